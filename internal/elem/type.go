@@ -1,0 +1,81 @@
+// Package elem holds the element types and the one table of element-wise operations.
+package elem
+
+// Type is the type of one element.
+type Type uint8
+
+// The element types. The zero Type is invalid.
+const (
+	Bool Type = iota + 1
+	I8
+	I16
+	I32
+	I64
+	I128
+	U8
+	U16
+	U32
+	U64
+	F16
+	BF16
+	F32
+	F64
+	// Index is a length or a position, or the sum or difference of two. It is an I64 in memory,
+	// but a GPU kernel keeps it in 32 bits when every array of the run is short enough.
+	// Users never see it.
+	Index
+)
+
+// Class is a set of kinds of element type.
+type Class uint8
+
+// The kinds of element type, and the sets that operations accept.
+const (
+	Boolean Class = 1 << iota
+	Signed        // I8 to I64, and Index
+	Unsigned
+	Wide // I128
+	Float
+
+	Integer = Signed | Unsigned
+	Number  = Integer | Float
+	Any     = Boolean | Number | Wide
+)
+
+var types = [...]struct {
+	name  string
+	size  int
+	class Class
+}{
+	0:    {name: "invalid"},
+	Bool: {"bool", 1, Boolean},
+	I8:   {"i8", 1, Signed}, I16: {"i16", 2, Signed}, I32: {"i32", 4, Signed}, I64: {"i64", 8, Signed},
+	I128: {"i128", 16, Wide},
+	U8:   {"u8", 1, Unsigned}, U16: {"u16", 2, Unsigned}, U32: {"u32", 4, Unsigned}, U64: {"u64", 8, Unsigned},
+	F16: {"f16", 2, Float}, BF16: {"bf16", 2, Float}, F32: {"f32", 4, Float}, F64: {"f64", 8, Float},
+	Index: {"index", 8, Signed},
+}
+
+// Types returns every type that users can name.
+func Types() []Type {
+	return []Type{Bool, I8, I16, I32, I64, I128, U8, U16, U32, U64, F16, BF16, F32, F64}
+}
+
+// ParseType returns the type that a pipeline spells name, such as "f32".
+func ParseType(name string) (Type, bool) {
+	for _, t := range Types() {
+		if t.String() == name {
+			return t, true
+		}
+	}
+	return 0, false
+}
+
+// String returns the type's name in a pipeline.
+func (t Type) String() string { return types[t].name }
+
+// Size returns the bytes that one element takes in memory.
+func (t Type) Size() int { return types[t].size }
+
+// Is reports whether t is of one of the kinds in c.
+func (t Type) Is(c Class) bool { return types[t].class&c != 0 }

@@ -1,0 +1,29 @@
+// Package host describes arrays and lists that lie in the host's memory.
+package host
+
+import "github.com/weft/weft/internal/elem"
+
+// Vector is a flat run of elements.
+type Vector struct {
+	Type elem.Type
+	Data []byte // little-endian, and aligned for Type; a bool is 0 or 1
+}
+
+// VectorOf returns s as a Vector, without a copy.
+func VectorOf[T elem.Native](s []T) Vector { return Vector{elem.TypeOf[T](), elem.Bytes(s)} }
+
+// Len returns the number of elements.
+func (v Vector) Len() int { return len(v.Data) / v.Type.Size() }
+
+// At returns element i.
+func (v Vector) At(i int) elem.Scalar { return elem.Load(v.Type, v.Data[i*v.Type.Size():]) }
+
+// Array is a scalar, a row-major array or a nested list.
+type Array struct {
+	Values Vector
+	// Shape holds an array's dimensions. It is empty for a scalar and for a list.
+	Shape []int
+	// Offsets holds a list's levels, outermost first. Each has one more element than the level has
+	// rows, is of type I32 or I64, and runs from 0 to the length of the next level without falling.
+	Offsets []Vector
+}
