@@ -1,0 +1,50 @@
+package jsonform
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"math"
+
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/formats/convert"
+	"github.com/weft/weft/internal/host"
+)
+
+// Encode returns a as JSON.
+func Encode(a host.Array) []byte {
+	var text bytes.Buffer
+	_ = Write(&text, a) // A bytes.Buffer takes every write.
+	return text.Bytes()
+}
+
+// Write writes a as JSON.
+func Write(w io.Writer, a host.Array) error {
+	buffered := bufio.NewWriter(w)
+	WriteRow(buffered, a, 0, 0)
+	return buffered.Flush()
+}
+
+// WriteRow writes one row along an axis of a or, past the last axis, one element. An error stays in w.
+func WriteRow(w *bufio.Writer, a host.Array, axis, row int) {
+	if axis == convert.Axes(a) {
+		_, _ = w.Write(appendElement(w.AvailableBuffer(), a.Values.At(row)))
+		return
+	}
+	_ = w.WriteByte('[')
+	start, end := convert.Span(a, axis, row)
+	for i := start; i < end; i++ {
+		if i > start {
+			_ = w.WriteByte(',')
+		}
+		WriteRow(w, a, axis+1, i)
+	}
+	_ = w.WriteByte(']')
+}
+
+func appendElement(dst []byte, s elem.Scalar) []byte {
+	if s.Type.Is(elem.Float) && (math.IsNaN(s.Float()) || math.IsInf(s.Float(), 0)) {
+		return append(convert.AppendText(append(dst, '"'), s), '"')
+	}
+	return convert.AppendText(dst, s)
+}
