@@ -1,0 +1,196 @@
+// Package fusion decides which nodes share a kernel, and turns each such group into a tile program.
+package fusion
+
+import (
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// Program is one kernel, in a form that every back end runs.
+//
+// It walks the positions 0 to Len-1 a tile at a time. A tile may wait only for the tiles before it.
+// The walk runs forwards, but for two cases: with strided Rows it takes row after row, and with
+// Reverse it is turned round. A program with either has no Rank, no Kept and no masks.
+type Program struct {
+	Name    string // made of the kinds of stage; it holds no user text
+	Len     *Instr
+	Rows    *Rows
+	Reverse bool
+
+	// Each instruction comes after its operands. It may use those of its own list and of Uniform;
+	// only Keep, Reduce and Count reach into Lanes from outside.
+	Uniform []*Instr // the same for all tiles; a Store here is done once
+	Lanes   []*Instr // for each position
+	Kept    []*Kept  // for each position that a mask keeps
+	PerRow  []*Instr // for each row, empty or not
+	Final   []*Instr // once, when all else is done and stored
+
+	Args    []*ir.Node // the Host scalars that Arg instructions read
+	Buffers []*Buffer  // all that the program reads or writes
+	Bounds  Bounds
+
+	Steps []string // the users' steps that it holds
+	Cuts  []Cut    // why it is not one kernel with those whose results it reads
+}
+
+// Rows is an [ir.Rows] within a program.
+type Rows struct {
+	Count *Instr
+	// Offsets holds Count+1 offsets. They can be garbage after a fault, and must then do no harm.
+	Offsets *Buffer
+	// Without Offsets, the rows run along the middle axis of [Count/Stride, Width, Stride].
+	Width, Stride *Instr
+	Strided       bool // Stride may be other than 1
+}
+
+// Kept is the code for the positions that a mask keeps, packed together in order.
+type Kept struct {
+	Rank *Instr // in Lanes; its Mask selects the positions
+	Body []*Instr
+}
+
+// Bounds holds the Host scalars that limit a program's Len and Rows, or nil for what it lacks.
+type Bounds struct{ Len, Rows, Width, Stride *ir.Node }
+
+// Extent holds the values of Bounds in one run.
+type Extent struct{ Len, Rows, Width, Stride int64 }
+
+// Extent looks up each of the bounds.
+func (b Bounds) Extent(value func(*ir.Node) int64) Extent {
+	of := func(n *ir.Node) int64 {
+		if n == nil {
+			return 0
+		}
+		return value(n)
+	}
+	return Extent{of(b.Len), of(b.Rows), of(b.Width), of(b.Stride)}
+}
+
+// Cut explains why a value goes through memory from one kernel to another.
+type Cut struct {
+	Buffer *Buffer
+	Reason string
+}
+
+// Scope is the list of a Program that an instruction is in.
+type Scope uint8
+
+// The scopes.
+const (
+	InUniform Scope = iota
+	InLanes
+	InKept
+	InPerRow
+	InFinal
+	InOperator // the Body of an Operator
+)
+
+// Code is what an instruction does.
+type Code uint8
+
+// The instructions. An instruction's "own index" is its position in Lanes, its rank in Kept, its
+// row in PerRow, and 0 in Uniform and Final.
+//
+// No access goes outside a buffer's length: such a read gives any value, and such a write is dropped.
+const (
+	// Arg is Program.Args[Index].
+	Arg Code = iota + 1
+	// Const is Value.
+	Const
+	// Position is the own index.
+	Position
+	// Map is Op applied to Args. With only uniform Args outside Uniform, it spreads them over its scope.
+	Map
+	// Load is Buffer at the own index, plus the uniform Args[0] if there is one. It is not in Uniform or Final.
+	Load
+	// Gather is Buffer at Args[0], which has any integer type. Outside Mask, it need not read.
+	Gather
+	// Search is ir.Builder.Search by Op for Args[0] in the first Args[1] (uniform) elements of Buffer.
+	Search
+	// RowID is the row of Rows that holds a position. It is in Lanes, and the Rows have Offsets.
+	RowID
+	// Rank is the number of earlier positions in Mask. It is in Lanes.
+	Rank
+	// Scan combines Args under Mask by Operator, in the walk's order. It is in Lanes, and stands for the
+	// first field. If ByRow, it starts again with each row; if Heads is set, at each position in Mask where that holds.
+	Scan
+	// Reduce combines Args, which are in Lanes, under Mask by Operator: each row's in PerRow, all in Final.
+	// It stands for the first field. For ArgMin and ArgMax, Args[1] is the Position or Rank to give.
+	Reduce
+	// Count is the number of positions in Mask: up to the end of the row in PerRow, in all in Final.
+	// Args[0] is the Rank of that Mask, if the program has one; in PerRow it always has.
+	Count
+	// Field is field Index of the Scan or Reduce Args[0]; in an Operator's Left and Right it has no Args.
+	Field
+	// Keep is Args[0], which is in Lanes, at the positions of its Kept.
+	Keep
+	// Store writes Args[k] to Buffer at (own index + Index)*len(Args) + k.
+	Store
+	// StoreAt writes Args[1] to Buffer at Args[0], under Mask. No two positions name the same place.
+	StoreAt
+	// Check reports a failure of Module.Checks[Index] where Args[0] holds under Mask. Args[1] is the
+	// Index position to report, and the rest are the I64 values. The least Index, and then position, wins.
+	Check
+)
+
+// Instr is one instruction of a program.
+//
+// Any of the Args of a Map may be uniform. Those of other instructions are in the scope that their Code
+// names, or else in their own.
+type Instr struct {
+	ID    int // counts up from 0 through the program and its operators
+	Code  Code
+	Scope Scope
+	Type  elem.Type
+	Args  []*Instr
+	// Mask is a bool in Lanes that selects the live positions; nil selects all. Beyond Len, none is live.
+	Mask *Instr
+
+	Op        elem.Op
+	Value     elem.Scalar
+	Index     int
+	Buffer    *Buffer
+	Operator  *Operator
+	Heads     *Instr
+	ByRow     bool
+	Exclusive bool
+}
+
+// Operator is an [ir.Operator] within a program.
+type Operator struct {
+	Kind        ir.OperatorKind
+	Commutative bool
+
+	// The rest describes a custom operator. Identity is uniform. Body holds Maps of Left, Right and
+	// uniform values, and each Result is one of those four.
+	Identity, Left, Right, Body, Result []*Instr
+}
+
+// Role says whose memory a buffer is.
+type Role uint8
+
+// The roles of buffers.
+const (
+	// Input is bound by the caller, and never written.
+	Input Role = iota + 1
+	// Output is an array that the caller gets.
+	Output
+	// Temporary passes an array or a scalar between kernels.
+	Temporary
+	// Report is a scalar for the host to read. No kernel reads it.
+	Report
+)
+
+// Buffer is memory that holds a node. A scalar is a buffer of one element.
+type Buffer struct {
+	ID   int // its place in the plan's buffers
+	Role Role
+	Node *ir.Node
+	// Type is the type of the elements. An Input of type Index holds I32 or I64, as its caller chose.
+	Type elem.Type
+	// Bound is the Host scalar that gives the length to allocate; it is nil for one element.
+	Bound *ir.Node
+	// Elastic marks an Output that no kernel reads and whose true length is known only after the
+	// run. It may be given less room than Bound; the run is good if the true length fits.
+	Elastic bool
+}

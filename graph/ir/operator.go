@@ -1,0 +1,128 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/elem"
+)
+
+// OperatorKind tells the operators that the back ends know from the rest.
+type OperatorKind uint8
+
+// The kinds of operator.
+const (
+	CustomKind OperatorKind = iota
+	SumKind
+	ProdKind
+	MinKind
+	MaxKind
+	ArgMinKind
+	ArgMaxKind
+)
+
+// String returns the kind's name.
+func (k OperatorKind) String() string {
+	return [...]string{"custom", "sum", "prod", "min", "max", "argmin", "argmax"}[k]
+}
+
+// Operator is an associative function with an identity, for a scan or a reduction.
+type Operator struct {
+	Kind        OperatorKind
+	Commutative bool
+
+	// A custom operator combines tuples: Result is Left combined with Right.
+	Identity, Left, Right, Result []*Node
+	// Captured holds the scalars from outside that Result and Identity use.
+	Captured []*Node
+}
+
+// The built-in operators. Each takes one array, of any type but F16 and BF16 that the element-wise
+// operation of its name accepts, and keeps its type. An F32 Sum is carried in F64 between tiles.
+var (
+	Sum  = &Operator{Kind: SumKind, Commutative: true}
+	Prod = &Operator{Kind: ProdKind, Commutative: true}
+	Min  = &Operator{Kind: MinKind, Commutative: true}
+	Max  = &Operator{Kind: MaxKind, Commutative: true}
+	// ArgMin and ArgMax only reduce. They give the Index in the whole array, not in the row, of the
+	// first NaN or else the first extreme element, and -1 if there are no elements.
+	ArgMin = &Operator{Kind: ArgMinKind, Commutative: true}
+	ArgMax = &Operator{Kind: ArgMaxKind, Commutative: true}
+)
+
+// Locates reports whether o gives a position, not a value.
+func (o *Operator) Locates() bool { return o.Kind == ArgMinKind || o.Kind == ArgMaxKind }
+
+// Operand returns a new scalar that stands for one field of one side of a custom operator.
+// Only Maps of scalars may use it.
+func (b *Builder) Operand(t elem.Type) *Node {
+	return b.fresh(Node{Kind: Operand, Type: t, inOperator: true})
+}
+
+// InOperator reports whether n depends on an Operand.
+func (n *Node) InOperator() bool { return n.inOperator }
+
+// Custom returns the operator that takes the Operands left and right to result.
+func Custom(identity, left, right, result []*Node, commutative bool) *Operator {
+	o := &Operator{Commutative: commutative, Identity: identity, Left: left, Right: right, Result: result}
+	seen := map[*Node]bool{}
+	for todo := slices.Concat(identity, result); len(todo) > 0; todo = todo[1:] {
+		switch n := todo[0]; {
+		case seen[n]:
+		case n.inOperator:
+			todo = append(todo, n.Args...)
+		default:
+			o.Captured = append(o.Captured, n)
+		}
+		seen[todo[0]] = true
+	}
+	return o
+}
+
+// ScanOptions says which way a scan runs and where it starts again.
+type ScanOptions struct {
+	Rows      *Rows // start again in each row
+	Heads     *Node // or wherever this bool array is true; neither goes with the other
+	Exclusive bool  // leave each element out of its own result
+	Reverse   bool  // run from the last element; not with Heads, nor with Rows that have Offsets
+}
+
+// Scan returns the running combination of each field, the elements met earlier on the left.
+func (b *Builder) Scan(op *Operator, opts ScanOptions, fields ...*Node) []*Node {
+	args := slices.Clone(fields)
+	if opts.Heads != nil {
+		args = append(args, opts.Heads)
+	}
+	return b.fields(len(fields), b.add(Node{
+		Kind: Scan, Type: fields[0].Type, Len: commonLen(args), Args: args, Streamed: true,
+		Attributes: Attributes{Operator: op, Rows: opts.Rows, Exclusive: opts.Exclusive, Reverse: opts.Reverse},
+	}))
+}
+
+// Reduce returns the combination of each field: a scalar, or with rows one element for each row.
+// No elements give the identity.
+func (b *Builder) Reduce(op *Operator, rows *Rows, fields ...*Node) []*Node {
+	commonLen(fields)
+	n := Node{Kind: Reduce, Type: fields[0].Type, Args: fields, Attributes: Attributes{Operator: op, Rows: rows}}
+	if op.Locates() {
+		n.Type = elem.Index
+	}
+	if rows != nil {
+		n.Len = rows.Count
+	}
+	return b.fields(len(fields), b.add(n))
+}
+
+// Arity returns the number of fields that o combines. A Scan with one more operand has Heads.
+func (o *Operator) Arity() int { return max(len(o.Identity), 1) }
+
+// fields returns the results of a scan or reduction, which itself stands for the first.
+func (b *Builder) fields(count int, first *Node) []*Node {
+	results := []*Node{first}
+	for i := 1; i < count; i++ {
+		results = append(results, b.add(Node{
+			Kind: Field, Type: first.Args[i].Type, Len: first.Len, Args: []*Node{first},
+			Streamed: first.Streamed, Attributes: Attributes{Field: i},
+		}))
+	}
+	return results
+}

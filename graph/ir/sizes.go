@@ -1,0 +1,84 @@
+package ir
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/internal/elem"
+)
+
+// Size returns the Index constant n.
+func (b *Builder) Size(n int64) *Node { return b.Const(elem.Int(elem.Index, n)) }
+
+// Product multiplies lengths. However they are ordered or grouped, it gives the same node.
+func (b *Builder) Product(lengths ...*Node) *Node {
+	product, factors := b.Size(1), []*Node(nil)
+	for todo := slices.Clone(lengths); len(todo) > 0; todo = todo[1:] {
+		switch n := todo[0]; {
+		case n.Op == elem.MulSize:
+			todo = append(todo, n.Args...)
+		case n.Kind == Const:
+			product = b.Map(elem.MulSize, product, n)
+		default:
+			factors = append(factors, n)
+		}
+	}
+	slices.SortFunc(factors, func(x, y *Node) int { return x.ID - y.ID })
+	for _, f := range factors {
+		if product.Is(1) {
+			product = f
+		} else {
+			product = b.Map(elem.MulSize, product, f)
+		}
+	}
+	return product
+}
+
+// Limit makes a length of the I64 or Index scalar n, by clamping it between 0 and the length most.
+func (b *Builder) Limit(n, most *Node) *Node {
+	atLeastZero := b.Map(elem.Max, n, b.Const(elem.Int(n.Type, 0)))
+	limited := b.Cast(elem.Index, b.Map(elem.Min, atLeastZero, b.Cast(n.Type, most)))
+	if !limited.Host && limited.Bound == nil {
+		limited.Bound = b.Bound(most)
+	}
+	return limited
+}
+
+// Bound returns the Host scalar that the length n cannot exceed.
+func (b *Builder) Bound(n *Node) *Node { return b.length(n).Bound }
+
+// length readies n to serve as a length. It must be a Host Index that is not negative, a Count, a
+// Limit, or a sum, product, minimum or maximum of such.
+func (b *Builder) length(n *Node) *Node {
+	switch {
+	case n.Type != elem.Index || !n.Scalar():
+		panic(fmt.Sprintf("ir: a %v %v is no length", n.Type, n.Kind))
+	case n.Bound != nil:
+	case n.Host:
+		n.Bound = n
+	case n.Kind == Count:
+		n.Bound = n.Args[0].Len.Bound
+	case n.Op == elem.Add, n.Op == elem.MulSize, n.Op == elem.Min, n.Op == elem.Max:
+		n.Bound = b.length(b.Map(n.Op, b.Bound(n.Args[0]), b.Bound(n.Args[1])))
+	default:
+		panic(fmt.Sprintf("ir: the length %v %v has no bound", n.Kind, n.Op))
+	}
+	return n
+}
+
+// Quot divides Index values that are not negative by the length d, with no division for each
+// element. If d is 0 the result is unspecified.
+func (b *Builder) Quot(x, d *Node) *Node {
+	if d.Is(1) {
+		return x
+	}
+	return b.Map(elem.Quot, x, b.mapTo(elem.U64, elem.QuotMagic, d), b.Map(elem.QuotShift, d))
+}
+
+// Rem returns what Quot leaves.
+func (b *Builder) Rem(x, d *Node) *Node {
+	if d.Is(1) {
+		return b.Fill(b.Size(0), x.Len)
+	}
+	return b.Map(elem.Sub, x, b.Map(elem.Mul, b.Quot(x, d), d))
+}
