@@ -56,11 +56,11 @@ type Node struct {
 // A method that takes a Stream only queues its work, unless it says that it waits.
 type Driver interface {
 	Info() Info
-	// Enter locks the goroutine to its thread and makes the context current there. It returns the
-	// context to hand to Leave. Calls may nest. After an error there is nothing to leave.
-	Enter() (previous Context, err error)
-	// Leave undoes Enter.
-	Leave(previous Context)
+	// Enter locks the goroutine to its thread and makes the context current there. Calls may nest.
+	// After an error there is nothing to leave.
+	Enter() error
+	// Leave undoes Enter: the thread's earlier context is current again.
+	Leave()
 	// Close gives up the context. It is called outside Enter and Leave.
 	Close() error
 

@@ -13,6 +13,7 @@ const (
 	NoDevice       Code = 100
 	InvalidDevice  Code = 101
 	InvalidImage   Code = 200
+	NoBinary       Code = 209
 	NotReady       Code = 600
 	IllegalAddress Code = 700
 	DriverMismatch Code = 803

@@ -1,0 +1,11 @@
+//go:build !linux
+
+package dl
+
+import "errors"
+
+var errSystem = errors.New("GPUs are supported on Linux only")
+
+func open(string) (uintptr, error)            { return 0, errSystem }
+func symbol(uintptr, string) (uintptr, error) { return 0, errSystem }
+func call(uintptr, []uintptr) uintptr         { panic(errSystem) }
