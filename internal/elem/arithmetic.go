@@ -1,0 +1,173 @@
+package elem
+
+import (
+	"math"
+	"math/bits"
+	"unsafe"
+)
+
+func floorDivInt[T integer](a, b T) T {
+	if b == 0 {
+		return 0
+	}
+	if a%b != 0 && (a < 0) != (b < 0) {
+		return a/b - 1
+	}
+	return a / b
+}
+
+func modInt[T integer](a, b T) T {
+	if b == 0 {
+		return 0
+	}
+	r := a % b
+	if r != 0 && (r < 0) != (b < 0) {
+		r += b
+	}
+	return r
+}
+
+// floorDivFloat works from the exact remainder, as NumPy does: floor(a/b) can be one too large.
+func floorDivFloat[T float](a, b T) T {
+	if b == 0 {
+		return a / b
+	}
+	r := T(math.Mod(float64(a), float64(b)))
+	q := (a - r) / b
+	if r != 0 && (r < 0) != (b < 0) {
+		q--
+	}
+	if q == 0 {
+		return T(math.Copysign(0, float64(a/b)))
+	}
+	whole := T(math.Floor(float64(q)))
+	if q-whole > 0.5 {
+		whole++
+	}
+	return whole
+}
+
+func modFloat[T float](a, b T) T {
+	r := T(math.Mod(float64(a), float64(b)))
+	switch {
+	case r == 0:
+		return T(math.Copysign(0, float64(b)))
+	case (r < 0) != (b < 0):
+		return r + b
+	}
+	return r
+}
+
+func powInt[T integer](base, exponent T) T {
+	if exponent < 0 {
+		if base != 1 && base+1 != 0 {
+			return 0
+		}
+		exponent &= 1
+	}
+	result := T(1)
+	for ; exponent != 0; exponent >>= 1 {
+		if exponent&1 != 0 {
+			result *= base
+		}
+		base *= base
+	}
+	return result
+}
+
+func powFloat[T float](a, b T) T { return T(math.Pow(float64(a), float64(b))) }
+
+// viaF64 makes a loop of a function of package math.
+func viaF64[T float](f func(float64) float64) Loop {
+	return func(c *Call) {
+		dst, a := unary[T, T](c)
+		for i := range dst {
+			dst[i] = T(f(float64(a.at(i))))
+		}
+	}
+}
+
+func fusedMultiplyAdd[T float](c *Call) {
+	dst, a, b := binary[T, T](c)
+	addend := operand[T](c.C)
+	for i := range dst {
+		x, y, z := float64(a.at(i)), float64(b.at(i)), float64(addend.at(i))
+		if unsafe.Sizeof(dst[i]) == 8 {
+			dst[i] = T(math.FMA(x, y, z))
+		} else {
+			dst[i] = T(sumToOdd(float64(x*y), z)) // the product of two float32s is exact
+		}
+	}
+}
+
+// sumToOdd adds so that rounding the result again, to a narrower type, equals rounding the sum once.
+func sumToOdd(a, b float64) float64 {
+	sum := a + b
+	part := sum - a
+	lost := (a - (sum - part)) + (b - part)
+	if lost == 0 || math.IsNaN(lost) || math.Float64bits(sum)&1 != 0 {
+		return sum
+	}
+	return math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
+}
+
+func mulSize[T integer](a, b T) T {
+	product := int64(a) * int64(b)
+	if high, low := bits.Mul64(uint64(a), uint64(b)); a > 0 && b > 0 && (high != 0 || low > MaxSize) {
+		product = MaxSize
+	}
+	return T(product)
+}
+
+func quotient[T integer](c *Call) {
+	dst, a := unary[T, T](c)
+	magic, shift := operand[uint64](c.B), operand[T](c.C)
+	for i := range dst {
+		high, _ := bits.Mul64(2*uint64(a.at(i)), magic.at(i))
+		dst[i] = T(high >> (shift.at(i) & 63))
+	}
+}
+
+func quotientShift[T integer](d T) T { return T(bits.Len64(uint64(max(d, 1) - 1))) }
+
+func quotientMagic[T integer](d T) uint64 {
+	if d <= 1 {
+		return 1 << 63
+	}
+	q, r := bits.Div64(1<<(quotientShift(d)-1), 0, uint64(d))
+	return q + min(r, 1)
+}
+
+// Add returns x + y, wrapped.
+func (x Int128) Add(y Int128) Int128 {
+	lo, carry := bits.Add64(x.Lo, y.Lo, 0)
+	return Int128{lo, x.Hi + y.Hi + int64(carry)}
+}
+
+func (x Int128) sub(y Int128) Int128 {
+	lo, borrow := bits.Sub64(x.Lo, y.Lo, 0)
+	return Int128{lo, x.Hi - y.Hi - int64(borrow)}
+}
+
+// Less reports whether x < y.
+func (x Int128) Less(y Int128) bool { return x.Hi < y.Hi || x.Hi == y.Hi && x.Lo < y.Lo }
+
+func (x Int128) atMost(y Int128) bool  { return !y.Less(x) }
+func (x Int128) above(y Int128) bool   { return y.Less(x) }
+func (x Int128) atLeast(y Int128) bool { return !x.Less(y) }
+
+// Min returns the lesser of x and y.
+func (x Int128) Min(y Int128) Int128 {
+	if y.Less(x) {
+		return y
+	}
+	return x
+}
+
+// Max returns the greater of x and y.
+func (x Int128) Max(y Int128) Int128 {
+	if x.Less(y) {
+		return y
+	}
+	return x
+}
