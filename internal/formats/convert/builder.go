@@ -75,7 +75,7 @@ func (b *Builder) Rows() int { return b.items(0) }
 func (b *Builder) Append(part host.Array) {
 	for axis := 1; axis <= len(b.offsets); axis++ {
 		base := b.items(axis)
-		for row := range count(part, axis) {
+		for row := range Count(part, axis) {
 			_, end := Span(part, axis, row)
 			b.offsets[axis-1] = append(b.offsets[axis-1], int64(base+end))
 		}

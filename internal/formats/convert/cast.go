@@ -34,6 +34,18 @@ func Clone(v host.Vector) host.Vector {
 // Set makes s, of v's type, element i of v.
 func Set(v host.Vector, i int, s elem.Scalar) { copy(v.Data[i*v.Type.Size():], s.Bytes()) }
 
+// WithoutBF16 widens bf16, which no file format has, to f32, and returns other vectors as they are.
+func WithoutBF16(v host.Vector) host.Vector {
+	if v.Type != elem.BF16 {
+		return v
+	}
+	wide := make([]float32, v.Len())
+	for i, x := range elem.Slice[elem.BFloat16](v.Data) {
+		wide[i] = x.Float32()
+	}
+	return host.VectorOf(wide)
+}
+
 // Scalar returns s as a scalar of type t.
 func Scalar(s elem.Scalar, t elem.Type) (elem.Scalar, error) {
 	var out elem.Scalar

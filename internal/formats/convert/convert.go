@@ -87,7 +87,7 @@ func (e *Error) Unwrap() error { return e.Err }
 func ErrorAt(a host.Array, axis, i int, err error) error {
 	index := make([]int, axis+1)
 	for ; axis > 0; axis-- {
-		row := sort.Search(count(a, axis), func(row int) bool {
+		row := sort.Search(Count(a, axis), func(row int) bool {
 			_, end := Span(a, axis, row)
 			return end > i
 		})
@@ -100,8 +100,8 @@ func ErrorAt(a host.Array, axis, i int, err error) error {
 	return &Error{index, err}
 }
 
-// count returns the number of rows along an axis of a, from 1 up.
-func count(a host.Array, axis int) int {
+// Count returns the number of rows along an axis of a, from 1 up.
+func Count(a host.Array, axis int) int {
 	if len(a.Offsets) > 0 {
 		return a.Offsets[axis-1].Len() - 1
 	}
@@ -135,6 +135,29 @@ func To(a host.Array, t Type) (host.Array, error) {
 	return a, nil
 }
 
+// WithNulls is To for data whose elements at the given flat positions are null.
+func WithNulls(a host.Array, t Type, nulls []int) (host.Array, error) {
+	if len(nulls) == 0 {
+		return To(a, t)
+	}
+	if t.Fill == nil {
+		return host.Array{}, ErrorAt(a, Axes(a)-1, nulls[0], ErrNull)
+	}
+	// What lies under a null is arbitrary, and must not fail to convert.
+	a.Values = Clone(a.Values)
+	for _, i := range nulls {
+		Set(a.Values, i, elem.Scalar{Type: a.Values.Type})
+	}
+	a, err := To(a, t)
+	if err != nil {
+		return a, err
+	}
+	for _, i := range nulls {
+		Set(a.Values, i, *t.Fill)
+	}
+	return a, nil
+}
+
 // AxesError reports data that has another number of axes than t.
 func AxesError(have int, t Type) error {
 	return fmt.Errorf("the data has %s, but the input is declared with %s", dimensions(have), dimensions(t.Axes()))
@@ -150,7 +173,7 @@ func dimensions(n int) string {
 func toArray(list host.Array, declared []int) (host.Array, error) {
 	shape := append([]int{Rows(list)}, declared[1:]...)
 	for axis := 1; axis < len(shape); axis++ {
-		for row := range count(list, axis) {
+		for row := range Count(list, axis) {
 			start, end := Span(list, axis, row)
 			if row == 0 {
 				shape[axis] = end
@@ -169,7 +192,7 @@ const maxEmptyRows = 1 << 24
 func toList(a host.Array) (host.Array, error) {
 	list := host.Array{Values: a.Values}
 	for axis := 1; axis < len(a.Shape); axis++ {
-		rows := count(a, axis)
+		rows := Count(a, axis)
 		if rows > max(a.Values.Len(), maxEmptyRows) {
 			return host.Array{}, fmt.Errorf("an empty array may become a list of at most %d rows, not %d", maxEmptyRows, rows)
 		}

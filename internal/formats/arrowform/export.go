@@ -1,0 +1,76 @@
+package arrowform
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/formats/convert"
+	"github.com/weft/weft/internal/host"
+)
+
+var arrowTypes = map[elem.Type]arrow.DataType{
+	elem.Bool: arrow.FixedWidthTypes.Boolean,
+	elem.I8:   arrow.PrimitiveTypes.Int8,
+	elem.I16:  arrow.PrimitiveTypes.Int16,
+	elem.I32:  arrow.PrimitiveTypes.Int32,
+	elem.I64:  arrow.PrimitiveTypes.Int64,
+	elem.I128: &arrow.Decimal128Type{Precision: 38},
+	elem.U8:   arrow.PrimitiveTypes.Uint8,
+	elem.U16:  arrow.PrimitiveTypes.Uint16,
+	elem.U32:  arrow.PrimitiveTypes.Uint32,
+	elem.U64:  arrow.PrimitiveTypes.Uint64,
+	elem.F16:  arrow.FixedWidthTypes.Float16,
+	elem.F32:  arrow.PrimitiveTypes.Float32,
+	elem.F64:  arrow.PrimitiveTypes.Float64,
+}
+
+// Export returns a as an Arrow array over the same memory, except that bools are packed into bits and
+// bf16 widens to float32. Axes after the first become lists, and a scalar becomes one row.
+func Export(a host.Array) (arrow.Array, error) {
+	data := exportValues(convert.WithoutBF16(a.Values))
+	for _, offsets := range slices.Backward(a.Offsets) {
+		data = exportList(offsets, data)
+	}
+	for axis := len(a.Shape) - 1; axis > 0; axis-- {
+		rows, width := convert.Count(a, axis), a.Shape[axis]
+		if width > math.MaxInt32 {
+			return nil, fmt.Errorf("a row of %d elements is too long for Arrow", width)
+		}
+		if width == 0 { // Arrow's fixed-size lists cannot be empty.
+			data = exportList(convert.NewVector(elem.I32, rows+1), data)
+			continue
+		}
+		dt := arrow.FixedSizeListOf(int32(width), data.DataType())
+		data = array.NewData(dt, rows, []*memory.Buffer{nil}, []arrow.ArrayData{data}, 0, 0)
+	}
+	return array.MakeFromData(data), nil
+}
+
+func exportList(offsets host.Vector, items arrow.ArrayData) arrow.ArrayData {
+	var dt arrow.DataType = arrow.LargeListOf(items.DataType())
+	if offsets.Type == elem.I32 {
+		dt = arrow.ListOf(items.DataType())
+	}
+	return array.NewData(dt, offsets.Len()-1, buffers(offsets.Data), []arrow.ArrayData{items}, 0, 0)
+}
+
+func exportValues(v host.Vector) arrow.ArrayData {
+	bytes := v.Data
+	if v.Type == elem.Bool {
+		bytes = make([]byte, bitutil.BytesForBits(int64(v.Len())))
+		for i, flag := range v.Data {
+			bytes[i/8] |= flag << (i % 8)
+		}
+	}
+	return array.NewData(arrowTypes[v.Type], v.Len(), buffers(bytes), nil, 0, 0)
+}
+
+// buffers returns the buffers of an array with no nulls.
+func buffers(data []byte) []*memory.Buffer { return []*memory.Buffer{nil, memory.NewBufferBytes(data)} }

@@ -1,0 +1,68 @@
+package convert
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/host"
+)
+
+// edges returns values of t on both sides of the limits of every type.
+func edges(t elem.Type) (values []elem.Scalar) {
+	candidates := []elem.Scalar{elem.ScalarOf(0.5), elem.ScalarOf(math.NaN()), elem.ScalarOf(1e300), elem.ScalarOf[int64](1<<53 + 1)}
+	for _, other := range elem.Types() {
+		least, most := elem.Lowest(other), elem.Highest(other)
+		candidates = append(candidates, least, most, elem.ScalarOf(least.Float()-1), elem.ScalarOf(most.Float()+1))
+	}
+	for _, candidate := range candidates {
+		if s, err := Scalar(candidate, t); err == nil {
+			values = append(values, s)
+		}
+	}
+	return values
+}
+
+func TestArraysConvertAsTheirElementsDo(t *testing.T) {
+	for _, from := range elem.Types() {
+		for _, to := range elem.Types() {
+			for _, s := range edges(from) {
+				want, wantErr := Scalar(s, to)
+				got, _, err := cast(host.Vector{Type: from, Data: s.Bytes()}, to)
+				require.Equal(t, wantErr, err, "%v from %v to %v", s, from, to)
+				if err == nil {
+					require.Equal(t, want.String(), got.At(0).String(), "from %v to %v", from, to)
+				}
+			}
+		}
+	}
+}
+
+func TestTextReadsBackAsTheSameValue(t *testing.T) {
+	for _, typ := range elem.Types() {
+		for _, s := range edges(typ) {
+			got, err := Parse(string(AppendText(nil, s)), typ)
+			require.NoError(t, err)
+			assert.Equal(t, s, got)
+		}
+	}
+}
+
+func TestValuesThatDoNotFitAreRefused(t *testing.T) {
+	for text, typ := range map[string]elem.Type{
+		"128": elem.I8, "-1": elem.U64, "2": elem.Bool, "0.5": elem.I32, "nan": elem.I64, "1e-400": elem.I64,
+		"70000": elem.F16, "1e400": elem.F64, "9223372036854775808": elem.I64,
+	} {
+		_, err := Parse(text, typ)
+		assert.ErrorContains(t, err, "does not fit "+typ.String(), text)
+	}
+}
+
+func TestAFaultInAMatrixNamesItsRowAndItem(t *testing.T) {
+	a := host.Array{Values: host.VectorOf([]int32{0, 0, 0, 0, 0, -1}), Shape: []int{2, 3}}
+	_, err := To(a, Type{Elem: elem.U8, Shape: []int{0, 0}})
+	assert.EqualError(t, err, "row 1, item 2: -1 is out of range and does not fit u8")
+}

@@ -1,0 +1,57 @@
+package formats
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/formats/convert"
+)
+
+func dataFile(t *testing.T, name string) string {
+	folder := os.Getenv("WEFT_DATA")
+	if folder == "" {
+		t.Skip("WEFT_DATA does not name a folder of real files")
+	}
+	return filepath.Join(folder, name)
+}
+
+func TestFilesThatNumPyWrote(t *testing.T) {
+	paths, err := filepath.Glob(dataFile(t, "npy/*"))
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		got, err := loadX("x="+path, dense(elem.F32, 2), CSVOptions{})
+		assert.NoError(t, err)
+		assert.Equal(t, "[[0.0,1.5,0.0],[2.0,0.0,-3.0]]", got, path)
+	}
+}
+
+func TestRealColumns(t *testing.T) {
+	for _, c := range []struct {
+		source       string
+		as           convert.Type
+		start, fault string
+	}{
+		{"parquet/alltypes_plain.parquet:id", dense(elem.I8, 1), "[4,5,6,7,2,3,0,1]", ""},
+		{"parquet/alltypes_plain.parquet:timestamp_col", dense(elem.I64, 1), "[1235865600000000000,", ""},
+		{"parquet/list_columns.parquet:int64_list", filled(list(elem.I32, 1), 0), "[[1,2,3],[0,1],[4]]", ""},
+		{"parquet/list_columns.parquet:int64_list", list(elem.I32, 1), "", `column "int64_list": row 1, item 0: the value is null`},
+		{"parquet/single_nan.parquet", dense(elem.F64, 1), "", "row 0: the value is null"},
+		{"birdstrikes.csv:speed ias in knots", filled(dense(elem.I16, 1), 0), "[300,200,", ""},
+		{"birdstrikes.csv:speed ias in knots", dense(elem.I16, 1), "", "no fill"},
+	} {
+		got, err := loadX("x="+dataFile(t, c.source), c.as, CSVOptions{})
+		if c.fault != "" {
+			assert.ErrorContains(t, err, c.fault)
+			continue
+		}
+		require.NoError(t, err)
+		assert.True(t, strings.HasPrefix(got, c.start), "%s: %.80s", c.source, got)
+	}
+}
