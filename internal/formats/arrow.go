@@ -123,6 +123,8 @@ func openParquet(data []byte, _ CSVOptions) (table, error) {
 	if err != nil {
 		return table{}, err
 	}
+	// The Arrow schema that may be stored here changes no value, and Arrow would parse it unchecked.
+	raw.MetaData().FileMetaData.KeyValueMetadata = nil
 	reader, err := pqarrow.NewFileReader(raw, pqarrow.ArrowReadProperties{}, allocator)
 	if err != nil {
 		return table{}, err
