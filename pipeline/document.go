@@ -1,0 +1,152 @@
+package pipeline
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/goccy/go-yaml/ast"
+	"go.starlark.net/syntax"
+
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/formats/convert"
+)
+
+// document is a pipeline that has been read, but whose steps are still text.
+type document struct {
+	Pipeline
+	steps   []*step
+	outputs []phrase
+	defined map[string]phrase // where each input, parameter and result gets its name
+}
+
+// step is one entry under "steps".
+type step struct {
+	key     phrase
+	results []string
+	text    phrase
+}
+
+type documentReader struct {
+	*reader
+	doc *document
+}
+
+func readDocument(s *source) (*document, error) {
+	root, err := parseYAML(s)
+	if err != nil {
+		return nil, err
+	}
+	r := documentReader{newReader(s, root), &document{defined: map[string]phrase{}}}
+	sections := r.fields(root, "name", "description", "inputs", "params", "steps", "outputs", "expect")
+	r.doc.Name = r.scalar(sections["name"], "a name").text
+	r.doc.Description = r.scalar(sections["description"], "some text").text
+	r.entries(sections["inputs"], `inputs, such as "x: f32[n]"`, r.input)
+	r.entries(sections["params"], `parameters, such as "limit: f32"`, r.param)
+	r.entries(sections["steps"], `steps, such as "total: sum(x)"`, r.step)
+	r.expect(sections["expect"])
+	if sections["outputs"] == nil {
+		r.failf(root, `the pipeline has no "outputs"`)
+	} else {
+		r.outputs(sections["outputs"])
+	}
+	return r.doc, r.err
+}
+
+func (r documentReader) input(name phrase, node ast.Node) {
+	r.define(name, name.text)
+	t, _, fill := r.declaration(node, "fill")
+	r.doc.Inputs = append(r.doc.Inputs, Input{name.text, t, fill})
+}
+
+func (r documentReader) param(name phrase, node ast.Node) {
+	r.define(name, name.text)
+	t, spelling, preset := r.declaration(node, "default")
+	if t.Depth > 0 || len(t.Dims) > 0 {
+		r.keep(spelling.errorf("a parameter is a scalar; declare %s under inputs", name.text))
+	}
+	r.doc.Params = append(r.doc.Params, Param{name.text, t.Elem, preset})
+}
+
+// declaration reads a bare type, or a mapping of a type and one optional element.
+func (r documentReader) declaration(node ast.Node, option string) (Type, phrase, *elem.Scalar) {
+	fields := map[string]ast.Node{"type": node}
+	if _, ok := r.resolve(node).(*ast.MappingNode); ok {
+		if fields = r.fields(node, "type", option); fields["type"] == nil {
+			r.failf(node, `the key "type" is missing`)
+		}
+	}
+	spelling := r.scalar(fields["type"], "a type, such as f32, f32[n] or list<f32>")
+	number := r.scalar(fields[option], "a number")
+	if r.err != nil {
+		return Type{}, spelling, nil
+	}
+	t, err := parseType(spelling)
+	if r.keep(err); err != nil || fields[option] == nil {
+		return t, spelling, nil
+	}
+	element, err := convert.Parse(number.text, t.Elem)
+	if err != nil {
+		r.keep(number.errorf("%s: %v", option, err))
+	}
+	return t, spelling, &element
+}
+
+func (r documentReader) step(key phrase, node ast.Node) {
+	s := &step{key: key, text: r.scalar(node, "an expression, in quotes if it starts with a bracket")}
+	if truth, ok := r.resolve(node).(*ast.BoolNode); ok {
+		s.text.text = map[bool]string{false: "False", true: "True"}[truth.Value]
+	}
+	for name := range strings.SplitSeq(key.text, ",") {
+		name = strings.TrimSpace(name)
+		r.define(key, name)
+		s.results = append(s.results, name)
+	}
+	r.doc.steps = append(r.doc.steps, s)
+}
+
+func (r documentReader) define(key phrase, name string) {
+	if r.err != nil {
+		return
+	}
+	if earlier, ok := r.doc.defined[name]; ok {
+		r.keep(key.errorf("%q is already defined on line %d", name, earlier.from.line))
+	} else if !isName(name) {
+		r.keep(key.errorf("%q cannot be a name: use letters, digits and _, and no word that expressions reserve", name))
+	}
+	r.doc.defined[name] = key
+}
+
+func (r documentReader) outputs(node ast.Node) {
+	listed := map[string]bool{}
+	for _, item := range r.items(node, "a list of names, such as [total]") {
+		name := r.scalar(item, "a name")
+		if listed[name.text] {
+			r.failf(item, "%q is listed twice", name.text)
+		}
+		listed[name.text] = true
+		r.doc.outputs = append(r.doc.outputs, name)
+		r.doc.Outputs = append(r.doc.Outputs, name.text)
+	}
+	if len(listed) == 0 {
+		r.failf(node, "a pipeline needs at least one output")
+	}
+}
+
+func (r documentReader) expect(node ast.Node) {
+	node = r.fields(node, "launches")["launches"]
+	if node == nil {
+		return
+	}
+	launches, err := strconv.Atoi(r.scalar(node, "a number of launches").text)
+	if err != nil || launches < 0 {
+		r.failf(node, "expected a number of launches")
+	}
+	r.doc.Expect.Launches = &launches
+}
+
+// isName reports whether an expression can refer to something by this name.
+func isName(text string) bool {
+	expr, _ := new(syntax.FileOptions).ParseExpr("", text, 0)
+	name, ok := expr.(*syntax.Ident)
+	return ok && name.Name == text && text != "True" && text != "False" && text != "None"
+}

@@ -1,0 +1,81 @@
+// Package pipeline turns a YAML document into a graph.
+//
+//	inputs:
+//	  price: f32[n]
+//	params:
+//	  limit: {type: f32, default: 0.05}
+//	steps:
+//	  drop: 1 - price / cummax(price)
+//	  days: flatnonzero(drop > limit)
+//	outputs: [days]
+//
+// The graph's inputs, parameters and outputs have the names that the document gives them.
+package pipeline
+
+import (
+	"io"
+	"os"
+
+	"github.com/weft/weft/internal/elem"
+)
+
+// The limits on a document. One that passes any of them is refused before its graph is built.
+const (
+	MaxBytes      = 2 << 20  // of the document, and of its text with every alias written out
+	MaxEntries    = 25_000   // keys and list items in all
+	MaxNesting    = 16       // levels of YAML mappings and lists
+	MaxKey        = 256      // bytes in a key
+	MaxExpression = 64 << 10 // bytes in one step
+)
+
+// Pipeline is a loaded document.
+type Pipeline struct {
+	Name, Description string
+	// Inputs, Params and Outputs are in the document's order.
+	Inputs  []Input
+	Params  []Param
+	Outputs []string
+	Expect  Expect
+}
+
+// Input is an array, a list or a scalar that a run must be given.
+type Input struct {
+	Name string
+	Type Type
+	Fill *elem.Scalar // what replaces nulls and empty cells, or nil if they are errors
+}
+
+// Param is a scalar that may change from run to run.
+type Param struct {
+	Name    string
+	Type    elem.Type
+	Default *elem.Scalar // nil if a run must set it
+}
+
+// Expect is what a document demands of its plan.
+type Expect struct {
+	Launches *int // the most that the GPU plan may take, or nil for any number
+}
+
+// Load reads the pipeline in a file. A mistake in it is an [*Error].
+func Load(path string) (*Pipeline, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// Parse reads the pipeline in text. A mistake in it is an [*Error] that names the given file.
+func Parse(file string, text []byte) (*Pipeline, error) {
+	doc, err := readDocument(newSource(file, text))
+	if err != nil {
+		return nil, err
+	}
+	return &doc.Pipeline, nil
+}

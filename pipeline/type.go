@@ -1,0 +1,90 @@
+package pipeline
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/suggest"
+)
+
+// Type is the declared type of an input: a scalar, an array if it has Dims, or a list if it has Depth.
+type Type struct {
+	Elem  elem.Type
+	Dims  []Dim
+	Depth int // 1 for a list, 2 for a list of lists, and so on
+}
+
+// Dim is one dimension of an array: a name, or else a fixed size.
+type Dim struct {
+	Name string
+	Size int
+}
+
+// String returns the name or the size.
+func (d Dim) String() string {
+	if d.Name != "" {
+		return d.Name
+	}
+	return strconv.Itoa(d.Size)
+}
+
+// String returns t as a document spells it.
+func (t Type) String() string {
+	if len(t.Dims) == 0 {
+		return strings.Repeat("list<", t.Depth) + t.Elem.String() + strings.Repeat(">", t.Depth)
+	}
+	dims := make([]string, len(t.Dims))
+	for i, d := range t.Dims {
+		dims[i] = d.String()
+	}
+	return t.Elem.String() + "[" + strings.Join(dims, ", ") + "]"
+}
+
+var typeForm = regexp.MustCompile(`^((?:list *< *)*)(\w+) *(?:\[(.*)\])?([> ]*)$`)
+
+func parseType(p phrase) (Type, error) {
+	parts := typeForm.FindStringSubmatch(strings.TrimSpace(p.text))
+	if parts == nil || strings.Count(parts[1], "<") != strings.Count(parts[4], ">") {
+		return Type{}, p.errorf("%.60q is not a type; types look like f32, f32[n], f32[n, 3] and list<f32>", p.text)
+	}
+	t := Type{Depth: strings.Count(parts[1], "<")}
+	var known bool
+	if t.Elem, known = elem.ParseType(parts[2]); !known {
+		return t, p.errorAt(len(parts[1]), "%s", unknownType(parts[2]))
+	}
+	if parts[3] == "" {
+		return t, nil
+	}
+	if t.Depth > 0 {
+		return t, p.errorf("a list holds elements or lists, not arrays")
+	}
+	for text := range strings.SplitSeq(parts[3], ",") {
+		text = strings.TrimSpace(text)
+		if size, err := strconv.Atoi(text); err == nil && size >= 0 {
+			t.Dims = append(t.Dims, Dim{Size: size})
+		} else if isName(text) {
+			t.Dims = append(t.Dims, Dim{Name: text})
+		} else {
+			return t, p.errorf("a dimension is a name or a size, not %.60q", text)
+		}
+	}
+	return t, nil
+}
+
+func typeNames() []string {
+	var names []string
+	for _, t := range elem.Types() {
+		names = append(names, t.String())
+	}
+	return names
+}
+
+// shortenType turns NumPy's name for a type into ours.
+var shortenType = strings.NewReplacer("bfloat", "bf", "float", "f", "uint", "u", "int", "i", "double", "f64")
+
+func unknownType(name string) string {
+	hint := suggest.Hint(shortenType.Replace(name), typeNames())
+	return "unknown type " + strconv.Quote(name) + " (the types are " + strings.Join(typeNames(), ", ") + ")" + hint
+}
