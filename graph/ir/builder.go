@@ -32,6 +32,15 @@ func NewBuilder() *Builder {
 	return &Builder{nodes: map[nodeKey]*Node{}, rows: map[Rows]*Rows{}}
 }
 
+// BuilderAfter returns a Builder whose nodes can use the given ones, and have higher IDs.
+func BuilderAfter(nodes []*Node) *Builder {
+	b := NewBuilder()
+	for _, n := range nodes {
+		b.count = max(b.count, n.ID+1)
+	}
+	return b
+}
+
 // add returns the one node that equals n.
 func (b *Builder) add(n Node) *Node {
 	var args []byte

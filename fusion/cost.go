@@ -1,0 +1,112 @@
+package fusion
+
+import (
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// A weight is about the registers and code that a node takes in a kernel; a plain map weighs 1.
+const (
+	// maxKernelWeight keeps a kernel from spilling, quick to compile, and its arguments under 4 KB.
+	maxKernelWeight = 200
+	// maxLooseWeight is the most that is ever computed again in each kernel that needs it.
+	maxLooseWeight = 80
+	// maxPushedWeight is the most that a gather computes at its own positions instead of reading.
+	maxPushedWeight = 24
+
+	scanWeight   = 16 // for each field; also that of a reduction by rows, which can become a scan
+	reduceWeight = 2
+	searchWeight = maxPushedWeight + 1
+
+	// instructionsPerByte is how many instructions a GPU runs in the time that it moves a byte.
+	instructionsPerByte = 5
+)
+
+// weightOf returns the weight of n alone.
+func weightOf(n *ir.Node) int {
+	switch n.Kind {
+	case ir.Const, ir.Iota, ir.Field:
+		return 0
+	case ir.Scan:
+		return scanWeight * n.Operator.Arity()
+	case ir.Reduce:
+		if n.Rows != nil {
+			return scanWeight * n.Operator.Arity()
+		}
+		return reduceWeight * n.Operator.Arity()
+	case ir.Count:
+		return scanWeight / 2
+	case ir.Compact:
+		return reduceWeight
+	case ir.Search, ir.RowID:
+		return searchWeight
+	default:
+		return 1
+	}
+}
+
+// cone is a node and the loose nodes that are computed along with it.
+type cone struct {
+	nodes        []*ir.Node
+	weight       int
+	bytes        int // read for each element
+	instructions int
+}
+
+// coneOf returns the cone of n, less what g already holds; g may be nil.
+func (s *schedule) coneOf(n *ir.Node, g *group) cone {
+	s.visit++
+	c := cone{nodes: []*ir.Node{n}}
+	for i := 0; i < len(c.nodes); i++ {
+		m := c.nodes[i]
+		if m != n && !s.loose(m) {
+			c.weight += min(weightOf(m), 1)
+			if !m.Scalar() {
+				c.bytes += m.Type.Size()
+			}
+			continue
+		}
+		c.weight += weightOf(m)
+		c.instructions += max(weightOf(m), m.Op.Info().Cost)
+		for _, e := range edges(m) {
+			switch p := s.of(e.operand); {
+			case e.access == indexed && s.loose(e.operand):
+				c.weight += p.weight
+				c.instructions += p.weight
+				c.bytes += e.operand.Type.Size()
+			case p.visit != s.visit && (g == nil || !g.holds[e.operand]):
+				p.visit = s.visit
+				c.nodes = append(c.nodes, e.operand)
+			}
+		}
+	}
+	return c
+}
+
+// worthStoring reports whether a later kernel should read the loose node n, not compute it again.
+func (s *schedule) worthStoring(n *ir.Node) bool {
+	c := s.coneOf(n, nil)
+	// A narrow value counts as four bytes: the later kernel often reads its sources anyway.
+	writeAndRead := 2 * max(n.Type.Size(), 4)
+	return c.bytes+c.instructions/instructionsPerByte > writeAndRead
+}
+
+// isView reports whether n only works out positions. Such a node takes no launch even unfused.
+func (s *schedule) isView(n *ir.Node) bool {
+	switch n.Kind {
+	case ir.Iota, ir.Field, ir.Check, ir.Segment:
+		return true
+	case ir.Gather:
+		return isGiven(n.Args[1]) && n.Scalar() || s.loose(n.Args[1])
+	case ir.Map, ir.Interleave:
+		for _, a := range n.Args {
+			position := a.Type == elem.Index || a.Kind == ir.Map && s.of(a).view && a.Args[0].Type == elem.Index
+			if !position && !a.Host && (n.Scalar() || !a.Scalar()) {
+				return false
+			}
+		}
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,74 @@
+package fusion
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/graph/ir"
+)
+
+// describe gives the finished program its name, its steps and the reasons for its cuts.
+func (l *lowering) describe() {
+	p := l.program
+	p.Name = nameOf(p)
+	nodes := slices.SortedFunc(maps.Keys(l.steps), func(a, b *ir.Node) int { return a.ID - b.ID })
+	for _, n := range nodes {
+		step := n.Step
+		if n.Fault != nil {
+			step = n.Fault.Step
+		}
+		if step != "" && n.Kind != ir.Iota && !slices.Contains(p.Steps, step) {
+			p.Steps = append(p.Steps, step)
+		}
+	}
+	for _, b := range p.Buffers {
+		if b.Role == Input || l.of(b.Node).group == l.group {
+			continue
+		}
+		reason := l.of(b.Node).cut
+		switch {
+		case l.unfused:
+			reason = cutFusionOff
+		case b.Node == l.group.root:
+			reason = cutLength
+		case reason == "" && b.Node.Scalar():
+			reason = cutBroadcast
+		case reason == "":
+			reason = cutWhole
+		}
+		p.Cuts = append(p.Cuts, Cut{b, reason})
+	}
+}
+
+// nameOf names a program after its stages, as in "weft_filter_scan_sum".
+func nameOf(p *Program) string {
+	const mostWords = 5
+	var words []string
+	for in := range p.All() {
+		word := ""
+		switch {
+		case in.Code == Scan:
+			word = "scan_" + in.Operator.Kind.String()
+		case in.Code == Reduce && in.Scope == InPerRow:
+			word = "row_" + in.Operator.Kind.String()
+		case in.Code == Reduce:
+			word = in.Operator.Kind.String()
+		case in.Code == Rank && len(p.Kept) > 0:
+			word = "compact"
+		case in.Code == Rank || in.Code == Count && in.Args == nil:
+			word = "count"
+		case in.Code == RowID:
+			word = "expand"
+		case in.Code == StoreAt:
+			word = "scatter"
+		case in.Code == Search || in.Code == Gather && in.Scope == InLanes:
+			word = in.Code.String()
+		}
+		if word != "" && len(words) < mostWords && !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	return "weft_" + cmp.Or(strings.Join(words, "_"), "map")
+}

@@ -1,0 +1,162 @@
+package fusion
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// Request says what to compute, and how.
+type Request struct {
+	Outputs []*ir.Port
+	// Checks is a prefix of a module's checks. Those on Host scalars are left to the caller.
+	Checks []*ir.Node
+	// Builder makes any further Host scalars that the kernels need.
+	Builder *ir.Builder
+
+	Unfused bool
+	// Exact makes checks under a filter report their true position, at the cost of a scan.
+	Exact bool
+}
+
+// Result is the kernels for a Request.
+type Result struct {
+	// Programs come after those that write what they read.
+	Programs []*Program
+	Buffers  []*Buffer
+	// Results gives the buffer of each node of an output that is not a Host scalar.
+	Results map[*ir.Node]*Buffer
+	// Inexact holds the places of the checks that report a position from before a filter.
+	Inexact map[int]bool
+}
+
+// fuser holds what the kernels of one request share.
+type fuser struct {
+	Request
+	Result
+	*schedule
+	checkIndex map[*ir.Node]int
+	buffers    map[bufferKey]*Buffer
+	ranks      map[*ir.Node]*Buffer // unfused: for each count, the ranks that its compactions read
+}
+
+type bufferKey struct {
+	node   *ir.Node
+	report bool
+}
+
+// Fuse groups the nodes that the request needs into kernels, and lowers each to a tile program.
+func Fuse(r Request) *Result {
+	f := &fuser{
+		Request:    r,
+		Result:     Result{Results: map[*ir.Node]*Buffer{}, Inexact: map[int]bool{}},
+		checkIndex: map[*ir.Node]int{}, buffers: map[bufferKey]*Buffer{}, ranks: map[*ir.Node]*Buffer{},
+	}
+	var results []*ir.Node
+	for _, port := range r.Outputs {
+		results = append(results, port.Nodes()...)
+	}
+	for i, check := range r.Checks {
+		f.checkIndex[check] = i
+	}
+	roots := slices.Concat(results, r.Checks)
+	nodes := slices.DeleteFunc(ir.Reachable(roots...), (*ir.Node).InOperator)
+	f.schedule = newSchedule(nodes, roots, r.Unfused)
+	for _, port := range r.Outputs {
+		f.joinCopies(port)
+	}
+	for _, n := range results {
+		if !n.Host {
+			f.Results[n] = f.result(n)
+		}
+	}
+
+	// Later kernels go first: what they read is what the earlier ones must store.
+	slices.SortFunc(f.groups, func(a, b *group) int { return cmp.Or(a.level-b.level, a.id-b.id) })
+	for _, g := range slices.Backward(f.groups) {
+		if len(g.stores)+len(g.checks) > 0 {
+			f.Programs = append(f.Programs, lower(f, g))
+		}
+	}
+	slices.Reverse(f.Programs)
+	return &f.Result
+}
+
+// joinCopies lets one kernel write a list's values and its offsets, if both are plain maps.
+// It walks the longer of the two, and the stores past the end of the shorter are dropped.
+func (f *fuser) joinCopies(list *ir.Port) {
+	plain := func(g *group) bool {
+		return g != nil && !g.staged && g.root != nil && g.root.Host && g.walk == walk{} && g.weight <= maxKernelWeight/4
+	}
+	into := f.of(list.Values).group
+	for _, offsets := range list.Offsets {
+		from := f.of(offsets).group
+		if f.unfused || from == into || !plain(from) || !plain(into) || from.level != into.level {
+			continue
+		}
+		into.root = f.Builder.Bound(f.Builder.Map(elem.Max, into.root, from.root))
+		into.weight += from.weight
+		for n := range from.holds {
+			if f.of(n).group == from {
+				f.of(n).group, into.holds[n] = into, true
+			}
+		}
+	}
+}
+
+// result returns the buffer that brings n to the caller.
+func (f *fuser) result(n *ir.Node) *Buffer {
+	b := f.buffer(bufferKey{n, n.Scalar()})
+	if b.Role == Temporary {
+		b.Role, b.Elastic = Output, !n.Len.Host
+	}
+	return b
+}
+
+// source returns the buffer from which a kernel reads n.
+func (f *fuser) source(n *ir.Node) *Buffer {
+	b := f.buffer(bufferKey{node: n})
+	b.Elastic = false
+	return b
+}
+
+// buffer returns the buffer for key, and has the node's kernel store to it.
+func (f *fuser) buffer(key bufferKey) *Buffer {
+	if b := f.buffers[key]; b != nil {
+		return b
+	}
+	n := key.node
+	b := f.newBuffer(n, n.Len)
+	f.buffers[key] = b
+	switch {
+	case n.Kind == ir.Input:
+		b.Role = Input
+		return b
+	case key.report:
+		b.Role = Report
+	}
+	g := f.of(n).group
+	g.stores = append(g.stores, b)
+	return b
+}
+
+// ranksOf returns the buffer in which an unfused count leaves each position's rank.
+func (f *fuser) ranksOf(count *ir.Node) *Buffer {
+	if f.ranks[count] == nil {
+		f.ranks[count] = f.newBuffer(count, domain(count))
+		g := f.of(count).group
+		g.stores = append(g.stores, f.ranks[count])
+	}
+	return f.ranks[count]
+}
+
+func (f *fuser) newBuffer(n, length *ir.Node) *Buffer {
+	b := &Buffer{ID: len(f.Buffers), Role: Temporary, Node: n, Type: n.Type}
+	if length != nil {
+		b.Bound = length.Bound
+	}
+	f.Buffers = append(f.Buffers, b)
+	return b
+}

@@ -1,0 +1,125 @@
+package fusion
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+)
+
+var codeNames = [...]string{
+	Arg: "arg", Const: "const", Position: "position", Map: "map", Load: "load", Gather: "gather",
+	Search: "search", RowID: "row_id", Rank: "rank", Scan: "scan", Reduce: "reduce", Count: "count",
+	Field: "field", Keep: "keep", Store: "store", StoreAt: "store_at", Check: "check",
+}
+
+// String returns the code's name.
+func (c Code) String() string { return codeNames[c] }
+
+// Writes reports whether in writes to its Buffer.
+func (in *Instr) Writes() bool { return in.Code == Store || in.Code == StoreAt }
+
+// HasEffect reports whether in is there for its effect, and gives no value.
+func (in *Instr) HasEffect() bool { return in.Writes() || in.Code == Check }
+
+// Operands returns every instruction that in uses, but for those inside its operator.
+func (in *Instr) Operands() []*Instr {
+	operands := append(slices.Clone(in.Args), in.Mask, in.Heads)
+	if op := in.Operator; op != nil {
+		operands = slices.Concat(operands, op.Identity, op.Result)
+		for _, inner := range op.Body {
+			operands = append(operands, inner.Args...)
+		}
+	}
+	return slices.DeleteFunc(operands, func(o *Instr) bool { return o == nil || o.Scope == InOperator })
+}
+
+// All yields the instructions of every list, each after its operands.
+func (p *Program) All() iter.Seq[*Instr] {
+	all := slices.Concat(p.Uniform, p.Lanes)
+	for _, k := range p.Kept {
+		all = append(all, k.Body...)
+	}
+	return slices.Values(slices.Concat(all, p.PerRow, p.Final))
+}
+
+// Writes reports whether p writes to b.
+func (p *Program) Writes(b *Buffer) bool {
+	for in := range p.All() {
+		if in.Buffer == b && in.Writes() {
+			return true
+		}
+	}
+	return false
+}
+
+// String lists the program, one instruction a line.
+func (p *Program) String() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s over %s", p.Name, p.Len.Name())
+	switch r := p.Rows; {
+	case r != nil && r.Offsets != nil:
+		fmt.Fprintf(&out, " in %s rows at %v", r.Count.Name(), r.Offsets)
+	case r != nil:
+		fmt.Fprintf(&out, " in %s rows of %s, %s apart", r.Count.Name(), r.Width.Name(), r.Stride.Name())
+	}
+	if p.Reverse {
+		out.WriteString(", backwards")
+	}
+	out.WriteByte('\n')
+	list := func(title string, body []*Instr) {
+		if len(body) > 0 {
+			fmt.Fprintf(&out, "  %s:\n", title)
+		}
+		for _, in := range body {
+			fmt.Fprintf(&out, "    %v\n", in)
+		}
+	}
+	list("uniform", p.Uniform)
+	list("lanes", p.Lanes)
+	for _, k := range p.Kept {
+		list("kept by "+k.Rank.Name(), k.Body)
+	}
+	list("per row", p.PerRow)
+	list("final", p.Final)
+	return out.String()
+}
+
+// Name returns what listings and generated code call in's value.
+func (in *Instr) Name() string { return fmt.Sprint("v", in.ID) }
+
+// String describes in on one line.
+func (in *Instr) String() string {
+	var words []string
+	say := func(wanted bool, word ...any) {
+		if wanted {
+			words = append(words, fmt.Sprint(word...))
+		}
+	}
+	say(!in.HasEffect(), in.Name(), " ", in.Type, " =")
+	say(in.Code != Map, in.Code)
+	say(in.Op != 0, in.Op)
+	say(in.Code == Const, in.Value)
+	say(in.Code == Arg || in.Code == Field || in.Code == Check || in.Index != 0, "#", in.Index)
+	say(in.Buffer != nil, in.Buffer)
+	if in.Operator != nil {
+		say(true, in.Operator.Kind)
+	}
+	for _, a := range in.Args {
+		say(true, a.Name())
+	}
+	say(in.Exclusive, "exclusive")
+	say(in.ByRow, "by row")
+	if in.Heads != nil {
+		say(true, "from ", in.Heads.Name())
+	}
+	if in.Mask != nil {
+		say(true, "if ", in.Mask.Name())
+	}
+	return strings.Join(words, " ")
+}
+
+// String returns the buffer's role and number, such as "in0".
+func (b *Buffer) String() string {
+	return fmt.Sprint([...]string{Input: "in", Output: "out", Temporary: "tmp", Report: "report"}[b.Role], b.ID)
+}

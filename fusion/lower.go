@@ -1,0 +1,290 @@
+package fusion
+
+import (
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// lowering turns one group into a Program. It starts from what the group must store or check, and
+// computes each operand at the place where it is wanted.
+type lowering struct {
+	*fuser
+	*emitter
+	group  *group
+	values map[valueKey]*Instr
+	lanes  map[*ir.Node]place // by domain
+	steps  map[*ir.Node]bool
+}
+
+// place says which element of an array is wanted.
+type place struct {
+	index *Instr
+	mask  *Instr // in Lanes: the positions at which it is wanted
+	// domain is set when index is the position's own number within that length, so that the
+	// group's stages line up with it. It is nil under a gather.
+	domain *ir.Node
+}
+
+type valueKey struct {
+	node *ir.Node
+	at   place
+}
+
+func lower(f *fuser, g *group) *Program {
+	l := &lowering{
+		fuser: f, emitter: newEmitter(), group: g,
+		values: map[valueKey]*Instr{}, lanes: map[*ir.Node]place{}, steps: map[*ir.Node]bool{},
+	}
+	l.describeWalk()
+	for _, check := range g.checks {
+		l.check(check)
+	}
+	// Compacted arrays are stored last, so that they can keep values that the lanes have anyway.
+	var compacted []*Buffer
+	for i := 0; i < len(g.stores); i++ { // a gather in Final adds to the list
+		if b := g.stores[i]; !l.unfused && l.isCompacted(b.Node) {
+			compacted = append(compacted, b)
+		} else {
+			l.store(b)
+		}
+	}
+	for _, b := range compacted {
+		l.lanesOf(storedDomain(b.Node))
+	}
+	for _, b := range compacted {
+		l.store(b)
+	}
+	l.finish()
+	l.describe()
+	return l.program
+}
+
+// describeWalk gives the program its length, its rows and its direction.
+func (l *lowering) describeWalk() {
+	p, g := l.program, l.group
+	p.Reverse = g.walk.direction < 0
+	p.Len = l.index(0)
+	if g.root != nil {
+		p.Len, p.Bounds.Len = l.scalar(g.root), g.root.Bound
+	}
+}
+
+// useRows has the program walk the group's rows. It is called only by what needs them, since the
+// stage that chose them may have turned out to be dead.
+func (l *lowering) useRows() {
+	p, rows := l.program, l.group.walk.rows
+	if p.Rows != nil {
+		return
+	}
+	p.Rows, p.Bounds.Rows = &Rows{Count: l.scalar(rows.Count)}, rows.Count.Bound
+	if rows.Offsets != nil {
+		p.Rows.Offsets = l.source(rows.Offsets)
+		return
+	}
+	p.Rows.Width, p.Rows.Stride, p.Rows.Strided = l.scalar(rows.Width), l.scalar(rows.Stride), rows.Strided()
+	p.Bounds.Width, p.Bounds.Stride = rows.Width.Bound, rows.Stride.Bound
+}
+
+// isFiltered reports whether length is what one of the group's own filters leaves.
+func (l *lowering) isFiltered(length *ir.Node) bool {
+	return length != nil && length != l.group.root && length.Kind == ir.Count
+}
+
+func (l *lowering) isCompacted(n *ir.Node) bool {
+	return l.of(n).scope == InLanes && l.isFiltered(storedDomain(n))
+}
+
+// lanesOf returns the place of the lanes within a domain. A filter moves no data: it only narrows
+// the mask, and the index becomes a rank, which costs a scan if anything uses it.
+func (l *lowering) lanesOf(length *ir.Node) place {
+	at, ok := l.lanes[length]
+	switch {
+	case ok:
+		return at
+	case l.isFiltered(length):
+		at.mask = l.narrow(length.Args[0])
+		if l.unfused && l.of(length).group != l.group {
+			at.index = l.emit(Instr{Code: Load, Scope: InLanes, Type: elem.Index, Buffer: l.ranksOf(length)})
+		} else {
+			at.index = l.rank(at.mask)
+		}
+	default:
+		at.index = l.position(InLanes, nil)
+	}
+	at.domain = length
+	l.lanes[length] = at
+	return at
+}
+
+// narrow returns the mask of the lanes that are live in mask's domain and where it is true.
+func (l *lowering) narrow(mask *ir.Node) *Instr {
+	outer := l.lanesOf(mask.Len)
+	keep := l.spread(l.value(mask, outer), outer.index)
+	if outer.mask == nil {
+		return keep
+	}
+	return l.apply(elem.And, elem.Bool, outer.mask, keep)
+}
+
+// home returns the place at which the member n is computed.
+func (l *lowering) home(n *ir.Node) place {
+	switch l.of(n).scope {
+	case InFinal:
+		return place{index: l.index(0)}
+	case InPerRow:
+		l.useRows()
+		return place{index: l.position(InPerRow, nil), domain: storedDomain(n)}
+	default:
+		return l.lanesOf(storedDomain(n))
+	}
+}
+
+// inMemory reports whether n must be read, not computed, at a place.
+func (l *lowering) inMemory(n *ir.Node, at place) bool {
+	switch p := l.of(n); {
+	case n.Kind == ir.Input:
+		return true
+	case p.group == l.group:
+		return !n.Scalar() && at.domain == nil && !p.pinned
+	default:
+		return p.group != nil && p.group.level < l.group.level
+	}
+}
+
+func (l *lowering) scalar(n *ir.Node) *Instr { return l.value(n, place{}) }
+
+// value returns the instruction that gives n at a place.
+func (l *lowering) value(n *ir.Node, at place) *Instr {
+	if n.Scalar() {
+		at = place{}
+	}
+	key := valueKey{n, at}
+	if l.values[key] == nil {
+		l.values[key] = l.compute(n, at)
+	}
+	return l.values[key]
+}
+
+func (l *lowering) compute(n *ir.Node, at place) *Instr {
+	switch {
+	case n.Kind == ir.Const:
+		return l.constant(n.Value)
+	case n.Host:
+		return l.arg(n)
+	case l.isInLanes(n, at):
+		return l.keep(l.value(n, l.lanesOf(n.Len)), at.index)
+	case l.inMemory(n, at):
+		return l.read(n, at)
+	}
+	l.steps[n] = true
+	switch n.Kind {
+	case ir.Iota:
+		return l.cast(elem.Index, at.index)
+	case ir.Map:
+		return l.apply(n.Op, n.Type, l.operands(n.Args, at)...)
+	case ir.Gather:
+		return l.value(n.Args[0], place{index: l.value(n.Args[1], at), mask: at.mask})
+	case ir.Search:
+		return l.search(n.Op, n.Args[0], l.value(n.Args[1], at))
+	case ir.RowID:
+		return l.rowID(n.Rows, at)
+	case ir.Compact:
+		return l.value(n.Args[0], l.beforeFilter(n, at))
+	case ir.Field:
+		first := l.value(n.Args[0], at)
+		return l.emit(Instr{Code: Field, Scope: first.Scope, Type: n.Type, Args: []*Instr{first}, Index: n.Field})
+	case ir.Count:
+		return l.count(n)
+	default:
+		return l.combine(n)
+	}
+}
+
+func (l *lowering) operands(args []*ir.Node, at place) []*Instr {
+	values := make([]*Instr, len(args))
+	for i, a := range args {
+		values[i] = l.value(a, at)
+	}
+	return values
+}
+
+// isInLanes reports whether kept code should take n from the lanes. All else it computes for
+// itself, so that a filter never reads the payload of what it drops.
+func (l *lowering) isInLanes(n *ir.Node, at place) bool {
+	switch {
+	case at.domain == nil || at.index.Scope != InKept || n.Kind == ir.Iota:
+		return false
+	case l.values[valueKey{n, l.lanesOf(n.Len)}] != nil:
+		return true
+	case l.inMemory(n, at):
+		return false
+	}
+	return n.Kind == ir.Scan || n.Kind == ir.Field || n.Kind == ir.RowID
+}
+
+// beforeFilter returns where the element of the compaction n that is wanted at a place came from.
+func (l *lowering) beforeFilter(n *ir.Node, at place) place {
+	outer := l.lanesOf(domain(n))
+	if at.index.Scope == InKept {
+		return place{index: l.keep(outer.index, at.index), domain: outer.domain}
+	}
+	return outer
+}
+
+// read returns n from its buffer, by a Load if the index is the position plus a scalar.
+func (l *lowering) read(n *ir.Node, at place) *Instr {
+	in := Instr{Code: Gather, Type: n.Type, Buffer: l.source(n)}
+	index := at.index
+	if n.Scalar() {
+		index = l.index(0)
+	}
+	if l.of(n).group == l.group {
+		index = l.spread(index, &Instr{Scope: InFinal})
+	}
+	in.Scope = index.Scope
+	if offset, ok := l.offsetFromPosition(index); ok {
+		in.Code, in.Args = Load, offset
+	} else if in.Args = []*Instr{index}; in.Scope == InLanes {
+		in.Mask = at.mask
+	}
+	return l.emitBeside(in, index)
+}
+
+// offsetFromPosition returns the scalar, if any, that index adds to the position.
+func (l *lowering) offsetFromPosition(index *Instr) ([]*Instr, bool) {
+	if index.Code == Position {
+		return nil, true
+	}
+	if index.Op != elem.Add && index.Op != elem.Sub {
+		return nil, false
+	}
+	base, by := index.Args[0], index.Args[1]
+	if index.Op == elem.Add && base.Scope == InUniform {
+		base, by = by, base
+	}
+	offset, ok := l.offsetFromPosition(base)
+	if !ok || by.Scope != InUniform {
+		return nil, false
+	}
+	if offset == nil {
+		offset = []*Instr{l.index(0)}
+	}
+	return []*Instr{l.apply(index.Op, elem.Index, offset[0], by)}, true
+}
+
+func (l *lowering) search(op elem.Op, sorted *ir.Node, x *Instr) *Instr {
+	return l.emitBeside(Instr{
+		Code: Search, Scope: x.Scope, Type: elem.Index, Op: op,
+		Buffer: l.source(sorted), Args: []*Instr{x, l.scalar(sorted.Len)},
+	}, x)
+}
+
+// rowID comes from the walk if that follows these rows, and from a search if not.
+func (l *lowering) rowID(rows *ir.Rows, at place) *Instr {
+	if at.index == l.position(InLanes, nil) && rows == l.group.walk.rows {
+		l.useRows()
+		return l.emit(Instr{Code: RowID, Scope: InLanes, Type: elem.Index})
+	}
+	started := l.search(elem.Le, rows.Offsets, l.cast(elem.Index, at.index))
+	return l.apply(elem.Sub, elem.Index, started, l.index(1))
+}

@@ -1,0 +1,118 @@
+package fusion
+
+import (
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// combine lowers a scan or a reduction.
+func (l *lowering) combine(n *ir.Node) *Instr {
+	at := l.lanesOf(domain(n))
+	in := Instr{Scope: l.of(n).scope, Type: n.Type, Mask: at.mask, Operator: l.operator(n.Operator)}
+	for _, a := range l.operands(n.Args, at) {
+		in.Args = append(in.Args, l.spread(a, at.index))
+	}
+	if n.Rows != nil {
+		l.useRows()
+	}
+	if n.Kind == ir.Reduce {
+		if in.Code = Reduce; n.Operator.Locates() {
+			in.Args = append(in.Args, at.index)
+		}
+		return l.emit(in)
+	}
+	in.Code, in.ByRow, in.Exclusive = Scan, n.Rows != nil, n.Exclusive
+	if fields := n.Operator.Arity(); len(in.Args) > fields {
+		in.Args, in.Heads = in.Args[:fields], in.Args[fields]
+	}
+	return l.emit(in)
+}
+
+// count lowers a Count. If nothing else needs the ranks, a whole count drops them in the end.
+func (l *lowering) count(n *ir.Node) *Instr {
+	if n.Rows != nil {
+		l.useRows()
+	}
+	mask := l.narrow(n.Args[0])
+	return l.emit(Instr{Code: Count, Scope: l.of(n).scope, Type: elem.Index, Mask: mask, Args: []*Instr{l.rank(mask)}})
+}
+
+func (l *lowering) operator(op *ir.Operator) *Operator {
+	out := &Operator{Kind: op.Kind, Commutative: op.Commutative}
+	values := map[*ir.Node]*Instr{}
+	side := func(operands []*ir.Node) []*Instr {
+		fields := make([]*Instr, len(operands))
+		for i, n := range operands {
+			fields[i] = &Instr{Code: Field, Scope: InOperator, Type: n.Type, Index: i}
+			values[n] = fields[i]
+		}
+		return fields
+	}
+	var all func(nodes []*ir.Node) []*Instr
+	all = func(nodes []*ir.Node) []*Instr {
+		var found []*Instr
+		for _, n := range nodes {
+			switch {
+			case values[n] != nil:
+			case n.InOperator():
+				values[n] = &Instr{Code: Map, Scope: InOperator, Type: n.Type, Op: n.Op, Args: all(n.Args)}
+				out.Body = append(out.Body, values[n])
+			default:
+				values[n] = l.scalar(n)
+			}
+			found = append(found, values[n])
+		}
+		return found
+	}
+	out.Left, out.Right = side(op.Left), side(op.Right)
+	out.Identity, out.Result = all(op.Identity), all(op.Result)
+	return out
+}
+
+func (l *lowering) check(n *ir.Node) {
+	at := l.home(n)
+	position := at.index
+	if at.mask != nil && !l.Exact {
+		position, l.Inexact[l.checkIndex[n]] = l.position(InLanes, nil), true
+	}
+	args := []*Instr{l.value(n.Args[0], at), position}
+	for _, v := range l.operands(n.Args[1:], at) {
+		args = append(args, l.cast(elem.I64, v))
+	}
+	l.steps[n] = true
+	l.effect(Instr{Code: Check, Mask: at.mask, Index: l.checkIndex[n]}, at, args...)
+}
+
+// store writes a member to its buffer.
+func (l *lowering) store(b *Buffer) {
+	n := b.Node
+	if b == l.ranks[n] {
+		l.steps[n] = true
+		l.effect(Instr{Code: Store, Buffer: b}, l.lanesOf(domain(n)), l.rank(l.narrow(n.Args[0])))
+		return
+	}
+	at := l.home(n)
+	if at.mask != nil && !l.unfused {
+		at = place{index: l.position(InKept, l.keptBy(at.index)), domain: at.domain}
+	}
+	parts, shift := []*ir.Node{n}, 0
+	if isLayout(n) {
+		parts, l.steps[n] = n.Args, true
+	}
+	if n.Kind == ir.Segment {
+		zero := l.index(0)
+		l.effect(Instr{Code: Store, Buffer: b}, place{index: zero}, zero)
+		shift = 1
+	}
+	values := l.operands(parts, at)
+	if at.mask == nil {
+		l.effect(Instr{Code: Store, Buffer: b, Index: shift}, at, values...)
+		return
+	}
+	// Unfused, a compaction scatters to the ranks that an earlier kernel stored.
+	first := l.apply(elem.Mul, elem.Index, at.index, l.index(len(values)))
+	for i, v := range values {
+		to := l.apply(elem.Add, elem.Index, first, l.index(shift+i))
+		l.effect(Instr{Code: StoreAt, Buffer: b, Mask: at.mask}, at, to, v)
+	}
+}

@@ -1,0 +1,84 @@
+// Package planner turns a module into a plan: the kernels to run, their order and their memory.
+package planner
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
+)
+
+// Options chooses among the plans for a module.
+type Options struct {
+	// Unfused gives each core node a launch of its own, and a compaction three.
+	Unfused bool
+	// OneStream runs the kernels one after another, even where they are independent.
+	OneStream bool
+	// Diagnose, if positive, asks for a plan with no outputs, which tests only the first Diagnose
+	// checks and gives exact positions. See [Plan.Inexact] and [Plan.HostChecks] for its uses.
+	Diagnose int
+}
+
+// Plan says how to run a module. It serves every size, and is never changed once made.
+type Plan struct {
+	Module  *ir.Module
+	Options Options
+
+	// Scalars holds the Host scalars that the plan needs, each after its operands: Consts, Params
+	// and Maps. It includes the capacities, their guesses and the operands of HostChecks.
+	Scalars []*ir.Node
+	// HostChecks holds the places in Module.Checks of the checks on Host scalars. If one fails, no
+	// kernel of this plan may run. An earlier check on data may fail too, and wins: the plan that
+	// diagnoses the checks before the failed one finds it.
+	HostChecks []int
+	// Inexact holds the places of checks that report a position from before a filter, because the
+	// true one would slow every run. The plan that diagnoses up to that check gives the true one.
+	Inexact map[int]bool
+
+	// Kernels come after those that they wait for.
+	Kernels []*Kernel
+	Streams int
+
+	Buffers []*fusion.Buffer
+	// Results gives the buffer for each node of an output that is not a Host scalar. It is a Report
+	// for a scalar, and otherwise an Output or an Input. Outputs can share a buffer.
+	Results map[*ir.Node]*fusion.Buffer
+	// Slots holds every Temporary. Those of one slot are never live together, and share memory.
+	Slots [][]*fusion.Buffer
+}
+
+// Kernel is one launch.
+type Kernel struct {
+	*fusion.Program
+	ID     int   // its place in Plan.Kernels
+	After  []int // the kernels that must end before it starts
+	Stream int   // kernels of one stream run one after another
+}
+
+// Last returns the kernel that ends after all the others, or nil if there is no such one.
+func (p *Plan) Last() *Kernel {
+	awaited := map[int]bool{}
+	for _, k := range p.Kernels {
+		for _, before := range k.After {
+			awaited[before] = true
+		}
+	}
+	if len(awaited) != len(p.Kernels)-1 {
+		return nil
+	}
+	return p.Kernels[len(p.Kernels)-1]
+}
+
+// String lists the kernels and their tile programs.
+func (p *Plan) String() string {
+	var out strings.Builder
+	for _, k := range p.Kernels {
+		fmt.Fprintf(&out, "kernel %d on stream %d", k.ID, k.Stream)
+		if len(k.After) > 0 {
+			fmt.Fprint(&out, " after ", k.After)
+		}
+		fmt.Fprint(&out, ": ", k.Program)
+	}
+	return out.String()
+}
