@@ -119,11 +119,15 @@ func (l *lowering) lanesOf(length *ir.Node) place {
 // narrow returns the mask of the lanes that are live in mask's domain and where it is true.
 func (l *lowering) narrow(mask *ir.Node) *Instr {
 	outer := l.lanesOf(mask.Len)
-	keep := l.spread(l.value(mask, outer), outer.index)
-	if outer.mask == nil {
+	return l.both(outer.mask, l.spread(l.value(mask, outer), outer.index))
+}
+
+// both returns the lanes of the mask outer, which may be nil, at which keep holds.
+func (l *lowering) both(outer, keep *Instr) *Instr {
+	if outer == nil {
 		return keep
 	}
-	return l.apply(elem.And, elem.Bool, outer.mask, keep)
+	return l.apply(elem.And, elem.Bool, outer, keep)
 }
 
 // home returns the place at which the member n is computed.

@@ -14,6 +14,8 @@ func (l *lowering) combine(n *ir.Node) *Instr {
 	}
 	if n.Rows != nil {
 		l.useRows()
+	} else if counted := l.countInstead(n, in); counted != nil {
+		return counted
 	}
 	if n.Kind == ir.Reduce {
 		if in.Code = Reduce; n.Operator.Locates() {
@@ -28,13 +30,35 @@ func (l *lowering) combine(n *ir.Node) *Instr {
 	return l.emit(in)
 }
 
+// countInstead lowers a sum or a running sum of bools as a count of bits, which is far cheaper.
+// It returns nil for any other stage.
+func (l *lowering) countInstead(n *ir.Node, in Instr) *Instr {
+	x, w := in.Args[0], l.group.walk
+	if n.Operator != ir.Sum || len(in.Args) > 1 || !n.Type.Is(elem.Integer) ||
+		x.Op != elem.Cast || x.Args[0].Type != elem.Bool || x.Args[0].Scope != InLanes ||
+		w.direction < 0 || w.rows != nil && w.rows.Strided() {
+		return nil
+	}
+	mask := l.both(in.Mask, x.Args[0])
+	switch {
+	case n.Kind == ir.Reduce:
+		return l.cast(n.Type, l.countOf(mask, InFinal))
+	case n.Exclusive:
+		return l.cast(n.Type, l.rank(mask))
+	}
+	return l.apply(elem.Add, n.Type, l.cast(n.Type, l.rank(mask)), x)
+}
+
 // count lowers a Count. If nothing else needs the ranks, a whole count drops them in the end.
 func (l *lowering) count(n *ir.Node) *Instr {
 	if n.Rows != nil {
 		l.useRows()
 	}
-	mask := l.narrow(n.Args[0])
-	return l.emit(Instr{Code: Count, Scope: l.of(n).scope, Type: elem.Index, Mask: mask, Args: []*Instr{l.rank(mask)}})
+	return l.countOf(l.narrow(n.Args[0]), l.of(n).scope)
+}
+
+func (l *lowering) countOf(mask *Instr, scope Scope) *Instr {
+	return l.emit(Instr{Code: Count, Scope: scope, Type: elem.Index, Mask: mask, Args: []*Instr{l.rank(mask)}})
 }
 
 func (l *lowering) operator(op *ir.Operator) *Operator {

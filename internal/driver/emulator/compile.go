@@ -47,6 +47,7 @@ var (
 func Compile(source string, _ int) ([]byte, error) {
 	var unit strings.Builder
 	fmt.Fprintf(&unit, "%s#line 1 \"kernel.cu\"\n%s\n", kernelPrelude, source)
+	unit.WriteString("namespace weft {}\nusing namespace weft;\n") // where generated kernels are
 	for _, match := range kernelName.FindAllStringSubmatch(source, -1) {
 		fmt.Fprintf(&unit, "EMULATOR_EXPORT(%s)\n", match[1])
 	}

@@ -1,0 +1,85 @@
+// Ranks under a mask, and the packing of the lanes that it keeps.
+
+// A scan of a mask. It takes the same three steps as any other, but counts bits.
+struct Rank {
+  using Prefixes = idx[Warps + 1];
+
+  Mask mask;
+  Prefixes& prefixes;  // shared
+  int before[Rounds];  // the kept lanes before each vector, within the warp
+  int inWarp = 0;
+
+  Rank(Mask mask, Prefixes& prefixes) : mask(mask), prefixes(prefixes) {
+    // A round's count needs few bits, so one warp scan does several rounds at once.
+    constexpr int bits = RoundSize < 256 ? 8 : 16, together = 32 / bits;
+    constexpr u32 field = (1u << bits) - 1;
+    UNROLL(word, (Rounds + together - 1) / together) {
+      const int first = word * together, count = minimum(together, Rounds - first);
+      u32 own = 0;
+      UNROLL(k, together) if (k < count) own |= __popc(mask.inRound(first + k)) << k * bits;
+      const u32 running = scanWarp(Sum<u32>{}, own), totals = fromThread(running, 31);
+      UNROLL(k, together) if (k < count) {
+        before[first + k] = inWarp + ((running - own) >> k * bits & field);
+        inWarp += totals >> k * bits & field;
+      }
+    }
+    if (laneId() == 0) prefixes[warpId() + 1] = inWarp;
+  }
+
+  LookBack<Sum<idx>> lookBack(Arena& slots) const { return {Sum<idx>{}, slots}; }
+
+  // The kept lanes before lane j. It need not be a constant.
+  idx at(int j) const {
+    int beforeVector = 0;
+    UNROLL(r, Rounds) if (r == j / Vector) beforeVector = before[r];
+    return prefixes[warpId()] + beforeVector + __popc(mask.inRound(j / Vector) & ((1u << j % Vector) - 1));
+  }
+
+  // The kept lanes up to the end of this tile.
+  idx total() const { return prefixes[Warps]; }
+
+  // Packs the kept lanes' values together in the warp's own row of shared memory.
+  template <class T, class Value> void pack(T (&packed)[Warps][WarpSize], Value value) const {
+    UNROLL(r, Rounds) {
+      T* next = packed[warpId()] + before[r];
+      UNROLL(i, Vector) if (mask.has(r * Vector + i)) *next++ = value(r * Vector + i);
+    }
+  }
+};
+
+// A warp's loop over its packed lanes, 32 at a time.
+struct Kept {
+  idx base;
+  int count;
+  int at;  // starts below zero, so that the warp's writes fill whole cache lines
+
+  explicit Kept(const Rank& rank) : base(rank.prefixes[warpId()]), count(rank.inWarp), at(laneId() - int(base & 31)) {
+    __syncwarp();
+  }
+
+  bool more() const { return at - laneId() < count && count > 0; }
+  void next() { at += 32; }
+  idx rank() const { return base + at; }
+
+  // A thread with no element of its own takes the first, and stores nothing.
+  bool has(int place) const { return u32(place) < u32(count); }
+  template <class T> T take(const T (&packed)[Warps][WarpSize]) const { return packed[warpId()][has(at) ? at : 0]; }
+
+  template <class T, class Stored> void store(Span<T, Stored> to, idx offset, T value) const {
+    if (has(at)) to.write(rank() + offset, value);
+  }
+
+  // Stores several values for each element side by side. They change threads on the way, so that
+  // neighbouring threads write neighbouring memory.
+  template <class T, class Stored, int Count>
+  void store(Span<T, Stored> to, T (&exchange)[Warps][32][Count | 1], const T (&values)[Count]) const {
+    UNROLL(k, Count) exchange[warpId()][laneId()][k] = values[k];
+    __syncwarp();
+    const int first = at - laneId();
+    UNROLL(k, Count) {
+      const int place = k * 32 + laneId(), thread = place / Count;
+      if (has(first + thread)) to.write((base + first) * Count + place, exchange[warpId()][thread][place % Count]);
+    }
+    __syncwarp();
+  }
+};

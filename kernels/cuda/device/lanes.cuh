@@ -1,0 +1,107 @@
+// A thread's share of a tile: Rounds vectors of Vector neighbouring elements, held in registers.
+// Lane j is element j % Vector of vector j / Vector.
+
+constexpr int Warps = Threads / 32;
+constexpr int LaneCount = Rounds * Vector;
+constexpr u32 EveryLane = ~0u >> (32 - LaneCount);
+constexpr u32 VectorLanes = ~0u >> (32 - Vector);
+
+#define EACH(j) UNROLL(j, LaneCount)
+
+// The lanes that a filter keeps.
+struct Mask {
+  u32 bits;
+
+  bool has(int j) const { return bits >> j & 1; }
+  u32 inRound(int r) const { return bits >> r * Vector & VectorLanes; }
+
+  // Those of these lanes at which test holds.
+  template <class Test> Mask where(Test test) const {
+    u32 passed = 0;
+    EACH(j) if (test(j)) passed |= 1u << j;
+    return {bits & passed};
+  }
+};
+
+// The lanes that exist: all of them, except at the edge of an array or a row.
+struct Live : Mask {};
+
+// All lanes, as the compiler knows.
+struct All {
+  static constexpr u32 bits = EveryLane;
+  bool has(int) const { return true; }
+};
+
+// The lanes in [begin, end), if lane 0 is at first and the vectors lie step apart.
+inline Live lanesWithin(idx first, idx step, idx begin, idx end) {
+  if (first >= begin && first + (Rounds - 1) * step + Vector <= end) return {EveryLane};
+  u32 bits = 0;
+  UNROLL(r, Rounds) {
+    const idx start = first + r * step;
+    const int from = clamp<idx>(begin - start, 0, Vector), to = clamp<idx>(end - start, 0, Vector);
+    bits |= (~0u << from & ~(~0u << to)) << r * Vector;
+  }
+  return {bits};
+}
+
+// An array's elements in a thread's lanes.
+template <class T, class Stored> struct Loaded {
+  Packet<Stored, Vector> packet[Rounds];
+
+  // A walk backwards meets a vector's elements in the opposite order to memory.
+  static int place(int j) { return Direction > 0 ? j % Vector : Vector - 1 - j % Vector; }
+  T operator[](int j) const { return T(packet[j / Vector].get(place(j))); }
+};
+
+struct Lanes {
+  idx first;      // the position of lane 0
+  idx step;       // from one vector to the next
+  idx low, high;  // every vector with a live lane lies in [low, high)
+  Live live;
+  idx width, stride;  // if Transposed: first and step count along the rows of [_, width, stride]
+
+  idx position(int j) const {
+    const idx at = first + Direction * (idx(u32(j) / Vector) * step + idx(u32(j) % Vector));
+    if constexpr (!Transposed) return at;
+    const idx row = Bits<idx>(at) / width, outer = Bits<idx>(row) / stride;
+    return wrap(outer) * wrap(width * stride) + wrap(at - row * width) * wrap(stride) + wrap(row - outer * stride);
+  }
+
+  // The position at which vector r begins in memory.
+  idx start(int r) const { return position(r * Vector + (Direction > 0 ? 0 : Vector - 1)); }
+
+  // Whether whole vectors can be moved. This changes how data moves, but never which lane gets it.
+  template <class T, class Stored> bool suit(Span<T, Stored> span, idx offset) const {
+    return !Transposed && Packet<Stored, Vector>::isAligned(span.data + offset) && i64(low) + offset >= 0 && i64(high) + offset <= span.size;
+  }
+
+  template <class T, class Stored> Loaded<T, Stored> load(Span<T, Stored> from, idx offset = 0) const {
+    Loaded<T, Stored> lanes;
+    if (suit(from, offset)) {
+      UNROLL(r, Rounds) if (live.inRound(r)) lanes.packet[r].load(from.data + offset + start(r));
+    } else {
+      const Span<Stored> raw{from.data, from.size};
+      EACH(j) lanes.packet[j / Vector].set(lanes.place(j), raw.read(idx(wrap(position(j)) + wrap(offset)), live.has(j)));
+    }
+    return lanes;
+  }
+
+  template <class T, class Stored, class Value> void store(Span<T, Stored> to, idx offset, Value value) const {
+    const bool vectors = suit(to, offset);
+    UNROLL(r, Rounds) {
+      if (vectors && live.inRound(r) == VectorLanes) {
+        Packet<Stored, Vector> packet;
+        UNROLL(i, Vector) packet.set(Loaded<T, Stored>::place(i), Stored(value(r * Vector + i)));
+        packet.store(to.data + offset + start(r));
+      } else {
+        UNROLL(i, Vector) {
+          const int j = r * Vector + i;
+          if (live.has(j)) to.write(position(j) + offset, value(j));
+        }
+      }
+    }
+  }
+};
+
+inline idx roundDown(idx position, int unit) { return position & -idx(unit); }
+inline idx roundUp(idx position, int unit) { return roundDown(position + (unit - 1), unit); }

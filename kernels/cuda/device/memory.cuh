@@ -1,0 +1,100 @@
+// Buffers. No access leaves its buffer: a read outside gives zero, and a write is dropped.
+
+// T is an element's type in registers, and Stored its type in memory.
+template <class T, class Stored = T> struct Span {
+  Stored* data;
+  i64 size;
+
+  idx length() const { return idx(size); }
+
+  template <class I> bool holds(I at) const {
+    if constexpr (sizeof(I) <= sizeof(idx) && !same<I, u32>) return Bits<idx>(idx(at)) < Bits<idx>(size);
+    else return u64(at) < u64(size);
+  }
+
+  // Only for buffers that this kernel does not write.
+  template <class I> T read(I at, bool wanted = true) const {
+    if (!(wanted && holds(at))) return T{};
+    if constexpr (sizeof(Stored) > 8) return data[at];
+    else return T(bitcast<Stored>(__ldg(reinterpret_cast<const Bits<Stored>*>(data) + at)));
+  }
+
+  template <class I> T readWritten(I at) const { return holds(at) ? T(data[at]) : T{}; }
+
+  void write(idx at, T value) const {
+    if (holds(at)) data[at] = Stored(value);
+  }
+};
+
+// A list's offsets as the caller gave them, 32 or 64 bits wide.
+struct GivenOffsets {
+  void* data;
+  i64 size;
+  i64 width;
+
+  idx length() const { return idx(size); }
+
+  template <class I> idx read(I at, bool wanted = true) const {
+    if (width == 4) return Span<idx, i32>{static_cast<i32*>(data), size}.read(at, wanted);
+    return Span<idx, i64>{static_cast<i64*>(data), size}.read(at, wanted);
+  }
+};
+
+// The number of leading elements of sorted that are below x, or with OrEqual not above it.
+// NaN is above all else.
+template <bool OrEqual, class Buffer, class T> idx search(const Buffer& sorted, T x, idx length) {
+  const auto below = [](T a, T b) { return a < b || (b != b && a == a); };
+  idx low = 0, high = minimum(length, sorted.length());
+  while (low < high) {
+    const idx middle = low + (high - low) / 2;
+    const T element = sorted.read(middle);
+    if (OrEqual ? !below(x, element) : below(element, x)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+// Count neighbouring elements, moved in as few instructions as their size allows.
+template <class T, int Count> struct Packet {
+  static constexpr int bytes = Count * sizeof(T);
+  using Unit = Choose<(bytes >= 16), uint4, Choose<bytes == 8, uint2, Choose<bytes == 4, u32, Choose<bytes == 2, u16, u8>>>>;
+  static constexpr int units = bytes / sizeof(Unit);
+
+  // Narrow elements stay packed until they are used, which saves registers and lets loads overlap.
+  u32 word[(bytes + 3) / 4] = {};
+
+  static bool isAligned(const T* address) { return reinterpret_cast<u64>(address) % sizeof(Unit) == 0; }
+
+  void load(const T* from) {
+    UNROLL(u, units) {
+      const Unit unit = __ldg(reinterpret_cast<const Unit*>(from) + u);
+      if constexpr (bytes < 4) word[0] = unit;
+      else memcpy(word + u * sizeof unit / 4, &unit, sizeof unit);
+    }
+  }
+
+  void store(T* to) const {
+    UNROLL(u, units) {
+      Unit unit;
+      if constexpr (bytes < 4) unit = word[0];
+      else memcpy(&unit, word + u * sizeof unit / 4, sizeof unit);
+      __stcs(reinterpret_cast<Unit*>(to) + u, unit);
+    }
+  }
+
+  T get(int i) const {
+    if constexpr (sizeof(T) < 4) {
+      return bitcast<T>(Bits<T>(word[i * sizeof(T) / 4] >> i * sizeof(T) % 4 * 8));
+    } else {
+      T element;
+      memcpy(&element, word + i * sizeof(T) / 4, sizeof element);
+      return element;
+    }
+  }
+
+  // Each element may be set once.
+  void set(int i, T element) {
+    if constexpr (sizeof(T) < 4) word[i * sizeof(T) / 4] |= u32(bitcast<Bits<T>>(element)) << i * sizeof(T) % 4 * 8;
+    else memcpy(word + i * sizeof(T) / 4, &element, sizeof element);
+  }
+};

@@ -1,0 +1,64 @@
+// Associative operators. Each has a State, an identity, and says whether its operands commute.
+
+template <class T> struct Sum {
+  using State = T;
+  static constexpr bool commutes = true;
+  T identity() const { return 0; }
+  T operator()(T a, T b) const { return T(wrap(a) + wrap(b)); }
+};
+
+template <class T> struct Product {
+  using State = T;
+  static constexpr bool commutes = true;
+  T identity() const { return 1; }
+  T operator()(T a, T b) const { return T(wrap(a) * wrap(b)); }
+};
+
+template <class T, bool Greatest> struct Extreme {
+  using State = T;
+  static constexpr bool commutes = true;
+  T identity() const { return Greatest ? lowest<T>() : highest<T>(); }
+  T operator()(T a, T b) const { return Greatest ? maximum(a, b) : minimum(a, b); }
+};
+
+// Finds the first NaN, or else the first extreme element.
+template <class T, bool Greatest> struct Locate {
+  using Key = Register<T>;
+  struct State {
+    Key key;  // the better element has the lower key
+    Bits<idx> at;
+  };
+  static constexpr bool commutes = true;
+
+  State identity() const { return {~Key(0), ~Bits<idx>(0)}; }
+  State operator()(State a, State b) const { return b.key < a.key || (b.key == a.key && b.at < a.at) ? b : a; }
+
+  static Key keyOf(T element) {
+    constexpr Key top = Key(1) << (8 * sizeof(T) - 1), all = top | (top - 1), flip = Greatest ? all : 0;
+    if constexpr (isFloat<T>) {
+      const Key bits = bitcast<Key>(element + T(0));  // the sum turns -0 into 0
+      return element != element ? 0 : bits ^ (bits & top ? all : top) ^ flip;
+    } else {
+      return Key(Bits<T>(element)) ^ (isSigned<T> ? top : 0) ^ flip;
+    }
+  }
+  static State of(T element, idx at) { return {keyOf(element), Bits<idx>(at)}; }
+};
+
+template <class S, bool Commutes, class Combine> struct Custom {
+  using State = S;
+  static constexpr bool commutes = Commutes;
+  S empty;
+  Combine combine;
+  S identity() const { return empty; }
+  S operator()(S a, S b) const { return combine(a, b); }
+};
+
+template <bool Commutes, class S, class Combine> Custom<S, Commutes, Combine> custom(S identity, Combine combine) {
+  return {identity, combine};
+}
+
+// The operator that carries op's results over long distances. An f32 sum would lose too much there.
+template <class Op> Op carrying(Op op) { return op; }
+inline Sum<f64> carrying(Sum<f32>) { return {}; }
+template <class Op> using Carrying = decltype(carrying(*static_cast<Op*>(nullptr)));

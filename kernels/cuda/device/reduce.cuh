@@ -1,0 +1,127 @@
+// Reductions: within a thread, then a team of threads, then across blocks. The grouping follows from
+// the launch's shape alone, so floats come out the same every time.
+
+// Threads of a block that share one result.
+struct Team {
+  int size;
+  int spacing;  // from one member's thread to the next
+
+  static Team wholeBlock() { return {Threads, 1}; }
+  int member() const { return spacing == 1 ? threadIdx.x & (size - 1) : threadIdx.x / spacing; }
+  // Where a thread leaves its warp's result: Warps places are enough if the members are neighbours.
+  int place(int thread) const { return thread / 32 * minimum(spacing, 32) + thread % 32; }
+};
+
+// The blocks whose teams share results, and this block's place among them.
+struct Meeting {
+  u32* counter;
+  u32 blocks, place;
+  u32 firstPartial;  // this team's partial results are in [firstPartial, firstPartial + blocks)
+
+  static Meeting wholeGrid(const Run& run, u32 place) { return {&run.state->finished, gridDim.x, place, 0}; }
+};
+
+// Calls body with the mask, or with All if that is the same: most tiles then test no lane.
+template <class Body> void specialise(Mask mask, Body body) { body(mask); }
+template <class Body> void specialise(Live live, Body body) {
+  if (live.bits == EveryLane) body(All{});
+  else body(Mask(live));
+}
+
+template <class Op, class M, class Value> auto foldVector(const Op& op, M mask, int r, Value value) {
+  typename Op::State state = op.identity();
+  UNROLL(i, Vector) {
+    const int j = r * Vector + i;
+    if (mask.has(j)) state = i == 0 ? value(j) : op(state, value(j));
+  }
+  return state;
+}
+
+template <class Op, class M, class Value> auto foldLanes(const Op& op, M mask, Value value) {
+  auto state = foldVector(op, mask, 0, value);
+  UNROLL(r, Rounds) if (r > 0) state = op(state, foldVector(op, mask, r, value));
+  return state;
+}
+
+// Folds a thread's lanes into best, which came from earlier positions. The position is worked out
+// once, for the winner, not carried through every comparison.
+template <class T, bool Greatest, class State, class M, class Value, class Index>
+void locateInLanes(Locate<T, Greatest> op, State& best, M mask, Value value, Index index) {
+  const auto beats = [&](auto key) { return mask.bits != 0 && (key < best.key || best.at == op.identity().at); };
+  if constexpr (sizeof(T) <= 2) {
+    // A narrow element shares a register with its lane, so one minimum finds both.
+    constexpr int shift = 32 - 8 * sizeof(T);
+    const u32 flip = op.keyOf(T(0)) << shift;
+    using Ordered = Choose<isSigned<T>, i32, u32>;
+    const u32 least = flip ^ foldLanes(Extreme<Ordered, Greatest>{}, mask, [&](int j) {
+      return Ordered(u32(Bits<T>(value(j))) << shift | (Greatest ? 31 - j : j));
+    });
+    if (beats(least >> shift)) best = {least >> shift, Bits<idx>(index(Greatest ? 31 - least % 32 : least % 32))};
+  } else {
+    const T extreme = foldLanes(Extreme<T, Greatest>{}, mask, value);
+    if (!beats(op.keyOf(extreme))) return;
+    const Mask winners = Mask{mask.bits}.where([&](int j) { return value(j) == extreme || value(j) != value(j); });
+    best = op.of(extreme, index(__ffs(winners.bits) - 1));
+  }
+}
+
+template <class Op> struct Reduction {
+  using Total = typename Carrying<Op>::State;
+
+  Op op;
+  Total* shared;    // Warps places, or Threads for a team that is spaced out
+  Total* partials;  // in global memory
+  Total total = carrying(op).identity();
+
+  Reduction(Op op, Total* shared, Arena& scratch, u32 partialCount) : op(op), shared(shared), partials(scratch.take<Total>(partialCount)) {}
+
+  void add(Total more) { total = carrying(op)(total, more); }
+
+  template <class M, class Value> void addLanes(M lanes, Value value) {
+    if constexpr (Op::commutes) {
+      specialise(lanes, [&](auto mask) { add(Total(foldLanes(op, mask, value))); });
+    } else {
+      // Each round of a tile runs across the whole warp, so keeping the order takes a fold for each.
+      UNROLL(r, Rounds) {
+        const Total round = scanWarp(op, foldVector(op, lanes, r, value));
+        if (laneId() == 31) add(round);
+      }
+    }
+  }
+
+  template <class M, class Value, class Index> void locate(M lanes, Value value, Index index) {
+    specialise(lanes, [&](auto mask) { locateInLanes(op, total, mask, value, index); });
+  }
+};
+
+// Leaves each team's results with its first member, lower threads on the left.
+template <class... R> void reduceTeam(Team team, R&... reductions) {
+  const int span = team.size * team.spacing;
+  UNROLL(level, 5) {
+    if (1 << level >= team.spacing && 1 << level < span) (reductions.add(fromPartner(reductions.total, 1 << level)), ...);
+  }
+  const int hop = maximum(team.spacing, 32);
+  if (span <= hop) return;
+  if (laneId() < team.spacing) ((reductions.shared[team.place(threadIdx.x)] = reductions.total), ...);
+  __syncthreads();
+  if (team.member() == 0) {
+    for (int thread = hop; thread < span; thread += hop) (reductions.add(reductions.shared[team.place(threadIdx.x + thread)]), ...);
+  }
+}
+
+// Finishes reductions that several blocks share. It returns true in the block that arrives last,
+// where the first member of each team then has the results.
+template <class... R> bool reduceBlocks(Meeting meeting, Team team, R&... reductions) {
+  reduceTeam(team, reductions...);
+  if (meeting.blocks == 1) return true;
+  if (team.member() == 0) ((reductions.partials[meeting.firstPartial + meeting.place] = reductions.total), ...);
+  if (!arrivesLast(meeting.counter, meeting.blocks)) return false;
+
+  ((reductions.total = carrying(reductions.op).identity()), ...);
+  const u32 share = (meeting.blocks + team.size - 1) / team.size;
+  const u32 begin = team.member() * share, end = minimum(begin + share, meeting.blocks);
+#pragma unroll 4
+  for (u32 block = begin; block < end; block++) (reductions.add(reductions.partials[meeting.firstPartial + block]), ...);
+  reduceTeam(team, reductions...);
+  return true;
+}

@@ -1,0 +1,101 @@
+// What a launch has besides its data: its own memory, and ways to reach the host.
+
+// Zero before the first launch. Every launch leaves the counters at zero again, so none needs clearing.
+struct State {
+  alignas(128) u64 tickets;  // launches so far in the upper half, and this one's tickets in the lower
+  alignas(128) u32 finished;
+  alignas(128) u32 finishedInRows[MostSplitRowGroups];
+  alignas(128) u64 slots[1];  // the rest of the state; each word has a launch's tag in its upper half
+};
+
+// Mapped host memory.
+struct Record {
+  u32 done;
+  u32 check;
+  i64 position;
+  i64 values[2];
+};
+
+struct Lock {
+  u64 first;  // the inverted key of the first failure so far
+  u32 taken;
+};
+
+struct Run {
+  State* state;
+  u8* scratch;
+  Lock* lock;
+  volatile Record* record;
+  // Lengths that come from memory are clamped to these, since they can be garbage after a fault.
+  i64 mostLength, mostRows, mostWidth, mostStride;
+  i32 teamShift;  // a sweep gives each row 1 << teamShift threads
+  i32 splits;     // in each of this many blocks
+  i64 signal;
+};
+
+// Hands out consecutive arrays.
+struct Arena {
+  u8* next;
+
+  template <class T> T* take(u64 count) {
+    T* taken = reinterpret_cast<T*>(next);
+    next += (count * sizeof(T) + 127) / 128 * 128;
+    return taken;
+  }
+};
+
+inline bool isFirstThread() { return blockIdx.x == 0 && threadIdx.x == 0; }
+
+// Whether this block is the last of some to get here. If so, it sees all that they wrote before.
+inline bool arrivesLast(u32* counter, u32 blocks) {
+  __shared__ bool last;
+  __syncthreads();
+  if (blocks == 1) return true;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    last = atomicInc(counter, blocks - 1) == blocks - 1;
+    if (last) __threadfence();
+  }
+  __syncthreads();
+  return last;
+}
+
+// Tells a polling host that the run is over. For one thread of the block that arrived last.
+inline void signal(const Run& run) {
+  if (!run.signal) return;
+  __threadfence_system();
+  run.record->done = 1;
+}
+
+// The end of a kernel that has no other reason to count its blocks.
+inline void finish(const Run& run) {
+  if (run.signal && arrivesLast(&run.state->finished, gridDim.x) && threadIdx.x == 0) signal(run);
+}
+
+// Records a failed check, unless one that comes before it has failed too.
+__noinline__ inline void fail(Lock* lock, volatile Record* record, u32 check, i64 position, i64 a, i64 b) {
+  const u64 key = ~(u64(check) << 40 | (u64(position) & ((1ull << 40) - 1)));
+  volatile u64* first = &lock->first;
+  if (*first >= key || atomicMax(&lock->first, key) >= key) return;
+  while (atomicExch(&lock->taken, 1u) != 0) __nanosleep(200);
+  if (*first == key) {
+    record->check = check + 1;
+    record->position = position;
+    record->values[0] = a;
+    record->values[1] = b;
+  }
+  __threadfence_system();
+  atomicExch(&lock->taken, 0u);
+}
+
+// The first of one thread's failures of a check.
+struct Failure {
+  idx position = highest<idx>();
+  i64 a = 0, b = 0;
+
+  Failure& at(idx where, i64 first = 0, i64 second = 0) {
+    if (where <= position) position = where, a = first, b = second;
+    return *this;
+  }
+  void report(const Run& run, u32 check) const { fail(run.lock, run.record, check, position, a, b); }
+};

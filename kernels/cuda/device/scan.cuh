@@ -1,0 +1,75 @@
+// A scan in three steps, so that independent scans can share the barriers between them:
+// begin within each warp, resolve across warps and tiles, and finish within each thread.
+
+// Heads is All's opposite for a scan that never starts again, and otherwise a Mask.
+struct NoHeads {
+  bool has(int) const { return false; }
+  u32 inRound(int) const { return 0; }
+};
+
+template <class Op, class Heads> struct Scan {
+  static constexpr bool restarts = !same<Heads, NoHeads>;
+  using State = typename Op::State;
+  using Carry = typename Carrying<Op>::State;
+  using Across = Choose<restarts, Segmented<Carrying<Op>>, Carrying<Op>>;
+  using Prefixes = typename Across::State[Warps + 1];
+
+  Op op;
+  Heads heads;
+  Prefixes& prefixes;    // shared
+  State before[Rounds];  // what comes before each vector, within the warp
+  u32 cutOff = 0;        // the rounds in which a head lies between the warp's start and the vector
+
+  Scan(Op op, Heads heads, Prefixes& prefixes) : op(op), heads(heads), prefixes(prefixes) {}
+
+  template <class M, class Value> void begin(M mask, Value value) {
+    State total = op.identity();
+    bool closed = false;
+    UNROLL(r, Rounds) {
+      State running = op.identity();
+      UNROLL(i, Vector) {
+        const int j = r * Vector + i;
+        const State element = mask.has(j) ? value(j) : op.identity();
+        running = i == 0 || heads.has(j) ? element : op(running, element);
+      }
+      const u32 headed = restarts ? ballot(heads.inRound(r) != 0) : 0, mine = headed & threadsUpTo();
+      running = scanWarp(op, running, laneId() - (mine ? highestBit(mine) : 0));
+      if (r > 0 && !mine) running = op(total, running);
+
+      const State below = fromBelow(running, 1);
+      before[r] = laneId() == 0 ? total : below;
+      if (closed || (headed & threadsBefore())) cutOff |= 1u << r;
+      total = fromThread(running, 31);
+      closed |= headed != 0;
+    }
+    if (laneId() != 0) return;
+    if constexpr (restarts) prefixes[warpId() + 1] = {Carry(total), closed};
+    else prefixes[warpId() + 1] = Carry(total);
+  }
+
+  LookBack<Across> lookBack(Arena& slots) const { return {Across{carrying(op)}, slots}; }
+
+  Carry prefix(int warp) const {
+    if constexpr (restarts) return prefixes[warp].value;
+    else return prefixes[warp];
+  }
+
+  // Calls result(j, exclusive, inclusive) for each lane, given what comes before the warp.
+  template <class M, class Value, class Result> void finish(State beforeWarp, M mask, Value value, Result result) const {
+    UNROLL(r, Rounds) {
+      State running = cutOff >> r & 1 ? before[r] : op(beforeWarp, before[r]);
+      UNROLL(i, Vector) {
+        const int j = r * Vector + i;
+        const State exclusive = heads.has(j) ? op.identity() : running;
+        running = mask.has(j) ? op(exclusive, value(j)) : exclusive;
+        result(j, exclusive, running);
+      }
+    }
+  }
+
+  template <bool Exclusive, class M, class Value> void finish(State (&results)[LaneCount], M mask, Value value) const {
+    finish(State(prefix(warpId())), mask, value, [&](int j, State exclusive, State inclusive) {
+      results[j] = Exclusive ? exclusive : inclusive;
+    });
+  }
+};

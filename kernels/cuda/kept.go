@@ -1,0 +1,55 @@
+package cuda
+
+import (
+	"fmt"
+
+	"github.com/weft/weft/fusion"
+)
+
+// packKept moves to shared memory those of the kept lanes' values that are ready and not yet there.
+// A position goes as its place within the warp, which takes two bytes.
+func (g *generator) packKept(ready func(k *fusion.Kept, keep *fusion.Instr) bool) {
+	for _, k := range g.program.Kept {
+		for _, in := range k.Body {
+			if in.Code != fusion.Keep || g.done[in] || !ready(k, in) {
+				continue
+			}
+			g.done[in] = true
+			g.requireOperands(in)
+			t, value := typeName(in.Type), g.byLane(in.Args[0])
+			if in.Args[0].Code == fusion.Position {
+				t, value = "u16", lambda("placeInWarp(j)")
+			}
+			g.line("__shared__ %s packed%d[Warps][WarpSize];", t, in.ID)
+			g.line("%s.pack(packed%d, %s);", stageName(k.Rank), in.ID, value)
+		}
+	}
+}
+
+// keptCode writes a loop over the packed lanes for each mask that something is stored under.
+func (g *generator) keptCode() {
+	g.packKept(func(*fusion.Kept, *fusion.Instr) bool { return true })
+	for _, k := range g.program.Kept {
+		g.line("#pragma unroll 4")
+		g.open("for (Kept kept(%s); kept.more(); kept.next()) {", stageName(k.Rank))
+		g.scalars(k.Body)
+		g.close("}")
+	}
+}
+
+func (g *generator) take(keep *fusion.Instr) string {
+	packed := fmt.Sprintf("kept.take(packed%d)", keep.ID)
+	if keep.Args[0].Code == fusion.Position {
+		return "tile.origin + warpId() * WarpSize + " + packed
+	}
+	return packed
+}
+
+func (g *generator) storeKept(in *fusion.Instr) {
+	if len(in.Args) == 1 {
+		g.line("kept.store(a.%v, %d, %s);", in.Buffer, in.Index, g.values(in.Args))
+		return
+	}
+	g.line("__shared__ %s exchange%d[Warps][32][%d];", typeName(in.Args[0].Type), in.ID, len(in.Args)|1)
+	g.line("kept.store(a.%v, exchange%d, {%s});", in.Buffer, in.ID, g.values(in.Args))
+}

@@ -1,0 +1,177 @@
+package cuda
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/fusion"
+)
+
+// laneCode writes the program's Lanes, and the parts of its reductions that work on them.
+//
+// The scans are sorted into rounds. Those of one round do not depend on each other, so they share two
+// barriers and look back side by side, each in a warp of its own. All else is written as soon as it
+// can be if it uses values up, and as late as it can be if it makes them, which saves registers.
+func (g *generator) laneCode() {
+	depth := map[*fusion.Instr]int{} // the rounds that must be over first
+	for in := range g.program.All() {
+		for _, operand := range g.laneOperands(in) {
+			if depth[in] = max(depth[in], depth[operand]); operand.Code == fusion.Scan || operand.Code == fusion.Rank {
+				depth[in] = max(depth[in], depth[operand]+1)
+			}
+		}
+	}
+	consumers := slices.Concat(slices.DeleteFunc(slices.Clone(g.program.Lanes), hasNoEffect), g.reductions)
+	for round := 0; ; round++ {
+		later := func(in *fusion.Instr) bool { return depth[in] != round }
+		scans, now := slices.DeleteFunc(slices.Clone(g.scans), later), slices.DeleteFunc(slices.Clone(consumers), later)
+		g.loadFor(slices.Concat(scans, now))
+		for _, in := range scans {
+			g.beginScan(in)
+		}
+		for _, in := range now {
+			g.consume(in)
+		}
+		if len(scans) == 0 {
+			return
+		}
+		g.line("__syncthreads();")
+		for i, in := range scans {
+			g.resolveScan(in, i%(g.threads/32))
+		}
+		// The other warps would only wait, so they pack what they can meanwhile.
+		g.packKept(func(k *fusion.Kept, keep *fusion.Instr) bool { return max(depth[k.Rank], depth[keep]) <= round })
+		g.line("__syncthreads();")
+	}
+}
+
+func hasNoEffect(in *fusion.Instr) bool { return !in.HasEffect() }
+
+// laneOperands returns the lane values that in needs.
+func (g *generator) laneOperands(in *fusion.Instr) []*fusion.Instr {
+	if in.Code == fusion.Count {
+		return []*fusion.Instr{in.Mask}
+	}
+	return slices.DeleteFunc(in.Operands(), func(o *fusion.Instr) bool { return o.Scope != fusion.InLanes })
+}
+
+// loadFor starts every load that the instructions need, so that they are all in flight together.
+func (g *generator) loadFor(users []*fusion.Instr) {
+	needed := map[*fusion.Instr]bool{}
+	mark := func(in *fusion.Instr) {
+		for _, operand := range g.laneOperands(in) {
+			needed[operand] = true
+		}
+	}
+	for _, in := range users {
+		mark(in)
+	}
+	for _, in := range slices.Backward(g.program.Lanes) {
+		if needed[in] && !g.done[in] {
+			mark(in)
+		}
+	}
+	for _, in := range g.program.Lanes {
+		if needed[in] && in.Code == fusion.Load {
+			g.require(in)
+		}
+	}
+}
+
+// loadEarly starts all loads, so that they overlap the marking of rows.
+func (g *generator) loadEarly() {
+	for _, in := range g.program.Lanes {
+		if in.Code == fusion.Load {
+			g.require(in)
+		}
+	}
+}
+
+// requireOperands makes sure that the lane values and the mask that in uses have been written.
+func (g *generator) requireOperands(in *fusion.Instr) {
+	for _, operand := range g.laneOperands(in) {
+		g.require(operand)
+	}
+	if in.Mask != nil && !g.masks[in.Mask] {
+		g.masks[in.Mask] = true
+		g.line("const Mask %s = lanes.live.where(%s);", maskName(in.Mask), g.byLane(in.Mask))
+	}
+}
+
+// require makes sure that the lane value in has been written.
+func (g *generator) require(in *fusion.Instr) {
+	if g.done[in] {
+		return
+	}
+	g.done[in] = true
+	g.requireOperands(in)
+	switch {
+	case in.Code == fusion.Position, in.Code == fusion.Rank, in.Code == fusion.Field:
+	case in.Code == fusion.Scan:
+		g.finishScan(in)
+	case in.Code == fusion.RowID:
+		g.line("idx %s[LaneCount];", in.Name())
+		g.line("rowIds.read(tile, %s);", in.Name())
+	case in.Code == fusion.Load && !isGivenOffsets(in.Buffer):
+		g.line("const auto %s = lanes.load(a.%v%s);", in.Name(), in.Buffer, afterComma(g.values(in.Args)))
+	default:
+		g.queued = append(g.queued, in)
+	}
+}
+
+func afterComma(text string) string {
+	if text == "" {
+		return ""
+	}
+	return ", " + text
+}
+
+// flushLoop writes one loop over the lanes for the instructions that have been queued.
+func (g *generator) flushLoop() {
+	queued := g.queued
+	if g.queued = nil; len(queued) == 0 {
+		return
+	}
+	for _, in := range queued {
+		g.line("%s %s[LaneCount];", typeName(in.Type), in.Name())
+	}
+	g.open("EACH(j) {")
+	for _, in := range queued {
+		g.line("%s = %s;", g.value(in), g.expression(in))
+	}
+	g.close("}")
+}
+
+// consume writes a store, a check or a reduction's work on the lanes.
+func (g *generator) consume(in *fusion.Instr) {
+	g.requireOperands(in)
+	mask := maskName(in.Mask)
+	switch {
+	case in.Code == fusion.Store && len(in.Args) == 1:
+		g.line("lanes.store(a.%v, %d, %s);", in.Buffer, in.Index, g.byLane(in.Args[0]))
+	case in.Code == fusion.Store:
+		g.storeEach(in, "EACH(j) if (lanes.live.has(j)) ")
+	case in.Code == fusion.StoreAt:
+		g.line("EACH(j) if (%s.has(j)) a.%v.write(%s);", mask, in.Buffer, g.values(in.Args))
+	case in.Code == fusion.Check:
+		g.open("if (const Mask bad = %s.where(%s); bad.bits != 0) {", mask, g.byLane(in.Args[0]))
+		g.line("Failure failure;")
+		g.line("EACH(j) if (bad.has(j)) failure.at(%s);", g.values(in.Args[1:]))
+		g.line("failure.report(a.run, %d);", in.Index)
+		g.close("}")
+	default:
+		g.addToReduction(in)
+	}
+}
+
+// byLane returns a function from a lane's number to its value of in.
+func (g *generator) byLane(in *fusion.Instr) string { return lambda(g.value(in)) }
+
+func lambda(expression string) string { return fmt.Sprintf("[&](int j) { return %s; }", expression) }
+
+func maskName(mask *fusion.Instr) string {
+	if mask == nil {
+		return "lanes.live"
+	}
+	return fmt.Sprint("mask", mask.ID)
+}

@@ -1,0 +1,108 @@
+package cuda
+
+import (
+	"math/bits"
+
+	"github.com/weft/weft/fusion"
+)
+
+// These follow the device code.
+const (
+	cacheLine          = 128
+	tileAlignment      = 32
+	mostSplitRowGroups = 1024
+	stateHeaderBytes   = 2*cacheLine + 4*mostSplitRowGroups
+)
+
+// Launch is the shape of one launch, and the device memory that it needs of its own.
+type Launch struct {
+	Blocks, Threads int
+	// StateBytes must be zero before their first use. They then belong to this one Kernel, in one run
+	// at a time, and need no clearing between runs of any size: only after MaxRuns of them, or after
+	// a launch that did not finish.
+	StateBytes int64
+	// ScratchBytes may hold anything.
+	ScratchBytes int64
+
+	extent    fusion.Extent
+	teamShift int // a sweep gives each row 1<<teamShift threads
+	splits    int // in each of this many blocks
+}
+
+// MaxRuns is the number of launches after which a kernel's state must be zeroed again.
+const MaxRuns = 1 << 30
+
+// Launch returns the launch for extent e on a device with the given number of multiprocessors.
+func (k *Kernel) Launch(e fusion.Extent, multiprocessors int) Launch {
+	l := Launch{Threads: k.shape.threads, StateBytes: stateHeaderBytes, extent: e, splits: 1}
+	resident := int64(multiprocessors * k.shape.blocksPerMultiprocessor)
+	switch p, tile := k.program, int64(k.shape.tileSize()); {
+	case k.shape.walk == sweep && p.Rows != nil:
+		k.shareRows(&l, resident)
+	case k.shape.walk == sweep && len(k.shape.reductions) > 0:
+		l.Blocks = int(min(ceilDiv(e.Len, tile), resident*reductionWaves))
+	case p.Rows != nil && p.Rows.Offsets != nil:
+		l.Blocks = int(ceilDiv(e.Len+e.Rows, tile-tileAlignment))
+	case p.Reverse:
+		l.Blocks = int(ceilDiv(e.Len+int64(k.shape.vector)-1, tile))
+	default:
+		l.Blocks = int(ceilDiv(e.Len, tile))
+	}
+	l.Blocks = max(l.Blocks, 1)
+
+	blocks := int64(l.Blocks)
+	for _, in := range k.shape.scans {
+		slot := 2 * roundUp(stateSize(in), 8) // half of each word is its tag
+		l.StateBytes += roundUp(slot*blocks, cacheLine) + roundUp(slot, cacheLine)*(blocks/32+1)
+	}
+	for _, in := range k.shape.reductions {
+		partials := blocks
+		if in.Scope == fusion.InPerRow {
+			partials = blocks * int64(l.Threads>>l.teamShift) * int64(min(l.splits-1, 1))
+		}
+		l.ScratchBytes += roundUp(stateSize(in)*partials, cacheLine)
+	}
+	return l
+}
+
+// shareRows gives each row as few threads as read memory well and keep the device busy: one, part of
+// a warp, a block or several blocks.
+func (k *Kernel) shareRows(l *Launch, resident int64) {
+	e, s := l.extent, k.shape
+	threads := int64(s.threads)
+	useful := ceilDiv(e.Width+int64(s.vector-1)*min(e.Width%int64(s.vector), 1), int64(s.lanes()))
+	least, most := min(useful, 32), threads
+	if k.program.Rows.Strided {
+		least, most = 1, threads/min(int64(1)<<ceilLog2(e.Stride), 32)
+	}
+	wanted := min(useful, ceilDiv(resident*threads*rowWaves, max(e.Rows, 1)))
+	l.teamShift = ceilLog2(min(max(wanted, least), most))
+
+	groups := ceilDiv(e.Rows, threads>>l.teamShift)
+	if groups <= mostSplitRowGroups {
+		l.splits = int(max(min(wanted, useful/leastSplitTurns)>>l.teamShift, 1))
+	}
+	l.Blocks = int(max(groups, 1)) * l.splits
+}
+
+// stateSize returns at least the bytes that a scan or a reduction carries from tile to tile.
+func stateSize(in *fusion.Instr) int64 {
+	if in.Operator == nil {
+		return 8
+	}
+	field := int64(8)
+	for _, a := range in.Args {
+		field = max(field, int64(a.Type.Size()))
+	}
+	fields := int64(len(in.Args))
+	if in.Scope == fusion.InPerRow || in.ByRow || in.Heads != nil {
+		fields++
+	}
+	return field * fields
+}
+
+func ceilDiv(n, d int64) int64 { return (n + d - 1) / d }
+
+func roundUp(n, unit int64) int64 { return ceilDiv(n, unit) * unit }
+
+func ceilLog2(n int64) int { return bits.Len64(uint64(max(n, 1) - 1)) }

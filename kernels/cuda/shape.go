@@ -1,0 +1,233 @@
+package cuda
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/internal/elem"
+)
+
+// walk is how a kernel's blocks go through its positions.
+type walk int
+
+const (
+	sweep walk = iota // in any order; see sweep.cuh
+	tiled             // a tile for each block, in order; see tile.cuh
+)
+
+func walkOf(p *fusion.Program) walk {
+	if p.Reverse || p.Rows != nil && p.Rows.Offsets != nil {
+		return tiled
+	}
+	for in := range p.All() {
+		if in.Code == fusion.Scan || in.Code == fusion.Rank || in.Code == fusion.Reduce && !in.Operator.Commutative {
+			return tiled
+		}
+	}
+	return sweep
+}
+
+// shape is how a kernel lays a program out on threads.
+type shape struct {
+	walk walk
+	wide bool
+
+	threads, vector, rounds int
+	blocksPerMultiprocessor int // that its registers should allow
+
+	scans      []*fusion.Instr // the instructions that look back
+	reductions []*fusion.Instr // and those that leave partial results
+	// finalInLastTile says that Final needs only totals that the last tile has from its look-back,
+	// so the blocks need not be counted.
+	finalInLastTile bool
+}
+
+func (s shape) lanes() int { return s.vector * s.rounds }
+
+func (s shape) tileSize() int { return s.threads * s.lanes() }
+
+// chooseShape gives each thread as many lanes as its registers and its block's shared memory allow.
+func chooseShape(p *fusion.Program, c Class) shape {
+	s := shape{walk: walkOf(p), wide: c.Wide, threads: blockThreads}
+	s.findStages(p)
+	s.vector = s.chooseVector(p)
+	need := s.needOf(p)
+
+	lanes := largeLanes
+	switch {
+	case c.small:
+		lanes = max(smallLanes, s.vector)
+	case p.Rows != nil && (s.walk == sweep || p.Rows.Strided):
+		lanes = rowLanes
+	}
+	for lanes > 1 && (lanes*need.registerBytes > laneBytes || lanes*need.instructions > laneInstructions ||
+		lanes*need.sharedBytes*s.threads > sharedBytes-need.fixedSharedBytes*s.threads) {
+		lanes /= 2
+	}
+	for s.threads > 64 && (lanes*need.sharedBytes+need.fixedSharedBytes)*s.threads > sharedBytes {
+		s.threads /= 2
+	}
+	s.vector = min(s.vector, lanes)
+	s.rounds = lanes / s.vector
+
+	const registerFile, mostThreads = 64 << 10, 1024 // what every supported device has
+	registers := baseRegisters + (lanes*need.registerBytes+need.fixedRegisterBytes)/4 + need.instructions/8
+	s.blocksPerMultiprocessor = max(min(registerFile/registers, mostThreads)/s.threads, 1)
+	if tune != nil {
+		tune(p, c, &s)
+	}
+	return s
+}
+
+var tune func(*fusion.Program, Class, *shape)
+
+func (s *shape) findStages(p *fusion.Program) {
+	s.finalInLastTile = len(p.Final) > 0 && !slices.ContainsFunc(p.Final, func(in *fusion.Instr) bool {
+		return in.Code == fusion.Reduce || in.Code == fusion.Count && in.Args == nil || in.Code == fusion.Gather && p.Writes(in.Buffer)
+	})
+	for in := range p.All() {
+		perRow := in.Scope == fusion.InPerRow
+		switch {
+		case in.Code == fusion.Scan, in.Code == fusion.Rank, in.Code == fusion.Reduce && perRow && s.walk == tiled:
+			s.scans = append(s.scans, in)
+		case in.Code == fusion.Reduce, in.Code == fusion.Count && !perRow && !s.finalInLastTile:
+			s.reductions = append(s.reductions, in)
+		}
+	}
+}
+
+// chooseVector makes the narrowest array's accesses 16 bytes, unless a wider one's would then leave
+// gaps between neighbouring threads.
+func (s *shape) chooseVector(p *fusion.Program) int {
+	if p.Rows != nil && p.Rows.Strided {
+		if s.walk == sweep {
+			return 1
+		}
+		return 4
+	}
+	vector, most := 0, 16
+	for _, in := range p.Lanes {
+		switch {
+		case in.Code == fusion.Load:
+			vector, most = max(vector, 16/s.sizeOf(in.Type)), min(most, 32/s.sizeOf(in.Type))
+		case in.Code == fusion.Store:
+			size := s.sizeOf(in.Args[0].Type)
+			if in.Buffer.Role != fusion.Temporary {
+				size = in.Buffer.Type.Size()
+			}
+			vector, most = max(vector, 16/size), min(most, 16/size)
+		case in.Code == fusion.Gather:
+			most = min(most, 16/s.sizeOf(in.Type))
+		case in.Code == fusion.Scan && in.Type == elem.F32:
+			most = min(most, 8) // a longer run of additions could break the bound on a sum's error
+		}
+	}
+	return min(cmp.Or(vector, 4), most)
+}
+
+func (s *shape) sizeOf(t elem.Type) int {
+	if t == elem.Index && !s.wide {
+		return 4
+	}
+	return t.Size()
+}
+
+// need is what a program takes for each lane, and whatever the number of lanes for each thread.
+type need struct {
+	registerBytes, sharedBytes, instructions int
+	fixedRegisterBytes, fixedSharedBytes     int
+}
+
+func (s *shape) needOf(p *fusion.Program) need {
+	var n need
+	for _, in := range p.Lanes {
+		n.instructions += max(in.Op.Info().Cost, 1)
+		switch in.Code {
+		case fusion.Load:
+			n.registerBytes += s.sizeOf(in.Type)
+		case fusion.Gather, fusion.Search:
+			n.registerBytes += max(s.sizeOf(in.Type), 4)
+			n.instructions += 4
+		case fusion.RowID:
+			n.registerBytes, n.sharedBytes = n.registerBytes+s.sizeOf(in.Type), n.sharedBytes+2
+		}
+	}
+	for _, in := range s.scans {
+		s.addScan(&n, in)
+	}
+	for _, in := range s.reductions {
+		n.fixedRegisterBytes += s.stateBytes(in)
+		n.instructions += operatorCost(in.Operator)
+		if s.spacesTeams(p, in) {
+			n.fixedSharedBytes += int(stateSize(in))
+		}
+	}
+	for in := range p.All() {
+		switch {
+		case in.Code == fusion.Keep && in.Args[0].Code == fusion.Position:
+			n.sharedBytes += 2
+		case in.Code == fusion.Keep:
+			n.sharedBytes += s.sizeOf(in.Type)
+		case in.Code == fusion.Store && in.Scope == fusion.InKept && len(in.Args) > 1:
+			n.fixedSharedBytes += (len(in.Args) | 1) * s.sizeOf(in.Args[0].Type)
+		case in.Code == fusion.Count && in.Scope == fusion.InPerRow:
+			n.sharedBytes += (4 + s.vector - 1) / s.vector
+		}
+	}
+	return n
+}
+
+func (s *shape) addScan(n *need, in *fusion.Instr) {
+	state := s.stateBytes(in)
+	n.instructions += 3 * operatorCost(in.Operator)
+	n.fixedRegisterBytes += 2 * state
+	if in.Code == fusion.Reduce {
+		n.sharedBytes += int(roundUp(int64(state), int64(widest(in.Args))))
+		return
+	}
+	// The operands, and a state for each vector, stay in registers while the tile looks back.
+	n.registerBytes += state / s.vector
+	for _, a := range in.Args {
+		if a.Code != fusion.Load {
+			n.registerBytes += max(s.sizeOf(a.Type), 4)
+		}
+	}
+}
+
+// spacesTeams reports whether the threads that share the reduction in lie apart in their block.
+func (s *shape) spacesTeams(p *fusion.Program, in *fusion.Instr) bool {
+	return in.Scope == fusion.InPerRow && p.Rows.Strided
+}
+
+// stateBytes returns the registers that one state of a scan or reduction takes.
+func (s *shape) stateBytes(in *fusion.Instr) int {
+	if in.Operator == nil {
+		return 4
+	}
+	size := 0
+	for _, a := range in.Args {
+		size += max(s.sizeOf(a.Type), 4)
+	}
+	return size
+}
+
+func widest(values []*fusion.Instr) int {
+	size := 1
+	for _, v := range values {
+		if v.Type != elem.Index {
+			size = max(size, v.Type.Size())
+		}
+	}
+	return size
+}
+
+func operatorCost(op *fusion.Operator) int {
+	cost := 1
+	if op != nil {
+		for _, in := range op.Body {
+			cost += max(in.Op.Info().Cost, 1)
+		}
+	}
+	return cost
+}

@@ -1,0 +1,178 @@
+package cuda
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
+)
+
+// stageName names the object that carries out a scan, a rank or a reduction.
+func stageName(in *fusion.Instr) string { return fmt.Sprint(in.Code.String(), in.ID) }
+
+// stateName names the result of a reduction, with all its fields.
+func stateName(in *fusion.Instr) string { return fmt.Sprint("state", in.ID) }
+
+func locates(op *fusion.Operator) bool { return op.Kind == ir.ArgMinKind || op.Kind == ir.ArgMaxKind }
+
+// field returns one result out of a state of stage's operator.
+func field(stage *fusion.Instr, state string, i int) string {
+	switch {
+	case stage.Operator.Kind == ir.CustomKind:
+		return fmt.Sprintf("%s.f%d", state, i)
+	case locates(stage.Operator):
+		return state + ".at"
+	}
+	return state
+}
+
+// declareOperator declares the operator of in as op<ID>, and its type as Op<ID>.
+func (g *generator) declareOperator(in *fusion.Instr) {
+	t := typeName(in.Args[0].Type)
+	builtIn := map[ir.OperatorKind]string{
+		ir.SumKind: "Sum<%s>", ir.ProdKind: "Product<%s>",
+		ir.MinKind: "Extreme<%s, false>", ir.MaxKind: "Extreme<%s, true>",
+		ir.ArgMinKind: "Locate<%s, false>", ir.ArgMaxKind: "Locate<%s, true>",
+	}
+	op := in.Operator
+	if op.Kind != ir.CustomKind {
+		g.line("%s op%d;", fmt.Sprintf(builtIn[op.Kind], t), in.ID)
+		g.line("using Op%d = decltype(op%[1]d);", in.ID)
+		return
+	}
+	var fields []string
+	for i, a := range in.Args {
+		fields = append(fields, fmt.Sprintf("%s f%d;", typeName(a.Type), i))
+	}
+	g.line("struct State%d { %s };", in.ID, strings.Join(fields, " "))
+	g.open("auto op%d = custom<%t>(State%[1]d{%[3]s}, [=](State%[1]d left, State%[1]d right) {", in.ID, op.Commutative, g.values(op.Identity))
+	for i := range op.Left {
+		g.line("const %s %s = left.f%d, %s = right.f%[3]d;", typeName(op.Left[i].Type), op.Left[i].Name(), i, op.Right[i].Name())
+	}
+	g.scalars(op.Body)
+	g.line("return State%d{%s};", in.ID, g.values(op.Result))
+	g.close("});")
+	g.line("using Op%d = decltype(op%[1]d);", in.ID)
+}
+
+// states returns a function from a lane's number to the state that its element makes.
+func (g *generator) states(in *fusion.Instr) string {
+	switch {
+	case in.Operator.Kind == ir.CustomKind:
+		return lambda(fmt.Sprintf("State%d{%s}", in.ID, g.values(in.Args)))
+	case locates(in.Operator):
+		return lambda(fmt.Sprintf("op%d.of(%s)", in.ID, g.values(in.Args)))
+	}
+	return g.byLane(in.Args[0])
+}
+
+// scanMask returns the lanes whose elements a scan takes. If it has no filter and the dead lanes
+// all come last, whatever they hold can reach no live result, and need not be masked.
+func (g *generator) scanMask(in *fusion.Instr) string {
+	if p := g.program; in.Mask == nil && !p.Reverse && (p.Rows == nil || p.Rows.Offsets == nil) {
+		return "All{}"
+	}
+	return maskName(in.Mask)
+}
+
+// beginScan writes the part of a scan, a rank or a reduction by rows that stays within each warp.
+func (g *generator) beginScan(in *fusion.Instr) {
+	g.requireOperands(in)
+	name := stageName(in)
+	switch {
+	case in.Code == fusion.Rank:
+		g.line("__shared__ Rank::Prefixes prefixes%d;", in.ID)
+		g.line("const Rank %s(%s, prefixes%d);", name, maskName(in.Mask), in.ID)
+		if slices.ContainsFunc(g.program.PerRow, func(c *fusion.Instr) bool { return c.Code == fusion.Count && c.Args[0] == in }) {
+			g.line("__shared__ RowRanks rowRanks%d;", in.ID)
+			g.line("rowRanks%d.set(%s);", in.ID, name)
+		}
+	case in.Code == fusion.Reduce:
+		g.line("__shared__ RowReduction<Op%d>::Prefixes prefixes%[1]d;", in.ID)
+		g.line("__shared__ RowReduction<Op%d>::Running running%[1]d;", in.ID)
+		g.line("const RowReduction<Op%d> %s(op%[1]d, rowHeads.read(), prefixes%[1]d, running%[1]d, %[3]s, %s);", in.ID, name, g.scanMask(in), g.states(in))
+	default:
+		kind, heads := "Mask", "rowHeads.read()"
+		if in.Heads != nil {
+			heads = fmt.Sprintf("%s.where(%s)", maskName(in.Mask), g.byLane(in.Heads))
+		} else if !in.ByRow {
+			kind, heads = "NoHeads", "{}"
+		}
+		g.line("__shared__ Scan<Op%d, %s>::Prefixes prefixes%[1]d;", in.ID, kind)
+		g.line("Scan<Op%d, %s> %s(op%[1]d, %[4]s, prefixes%[1]d);", in.ID, kind, name, heads)
+		g.line("%s.begin(%s, %s);", name, g.scanMask(in), g.states(in))
+	}
+}
+
+func (g *generator) resolveScan(in *fusion.Instr, warp int) {
+	g.line("if (const auto lookBack = %s.lookBack(slots); warpId() == %d) lookBack.resolve(tile, prefixes%d);", stageName(in), warp, in.ID)
+}
+
+func (g *generator) finishScan(in *fusion.Instr) {
+	g.line("Op%d::State %s[LaneCount];", in.ID, in.Name())
+	g.line("%s.finish<%t>(%s, %s, %s);", stageName(in), in.Exclusive, in.Name(), g.scanMask(in), g.states(in))
+}
+
+// declareReductions declares what gathers each reduction's partial results.
+func (g *generator) declareReductions() {
+	if len(g.reductions) > 0 {
+		g.line("Arena scratch{a.run.scratch};")
+	}
+	for _, in := range g.reductions {
+		op, value := fmt.Sprint("Op", in.ID), fmt.Sprint("op", in.ID)
+		if in.Code == fusion.Count {
+			op, value = "Sum<idx>", "{}"
+		}
+		places, partials := "Warps", "gridDim.x"
+		if in.Scope == fusion.InPerRow {
+			partials = "sweep.partials()"
+		}
+		if g.spacesTeams(g.program, in) {
+			places = "Threads"
+		}
+		g.line("__shared__ Reduction<%s>::Total shared%d[%s];", op, in.ID, places)
+		g.line("Reduction<%s> %s(%s, shared%d, scratch, %s);", op, stageName(in), value, in.ID, partials)
+	}
+}
+
+func (g *generator) addToReduction(in *fusion.Instr) {
+	switch name, mask := stageName(in), maskName(in.Mask); {
+	case in.Code == fusion.Count:
+		g.line("%s.add(__popc(%s.bits));", name, mask)
+	case locates(in.Operator):
+		g.line("%s.locate(%s, %s, %s);", name, mask, g.byLane(in.Args[0]), g.byLane(in.Args[1]))
+	default:
+		g.line("%s.addLanes(%s, %s);", name, mask, g.states(in))
+	}
+}
+
+// reductionList names the reductions of one scope, each after a comma.
+func (g *generator) reductionList(scope fusion.Scope) string {
+	var list strings.Builder
+	for _, in := range g.reductions {
+		if in.Scope == scope {
+			list.WriteString(", " + stageName(in))
+		}
+	}
+	return list.String()
+}
+
+// reduced returns the finished state of a reduction.
+func (g *generator) reduced(in *fusion.Instr) string {
+	if slices.Contains(g.scans, in) {
+		return stageName(in) + ".of(tile, extent)"
+	}
+	return stageName(in) + ".total"
+}
+
+func (g *generator) count(in *fusion.Instr) string {
+	switch {
+	case in.Scope == fusion.InPerRow:
+		return fmt.Sprintf("rowRanks%d.of(%s, tile, extent)", in.Args[0].ID, stageName(in.Args[0]))
+	case g.finalInLastTile:
+		return stageName(in.Args[0]) + ".total()"
+	}
+	return g.reduced(in)
+}

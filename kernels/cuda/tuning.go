@@ -1,0 +1,29 @@
+package cuda
+
+// The tunings, measured on an H100. They change speed and the grouping of floats, nothing else.
+const (
+	// smallInput is the most elements for which more blocks beat fuller ones.
+	smallInput = 1 << 21
+	// narrowRow is the widest row that a sweep reads with as few lanes as a small input.
+	narrowRow = 8
+
+	blockThreads = 256
+	smallLanes   = 8
+	rowLanes     = 16
+	largeLanes   = 32
+
+	// laneBytes is what a thread may hold in its lanes, and baseRegisters what it needs besides.
+	laneBytes     = 192
+	baseRegisters = 24
+	// laneInstructions limits a kernel's unrolled code, for the instruction cache and the compiler.
+	laneInstructions = 2400
+	// sharedBytes is what a block may declare, less a little for the small arrays.
+	sharedBytes = 44 << 10
+
+	// A reduction is launched as this many devicefuls of blocks, to even out their speeds.
+	reductionWaves = 4
+	// Rows get more threads each until they make this many devicefuls.
+	rowWaves = 8
+	// leastSplitTurns is how often each thread should go round its loop for a row to be split.
+	leastSplitTurns = 4
+)
