@@ -11,7 +11,7 @@ import (
 	"github.com/weft/weft/internal/formats/convert"
 )
 
-// document is a pipeline that has been read, but whose steps are still text.
+// document is a pipeline that has been read, but whose steps are not yet a graph.
 type document struct {
 	Pipeline
 	steps   []*step
@@ -23,7 +23,7 @@ type document struct {
 type step struct {
 	key     phrase
 	results []string
-	text    phrase
+	expression
 }
 
 type documentReader struct {
@@ -92,15 +92,18 @@ func (r documentReader) declaration(node ast.Node, option string) (Type, phrase,
 }
 
 func (r documentReader) step(key phrase, node ast.Node) {
-	s := &step{key: key, text: r.scalar(node, "an expression, in quotes if it starts with a bracket")}
+	s, text := &step{key: key}, r.scalar(node, "an expression, in quotes if it starts with a bracket")
 	if truth, ok := r.resolve(node).(*ast.BoolNode); ok {
-		s.text.text = map[bool]string{false: "False", true: "True"}[truth.Value]
+		text.text = map[bool]string{false: "False", true: "True"}[truth.Value]
 	}
 	for name := range strings.SplitSeq(key.text, ",") {
 		name = strings.TrimSpace(name)
 		r.define(key, name)
 		s.results = append(s.results, name)
 	}
+	var err error
+	s.expression, err = parseExpression(text)
+	r.keep(err)
 	r.doc.steps = append(r.doc.steps, s)
 }
 

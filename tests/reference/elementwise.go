@@ -1,0 +1,159 @@
+package reference
+
+import (
+	"math"
+	"math/big"
+	"slices"
+)
+
+// rule is an element-wise operation: the type that it works in, and what it does to one element.
+type rule struct {
+	typing func(Type) Type
+	apply  func(t Type, x []Number) Number
+}
+
+func same(t Type) Type { return t }
+
+func narrow(t Type) Type {
+	require(t != "i128", "i128 does not take this operation")
+	return t
+}
+
+func numeric(t Type) Type {
+	require(t != "bool", "bools do not subtract")
+	return t
+}
+
+func counting(t Type) Type {
+	if t == "bool" {
+		return "i8"
+	}
+	return narrow(t)
+}
+
+func bitwise(t Type) Type {
+	require(t.Kind() != Float, "floats have no bitwise operations")
+	return narrow(t)
+}
+
+func shifting(t Type) Type { return counting(bitwise(t)) }
+func floating(t Type) Type { return smallest(Float, narrow(t)) }
+
+var rules = map[string]rule{
+	"+":       {same, arithmetic((*big.Int).Add, func(a, b float64) float64 { return a + b })},
+	"-":       {numeric, arithmetic((*big.Int).Sub, func(a, b float64) float64 { return a - b })},
+	"*":       {narrow, arithmetic((*big.Int).Mul, func(a, b float64) float64 { return a * b })},
+	"/":       {Type.fractional, arithmetic(nil, func(a, b float64) float64 { return a / b })},
+	"//":      {counting, func(t Type, x []Number) Number { return divide(t, x[0], x[1])[0] }},
+	"%":       {counting, func(t Type, x []Number) Number { return divide(t, x[0], x[1])[1] }},
+	"&":       {bitwise, arithmetic((*big.Int).And, nil)},
+	"|":       {bitwise, arithmetic((*big.Int).Or, nil)},
+	"^":       {bitwise, arithmetic((*big.Int).Xor, nil)},
+	"<<":      {shifting, shift((*big.Int).Lsh)},
+	">>":      {shifting, shift((*big.Int).Rsh)},
+	"pow":     {counting, power},
+	"unary -": {numeric, unary((*big.Int).Neg, func(a float64) float64 { return -a })},
+	"unary ~": {bitwise, invert},
+	"abs":     {narrow, unary((*big.Int).Abs, math.Abs)},
+	"floor":   {narrow, unary((*big.Int).Set, math.Floor)},
+	"ceil":    {narrow, unary((*big.Int).Set, math.Ceil)},
+	"round":   {narrow, unary((*big.Int).Set, math.RoundToEven)},
+	"sqrt":    {floating, unary(nil, math.Sqrt)},
+	"exp":     {floating, rough(math.Exp)},
+	"expm1":   {floating, rough(math.Expm1)},
+	"log":     {floating, rough(math.Log)},
+	"log1p":   {floating, rough(math.Log1p)},
+	"tanh":    {floating, rough(math.Tanh)},
+	"sin":     {floating, rough(math.Sin)},
+	"cos":     {floating, rough(math.Cos)},
+	"fma":     {floating, fusedMultiplyAdd},
+	"minimum": {same, func(_ Type, x []Number) Number { return minimum(x[0], x[1]) }},
+	"maximum": {same, func(_ Type, x []Number) Number { return maximum(x[0], x[1]) }},
+	"clip":    {same, func(_ Type, x []Number) Number { return minimum(maximum(x[0], x[1]), x[2]) }},
+}
+
+var predicates = map[string]func(x []Number) bool{
+	"==":        func(x []Number) bool { return equal(x[0], x[1]) },
+	"!=":        func(x []Number) bool { return !equal(x[0], x[1]) },
+	"<":         func(x []Number) bool { return less(x[0], x[1]) },
+	">":         func(x []Number) bool { return less(x[1], x[0]) },
+	"<=":        func(x []Number) bool { return less(x[0], x[1]) || equal(x[0], x[1]) },
+	">=":        func(x []Number) bool { return less(x[1], x[0]) || equal(x[0], x[1]) },
+	"isnan":     func(x []Number) bool { return x[0].isNaN() },
+	"and":       func(x []Number) bool { return x[0].nonzero() && x[1].nonzero() },
+	"or":        func(x []Number) bool { return x[0].nonzero() || x[1].nonzero() },
+	"unary not": func(x []Number) bool { return !x[0].nonzero() },
+}
+
+func (c *call) elementwise(name string) *Value {
+	operands := each(c.args, valueOf)
+	if slices.Contains(Types, Type(name)) {
+		if v := operands[0]; v.literal && v.Type.Integer() {
+			return v.as(Type(name))
+		}
+		return operands[0].cast(Type(name))
+	}
+	result := c.byElement(name, operands)
+	result.weak = !slices.ContainsFunc(operands, func(v *Value) bool { return !v.weak })
+	result.literal = !slices.ContainsFunc(operands, func(v *Value) bool { return !v.literal })
+	return result
+}
+
+func (c *call) byElement(name string, operands []*Value) *Value {
+	if name == "where" {
+		return c.where(operands[0], operands[1], operands[2])
+	}
+	t := promote(operands...)
+	if test, ok := predicates[name]; ok {
+		// Integers compare by value, whatever their types.
+		floats := slices.ContainsFunc(operands, func(v *Value) bool { return v.Type.Kind() == Float })
+		if floats && name != "and" && name != "or" {
+			operands = allAs(t, operands)
+		}
+		return c.zip("bool", operands, func(x []Number) Number { return truth(test(x)) })
+	}
+	r, ok := rules[name]
+	require(ok, "unknown operation "+name)
+	t = r.typing(t)
+	return c.zip(t, allAs(t, operands), func(x []Number) Number { return r.apply(t, x) })
+}
+
+func allAs(t Type, values []*Value) []*Value {
+	return each(values, func(v *Value) *Value { return v.as(t) })
+}
+
+// zip applies f at each position. A fault that f gives needs only its cause.
+func (c *call) zip(t Type, operands []*Value, f func([]Number) Number) *Value {
+	operands = c.broadcast(operands)
+	data, x := make([]Number, len(operands[0].Data)), make([]Number, len(operands))
+	for i := range data {
+		var poison *Fault
+		for k, v := range operands {
+			x[k], poison = v.Data[i], earliest(poison, v.Data[i].fault)
+		}
+		if data[i] = f(x); poison == nil && data[i].fault != nil {
+			poison = c.fault(data[i].fault.Cause, i)
+		}
+		data[i].fault = poison
+	}
+	return operands[0].with(t, data)
+}
+
+func (c *call) where(condition, yes, no *Value) *Value {
+	t := promote(yes, no)
+	operands := c.broadcast([]*Value{condition, yes.as(t), no.as(t)})
+	data := slices.Clone(operands[2].Data)
+	for i, test := range operands[0].Data {
+		if test.nonzero() {
+			data[i] = operands[1].Data[i]
+		}
+		if test.fault != nil {
+			// Either branch might have been taken.
+			if either := earliest(operands[1].Data[i].fault, operands[2].Data[i].fault); earliest(test.fault, either) != test.fault {
+				c.doubted = earliest(c.doubted, either)
+			}
+			data[i].fault = test.fault
+		}
+	}
+	return operands[0].with(t, data)
+}

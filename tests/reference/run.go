@@ -1,0 +1,182 @@
+// Package reference is a slow, plain interpreter of the pipeline language, for tests to compare
+// against. It imports nothing from the rest of the module.
+//
+// Guards work by poison. A faulty element carries its fault through element-wise operations, where
+// drops the branch that it does not take, and any other use of the element reports the fault.
+package reference
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.starlark.net/syntax"
+)
+
+var (
+	// ErrInvalid marks a program that breaks the language's rules whatever the data.
+	ErrInvalid = errors.New("invalid program")
+	// ErrOpen marks a run whose outcome the language leaves open, or that is too large to try.
+	ErrOpen = errors.New("no single right answer")
+)
+
+// Fault is the failure of a run.
+type Fault struct {
+	Step     string
+	Cause    string
+	Position int // in the operation's result, or -1 if the fault has no one place
+
+	order int // counts the operations before the one at fault
+}
+
+// Error returns the step, the cause and the position.
+func (f *Fault) Error() string { return fmt.Sprintf("step %s: %s at %d", f.Step, f.Cause, f.Position) }
+
+// earliest returns the fault that wins, of two that may be nil.
+func earliest(a, b *Fault) *Fault {
+	if a == nil || b != nil && cmp.Or(b.order-a.order, b.Position-a.Position) < 0 {
+		return b
+	}
+	return a
+}
+
+func (v *Value) poison() *Fault {
+	var first *Fault
+	for _, n := range v.Data {
+		first = earliest(first, n.fault)
+	}
+	return first
+}
+
+// Step is an expression and the names of its results, separated by commas.
+type Step struct{ Names, Expr string }
+
+// Results returns the names of s's results.
+func (s Step) Results() []string { return strings.Split(strings.ReplaceAll(s.Names, " ", ""), ",") }
+
+// Scope holds what names stand for.
+type Scope map[string]*Value
+
+// Bind gives a name to an input, and to each of its dimensions.
+func (s Scope) Bind(name string, declared Declared, v *Value) {
+	s[name] = v.with(v.Type, v.Data)
+	for axis, dim := range declared.Dims {
+		if dim == "1" {
+			s[name].ones |= 1 << (v.Axes() - 1 - axis)
+		} else if s[dim] == nil {
+			s[dim] = size(v.Shape[axis])
+		}
+	}
+}
+
+// machine is the state of one run.
+type machine struct {
+	scope    Scope
+	locals   map[string]any // a lambda's parameters
+	step     string
+	order    int
+	reported *Fault
+	// doubted is the earliest fault of which the language does not say whether it is reported.
+	doubted *Fault
+}
+
+// failed is the result of an operation that faulted as a whole, and of all that depend on it.
+var failed = &Value{}
+
+// Run returns the outputs of steps, which are in dependency order. Its error is a [*Fault], or wraps
+// [ErrInvalid] or [ErrOpen].
+func Run(inputs Scope, steps []Step, outputs []string) (results Scope, err error) {
+	defer rescue(&err)
+	m := &machine{scope: maps.Clone(inputs)}
+	for _, step := range needed(steps, outputs) {
+		m.step = step.Names
+		values, names := spread(m.eval(parse(step.Expr))), step.Results()
+		if values[0] == failed {
+			values = slices.Repeat(values[:1], len(names))
+		}
+		require(len(values) == len(names), "another number of results")
+		for i, name := range names {
+			m.scope[name] = values[i]
+		}
+	}
+	results = Scope{}
+	for _, name := range outputs {
+		results[name] = m.scope[name]
+		m.reported = earliest(m.reported, results[name].poison())
+	}
+	return results, m.verdict()
+}
+
+// Eval returns the results of one expression. It reports no fault that a later where could hide.
+func Eval(scope Scope, expr string) (results []*Value, err error) {
+	defer rescue(&err)
+	m := &machine{scope: scope}
+	return spread(m.eval(parse(expr))), m.verdict()
+}
+
+func (m *machine) verdict() error {
+	switch {
+	case earliest(m.reported, m.doubted) != m.reported:
+		return fmt.Errorf("%w: %v may or may not be guarded", ErrOpen, m.doubted.Error())
+	case m.reported != nil:
+		return m.reported
+	}
+	return nil
+}
+
+func needed(steps []Step, outputs []string) []Step {
+	wanted := map[string]bool{}
+	for _, name := range outputs {
+		wanted[name] = true
+	}
+	var kept []Step
+	for _, step := range slices.Backward(steps) {
+		if !slices.ContainsFunc(step.Results(), func(name string) bool { return wanted[name] }) {
+			continue
+		}
+		kept = slices.Insert(kept, 0, step)
+		syntax.Walk(parse(step.Expr), func(node syntax.Node) bool {
+			if name, ok := node.(*syntax.Ident); ok {
+				wanted[name.Name] = true
+			}
+			return true
+		})
+	}
+	return kept
+}
+
+func parse(text string) syntax.Expr {
+	expr, err := new(syntax.FileOptions).ParseExpr("", text, 0)
+	require(err == nil, "bad syntax")
+	return expr
+}
+
+// The interpreter gives up by panicking: with a *Fault for one operation, or a refusal for the run.
+type refusal struct{ error }
+
+func rescue(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case refusal:
+		*err = cause.error
+	default:
+		panic(cause)
+	}
+}
+
+func require(holds bool, otherwise string) {
+	if !holds {
+		panic(refusal{fmt.Errorf("%w: %s", ErrInvalid, otherwise)})
+	}
+}
+
+func requireSettled(holds bool, otherwise string) {
+	if !holds {
+		panic(refusal{fmt.Errorf("%w: %s", ErrOpen, otherwise)})
+	}
+}
+
+func requireSmall(n int) { requireSettled(n <= 1<<24, "too many elements") }
