@@ -1,0 +1,149 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/weft/weft/graph/ir"
+)
+
+// Concat joins arrays, or lists of one depth, along an axis. Their shapes must otherwise agree.
+// For lists, axis 0 appends rows and axis 1 joins row with row.
+func Concat[V Expr](axis int, parts ...V) V {
+	return join(parts, func(l *lowering, arrays []array) array {
+		require(arrays[0].rank() > 0, "scalars have no axis to join along: stack them")
+		return l.concat(arrays, Axis(axis).index(arrays[0].rank()))
+	})
+}
+
+// Stack joins scalars, arrays of one shape, or lists of one depth along a new axis.
+func Stack[V Expr](axis int, parts ...V) V {
+	return join(parts, func(l *lowering, arrays []array) array {
+		first, nodes := arrays[0], nodesOf(parts)
+		axis := Axis(axis).index(first.rank() + 1)
+		if !first.isList() && axis == first.rank() && len(parts) <= ir.MaxInterleave {
+			common, flats := l.match(nodes...)
+			dims := append(slices.Clip(common.dims), l.Size(int64(len(parts))))
+			return array{shape{dims: dims}, l.Interleave(flats...)}
+		}
+		return l.concat(each(arrays, func(a array) array { return l.withNewAxis(a, axis) }), axis)
+	})
+}
+
+// join adds an operation on parts of one type and rank.
+func join[V Expr](parts []V, lower func(*lowering, []array) array) (joined V) {
+	if len(parts) == 0 {
+		return joined
+	}
+	nodes := nodesOf(parts)
+	return Like(parts[0], graphOf(nodes).build(func(l *lowering) array {
+		arrays := l.useAlike(nodes)
+		for _, a := range arrays {
+			require(a.rank() == arrays[0].rank() && a.isList() == arrays[0].isList(), "%v and %v cannot be joined", arrays[0], a)
+		}
+		l.result.literal = !slices.ContainsFunc(nodes, func(n *Node) bool { return !n.literal })
+		return lower(l, arrays)
+	}))
+}
+
+// withNewAxis returns a with one more axis, of length 1.
+func (l *lowering) withNewAxis(a array, axis int) array {
+	one := l.Size(1)
+	switch {
+	case !a.isList():
+		return array{shape{dims: slices.Insert(slices.Clone(a.dims), axis, one)}, l.flatten(a)}
+	case axis == 0:
+		return a.within(l.regularLevel(one, a.len()))
+	}
+	items := a.inner(axis - 1)
+	return items.within(l.regularLevel(items.len(), one)).within(a.levels[:axis-1]...)
+}
+
+func (l *lowering) concat(parts []array, axis int) array {
+	switch {
+	case !parts[0].isList():
+		return l.concatArrays(parts, axis)
+	case axis == 0:
+		return l.appendRows(parts)
+	}
+	outer := parts[0].levels[:axis-1]
+	rows := each(parts, func(a array) array {
+		if len(outer) == 0 {
+			l.sameLength(parts[0].len(), a.len())
+		} else {
+			l.sameLevels(outer, a.levels[:len(outer)])
+		}
+		return a.inner(len(outer))
+	})
+	return l.joinRows(rows).within(outer...)
+}
+
+// sum adds up lengths or positions.
+func (l *lowering) sum(terms []*ir.Node) *ir.Node {
+	sum := l.Size(0)
+	for _, n := range terms {
+		sum = l.add(sum, n)
+	}
+	return sum
+}
+
+// choose lays parts of the given widths end to end. For each position it returns the value of the
+// part that holds it, at the position within that part.
+func (l *lowering) choose(at *ir.Node, widths []*ir.Node, value func(part int, at *ir.Node) *ir.Node) *ir.Node {
+	chosen, start := value(0, at), l.Size(0)
+	for i := 1; i < len(widths); i++ {
+		start = l.add(start, widths[i-1])
+		chosen = l.where(l.less(at, start), chosen, value(i, l.add(at, l.neg(start))))
+	}
+	return chosen
+}
+
+func (l *lowering) concatArrays(parts []array, axis int) array {
+	dims := withAxis(parts[0].dims, axis, l.sum(each(parts, func(a array) *ir.Node { return a.dims[axis] })))
+	widths := each(parts, func(a array) *ir.Node {
+		for i, d := range a.dims {
+			if i != axis {
+				l.sameLength(dims[i], d)
+			}
+		}
+		return l.Product(a.dims[axis:]...)
+	})
+	c := l.cursor(dims, axis, len(dims))
+	return array{shape{dims: dims}, l.choose(c.along, widths, func(i int, at *ir.Node) *ir.Node {
+		return l.read(parts[i].flat, widths[i], c, at)
+	})}
+}
+
+// appendRows joins lists, or vectors, along their first axis.
+func (l *lowering) appendRows(parts []array) array {
+	var levels []level
+	for depth := range parts[0].levels {
+		counts := each(parts, func(a array) *ir.Node { return a.levels[depth].Count })
+		sizes := each(parts, func(a array) *ir.Node { return a.levels[depth].Len })
+		count, size := l.sum(counts), l.Size(0)
+		ends := l.choose(l.Iota(count), counts, func(i int, row *ir.Node) *ir.Node {
+			_, end := l.bounds(parts[i].levels[depth], row)
+			end, size = l.add(end, size), l.add(size, sizes[i])
+			return end
+		})
+		levels = append(levels, l.offsetLevel(size, count, l.Segment(ends)))
+	}
+	return l.concatArrays(each(parts, func(a array) array { return vector(a.flat) }), 0).within(levels...)
+}
+
+// joinRows joins each row of the first list with the same row of the others.
+func (l *lowering) joinRows(parts []array) array {
+	items := l.appendRows(each(parts, func(a array) array { return a.inner(1) }))
+	count := parts[0].len()
+	ends := l.sum(each(parts, func(a array) *ir.Node { return l.Gather(a.levels[0].Offsets, l.next(l.Iota(count))) }))
+	rows := l.offsetLevel(items.len(), count, l.Segment(ends))
+
+	starts := each(parts, func(a array) *ir.Node { return l.Gather(a.levels[0].Offsets, rows.ids) })
+	widths := each(parts, func(a array) *ir.Node { return l.widths(a.levels[0], rows.ids) })
+	before := l.Size(0) // the items of earlier parts
+	source := l.choose(l.sub(l.Iota(rows.Len), l.sum(starts)), widths, func(i int, rank *ir.Node) *ir.Node {
+		at := l.add(l.add(starts[i], rank), before)
+		before = l.add(before, parts[i].levels[0].Len)
+		return at
+	})
+	return l.takeDistinct(items, source).within(rows)
+}

@@ -1,0 +1,133 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// lowering turns one operation into flat nodes.
+type lowering struct {
+	*ir.Builder
+	graph *Graph
+	// result gathers what is known of the operation's results, apart from their data.
+	result Node
+}
+
+// mistake is the panic that ends a lowering on bad input. It never leaves this package.
+type mistake string
+
+func mistakef(format string, args ...any) mistake { return mistake(fmt.Sprintf(format, args...)) }
+
+// require ends the lowering with a mistake unless ok.
+func require(ok bool, format string, args ...any) {
+	if !ok {
+		panic(mistakef(format, args...))
+	}
+}
+
+// build adds an operation with one result.
+func (g *Graph) build(lower func(*lowering) array) *Node {
+	return g.buildAll(1, func(l *lowering) []array { return []array{lower(l)} })[0]
+}
+
+// build adds an operation whose first operand is x.
+func (x *Node) build(lower func(*lowering, array) array) *Node {
+	return x.Graph().build(func(l *lowering) array { return lower(l, l.use(x)) })
+}
+
+// buildAll adds an operation with count results.
+func (g *Graph) buildAll(count int, lower func(*lowering) []array) (nodes []*Node) {
+	nodes = slices.Repeat([]*Node{{graph: g}}, count)
+	if g.Err() != nil {
+		return nodes
+	}
+	l := &lowering{Builder: g.builder, graph: g, result: Node{graph: g, step: g.currentStep()}}
+	defer l.keepMistake()
+	l.Step = l.result.step.String()
+	nodes = each(lower(l), l.node)
+	g.nodes = append(g.nodes, nodes...)
+	return nodes
+}
+
+// keepMistake, when deferred, turns a mistake into the graph's error.
+func (l *lowering) keepMistake() {
+	switch m := recover().(type) {
+	case nil:
+	case mistake:
+		if s := l.result.step; l.graph.err == nil {
+			l.graph.err = &Error{Step: s.name, Position: s.position, Message: string(m)}
+		}
+	default:
+		panic(m)
+	}
+}
+
+// node returns the node for one result.
+func (l *lowering) node(a array) *Node {
+	require(len(a.dims) <= MaxRank, "an array has at most %d dimensions, not %d", MaxRank, len(a.dims))
+	n := l.result
+	n.array = a
+	n.flat = l.Fill(a.flat, l.size(a.shape))
+	return &n
+}
+
+// graphOf returns the graph of the first of nodes that has one.
+func graphOf(nodes []*Node) *Graph {
+	for _, n := range nodes {
+		if n.Graph() != nil {
+			return n.graph
+		}
+	}
+	return nil
+}
+
+// use records x as an operand, and returns its data.
+func (l *lowering) use(x *Node) array {
+	require(x.Valid(), "an operand is nil or a zero Value")
+	require(x.graph == l.graph, "an operand belongs to another graph")
+	if x.scope != nil && x.scope != l {
+		require(l.result.byElement, "the arguments of a scan's or reduction's function take only element-wise operations")
+		require(l.result.scope == nil || l.result.scope == x.scope, "operands come from the arguments of two functions")
+		l.result.scope = x.scope
+	}
+	l.result.operands = append(l.result.operands, x)
+	return x.array
+}
+
+// useAlike records operands that must share a type.
+func (l *lowering) useAlike(xs []*Node) []array {
+	arrays := each(xs, l.use)
+	for _, x := range xs {
+		require(x.Type() == xs[0].Type(), "the types %v and %v differ: cast one", xs[0].Type(), x.Type())
+	}
+	return arrays
+}
+
+// scalar records an operand that must be a scalar of type t.
+func (l *lowering) scalar(what string, x *Node, t DType) *ir.Node {
+	a := l.use(x)
+	require(a.rank() == 0 && x.Type() == t, "%s must be a scalar of type %v, not %v", what, t, x)
+	return a.flat
+}
+
+// integers records an operand that must hold integers, and reports whether they are literals.
+func (l *lowering) integers(what string, v Int) (a array, literal bool) {
+	if n, ok := v.(int); ok {
+		return array{flat: l.int64(int64(n))}, true
+	}
+	e, ok := v.(Expr)
+	require(ok, "%s must be an int, a Node or a Value, not %T", what, v)
+	a = l.use(e.Node())
+	require(a.flat.Type.Is(elem.Integer), "%s must be of an integer type, not %v", what, a)
+	return a, e.Node().literal
+}
+
+// integer records an operand that must be one integer, and returns it as an I64.
+func (l *lowering) integer(what string, v Int) *ir.Node {
+	a, _ := l.integers(what, v)
+	require(a.rank() == 0, "%s must be a scalar, not %v", what, a)
+	return l.toI64(a.flat)
+}

@@ -1,0 +1,114 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/weft/weft/graph/ir"
+)
+
+// Option adjusts an operation. Each operation says which it takes; any other is a mistake.
+// Of two options of one kind, the later counts.
+type Option interface{ kind() optionKind }
+
+type optionKind string
+
+const (
+	axisOption    optionKind = "axis"
+	typeOption    optionKind = "dtype"
+	initialOption optionKind = "initial"
+	fillOption    optionKind = "fill"
+)
+
+// Axis is the option that picks an axis. A negative one counts from the last.
+type Axis int
+
+// As is the option that converts the elements to a type, in which the result is then formed.
+type As DType
+
+// Flag is an option that is either given or not.
+type Flag string
+
+// The flags.
+const (
+	// KeepDims leaves the reduced axes of an array with length 1, so that the result broadcasts
+	// against it. One value for each row of a list does so anyway.
+	KeepDims Flag = "keepdims"
+	// Exclusive leaves each element out of its own result in a scan.
+	Exclusive Flag = "exclusive"
+	// Reverse runs a scan from the last element to the first.
+	Reverse Flag = "reverse"
+	// Commutative promises that a function's operands may be swapped, which can be faster.
+	Commutative Flag = "commutative"
+	// EmptyRows takes an empty row from a list where an index is out of range.
+	EmptyRows Flag = "fill=[]"
+	// Right makes a search pass the elements that equal the one sought.
+	Right Flag = "side=right"
+)
+
+type valueOption struct {
+	optionKind
+	value *Node
+}
+
+// Initial is the option that gives a scalar to combine, once, with each result. Its type is that
+// of the elements or of the result.
+func Initial(v Expr) Option { return valueOption{initialOption, nodeOf(v)} }
+
+// Fill is the option that gives a scalar for the places that have no element.
+func Fill(v Expr) Option { return valueOption{fillOption, nodeOf(v)} }
+
+func (Axis) kind() optionKind         { return axisOption }
+func (As) kind() optionKind           { return typeOption }
+func (f Flag) kind() optionKind       { return optionKind(f) }
+func (k optionKind) kind() optionKind { return k }
+
+// settings holds the options of one operation.
+type settings map[optionKind]Option
+
+// gather collects opts, whose kinds must be among those allowed.
+func gather(opts []Option, allowed ...Option) settings {
+	s := settings{}
+	for _, o := range opts {
+		require(o != nil, "an option is nil")
+		known := slices.ContainsFunc(allowed, func(a Option) bool { return a.kind() == o.kind() })
+		require(known, "the option %s does not apply here", o.kind())
+		s[o.kind()] = o
+	}
+	return s
+}
+
+func (s settings) has(o Option) bool { return s[o.kind()] != nil }
+
+// value returns the node of an Initial or a Fill.
+func (s settings) value(k optionKind) *Node { return s[k].(valueOption).value }
+
+// axis returns the chosen axis, or else fallback, as an index into rank axes.
+func (s settings) axis(rank int, fallback Axis) int {
+	if a, ok := s[axisOption].(Axis); ok {
+		return a.index(rank)
+	}
+	return fallback.index(rank)
+}
+
+func (a Axis) index(rank int) int {
+	require(-rank <= int(a) && int(a) < rank, "axis %d is out of range: there are %d axes", a, rank)
+	return (int(a) + rank) % rank
+}
+
+// dtype returns the chosen type, or else fallback.
+func (s settings) dtype(fallback DType) DType {
+	t, ok := s[typeOption].(As)
+	if !ok {
+		return fallback
+	}
+	requireType(DType(t))
+	return DType(t)
+}
+
+// fill returns the scalar of type t that s says to fill with, or else zero.
+func (l *lowering) fill(s settings, t DType) *ir.Node {
+	if !s.has(fillOption) {
+		return l.zero(t)
+	}
+	return l.scalar("fill", s.value(fillOption), t)
+}

@@ -1,0 +1,88 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// Sum returns the sum, of type [SumType]. That of no elements is 0.
+//
+// Like Prod, Min, Max, Any and All it takes the options [Axis], [KeepDims], [Initial] and [As].
+// With no axis it covers every element. A list takes only its last axis.
+func (x *Node) Sum(opts ...Option) *Node { return x.reduce(ir.Sum, opts) }
+
+// Prod returns the product, of type [SumType]. That of no elements is 1. One of F32 is formed in F64.
+func (x *Node) Prod(opts ...Option) *Node { return x.reduce(ir.Prod, opts) }
+
+// Min returns the least element. NaN spreads. With no initial value, an empty array is a fault, and an
+// empty row of a list gives the type's greatest value.
+func (x *Node) Min(opts ...Option) *Node { return x.reduce(ir.Min, opts) }
+
+// Max returns the greatest element. It mirrors [Node.Min].
+func (x *Node) Max(opts ...Option) *Node { return x.reduce(ir.Max, opts) }
+
+// Any reports whether any element is other than zero.
+func (x *Node) Any(opts ...Option) *Node { return x.reduce(ir.Sum, inBool(opts)) }
+
+// All reports whether every element is other than zero.
+func (x *Node) All(opts ...Option) *Node { return x.reduce(ir.Prod, inBool(opts)) }
+
+func inBool(opts []Option) []Option { return append(slices.Clip(opts), As(Bool)) }
+
+func (x *Node) reduce(op *ir.Operator, opts []Option) *Node {
+	return x.build(func(l *lowering, a array) array {
+		s := gather(opts, axisOption, KeepDims, initialOption, typeOption)
+		f, acc := l.fold(a.shape, s), l.accumulation(op, a, s)
+		if (op == ir.Min || op == ir.Max) && acc.initial == nil {
+			l.checkNotEmpty(f, op)
+		}
+		return array{f.reduced, l.finish(acc, l.reduce(f.rows, acc.op, acc.elements)[0])}
+	})
+}
+
+// Mean returns the mean, of type [MeanType]. That of no elements is NaN.
+// It takes the options [Axis], [KeepDims] and [As].
+func (x *Node) Mean(opts ...Option) *Node {
+	return x.build(func(l *lowering, a array) array {
+		s := gather(opts, axisOption, KeepDims, typeOption)
+		s[typeOption] = As(s.dtype(MeanType(a.flat.Type)))
+		f, acc := l.fold(a.shape, s), l.accumulation(ir.Sum, a, s)
+		count := f.width
+		if count == nil {
+			count = l.lengths(f.rows)
+		}
+		sum := l.reduce(f.rows, acc.op, acc.elements)[0]
+		return array{f.reduced, l.Cast(acc.result, l.Map(elem.Div, l.Cast(F64, sum), l.Cast(F64, count)))}
+	})
+}
+
+// ArgMin returns the I64 index of the first NaN, or else of the first least element. It takes the
+// options [Axis] and [KeepDims]. An empty array is a fault, and an empty row of a list gives -1.
+func (x *Node) ArgMin(opts ...Option) *Node { return x.locate(ir.ArgMin, opts) }
+
+// ArgMax returns the I64 index of the first NaN, or else of the first greatest element. It mirrors [Node.ArgMin].
+func (x *Node) ArgMax(opts ...Option) *Node { return x.locate(ir.ArgMax, opts) }
+
+func (x *Node) locate(op *ir.Operator, opts []Option) *Node {
+	return x.build(func(l *lowering, a array) array {
+		f := l.fold(a.shape, gather(opts, axisOption, KeepDims))
+		l.checkNotEmpty(f, op)
+		at := l.reduce(f.rows, op, l.Cast(workingType(a.flat.Type), l.flatten(a)))[0]
+		return array{f.reduced, l.Cast(I64, l.withinRow(f.rows, at))}
+	})
+}
+
+// withinRow turns one position for each row into an index from that row's start. It keeps a list's -1.
+func (l *lowering) withinRow(lv level, at *ir.Node) *ir.Node {
+	switch {
+	case lv.Rows == nil:
+		return at
+	case lv.Offsets != nil:
+		return l.where(l.negative(at), at, l.sub(at, l.View(lv.Offsets, lv.Count)))
+	case lv.Strided():
+		return l.Rem(l.Quot(at, lv.Stride), lv.Width)
+	}
+	return l.sub(at, l.mul(l.Iota(lv.Count), lv.Width))
+}

@@ -1,0 +1,54 @@
+package primitives
+
+import "github.com/weft/weft/graph"
+
+// Runs groups values into rows, and starts a new one wherever keys changes. NaN equals NaN.
+func Runs[V, K graph.Expr](values V, keys K) V {
+	return graph.Like(values, values.Node().SplitWhere(changes(keys.Node()).Node()))
+}
+
+// changes reports whether each key differs from the one before.
+func changes(keys *graph.Node) graph.Value[bool] {
+	differ := func(a, b *graph.Node) graph.Value[bool] { return graph.Typed[bool](graph.Apply("not_equal", a, b)) }
+	before := keys.Shift(1)
+	// Only NaN differs from itself.
+	return differ(keys, before).And(differ(keys, keys).And(differ(before, before)).Not())
+}
+
+// RunLengths returns the first element and the length of each run of equal elements in the vector x.
+func RunLengths[V graph.Expr](x V) (values V, counts graph.Value[int64]) {
+	const first, count = 0, 1
+	join := func(a, b []*graph.Node) []*graph.Node {
+		started := graph.Cast[bool](a[count])
+		return []*graph.Node{graph.Where(started, a[first], b[first]), graph.Apply("add", a[count], b[count])}
+	}
+	n := x.Node()
+	zero, one := graph.Const[int64](n.Graph(), 0).Node(), graph.Const[int64](n.Graph(), 1).Node()
+	runs := graph.ReduceTuple(join, []*graph.Node{Runs(n, n), one}, []*graph.Node{zero.Cast(n.Type()), zero}, graph.Axis(-1))
+	return graph.Like(x, runs[first]), graph.Typed[int64](runs[count])
+}
+
+// Prune keeps, in each innermost row of a list, the scores that lie less than beam below the row's best.
+func Prune[V graph.Expr](scores, beam V) V {
+	x := scores.Node()
+	floor := graph.Apply("subtract", x.Max(graph.Axis(-1), graph.KeepDims), beam.Node())
+	return graph.Like(scores, x.Filter(graph.Apply("greater", x, floor)))
+}
+
+// DropEmptyRows returns a list without its empty outer rows. It moves no elements.
+func DropEmptyRows[V graph.Expr](x V) V {
+	lengths := graph.Typed[int64](x.Node().Lengths())
+	return graph.Like(x, x.Node().Values().SplitByLengths(lengths.Filter(lengths.Gt(lengths.Const(0)))))
+}
+
+// RowIDsFromOffsets returns the row of each element that offsets describe.
+// Offsets that do not rise from 0 are a fault.
+func RowIDsFromOffsets[V graph.Expr](offsets V) graph.Value[int64] {
+	o := graph.Cast[int64](offsets)
+	return o.Graph().Iota(o.Take(-1)).SplitAt(o).RowIDs().Flatten()
+}
+
+// OffsetsFromRowIDs returns the rows+1 offsets of elements with the given row ids, which must not fall.
+func OffsetsFromRowIDs[V graph.Expr](ids V, rows graph.Value[int64]) graph.Value[int64] {
+	return graph.Cast[int64](ids).SearchSorted(rows.Graph().Iota(rows.Add(rows.Const(1))))
+}
