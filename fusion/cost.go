@@ -1,6 +1,8 @@
 package fusion
 
 import (
+	"cmp"
+
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
@@ -38,7 +40,11 @@ func weightOf(n *ir.Node) int {
 		return scanWeight / 2
 	case ir.Compact:
 		return reduceWeight
-	case ir.Search, ir.RowID:
+	case ir.Scatter:
+		return scanWeight/2 + cmp.Or(n.SmallScatter(), ir.MaxSmallScatter)/32 // for its shared memory
+	case ir.Bucket:
+		return maxKernelWeight/2 + 1 // one to a kernel
+	case ir.Search, ir.Order, ir.RowID:
 		return searchWeight
 	default:
 		return 1
@@ -94,7 +100,7 @@ func (s *schedule) worthStoring(n *ir.Node) bool {
 // isView reports whether n only works out positions. Such a node takes no launch even unfused.
 func (s *schedule) isView(n *ir.Node) bool {
 	switch n.Kind {
-	case ir.Iota, ir.Field, ir.Check, ir.Segment:
+	case ir.Iota, ir.Field, ir.Check, ir.Segment, ir.Place:
 		return true
 	case ir.Gather:
 		return isGiven(n.Args[1]) && n.Scalar() || s.loose(n.Args[1])

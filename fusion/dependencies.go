@@ -1,6 +1,10 @@
 package fusion
 
-import "github.com/weft/weft/graph/ir"
+import (
+	"slices"
+
+	"github.com/weft/weft/graph/ir"
+)
 
 // access is how a node reads an operand.
 type access uint8
@@ -26,6 +30,10 @@ func edges(n *ir.Node) []edge {
 		found, args = append(found, edge{args[0], indexed}), args[1:]
 	case ir.Search:
 		found, args = append(found, edge{args[0], whole}, edge{args[0].Len, broadcast}), args[1:]
+	case ir.Order:
+		found, args = append(found, edge{args[0], whole}), args[1:]
+	case ir.Bucket:
+		found, args = append(found, edge{args[1], whole}), args[:1]
 	case ir.RowID:
 		found = rowEdges(n.Rows)
 	case ir.Scan, ir.Reduce:
@@ -58,12 +66,10 @@ func rowEdges(rows *ir.Rows) []edge {
 
 // domain returns the length of the positions over which n works, or nil if it works on scalars.
 func domain(n *ir.Node) *ir.Node {
-	switch n.Kind {
-	case ir.Reduce, ir.Count, ir.Compact, ir.Segment, ir.Interleave:
+	if isStage(n) || isLayout(n) {
 		return n.Args[0].Len
-	default:
-		return n.Len
 	}
+	return n.Len
 }
 
 // storedDomain returns the length of the positions that each hold a part of n.
@@ -76,16 +82,18 @@ func storedDomain(n *ir.Node) *ir.Node {
 
 // isStage reports whether n needs the threads of a kernel to work together.
 func isStage(n *ir.Node) bool {
-	return n.Kind == ir.Scan || n.Kind == ir.Reduce || n.Kind == ir.Count || n.Kind == ir.Compact
+	return isOneOf(n, ir.Scan, ir.Reduce, ir.Count, ir.Compact, ir.Scatter, ir.Bucket)
 }
 
 // isPure reports whether any element of n can be computed on its own.
 func isPure(n *ir.Node) bool {
-	return n.Kind == ir.Map || n.Kind == ir.Gather || n.Kind == ir.Search || n.Kind == ir.Iota || n.Kind == ir.RowID
+	return isOneOf(n, ir.Map, ir.Gather, ir.Search, ir.Order, ir.Iota, ir.RowID)
 }
 
 // isGiven reports whether n exists before any kernel runs.
 func isGiven(n *ir.Node) bool { return n.Host || n.Kind == ir.Input }
 
 // isLayout reports whether n only arranges its operands in memory, and so is never in a register.
-func isLayout(n *ir.Node) bool { return n.Kind == ir.Segment || n.Kind == ir.Interleave }
+func isLayout(n *ir.Node) bool { return isOneOf(n, ir.Segment, ir.Interleave, ir.Scatter, ir.Place) }
+
+func isOneOf(n *ir.Node, kinds ...ir.Kind) bool { return slices.Contains(kinds, n.Kind) }

@@ -61,9 +61,11 @@ func nameOf(p *Program) string {
 			word = "count"
 		case in.Code == RowID:
 			word = "expand"
-		case in.Code == StoreAt:
+		case in.Code == Bucket:
+			word = "sort"
+		case in.Code == StoreAt || in.Code == Accumulate:
 			word = "scatter"
-		case in.Code == Search || in.Code == Gather && in.Scope == InLanes:
+		case in.Code == Search || in.Code == Order || in.Code == Gather && in.Scope == InLanes:
 			word = in.Code.String()
 		}
 		if word != "" && len(words) < mostWords && !slices.Contains(words, word) {

@@ -77,7 +77,8 @@ func Fuse(r Request) *Result {
 	slices.SortFunc(f.groups, func(a, b *group) int { return cmp.Or(a.level-b.level, a.id-b.id) })
 	for _, g := range slices.Backward(f.groups) {
 		if len(g.stores)+len(g.checks) > 0 {
-			f.Programs = append(f.Programs, lower(f, g))
+			p := lower(f, g)
+			f.Programs = append(append(f.Programs, p), clearings(p)...)
 		}
 	}
 	slices.Reverse(f.Programs)

@@ -10,14 +10,17 @@ import (
 var codeNames = [...]string{
 	Arg: "arg", Const: "const", Position: "position", Map: "map", Load: "load", Gather: "gather",
 	Search: "search", RowID: "row_id", Rank: "rank", Scan: "scan", Reduce: "reduce", Count: "count",
-	Field: "field", Keep: "keep", Store: "store", StoreAt: "store_at", Check: "check",
+	Field: "field", Keep: "keep", Store: "store", StoreAt: "store_at", Accumulate: "accumulate",
+	Bucket: "bucket", Order: "order", Check: "check",
 }
 
 // String returns the code's name.
 func (c Code) String() string { return codeNames[c] }
 
 // Writes reports whether in writes to its Buffer.
-func (in *Instr) Writes() bool { return in.Code == Store || in.Code == StoreAt }
+func (in *Instr) Writes() bool {
+	return in.Code == Store || in.Code == StoreAt || in.Code == Accumulate
+}
 
 // HasEffect reports whether in is there for its effect, and gives no value.
 func (in *Instr) HasEffect() bool { return in.Writes() || in.Code == Check }

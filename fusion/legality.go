@@ -10,10 +10,11 @@ import (
 const (
 	cutBroadcast  = "a reduction or count is broadcast back, so it must be complete first; a parameter or a running value would fuse"
 	cutIndexed    = "it is read at other positions (a gather, slice, look-ahead or broadcast), so it must be complete first; index before the scan or filter if you can"
-	cutWhole      = "it is searched, or gives the rows' offsets, so it must be complete first"
+	cutWhole      = "it is searched, or gives the rows' offsets or a sort's counts, so it must be complete first"
 	cutLength     = "it decides the length of the next kernel"
 	cutPerRow     = "it has one value for each row, and the next step runs across those values"
-	cutLayout     = "it exists only in memory, as offsets or interleaved columns"
+	cutLayout     = "it exists only in memory: a scatter, a pass of a sort, offsets or interleaved columns"
+	cutClear      = "a scatter of unknown or large size needs its target cleared; a small constant size does not"
 	cutMasks      = "it is combined with values under another filter; filter both by the same mask"
 	cutWalk       = "the next step runs in another direction, along another axis or over other rows"
 	cutLater      = "it is combined with a value that is ready only later; storing it costs less than computing it again"
@@ -42,7 +43,7 @@ func (w walk) merge(other walk) (walk, bool) {
 func walkFor(n, root *ir.Node) (walk, bool) {
 	w := walk{direction: 1, flat: n.Rows == nil || n.Kind == ir.Count}
 	switch {
-	case !isStage(n) && n.Kind != ir.RowID:
+	case !isStage(n) || n.Kind == ir.Scatter:
 		return walk{}, true
 	case n.Kind == ir.Reduce && n.Rows == nil && n.Operator.Commutative && !n.Operator.Locates():
 		return walk{}, true
@@ -83,8 +84,6 @@ func (s *schedule) admit(g *group, n *ir.Node) (fit, string) {
 	needs := edges(n)
 	w, ok := walkFor(n, g.root)
 	switch {
-	case n.Kind == ir.RowID:
-		w = walk{}
 	case !ok:
 		return fit{}, cutWalk
 	case w.rows != nil:
@@ -133,17 +132,19 @@ func (s *schedule) scopeIn(g *group, n *ir.Node) (Scope, string) {
 		}
 	}
 	switch {
-	case perRow && (inLanes || isStage(n)):
+	case perRow && (inLanes || needsLanes(n)):
 		return 0, cutPerRow
 	case perRow:
 		return InPerRow, ""
 	case g.domains[domain(n)]:
 		return InLanes, ""
-	case g.perRow && g.walk.rows.Count == domain(n) && !isStage(n):
+	case g.perRow && g.walk.rows.Count == domain(n) && !needsLanes(n):
 		return InPerRow, ""
 	}
 	return 0, cutMasks
 }
+
+func needsLanes(n *ir.Node) bool { return isStage(n) || n.Kind == ir.Place }
 
 // blocks returns why e's operand is not there for n in g, or "" if it is.
 func (s *schedule) blocks(g *group, n *ir.Node, e edge) string {

@@ -91,7 +91,7 @@ func (l *lowering) isFiltered(length *ir.Node) bool {
 }
 
 func (l *lowering) isCompacted(n *ir.Node) bool {
-	return l.of(n).scope == InLanes && l.isFiltered(storedDomain(n))
+	return l.of(n).scope == InLanes && l.isFiltered(storedDomain(n)) && !isOneOf(n, ir.Scatter, ir.Place)
 }
 
 // lanesOf returns the place of the lanes within a domain. A filter moves no data: it only narrows
@@ -190,6 +190,10 @@ func (l *lowering) compute(n *ir.Node, at place) *Instr {
 		return l.value(n.Args[0], place{index: l.value(n.Args[1], at), mask: at.mask})
 	case ir.Search:
 		return l.search(n.Op, n.Args[0], l.value(n.Args[1], at))
+	case ir.Order:
+		return l.order(n, at)
+	case ir.Bucket:
+		return l.bucket(n)
 	case ir.RowID:
 		return l.rowID(n.Rows, at)
 	case ir.Compact:
@@ -223,7 +227,7 @@ func (l *lowering) isInLanes(n *ir.Node, at place) bool {
 	case l.inMemory(n, at):
 		return false
 	}
-	return n.Kind == ir.Scan || n.Kind == ir.Field || n.Kind == ir.RowID
+	return isOneOf(n, ir.Scan, ir.Field, ir.RowID, ir.Bucket)
 }
 
 // beforeFilter returns where the element of the compaction n that is wanted at a place came from.

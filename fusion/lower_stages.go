@@ -116,6 +116,10 @@ func (l *lowering) store(b *Buffer) {
 		return
 	}
 	at := l.home(n)
+	if isOneOf(n, ir.Scatter, ir.Place) {
+		l.scatter(b, at)
+		return
+	}
 	if at.mask != nil && !l.unfused {
 		at = place{index: l.position(InKept, l.keptBy(at.index)), domain: at.domain}
 	}

@@ -10,7 +10,7 @@ import (
 //
 // It walks the positions 0 to Len-1 a tile at a time. A tile may wait only for the tiles before it.
 // The walk runs forwards, but for two cases: with strided Rows it takes row after row, and with
-// Reverse it is turned round. A program with either has no Rank, no Kept and no masks.
+// Reverse it is turned round. A program with either has no Rank, Bucket, Kept or mask.
 type Program struct {
 	Name    string // made of the kinds of stage; it holds no user text
 	Len     *Instr
@@ -128,6 +128,14 @@ const (
 	Store
 	// StoreAt writes Args[1] to Buffer at Args[0], under Mask. No two positions name the same place.
 	StoreAt
+	// Accumulate combines Args[1] into Buffer at Args[0] by Op, under Mask, as ir.Builder.Scatter does.
+	// If Index is 0, an earlier kernel has zeroed Buffer. If not, Buffer has Index elements and may hold
+	// anything: this instruction sets them all. It is in Lanes, and Args[1] may be uniform.
+	Accumulate
+	// Bucket is ir.Builder.Bucket of the digits Args[0] under Mask, with the counts in Buffer. It is in Lanes.
+	Bucket
+	// Order is ir.Builder.Order of the keys in Buffer; its Args are at, begin and end.
+	Order
 	// Check reports a failure of Module.Checks[Index] where Args[0] holds under Mask. Args[1] is the
 	// Index position to report, and the rest are the I64 values. The least Index, and then position, wins.
 	Check

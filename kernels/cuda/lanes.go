@@ -109,6 +109,8 @@ func (g *generator) require(in *fusion.Instr) {
 	case in.Code == fusion.Position, in.Code == fusion.Rank, in.Code == fusion.Field:
 	case in.Code == fusion.Scan:
 		g.finishScan(in)
+	case in.Code == fusion.Bucket:
+		g.sortTile(in)
 	case in.Code == fusion.RowID:
 		g.line("idx %s[LaneCount];", in.Name())
 		g.line("rowIds.read(tile, %s);", in.Name())
@@ -151,6 +153,10 @@ func (g *generator) consume(in *fusion.Instr) {
 		g.line("lanes.store(a.%v, %d, %s);", in.Buffer, in.Index, g.byLane(in.Args[0]))
 	case in.Code == fusion.Store:
 		g.storeEach(in, "EACH(j) if (lanes.live.has(j)) ")
+	case in.Code == fusion.Accumulate:
+		g.line("%s.add<%t>(%s, %s, %s);", stageName(in), in.Index > 0, mask, g.byLane(in.Args[0]), g.byLane(in.Args[1]))
+	case isSortedStore(in):
+		g.line("%s.store(a.%v, %s);", stageName(in.Args[0]), in.Buffer, g.byLane(in.Args[1]))
 	case in.Code == fusion.StoreAt:
 		g.line("EACH(j) if (%s.has(j)) a.%v.write(%s);", mask, in.Buffer, g.values(in.Args))
 	case in.Code == fusion.Check:

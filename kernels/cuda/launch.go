@@ -4,6 +4,8 @@ import (
 	"math/bits"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
 )
 
 // These follow the device code.
@@ -39,7 +41,7 @@ func (k *Kernel) Launch(e fusion.Extent, multiprocessors int) Launch {
 	switch p, tile := k.program, int64(k.shape.tileSize()); {
 	case k.shape.walk == sweep && p.Rows != nil:
 		k.shareRows(&l, resident)
-	case k.shape.walk == sweep && len(k.shape.reductions) > 0:
+	case k.shape.walk == sweep && len(k.shape.reductions)+len(k.shape.bins) > 0:
 		l.Blocks = int(min(ceilDiv(e.Len, tile), resident*reductionWaves))
 	case p.Rows != nil && p.Rows.Offsets != nil:
 		l.Blocks = int(ceilDiv(e.Len+e.Rows, tile-tileAlignment))
@@ -54,6 +56,12 @@ func (k *Kernel) Launch(e fusion.Extent, multiprocessors int) Launch {
 	for _, in := range k.shape.scans {
 		slot := 2 * roundUp(stateSize(in), 8) // half of each word is its tag
 		l.StateBytes += roundUp(slot*blocks, cacheLine) + roundUp(slot, cacheLine)*(blocks/32+1)
+	}
+	for _, in := range k.shape.bins {
+		l.StateBytes += roundUp(8*int64(in.Index), cacheLine)
+	}
+	if k.shape.bucket != nil {
+		l.StateBytes += blocks * ir.Radix * 2 * int64(k.shape.sizeOf(elem.Index))
 	}
 	for _, in := range k.shape.reductions {
 		partials := blocks

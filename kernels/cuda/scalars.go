@@ -85,6 +85,8 @@ func (g *generator) expression(in *fusion.Instr) string {
 		return g.read(in, g.value(in.Args[0]))
 	case fusion.Search:
 		return fmt.Sprintf("search<%t>(a.%v, %s)", in.Op == elem.Le, in.Buffer, g.values(in.Args))
+	case fusion.Order:
+		return fmt.Sprintf("order(a.%v, %s)", in.Buffer, g.values(in.Args))
 	case fusion.Keep:
 		return g.take(in)
 	case fusion.Count:

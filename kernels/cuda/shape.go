@@ -21,7 +21,8 @@ func walkOf(p *fusion.Program) walk {
 		return tiled
 	}
 	for in := range p.All() {
-		if in.Code == fusion.Scan || in.Code == fusion.Rank || in.Code == fusion.Reduce && !in.Operator.Commutative {
+		ordered := in.Code == fusion.Scan || in.Code == fusion.Rank || in.Code == fusion.Bucket
+		if ordered || in.Code == fusion.Reduce && !in.Operator.Commutative {
 			return tiled
 		}
 	}
@@ -38,12 +39,16 @@ type shape struct {
 
 	scans      []*fusion.Instr // the instructions that look back
 	reductions []*fusion.Instr // and those that leave partial results
+	bins       []*fusion.Instr // and those that accumulate
+	bucket     *fusion.Instr
 	// finalInLastTile says that Final needs only totals that the last tile has from its look-back,
 	// so the blocks need not be counted.
 	finalInLastTile bool
 }
 
 func (s shape) lanes() int { return s.vector * s.rounds }
+
+func (s shape) looksBack() bool { return len(s.scans) > 0 || s.bucket != nil }
 
 func (s shape) tileSize() int { return s.threads * s.lanes() }
 
@@ -65,7 +70,7 @@ func chooseShape(p *fusion.Program, c Class) shape {
 		lanes*need.sharedBytes*s.threads > sharedBytes-need.fixedSharedBytes*s.threads) {
 		lanes /= 2
 	}
-	for s.threads > 64 && (lanes*need.sharedBytes+need.fixedSharedBytes)*s.threads > sharedBytes {
+	for s.bucket == nil && s.threads > 64 && (lanes*need.sharedBytes+need.fixedSharedBytes)*s.threads > sharedBytes {
 		s.threads /= 2
 	}
 	s.vector = min(s.vector, lanes)
@@ -85,7 +90,7 @@ var tune func(*fusion.Program, Class, *shape)
 func (s *shape) findStages(p *fusion.Program) {
 	s.finalInLastTile = len(p.Final) > 0 && !slices.ContainsFunc(p.Final, func(in *fusion.Instr) bool {
 		return in.Code == fusion.Reduce || in.Code == fusion.Count && in.Args == nil || in.Code == fusion.Gather && p.Writes(in.Buffer)
-	})
+	}) && !slices.ContainsFunc(p.Lanes, func(in *fusion.Instr) bool { return in.Code == fusion.Accumulate })
 	for in := range p.All() {
 		perRow := in.Scope == fusion.InPerRow
 		switch {
@@ -93,6 +98,10 @@ func (s *shape) findStages(p *fusion.Program) {
 			s.scans = append(s.scans, in)
 		case in.Code == fusion.Reduce, in.Code == fusion.Count && !perRow && !s.finalInLastTile:
 			s.reductions = append(s.reductions, in)
+		case in.Code == fusion.Accumulate:
+			s.bins = append(s.bins, in)
+		case in.Code == fusion.Bucket:
+			s.bucket = in
 		}
 	}
 }
@@ -100,10 +109,10 @@ func (s *shape) findStages(p *fusion.Program) {
 // chooseVector makes the narrowest array's accesses 16 bytes, unless a wider one's would then leave
 // gaps between neighbouring threads.
 func (s *shape) chooseVector(p *fusion.Program) int {
-	if p.Rows != nil && p.Rows.Strided {
-		if s.walk == sweep {
-			return 1
-		}
+	switch strided := p.Rows != nil && p.Rows.Strided; {
+	case s.bucket != nil, strided && s.walk == sweep:
+		return 1
+	case strided:
 		return 4
 	}
 	vector, most := 0, 16
@@ -149,6 +158,16 @@ func (s *shape) needOf(p *fusion.Program) need {
 		case fusion.Gather, fusion.Search:
 			n.registerBytes += max(s.sizeOf(in.Type), 4)
 			n.instructions += 4
+		case fusion.Order:
+			n.instructions += laneInstructions / 4 // its loop is long, so it needs many threads
+		case fusion.Accumulate:
+			count, t := localBins(in)
+			n.fixedSharedBytes += (count*t.Size() + s.threads - 1) / s.threads
+			n.instructions += 6
+		case fusion.Bucket:
+			n.registerBytes, n.sharedBytes = n.registerBytes+4, n.sharedBytes+1+s.sortedBytes(p)
+			n.fixedSharedBytes += 8
+			n.instructions += 64
 		case fusion.RowID:
 			n.registerBytes, n.sharedBytes = n.registerBytes+s.sizeOf(in.Type), n.sharedBytes+2
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
 )
 
 //go:embed device/*.cuh
@@ -52,18 +53,24 @@ func (g *generator) declareShape() {
 	}
 	g.line("constexpr int Threads = %d, Vector = %d, Rounds = %d, Direction = %d;", g.threads, g.vector, g.rounds, direction)
 	g.line("constexpr bool WidePositions = %t, Strided = %t, Transposed = %t;", g.wide, strided, strided && g.walk == tiled)
-	g.line("constexpr int MostSplitRowGroups = %d;", mostSplitRowGroups)
+	g.line("constexpr int MostSplitRowGroups = %d, MostOrderSpan = %d;", mostSplitRowGroups, ir.MaxOrderSpan)
 }
 
 // parts returns the device code that the kernel needs. NVRTC's time grows with every line.
 func (g *generator) parts() []string {
 	parts := []string{"types", "element", "memory", "run", "lanes", "warp", "operators", "reduce"}
+	if len(g.bins) > 0 {
+		parts = append(parts, "bins")
+	}
 	if g.walk == sweep {
 		return append(parts, "sweep")
 	}
 	parts = append(parts, "tile", "lookback", "scan", "compact")
 	if g.program.Rows != nil {
 		parts = append(parts, "rows")
+	}
+	if g.bucket != nil {
+		parts = append(parts, "sort")
 	}
 	return parts
 }
@@ -83,6 +90,10 @@ func (g *generator) body() {
 			g.declareOperator(in)
 		}
 	}
+	if g.looksBack() || g.drainsBins() {
+		g.line("Arena state{a.run.state->rest};")
+	}
+	g.declareBins()
 	if g.walk == sweep {
 		g.sweepBody()
 	} else {
@@ -122,7 +133,7 @@ func (g *generator) sweepBody() {
 func (g *generator) tiledBody() {
 	p := g.program
 	turn := "Turn::byBlockIndex()"
-	if len(g.scans) > 0 {
+	if g.looksBack() {
 		turn = "Turn::byTicket(a.run)"
 	}
 	switch {
@@ -144,9 +155,6 @@ func (g *generator) tiledBody() {
 		g.line("const Lanes lanes = tile.lanes(length, width, stride);")
 	} else {
 		g.line("const Lanes lanes = tile.lanes(length);")
-	}
-	if len(g.scans) > 0 {
-		g.line("Arena slots{reinterpret_cast<u8*>(a.run.state->slots)};")
 	}
 	if len(marks) > 0 {
 		g.loadEarly()
@@ -192,18 +200,23 @@ func (g *generator) declareRowMarks() []string {
 
 func restartsByRow(in *fusion.Instr) bool { return in.ByRow || in.Code == fusion.Reduce }
 
-// ending finishes the whole-array reductions, runs Final and signals the host.
+// ending finishes the whole-array reductions and the bins, runs Final and signals the host.
 func (g *generator) ending(place string) {
+	for _, in := range g.bins {
+		g.line("%s.flush();", stageName(in))
+	}
 	reductions := g.reductionList(fusion.InFinal)
 	switch {
-	case len(g.program.Final) == 0 || g.finalInLastTile:
+	case g.finalInLastTile || len(g.program.Final) == 0 && !g.drainsBins():
 		g.line("finish(a.run);")
 		return
 	case reductions == "":
-		g.open("if (arrivesLast(&a.run.state->finished, gridDim.x) && threadIdx.x == 0) {")
+		g.open("if (arrivesLast(&a.run.state->finished, gridDim.x)) {")
 	default:
-		g.open("if (reduceBlocks(Meeting::wholeGrid(a.run, %s), Team::wholeBlock()%s) && threadIdx.x == 0) {", place, reductions)
+		g.open("if (reduceBlocks(Meeting::wholeGrid(a.run, %s), Team::wholeBlock()%s)) {", place, reductions)
 	}
+	g.drainBins()
+	g.line("if (threadIdx.x != 0) return;")
 	g.scalars(g.program.Final)
 	g.line("signal(a.run);")
 	g.close("}")

@@ -13,7 +13,7 @@ import (
 func stageName(in *fusion.Instr) string { return fmt.Sprint(in.Code.String(), in.ID) }
 
 // stateName names the result of a reduction, with all its fields.
-func stateName(in *fusion.Instr) string { return fmt.Sprint("state", in.ID) }
+func stateName(in *fusion.Instr) string { return fmt.Sprint("result", in.ID) }
 
 func locates(op *fusion.Operator) bool { return op.Kind == ir.ArgMinKind || op.Kind == ir.ArgMaxKind }
 
@@ -107,7 +107,7 @@ func (g *generator) beginScan(in *fusion.Instr) {
 }
 
 func (g *generator) resolveScan(in *fusion.Instr, warp int) {
-	g.line("if (const auto lookBack = %s.lookBack(slots); warpId() == %d) lookBack.resolve(tile, prefixes%d);", stageName(in), warp, in.ID)
+	g.line("if (const auto lookBack = %s.lookBack(state); warpId() == %d) lookBack.resolve(tile, prefixes%d);", stageName(in), warp, in.ID)
 }
 
 func (g *generator) finishScan(in *fusion.Instr) {

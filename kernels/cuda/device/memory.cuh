@@ -13,15 +13,15 @@ template <class T, class Stored = T> struct Span {
   }
 
   // Only for buffers that this kernel does not write.
-  template <class I> T read(I at, bool wanted = true) const {
-    if (!(wanted && holds(at))) return T{};
+  template <class I> T read(I at, bool wanted = true) const { return wanted && holds(at) ? readWithin(at) : T{}; }
+  template <class I> T readWithin(I at) const {
     if constexpr (sizeof(Stored) > 8) return data[at];
     else return T(bitcast<Stored>(__ldg(reinterpret_cast<const Bits<Stored>*>(data) + at)));
   }
 
   template <class I> T readWritten(I at) const { return holds(at) ? T(data[at]) : T{}; }
 
-  void write(idx at, T value) const {
+  template <class I> void write(I at, T value) const {
     if (holds(at)) data[at] = Stored(value);
   }
 };
@@ -52,6 +52,20 @@ template <bool OrEqual, class Buffer, class T> idx search(const Buffer& sorted, 
     else high = middle;
   }
   return low;
+}
+
+// How many of keys[begin, end) come before keys[at] in a stable sort.
+template <class Buffer> idx order(const Buffer& keys, idx at, idx begin, idx end) {
+  begin = clamp<idx>(begin, 0, keys.length());
+  end = clamp<idx>(end, begin, minimum<idx>(begin + MostOrderSpan, keys.length()));
+  const auto key = keys.read(at);
+  int before = 0;
+#pragma unroll 8
+  for (idx other = begin; other < end; other++) {
+    const auto rival = keys.readWithin(other);
+    before += other < at ? rival <= key : rival < key;
+  }
+  return before;
 }
 
 // Count neighbouring elements, moved in as few instructions as their size allows.

@@ -5,7 +5,7 @@ struct State {
   alignas(128) u64 tickets;  // launches so far in the upper half, and this one's tickets in the lower
   alignas(128) u32 finished;
   alignas(128) u32 finishedInRows[MostSplitRowGroups];
-  alignas(128) u64 slots[1];  // the rest of the state; each word has a launch's tag in its upper half
+  alignas(128) u8 rest[1];  // any bins, and then slots, each word of which has a launch's tag in its upper half
 };
 
 // Mapped host memory.

@@ -1,0 +1,138 @@
+// One pass of a radix sort.
+
+constexpr int Radix = 256;
+
+// The threads of the warp, among those given, that have the same digit as this one.
+inline u32 sameDigit(u32 digit, u32 among) {
+  UNROLL(bit, 8) {
+    const bool set = digit >> bit & 1;
+    const u32 votes = ballot(set);
+    among &= set ? votes : ~votes;
+  }
+  return among;
+}
+
+// Where each element goes in a stable sort by one digit. The tile is sorted in shared memory first,
+// so that it leaves in runs, and each digit has a look-back of its own in the thread of its number.
+// Widest is the widest type that is to be moved.
+template <class Widest> struct Buckets {
+  static_assert(Vector == 1 && Threads >= Radix);
+  static constexpr int LookAhead = 4;  // slots that are read at once
+
+  struct Shared {
+    union {
+      u32 starts[Warps][Radix];  // of each warp's elements of a digit, in the sorted tile
+      Widest exchange[TileSize];
+    };
+    u8 digits[TileSize];  // of the sorted tile
+    idx shift[Radix];     // from a place in the sorted tile to one in the array
+    idx sums[Radix / 32];
+    int size;
+  };
+
+  Shared& shared;
+  Turn turn;
+  Mask mask;
+  Slot<idx>* slots;      // Radix for each tile
+  int place[LaneCount];  // in the sorted tile
+  idx count, start;      // of this thread's digit, in the tile
+  idx firstOfDigit;      // in the array; known here only in the first tile
+  bool resolved = false;
+
+  template <class Counts, class Digit>
+  Buckets(Shared& shared, Arena& arena, Turn turn, Counts counts, Mask mask, Digit digit)
+      : shared(shared), turn(turn), mask(mask), slots(arena.take<Slot<idx>>(u64(gridDim.x) * Radix)) {
+    rankWithinWarp(digit);
+    __syncthreads();
+    const bool hasDigit = threadIdx.x < Radix;
+    count = 0;
+    UNROLL(w, Warps) if (hasDigit) count += shared.starts[w][threadIdx.x];
+    firstOfDigit = turn.tile == 0 ? sumOfLowerDigits(hasDigit ? idx(counts.read(threadIdx.x)) : 0) : 0;
+    if (hasDigit && gridDim.x > 1) slot(turn.tile).publish(2 * turn.epoch + (turn.tile == 0), firstOfDigit + count);
+
+    start = sumOfLowerDigits(count);
+    if (threadIdx.x == Radix - 1) shared.size = start + count;
+    u32 next = start;
+    UNROLL(w, Warps) if (hasDigit) {
+      const u32 inWarp = shared.starts[w][threadIdx.x];
+      shared.starts[w][threadIdx.x] = next;
+      next += inWarp;
+    }
+    __syncthreads();
+    EACH(j) if (mask.has(j)) {
+      place[j] += shared.starts[warpId()][digit(j)];
+      shared.digits[place[j]] = digit(j);
+    }
+  }
+
+  template <class Digit> void rankWithinWarp(Digit digit) {
+    u32* counts = shared.starts[warpId()];
+    UNROLL(k, Radix / 32) counts[k * 32 + laneId()] = 0;
+    __syncwarp();
+    EACH(j) {
+      const u32 peers = sameDigit(digit(j), ballot(mask.has(j)));
+      const int leader = highestBit(peers);
+      u32 earlier = 0;
+      if (laneId() == leader) earlier = atomicAdd(counts + digit(j), u32(__popc(peers)));
+      place[j] = fromThread(earlier, leader & 31) + __popc(peers & threadsBefore());
+    }
+  }
+
+  idx sumOfLowerDigits(idx own) {
+    const idx running = scanWarp(Sum<idx>{}, own);
+    if (laneId() == 31 && threadIdx.x < Radix) shared.sums[warpId()] = running;
+    __syncthreads();
+    idx lower = running - own;
+    UNROLL(w, Radix / 32) if (w < warpId()) lower += shared.sums[w];
+    __syncthreads();
+    return lower;
+  }
+
+  Slot<idx>& slot(u32 tile) const { return slots[u64(tile) * Radix + threadIdx.x]; }
+
+  // Where this tile's elements of this thread's digit begin in the array.
+  idx lookBack() const {
+    const u32 partial = 2 * turn.epoch, total = partial + 1;
+    idx before = 0;
+    for (int next = turn.tile - 1;;) {
+      idx seen[LookAhead];
+      u32 tags[LookAhead];
+      UNROLL(k, LookAhead) tags[k] = slot(maximum(next - k, 0)).read(seen[k]);
+      UNROLL(k, LookAhead) {
+        if (tags[k] == total) return before + seen[k];
+        if (tags[k] != partial) break;
+        before += seen[k], next--;
+      }
+      if (tags[0] != partial) __nanosleep(PauseNanoseconds);
+    }
+  }
+
+  // Called as late as can be, so that the earlier tiles have had time.
+  void resolve() {
+    if (!resolved && threadIdx.x < Radix) {
+      const idx before = turn.tile == 0 ? firstOfDigit : lookBack();
+      if (turn.tile > 0) slot(turn.tile).publish(2 * turn.epoch + 1, before + count);
+      shared.shift[threadIdx.x] = before - start;
+    }
+    resolved = true;
+    __syncthreads();
+  }
+
+  idx destination(int sorted) const { return shared.shift[shared.digits[sorted]] + sorted; }
+
+  void read(idx (&destinations)[LaneCount]) {
+    resolve();
+    EACH(j) destinations[j] = mask.has(j) ? destination(place[j]) : 0;
+  }
+
+  template <class T, class Stored, class Value> void store(Span<T, Stored> to, Value value) {
+    T* exchange = reinterpret_cast<T*>(shared.exchange);
+    __syncthreads();
+    EACH(j) if (mask.has(j)) exchange[place[j]] = value(j);
+    resolve();
+    EACH(j) {
+      const int sorted = j * Threads + threadIdx.x;
+      if (sorted < shared.size) to.write(destination(sorted), exchange[sorted]);
+    }
+  }
+};

@@ -1,0 +1,74 @@
+package cuda
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// localBins returns the number and the type of the bins that a block keeps for an Accumulate.
+func localBins(in *fusion.Instr) (int, elem.Type) {
+	count, by := cmp.Or(in.Index, ir.MaxSmallScatter), in.Args[1]
+	if in.Op == elem.Add && by.Code == fusion.Const && by.Value.Int() == 1 {
+		return count, elem.U32 // no block sees 2^32 elements
+	}
+	return count, elem.U64
+}
+
+// drainsBins reports whether the kernel gathers any bins in its state, for its last block to move out.
+func (s shape) drainsBins() bool {
+	return slices.ContainsFunc(s.bins, func(in *fusion.Instr) bool { return in.Index > 0 })
+}
+
+func (g *generator) declareBins() {
+	for _, in := range g.bins {
+		count, t := localBins(in)
+		global := fmt.Sprintf("asBins(a.%v)", in.Buffer)
+		if in.Index > 0 {
+			global = fmt.Sprintf("{state.take<u64>(%d), %[1]d}", count)
+		}
+		g.line("__shared__ %v bins%d[%d];", t, in.ID, count)
+		g.line("Bins<%v, %d, %t> %s(bins%d, %s);", t, count, in.Op == elem.Max, stageName(in), in.ID, global)
+	}
+}
+
+func (g *generator) drainBins() {
+	for _, in := range g.bins {
+		if in.Index > 0 {
+			g.line("%s.drain(a.%v);", stageName(in), in.Buffer)
+		}
+	}
+}
+
+// isSortedStore reports whether in moves an array in a pass of a sort.
+func isSortedStore(in *fusion.Instr) bool {
+	return in.Code == fusion.StoreAt && in.Args[0].Code == fusion.Bucket && in.Mask == in.Args[0].Mask
+}
+
+// sortedBytes returns the size of the widest element that a pass of a sort moves.
+func (s shape) sortedBytes(p *fusion.Program) int {
+	size := 1
+	for _, in := range p.Lanes {
+		if isSortedStore(in) {
+			size = max(size, s.sizeOf(in.Args[1].Type))
+		}
+	}
+	return size
+}
+
+func (g *generator) sortTile(in *fusion.Instr) {
+	buckets := fmt.Sprintf("Buckets<u%d>", 8*g.sortedBytes(g.program))
+	g.line("__shared__ %s::Shared shared%d;", buckets, in.ID)
+	g.line("%s %s(shared%d, state, tile, a.%v, %s, %s);", buckets, stageName(in), in.ID, in.Buffer, maskName(in.Mask), g.byLane(in.Args[0]))
+	for user := range g.program.All() {
+		if slices.Contains(user.Args, in) && (!isSortedStore(user) || user.Args[1] == in) {
+			g.line("idx %s[LaneCount];", in.Name())
+			g.line("%s.read(%s);", stageName(in), in.Name())
+			return
+		}
+	}
+}
