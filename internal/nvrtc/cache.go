@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Cache is a folder of compiled kernels, which any number of processes may share. The empty Cache
@@ -56,7 +57,7 @@ func (c Cache) Fill(source string, arch int) error {
 }
 
 func fileName(source string, arch int) string {
-	return fmt.Sprintf("%x.sm_%d", sha256.Sum256(fmt.Appendf(nil, "%q\n%s", options(arch), source)), arch)
+	return fmt.Sprintf("%x%s", sha256.Sum256(fmt.Appendf(nil, "%q\n%s", options(arch), source)), extension(arch))
 }
 
 // checksum covers the name too, so that a file copied over another is not trusted.
@@ -96,3 +97,18 @@ func (c Cache) write(name string, image []byte) error {
 	}
 	return os.Rename(f.Name(), filepath.Join(string(c), name))
 }
+
+// Serves returns nil if there is NVRTC, or else the cache has some kernel for arch.
+func (c Cache) Serves(arch int) error {
+	err := Available()
+	if err == nil {
+		return nil
+	}
+	files, _ := os.ReadDir(string(c))
+	if slices.ContainsFunc(files, func(f os.DirEntry) bool { return filepath.Ext(f.Name()) == extension(arch) }) {
+		return nil
+	}
+	return err
+}
+
+func extension(arch int) string { return fmt.Sprintf(".sm_%d", arch) }

@@ -1,0 +1,211 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/driver"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/kernels/cuda"
+)
+
+const (
+	// recordBytes is the room for the record, which the reports follow.
+	recordBytes = (int(unsafe.Sizeof(cuda.Record{})) + reportBytes - 1) / reportBytes * reportBytes
+	// signalBlocks is the most blocks for which setting the done word costs less than it saves.
+	signalBlocks = 1024
+)
+
+// gpuLauncher replays a frame's kernels as one CUDA graph.
+type gpuLauncher struct {
+	frame   *frame
+	lane    *gpuLane
+	kernels *gpuKernels
+	nodes   []node
+	last    *node // the one that ends after all others, if any does
+	graph   driver.Graph
+
+	pinned []byte
+	record *cuda.Record
+	lock   zeroed
+
+	version   int     // of the frame's sizes that the nodes are shaped for
+	scratch   []int64 // bytes for each stream, whose kernels take turns with it
+	scratchAt []uint64
+}
+
+func (k *gpuKernels) launcher(on lane, f *frame) (launcher, error) {
+	l := &gpuLauncher{frame: f, lane: on.(*gpuLane), kernels: k, nodes: make([]node, len(f.Kernels))}
+	l.scratch, l.scratchAt = make([]int64, f.Streams), make([]uint64, f.Streams)
+	for i, kernel := range f.Kernels {
+		l.nodes[i].Kernel = kernel
+	}
+	if last := f.Last(); last != nil {
+		l.last = &l.nodes[last.ID]
+	}
+	err := l.lane.do(func() (err error) {
+		l.pinned, err = l.lane.allocatePinned(recordBytes + len(f.reports)*reportBytes)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	clear(l.pinned)
+	l.record = (*cuda.Record)(unsafe.Pointer(&l.pinned[0]))
+	f.placeReports(l.pinned[recordBytes:])
+	return l, nil
+}
+
+func (l *gpuLauncher) launch(ctx context.Context) (*failure, error) {
+	if len(l.nodes) == 0 {
+		return nil, l.lane.drain()
+	}
+	if err := l.shape(ctx); err != nil {
+		return nil, err
+	}
+	if err := l.lane.do(l.replay); err != nil {
+		return nil, err
+	}
+	var done *uint32
+	if l.last != nil && l.last.bindings.Signal {
+		done = &l.record.Done
+	}
+	if err := l.lane.wait(ctx, done); err != nil {
+		l.forgetState(ctx)
+		return nil, err
+	}
+	if r := l.record; r.Check != 0 {
+		return &failure{Check: int(r.Check) - 1, Position: r.Position, Values: r.Values}, nil
+	}
+	return nil, nil
+}
+
+// forgetState has all state cleared before its next use, since a kernel may have stopped midway.
+// Cancelling stops none.
+func (l *gpuLauncher) forgetState(ctx context.Context) {
+	if ctx.Err() != nil {
+		return
+	}
+	l.lock.uses = 0
+	for i := range l.nodes {
+		l.nodes[i].variant.state.uses = 0
+	}
+}
+
+// shape fits the nodes to the frame's sizes. All kernels that are missing compile at once.
+func (l *gpuLauncher) shape(ctx context.Context) error {
+	f := l.frame
+	if l.version == f.version {
+		return nil
+	}
+	wide := slices.ContainsFunc(f.scalars, func(n *ir.Node) bool {
+		return n.Type == elem.Index && (f.size(n) >= cuda.NarrowLimit || f.size(n) <= -cuda.NarrowLimit)
+	})
+	clear(l.scratch)
+	for i := range l.nodes {
+		n := &l.nodes[i]
+		extent := n.Bounds.Extent(f.size)
+		n.choose(cuda.Classify(n.Program, extent, wide), l.kernels)
+		b := &n.bindings
+		b.Args = f.appendValues(b.Args[:0], n.Args)
+		b.Launch = n.variant.kernel.Launch(extent, l.lane.info.Multiprocessors)
+		b.Signal = n == l.last && b.Launch.Blocks <= signalBlocks
+		b.Record = uint64(driver.Address(l.pinned))
+		l.scratch[n.Stream] = max(l.scratch[n.Stream], b.Launch.ScratchBytes)
+	}
+	var failed error
+	for i := range l.nodes {
+		v := l.nodes[i].variant
+		if err := v.module.wait(ctx); err != nil {
+			v.module, failed = nil, cmp.Or(failed, err)
+		}
+	}
+	if failed == nil {
+		l.version = f.version
+	}
+	return failed
+}
+
+// prepare gives the nodes their memory and their next launches.
+func (l *gpuLauncher) prepare() error {
+	f := l.frame
+	if l.record.Check != 0 {
+		l.lock.uses = 0
+	}
+	*l.record = cuda.Record{}
+	lock, err := l.lock.ready(cuda.LockBytes, f.run, l.lane)
+	if err != nil {
+		return err
+	}
+	for stream, size := range l.scratch {
+		if l.scratchAt[stream] = 0; size > 0 {
+			b, err := f.borrow(size)
+			if err != nil {
+				return err
+			}
+			l.scratchAt[stream] = uint64(b.address)
+		}
+	}
+	for i := range l.nodes {
+		n := &l.nodes[i]
+		b := &n.bindings
+		b.Lock, b.Scratch = lock, l.scratchAt[n.Stream]
+		if b.State, err = n.variant.state.ready(b.Launch.StateBytes, f.run, l.lane); err != nil {
+			return err
+		}
+		n.pack(f)
+	}
+	return nil
+}
+
+// replay launches the graph, having updated only the nodes that changed.
+func (l *gpuLauncher) replay() error {
+	if err := l.prepare(); err != nil {
+		return err
+	}
+	if l.graph == nil {
+		if err := l.instantiate(); err != nil {
+			return err
+		}
+	}
+	for i := range l.nodes {
+		if n := &l.nodes[i]; n.changed() {
+			if err := l.graph.Update(i, n.next); err != nil {
+				return err
+			}
+			n.commit()
+		}
+	}
+	l.lane.queued = true
+	return l.graph.Launch(l.lane.stream)
+}
+
+func (l *gpuLauncher) instantiate() (err error) {
+	nodes := make([]driver.Node, len(l.nodes))
+	for i := range l.nodes {
+		n := &l.nodes[i]
+		nodes[i] = driver.Node{Launch: n.next, After: n.After}
+		n.commit()
+	}
+	l.graph, err = l.lane.driver.NewGraph(nodes)
+	return err
+}
+
+func (l *gpuLauncher) close() error {
+	l.lock.block.release()
+	for i := range l.nodes {
+		for _, v := range l.nodes[i].variants {
+			v.state.block.release()
+		}
+	}
+	return l.lane.dispose(func() (err error) {
+		if l.graph != nil {
+			err = l.graph.Destroy()
+		}
+		return errors.Join(err, l.lane.driver.FreeHost(l.pinned))
+	})
+}

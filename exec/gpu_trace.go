@@ -1,0 +1,100 @@
+package exec
+
+import (
+	"context"
+	"errors"
+
+	"github.com/weft/weft/internal/driver"
+)
+
+// tracer launches kernels one by one, each between two events. A graph's nodes cannot be timed.
+type tracer struct {
+	driver  driver.Driver
+	streams []driver.Stream
+	events  []driver.Event // each kernel's start and end
+}
+
+func (l *gpuLauncher) trace(context.Context) (intervals []interval, err error) {
+	t := &tracer{driver: l.lane.driver}
+	err = l.lane.do(func() error {
+		intervals, err = t.trace(l)
+		return errors.Join(err, t.close())
+	})
+	return intervals, err
+}
+
+func (t *tracer) trace(l *gpuLauncher) ([]interval, error) {
+	err := errors.Join(
+		fill(&t.streams, l.frame.Streams, t.driver.NewStream),
+		fill(&t.events, 2*len(l.nodes), t.driver.NewEvent),
+	)
+	if err != nil {
+		return nil, err
+	}
+	for range 2 { // the first use of a stream or an event is slow
+		if err := t.launchAll(l); err != nil {
+			return nil, err
+		}
+	}
+	return t.intervals()
+}
+
+func (t *tracer) launchAll(l *gpuLauncher) error {
+	err := errors.Join(l.prepare(), l.lane.drain())
+	for i := 0; i < len(l.nodes) && err == nil; i++ {
+		err = t.launch(&l.nodes[i])
+	}
+	for _, s := range t.streams {
+		err = errors.Join(err, t.driver.Sync(s))
+	}
+	return err
+}
+
+// fill appends new handles until there are n.
+func fill[T any](handles *[]T, n int, create func() (T, error)) error {
+	for len(*handles) < n {
+		handle, err := create()
+		if err != nil {
+			return err
+		}
+		*handles = append(*handles, handle)
+	}
+	return nil
+}
+
+func (t *tracer) launch(n *node) error {
+	stream := t.streams[n.Stream]
+	for _, earlier := range n.After {
+		if err := t.driver.After(stream, t.events[2*earlier+1]); err != nil {
+			return err
+		}
+	}
+	return errors.Join(
+		t.driver.Record(t.events[2*n.ID], stream),
+		t.driver.Launch(n.next, stream),
+		t.driver.Record(t.events[2*n.ID+1], stream),
+	)
+}
+
+func (t *tracer) intervals() ([]interval, error) {
+	intervals := make([]interval, len(t.events)/2)
+	for i := range intervals {
+		start, err1 := t.driver.Elapsed(t.events[0], t.events[2*i])
+		end, err2 := t.driver.Elapsed(t.events[0], t.events[2*i+1])
+		if err := errors.Join(err1, err2); err != nil {
+			return nil, err
+		}
+		intervals[i] = interval{max(start, 0), max(end, 0)}
+	}
+	return intervals, nil
+}
+
+func (t *tracer) close() (err error) {
+	for _, e := range t.events {
+		err = errors.Join(err, t.driver.DestroyEvent(e))
+	}
+	for _, s := range t.streams {
+		err = errors.Join(err, t.driver.DestroyStream(s))
+	}
+	return err
+}

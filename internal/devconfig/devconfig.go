@@ -1,0 +1,14 @@
+// Package devconfig holds what the options of exec.Open set. Being internal, it lets Weft's own
+// tests set more than users can.
+package devconfig
+
+import "github.com/weft/weft/internal/driver"
+
+// Config configures a device. Zero fields take their defaults.
+type Config struct {
+	MemoryLimit int64
+	// Driver stands in for the machine's GPU. The device closes it.
+	Driver driver.Driver
+	// Compiler stands in for NVRTC and the kernel cache.
+	Compiler driver.Compiler
+}

@@ -1,0 +1,49 @@
+package hostmem
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/pbnjay/memory"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// mapped is the size from which memory comes straight from the system, and goes straight back.
+	mapped = 1 << 20
+	// checked is the size from which it pays to ask the system how much is left.
+	checked = 64 << 20
+)
+
+var root = os.DirFS("/")
+
+// Total returns the bytes of memory that the process may have.
+func Total() int64 {
+	limit, _ := groupMemory(root)
+	return min(int64(memory.TotalMemory()), limit)
+}
+
+// Alloc returns size bytes, to be handed to Free.
+func Alloc(size int64) ([]byte, error) {
+	if size < mapped {
+		return make([]byte, size), nil
+	}
+	if size >= checked {
+		if left := available(root); size > left {
+			return nil, fmt.Errorf("the system has %d bytes left", left)
+		}
+	}
+	b, err := unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	if err == nil {
+		_ = unix.Madvise(b, unix.MADV_HUGEPAGE) // only a hint
+	}
+	return b, err
+}
+
+// Free gives up memory from Alloc.
+func Free(b []byte) error {
+	if len(b) < mapped {
+		return nil
+	}
+	return unix.Munmap(b)
+}

@@ -1,0 +1,39 @@
+package hostmem
+
+import (
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestAvailableIsTheTightestLimit(t *testing.T) {
+	const meminfo = "MemTotal:  9 kB\nMemAvailable:    4 kB\n"
+	for want, files := range map[int64]map[string]string{
+		4096: {"proc/self/cgroup": "0::/\n", "sys/fs/cgroup/memory.max": "max\n"},
+		700: {
+			"proc/self/cgroup":             "0::/a/b\n",
+			"sys/fs/cgroup/a/b/memory.max": "2000\n",
+			"sys/fs/cgroup/a/memory.max":   "1000\n",
+			"sys/fs/cgroup/a/memory.stat":  "anon_thp 7\nanon 300\n",
+		},
+		50: {"proc/self/cgroup": "4:memory:/outside\n", "sys/fs/cgroup/memory/memory.limit_in_bytes": "50\n"},
+	} {
+		system := fstest.MapFS{"proc/meminfo": {Data: []byte(meminfo)}}
+		for name, text := range files {
+			system[name] = &fstest.MapFile{Data: []byte(text)}
+		}
+		assert.Equal(t, want, available(system))
+	}
+}
+
+func TestAllocRefusesMoreThanThereIs(t *testing.T) {
+	_, err := Alloc(2 * Total())
+	assert.Error(t, err)
+
+	b, err := Alloc(mapped)
+	require.NoError(t, err)
+	b[mapped-1] = 1
+	assert.NoError(t, Free(b))
+}

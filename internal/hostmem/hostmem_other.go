@@ -1,0 +1,14 @@
+//go:build !linux
+
+package hostmem
+
+import "github.com/pbnjay/memory"
+
+// Total returns the bytes of memory that the process may have.
+func Total() int64 { return int64(memory.TotalMemory()) }
+
+// Alloc returns size bytes, to be handed to Free.
+func Alloc(size int64) ([]byte, error) { return make([]byte, size), nil }
+
+// Free gives up memory from Alloc.
+func Free([]byte) error { return nil }
