@@ -16,14 +16,14 @@ import (
 	"io"
 	"os"
 
-	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/graph"
 )
 
 // The limits on a document. One that passes any of them is refused before its graph is built.
 const (
 	MaxBytes      = 2 << 20  // of the document, and of its text with every alias written out
 	MaxEntries    = 25_000   // keys and list items in all
-	MaxNesting    = 16       // levels of YAML mappings and lists
+	MaxNesting    = 16       // levels of YAML mappings and lists, and of list<...>
 	MaxKey        = 256      // bytes in a key
 	MaxExpression = 64 << 10 // bytes in one step
 )
@@ -31,6 +31,7 @@ const (
 // Pipeline is a loaded document.
 type Pipeline struct {
 	Name, Description string
+	Graph             *graph.Graph
 	// Inputs, Params and Outputs are in the document's order.
 	Inputs  []Input
 	Params  []Param
@@ -42,14 +43,14 @@ type Pipeline struct {
 type Input struct {
 	Name string
 	Type Type
-	Fill *elem.Scalar // what replaces nulls and empty cells, or nil if they are errors
+	Fill *graph.Scalar // what replaces nulls and empty cells, or nil if they are errors
 }
 
 // Param is a scalar that may change from run to run.
 type Param struct {
 	Name    string
-	Type    elem.Type
-	Default *elem.Scalar // nil if a run must set it
+	Type    graph.DType
+	Default *graph.Scalar // nil if a run must set it
 }
 
 // Expect is what a document demands of its plan.
@@ -75,6 +76,9 @@ func Load(path string) (*Pipeline, error) {
 func Parse(file string, text []byte) (*Pipeline, error) {
 	doc, err := readDocument(newSource(file, text))
 	if err != nil {
+		return nil, err
+	}
+	if doc.Graph, err = build(doc); err != nil {
 		return nil, err
 	}
 	return &doc.Pipeline, nil

@@ -50,6 +50,9 @@ func parseType(p phrase) (Type, error) {
 		return Type{}, p.errorf("%.60q is not a type; types look like f32, f32[n], f32[n, 3] and list<f32>", p.text)
 	}
 	t := Type{Depth: strings.Count(parts[1], "<")}
+	if t.Depth > MaxNesting {
+		return t, p.errorf("the list nests deeper than the limit of %d levels", MaxNesting)
+	}
 	var known bool
 	if t.Elem, known = elem.ParseType(parts[2]); !known {
 		return t, p.errorAt(len(parts[1]), "%s", unknownType(parts[2]))

@@ -1,0 +1,160 @@
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"go.starlark.net/syntax"
+
+	"github.com/weft/weft/graph"
+	"github.com/weft/weft/internal/suggest"
+)
+
+// builder turns a document into a graph.
+type builder struct {
+	graph *graph.Graph
+	names map[string]term
+	known []string    // every name, for suggestions
+	at    syntax.Node // the part of the current step that a mistake would be blamed on
+}
+
+// mistake is the panic that abandons a step. It never passes attempt.
+type mistake string
+
+func failf(format string, args ...any) { panic(mistake(fmt.Sprintf(format, args...))) }
+
+// build adds every step, so that all are checked. The graph drops those that no output needs.
+func build(doc *document) (*graph.Graph, error) {
+	steps, err := inDependencyOrder(doc.steps)
+	if err != nil {
+		return nil, err
+	}
+	b := &builder{graph: graph.New()}
+	if err := b.declare(doc); err != nil {
+		return nil, err
+	}
+	b.known = slices.Concat(slices.Sorted(maps.Keys(doc.defined)), slices.Sorted(maps.Keys(b.names)))
+	for _, s := range steps {
+		if err := b.buildStep(s); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range doc.outputs {
+		v, ok := b.names[name.text].(value)
+		if !ok {
+			return nil, name.errorf("no step or input is named %.60q%s", name.text, suggest.Hint(name.text, b.known))
+		}
+		b.enter(name)
+		if message := b.attempt(func() { graph.Output(name.text, v.strong()) }); message != "" {
+			return nil, name.errorf("%s", message)
+		}
+	}
+	return b.graph, nil
+}
+
+func (b *builder) enter(name phrase) {
+	b.graph.SetStep(name.text, fmt.Sprintf("%s:%d", name.source.file, name.from.line))
+}
+
+// complaint returns the graph's first mistake, without the step and the position, or "".
+func (b *builder) complaint() string {
+	if err, ok := errors.AsType[*graph.Error](b.graph.Err()); ok {
+		return err.Message
+	}
+	return ""
+}
+
+// declare defines the constants, the dimensions, the inputs and the parameters. Each hides those before it.
+func (b *builder) declare(doc *document) error {
+	b.graph.SetStep("constants", "")
+	b.names = map[string]term{
+		"True": truthLiteral(b.graph, true), "False": truthLiteral(b.graph, false), "None": nil,
+		"inf": weakConstant(b.graph, math.Inf(1)), "nan": weakConstant(b.graph, math.NaN()),
+	}
+	for _, in := range doc.Inputs {
+		b.enter(doc.defined[in.Name])
+		b.names[in.Name] = value{node: b.input(in)}
+		if complaint := b.complaint(); complaint != "" {
+			return doc.defined[in.Name].errorf("%s", complaint)
+		}
+		for _, d := range in.Type.Dims {
+			if _, hidden := doc.defined[d.Name]; d.Name != "" && !hidden {
+				b.names[d.Name] = value{node: b.graph.Dim(d.Name), weak: true}
+			}
+		}
+	}
+	for _, p := range doc.Params {
+		b.enter(doc.defined[p.Name])
+		if p.Default != nil {
+			b.names[p.Name] = value{node: b.graph.ParamOr(p.Name, *p.Default)}
+		} else {
+			b.names[p.Name] = value{node: b.graph.Param(p.Name, p.Type)}
+		}
+	}
+	return nil
+}
+
+func (b *builder) input(in Input) *graph.Node {
+	if in.Type.Depth > 0 {
+		return b.graph.List(in.Name, in.Type.Elem, in.Type.Depth)
+	}
+	return b.graph.Input(in.Name, in.Type.Elem, each(in.Type.Dims, func(d Dim) any {
+		if d.Name != "" {
+			return d.Name
+		}
+		return d.Size
+	})...)
+}
+
+func (b *builder) buildStep(s *step) error {
+	b.at = s.tree
+	b.enter(s.key)
+	message := b.attempt(func() {
+		results := fieldsOf(b.eval(s.tree, nil))
+		if len(results) != len(s.results) {
+			failf(`the step names %d results, but gives %d; several are named like "a, b: ..."`, len(s.results), len(results))
+		}
+		for i, name := range s.results {
+			b.names[name] = results[i]
+		}
+	})
+	if message != "" {
+		return s.errorIn(b.at, "step %s: %s", s.key.text, message)
+	}
+	return nil
+}
+
+// attempt runs work, and returns its first mistake or "".
+func (b *builder) attempt(work func()) (message string) {
+	defer func() {
+		cause := recover()
+		own, ok := cause.(mistake)
+		if cause != nil && !ok {
+			panic(cause)
+		}
+		// The graph's mistake comes first: any other may only follow from it.
+		message = cmp.Or(b.complaint(), string(own))
+	}()
+	work()
+	return ""
+}
+
+// check abandons the step if the graph has met a mistake.
+func (b *builder) check() {
+	if complaint := b.complaint(); complaint != "" {
+		failf("%s", complaint)
+	}
+}
+
+// each returns f of each of xs.
+func each[X, Y any](xs []X, f func(X) Y) []Y {
+	ys := make([]Y, len(xs))
+	for i, x := range xs {
+		ys[i] = f(x)
+	}
+	return ys
+}

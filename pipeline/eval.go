@@ -1,0 +1,145 @@
+package pipeline
+
+import (
+	"maps"
+	"math/big"
+	"slices"
+
+	"go.starlark.net/syntax"
+
+	"github.com/weft/weft/graph"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/suggest"
+)
+
+var (
+	unaryOps  = map[syntax.Token]elem.Op{syntax.MINUS: elem.Neg, syntax.TILDE: elem.Not}
+	binaryOps = map[syntax.Token]elem.Op{
+		syntax.PLUS: elem.Add, syntax.MINUS: elem.Sub, syntax.STAR: elem.Mul, syntax.SLASH: elem.Div,
+		syntax.SLASHSLASH: elem.FloorDiv, syntax.PERCENT: elem.Mod, syntax.LTLT: elem.Shl, syntax.GTGT: elem.Shr,
+		syntax.AMP: elem.And, syntax.PIPE: elem.Or, syntax.CIRCUMFLEX: elem.Xor,
+		syntax.EQL: elem.Eq, syntax.NEQ: elem.Ne, syntax.LT: elem.Lt, syntax.LE: elem.Le, syntax.GT: elem.Gt, syntax.GE: elem.Ge,
+	}
+	logicalOps = map[syntax.Token]elem.Op{syntax.AND: elem.And, syntax.OR: elem.Or, syntax.NOT: elem.Not}
+)
+
+// locals holds the arguments of the lambda being evaluated, if any.
+type locals map[string]term
+
+// eval adds an expression to the graph.
+func (b *builder) eval(expr syntax.Expr, scope locals) term {
+	if expr == nil {
+		return nil
+	}
+	outer := b.at
+	b.at = expr
+	result := b.dispatch(expr, scope)
+	b.check()
+	b.at = outer
+	return result
+}
+
+func (b *builder) dispatch(expr syntax.Expr, scope locals) term {
+	eval := func(e syntax.Expr) term { return b.eval(e, scope) }
+	switch e := expr.(type) {
+	case *syntax.ParenExpr:
+		return eval(e.X)
+	case *syntax.Literal:
+		return b.literal(e.Value)
+	case *syntax.Ident:
+		return b.lookUp(e.Name, scope)
+	case *syntax.TupleExpr:
+		return tuple(each(e.List, eval))
+	case *syntax.ListExpr:
+		return list(each(e.List, eval))
+	case *syntax.UnaryExpr:
+		return operate(e.Op, unaryOps, valueOf(eval(e.X)))
+	case *syntax.BinaryExpr:
+		return operate(e.Op, binaryOps, valueOf(eval(e.X)), valueOf(eval(e.Y)))
+	case *syntax.IndexExpr:
+		return index(eval(e.X), eval(e.Y))
+	case *syntax.SliceExpr:
+		return termOf(valueOf(eval(e.X)).strong().Slice(bound(eval(e.Lo)), bound(eval(e.Hi)), bound(eval(e.Step))))
+	case *syntax.CallExpr:
+		return b.call(e, scope)
+	case *syntax.LambdaExpr:
+		return b.lambda(e)
+	case *syntax.CondExpr:
+		failf("there is no if; %s", whereAdvice)
+	case *syntax.DotExpr:
+		failf("values have no methods or fields; write x.sum() as sum(x), and x.shape[0] as len(x)")
+	}
+	panic(mistake("there are no loops or dictionaries; operations work on whole arrays"))
+}
+
+func (b *builder) literal(written any) term {
+	switch v := written.(type) {
+	case int64:
+		return integerLiteral(b.graph, big.NewInt(v))
+	case *big.Int:
+		return integerLiteral(b.graph, v)
+	case float64:
+		return weakConstant(b.graph, v)
+	}
+	return written
+}
+
+func (b *builder) lookUp(name string, scope locals) term {
+	if t, ok := scope[name]; ok {
+		return t
+	}
+	t, ok := b.names[name]
+	if !ok {
+		if callable[name] != nil {
+			failf("%s is an operation, and is called like %s", name, callable[name].Signature)
+		}
+		failf("unknown name %.60q%s", name, suggest.Hint(name, slices.Concat(slices.Sorted(maps.Keys(scope)), b.known)))
+	}
+	return t
+}
+
+func operate(token syntax.Token, ops map[syntax.Token]elem.Op, operands ...value) value {
+	if op, ok := ops[token]; ok {
+		return applyOp(op, operands...)
+	}
+	if op, ok := logicalOps[token]; ok {
+		return applyLogic(op, operands...)
+	}
+	if token != syntax.PLUS {
+		failf("the operator %q does not exist here", token)
+	}
+	return operands[0]
+}
+
+func index(x, at term) term {
+	if _, several := at.(tuple); several {
+		failf(axisAdvice)
+	}
+	picks := valueOf(at)
+	if fields, ok := x.(tuple); ok {
+		if !picks.fits(graph.I32) || int(picks.literal.Int64()) >= len(fields) || int(picks.literal.Int64()) < -len(fields) {
+			failf("the fields of this tuple are numbered 0 to %d", len(fields)-1)
+		}
+		return fields[(int(picks.literal.Int64())+len(fields))%len(fields)]
+	}
+	if picks.node.Type() == graph.Bool {
+		return termOf(valueOf(x).strong().Filter(picks.node))
+	}
+	return termOf(valueOf(x).strong().Take(picks.strong()))
+}
+
+// bound returns a part of a slice, which may be left out.
+func bound(t term) graph.Int {
+	if t == nil {
+		return nil
+	}
+	return valueOf(t).strong()
+}
+
+func (b *builder) lambda(e *syntax.LambdaExpr) function {
+	names, ok := parameterNames(e)
+	if !ok {
+		failf("a lambda takes two parameters, as in lambda a, b: a + b")
+	}
+	return func(left, right term) term { return b.eval(e.Body, locals{names[0]: left, names[1]: right}) }
+}
