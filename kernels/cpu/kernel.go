@@ -1,8 +1,13 @@
 // Package cpu runs tile programs on the host's cores.
+//
+// A program compiles to a list of steps, each a loop over one tile that lies in the cache. Workers
+// draw blocks of tiles in order. How the tiles and blocks are cut depends on the program and the
+// data alone, so results have the same bits on any number of cores.
 package cpu
 
 import (
 	"context"
+	"sync"
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/internal/elem"
@@ -10,7 +15,28 @@ import (
 )
 
 // Kernel is a compiled program. It serves every size, and many goroutines at once.
-type Kernel struct{}
+type Kernel struct {
+	program *fusion.Program
+	steps   [phases][]step
+	extent  extentRegisters
+	offsets int // the place of the rows' offsets among the buffers
+	layout  layout
+
+	domains  int
+	chains   int
+	tallies  int
+	partials []int // the size of each value that a block leaves for the final phase
+
+	carriesFlat bool // some chain runs through the whole walk
+	carriesRows bool // some chain runs along each row
+	tile        int  // the positions whose registers fit the nearest cache
+	cost        int  // of one position, in bytes moved within the cache
+
+	runs, workers sync.Pool
+}
+
+// extentRegisters holds the scalars that give the size of the walk.
+type extentRegisters struct{ len, rows, width, stride reg }
 
 // Failure is the first failed check of a run.
 type Failure struct {
@@ -19,8 +45,18 @@ type Failure struct {
 	Values   [2]int64
 }
 
+// precedes reports whether f is the one to report, of it and other, which may be nil.
+func (f *Failure) precedes(other *Failure) bool {
+	return other == nil || f.Check < other.Check || f.Check == other.Check && f.Position < other.Position
+}
+
 // Compile prepares p to be run.
-func Compile(p *fusion.Program) *Kernel { panic("TODO") }
+func Compile(p *fusion.Program) *Kernel {
+	k := newCompiler(p).compile()
+	k.runs.New = func() any { return newRun(k) }
+	k.workers.New = func() any { return newWorker(k) }
+	return k
+}
 
 // Run runs the program on the values of its Args and the memory of its Buffers, and keeps neither.
 // A buffer of type Index is a vector of Index or I64, or if it is an Input, of I32. The buffers
@@ -29,5 +65,10 @@ func Compile(p *fusion.Program) *Kernel { panic("TODO") }
 // The Failure is nil if every check held. The only error is that of ctx; nothing touches the
 // buffers once Run has returned.
 func (k *Kernel) Run(ctx context.Context, args []elem.Scalar, buffers []host.Vector) (*Failure, error) {
-	panic("TODO")
+	r := k.runs.Get().(*run)
+	r.bind(ctx, args, buffers)
+	failure, err := r.execute()
+	r.unbind()
+	k.runs.Put(r)
+	return failure, err
 }

@@ -1,0 +1,93 @@
+package cpu
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// patience is how long a worker spins for its turn. It covers the work on a tile, so a longer wait
+// means that the worker ahead has lost its core.
+const patience = 50 * time.Microsecond
+
+// chain lets tiles update a carried value one after another, in the walk's order.
+//
+// A tile does the bulk of its work before or after its turn, and tiles are drawn in order, so the
+// earliest unfinished tile never waits.
+type chain struct {
+	turn     atomic.Int64 // the block that may go
+	sleepers atomic.Int64
+	count    int // what a Rank carries
+	moved    sync.Cond
+	_        [48]byte // keeps the turns of two chains in different cache lines
+}
+
+// addChain returns a new chain's place in the run, for a value carried along each row or through the whole walk.
+func (c *compiler) addChain(byRow bool) int {
+	c.carriesRows = c.carriesRows || byRow
+	c.carriesFlat = c.carriesFlat || !byRow
+	c.chains++
+	return c.chains - 1
+}
+
+func (ch *chain) reset() {
+	ch.turn.Store(0)
+	ch.count = 0
+}
+
+// await waits for this tile's turn on a chain, and returns the worker whose registers hold the carried value.
+func (w *worker) await(id int) *worker {
+	if !w.run.takeTurn {
+		return w
+	}
+	ch, mine := &w.run.chains[id], int64(w.tile.block)
+	if ch.turn.Load() != mine && !ch.spin(mine) {
+		w.stalled = true
+		ch.sleep(mine)
+	}
+	return w.run.lead
+}
+
+func (ch *chain) spin(turn int64) bool {
+	for start := time.Now(); time.Since(start) < patience; {
+		if ch.turn.Load() == turn {
+			return true
+		}
+	}
+	return false
+}
+
+func (ch *chain) sleep(turn int64) {
+	ch.moved.L.Lock()
+	defer ch.moved.L.Unlock()
+	ch.sleepers.Add(1)
+	for ch.turn.Load() != turn {
+		ch.moved.Wait()
+	}
+	ch.sleepers.Add(-1)
+}
+
+// pass ends this tile's turn on a chain.
+func (w *worker) pass(id int) {
+	if !w.run.takeTurn {
+		return
+	}
+	ch := &w.run.chains[id]
+	ch.turn.Add(1)
+	if ch.sleepers.Load() > 0 {
+		ch.moved.L.Lock()
+		ch.moved.Broadcast()
+		ch.moved.L.Unlock()
+		w.stalled = true
+	}
+}
+
+// backOff gives way after a block that stalled. With more workers than free cores, each would
+// otherwise draw a block and wait for the other, again and again.
+func (w *worker) backOff() {
+	if w.stalled {
+		w.stalled = false
+		runtime.Gosched()
+	}
+}

@@ -1,0 +1,212 @@
+package cpu
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/internal/elem"
+)
+
+// step is one loop over a tile, or one operation on scalars.
+type step func(*worker)
+
+// phase is a part of a run, with a list of steps of its own.
+type phase int
+
+const (
+	setup phase = iota
+	eachTile
+	finish
+	phases
+)
+
+// domain names a range of indices that a step runs over. Each Rank adds one, for the positions that it keeps.
+type domain int
+
+const (
+	before domain = iota // a scalar, in the setup phase
+	after                // a scalar, in the finish phase
+	lanes
+	rows
+	fixedDomains
+)
+
+func (d domain) phase() phase {
+	switch d {
+	case before:
+		return setup
+	case after:
+		return finish
+	default:
+		return eachTile
+	}
+}
+
+// compiler turns a program into steps. An instruction that only gives a value is compiled when
+// another first needs it, so what no step reads costs nothing.
+type compiler struct {
+	*Kernel
+	registers
+
+	values  map[*fusion.Instr]reg
+	order   []*fusion.Instr // the keys of values, oldest first
+	fields  map[*fusion.Instr]tuple
+	ranks   map[*fusion.Instr]domain
+	stores  map[*fusion.Instr]*fusion.Instr // for a value, a Store that it can be computed into
+	buffers map[*fusion.Buffer]int
+	kept    *fusion.Kept // the one being compiled
+}
+
+func newCompiler(p *fusion.Program) *compiler {
+	c := &compiler{
+		Kernel:  &Kernel{program: p, domains: int(fixedDomains)},
+		values:  map[*fusion.Instr]reg{},
+		fields:  map[*fusion.Instr]tuple{},
+		ranks:   map[*fusion.Instr]domain{},
+		stores:  map[*fusion.Instr]*fusion.Instr{},
+		buffers: map[*fusion.Buffer]int{},
+	}
+	for i, b := range p.Buffers {
+		c.buffers[b] = i
+	}
+	return c
+}
+
+func (c *compiler) compile() *Kernel {
+	p := c.program
+	c.list(p.Uniform)
+	c.extent = extentRegisters{len: c.size(p.Len)}
+	if r := p.Rows; r != nil {
+		c.extent.rows, c.extent.width, c.extent.stride = c.size(r.Count), c.size(r.Width), c.size(r.Stride)
+		c.offsets = c.buffers[r.Offsets]
+	}
+	c.list(p.Lanes)
+	for _, c.kept = range p.Kept {
+		c.list(c.kept.Body)
+	}
+	c.list(p.PerRow)
+	c.list(p.Final)
+	c.layout = c.allocate()
+	c.tile = tileFor(c.layout.bytesPerPosition)
+	return c.Kernel
+}
+
+func (c *compiler) size(in *fusion.Instr) reg {
+	if in == nil {
+		return c.constant(elem.Int(elem.Index, 0))
+	}
+	return c.value(in)
+}
+
+// list compiles those of instrs that have an effect or pass something from tile to tile.
+func (c *compiler) list(instrs []*fusion.Instr) {
+	c.findStores(instrs)
+	for _, in := range instrs {
+		switch in.Code {
+		case fusion.Rank:
+			c.rank(in)
+		case fusion.Scan:
+			c.fields[in] = c.scan(in)
+		case fusion.Reduce:
+			c.fields[in] = c.reduce(in)
+		case fusion.Count:
+			c.value(in)
+		case fusion.Store:
+			c.store(in)
+		case fusion.StoreAt:
+			c.storeAt(in)
+		case fusion.Check:
+			c.check(in)
+		}
+	}
+}
+
+// value returns the register that holds in.
+func (c *compiler) value(in *fusion.Instr) reg {
+	r, ok := c.values[in]
+	if !ok {
+		r = c.compute(in)
+		c.values[in] = r
+		c.order = append(c.order, in)
+	}
+	return r
+}
+
+func (c *compiler) compute(in *fusion.Instr) reg {
+	switch in.Code {
+	case fusion.Arg:
+		return c.arg(in)
+	case fusion.Const:
+		return c.constant(in.Value)
+	case fusion.Position:
+		return c.position(in)
+	case fusion.Map:
+		return c.mapping(in)
+	case fusion.Load:
+		return c.load(in)
+	case fusion.Gather:
+		return c.gather(in)
+	case fusion.Search:
+		return c.search(in)
+	case fusion.RowID:
+		return c.rowID()
+	case fusion.Rank:
+		return c.rankOfEach(in)
+	case fusion.Count:
+		return c.count(in)
+	case fusion.Keep:
+		return c.keep(in)
+	case fusion.Scan, fusion.Reduce:
+		return c.fields[in][0]
+	case fusion.Field:
+		return c.fields[in.Args[0]][in.Index]
+	default:
+		panic(fmt.Sprintf("cpu: instruction %d, of code %d, has no value", in.ID, in.Code))
+	}
+}
+
+func (c *compiler) valuesOf(instrs []*fusion.Instr) tuple {
+	regs := make(tuple, len(instrs))
+	for i, in := range instrs {
+		regs[i] = c.value(in)
+	}
+	return regs
+}
+
+func (c *compiler) domainOf(in *fusion.Instr) domain {
+	switch in.Scope {
+	case fusion.InLanes:
+		return lanes
+	case fusion.InKept:
+		return c.ranks[c.kept.Rank]
+	case fusion.InPerRow:
+		return rows
+	case fusion.InFinal:
+		return after
+	default:
+		return before
+	}
+}
+
+// emit adds a step, which must name every vector register that it reads or writes.
+func (c *compiler) emit(d domain, uses tuple, s step) {
+	c.steps[d.phase()] = append(c.steps[d.phase()], s)
+	if d.phase() == eachTile {
+		c.cost += c.touch(uses)
+	}
+}
+
+// aside returns the steps that compile emits, for the caller to run only in the tiles that need
+// them. Later steps cannot count on their values.
+func (c *compiler) aside(d domain, compile func()) []step {
+	list := &c.steps[d.phase()]
+	steps, known, cost := len(*list), len(c.order), c.cost
+	compile()
+	taken := slices.Clone((*list)[steps:])
+	for _, in := range c.order[known:] {
+		delete(c.values, in)
+	}
+	*list, c.order, c.cost = (*list)[:steps], c.order[:known], cost
+	return taken
+}

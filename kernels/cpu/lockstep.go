@@ -1,0 +1,106 @@
+package cpu
+
+import "github.com/weft/weft/kernels/cpu/internal/vec"
+
+// These scans and reductions work for any operator. They fold the columns of a tile side by side, a
+// line at a time, and where lines are too narrow for that, first transpose the tile:
+//
+//	a b c d e f g h i    a d g      scan down     a    d    g
+//	                  -> b e h  ->  each column   ab   de   gh    then the last line, and then
+//	                     c f i                    abc  def  ghi   put its totals before the rest
+//
+// Each takes spare room for twice the tuples that it folds.
+
+const (
+	wideLine = 32 // columns that repay the calls for a line
+	chunk    = 8  // the lines that a long column is cut into
+)
+
+// transpose copies an array of shape s to dst, with its slabs and lines exchanged.
+func (o *operator) transpose(w *worker, dst, src place, s shape) {
+	for f, t := range o.types {
+		vec.MoverOf(t.Size()).Transpose(o.address(w, dst, f), o.address(w, src, f), s.slabs, s.lines, s.cols)
+	}
+}
+
+// scan sets dst, which may be src, to the inclusive scan of each row of s.
+func (o *operator) scan(w *worker, dst, src place, s shape, spare place) {
+	if s.cols < wideLine && s.slabs*s.cols >= wideLine {
+		o.transpose(w, spare, src, s)
+		o.scanLines(w, spare, spare, 0, s.lines, s.slabs*s.cols)
+		o.transpose(w, dst, spare, shape{s.lines, s.slabs, s.cols})
+		return
+	}
+	for at := 0; at < s.size(); at += s.lines * s.cols {
+		o.scanSlab(w, dst.plus(at), src.plus(at), s.lines, s.cols, spare)
+	}
+}
+
+// scanLines goes on with a scan of which some lines are done.
+func (o *operator) scanLines(w *worker, dst, src place, done, lines, cols int) {
+	if done == 0 {
+		o.copy(w, min(lines, 1)*cols, dst, src)
+	}
+	for at := max(done, 1) * cols; at < lines*cols; at += cols {
+		o.combine(w, cols, dst.plus(at), dst.plus(at-cols), src.plus(at))
+	}
+}
+
+func (o *operator) scanSlab(w *worker, dst, src place, lines, cols int, spare place) {
+	chunks := lines / chunk
+	if cols >= wideLine || chunks < 2 {
+		o.scanLines(w, dst, src, 0, lines, cols)
+		return
+	}
+	width := chunks * cols
+	o.transpose(w, spare, src, shape{chunks, chunk, cols})
+	o.scanLines(w, spare, spare, 0, chunk, width)
+	totals := spare.plus((chunk - 1) * width)
+	o.scanSlab(w, totals, totals, chunks, cols, totals.plus(width))
+	for line := range chunk - 1 {
+		rest := spare.plus(line*width + cols)
+		o.combine(w, width-cols, rest, totals, rest)
+	}
+	o.transpose(w, dst, spare, shape{chunk, chunks, cols})
+	o.scanLines(w, dst, src, chunks*chunk, lines, cols)
+}
+
+// reduce sets dst to the total of each row of s.
+func (o *operator) reduce(w *worker, dst, src place, s shape, spare place) {
+	switch {
+	case s.lines == 0:
+		o.reset(w, s.slabs*s.cols, dst)
+	case s.cols < wideLine && s.slabs*s.cols >= wideLine:
+		o.transpose(w, spare, src, s)
+		o.reduceLines(w, dst, spare, s.lines, s.slabs*s.cols)
+	default:
+		for slab := range s.slabs {
+			o.reduceSlab(w, dst.plus(slab*s.cols), src.plus(slab*s.lines*s.cols), s.lines, s.cols, spare)
+		}
+	}
+}
+
+func (o *operator) reduceLines(w *worker, dst, src place, lines, cols int) {
+	o.copy(w, cols, dst, src)
+	for line := 1; line < lines; line++ {
+		o.combine(w, cols, dst, dst, src.plus(line*cols))
+	}
+}
+
+func (o *operator) reduceSlab(w *worker, dst, src place, lines, cols int, spare place) {
+	chunks := lines / chunk
+	if chunks < 2 || cols >= wideLine && !o.commutative {
+		o.reduceLines(w, dst, src, lines, cols)
+		return
+	}
+	// Where order does not matter, a chunk can be every so many lines, which need not be moved.
+	width, chunked := chunks*cols, src
+	if !o.commutative {
+		o.transpose(w, spare, src, shape{chunks, chunk, cols})
+		chunked = spare
+	}
+	o.reduceLines(w, spare, chunked, chunk, width)
+	left := lines % chunk
+	o.copy(w, left*cols, spare.plus(width), src.plus(chunk*width))
+	o.reduceSlab(w, dst, spare, chunks+left, cols, spare.plus(width+left*cols))
+}

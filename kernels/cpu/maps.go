@@ -1,0 +1,83 @@
+package cpu
+
+import (
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/kernels/cpu/internal/vec"
+)
+
+// costOfSlowLoop is what Kernel.cost counts for each unit of an operation's Cost.
+const costOfSlowLoop = 16
+
+func (c *compiler) arg(in *fusion.Instr) reg {
+	dst := c.register(before, in.Type)
+	c.emit(before, nil, func(w *worker) { w.splat(dst).Set(w.run.args[in.Index]) })
+	return dst
+}
+
+func (c *compiler) position(in *fusion.Instr) reg {
+	d, dst := c.domainOf(in), c.result(in)
+	c.produce(d, dst, nil, func(w *worker) {
+		vec.Iota(elements[int64](w, dst, w.over[d].n), int64(w.over[d].start))
+	})
+	return dst
+}
+
+func (c *compiler) mapping(in *fusion.Instr) reg {
+	if keepsBits(in) {
+		return c.value(in.Args[0])
+	}
+	args := c.valuesOf(in.Args)
+	return c.mapInto(c.result(in), c.domainOf(in), in.Op, in.Args[len(args)-1].Type, args)
+}
+
+// keepsBits reports whether in is a Map that can share its operand's register. The type of a
+// register is therefore sure only in its size.
+func keepsBits(in *fusion.Instr) bool {
+	if in.Code != fusion.Map || in.Args[0].Scope != in.Scope {
+		return false
+	}
+	from := in.Args[0].Type
+	wraps := in.Type.Is(elem.Integer) && from.Is(elem.Integer|elem.Boolean) && in.Type.Size() == from.Size()
+	return in.Op == elem.Bitcast || in.Op == elem.Cast && wraps
+}
+
+// mapInto emits op on args, the last of which has the type from, and returns dst.
+func (c *compiler) mapInto(dst reg, d domain, op elem.Op, from elem.Type, args tuple) reg {
+	loop := vec.Map(op, c.typeOf(dst), from)
+	a, b, last := args[0], args[len(args)/2], args[len(args)-1]
+	c.produce(d, dst, args, func(w *worker) {
+		w.call.C = w.regs[last]
+		w.apply(loop, w.over[d].n, w.at(dst), w.regs[a], w.regs[b])
+	})
+	if d.phase() == eachTile {
+		c.cost += op.Info().Cost * costOfSlowLoop
+	}
+	return dst
+}
+
+// produce emits a step that writes dst. If that is a scalar, the step need set only its first element.
+func (c *compiler) produce(d domain, dst reg, uses tuple, s step) {
+	c.emit(d, append(tuple{dst}, uses...), s)
+	if d.phase() != eachTile {
+		size := c.typeOf(dst).Size()
+		c.emit(d, nil, func(w *worker) { w.splat(dst).Repeat(size) })
+	}
+}
+
+// cast returns r, which has the type from, converted.
+func (c *compiler) cast(d domain, r reg, to, from elem.Type) reg {
+	if to == from {
+		return r
+	}
+	return c.mapInto(c.register(d, to), d, elem.Cast, from, tuple{r})
+}
+
+// under returns the bool in, but false outside mask.
+func (c *compiler) under(mask, in *fusion.Instr) reg {
+	if mask == nil {
+		return c.value(in)
+	}
+	args := tuple{c.value(mask), c.value(in)}
+	return c.mapInto(c.vector(elem.Bool), lanes, elem.And, elem.Bool, args)
+}

@@ -1,0 +1,119 @@
+package cpu
+
+import (
+	"bytes"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/kernels/cpu/internal/vec"
+)
+
+// mask returns the bools that in's Mask stands for.
+func (c *compiler) mask(in *fusion.Instr) reg {
+	if in.Mask == nil {
+		return c.mapInto(c.vector(elem.Bool), lanes, elem.Cast, elem.Bool, tuple{c.constant(elem.ScalarOf(true))})
+	}
+	return c.value(in.Mask)
+}
+
+// flags returns the tile's elements of a register of bools in the lanes.
+func (w *worker) flags(r reg) []byte { return elements[byte](w, r, w.over[lanes].n) }
+
+// rank adds the domain of the ranks that in gives within each tile.
+func (c *compiler) rank(in *fusion.Instr) {
+	mask, id, kept := c.mask(in), c.addChain(false), domain(c.domains)
+	c.domains++
+	c.ranks[in] = kept
+	c.emit(lanes, tuple{mask}, func(w *worker) {
+		n, ch := vec.Count(w.flags(mask)), &w.run.chains[id]
+		w.await(id)
+		w.over[kept] = interval{ch.count, n}
+		ch.count += n
+		w.pass(id)
+	})
+}
+
+func (c *compiler) rankOfEach(in *fusion.Instr) reg {
+	mask, kept, dst := c.mask(in), c.ranks[in], c.result(in)
+	c.produce(lanes, dst, tuple{mask}, func(w *worker) {
+		ranks, rank := elements[int64](w, dst, w.over[lanes].n), int64(w.over[kept].start)
+		for i, live := range w.flags(mask)[:len(ranks)] {
+			ranks[i] = rank
+			rank += int64(live & 1)
+		}
+	})
+	return dst
+}
+
+func (c *compiler) keep(in *fusion.Instr) reg {
+	d, mask := c.domainOf(in), c.mask(c.kept.Rank)
+	if in.Args[0].Code == fusion.Position {
+		dst := c.result(in)
+		c.produce(d, dst, tuple{mask}, func(w *worker) {
+			vec.Positions(elements[int64](w, dst, w.over[d].n), w.flags(mask), int64(w.over[lanes].start))
+		})
+		return dst
+	}
+	src, dst, move := c.value(in.Args[0]), c.result(in), vec.MoverOf(in.Type.Size())
+	c.produce(d, dst, tuple{src, mask}, func(w *worker) {
+		move.Compress(w.at(dst), w.at(src), w.flags(mask), w.over[d].n)
+	})
+	return dst
+}
+
+func (c *compiler) count(in *fusion.Instr) reg {
+	if in.Scope == fusion.InPerRow {
+		return c.countToRowEnds(in)
+	}
+	tally, dst := c.tallies, c.register(after, in.Type)
+	c.tallies++
+	if len(in.Args) > 0 {
+		kept := c.ranks[in.Args[0]]
+		c.emit(lanes, nil, func(w *worker) { w.tallies[tally] += w.over[kept].n })
+	} else {
+		mask := c.mask(in)
+		c.emit(lanes, tuple{mask}, func(w *worker) { w.tallies[tally] += vec.Count(w.flags(mask)) })
+	}
+	c.produce(after, dst, nil, func(w *worker) { *(*int64)(w.at(dst)) = int64(w.run.tallies[tally]) })
+	return dst
+}
+
+func (c *compiler) countToRowEnds(in *fusion.Instr) reg {
+	mask, kept, dst := c.mask(in), c.ranks[in.Args[0]], c.result(in)
+	c.produce(rows, dst, tuple{mask}, func(w *worker) {
+		counts := elements[int64](w, dst, w.over[rows].n)
+		vec.CountUpTo(counts, w.flags(mask), w.tile.ends, int64(w.over[kept].start))
+	})
+	return dst
+}
+
+// check computes the position and values to report only in a tile where the check fails.
+func (c *compiler) check(in *fusion.Instr) {
+	d, bad := c.domainOf(in), c.under(in.Mask, in.Args[0])
+	var details tuple
+	describe := c.aside(d, func() { details = c.valuesOf(in.Args[1:]) })
+	c.emit(d, append(tuple{bad}, details...), func(w *worker) {
+		flags := elements[byte](w, bad, w.over[d].n)
+		if bytes.IndexByte(flags, 1) < 0 {
+			return
+		}
+		w.perform(describe)
+		for i, flag := range flags {
+			if flag == 1 {
+				w.report(in.Index, details, i)
+			}
+		}
+	})
+}
+
+// report records that a check failed at index i of the tile.
+func (w *worker) report(check int, details tuple, i int) {
+	var found [3]int64
+	for k, r := range details {
+		found[k] = elements[int64](w, r, i+1)[i]
+	}
+	f := Failure{Check: check, Position: found[0], Values: [2]int64(found[1:])}
+	if f.precedes(w.failure) {
+		w.failure = new(f)
+	}
+}

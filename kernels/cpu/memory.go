@@ -1,0 +1,181 @@
+package cpu
+
+import (
+	"unsafe"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/kernels/cpu/internal/vec"
+)
+
+// span is one of a run's buffers. Reads outside it give zeros.
+type span struct {
+	data unsafe.Pointer
+	len  int
+	size int // of an element; 4 in a buffer of type Index that holds I32
+}
+
+func (s *span) at(i int) unsafe.Pointer { return unsafe.Add(s.data, i*s.size) }
+
+// holds reports whether the n elements from start are some, and all in s.
+func (s *span) holds(start, n int) bool { return n > 0 && start >= 0 && start <= s.len-n }
+
+// index returns element i of a buffer of type Index.
+func (s *span) index(i int) int {
+	switch {
+	case !s.holds(i, 1):
+		return 0
+	case s.size == 4:
+		return int(*(*int32)(s.at(i)))
+	default:
+		return int(*(*int64)(s.at(i)))
+	}
+}
+
+// reader emits a step that fills dst from in's buffer. The step gets the register to write the
+// buffer's own elements to, which are then widened if they are narrow offsets.
+func (c *compiler) reader(in *fusion.Instr, dst reg, uses tuple, read func(w *worker, to reg, from *span)) reg {
+	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
+	if in.Buffer.Type != elem.Index || in.Buffer.Role != fusion.Input {
+		c.produce(d, dst, uses, func(w *worker) { read(w, dst, &w.run.buffers[buffer]) })
+		return dst
+	}
+	narrow, widen := c.register(d, elem.I32), vec.Map(elem.Cast, elem.I64, elem.I32)
+	c.produce(d, dst, append(uses, narrow), func(w *worker) {
+		if from := &w.run.buffers[buffer]; from.size == 4 {
+			read(w, narrow, from)
+			w.apply(widen, w.over[d].n, w.at(dst), w.regs[narrow], w.regs[narrow])
+		} else {
+			read(w, dst, from)
+		}
+	})
+	return dst
+}
+
+// load points a register into the buffer, and copies only a tile that reaches outside it.
+func (c *compiler) load(in *fusion.Instr) reg {
+	d, shift := c.domainOf(in), c.size(nil)
+	if len(in.Args) > 0 {
+		shift = c.value(in.Args[0])
+	}
+	return c.reader(in, c.vector(in.Type), nil, func(w *worker, to reg, from *span) {
+		start, n := w.over[d].start+w.integer(shift), w.over[d].n
+		if from.holds(start, n) {
+			w.regs[to].Data = from.at(start)
+			return
+		}
+		w.regs[to].Data = w.homes[to]
+		dst := bytesAt(w.at(to), n*from.size)
+		clear(dst)
+		if start > -n && start < from.len {
+			copy(dst[max(-start, 0)*from.size:], bytesAt(from.data, from.len*from.size)[max(start, 0)*from.size:])
+		}
+	})
+}
+
+// indices returns in as I64, or as I32 if that is its type.
+func (c *compiler) indices(in *fusion.Instr) (r reg, narrow bool) {
+	if in.Type == elem.I32 || in.Type.Size() == 8 {
+		return c.value(in), in.Type == elem.I32
+	}
+	return c.cast(c.domainOf(in), c.value(in), elem.I64, in.Type), false
+}
+
+// costOfStrayAccess is what Kernel.cost counts for a read or write at a computed place.
+const costOfStrayAccess = 48
+
+func (c *compiler) gather(in *fusion.Instr) reg {
+	d := c.domainOf(in)
+	at, narrow := c.indices(in.Args[0])
+	if d.phase() == eachTile {
+		c.cost += costOfStrayAccess
+	}
+	return c.reader(in, c.result(in), tuple{at}, func(w *worker, to reg, from *span) {
+		if move, n := vec.MoverOf(from.size), w.over[d].n; narrow {
+			move.Gather32(w.at(to), from.data, from.len, elements[int32](w, at, n))
+		} else {
+			move.Gather(w.at(to), from.data, from.len, elements[int64](w, at, n))
+		}
+	})
+}
+
+func (c *compiler) search(in *fusion.Instr) reg {
+	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
+	keys, length, dst := c.value(in.Args[0]), c.value(in.Args[1]), c.result(in)
+	keyType := in.Args[0].Type
+	c.cost += 16 * costOfStrayAccess
+	c.produce(d, dst, tuple{keys}, func(w *worker) {
+		sorted, search := &w.run.buffers[buffer], vec.SearchOf(keyType)
+		if sorted.size != keyType.Size() {
+			search = vec.SearchNarrow
+		}
+		n := min(max(w.integer(length), 0), sorted.len)
+		search(elements[int64](w, dst, w.over[d].n), w.at(keys), sorted.data, n, in.Op == elem.Le)
+	})
+	return dst
+}
+
+// findStores notes the values that can be computed straight into the buffer that they are stored in.
+func (c *compiler) findStores(instrs []*fusion.Instr) {
+	for _, in := range instrs {
+		if in.Code == fusion.Store && len(in.Args) == 1 && c.domainOf(in).phase() == eachTile {
+			value := in.Args[0]
+			for keepsBits(value) {
+				value = value.Args[0]
+			}
+			c.stores[value] = in
+		}
+	}
+}
+
+// result returns a new register for in, whose step must write no more elements than its domain has.
+func (c *compiler) result(in *fusion.Instr) reg {
+	d := c.domainOf(in)
+	dst, store := c.register(d, in.Type), c.stores[in]
+	if store == nil || store.Scope != in.Scope {
+		return dst
+	}
+	buffer := c.buffers[store.Buffer]
+	c.emit(d, tuple{dst}, func(w *worker) {
+		to, start := &w.run.buffers[buffer], w.over[d].start+store.Index
+		if to.holds(start, w.over[d].n) {
+			w.regs[dst].Data = to.at(start)
+		} else {
+			w.regs[dst].Data = w.homes[dst]
+		}
+	})
+	return dst
+}
+
+func (c *compiler) store(in *fusion.Instr) {
+	d, buffer, parts := c.domainOf(in), c.buffers[in.Buffer], c.valuesOf(in.Args)
+	move := vec.MoverOf(in.Buffer.Type.Size())
+	c.emit(d, parts, func(w *worker) {
+		to := &w.run.buffers[buffer]
+		for k, part := range parts {
+			start := (w.over[d].start+in.Index)*len(parts) + k
+			n := min(w.over[d].n, ceilDiv(to.len-start, len(parts)))
+			if n > 0 && to.at(start) != w.at(part) {
+				move.Space(to.at(start), w.at(part), n, len(parts))
+			}
+		}
+	})
+}
+
+func (c *compiler) storeAt(in *fusion.Instr) {
+	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
+	at, value := c.value(in.Args[0]), c.value(in.Args[1])
+	if in.Args[0].Type.Size() != 8 {
+		at = c.cast(d, at, elem.I64, in.Args[0].Type)
+	}
+	if in.Mask != nil {
+		args := tuple{c.value(in.Mask), at, c.constant(elem.Int(elem.I64, -1))}
+		at = c.mapInto(c.vector(elem.I64), d, elem.Where, elem.I64, args)
+	}
+	move := vec.MoverOf(in.Buffer.Type.Size())
+	c.cost += costOfStrayAccess
+	c.emit(d, tuple{at, value}, func(w *worker) {
+		to := &w.run.buffers[buffer]
+		move.Scatter(to.data, w.at(value), to.len, elements[int64](w, at, w.over[d].n))
+	})
+}

@@ -1,0 +1,204 @@
+package cpu
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/kernels/cpu/internal/vec"
+)
+
+// operator is an associative function as loops, which combine many pairs of tuples at once.
+type operator struct {
+	types       []elem.Type
+	identity    tuple // scalars
+	commutative bool
+
+	direct elem.Loop // the whole function, if it is one element-wise operation
+
+	left, right tuple // are pointed at the operands
+	gates       []gate
+	result      tuple // each is the dst of a gate
+}
+
+// gate is one loop of an operator.
+type gate struct {
+	loop         elem.Loop
+	dst, a, b, c reg
+}
+
+// builtinOps gives the operation that each built-in operator applies to values.
+var builtinOps = map[ir.OperatorKind]elem.Op{
+	ir.SumKind: elem.Add, ir.ProdKind: elem.Mul,
+	ir.MinKind: elem.Min, ir.MaxKind: elem.Max, ir.ArgMinKind: elem.Min, ir.ArgMaxKind: elem.Max,
+}
+
+func locates(o *fusion.Operator) bool { return o.Kind == ir.ArgMinKind || o.Kind == ir.ArgMaxKind }
+
+// operator returns that of the Scan or Reduce in.
+func (c *compiler) operator(in *fusion.Instr) *operator {
+	if in.Operator.Kind == ir.CustomKind {
+		return c.customOperator(in)
+	}
+	op := builtinOps[in.Operator.Kind]
+	t := vec.Carried(op, in.Args[0].Type)
+	if locates(in.Operator) {
+		return c.locatingOperator(op, t)
+	}
+	o := c.newOperator([]elem.Type{t}, tuple{c.constant(vec.Identity(op, t))}, true)
+	o.result = tuple{c.gate(o, op, t, t, o.left[0], o.right[0])}
+	o.direct = o.gates[0].loop
+	return o
+}
+
+func (c *compiler) newOperator(types []elem.Type, identity tuple, commutative bool) *operator {
+	return &operator{
+		types: types, identity: identity, commutative: commutative,
+		left: c.strips(types...), right: c.strips(types...),
+	}
+}
+
+// gate adds op to o, and returns its result. The last of args has the type from.
+func (c *compiler) gate(o *operator, op elem.Op, to, from elem.Type, args ...reg) reg {
+	g := gate{vec.Map(op, to, from), c.strips(to)[0], args[0], args[len(args)/2], args[len(args)-1]}
+	o.gates = append(o.gates, g)
+	return g.dst
+}
+
+func (c *compiler) customOperator(in *fusion.Instr) *operator {
+	custom := in.Operator
+	types := make([]elem.Type, len(custom.Identity))
+	for f := range types {
+		types[f] = in.Args[f].Type
+	}
+	o := c.newOperator(types, c.valuesOf(custom.Identity), custom.Commutative)
+	inner := map[*fusion.Instr]reg{}
+	for f := range types {
+		inner[custom.Left[f]], inner[custom.Right[f]] = o.left[f], o.right[f]
+	}
+	value := func(in *fusion.Instr) reg {
+		if r, ok := inner[in]; ok {
+			return r
+		}
+		return c.value(in)
+	}
+	for _, m := range custom.Body {
+		args := make(tuple, len(m.Args))
+		for i, a := range m.Args {
+			args[i] = value(a)
+		}
+		inner[m] = c.gate(o, m.Op, m.Type, m.Args[len(args)-1].Type, args...)
+	}
+	for f, result := range custom.Result {
+		r := value(result)
+		if !slices.Contains(custom.Body, result) {
+			r = c.gate(o, elem.Cast, types[f], types[f], r)
+		}
+		o.result = append(o.result, r)
+	}
+	return o
+}
+
+// locatingOperator returns the operator on a value and its position that keeps the first NaN, or else the
+// first extreme. As a U64, the position -1 of the identity comes after any other.
+func (c *compiler) locatingOperator(extreme elem.Op, t elem.Type) *operator {
+	identity := tuple{c.constant(vec.Identity(extreme, t)), c.constant(elem.Int(elem.Index, -1))}
+	o := c.newOperator([]elem.Type{t, elem.Index}, identity, true)
+	test := func(op elem.Op, t elem.Type, args ...reg) reg { return c.gate(o, op, elem.Bool, t, args...) }
+	best := c.gate(o, extreme, t, t, o.left[0], o.right[0])
+	candidate := func(side tuple) reg {
+		isBest := test(elem.Eq, t, side[0], best)
+		if t.Is(elem.Float) {
+			isBest = test(elem.Or, elem.Bool, isBest, test(elem.Ne, t, side[0], side[0]))
+		}
+		return c.gate(o, elem.Where, elem.U64, elem.U64, isBest, side[1], identity[1])
+	}
+	o.result = tuple{best, c.gate(o, elem.Min, elem.U64, elem.U64, candidate(o.left), candidate(o.right))}
+	return o
+}
+
+// withHeads returns o on tuples with one more field, which says that all before is to be forgotten.
+func (c *compiler) withHeads(o *operator) *operator {
+	heads := c.strips(elem.Bool, elem.Bool)
+	h := &operator{
+		types: append(slices.Clone(o.types), elem.Bool), gates: slices.Clone(o.gates),
+		left: append(slices.Clone(o.left), heads[0]), right: append(slices.Clone(o.right), heads[1]),
+	}
+	for f, t := range o.types {
+		h.result = append(h.result, c.gate(h, elem.Where, t, t, heads[1], o.right[f], o.result[f]))
+	}
+	h.result = append(h.result, c.gate(h, elem.Or, elem.Bool, elem.Bool, heads...))
+	return h
+}
+
+// place is an index into the vectors of a tuple. They are the worker's own, unless it has an owner.
+type place struct {
+	fields tuple
+	index  int
+	owner  *worker
+}
+
+func (t tuple) start() place { return place{fields: t} }
+
+func (p place) plus(n int) place { return place{p.fields, p.index + n, p.owner} }
+
+// address returns where field f of p lies.
+func (o *operator) address(w *worker, p place, f int) unsafe.Pointer {
+	if p.owner != nil {
+		w = p.owner
+	}
+	return unsafe.Add(w.at(p.fields[f]), p.index*o.types[f].Size())
+}
+
+// combine sets n tuples at dst to those at left combined with those at right. Either may be dst itself.
+func (o *operator) combine(w *worker, n int, dst, left, right place) {
+	if o.direct != nil {
+		w.apply(o.direct, n, o.address(w, dst, 0), elem.Each(o.address(w, left, 0)), elem.Each(o.address(w, right, 0)))
+		return
+	}
+	for done := 0; done < n; done += strip {
+		count := min(strip, n-done)
+		for f := range o.types {
+			w.regs[o.left[f]].Data = o.address(w, left.plus(done), f)
+			w.regs[o.right[f]].Data = o.address(w, right.plus(done), f)
+		}
+		for i := range o.gates {
+			g := &o.gates[i]
+			w.call.C = w.regs[g.c]
+			w.apply(g.loop, count, w.at(g.dst), w.regs[g.a], w.regs[g.b])
+		}
+		o.copy(w, count, dst.plus(done), o.result.start())
+	}
+}
+
+// append is combine, for tuples that the walk meets earlier and later.
+func (o *operator) append(w *worker, n int, dst, earlier, later place) {
+	if w.run.walk.reverse {
+		earlier, later = later, earlier
+	}
+	o.combine(w, n, dst, earlier, later)
+}
+
+func (o *operator) copy(w *worker, n int, dst, src place) {
+	for f, t := range o.types {
+		copy(bytesAt(o.address(w, dst, f), n*t.Size()), bytesAt(o.address(w, src, f), n*t.Size()))
+	}
+}
+
+// repeat fills the n tuples at dst with copies of the first few.
+func (o *operator) repeat(w *worker, n int, dst place, few int) {
+	for done := few; done < n; done *= 2 {
+		o.copy(w, min(done, n-done), dst.plus(done), dst)
+	}
+}
+
+// reset sets n tuples at dst to the identity.
+func (o *operator) reset(w *worker, n int, dst place) {
+	o.copy(w, min(n, 1), dst, o.identity.start())
+	o.repeat(w, n, dst, 1)
+}
+
+// cost returns what Kernel.cost counts for a fold in lock step.
+func (o *operator) cost() int { return 32*len(o.gates) + 64*len(o.types) }

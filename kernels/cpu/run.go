@@ -1,0 +1,145 @@
+package cpu
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/host"
+)
+
+// costPerWorker is the least work that repays waking another core, in the unit of Kernel.cost.
+const costPerWorker = 3 << 20
+
+// run is the state that the workers of one Run share.
+type run struct {
+	kernel  *Kernel
+	ctx     context.Context
+	args    []elem.Scalar
+	buffers []span
+
+	walk     walk
+	lead     *worker // the caller's goroutine
+	chains   []chain
+	takeTurn bool     // several workers share the chains
+	partials [][]byte // for each of Kernel.partials, an element for each block
+
+	helpers sync.WaitGroup
+	mu      sync.Mutex // guards the walk's progress, and the rest
+	tallies []int
+	failure *Failure
+}
+
+func newRun(k *Kernel) *run {
+	r := &run{
+		kernel:   k,
+		lead:     newWorker(k),
+		chains:   make([]chain, k.chains),
+		partials: make([][]byte, len(k.partials)),
+		tallies:  make([]int, k.tallies),
+	}
+	for i := range r.chains {
+		r.chains[i].moved.L = new(sync.Mutex)
+	}
+	return r
+}
+
+func (r *run) bind(ctx context.Context, args []elem.Scalar, buffers []host.Vector) {
+	r.ctx, r.args, r.lead.run = ctx, append(r.args, args...), r
+	for _, v := range buffers {
+		r.buffers = append(r.buffers, span{unsafe.Pointer(unsafe.SliceData(v.Data)), v.Len(), v.Type.Size()})
+	}
+}
+
+func (r *run) unbind() {
+	r.lead.leave()
+	clear(r.buffers)
+	clear(r.tallies)
+	r.ctx, r.args, r.buffers, r.walk, r.failure = nil, r.args[:0], r.buffers[:0], walk{}, nil
+}
+
+func (r *run) execute() (*Failure, error) {
+	k, lead := r.kernel, r.lead
+	lead.perform(k.steps[setup])
+	r.planWalk()
+
+	workers := min(r.walk.blocks, r.walk.items()/ceilDiv(costPerWorker, max(k.cost, 1)))
+	if workers > 1 {
+		workers = min(workers, runtime.GOMAXPROCS(0))
+	}
+	r.prepare(workers)
+	for range workers - 1 {
+		r.helpers.Go(r.help)
+	}
+	r.work(lead)
+	r.helpers.Wait()
+	if err := r.ctx.Err(); err != nil {
+		return nil, err
+	}
+
+	lead.failure = r.failure
+	lead.perform(k.steps[finish])
+	return lead.failure, nil
+}
+
+// prepare readies the memory that the given number of workers share.
+func (r *run) prepare(workers int) {
+	r.lead.reserve(&r.kernel.layout, r.walk.capacity())
+	r.takeTurn = workers > 1 && r.walk.chained
+	for i := range r.chains {
+		r.chains[i].reset()
+	}
+	for i, size := range r.kernel.partials {
+		n := size * r.walk.blocks
+		r.partials[i] = slices.Grow(r.partials[i][:0], n)[:n]
+	}
+}
+
+func (r *run) help() {
+	k := r.kernel
+	w := k.workers.Get().(*worker)
+	w.run = r
+	w.reserve(&k.layout, r.walk.capacity())
+	copy(w.scalars, r.lead.scalars)
+	r.work(w)
+	w.leave()
+	k.workers.Put(w)
+}
+
+// work does blocks until none is left. It always does a block's first tile, since in a chained
+// walk, where that is the whole block, a later one may be waiting for it.
+func (r *run) work(w *worker) {
+	for r.ctx.Err() == nil {
+		b, ok := r.nextBlock()
+		if !ok {
+			break
+		}
+		for more := true; more; more = !w.tile.closesBlock && r.ctx.Err() == nil {
+			r.walk.nextTile(&b, w)
+			w.perform(r.kernel.steps[eachTile])
+		}
+		w.backOff()
+	}
+	r.collect(w)
+}
+
+func (r *run) nextBlock() (block, bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.walk.nextBlock()
+}
+
+// collect adds what w found to the run's results.
+func (r *run) collect(w *worker) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i, n := range w.tallies {
+		r.tallies[i] += n
+	}
+	if w.failure != nil && w.failure.precedes(r.failure) {
+		r.failure = w.failure
+	}
+}

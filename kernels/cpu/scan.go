@@ -1,0 +1,173 @@
+package cpu
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/kernels/cpu/internal/vec"
+)
+
+// scanner is a compiled Scan.
+type scanner struct {
+	*operator
+	byRow bool
+	heads tuple // bools where the scan starts again, if it needs them
+
+	chain   int
+	carry   tuple // the last line so far, which passes from tile to tile
+	carried tuple // the carry as this tile found it, or the identity
+}
+
+func (c *compiler) scan(in *fusion.Instr) tuple {
+	s := &scanner{operator: c.operator(in), byRow: in.ByRow, chain: c.addChain(in.ByRow)}
+	s.carry, s.carried = c.lasting(s.types), c.lasting(s.types)
+	folder := c.folder(in, in.ByRow)
+	src := c.operands(in, s.operator, folder == nil)
+	segmented := in.Heads != nil || in.ByRow && (folder != nil || c.program.Rows.Offsets != nil)
+	if in.Heads != nil {
+		s.heads = tuple{c.under(in.Mask, in.Heads)}
+	} else if segmented || in.ByRow && in.Exclusive {
+		s.heads = tuple{c.rowHeads()}
+	}
+
+	var dst tuple
+	src = c.inWalkOrder(src)
+	switch {
+	case folder == nil:
+		dst = c.scanInLockStep(s, src, segmented)
+	case in.Exclusive || c.program.Reverse:
+		dst = c.scanByFolder(s, folder, c.vector(in.Type), src[0])
+	default:
+		dst = c.scanByFolder(s, folder, c.result(in), src[0])
+	}
+	if folder == nil {
+		dst[0] = c.cast(lanes, dst[0], in.Type, s.types[0])
+	}
+	if in.Exclusive {
+		dst = c.exclude(s, dst, in.Type)
+	}
+	return c.inWalkOrder(dst)
+}
+
+// inWalkOrder turns vectors round, if the walk runs backwards. The shape of a tile stays the same.
+func (c *compiler) inWalkOrder(vectors tuple) tuple {
+	if !c.program.Reverse {
+		return vectors
+	}
+	turned := make(tuple, len(vectors))
+	for f, src := range vectors {
+		dst, move := c.vector(c.typeOf(src)), vec.MoverOf(c.typeOf(src).Size())
+		c.produce(lanes, dst, tuple{src}, func(w *worker) { move.Reverse(w.at(dst), w.at(src), w.over[lanes].n) })
+		turned[f] = dst
+	}
+	return turned
+}
+
+// extent returns the tile's shape for this scan, and whether it goes on from the tile before.
+func (s *scanner) extent(w *worker) (shape, bool) {
+	if s.byRow {
+		return w.tile.shape, w.tile.resumes
+	}
+	return shape{1, w.over[lanes].n, 1}, w.tile.follows
+}
+
+// firstHead returns the index at which the scan first starts again, or -1.
+func (s *scanner) firstHead(w *worker) int {
+	if s.heads == nil {
+		return -1
+	}
+	return bytes.IndexByte(w.flags(s.heads[0]), 1)
+}
+
+// handOver sets carried, and leaves the next tile its carry. The total is the last line of this
+// tile's own scan, and is already whole if the scan started again within the tile.
+func (s *scanner) handOver(w *worker, total place, whole bool) {
+	tile, resumes := s.extent(w)
+	carried := s.carried.start()
+	if !resumes {
+		s.reset(w, tile.cols, carried)
+	}
+	carry := place{fields: s.carry, owner: w.await(s.chain)}
+	if resumes {
+		s.copy(w, tile.cols, carried, carry)
+	}
+	switch {
+	case tile.size() == 0:
+	case whole || !resumes:
+		s.copy(w, tile.cols, carry, total)
+	default:
+		s.combine(w, tile.cols, carry, carried, total)
+	}
+	w.pass(s.chain)
+}
+
+// scanByFolder reduces the tile's last piece, takes its turn, and then scans from the carry.
+func (c *compiler) scanByFolder(s *scanner, folder vec.Folder, dst, src reg) tuple {
+	total, size := c.strips(s.types...), c.typeOf(src).Size()
+	c.cost += 4 * size
+	c.produce(lanes, dst, append(tuple{src}, s.heads...), func(w *worker) {
+		var heads []byte
+		n, last := w.over[lanes].n, 0
+		if s.firstHead(w) >= 0 {
+			heads = w.flags(s.heads[0])
+			last = bytes.LastIndexByte(heads, 1)
+		}
+		folder.Reduce(w.at(total[0]), w.element(src, last, size), n-last)
+		s.handOver(w, total.start(), heads != nil)
+		folder.Scan(w.at(dst), w.at(src), n, heads, w.at(s.carried[0]))
+	})
+	return tuple{dst}
+}
+
+// scanInLockStep scans the tile alone, takes its turn, and then puts the carry before its first piece.
+func (c *compiler) scanInLockStep(s *scanner, src tuple, segmented bool) tuple {
+	local := s.operator
+	if segmented {
+		local, src = c.withHeads(local), slices.Concat(src, s.heads)
+	}
+	dst, spare := c.vectors(local.types, 1), c.vectors(local.types, 2)
+	c.cost += local.cost()
+	c.emit(lanes, slices.Concat(dst, src, spare, s.heads), func(w *worker) {
+		tile, resumes := s.extent(w)
+		local.scan(w, dst.start(), src.start(), tile, spare.start())
+		head := s.firstHead(w)
+		s.handOver(w, dst.start().plus(max(tile.size()-tile.cols, 0)), head >= 0)
+		if !resumes {
+			return
+		}
+		if head < 0 {
+			head = tile.size()
+		}
+		s.copy(w, tile.cols, spare.start(), s.carried.start())
+		s.repeat(w, head, spare.start(), tile.cols)
+		s.combine(w, head, dst.start(), spare.start(), dst.start())
+	})
+	return dst[:len(s.types)]
+}
+
+// exclude moves an inclusive scan on by a line. Its first field has the type first, which may be
+// narrower than the operator's.
+func (c *compiler) exclude(s *scanner, inclusive tuple, first elem.Type) tuple {
+	moved := make(tuple, len(inclusive))
+	for f, src := range inclusive {
+		t := s.types[f]
+		if f == 0 {
+			t = first
+		}
+		dst, size, narrow := c.vector(t), t.Size(), vec.Map(elem.Cast, t, s.types[f])
+		c.produce(lanes, dst, tuple{src}, func(w *worker) {
+			tile, _ := s.extent(w)
+			carried := w.regs[s.carried[f]]
+			w.apply(narrow, tile.cols, w.at(dst), carried, carried)
+			copy(bytesAt(w.element(dst, tile.cols, size), max(tile.size()-tile.cols, 0)*size), bytesAt(w.at(src), tile.size()*size))
+		})
+		moved[f] = dst
+		if s.heads != nil {
+			identity := c.cast(before, s.identity[f], t, s.types[f])
+			moved[f] = c.mapInto(c.vector(t), lanes, elem.Where, t, tuple{s.heads[0], identity, dst})
+		}
+	}
+	return moved
+}

@@ -1,0 +1,105 @@
+package cpu
+
+import (
+	"unsafe"
+
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/kernels/cpu/internal/vec"
+)
+
+// interval is n indices in a row.
+type interval struct{ start, n int }
+
+// worker is the state of one goroutine in a run.
+type worker struct {
+	run  *run
+	tile tile
+	over []interval // by domain, for the current tile
+
+	// A vector register lies in its home, or else in one of the run's buffers.
+	regs     []elem.Operand
+	homes    []unsafe.Pointer
+	scalars  []vec.Splat
+	capacity int
+	ends     []int32 // room for tile.ends
+
+	call    elem.Call
+	tallies []int
+	failure *Failure
+	stalled bool // in this block, it slept for its turn or woke a worker that did
+}
+
+func newWorker(k *Kernel) *worker {
+	l := &k.layout
+	w := &worker{
+		over:    make([]interval, k.domains),
+		regs:    make([]elem.Operand, len(l.info)),
+		homes:   make([]unsafe.Pointer, len(l.info)),
+		scalars: make([]vec.Splat, l.scalars),
+		tallies: make([]int, k.tallies),
+	}
+	w.over[before].n, w.over[after].n = 1, 1
+	for r, info := range l.info {
+		if info.width > 0 {
+			continue
+		}
+		w.homes[r] = unsafe.Pointer(&w.scalars[l.slot[r]])
+		w.regs[r] = elem.Every(w.homes[r])
+		if info.constant != nil {
+			w.splat(reg(r)).Set(*info.constant)
+		}
+	}
+	return w
+}
+
+// reserve makes room for tiles of up to n positions and rows.
+func (w *worker) reserve(l *layout, n int) {
+	if n <= w.capacity {
+		return
+	}
+	w.capacity, w.ends = n, make([]int32, n+1)
+	slots := l.newSlots(n)
+	for r, info := range l.info {
+		if info.width > 0 {
+			w.homes[r] = slots[l.slot[r]]
+			w.regs[r] = elem.Each(w.homes[r])
+		}
+	}
+}
+
+// leave drops what w holds of its run.
+func (w *worker) leave() {
+	for r, home := range w.homes {
+		w.regs[r].Data = home
+	}
+	clear(w.tallies)
+	w.run, w.failure, w.call = nil, nil, elem.Call{}
+}
+
+func (w *worker) perform(steps []step) {
+	for _, s := range steps {
+		s(w)
+	}
+}
+
+// at returns the address of r's elements.
+func (w *worker) at(r reg) unsafe.Pointer { return w.regs[r].Data }
+
+func (w *worker) splat(r reg) *vec.Splat { return (*vec.Splat)(w.at(r)) }
+
+// integer returns the scalar r, of type Index.
+func (w *worker) integer(r reg) int { return int(*(*int64)(w.at(r))) }
+
+// elements returns the first n elements of r.
+func elements[T any](w *worker, r reg, n int) []T { return unsafe.Slice((*T)(w.at(r)), n) }
+
+// apply runs a loop of one or two operands.
+func (w *worker) apply(loop elem.Loop, n int, dst unsafe.Pointer, a, b elem.Operand) {
+	w.call.Dst, w.call.N, w.call.A, w.call.B = dst, n, a, b
+	loop(&w.call)
+}
+
+func bytesAt(p unsafe.Pointer, n int) []byte { return unsafe.Slice((*byte)(p), n) }
+
+// element returns the address of element i of r, whose elements have the given size.
+func (w *worker) element(r reg, i, size int) unsafe.Pointer { return unsafe.Add(w.at(r), i*size) }
