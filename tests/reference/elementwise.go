@@ -103,19 +103,25 @@ func (c *call) byElement(name string, operands []*Value) *Value {
 	if name == "where" {
 		return c.where(operands[0], operands[1], operands[2])
 	}
-	t := promote(operands...)
 	if test, ok := predicates[name]; ok {
-		// Integers compare by value, whatever their types.
-		floats := slices.ContainsFunc(operands, func(v *Value) bool { return v.Type.Kind() == Float })
-		if floats && name != "and" && name != "or" {
-			operands = allAs(t, operands)
+		require(name != "isnan" || operands[0].Type != "i128", "i128 does not take this operation")
+		if name != "and" && name != "or" {
+			operands = alike(operands...)
 		}
 		return c.zip("bool", operands, func(x []Number) Number { return truth(test(x)) })
 	}
 	r, ok := rules[name]
 	require(ok, "unknown operation "+name)
-	t = r.typing(t)
+	t := r.typing(promote(operands...))
 	return c.zip(t, allAs(t, operands), func(x []Number) Number { return r.apply(t, x) })
+}
+
+// alike readies values for a comparison. Integers compare by value, whatever their types.
+func alike(values ...*Value) []*Value {
+	if slices.ContainsFunc(values, func(v *Value) bool { return v.Type.Kind() == Float }) {
+		return allAs(promote(values...), values)
+	}
+	return values
 }
 
 func allAs(t Type, values []*Value) []*Value {

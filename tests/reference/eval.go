@@ -9,8 +9,11 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// An expression gives a *Value, a tuple, a string, a *syntax.LambdaExpr, or nil for None.
+// An expression gives a *Value, a tuple, noRows, a string, a *syntax.LambdaExpr, or nil for None.
 type tuple []*Value
+
+// noRows is [].
+type noRows struct{}
 
 func spread(result any) []*Value {
 	if fields, ok := result.(tuple); ok {
@@ -47,7 +50,10 @@ func (m *machine) eval(expr syntax.Expr) any {
 	case *syntax.TupleExpr:
 		return m.evalTuple(e.List)
 	case *syntax.ListExpr:
-		return m.evalTuple(e.List)
+		if len(e.List) == 0 {
+			return noRows{}
+		}
+		return m.apply("stack", e.List...)
 	case *syntax.UnaryExpr:
 		return m.apply("unary "+e.Op.String(), e.X)
 	case *syntax.BinaryExpr:

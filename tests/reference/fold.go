@@ -15,7 +15,7 @@ func init() {
 		"count_nonzero": counter("i64", func(count, _ int) Number { return Int(count) }),
 		"mean":          statistic(Type.fractional, mean),
 		"var":           statistic(Type.fractional, variance),
-		"logsumexp":     statistic(floating, logSumExp),
+		"logsumexp":     statistic(Type.fractional, logSumExp),
 		"argmin":        func(c *call) any { return c.argBest(less) },
 		"argmax":        func(c *call) any { return c.argBest(func(a, b Number) bool { return less(b, a) }) },
 		"softmax":       (*call).softmax,
@@ -159,14 +159,14 @@ func (c *call) argBest(better func(a, b Number) bool) *Value {
 }
 
 func (c *call) softmax() any {
-	whole := c.operand(floating)
+	whole := c.operand(Type.fractional)
 	x, axis := c.domain(whole)
 	shares := x.along(axis, x.Type, x.extent(axis), func(_ int, line []Number) []Number { return softmax(x.Type, line) })
 	return whole.with(x.Type, shares.Data)
 }
 
 func (c *call) ema() any {
-	t := promote(c.value(0), c.value(1)).fractional()
+	t := c.value(0).Type.fractional()
 	x, alpha := c.value(0).cast(t), c.value(1).cast("f64").Data[0].F
 	axis := c.axisOf(x, -1)
 	return x.along(axis, t, x.extent(axis), func(_ int, line []Number) []Number { return movingAverage(t, line, alpha) })

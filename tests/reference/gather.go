@@ -114,8 +114,8 @@ func (c *call) take() any {
 func outside(length int) func(int) bool { return func(i int) bool { return i < 0 || i >= length } }
 
 func (c *call) takeRows(x *Value, rows []int, single bool) *Value {
-	fill, filled := c.keywords["fill"].(tuple)
-	require(len(fill) == 0 && filled == (c.keywords["fill"] != nil), "a list's fill is []")
+	filled := c.keywords["fill"] != nil
+	require(!filled || c.keywords["fill"] == noRows{}, "a list's fill is []")
 	for i, row := range rows {
 		if outside(x.Len())(row) {
 			if rows[i] = -1; !filled {
@@ -154,8 +154,8 @@ func sortsBefore(a, b Number) bool { return less(a, b) || !a.isNaN() && b.isNaN(
 
 func (c *call) searchSorted() any {
 	require(c.value(0).Axes() == 1, "expected a flat array")
-	t := promote(c.value(0), c.value(1))
-	sorted, x := c.value(0).as(t).Data, c.value(1).as(t)
+	operands := alike(c.value(0), c.value(1))
+	sorted, x := operands[0].Data, operands[1]
 	for i := 1; i < len(sorted); i++ {
 		requireSettled(!sortsBefore(sorted[i], sorted[i-1]), "the array is not sorted")
 	}

@@ -1,0 +1,107 @@
+package tests
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weft/weft/exec"
+	"github.com/weft/weft/graph"
+	"github.com/weft/weft/internal/testdevice"
+)
+
+var chosenBackends = flag.String("backends", "", "a comma list of cpu, gpu and emulator (default: cpu, and gpu if there is one)")
+
+var openers = map[string]func(testing.TB, ...exec.Option) *exec.Device{
+	"cpu": testdevice.CPU, "gpu": testdevice.GPU, "emulator": testdevice.Emulator,
+}
+
+// bestDevice stays open, so that a GPU's context is not made anew for each test.
+var bestDevice = sync.OnceValues(func() (*exec.Device, error) { return exec.Open("auto") })
+
+// backend is an open device, and what -backends calls it.
+type backend struct {
+	name string
+	*exec.Device
+}
+
+// backends opens the chosen back ends.
+func backends(t *testing.T) []backend {
+	best, err := bestDevice()
+	require.NoError(t, err)
+	names := []string{"cpu"}
+	if *chosenBackends != "" {
+		names = strings.Split(*chosenBackends, ",")
+	} else if best.Fallback() == nil {
+		names = append(names, "gpu")
+	}
+	var opened []backend
+	for _, name := range names {
+		require.Contains(t, openers, name, "-backends")
+		opened = append(opened, backend{name, openers[name](t)})
+	}
+	return opened
+}
+
+// TestThereIsAGPU says why the other tests leave the GPU out, and fails if WEFT_REQUIRE asks for one.
+func TestThereIsAGPU(t *testing.T) {
+	testdevice.GPU(t)
+	best, err := bestDevice()
+	require.NoError(t, err)
+	require.NoError(t, best.Fallback())
+}
+
+// build is one graph compiled for one back end, fused or not.
+type build struct {
+	backend
+	mode    string
+	program *exec.Program
+}
+
+func (b build) String() string { return b.name + ", " + b.mode }
+
+var modes = []struct {
+	name    string
+	options []exec.CompileOption
+}{{"fused", nil}, {"unfused", []exec.CompileOption{exec.Unfused()}}}
+
+// cleaner is a *testing.T or a *rapid.T.
+type cleaner interface {
+	require.TestingT
+	Cleanup(func())
+}
+
+// compile builds g for each back end, fused and unfused.
+func compile(t cleaner, on []backend, g *graph.Graph) []build {
+	var builds []build
+	for _, b := range on {
+		for _, mode := range modes {
+			program, err := b.Compile(g, mode.options...)
+			require.NoError(t, err)
+			t.Cleanup(func() { require.NoError(t, program.Close()) })
+			builds = append(builds, build{b, mode.name, program})
+		}
+	}
+	return builds
+}
+
+// run returns every output in the host's memory.
+func (b build) run(bindings ...exec.Binding) (outputs map[string]exec.Array, err error) {
+	result, err := b.program.Run(context.Background(), bindings...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, result.Close()) }()
+	outputs = map[string]exec.Array{}
+	for _, name := range result.Names() {
+		if outputs[name], err = result.Array(name); err != nil {
+			return nil, err
+		}
+	}
+	return outputs, nil
+}

@@ -1,0 +1,145 @@
+package tests
+
+import (
+	"bytes"
+	"embed"
+	"encoding/json"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weft/weft/exec"
+	"github.com/weft/weft/internal/formats/convert"
+	"github.com/weft/weft/internal/formats/jsonform"
+	"github.com/weft/weft/internal/nvrtc"
+	"github.com/weft/weft/internal/testenv"
+	"github.com/weft/weft/pipeline"
+	"github.com/weft/weft/tests/reference"
+)
+
+//go:embed testdata/*.jsonl
+var testdata embed.FS
+
+var caseFiles = []string{"dense", "ragged", "fusion"}
+
+// testCase is one line of a case file.
+type testCase struct {
+	Name       string
+	Pipeline   json.RawMessage
+	Data, Want map[string]json.RawMessage
+	Fault      []string // in place of Want: words that the error must hold
+	Launches   *int     // the most that the fused plan may take
+}
+
+// forEachCase runs test in parallel on each case that loads. The others must be meant to fail.
+func forEachCase(t *testing.T, files []string, test func(*testing.T, testCase, *pipeline.Pipeline)) {
+	t.Parallel()
+	for _, file := range files {
+		text, err := testdata.ReadFile("testdata/" + file + ".jsonl")
+		require.NoError(t, err)
+		for line := range bytes.Lines(text) {
+			var c testCase
+			require.NoError(t, json.Unmarshal(line, &c))
+			t.Run(file+"/"+c.Name, func(t *testing.T) {
+				t.Parallel()
+				if p, err := pipeline.Parse("case.yaml", c.Pipeline); err != nil {
+					c.checkFault(t, err)
+				} else {
+					test(t, c, p)
+				}
+			})
+		}
+	}
+}
+
+func (c testCase) checkFault(t *testing.T, err error) {
+	require.NotEmpty(t, c.Fault, "%v", err)
+	if located, ok := errors.AsType[*pipeline.Error](err); ok {
+		err = errors.New(located.Message) // the source line holds any word at all
+	}
+	for _, word := range c.Fault {
+		assert.ErrorContains(t, err, word)
+	}
+}
+
+func (c testCase) bindings(t *testing.T, p *pipeline.Pipeline) []exec.Binding {
+	var bindings []exec.Binding
+	for _, in := range p.Inputs {
+		a, err := jsonform.Decode(c.Data[in.Name], convert.Type{Elem: in.Type.Elem, Shape: make([]int, len(in.Type.Dims)), Depth: in.Type.Depth})
+		require.NoError(t, err)
+		bindings = append(bindings, exec.BindArray(in.Name, a))
+	}
+	return bindings
+}
+
+func (c testCase) checkOutput(t *testing.T, name string, got exec.Array) {
+	a, err := jsonform.Decode(c.Want[name], convert.Type{Elem: got.Values.Type, Shape: got.Shape, Depth: len(got.Offsets)})
+	require.NoError(t, err, "%s is %s", name, jsonform.Encode(got))
+	want := toValue(a)
+	for i, n := range want.Data {
+		if want.Type.Kind() == reference.Float && !math.IsInf(n.F, 0) {
+			want.Data[i].Slack = max(1e-6*math.Abs(n.F), math.SmallestNonzeroFloat64)
+		}
+	}
+	assert.NoError(t, want.Mismatch(toValue(got)), name)
+}
+
+func (c testCase) check(t *testing.T, b build, bindings []exec.Binding) {
+	outputs, err := b.run(bindings...)
+	if c.Fault != nil {
+		c.checkFault(t, err)
+		return
+	}
+	require.NoError(t, err)
+	require.ElementsMatch(t, slices.Collect(maps.Keys(c.Want)), slices.Collect(maps.Keys(outputs)))
+	for name, got := range outputs {
+		c.checkOutput(t, name, got)
+	}
+}
+
+func TestCases(t *testing.T) {
+	forEachCase(t, caseFiles, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
+		bindings := c.bindings(t, p)
+		for _, b := range compile(t, backends(t), p.Graph) {
+			t.Run(b.String(), func(t *testing.T) {
+				c.check(t, b, bindings)
+				if c.Fault == nil {
+					b.checkCounts(t, bindings)
+				}
+			})
+		}
+	})
+}
+
+// checkCounts compares what a warm run really does with its plan.
+func (b build) checkCounts(t *testing.T, bindings []exec.Binding) {
+	profile, err := b.program.Profile(t.Context(), bindings...)
+	require.NoError(t, err)
+	launches := len(b.program.Plan().Kernels)
+	assert.Equal(t, exec.Counts{Launches: launches, Waits: min(launches, 1)}, profile.Counts)
+}
+
+func TestCasesPlanWithinTheirLaunches(t *testing.T) {
+	forEachCase(t, caseFiles, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
+		plan, err := exec.Plan(p.Graph)
+		require.NoError(t, err)
+		if c.Launches != nil {
+			assert.LessOrEqual(t, len(plan.Kernels), *c.Launches, "%v", plan)
+		}
+	})
+}
+
+func TestEveryKernelOfTheCasesCompiles(t *testing.T) {
+	testenv.Need(t, testenv.NVRTC, nvrtc.Available())
+	forEachCase(t, caseFiles, func(t *testing.T, _ testCase, p *pipeline.Pipeline) {
+		for _, mode := range modes {
+			_, err := exec.Precompile(t.Context(), p.Graph, 90, mode.options...)
+			assert.NoError(t, err, mode.name)
+		}
+	})
+}

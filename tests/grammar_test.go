@@ -1,0 +1,87 @@
+package tests
+
+// The random graphs' steps are written in this grammar. {a;b} is a choice, and $name is a phrase
+// or a hole. A step that the reference refuses is dropped, so a form need not always be valid.
+
+// forms holds the steps. Each works on $x, an earlier value of the kind that its subject names.
+var forms = []struct {
+	weight  int
+	subject kind
+	text    string
+}{
+	// By element.
+	{8, anyValue, "$x {+;-;*;+;-;/} $operand"},
+	{2, anyValue, "$operand {-;/;<;<<} $x"},
+	{2, anyValue, "$x {//;%} {3;-2;7;$operand;($like | 1)}"},
+	{2, anyValue, "$x {&;|;^;<<;>>;and;or} $operand"},
+	{3, anyValue, "$x $compare $operand"},
+	{2, anyValue, "{-;~;not }$x"},
+	{2, anyValue, "{abs;floor;ceil;round;isnan;sqrt}($x)"},
+	{1, anyValue, "{exp;expm1;log;log1p;tanh;sin;cos}($x)"},
+	{2, anyValue, "{minimum;maximum}($x, $operand)"},
+	{1, anyValue, "{clip($x, $operand, $operand);fma($x, $operand, $operand);pow($x, {2;3;$operand})}"},
+	{3, anyValue, "$type($x)"},
+	{4, anyValue, "where($mask, {$x;$like}, $operand)"},
+	{2, integers, "where($x != 0, $operand {//;%} $x{; + 1}, $operand)"},
+
+	// Shape.
+	{1, shaped, "{len($x);iota(len($x));full(len($x), $scalar);iota(count_nonzero($mask))}"},
+	{1, shaped, "{flatten($x);reshape($x, {(-1, 1);(1, -1);(-1, 2);(len($x), -1);(-1,)})}"},
+	{2, shaped, "{concat;stack}($x, {$like;$array;$list}{;;, $like}{;, axis=1;$axis})"},
+	{4, shaped, "shift($x, {1;1;2;-1;-3;33;0;$count}{;, fill=$fill}{;$axis})"},
+	{3, shaped, "diff($x{;$axis})"},
+	{2, shaped, "$x[{;;1;3;-2;$count}:{;;-1;5;300;$count}{;;:2;:-1;:-3}]"},
+
+	// Scan.
+	{10, shaped, "{cumsum;cumsum;cummin;cummax;cumprod}($x{;$axis}$scanning$folding)"},
+	{1, shaped, "scan($keepLast, $x, identity=0{;$axis})"},
+	{1, shaped, "scan($affine, (i32($x) | 1, i32($like)), identity=(1, 0){;$axis})"},
+	{1, shaped, "ema($x, {0.5;0.125;0.9}{;$axis})"},
+
+	// Reduce.
+	{8, shaped, "{sum;sum;min;max;prod}($x{;$axis}$keeping$folding)"},
+	{5, shaped, "{argmin;argmax;argmin;argmax;any;all;count_nonzero}($x{;$axis}$keeping)"},
+	{2, shaped, "{mean;var;logsumexp;softmax}($x{;$axis})"},
+	{3, shaped, "$x {-;>=} {max;min;sum}($like, axis=-1, keepdims=True)"},
+	{1, shaped, "reduce($keepLast, $x, identity=0{;$axis})"},
+	{1, shaped, "reduce($affine, (i64($x) | 1, i64($like)), identity=(1, 0){;$axis})"},
+
+	// Compact.
+	{10, shaped, "$x[$mask]"},
+	{2, shaped, "$x[$perRow $compare $literal]"},
+	{3, shaped, "{flatnonzero;argwhere}({$x;$mask})"},
+	{2, shaped, "partition($x, $mask)"},
+
+	// Gather.
+	{4, shaped, "$x[{$index;i64($any) % len($x);i32($flat) % len($x);0;-1;argmax($perRow)}]"},
+	{2, shaped, "take($x, {$index;i64($any) % 3;1}{;$axis}{;, fill=$fill;, fill=[]})"},
+	{1, integers, "where($x >= 0 and $x < {3;len($x)}, $flat[$x], $operand)"},
+	{2, shaped, "take_along_axis($x, {i64($like) % 2;i64($like) * 0;ranks($x) // 2;argmax($x, axis=-1, keepdims=True)}{;$axis})"},
+	{1, flat, `searchsorted(cummax($x), $any{;, side="right"})`},
+
+	// Segment.
+	{3, shaped, "{ragged($x, starts=$perRow $compare $literal);runs($x, $perRow)}"},
+	{1, lists, "ragged({values($x);values($like);$flat}, {offsets=offsets($x);lengths=lengths($like);lengths=$perRow})"},
+	{4, lists, "{values;flatten;offsets;lengths;row_ids;ranks}($x)"},
+	{2, flat, "expand({i64($x) % 4;i32($x > 2);$x})"},
+	{2, shaped, "repeat($x, {i64($perRow) % 3;$perRow;2})"},
+	{1, lists, "pad($x, {1;3;8}{;, fill=$fill})"},
+	{2, flat, "run_lengths($x)"},
+}
+
+var phrases = map[string]string{
+	"operand":  "{$like;$like;$like;$scalar;$literal;$literal;$perRow;$flat}",
+	"mask":     "{($like $compare $literal);($x $compare $literal);($like $compare $like);$flags}",
+	"compare":  "{<;>;>;<=;>=;!=;!=;==}",
+	"literal":  "{0;1;1;2;3;4;-1;0.5;1.5;True}",
+	"fill":     "{0;1;7;-1;$scalar}",
+	"count":    "{len($flat) // 2;count_nonzero($mask)}",
+	"axis":     ", axis={-1;-1;-1;0;1}",
+	"scanning": "{;;;, exclusive=True}{;;;, reverse=True}",
+	"folding":  "{;;;, initial=$fill}{;;;;;, dtype=$type}",
+	"keeping":  "{;;, keepdims=True}",
+	"type":     "{bool;i8;i16;i32;i32;i64;i128;u8;u16;u32;u64;f16;bf16;f32;f32;f64}",
+	// Both are associative and not commutative.
+	"keepLast": "lambda a, b: where(b != 0, b, a)",
+	"affine":   "lambda a, b: (a[0] * b[0], a[1] * b[0] + b[1])",
+}

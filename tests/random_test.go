@@ -1,0 +1,100 @@
+package tests
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/weft/weft/tests/reference"
+)
+
+var graphs = flag.Int("graphs", 320, "how many random graphs to try on each back end")
+
+// shards is how many random graphs are tried at once. It is fixed, so that a seed means the same on any machine.
+const shards = 16
+
+func TestMain(m *testing.M) {
+	setFlag("rapid.seed", "1")
+	setFlag("rapid.nofailfile", "true")
+	flag.Parse()
+	setFlag("rapid.checks", strconv.Itoa((*graphs+shards-1)/shards))
+	os.Exit(m.Run())
+}
+
+func setFlag(name, value string) {
+	if err := flag.Set(name, value); err != nil {
+		panic(err)
+	}
+}
+
+func TestRandomGraphs(t *testing.T) {
+	t.Parallel()
+	var tried, settled atomic.Int64
+	t.Cleanup(func() {
+		t.Logf("%d of %d runs had one right answer, and were compared", settled.Load(), tried.Load())
+		assert.GreaterOrEqual(t, 10*settled.Load(), 8*tried.Load(), "too few runs prove anything")
+	})
+	for shard := range uint64(shards) {
+		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
+			t.Parallel()
+			on := backends(t)
+			rapid.Check(t, func(t *rapid.T) {
+				// Every shard starts from the same seed. Each goes its own way by drawing more.
+				for range shard {
+					rapid.Uint64().Draw(t, "skip")
+				}
+				g, layouts := randomCase(t, shard)
+				tried.Add(int64(len(layouts)))
+				settled.Add(int64(g.check(t, on, layouts)))
+			})
+		})
+	}
+}
+
+func randomCase(t *rapid.T, shard uint64) (*generator, []layout) {
+	genes := rapid.SliceOfNDistinct(rapid.Uint32Range(0, 0xfff), 1, 14, rapid.ID).Draw(t, "genes")
+	// rapid favours small numbers, so one alone would often repeat.
+	seeds := rapid.SliceOfN(rapid.Uint16(), 3, 3).Draw(t, "seeds")
+	seed := random(shard, seeds).Uint64()
+	layouts := []layout{}
+	for i, most := range []int{40, 2100, 20_000} {
+		if shrink := rapid.Float64Range(0, 1).Draw(t, "size"); i == 0 || shrink > 0 {
+			layouts = append(layouts, randomLayout(seed+uint64(i), most))
+		}
+	}
+	return randomProgram(seed, genes), layouts
+}
+
+// randomLayout returns a layout of about most elements or fewer, often at a boundary.
+func randomLayout(seed uint64, most int) layout {
+	r := random(seed, "layout")
+	size := func(most int) int {
+		boundaries := slices.DeleteFunc(slices.Clone(tileSizes), func(n int) bool { return n > most })
+		return oneOf(r, r.IntN(most+1), r.IntN(most+1), oneOf(r, boundaries...))
+	}
+	l := layout{n: size(most), r: size(oneOf(r, 9, most/16, most/2)), rows: oneOf(r, slices.Sorted(maps.Keys(rowShapes))...), seed: seed}
+	l.c, l.k = size(most/max(l.r, 1)), size(min(most, 300))
+	return l
+}
+
+// check compares the program with the reference on each layout, and returns on how many that was possible.
+func (g *generator) check(t cleaner, on []backend, layouts []layout) (settled int) {
+	builds := compile(t, on, g.load(t).Graph)
+	for _, l := range layouts {
+		if err := g.compare(builds, l); !errors.Is(err, reference.ErrOpen) {
+			require.NoError(t, err, "%v\nwith %v\non %v", g.program, g.fills, l)
+			settled++
+		}
+	}
+	return settled
+}
