@@ -79,13 +79,8 @@ func chooseShape(p *fusion.Program, c Class) shape {
 	const registerFile, mostThreads = 64 << 10, 1024 // what every supported device has
 	registers := baseRegisters + (lanes*need.registerBytes+need.fixedRegisterBytes)/4 + need.instructions/8
 	s.blocksPerMultiprocessor = max(min(registerFile/registers, mostThreads)/s.threads, 1)
-	if tune != nil {
-		tune(p, c, &s)
-	}
 	return s
 }
-
-var tune func(*fusion.Program, Class, *shape)
 
 func (s *shape) findStages(p *fusion.Program) {
 	s.finalInLastTile = len(p.Final) > 0 && !slices.ContainsFunc(p.Final, func(in *fusion.Instr) bool {
