@@ -31,6 +31,8 @@ type Graph struct {
 	capacities map[*ir.Node]*ir.Capacity
 	// offsetsOf and lengthsOf recognise what Offsets and Lengths gave, which needs no second check.
 	offsetsOf, lengthsOf map[*ir.Node]level
+	// argsorts recognises what ArgSort gave for a vector.
+	argsorts map[*ir.Node]argsort
 
 	step      *step // that of the latest operation
 	frontEnd  bool  // step comes from SetStep
@@ -45,6 +47,7 @@ func New() *Graph {
 		dims:       map[string]*ir.Node{},
 		capacities: map[*ir.Node]*ir.Capacity{},
 		offsetsOf:  map[*ir.Node]level{}, lengthsOf: map[*ir.Node]level{},
+		argsorts: map[*ir.Node]argsort{},
 	}
 }
 

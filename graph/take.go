@@ -59,6 +59,9 @@ func (l *lowering) pick(at, width *ir.Node, literal bool, s settings, read func(
 func (l *lowering) takeFromArray(a array, at indices, s settings) array {
 	axis := s.axis(a.rank(), 0)
 	if a.rank() == 1 {
+		if sorted := l.takeSorted(a.flat, at.flat); sorted != nil && !s.has(fillOption) {
+			return array{at.shape, sorted}
+		}
 		return array{at.shape, l.pick(at.flat, a.len(), at.literal, s, func(places *ir.Node) *ir.Node {
 			return l.Gather(a.flat, places)
 		})}

@@ -50,3 +50,6 @@ func (b *Builder) Order(keys, at, begin, end *Node) *Node {
 	args := []*Node{keys, at, b.Fill(begin, n), b.Fill(end, n)}
 	return b.add(Node{Kind: Order, Type: elem.Index, Len: n, Args: args, Streamed: at.Streamed})
 }
+
+// UpperHalf returns the upper 64 bits of the I128 x, as an I64.
+func (b *Builder) UpperHalf(x *Node) *Node { return b.mapTo(elem.I64, elem.UpperHalf, x) }

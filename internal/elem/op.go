@@ -50,6 +50,7 @@ const (
 	Quot
 	QuotMagic
 	QuotShift
+	UpperHalf
 )
 
 // Yield says what type an operation gives.

@@ -195,5 +195,10 @@ func rows[I integer, F float]() []Info {
 			Name: "quotient_shift", Arity: 1, Accepts: Signed,
 			CUDA: "quotientShift($a)", cpu: forms{ints: apply1(quotientShift[I])},
 		},
+		// The upper 64 bits of an I128, as an I64.
+		UpperHalf: {
+			Name: "upper_half", Arity: 1, Accepts: Wide, Yields: Chosen,
+			CUDA: "$a >> 64", cpu: forms{wide: apply1(func(a Int128) int64 { return a.Hi })},
+		},
 	}
 }

@@ -1,0 +1,105 @@
+package graph
+
+import (
+	"math"
+
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// fewBins is the most bins that get a sum each. Those share one pass with each other and their siblings.
+const fewBins = 16
+
+// BinCount returns, for each number from 0 to n-1, the I64 count of the elements of x that equal it.
+// Any other element is a fault.
+func (x *Node) BinCount(n Int) *Node {
+	return x.build(func(l *lowering, a array) array {
+		bins, count := l.bins(l.flatten(a), n)
+		return vector(l.Scatter(elem.Add, count, bins, l.int64(1)))
+	})
+}
+
+// SumBy returns, for each key from 0 to n-1, the sum of the elements of x that have it. The keys have
+// the shape of x, and any other key is a fault. The sums are of type [SumType], and have the same bits
+// in every run.
+//
+// If n is a constant up to 16, the sums take one pass. Otherwise those of floats take a sort.
+func (x *Node) SumBy(keys Expr, n Int) *Node {
+	return x.build(func(l *lowering, a array) array {
+		l.use(nodeOf(keys))
+		_, flats := l.match(x, nodeOf(keys))
+		bins, count := l.bins(l.flatten(array{flat: flats[1]}), n)
+		t := SumType(a.flat.Type)
+		terms := l.Cast(workingType(t), l.flatten(array{flat: flats[0]}))
+		return vector(l.Cast(t, l.sums(scatter{bins, terms, count, l.Size(1)})))
+	})
+}
+
+// sums returns the sum of what s sends to each element, as an I64 if it is of integers.
+func (l *lowering) sums(s scatter) *ir.Node {
+	size, integers := l.Product(s.rows, s.width), !s.values.Type.Is(elem.Float|elem.Wide)
+	if integers {
+		s.values = l.Cast(I64, s.values)
+	}
+	switch n := size.Value.Int(); {
+	case size.Kind == ir.Const && 0 < n && n <= fewBins:
+		at, sums := l.targets(s), make([]*ir.Node, n)
+		for i := range sums {
+			mine := l.equal(at, l.Const(elem.Int(at.Type, int64(i))))
+			sums[i] = l.Reduce(ir.Sum, nil, l.where(mine, s.values, l.zero(s.values.Type)))[0]
+		}
+		return l.Interleave(sums...)
+	case integers:
+		return l.Scatter(elem.Add, size, l.targets(s), s.values)
+	}
+	return l.reduceSorted(s, ir.Sum)
+}
+
+// Histogram returns the I64 count of the elements of x in each of some equal bins from lo to hi, as
+// NumPy does. A bin holds its lower edge, and the last its upper edge too. NaN and the elements outside
+// are not counted.
+//
+// The scalars lo and hi have one type. The edges are worked out in its [MeanType], and rounded to that
+// of x. It is a fault if there are no bins, or if the range falls or is not finite.
+func (x *Node) Histogram(bins Int, lo, hi *Node) *Node {
+	return x.build(func(l *lowering, a array) array {
+		require(x.Type() != I128, "a histogram does not take %v", I128)
+		ends := l.useAlike([]*Node{lo, hi})
+		require(lo.rank() == 0 && hi.rank() == 0, "a histogram's range must be scalars, not %v and %v", lo, hi)
+		count := l.length(l.integer("the number of bins", bins))
+		l.checkShape(l.equal(count, l.Size(0)), ir.Empty, "a histogram of no bins is empty")
+		from, to := l.histogramRange(ends[0].flat, ends[1].flat)
+		values := l.Cast(MeanType(x.Type()), l.flatten(a))
+		return vector(l.Scatter(elem.Add, count, l.binOf(values, count, from, to), l.int64(1)))
+	})
+}
+
+// histogramRange returns the outer edges as floats. Equal ones are moved apart.
+func (l *lowering) histogramRange(lo, hi *ir.Node) (from, to *ir.Node) {
+	t := MeanType(lo.Type)
+	lo, hi = l.Cast(t, lo), l.Cast(t, hi)
+	margin := l.where(l.equal(lo, hi), l.Const(elem.Real(t, 0.5)), l.zero(t))
+	from, to = l.sub(lo, margin), l.add(hi, margin)
+	sound := l.and(l.less(from, to), l.less(l.sub(to, from), l.Const(elem.Highest(t))))
+	l.checkShape(l.Map(elem.Not, sound), ir.OutOfRange, "lo and hi are out of range: they must be finite, and lo not above hi")
+	return from, to
+}
+
+// binOf returns the Index of the bin that holds each of the floats x, or -1.
+//
+// Arithmetic finds the nearest edge, which is safe from rounding. One comparison with that edge, as
+// NumPy works it out, then tells on which side the element lies.
+func (l *lowering) binOf(x, count, lo, hi *ir.Node) *ir.Node {
+	wide := func(v *ir.Node) *ir.Node { return l.Cast(F64, v) }
+	scale := l.Map(elem.Div, wide(count), l.sub(wide(hi), wide(lo)))
+	// Adding this rounds to a whole number and leaves it in the low bits, with no slow conversion.
+	rounder := l.Const(elem.Real(F64, math.Ldexp(1.5, 52)))
+	rounded := l.add(l.mul(l.sub(wide(x), wide(lo)), scale), rounder)
+	nearest := l.Cast(elem.Index, l.sub(l.Bitcast(I64, rounded), l.Bitcast(I64, rounder)))
+
+	step := l.Map(elem.Div, l.sub(hi, lo), l.Cast(lo.Type, count))
+	edge := l.Cast(x.Type, l.add(l.mul(l.Cast(lo.Type, l.sub(rounded, rounder)), step), lo))
+	bin := l.clamp(l.sub(nearest, l.Cast(elem.Index, l.less(x, edge))), l.Size(0), l.sub(count, l.Size(1)))
+	inside := l.and(l.Map(elem.Ge, x, l.Cast(x.Type, lo)), l.Map(elem.Le, x, l.Cast(x.Type, hi)))
+	return l.where(inside, bin, l.Size(-1))
+}

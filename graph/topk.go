@@ -1,0 +1,144 @@
+package graph
+
+import (
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+const (
+	// chunksPerWinner is how many chunks a row is cut into for each element wanted. The best k chunks
+	// then hold a quarter of the row at most, and few elements but the winners pass their bar.
+	chunksPerWinner = 4
+	// maxComparisons limits the pairs of chunks that are compared, for each element of their row.
+	maxComparisons = 64
+)
+
+// TopK returns the k greatest elements of each row, the greatest first, and their I64 indices in the row.
+// NaN comes before all, and of equal elements the first. A row shorter than k gives all that it has.
+// It takes the option [Axis], the last by default. A negative k is a fault.
+func (x *Node) TopK(k Int, opts ...Option) (values, indices *Node) {
+	results := x.Graph().buildAll(2, func(l *lowering) []array {
+		a := l.use(x)
+		rows, flat := l.lineUp(a, gather(opts, axisOption).axis(a.rank(), -1))
+		wanted := l.integer("k", k)
+		l.checkShape(l.negative(wanted), ir.Negative, "k is negative: %v", wanted)
+		k := l.Limit(wanted, l.Bound(flat.Len))
+
+		field, at := rows, l.Iota(flat.Len)
+		if l.exceeds(l.longest(rows), shortRow) != l.bool(false) {
+			field, at = l.contenders(rows, flat, k)
+		}
+		ranked := l.move(l.sortRows(field, l.Gather(flat, at), l.falling), at)
+
+		top := l.truncate(rows, k)
+		winners := l.Gather(ranked, l.add(l.rowStarts(field, top.ids), l.ranksIn(top)))
+		within := l.sub(winners, l.rowStarts(rows, top.ids))
+		return []array{l.reassemble(top, l.Gather(flat, winners)), l.reassemble(top, l.Cast(I64, within))}
+	})
+	return results[0], results[1]
+}
+
+// truncate returns rows, each cut to at most k elements.
+func (l *lowering) truncate(rows lines, k *ir.Node) lines {
+	if rows.width == nil {
+		rows.level = l.linesOf(l.Map(elem.Min, l.widthsOf(rows), k), rows.Len).level
+		rows.origin = vector(rows.ids).within(rows.level).within(rows.origin.levels[:rows.axis-1]...).shape
+		return rows
+	}
+	rows.width = l.Map(elem.Min, rows.width, k)
+	rows.level = l.regularLevel(rows.Count, rows.width)
+	rows.origin.dims = withAxis(rows.origin.dims, rows.axis, rows.width)
+	return rows
+}
+
+// contenders returns, in order, the positions of some elements of each row among which are its best k.
+//
+// One pass finds the best element of each chunk of a row. The winners lie in the best k chunks, and are
+// no worse than the best of the last of those, which is the bar.
+func (l *lowering) contenders(rows lines, flat, k *ir.Node) (field lines, at *ir.Node) {
+	widths, ends := l.widthsOf(rows), l.Gather(rows.Offsets, l.next(l.Iota(rows.Count)))
+	// Chunks are ranked by comparing every pair, which limits their number. In one row, a sort can do it.
+	bySort := rows.single() && ceiling(k) > ir.MaxOrderSpan/chunksPerWinner
+	sizes := l.Map(elem.Max, l.ceilDiv(widths, l.chunkCounts(widths, k, bySort)), l.Size(1))
+	counts := l.ceilDiv(widths, sizes)
+
+	chunks := l.linesOf(counts, rows.Len)
+	size := l.Gather(sizes, chunks.ids)
+	first := l.add(l.rowStarts(rows, chunks.ids), l.mul(l.ranksIn(chunks), size))
+	offsets := l.Segment(l.Map(elem.Min, l.add(first, size), l.Gather(ends, chunks.ids)))
+	best := l.Reduce(ir.Min, l.OffsetRows(flat.Len, chunks.Len, offsets), l.falling(flat))[0]
+
+	place := l.standings(chunks, best, bySort)
+	bars := l.Place(rows.Count, l.where(l.equal(l.next(place), k), chunks.ids, l.Size(-1)), best)
+	bars = l.where(l.less(counts, k), l.Const(elem.Highest(best.Type)), bars)
+
+	// The chunks that are picked are searched at their full size, though a row's last can be shorter.
+	searched := l.linesOf(l.mul(l.Map(elem.Min, counts, k), sizes), l.add(rows.Len, rows.Len))
+	picked := l.linesOf(l.Map(elem.Min, counts, k), rows.Len)
+	row, rank := searched.ids, l.ranksIn(searched)
+	size = l.Gather(sizes, row)
+	chunk := l.divide(rank, size)
+	start := l.Gather(l.Compact(first, l.less(place, k)), l.add(l.rowStarts(picked, row), chunk))
+	at = l.add(start, l.sub(rank, l.mul(chunk, size)))
+
+	passes := l.and(l.less(at, l.Gather(ends, row)), l.Map(elem.Le, l.falling(l.Gather(flat, at)), l.Gather(bars, row)))
+	return lines{level: l.filteredLevel(searched.level, passes)}, l.Compact(at, passes)
+}
+
+// chunkCounts returns into how many chunks, at most, to cut rows of the given widths.
+func (l *lowering) chunkCounts(widths, k *ir.Node, bySort bool) *ir.Node {
+	number := func(v float64) *ir.Node { return l.Const(elem.Real(F64, v)) }
+	rootOf := func(times *ir.Node) *ir.Node { return l.Map(elem.Sqrt, l.mul(l.Cast(F64, widths), times)) }
+	count := rootOf(l.Cast(F64, k)) // as many as there are elements in k of them
+	if !bySort {
+		most := l.Map(elem.Min, rootOf(number(maxComparisons)), number(ir.MaxOrderSpan))
+		count = l.clamp(l.mul(l.Cast(F64, k), number(chunksPerWinner)), rootOf(number(1)), most)
+	}
+	return l.Cast(elem.Index, l.Map(elem.Max, count, number(1)))
+}
+
+// standings returns the Index that each of the integers keys would have in its sorted row.
+func (l *lowering) standings(rows lines, keys *ir.Node, bySort bool) *ir.Node {
+	at := l.Iota(keys.Len)
+	if bySort {
+		return l.permute(at, l.move(l.sortWhole(keys, l.rising), at))
+	}
+	start, end := l.bounds(rows.level, rows.ids)
+	return l.Order(keys, at, start, end)
+}
+
+// linesOf returns rows of the given Index widths, which add up to no more than the length most.
+// If the widths are known to be equal, that takes no scan.
+func (l *lowering) linesOf(widths, most *ir.Node) lines {
+	width, count := widths.Filled(), widths.Len
+	if width == nil {
+		lengths := l.Cast(I64, widths)
+		rows, _ := l.packedLevel(lengths, l.Limit(l.total(lengths), most))
+		return lines{level: rows}
+	}
+	rows := l.offsetLevel(l.Limit(l.mul(count, width), most), count, l.mul(l.Iota(l.next(count)), width))
+	if rows.ids = l.Quot(l.Iota(rows.Len), width); count.Is(1) {
+		rows.ids = l.Fill(l.Size(0), rows.Len)
+	}
+	return lines{level: rows, width: width}
+}
+
+// rowStarts returns where the rows with the given numbers start.
+func (l *lowering) rowStarts(rows lines, numbers *ir.Node) *ir.Node {
+	if rows.single() {
+		return l.Size(0)
+	}
+	return l.Gather(rows.Offsets, numbers)
+}
+
+// divide divides Index values that are not negative by ones that are positive.
+func (l *lowering) divide(x, by *ir.Node) *ir.Node {
+	if by.Filled() != nil && x.Filled() == nil {
+		return l.Quot(x, by.Filled())
+	}
+	return l.Map(elem.FloorDiv, x, by)
+}
+
+func (l *lowering) ceilDiv(x, by *ir.Node) *ir.Node {
+	return l.divide(l.add(x, l.sub(by, l.Size(1))), by)
+}
