@@ -1,0 +1,132 @@
+// Bench times Weft beside its peers and the hardware's floor, and reports which speed targets hold.
+// See README.md.
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/exec"
+)
+
+func main() {
+	if newCommand().Execute() != nil {
+		os.Exit(1)
+	}
+}
+
+// largestOnCPU leaves out the listed sizes that would take a CPU minutes and tens of gigabytes.
+const largestOnCPU = 1 << 24
+
+type options struct {
+	selection
+	device, cub, python string
+	whom                []string
+}
+
+func newCommand() *cobra.Command {
+	var o options
+	root := &cobra.Command{
+		Use:          "bench",
+		Short:        "Print rows of workload, size, who and microseconds",
+		Args:         cobra.NoArgs,
+		SilenceUsage: true,
+		RunE:         func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+	}
+	root.CompletionOptions.DisableDefaultCmd = true
+	o.selection.addFlags(root)
+	flags := root.Flags()
+	flags.StringVar(&o.device, "device", "auto", "auto, cpu or cuda")
+	flags.StringSliceVar(&o.whom, "who", nil, "whom to time (default all that suit the device)")
+	flags.StringVar(&o.cub, "cub", "build/peers/cub", "the CUB peer, which also measures the floor")
+	flags.StringVar(&o.python, "python", "python3", "the interpreter for the other peers")
+	root.AddCommand(casesCommand(), reportCommand())
+	return root
+}
+
+func (sel *selection) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&sel.workloads, "workload", []string{primitives, pipelines},
+		"names, patterns such as 'argmin_*', or the families primitives, pipelines and survey")
+	flags.StringSliceVar(&sel.sizes, "size", []string{"*"}, "listed sizes, patterns such as '2^26_*', or others such as 1000003")
+}
+
+func (o *options) run(cmd *cobra.Command) error {
+	device, err := exec.Open(o.device)
+	if err != nil {
+		return err
+	}
+	defer device.Close()
+
+	kind, usual := "cuda", slices.Concat([]string{weft, unfused, floor}, gpuPeers)
+	if device.Info().Arch == 0 {
+		kind, usual = "cpu", slices.Concat([]string{weft, unfused, loop}, cpuPeers)
+		if !cmd.Flags().Changed("size") {
+			o.largest = largestOnCPU
+		}
+	}
+	if o.whom == nil {
+		o.whom = usual
+	}
+	for _, who := range o.whom {
+		if !slices.Contains(usual, who) {
+			return fmt.Errorf("on %v, --who takes %s, and not %q", device, strings.Join(usual, ", "), who)
+		}
+	}
+	cases, err := o.cases()
+	if err != nil {
+		return err
+	}
+	r := runner{
+		engine: engine{device: device},
+		peers:  peers{cub: o.cub, python: o.python, device: kind, log: cmd.ErrOrStderr()},
+		whom:   o.whom,
+		out:    cmd.OutOrStdout(),
+		log:    cmd.ErrOrStderr(),
+	}
+	return r.run(cmd.Context(), cases)
+}
+
+func casesCommand() *cobra.Command {
+	var sel selection
+	cmd := &cobra.Command{
+		Use:   "cases",
+		Short: "Print the cases as the peers read them",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cases, err := sel.cases()
+			if err == nil {
+				_, err = fmt.Fprint(cmd.OutOrStdout(), peerLines(cases))
+			}
+			return err
+		},
+	}
+	sel.addFlags(cmd)
+	return cmd
+}
+
+func reportCommand() *cobra.Command {
+	var page string
+	cmd := &cobra.Command{
+		Use:   "report ROWS...",
+		Short: "Print the ratios, and which targets hold. A later row replaces an earlier one",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, files []string) error {
+			r, err := readReport(files)
+			if err != nil {
+				return err
+			}
+			if page != "" {
+				return r.publish(page)
+			}
+			_, err = fmt.Fprint(cmd.OutOrStdout(), r.markdown(""))
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&page, "page", "", "write this Markdown file instead, and a plot of the same name as SVG")
+	return cmd
+}

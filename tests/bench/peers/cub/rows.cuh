@@ -1,0 +1,81 @@
+// The usual ways to work on rows. No one of them suits every shape, so workloads offer several.
+#pragma once
+
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
+
+#include <cub/device/device_reduce.cuh>
+
+#include "calls.cuh"
+
+namespace cg = cooperative_groups;
+
+// Team is the lanes of a warp that share one row.
+template <int kLanes>
+using Team = cg::thread_block_tile<kLanes, cg::thread_block>;
+
+template <int kLanes, class F>
+__global__ void team_kernel(int rows, F f) {
+  Team<kLanes> team = cg::tiled_partition<kLanes>(cg::this_thread_block());
+  int row = blockIdx.x * (kThreads / kLanes) + threadIdx.x / kLanes;
+  if (row < rows) f(team, row);
+}
+
+// each_row queues f(team, row) for every row.
+template <int kLanes, class F>
+void each_row(int rows, F f) {
+  team_kernel<kLanes><<<blocks_for(int64_t{rows} * kLanes), kThreads, 0, stream>>>(rows, f);
+}
+
+// team_reduce folds value(i) over [begin, end) and gives every lane the result.
+template <class Group, class T, class Op, class Value>
+__device__ T team_reduce(const Group& team, int begin, int end, T identity, Op op, Value value) {
+  T total = identity;
+  for (int i = begin + team.thread_rank(); i < end; i += team.size()) total = op(total, value(i));
+  return cg::reduce(team, total, [=](T a, T b) -> T { return op(a, b); });
+}
+
+template <int kLanes>
+using Lanes = std::integral_constant<int, kLanes>;
+
+// for_team_sizes calls offer(lanes, name) for each size of team that is not hopeless for these rows.
+template <class Offer>
+void for_team_sizes(const Rows& rows, Offer offer) {
+  constexpr int kMostSteps = 4096;
+  if (rows.longest <= kMostSteps) offer(Lanes<1>{}, "thread per row");
+  if (rows.longest <= 8 * kMostSteps) offer(Lanes<8>{}, "8 lanes per row");
+  if (rows.longest <= 32 * kMostSteps && rows.count <= rows.values) offer(Lanes<32>{}, "warp per row");
+}
+
+// suits_batches reports whether CUB's calls that take a batch of rows can finish in reasonable time.
+inline bool suits_batches(const Rows& rows) { return rows.count <= rows.values; }
+
+template <class T>
+struct InRow {
+  int row;
+  T value;
+};
+
+// reduce_by_key calls store(row, total) for each row that has values.
+template <class T, class Op, class Value, class Store>
+void reduce_by_key(const int* ids, int count, Op op, Value value, Store store) {
+  auto in = reading([=] __device__(int i) -> InRow<T> { return {ids[i], value(i)}; });
+  auto out = writing([=] __device__(int, InRow<T> total) -> void { store(total.row, total.value); });
+  auto combine = [=] __device__(InRow<T> a, InRow<T> b) -> InRow<T> { return {b.row, op(a.value, b.value)}; };
+  auto discard = thrust::make_discard_iterator();
+  CALL_CUB(DeviceReduce::ReduceByKey, ids, discard, in, out, discard, combine, count);
+}
+
+// row_of returns the row in [first, last] that holds position i.
+__device__ inline int row_of(const int* offsets, int first, int last, int i) {
+  while (first < last) {
+    int middle = last - (last - first) / 2;
+    if (offsets[middle] <= i) {
+      first = middle;
+    } else {
+      last = middle - 1;
+    }
+  }
+  return first;
+}

@@ -1,0 +1,209 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/pbnjay/memory"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weft/weft/exec"
+)
+
+// runner prints rows. A failure is logged, costs only its own row, and is counted.
+type runner struct {
+	engine   engine
+	peers    peers
+	whom     []string
+	hardware hardware
+	out, log io.Writer
+	failures int
+}
+
+func (r *runner) run(ctx context.Context, cases []*benchCase) error {
+	info := r.engine.device.Info()
+	fmt.Fprintf(r.out, "%s%s (%d processors)\n", devicePrefix, info.Model, info.Processors)
+	if r.wants(floor) {
+		r.measureHardware(ctx)
+	}
+	if len(r.among(weft, unfused, floor, loop)) > 0 {
+		for _, batch := range batches(cases, int(memory.TotalMemory()/8)) {
+			r.runBatch(ctx, batch)
+		}
+	}
+	if whom := r.among(slices.Concat(gpuPeers, cpuPeers)...); len(whom) > 0 {
+		lines := peerLines(cases)
+		for _, who := range whom {
+			r.note(r.peers.run(ctx, who, lines, r.emit))
+		}
+	}
+	if r.failures > 0 {
+		return fmt.Errorf("%d failures", r.failures)
+	}
+	return nil
+}
+
+func (r *runner) wants(who string) bool { return slices.Contains(r.whom, who) }
+
+func (r *runner) among(whom ...string) []string {
+	return slices.DeleteFunc(whom, func(who string) bool { return !r.wants(who) })
+}
+
+func (r *runner) emit(measured row) { fmt.Fprintln(r.out, measured) }
+
+func (r *runner) note(err error) {
+	if err != nil {
+		fmt.Fprintln(r.log, err)
+		r.failures++
+	}
+}
+
+// record prints a row, or notes why there is none.
+func (r *runner) record(c *benchCase, who string, microseconds float64, err error) {
+	if err != nil {
+		r.note(fmt.Errorf("%v, %s: %w", c, who, err))
+		return
+	}
+	r.emit(row{c.name, c.size.name, who, microseconds})
+}
+
+func (r *runner) measureHardware(ctx context.Context) {
+	var err error
+	r.hardware, err = r.peers.measureHardware(ctx)
+	r.note(err)
+	if err == nil {
+		fmt.Fprintf(r.out, "# floor: %.2f µs and %.2f TB/s\n", r.hardware.launch, r.hardware.bandwidth/1e6)
+	}
+}
+
+// batches cuts cases into runs whose distinct inputs take at most limit bytes, or are of one case.
+func batches(cases []*benchCase, limit int) (all [][]*benchCase) {
+	var counted map[string]bool
+	bytes := 0
+	for _, c := range cases {
+		for _, in := range c.recipes {
+			if !counted[in.String()] {
+				bytes += in.bytes()
+			}
+		}
+		// A result is often as large as the inputs, and is never shared.
+		if bytes += c.inputBytes() / 2; bytes > limit || all == nil {
+			all, counted, bytes = append(all, nil), map[string]bool{}, c.inputBytes()*3/2
+		}
+		for _, in := range c.recipes {
+			counted[in.String()] = true
+		}
+		all[len(all)-1] = append(all[len(all)-1], c)
+	}
+	return all
+}
+
+// pantry makes each distinct input once.
+type pantry struct{ arrays memo[exec.Array] }
+
+func (p *pantry) inputs(c *benchCase) (in arrays) {
+	for _, r := range c.recipes {
+		a, _ := p.arrays.get(r.String(), func() (exec.Array, error) { return r.generate(), nil })
+		in = append(in, a)
+	}
+	return in
+}
+
+// Cases with more bytes of input than this would not fit on the device side by side. They mostly
+// use the kernels that smaller ones have compiled.
+const compiledAheadBytes = 1 << 27
+
+// runBatch prepares the cases on all cores, and then times each on a quiet machine.
+func (r *runner) runBatch(ctx context.Context, batch []*benchCase) {
+	var shared pantry
+	var group errgroup.Group
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	wants := make([]arrays, len(batch))
+	for i, c := range batch {
+		group.Go(func() error {
+			in := shared.inputs(c)
+			wants[i] = c.loop(in)
+			if c.inputBytes() <= compiledAheadBytes {
+				// The timed run meets any error again, and reports it.
+				_ = r.engine.compile(ctx, c, in, r.among(weft, unfused))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	runtime.GC()
+
+	for i, c := range batch {
+		r.runCase(ctx, c, shared.inputs(c), wants[i])
+	}
+	r.note(r.engine.device.Trim())
+}
+
+func (r *runner) runCase(ctx context.Context, c *benchCase, in, want arrays) {
+	copies := [2]arrays{in, in}
+	if c.varies {
+		copies[1] = arrays{shorter(in[0])}
+	}
+	if whom := r.among(weft, unfused); len(whom) > 0 {
+		r.timeWeft(ctx, c, whom, copies, want)
+	}
+	if r.hardware.bandwidth > 0 {
+		r.record(c, floor, r.hardware.floor(bytesMoved(c, in, want)), nil)
+	}
+	if r.wants(loop) {
+		r.record(c, loop, timeLoop(c, copies), nil)
+	}
+}
+
+func (r *runner) timeWeft(ctx context.Context, c *benchCase, whom []string, copies [2]arrays, want arrays) {
+	var sides [2]*resident
+	for side, in := range copies {
+		uploaded, err := r.engine.upload(ctx, c, in)
+		if err != nil {
+			r.note(fmt.Errorf("%v: %w", c, err))
+			return
+		}
+		defer uploaded.close()
+		sides[side] = uploaded
+	}
+	for _, who := range whom {
+		microseconds, err := r.engine.time(ctx, c, who, sides, want)
+		r.record(c, who, microseconds, err)
+	}
+}
+
+func timeLoop(c *benchCase, copies [2]arrays) float64 {
+	copies[1] = slices.Clone(copies[1])
+	for i := range copies[1] {
+		copies[1][i].Values.Data = slices.Clone(copies[1][i].Values.Data)
+	}
+	microseconds, _ := median(func(side int) (time.Duration, error) {
+		start := time.Now()
+		c.loop(copies[side])
+		return time.Since(start), nil
+	})
+	return microseconds
+}
+
+// shorter returns a flat array without its last thousandth.
+func shorter(a exec.Array) exec.Array {
+	n := a.Values.Len() * 999 / 1000
+	a.Shape, a.Values.Data = []int{n}, a.Values.Data[:n*a.Values.Type.Size()]
+	return a
+}
+
+// bytesMoved counts each input read once and each result written once, at its true length.
+func bytesMoved(c *benchCase, in, results arrays) int {
+	bytes := c.inputBytes()
+	if c.reads != nil {
+		bytes = c.reads(in)
+	}
+	for _, v := range written(in, results) {
+		bytes += len(v.Data)
+	}
+	return bytes
+}

@@ -1,0 +1,199 @@
+package main
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/weft/weft/exec"
+)
+
+// The families of workloads. The survey has no peers: it is held to the floor alone.
+const (
+	primitives = "primitives"
+	pipelines  = "pipelines"
+	survey     = "survey"
+)
+
+// workload is a job for Weft, with the plain Go loop that gives its right results.
+type workload struct {
+	name, family string
+	// sizes are the listed ones. Any other will do that is like one of them in rank and in being a list.
+	sizes  []size
+	inputs func(size) []input
+	// steps are a pipeline's, separated by semicolons. Those not named with a leading _ are its outputs.
+	steps string
+	loop  func(arrays) arrays
+	// reads returns the bytes of input that must be read, if that is not all of them.
+	reads func(arrays) int
+	// varies makes every other call a little shorter.
+	varies bool
+}
+
+// arrays are a workload's results, or its inputs with each list taken apart as its recipes are.
+type arrays = []exec.Array
+
+// input is one input of a pipeline.
+type input struct {
+	name, typ string
+	recipes   []recipe // a list's offsets, outermost first, and then the values
+}
+
+// array declares an input such as "x[rows, cols]".
+func array(declaration string, values recipe) input {
+	name, dims, _ := strings.Cut(declaration, "[")
+	return input{name, fmt.Sprintf("%v[%s", values.typ, dims), []recipe{values}}
+}
+
+func list(name string, values recipe, levels ...recipe) input {
+	typ := strings.Repeat("list<", len(levels)) + values.typ.String() + strings.Repeat(">", len(levels))
+	return input{name, typ, append(levels, values)}
+}
+
+// workloads returns them all, in the order of the report.
+func workloads() []*workload {
+	var all []*workload
+	add := func(family string, members []*workload) {
+		for _, w := range members {
+			w.family = family
+		}
+		all = append(all, members...)
+	}
+	add(primitives, primitiveWorkloads())
+	add(pipelines, pipelineWorkloads())
+	add(survey, surveyWorkloads())
+	return all
+}
+
+func (w *workload) accepts(s size) bool {
+	return slices.ContainsFunc(w.sizes, func(listed size) bool {
+		return len(listed.shape) == len(s.shape) && (listed.rows == "") == (s.rows == "")
+	})
+}
+
+// benchCase is a workload at one size.
+type benchCase struct {
+	*workload
+	size    size
+	ports   []input
+	recipes []recipe
+}
+
+func newCase(w *workload, s size) *benchCase {
+	c := &benchCase{workload: w, size: s, ports: w.inputs(s)}
+	for _, port := range c.ports {
+		c.recipes = append(c.recipes, port.recipes...)
+	}
+	for i := range c.recipes {
+		// Offsets keep the seed with which their rows were counted.
+		if r := &c.recipes[i]; r.kind != "even" && r.kind != "skewed" {
+			r.seed = uint64(i + 1)
+		}
+	}
+	return c
+}
+
+func (c *benchCase) String() string { return c.name + " " + c.size.name }
+
+func (c *benchCase) inputBytes() (n int) {
+	for _, r := range c.recipes {
+		n += r.bytes()
+	}
+	return n
+}
+
+// document returns the case's pipeline in YAML.
+func (c *benchCase) document() string {
+	var doc strings.Builder
+	doc.WriteString("inputs:\n")
+	for _, port := range c.ports {
+		fmt.Fprintf(&doc, "  %s: %s\n", port.name, port.typ)
+	}
+	doc.WriteString("steps:\n")
+	var outputs []string
+	for step := range strings.SplitSeq(c.steps, ";") {
+		step = strings.TrimSpace(step)
+		fmt.Fprintf(&doc, "  %s\n", step)
+		if names, _, _ := strings.Cut(step, ":"); names[0] != '_' {
+			outputs = append(outputs, names)
+		}
+	}
+	fmt.Fprintf(&doc, "outputs: [%s]\n", strings.Join(outputs, ", "))
+	return doc.String()
+}
+
+// selection picks cases by patterns, in the syntax of path.Match.
+type selection struct {
+	workloads []string // of names and families
+	sizes     []string
+	largest   int // elements in a listed size, or 0 for any number
+}
+
+// cases returns the selected cases. A size that no selected workload lists goes to all that accept it.
+func (sel selection) cases() ([]*benchCase, error) {
+	var chosen []*workload
+	var listed []size
+	for _, w := range workloads() {
+		if matches(sel.workloads, w.name) || matches(sel.workloads, w.family) {
+			chosen = append(chosen, w)
+			listed = append(listed, w.sizes...)
+		}
+	}
+	for _, pattern := range sel.workloads {
+		if !slices.ContainsFunc(chosen, func(w *workload) bool { return match(pattern, w.name) || match(pattern, w.family) }) {
+			return nil, fmt.Errorf("no workload is named %q", pattern)
+		}
+	}
+	extra, err := sel.unlisted(listed)
+	if err != nil {
+		return nil, err
+	}
+
+	var cases []*benchCase
+	for _, w := range chosen {
+		wanted := slices.DeleteFunc(slices.Clone(w.sizes), func(s size) bool {
+			return !matches(sel.sizes, s.name) || sel.largest > 0 && s.count() > sel.largest
+		})
+		for _, s := range append(wanted, extra...) {
+			if w.accepts(s) {
+				cases = append(cases, &benchCase{workload: w, size: s})
+			}
+		}
+	}
+	if len(cases) == 0 {
+		return nil, fmt.Errorf("none of the workloads takes the sizes %s", strings.Join(sel.sizes, ", "))
+	}
+	// Counting the rows of a large list takes a while.
+	var group sync.WaitGroup
+	for i, c := range cases {
+		group.Go(func() { cases[i] = newCase(c.workload, c.size) })
+	}
+	group.Wait()
+	return cases, nil
+}
+
+func (sel selection) unlisted(listed []size) ([]size, error) {
+	var extra []size
+	for _, pattern := range sel.sizes {
+		if slices.ContainsFunc(listed, func(s size) bool { return match(pattern, s.name) }) {
+			continue
+		}
+		s, err := parseSize(pattern)
+		if err != nil {
+			return nil, err
+		}
+		extra = append(extra, s)
+	}
+	return extra, nil
+}
+
+func match(pattern, name string) bool {
+	ok, _ := path.Match(pattern, name)
+	return ok
+}
+
+func matches(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return match(pattern, name) })
+}
