@@ -144,7 +144,7 @@ func (c *compiler) scanInLockStep(s *scanner, src tuple, segmented bool) tuple {
 		s.repeat(w, head, spare.start(), tile.cols)
 		s.combine(w, head, dst.start(), spare.start(), dst.start())
 	})
-	return dst[:len(s.types)]
+	return slices.Clone(dst[:len(s.types)]) // the step keeps dst, and the caller replaces a field
 }
 
 // exclude moves an inclusive scan on by a line. Its first field has the type first, which may be
