@@ -25,7 +25,7 @@ import (
 type CSVOptions struct {
 	Separator    rune // 0 means the usual one: a tab in .tsv, a semicolon with DecimalComma, else a comma
 	DecimalComma bool
-	SkipLines    int  // lines above the header
+	SkipLines    uint // lines above the header
 	NoHeader     bool // columns are then named 0, 1, 2 and so on
 }
 
@@ -93,7 +93,7 @@ func (f *csvFile) rows() csvRows {
 	}
 	reader := csv.NewReader(text)
 	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = f.Separator, -1, true
-	return csvRows{reader, f.SkipLines}
+	return csvRows{reader, int(f.SkipLines)}
 }
 
 func (r csvRows) next() ([]string, error) {

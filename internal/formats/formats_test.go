@@ -58,7 +58,7 @@ func TestEveryFormatReadsWhatItWrote(t *testing.T) {
 func TestADamagedFileNeverPanics(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, name := range []string{"a.npy", "a.npz", "a.arrow", "a.arrows", "a.parquet", "a.csv", "a.json"} {
-		whole, err := encode(t, name, `[[1,2,3],[4,5,6]]`, dense(elem.I32, 2))
+		whole, err := encode(t, name, `[[1,2,3],[4,5,1000000000]]`, dense(elem.I32, 2))
 		require.NoError(t, err)
 		for range 100 {
 			file := slices.Clone(whole)
@@ -66,8 +66,8 @@ func TestADamagedFileNeverPanics(t *testing.T) {
 			path := tempFile(t, name, file)
 			assert.NotPanics(t, func() { _, _ = loadX("x="+path, list(elem.I64, 1), CSVOptions{}) }, name)
 		}
-		_, err = loadX("x="+tempFile(t, name, whole[:len(whole)/2]), dense(elem.I32, 2), CSVOptions{})
-		assert.Error(t, err, "half of %s", name)
+		_, err = loadX("x="+tempFile(t, name, whole[:len(whole)-14]), dense(elem.I32, 2), CSVOptions{})
+		assert.Error(t, err, "the start of %s", name)
 	}
 }
 

@@ -1,6 +1,7 @@
 package arrowform
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -34,6 +35,9 @@ var arrowTypes = map[elem.Type]arrow.DataType{
 // Export returns a as an Arrow array over the same memory, except that bools are packed into bits and
 // bf16 widens to float32. Axes after the first become lists, and a scalar becomes one row.
 func Export(a host.Array) (arrow.Array, error) {
+	if a.Values.Type == 0 {
+		return nil, errors.New("the array has no type")
+	}
 	data := exportValues(convert.WithoutBF16(a.Values))
 	for _, offsets := range slices.Backward(a.Offsets) {
 		data = exportList(offsets, data)
@@ -50,7 +54,8 @@ func Export(a host.Array) (arrow.Array, error) {
 		dt := arrow.FixedSizeListOf(int32(width), data.DataType())
 		data = array.NewData(dt, rows, []*memory.Buffer{nil}, []arrow.ArrayData{data}, 0, 0)
 	}
-	return array.MakeFromData(data), nil
+	arr := array.MakeFromData(data)
+	return arr, array.Validate(arr)
 }
 
 func exportList(offsets host.Vector, items arrow.ArrayData) arrow.ArrayData {

@@ -44,6 +44,33 @@ func Import(arr arrow.Array, t convert.Type) (host.Array, error) {
 	}
 }
 
+// TypeOf returns the type, with elements of type e, that has the axes of dt.
+func TypeOf(dt arrow.DataType, e elem.Type) convert.Type {
+	shape, ragged := []int{0}, false
+	for dt != nil {
+		switch outer := dt.(type) {
+		case arrow.ExtensionType:
+			dt = outer.StorageType()
+		case *arrow.DictionaryType:
+			dt = outer.ValueType
+		case *arrow.FixedSizeListType:
+			shape, dt = append(shape, int(outer.Len())), outer.Elem()
+		case arrow.ListLikeType:
+			shape, ragged, dt = append(shape, 0), true, outer.Elem()
+		case arrow.BinaryDataType, *arrow.FixedSizeBinaryType:
+			if dt = nil; e == elem.U8 {
+				shape, ragged = append(shape, 0), true
+			}
+		default:
+			dt = nil
+		}
+	}
+	if ragged {
+		return convert.Type{Elem: e, Depth: len(shape) - 1}
+	}
+	return convert.Type{Elem: e, Shape: shape}
+}
+
 // decoded returns the plain array that a dictionary or an extension stands for.
 func decoded(arr arrow.Array) (arrow.Array, error) {
 	switch arr := arr.(type) {

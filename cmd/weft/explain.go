@@ -1,0 +1,77 @@
+package main
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/exec"
+	"github.com/weft/weft/internal/report"
+	"github.com/weft/weft/pipeline"
+)
+
+type explainOptions struct {
+	planFlags
+	sizes           sizeFlag
+	json, dot, cuda bool
+}
+
+func explainCommand() *cobra.Command {
+	o := explainOptions{sizes: sizeFlag{}}
+	command := &cobra.Command{
+		Use:   "explain PIPELINE",
+		Short: "Show a pipeline's GPU plan, and the reason for each cut in it",
+		Long:  "Show the steps that each kernel holds, the bytes that it moves and why it ends. This needs no GPU and no data.",
+		Example: `  weft explain drawdown.yaml --size n=1e6
+  weft explain drawdown.yaml --dot | dot -Tsvg > plan.svg`,
+		RunE: func(command *cobra.Command, args []string) error { return o.explain(command, args[0]) },
+	}
+	o.register(command)
+	o.sizes.register(command, "the size of a dimension, or a list's number of values; otherwise inputs are large")
+	command.Flags().BoolVar(&o.json, "json", false, "print the plan as JSON")
+	command.Flags().BoolVar(&o.dot, "dot", false, "print the plan for Graphviz, with each kernel as a cluster")
+	command.Flags().BoolVar(&o.cuda, "cuda", false, "print the CUDA source of each kernel")
+	command.MarkFlagsMutuallyExclusive("json", "dot", "cuda")
+	return onPipelines(command, false)
+}
+
+func (o *explainOptions) explain(command *cobra.Command, file string) error {
+	p, err := pipeline.Load(file)
+	if err != nil {
+		return err
+	}
+	params, err := o.params(p)
+	if err != nil {
+		return err
+	}
+	inputs, err := o.sizes.measure(p, nil, params)
+	if err != nil {
+		return err
+	}
+	e, err := explain(file, p, o.noFuse, inputs)
+	switch out := command.OutOrStdout(); {
+	case err != nil:
+		return err
+	case o.json:
+		return report.WriteJSON(out, e)
+	case o.dot:
+		return e.WriteDOT(out)
+	case o.cuda:
+		return e.WriteCUDA(out)
+	default:
+		return e.WriteText(out)
+	}
+}
+
+func explain(file string, p *pipeline.Pipeline, noFuse bool, inputs report.Inputs) (*report.Explanation, error) {
+	plan, err := exec.Plan(p.Graph, compileOptions(noFuse)...)
+	if err != nil {
+		return nil, err
+	}
+	unfused, err := exec.Plan(p.Graph, exec.Unfused())
+	if err != nil {
+		return nil, err
+	}
+	return report.Explain(cmp.Or(p.Name, filepath.Base(file)), plan, unfused, inputs), nil
+}

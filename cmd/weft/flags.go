@@ -1,0 +1,161 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/exec"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/formats"
+	"github.com/weft/weft/internal/formats/convert"
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/pipeline"
+)
+
+// parsed is a flag whose text a function takes in, each time that the flag is given.
+type parsed struct {
+	form string
+	set  func(text string) error
+}
+
+func (p parsed) Type() string          { return p.form }
+func (p parsed) Set(text string) error { return p.set(text) }
+func (parsed) String() string          { return "" }
+
+func cutAssignment(text string) (name, value string, err error) {
+	name, value, ok := strings.Cut(text, "=")
+	if !ok {
+		return "", "", errors.New("write NAME=VALUE")
+	}
+	return strings.TrimSpace(name), strings.TrimSpace(value), nil
+}
+
+// unknownName returns the error for a name that is none of the pipeline's.
+func unknownName(kind, name string, known []string) error {
+	if len(known) == 0 {
+		return fmt.Errorf("the pipeline has no %s %q, nor any other", kind, name)
+	}
+	return fmt.Errorf("the pipeline has no %s %q, only %s%s", kind, name, strings.Join(known, ", "), suggest.Hint(name, known))
+}
+
+// planFlags choose a plan and its parameters.
+type planFlags struct {
+	noFuse   bool
+	settings [][2]string
+}
+
+func (f *planFlags) register(command *cobra.Command) {
+	command.Flags().BoolVar(&f.noFuse, "no-fuse", false, "give each step a launch of its own")
+	command.Flags().Var(parsed{"NAME=VALUE", func(text string) error {
+		name, value, err := cutAssignment(text)
+		f.settings = append(f.settings, [2]string{name, value})
+		return err
+	}}, "set", "give a parameter its value")
+}
+
+func compileOptions(noFuse bool) []exec.CompileOption {
+	if noFuse {
+		return []exec.CompileOption{exec.Unfused()}
+	}
+	return nil
+}
+
+// params returns the value of each parameter that is set or has a default.
+func (f *planFlags) params(p *pipeline.Pipeline) (map[string]elem.Scalar, error) {
+	values := map[string]elem.Scalar{}
+	var names []string
+	for _, param := range p.Params {
+		if names = append(names, param.Name); param.Default != nil {
+			values[param.Name] = *param.Default
+		}
+	}
+	for _, setting := range f.settings {
+		name, text := setting[0], setting[1]
+		at := slices.Index(names, name)
+		if at < 0 {
+			return nil, unknownName("parameter", name, names)
+		}
+		var err error
+		if values[name], err = convert.Parse(text, p.Params[at].Type); err != nil {
+			return nil, fmt.Errorf("parameter %s: %w", name, err)
+		}
+	}
+	return values, nil
+}
+
+// runFlags say what to run a plan on.
+type runFlags struct {
+	planFlags
+	sources     []formats.Source
+	csv         formats.CSVOptions
+	device      string
+	memoryLimit int64
+}
+
+func (f *runFlags) register(command *cobra.Command) {
+	f.planFlags.register(command)
+	flags := command.Flags()
+	flags.Var(parsed{"SOURCE", f.addSource}, "in", "give inputs their data: NAME=FILE, NAME=FILE:COLUMN, NAME=JSON, or FILE to match by name")
+	flags.StringVar(&f.device, "device", "auto", "run on the `DEVICE` auto, cpu, cuda or cuda:N")
+	flags.Var(parsed{"SIZE", f.setMemoryLimit}, "memory-limit", "use at most this much of the device's memory, such as 2GiB")
+	flags.Var(parsed{"CHAR", f.setSeparator}, "separator", "CSV: the character between cells, or tab")
+	flags.BoolVar(&f.csv.DecimalComma, "decimal-comma", false, "CSV: read 1,5 as 1.5; the separator is then ';' unless given")
+	flags.UintVar(&f.csv.SkipLines, "skip-lines", 0, "CSV: pass over `N` lines above the header")
+	flags.BoolVar(&f.csv.NoHeader, "no-header", false, "CSV: there is no header, and the columns are named 0, 1, 2...")
+	devices := cobra.FixedCompletions([]string{"auto", "cpu", "cuda"}, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("device", devices))
+}
+
+func (f *runFlags) addSource(text string) error {
+	source, err := formats.ParseSource(text)
+	f.sources = append(f.sources, source)
+	return err
+}
+
+func (f *runFlags) setMemoryLimit(text string) error {
+	bytes, err := humanize.ParseBytes(text)
+	if err != nil || bytes == 0 || bytes > math.MaxInt64 {
+		return errors.New("write a size above zero, such as 512MiB or 2GiB")
+	}
+	f.memoryLimit = int64(bytes)
+	return nil
+}
+
+func (f *runFlags) setSeparator(text string) error {
+	if text == "tab" || text == `\t` {
+		text = "\t"
+	}
+	if utf8.RuneCountInString(text) != 1 || strings.ContainsAny(text, "\"\r\n") {
+		return errors.New("write one character, such as ';', or tab")
+	}
+	f.csv.Separator, _ = utf8.DecodeRuneInString(text)
+	return nil
+}
+
+// open opens the device, and says why if auto gives the CPU.
+func (f *runFlags) open(command *cobra.Command) (*exec.Device, error) {
+	device, err := exec.Open(f.device, exec.MemoryLimit(f.memoryLimit))
+	if errors.Is(err, exec.ErrInvalid) {
+		return nil, usageError{err}
+	}
+	if err == nil && device.Fallback() != nil {
+		command.PrintErrln("weft: using the CPU:", device.Fallback())
+	}
+	return device, err
+}
+
+// paths returns the files that a run of the pipeline in file reads.
+func (f *runFlags) paths(file string) []string {
+	paths := []string{file}
+	for _, source := range f.sources {
+		paths = append(paths, source.Path)
+	}
+	return paths
+}

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/exec"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/formats"
+	"github.com/weft/weft/internal/formats/convert"
+	"github.com/weft/weft/internal/host"
+	"github.com/weft/weft/pipeline"
+)
+
+// A job is a pipeline with its device, its parameters and as much data as the flags give.
+type job struct {
+	*pipeline.Pipeline
+	device *exec.Device
+	params map[string]elem.Scalar
+	data   *formats.Data
+}
+
+func (f *runFlags) newJob(command *cobra.Command, p *pipeline.Pipeline) (_ *job, err error) {
+	j := &job{Pipeline: p}
+	if j.params, err = f.params(p); err != nil {
+		return nil, err
+	}
+	for _, param := range p.Params {
+		if _, ok := j.params[param.Name]; !ok {
+			return nil, fmt.Errorf("parameter %s has no value: pass --set %[1]s=VALUE", param.Name)
+		}
+	}
+	if j.device, err = f.open(command); err != nil {
+		return nil, err
+	}
+	if j.data, err = formats.Load(f.sources, declared(p), f.csv); err != nil {
+		return nil, errors.Join(err, j.device.Close())
+	}
+	return j, nil
+}
+
+func declared(p *pipeline.Pipeline) (inputs []formats.Input) {
+	for _, input := range p.Inputs {
+		t := convert.Type{Elem: input.Type.Elem, Depth: input.Type.Depth, Fill: input.Fill}
+		for _, dim := range input.Type.Dims {
+			t.Shape = append(t.Shape, dim.Size)
+		}
+		inputs = append(inputs, formats.Input{Name: input.Name, Type: t})
+	}
+	return inputs
+}
+
+// close closes the device first, since it may still be reading the files.
+func (j *job) close() error { return errors.Join(j.device.Close(), j.data.Close()) }
+
+func (j *job) bindings() (bindings []exec.Binding) {
+	for _, input := range j.Inputs {
+		bindings = append(bindings, exec.BindArray(input.Name, j.data.Arrays[input.Name]))
+	}
+	for name, value := range j.params {
+		bindings = append(bindings, exec.BindArray(name, exec.Array{Values: host.Vector{Type: value.Type, Data: value.Bytes()}}))
+	}
+	return bindings
+}

@@ -1,0 +1,160 @@
+// Package report describes plans, profiles and values for people and for their tools.
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/planner"
+)
+
+// Explanation describes a GPU plan beside the plan with fusion off.
+type Explanation struct {
+	Pipeline string `json:"pipeline"`
+	Sizes    Sizes  `json:"sizes"`
+	Plan
+	UnfusedLaunches int   `json:"unfused_launches"`
+	UnfusedBytes    int64 `json:"unfused_bytes_moved"`
+
+	unfused Plan
+}
+
+// Explain describes plan and unfused, which are of one module, at the given sizes.
+func Explain(pipeline string, plan, unfused *planner.Plan, inputs Inputs) *Explanation {
+	e := &Explanation{Pipeline: pipeline, Sizes: inputs.Sizes, Plan: describe(plan, inputs), unfused: describe(unfused, inputs)}
+	e.UnfusedLaunches, e.UnfusedBytes = e.unfused.Launches, e.unfused.Bytes
+	return e
+}
+
+// Plan describes a warm run on a GPU.
+type Plan struct {
+	Launches  int      `json:"launches"`
+	HostSyncs int      `json:"host_syncs"`
+	Streams   int      `json:"streams"`
+	Bytes     int64    `json:"bytes_moved"`
+	Kernels   []Kernel `json:"kernels"`
+
+	source    *planner.Plan
+	estimates *estimates
+	outputs   []Value // each with the kernel that writes it
+}
+
+// Kernel describes one launch.
+type Kernel struct {
+	ID     int      `json:"id"`
+	Name   string   `json:"name"`
+	Stream int      `json:"stream"`
+	After  []int    `json:"after"`
+	Steps  []string `json:"steps"`
+	Bytes  int64    `json:"bytes_moved"`
+	Reads  []Value  `json:"reads"`
+	Writes []Value  `json:"writes"`
+	Cuts   []Cut    `json:"cuts"`
+}
+
+// Value is data that passes through memory.
+type Value struct {
+	Name   string `json:"name"`
+	From   int    `json:"from"` // the kernel that writes it, or noKernel
+	Bytes  int64  `json:"bytes"`
+	AtMost bool   `json:"at_most"` // its length depends on the data, and Bytes is the bound
+}
+
+const noKernel = -1
+
+// Cut says why a kernel is not one with an earlier kernel whose value it reads.
+type Cut struct {
+	Value  string `json:"value"`
+	From   int    `json:"from"`
+	Reason string `json:"reason"`
+}
+
+// Bounded reports whether Bytes counts some value at the most that it can be.
+func (p Plan) Bounded() bool {
+	return slices.ContainsFunc(p.Kernels, func(k Kernel) bool {
+		return slices.ContainsFunc(k.Writes, func(v Value) bool { return v.AtMost })
+	})
+}
+
+func describe(plan *planner.Plan, inputs Inputs) Plan {
+	p := Plan{
+		Launches: len(plan.Kernels), HostSyncs: min(len(plan.Kernels), 1), Streams: plan.Streams, Kernels: []Kernel{},
+		source: plan, estimates: estimate(plan.Module, inputs),
+	}
+	values := p.values()
+	for _, k := range plan.Kernels {
+		kernel := describeKernel(k, values)
+		p.Kernels, p.Bytes = append(p.Kernels, kernel), p.Bytes+kernel.Bytes
+	}
+	for _, port := range plan.Module.Outputs {
+		out := Value{Name: port.Name, From: noKernel}
+		if b := plan.Results[port.Values]; b != nil {
+			out.From = values[b].From
+		}
+		p.outputs = append(p.outputs, out)
+	}
+	return p
+}
+
+// values names and measures every buffer.
+func (p Plan) values() map[*fusion.Buffer]Value {
+	names := map[*ir.Node]string{}
+	for _, port := range slices.Backward(slices.Concat(p.source.Module.Inputs, p.source.Module.Outputs)) {
+		for _, n := range port.Nodes() {
+			names[n] = port.Name
+		}
+	}
+	values := map[*fusion.Buffer]Value{}
+	for _, b := range p.source.Buffers {
+		v := Value{Name: cmp.Or(names[b.Node], b.Node.Step, b.String()), From: noKernel, Bytes: int64(b.Type.Size())}
+		if b.Bound != nil {
+			v.Bytes *= p.estimates.size(b.Bound)
+			v.AtMost = !b.Node.Scalar() && !b.Node.Len.Host
+		}
+		values[b] = v
+	}
+	for _, k := range slices.Backward(p.source.Kernels) {
+		for in := range k.All() {
+			if in.Writes() {
+				v := values[in.Buffer]
+				v.From = k.ID
+				values[in.Buffer] = v
+			}
+		}
+	}
+	return values
+}
+
+func describeKernel(k *planner.Kernel, values map[*fusion.Buffer]Value) Kernel {
+	kernel := Kernel{
+		ID: k.ID, Name: k.Name, Stream: k.Stream, After: append([]int{}, k.After...), Steps: append([]string{}, k.Steps...),
+		Reads: []Value{}, Writes: []Value{}, Cuts: []Cut{},
+	}
+	for _, b := range k.Buffers {
+		if k.Writes(b) {
+			kernel.Writes = merge(kernel.Writes, values[b])
+		} else {
+			kernel.Reads = merge(kernel.Reads, values[b])
+		}
+		kernel.Bytes += values[b].Bytes
+	}
+	for _, c := range k.Cuts {
+		if cut := (Cut{values[c.Buffer].Name, values[c.Buffer].From, c.Reason}); !slices.Contains(kernel.Cuts, cut) {
+			kernel.Cuts = append(kernel.Cuts, cut)
+		}
+	}
+	return kernel
+}
+
+// merge adds v to values, as one with the other parts of its step, such as its offsets or its length.
+func merge(values []Value, v Value) []Value {
+	at := slices.IndexFunc(values, func(other Value) bool { return other.Name == v.Name && other.From == v.From })
+	if at < 0 {
+		return append(values, v)
+	}
+	values[at].Bytes += v.Bytes
+	values[at].AtMost = values[at].AtMost || v.AtMost
+	return values
+}
