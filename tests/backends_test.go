@@ -74,6 +74,7 @@ var modes = []struct {
 type cleaner interface {
 	require.TestingT
 	Cleanup(func())
+	Logf(format string, args ...any)
 }
 
 // compile builds g for each back end, fused and unfused.

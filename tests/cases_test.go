@@ -25,7 +25,7 @@ import (
 //go:embed testdata/*.jsonl
 var testdata embed.FS
 
-var caseFiles = []string{"dense", "ragged", "fusion"}
+var caseFiles = []string{"dense", "ragged", "fusion", "keys"}
 
 // testCase is one line of a case file.
 type testCase struct {

@@ -37,14 +37,14 @@ func TestElementwiseOperationsOfEveryType(t *testing.T) {
 			"a + b", "a - b", "a * b", "a / b", "where(b != 0, a // b, a)", "where(b != 0, a % b, a)", "-a", "abs(a)",
 			"a & b", "a | b", "a ^ b", "~a", "a << b", "a >> b", "a and b", "a or b", "not a",
 			"a == b", "a != b", "a < b", "a <= b", "a > b", "a >= b", "minimum(a, b)", "maximum(a, b)", "clip(a, b, 5)",
-			"floor(a)", "ceil(a)", "round(a)", "isnan(a)", "sqrt(a)", "where(b >= 0, pow(a, b), a)", "fma(a, b, a)",
+			"floor(a)", "ceil(a)", "round(a)", "isnan(a)", "sqrt(a)", "pow(a, maximum(b, False))", "fma(a, b, a)",
 		), vectors(1, 700)...)
 	})
 }
 
 func TestTranscendentalFunctionsAreCloseInEveryFloatType(t *testing.T) {
 	inputs := with(input{"x", "f64[n]", rarely(5, edges, spread)})
-	steps := []string{"_x: @(x)", "exp(_x)", "expm1(_x)", "log(_x)", "log1p(_x)", "tanh(_x)", "sin(_x)", "cos(_x)"}
+	steps := []string{"_x: @(x)", "exp(_x)", "expm1(_x)", "log(_x)", "log1p(_x)", "tanh(_x)", "sin(_x)", "cos(_x)", "pow(_x, shift(_x, 1))"}
 	forEach(t, []string{"f16", "bf16", "f32", "f64"}, inputs, steps, vectors(700))
 }
 

@@ -64,7 +64,7 @@ var forms = []struct {
 	{1, lists, "ragged({values($x);values($like);$flat}, {offsets=offsets($x);lengths=lengths($like);lengths=$perRow})"},
 	{4, lists, "{values;flatten;offsets;lengths;row_ids;ranks}($x)"},
 	{2, flat, "expand({i64($x) % 4;i32($x > 2);$x})"},
-	{2, shaped, "repeat($x, {i64($perRow) % 3;$perRow;2})"},
+	{2, shaped, "repeat($x, {i64($perRow) % 3;$perRow;i32(flatten($like)) & 1;2})"},
 	{1, lists, "pad($x, {1;3;8}{;, fill=$fill})"},
 	{2, flat, "run_lengths($x)"},
 }

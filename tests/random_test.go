@@ -41,6 +41,9 @@ func TestRandomGraphs(t *testing.T) {
 	t.Parallel()
 	var tried, settled atomic.Int64
 	t.Cleanup(func() {
+		if t.Failed() {
+			return // shrinking has swamped the counts
+		}
 		t.Logf("%d of %d runs had one right answer, and were compared", settled.Load(), tried.Load())
 		assert.GreaterOrEqual(t, 10*settled.Load(), 8*tried.Load(), "too few runs prove anything")
 	})
@@ -89,10 +92,11 @@ func randomLayout(seed uint64, most int) layout {
 
 // check compares the program with the reference on each layout, and returns on how many that was possible.
 func (g *generator) check(t cleaner, on []backend, layouts []layout) (settled int) {
+	t.Logf("%vwith %v", g.program, g.fills)
 	builds := compile(t, on, g.load(t).Graph)
 	for _, l := range layouts {
 		if err := g.compare(builds, l); !errors.Is(err, reference.ErrOpen) {
-			require.NoError(t, err, "%v\nwith %v\non %v", g.program, g.fills, l)
+			require.NoError(t, err, "on %v", l)
 			settled++
 		}
 	}

@@ -37,13 +37,14 @@ func bitwise(t Type) Type {
 }
 
 func shifting(t Type) Type { return counting(bitwise(t)) }
+func dividing(t Type) Type { return narrow(t).fractional() }
 func floating(t Type) Type { return smallest(Float, narrow(t)) }
 
 var rules = map[string]rule{
 	"+":       {same, arithmetic((*big.Int).Add, func(a, b float64) float64 { return a + b })},
 	"-":       {numeric, arithmetic((*big.Int).Sub, func(a, b float64) float64 { return a - b })},
 	"*":       {narrow, arithmetic((*big.Int).Mul, func(a, b float64) float64 { return a * b })},
-	"/":       {Type.fractional, arithmetic(nil, func(a, b float64) float64 { return a / b })},
+	"/":       {dividing, arithmetic(nil, func(a, b float64) float64 { return a / b })},
 	"//":      {counting, func(t Type, x []Number) Number { return divide(t, x[0], x[1])[0] }},
 	"%":       {counting, func(t Type, x []Number) Number { return divide(t, x[0], x[1])[1] }},
 	"&":       {bitwise, arithmetic((*big.Int).And, nil)},

@@ -103,6 +103,9 @@ func (c *call) take() any {
 	if len(result.Data) == 0 && c.keywords["fill"] == nil && slices.ContainsFunc(indices, outside(length)) {
 		c.doubted = earliest(c.doubted, c.fault("out of range", -1))
 	}
+	if bad := result.poison(); bad != nil && picks.Axes() == 0 {
+		bad.Position = -1 // the fault is in the one index
+	}
 	if picks.IsList() {
 		require(x.Axes() == 1, "a list of indices reads a flat array")
 		return picks.with(x.Type, result.Data)
@@ -118,6 +121,7 @@ func (c *call) takeRows(x *Value, rows []int, single bool) *Value {
 	require(!filled || c.keywords["fill"] == noRows{}, "a list's fill is []")
 	for i, row := range rows {
 		if outside(x.Len())(row) {
+			c.check(filled || !single, "out of range")
 			if rows[i] = -1; !filled {
 				panic(c.fault("out of range", i))
 			}

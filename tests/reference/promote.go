@@ -67,7 +67,6 @@ func (t Type) widened() Type {
 
 // fractional returns the type of a quotient or a mean of t.
 func (t Type) fractional() Type {
-	require(t != "i128", "i128 does not divide")
 	if t.Kind() == Float {
 		return t
 	}

@@ -77,6 +77,9 @@ func (c *call) expand() any {
 
 func (c *call) repeat() any {
 	x := c.value(0)
+	if !x.IsList() {
+		x = vector(x.Type, x.Data)
+	}
 	var counts []int
 	if c.value(1).Axes() == 0 {
 		counts = slices.Repeat([]int{c.count(1)}, x.Len())
