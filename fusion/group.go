@@ -227,7 +227,7 @@ func (s *schedule) open(n *ir.Node) *group {
 		id: len(s.groups), level: s.of(n).ready, root: domain(n),
 		domains: map[*ir.Node]bool{}, holds: map[*ir.Node]bool{},
 	}
-	var needs []edge
+	needs := edges(n) // an operand may have got a group since n was added
 	if g.root != nil {
 		needs = append(needs, edge{g.root, broadcast})
 		s.addDomain(g, g.root)

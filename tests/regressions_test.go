@@ -1,0 +1,17 @@
+package tests
+
+import "testing"
+
+// TestRegressions holds graphs that once went wrong, most of them shrunk from random ones.
+func TestRegressions(t *testing.T) {
+	t.Parallel()
+	vector, matrix := input{"x", "f32[n]", small}, input{"m", "f32[r, c]", small}
+	for name, p := range map[string]program{
+		"a scan down columns that is carried in a wider type": with(matrix).compute("cumsum(m, axis=0, reverse=True)"),
+		"a gather from a map that is also an output":          with(vector).compute("big: x > 1", "big[n // 2:]"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			agree(t, p, layout{n: 9, r: 3, c: 2, k: 4}, layout{n: 5000, r: 300, c: 33, k: 70, rows: "skewed", seed: 1})
+		})
+	}
+}
