@@ -40,6 +40,7 @@ func TestACSVThatCannotBeReadSaysWhy(t *testing.T) {
 		"x,y\n1,2\n\n,3\n":         `column "x": row 1 (line 4): the value is null or empty`,
 		"x,y\n1,2\n3\n":            "line 3 has 1 cells, but the header has 2",
 		"x,y\n1e39,2\n":            "does not fit f32",
+		"x,y\r1,2\r":               "carriage return",
 		"x,x\n1,2\n":               "ambiguous",
 		"x\n2024-01-02 03:04:05\n": "is a time, which reads as i64",
 		"":                         "the file is empty",

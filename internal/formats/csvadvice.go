@@ -101,7 +101,7 @@ func (f *csvFile) cellAdvice(err error, cell string, row int) string {
 	case !isWord(strings.Replace(strings.TrimSpace(cell), ",", ".", 1)):
 		return decimalAdvice + " and the file's --separator; separators between thousands cannot be read"
 	case row == 0:
-		return "text is declared as list<u8>; if this line is the header, pass --skip-lines and the number of lines above it"
+		return "if the column holds text, declare it as list<u8>; if this line is the header, pass --skip-lines and the number of lines above it"
 	}
 	return ""
 }

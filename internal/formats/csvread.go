@@ -48,14 +48,25 @@ func (d dialect) open(data []byte, options CSVOptions) (table, error) {
 	}
 	options.Separator = cmp.Or(options.Separator, rune(d))
 	f := &csvFile{CSVOptions: options, data: data}
+	if err := f.readHeader(); err != nil {
+		return table{}, err
+	}
+	return table{names: f.names, read: f.read, looseNames: true, advice: f.advice}, nil
+}
+
+// readHeader refuses a header that is really data, which would otherwise be lost without a word.
+func (f *csvFile) readHeader() error {
 	header, err := f.rows().next()
 	if errors.Is(err, io.EOF) {
-		return table{}, errors.New("the file is empty: it has no header")
+		return errors.New("the file is empty: it has no header")
 	}
 	if err != nil {
-		return table{}, withAdvice(err, f.separatorAdvice())
+		return withAdvice(err, f.separatorAdvice())
 	}
 	for i, cell := range header {
+		if strings.Contains(cell, "\r") {
+			return errors.New("the header runs on, since lines end in a carriage return alone: save the file with LF or CRLF line endings")
+		}
 		if f.NoHeader {
 			cell = strconv.Itoa(i)
 		}
@@ -65,10 +76,10 @@ func (d dialect) open(data []byte, options CSVOptions) (table, error) {
 		f.names = f.names[:len(f.names)-1]
 	}
 	if !f.NoHeader && !slices.ContainsFunc(f.names, isWord) {
-		return table{}, fmt.Errorf("the header holds only numbers, such as %q: to take columns by their number, "+
+		return fmt.Errorf("the header holds only numbers, such as %q: to take columns by their number, "+
 			"pass --no-header, with --skip-lines 1 if that line is not data", f.names[0])
 	}
-	return table{names: f.names, read: f.read, looseNames: true, advice: f.advice}, nil
+	return nil
 }
 
 func isWord(cell string) bool {

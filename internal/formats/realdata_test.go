@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,18 +10,11 @@ import (
 
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/formats/convert"
+	"github.com/weft/weft/internal/testenv"
 )
 
-func dataFile(t *testing.T, name string) string {
-	folder := os.Getenv("WEFT_DATA")
-	if folder == "" {
-		t.Skip("WEFT_DATA does not name a folder of real files")
-	}
-	return filepath.Join(folder, name)
-}
-
 func TestFilesThatNumPyWrote(t *testing.T) {
-	paths, err := filepath.Glob(dataFile(t, "npy/*"))
+	paths, err := filepath.Glob(testenv.Data(t, "npy/*"))
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
 	for _, path := range paths {
@@ -46,7 +38,7 @@ func TestRealColumns(t *testing.T) {
 		{"birdstrikes.csv:speed ias in knots", filled(dense(elem.I16, 1), 0), "[300,200,", ""},
 		{"birdstrikes.csv:speed ias in knots", dense(elem.I16, 1), "", "no fill"},
 	} {
-		got, err := loadX("x="+dataFile(t, c.source), c.as, CSVOptions{})
+		got, err := loadX("x="+testenv.Data(t, c.source), c.as, CSVOptions{})
 		if c.fault != "" {
 			assert.ErrorContains(t, err, c.fault)
 			continue

@@ -115,35 +115,29 @@ func (p Plan) values() map[*fusion.Buffer]Value {
 		}
 		values[b] = v
 	}
-	for _, k := range slices.Backward(p.source.Kernels) {
-		for in := range k.All() {
-			if in.Writes() {
-				v := values[in.Buffer]
-				v.From = k.ID
-				values[in.Buffer] = v
-			}
-		}
-	}
 	return values
 }
 
+// describeKernel also records k as the latest writer of its values.
 func describeKernel(k *planner.Kernel, values map[*fusion.Buffer]Value) Kernel {
 	kernel := Kernel{
 		ID: k.ID, Name: k.Name, Stream: k.Stream, After: append([]int{}, k.After...), Steps: append([]string{}, k.Steps...),
 		Reads: []Value{}, Writes: []Value{}, Cuts: []Cut{},
 	}
-	for _, b := range k.Buffers {
-		if k.Writes(b) {
-			kernel.Writes = merge(kernel.Writes, values[b])
-		} else {
-			kernel.Reads = merge(kernel.Reads, values[b])
-		}
-		kernel.Bytes += values[b].Bytes
-	}
 	for _, c := range k.Cuts {
 		if cut := (Cut{values[c.Buffer].Name, values[c.Buffer].From, c.Reason}); !slices.Contains(kernel.Cuts, cut) {
 			kernel.Cuts = append(kernel.Cuts, cut)
 		}
+	}
+	for _, b := range k.Buffers {
+		v := values[b]
+		if k.Writes(b) {
+			v.From = k.ID
+			values[b], kernel.Writes = v, merge(kernel.Writes, v)
+		} else {
+			kernel.Reads = merge(kernel.Reads, v)
+		}
+		kernel.Bytes += v.Bytes
 	}
 	return kernel
 }

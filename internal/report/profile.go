@@ -80,7 +80,7 @@ func (t Traffic) Rate() string {
 	if t.Time <= 0 {
 		return "-"
 	}
-	rate := fmt.Sprintf("%.1f GB/s", float64(t.Bytes)/float64(t.Time)/1e3)
+	rate := fmt.Sprintf("%.2f GB/s", float64(t.Bytes)/float64(t.Time)/1e3)
 	if t.Share > 0 {
 		rate += fmt.Sprintf(" (%.0f%% of peak)", 100*t.Share)
 	}
@@ -105,6 +105,9 @@ func describeRun(p *exec.Profile) Run {
 		Kernels: []Timing{}, Traffic: traffic(p.Bytes, p.Time), span: microseconds(p.Span),
 	}
 	for id, k := range p.Kernels {
+		if p.Device.Arch == 0 { // The CPU runs one kernel at a time, whatever streams the plan has.
+			k.Stream, run.Streams = 0, 1
+		}
 		steps := append([]string{}, k.Steps...)
 		run.Kernels = append(run.Kernels, Timing{id, k.Name, steps, k.Stream, microseconds(k.Start), traffic(k.Bytes, k.Duration)})
 	}

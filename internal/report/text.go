@@ -44,7 +44,12 @@ func boundedBytes(n int64, atMost bool) string {
 }
 
 // Count returns "1 launch" or "2 launches".
-func Count(n int, noun string) string { return english.Plural(n, noun, "") }
+func Count(n int, noun string) string {
+	if strings.HasSuffix(noun, "ch") {
+		return english.Plural(n, noun, noun+"es")
+	}
+	return english.Plural(n, noun, "")
+}
 
 // Describe returns a device's model and size.
 func Describe(d exec.Info) string {
@@ -149,12 +154,11 @@ func (p *Profile) heading() string {
 
 // summaries compares the two runs. Without a GPU, what was only planned stands apart from what was measured.
 func (p *Profile) summaries() []table {
-	onGPU := p.info.Arch != 0
 	labels := []string{"Measured on " + p.Device, "launches", "host waits", "allocations", "bytes moved", "time", "bandwidth"}
 	measured := beside(labels, func(s side) []any {
 		return []any{s.Title, s.Launches, s.HostSyncs, s.Allocations, Bytes(s.Bytes), s.Time, s.Rate()}
 	}, p.sides()...)
-	if onGPU {
+	if p.info.Arch != 0 {
 		return []table{measured}
 	}
 	measured[1][0] = "kernels run"
@@ -167,7 +171,7 @@ func (p *Profile) verdict() string {
 	if p.Plan.source.Options.Unfused || p.Time <= 0 {
 		return "The times are those of " + device + "."
 	}
-	return fmt.Sprintf("Fused runs at %.2f times the speed of unfused on %s.", p.Unfused.Time/p.Time, device)
+	return fmt.Sprintf("Fused, it runs %.2f times as fast as unfused on %s.", p.Unfused.Time/p.Time, device)
 }
 
 func (s side) kernelTable() table {
