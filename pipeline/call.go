@@ -165,7 +165,7 @@ func (c *call) choice(name string, choices ...string) string {
 }
 
 // flags are the options that an argument of the same name turns on.
-var flags = []graph.Flag{graph.KeepDims, graph.Exclusive, graph.Reverse}
+var flags = []graph.Flag{graph.KeepDims, graph.Exclusive, graph.Reverse, graph.Descending}
 
 // options turns the arguments that many operations share into the graph's options. Unless dtype says
 // otherwise, fill and initial are converted to type t.

@@ -42,6 +42,7 @@ func Families() []Family {
 		{"Compact", slices.Clone(compactRows)},
 		{"Gather", slices.Clone(gatherRows)},
 		{"Segment", slices.Clone(segmentRows)},
+		{"Keys", slices.Clone(keysRows)},
 	}
 }
 
