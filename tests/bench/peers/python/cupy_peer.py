@@ -13,6 +13,11 @@ from peer import Results
 class CuPy(NumPy):
     xp = cp
 
+    def adopt(self, workload: str, inputs: list[Array]) -> list[Array]:
+        if inputs[0].size >= 2**31:  # CuPy hands CUB only sizes that fit in 32 bits.
+            raise NotImplementedError
+        return super().adopt(workload, inputs)
+
     def finish(self, results: Results) -> None:
         for result in results:
             if result.ndim == 0:

@@ -12,6 +12,7 @@ jax.config.update("jax_enable_x64", True)
 
 class Jax(NumPy):
     xp = jnp
+    compiles_each_size = True
 
     def compile(self, workload: Workload) -> Workload:
         compiled: Workload = jax.jit(workload)

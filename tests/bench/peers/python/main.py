@@ -82,6 +82,8 @@ def arguments(peer: Peer, case: Case, copies: int) -> list[list[Array]]:
 
 def check(peer: Peer, case: Case) -> None:
     """Makes the first call, which compiles, and compares its results with the reference's digests."""
+    if not case.digests and not peer.compiles_each_size:
+        return
     results = compiled(case)(*arguments(peer, case, 1)[0])
     peer.finish(results)
     if not case.digests:

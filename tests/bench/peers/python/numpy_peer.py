@@ -29,11 +29,14 @@ class NumPy(Peer):
     def compress(self, keep: Array, x: Array) -> Array:
         return x.compress(keep)
 
+    def running_sum(self, x: Array, dtype: Any = None) -> Array:
+        return x.cumsum(dtype=dtype)
+
     def cummax(self, x: Array) -> Array:
         return np.maximum.accumulate(x)
 
     def offsets_of(self, lengths: Array) -> Array:
-        return self.xp.pad(lengths.cumsum(0, dtype=self.xp.int32), (1, 0))
+        return self.xp.pad(self.running_sum(lengths, self.xp.int32), (1, 0))
 
     def repeat(self, x: Array, offsets: Array, total: int) -> Array:
         return np.repeat(x, np.diff(offsets))
@@ -61,10 +64,10 @@ class NumPy(Peer):
         return (self.xp.flatnonzero(x),)
 
     def cumsum(self, x: Array) -> Results:
-        return (x.cumsum(0),)
+        return (self.running_sum(x),)
 
     def cumprod(self, x: Array) -> Results:
-        return (x.cumprod(0),)
+        return (x.cumprod(),)
 
     def argmin(self, x: Array) -> Results:
         return (x.argmin(),)
@@ -94,7 +97,7 @@ class NumPy(Peer):
     # Flat pipelines.
 
     def filter_scan(self, x: Array) -> Results:
-        return ((self.compress(x > 0.5, x) ** 2).cumsum(0),)
+        return (self.running_sum(self.compress(x > 0.5, x) ** 2),)
 
     def drawdown(self, x: Array) -> Results:
         peak = self.cummax(x)
@@ -104,7 +107,7 @@ class NumPy(Peer):
         return x.sum(), (x * x).sum(), x.argmin(), x.argmax(), self.xp.count_nonzero(x > 0.5)
 
     def split_lines(self, text: Array) -> Results:
-        quotes = (text == ord('"')).cumsum(0, dtype=self.xp.uint8)
+        quotes = self.running_sum(text == ord('"'), self.xp.uint8)
         return self.findall((text == ord("\n")) & (quotes & 1 == 0))
 
     def tpch_q6(self, shipped: Array, quantity: Array, price: Array, discount: Array) -> Results:
@@ -145,7 +148,7 @@ class NumPy(Peer):
         return (self.cast(xp.where(xp.diff(offsets) > 0, first - offsets[:-1], -1), xp.int64),)
 
     def segment_scan(self, offsets: Array, x: Array, ids: Array) -> Results:
-        total = x.cumsum(0, dtype=self.xp.float64)
+        total = self.running_sum(x, self.xp.float64)
         return (self.cast(total - (total - x)[offsets[ids]], x.dtype),)
 
     def prune(self, offsets: Array, x: Array, ids: Array) -> Results:

@@ -20,6 +20,8 @@ type Workload = Callable[..., Results]
 class Peer:
     """A library. It has a method for each workload, named as the workload is, less its type."""
 
+    compiles_each_size = False
+
     def __init__(self, source: ModuleType) -> None:
         """The source, NumPy or CuPy, makes the inputs."""
         self.source = source

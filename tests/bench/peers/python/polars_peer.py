@@ -95,7 +95,7 @@ class Polars(Peer):
         return select(x, X.sum(), (X * X).sum(), X.arg_min(), X.arg_max(), (X > 0.5).sum())
 
     def split_lines(self, text: pl.Series) -> Results:
-        return select(text, ((ord("\n") == X) & ((ord('"') == X).cum_sum() & 1 == 0)).arg_true())
+        return select(text, (X.eq(ord("\n")) & (X.eq(ord('"')).cum_sum() & 1 == 0)).arg_true())
 
     def tpch_q6(self, *columns: pl.Series) -> Results:
         lines, (shipped, quantity, price, discount) = table(columns)

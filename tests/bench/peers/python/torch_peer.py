@@ -39,6 +39,9 @@ class Torch(NumPy):
     def compress(self, keep: Array, x: Array) -> Array:
         return x[keep]
 
+    def running_sum(self, x: Array, dtype: Any = None) -> Array:
+        return x.cumsum(0, dtype=dtype)
+
     def cummax(self, x: Array) -> Array:
         return x.cummax(0).values
 
@@ -57,6 +60,9 @@ class Torch(NumPy):
     def findall(self, x: Array) -> Results:
         return (x.nonzero(),)
 
+    def cumprod(self, x: Array) -> Results:
+        return (x.cumprod(0),)
+
     def sort_pairs(self, keys: Array, values: Array) -> Results:
         # PyTorch has few operations on unsigned types. Flipping the top bit keeps the order.
         flipped, order = (keys.view(torch.int32) ^ -(2**31)).sort(stable=True)
@@ -74,6 +80,8 @@ class Torch(NumPy):
 
 
 class CompiledTorch(Torch):
+    compiles_each_size = True
+
     def compile(self, workload: Workload) -> Workload:
         torch._dynamo.config.capture_dynamic_output_shape_ops = True
         torch._dynamo.config.recompile_limit = 256
