@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
 // patience is how long a worker spins for its turn. It covers the work on a tile, so a longer wait
@@ -18,7 +20,8 @@ const patience = 50 * time.Microsecond
 type chain struct {
 	turn     atomic.Int64 // the block that may go
 	sleepers atomic.Int64
-	count    int // what a Rank carries
+	count    int         // what a Rank carries
+	next     vec.ByDigit // what a Bucket carries
 	moved    sync.Cond
 	_        [48]byte // keeps the turns of two chains in different cache lines
 }

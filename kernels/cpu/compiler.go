@@ -110,8 +110,10 @@ func (c *compiler) list(instrs []*fusion.Instr) {
 			c.fields[in] = c.scan(in)
 		case fusion.Reduce:
 			c.fields[in] = c.reduce(in)
-		case fusion.Count:
+		case fusion.Count, fusion.Bucket:
 			c.value(in)
+		case fusion.Accumulate:
+			c.accumulate(in)
 		case fusion.Store:
 			c.store(in)
 		case fusion.StoreAt:
@@ -149,6 +151,10 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 		return c.gather(in)
 	case fusion.Search:
 		return c.search(in)
+	case fusion.Bucket:
+		return c.bucket(in)
+	case fusion.Order:
+		return c.rankInRow(in)
 	case fusion.RowID:
 		return c.rowID()
 	case fusion.Rank:

@@ -25,6 +25,7 @@ type Kernel struct {
 	domains  int
 	chains   int
 	tallies  int
+	binSets  int
 	partials []int // the size of each value that a block leaves for the final phase
 
 	carriesFlat bool // some chain runs through the whole walk

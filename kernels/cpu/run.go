@@ -24,6 +24,7 @@ type run struct {
 	walk     walk
 	lead     *worker // the caller's goroutine
 	chains   []chain
+	alone    bool     // there is one worker
 	takeTurn bool     // several workers share the chains
 	partials [][]byte // for each of Kernel.partials, an element for each block
 
@@ -88,7 +89,7 @@ func (r *run) execute() (*Failure, error) {
 // prepare readies the memory that the given number of workers share.
 func (r *run) prepare(workers int) {
 	r.lead.reserve(&r.kernel.layout, r.walk.capacity())
-	r.takeTurn = workers > 1 && r.walk.chained
+	r.alone, r.takeTurn = workers <= 1, workers > 1 && r.walk.chained
 	for i := range r.chains {
 		r.chains[i].reset()
 	}
@@ -138,6 +139,9 @@ func (r *run) collect(w *worker) {
 	defer r.mu.Unlock()
 	for i, n := range w.tallies {
 		r.tallies[i] += n
+	}
+	for i := range w.bins {
+		w.bins[i].merge()
 	}
 	if w.failure != nil && w.failure.precedes(r.failure) {
 		r.failure = w.failure

@@ -25,6 +25,7 @@ type worker struct {
 
 	call    elem.Call
 	tallies []int
+	bins    []privateBins
 	failure *Failure
 	stalled bool // in this block, it slept for its turn or woke a worker that did
 }
@@ -37,6 +38,7 @@ func newWorker(k *Kernel) *worker {
 		homes:   make([]unsafe.Pointer, len(l.info)),
 		scalars: make([]vec.Splat, l.scalars),
 		tallies: make([]int, k.tallies),
+		bins:    make([]privateBins, k.binSets),
 	}
 	w.over[before].n, w.over[after].n = 1, 1
 	for r, info := range l.info {

@@ -1,0 +1,145 @@
+package vec
+
+import (
+	"slices"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/weft/weft/internal/elem"
+)
+
+// Accumulate adds each value to its bin, or with greatest keeps the greater. It skips the values whose
+// bin is out of range. The values are one for all if there is only one.
+func Accumulate(bins []uint64, at []int64, values []uint64, greatest bool) {
+	step := min(len(values)-1, 1)
+	for i, bin := range at {
+		switch {
+		case uint64(bin) >= uint64(len(bins)):
+		case greatest:
+			bins[bin] = max(bins[bin], values[i*step])
+		default:
+			bins[bin] += values[i*step]
+		}
+	}
+}
+
+// AccumulateShared is [Accumulate] for bins that other goroutines update too.
+func AccumulateShared(bins []uint64, at []int64, values []uint64, greatest bool) {
+	step := min(len(values)-1, 1)
+	for i, bin := range at {
+		switch v := values[i*step]; {
+		case uint64(bin) >= uint64(len(bins)):
+		case greatest:
+			raise(&bins[bin], v)
+		default:
+			atomic.AddUint64(&bins[bin], v)
+		}
+	}
+}
+
+func raise(bin *uint64, to uint64) {
+	for {
+		if old := atomic.LoadUint64(bin); old >= to || atomic.CompareAndSwapUint64(bin, old, to) {
+			return
+		}
+	}
+}
+
+// ByDigit holds a number for each value of a byte.
+type ByDigit [256]int64
+
+// Count adds how often each digit occurs where mask is true.
+func (counts *ByDigit) Count(digits, mask []byte) {
+	for i, d := range digits[:len(mask)] {
+		counts[d] += int64(mask[i] & 1)
+	}
+}
+
+// Deal gives each digit the next place for it, and uses that up where mask is true.
+func (next *ByDigit) Deal(places []int64, digits, mask []byte) {
+	mask = mask[:len(places)]
+	for i, d := range digits[:len(places)] {
+		places[i] = next[d]
+		next[d] += int64(mask[i] & 1)
+	}
+}
+
+// Order sets dst[i] to how many of keys[begin[i]:end[i]] come before keys[at[i]] in a stable sort. There
+// are n keys, and it looks at no more than most for each.
+type Order func(dst, at, begin, end []int64, keys unsafe.Pointer, n, most int)
+
+var orders = [...]Order{
+	elem.I8: order[int8], elem.I16: order[int16], elem.I32: order[int32], elem.I64: order[int64], elem.Index: order[int64],
+	elem.U8: order[uint8], elem.U16: order[uint16], elem.U32: order[uint32], elem.U64: order[uint64], elem.I128: orderWide,
+}
+
+// OrderOf returns the Order for keys of type t.
+func OrderOf(t elem.Type) Order { return orders[t] }
+
+// window returns the keys from begin to end, as far as that is allowed, and where they start.
+func window[T any](keys []T, begin, end int64, most int) ([]T, int64) {
+	begin = min(max(begin, 0), int64(len(keys)))
+	return keys[begin:max(min(end, begin+int64(most), int64(len(keys))), begin)], begin
+}
+
+// worthSorting is the length from which sorting a row beats comparing every pair.
+const worthSorting = 80
+
+func order[T number](dst, at, begin, end []int64, keys unsafe.Pointer, n, most int) {
+	var long rankedRow[T]
+	for i := range dst {
+		row, start := window(slice[T](keys, n), begin[i], end[i], most)
+		switch own := at[i] - start; {
+		case uint64(own) >= uint64(len(row)):
+			dst[i] = 0
+		case len(row) >= worthSorting:
+			dst[i] = int64(long.ranksOf(row)[own])
+		default:
+			dst[i] = rankAmong(row, own)
+		}
+	}
+}
+
+func rankAmong[T number](row []T, own int64) (rank int64) {
+	key := row[own]
+	for _, earlier := range row[:own] {
+		rank += bit(earlier <= key)
+	}
+	for _, later := range row[own:] {
+		rank += bit(later < key)
+	}
+	return rank
+}
+
+// rankedRow remembers the ranks in the latest row, since the next key is likely to lie there too.
+type rankedRow[T number] struct {
+	row, sorted []T
+	ranks, seen []int32
+}
+
+func (r *rankedRow[T]) ranksOf(row []T) []int32 {
+	if len(r.row) == len(row) && &r.row[0] == &row[0] {
+		return r.ranks
+	}
+	r.row, r.sorted, r.ranks = row, append(r.sorted[:0], row...), r.ranks[:0]
+	r.seen = append(r.seen[:0], make([]int32, len(row))...)
+	slices.Sort(r.sorted)
+	for _, key := range row {
+		lower, _ := slices.BinarySearch(r.sorted, key)
+		r.ranks = append(r.ranks, int32(lower)+r.seen[lower])
+		r.seen[lower]++
+	}
+	return r.ranks
+}
+
+func orderWide(dst, at, begin, end []int64, keys unsafe.Pointer, n, most int) {
+	for i := range dst {
+		row, start := window(slice[elem.Int128](keys, n), begin[i], end[i], most)
+		dst[i] = 0
+		if own := at[i] - start; uint64(own) < uint64(len(row)) {
+			for k, rival := range row {
+				dst[i] += bit(rival.Less(row[own]) || rival == row[own] && int64(k) < own)
+			}
+		}
+	}
+}

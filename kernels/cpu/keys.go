@@ -1,0 +1,114 @@
+package cpu
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/kernels/cpu/internal/vec"
+)
+
+const (
+	// mostPrivateBins is the most bins of which each worker keeps a copy. They fit its second cache.
+	mostPrivateBins = 1 << 15
+	// costOfOrder is what Kernel.cost counts for ranking a key in its row.
+	costOfOrder = 32 * costOfStrayAccess
+)
+
+// privateBins is a worker's share of an Accumulate, which it adds to the buffer when it is done.
+type privateBins struct {
+	own, shared []uint64
+	greatest    bool
+}
+
+func (s *span) words() []uint64 { return unsafe.Slice((*uint64)(s.data), s.len) }
+
+func (c *compiler) accumulate(in *fusion.Instr) {
+	buffer, greatest, id := c.buffers[in.Buffer], in.Op == elem.Max, c.binSets
+	c.binSets++
+	if in.Index > 0 {
+		c.emit(before, nil, func(w *worker) { clear(w.run.buffers[buffer].words()) })
+	}
+	at, value := c.targets(in), c.value(in.Args[1])
+	c.cost += costOfStrayAccess
+	c.emit(lanes, tuple{at, value}, func(w *worker) {
+		bins, n := w.run.buffers[buffer].words(), w.over[lanes].n
+		update, values := vec.Accumulate, elements[uint64](w, value, 1)
+		if in.Args[1].Scope == fusion.InLanes {
+			values = elements[uint64](w, value, n)
+		}
+		switch {
+		case w.run.alone:
+		case len(bins) <= mostPrivateBins:
+			bins = w.bins[id].standIn(bins, greatest)
+		default:
+			update = vec.AccumulateShared
+		}
+		update(bins, elements[int64](w, at, n), values, greatest)
+	})
+}
+
+// standIn returns the worker's own copy of the shared bins.
+func (p *privateBins) standIn(shared []uint64, greatest bool) []uint64 {
+	if p.shared == nil {
+		p.own, p.shared, p.greatest = slices.Grow(p.own[:0], len(shared))[:len(shared)], shared, greatest
+		clear(p.own)
+	}
+	return p.own
+}
+
+// merge adds the copy, if there is one, to the shared bins. Workers must take turns.
+func (p *privateBins) merge() {
+	for i := range p.shared {
+		if p.greatest {
+			p.shared[i] = max(p.shared[i], p.own[i])
+		} else {
+			p.shared[i] += p.own[i]
+		}
+	}
+	p.shared = nil
+}
+
+// bucket counts a tile's digits, takes its turn to claim that many places for each, and then deals them out.
+func (c *compiler) bucket(in *fusion.Instr) reg {
+	digits, mask, buffer := c.value(in.Args[0]), c.mask(in), c.buffers[in.Buffer]
+	id, dst := c.addChain(false), c.result(in)
+	c.emit(before, nil, func(w *worker) {
+		next, start := &w.run.chains[id].next, 0
+		for digit := range next {
+			next[digit] = int64(start)
+			start += w.run.buffers[buffer].index(digit)
+		}
+	})
+	c.cost += costOfStrayAccess
+	c.produce(lanes, dst, tuple{digits, mask}, func(w *worker) {
+		next := &w.run.chains[id].next
+		if w.run.takeTurn {
+			var claim vec.ByDigit
+			claim.Count(w.flags(digits), w.flags(mask))
+			w.await(id)
+			for digit, count := range claim {
+				claim[digit] = next[digit]
+				next[digit] += count
+			}
+			w.pass(id)
+			next = &claim
+		}
+		next.Deal(elements[int64](w, dst, w.over[lanes].n), w.flags(digits), w.flags(mask))
+	})
+	return dst
+}
+
+func (c *compiler) rankInRow(in *fusion.Instr) reg {
+	d, buffer, order := c.domainOf(in), c.buffers[in.Buffer], vec.OrderOf(in.Buffer.Type)
+	args, dst := c.valuesOf(in.Args), c.result(in)
+	c.cost += costOfOrder
+	c.produce(d, dst, args, func(w *worker) {
+		of := func(r reg) []int64 { return elements[int64](w, r, w.over[d].n) }
+		keys := &w.run.buffers[buffer]
+		order(of(dst), of(args[0]), of(args[1]), of(args[2]), keys.data, keys.len, ir.MaxOrderSpan)
+	})
+	return dst
+}
