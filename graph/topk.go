@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"cmp"
+
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
@@ -22,7 +24,7 @@ func (x *Node) TopK(k Int, opts ...Option) (values, indices *Node) {
 		rows, flat := l.lineUp(a, gather(opts, axisOption).axis(a.rank(), -1))
 		wanted := l.integer("k", k)
 		l.checkShape(l.negative(wanted), ir.Negative, "k is negative: %v", wanted)
-		k := l.Limit(wanted, l.Bound(flat.Len))
+		k := l.Limit(wanted, l.Bound(cmp.Or(rows.width, flat.Len)))
 
 		field, at := rows, l.Iota(flat.Len)
 		if l.exceeds(l.longest(rows), shortRow) != l.bool(false) {
@@ -51,38 +53,57 @@ func (l *lowering) truncate(rows lines, k *ir.Node) lines {
 	return rows
 }
 
-// contenders returns, in order, the positions of some elements of each row among which are its best k.
-//
-// One pass finds the best element of each chunk of a row. The winners lie in the best k chunks, and are
-// no worse than the best of the last of those, which is the bar.
-func (l *lowering) contenders(rows lines, flat, k *ir.Node) (field lines, at *ir.Node) {
-	widths, ends := l.widthsOf(rows), l.Gather(rows.Offsets, l.next(l.Iota(rows.Count)))
+// selection holds, for each row, which of its chunks can hold one of its best k elements.
+type selection struct {
+	sizes  *ir.Node // of each row's chunks; its last can be shorter
+	counts *ir.Node // of the chunks that are picked: k, or all there are
+	starts *ir.Node // of each picked chunk, in order
+	bars   *ir.Node // the worst that a winner can be, as falling gives it
+}
+
+// pickChunks finds the best element of each chunk of each row, in the only pass over all the data.
+// The winners lie in the best k chunks, and are no worse than the best of the last of those.
+func (l *lowering) pickChunks(rows lines, flat, k *ir.Node) selection {
 	// Chunks are ranked by comparing every pair, which limits their number. In one row, a sort can do it.
 	bySort := rows.single() && ceiling(k) > ir.MaxOrderSpan/chunksPerWinner
+	widths := l.widthsOf(rows)
 	sizes := l.Map(elem.Max, l.ceilDiv(widths, l.chunkCounts(widths, k, bySort)), l.Size(1))
 	counts := l.ceilDiv(widths, sizes)
 
 	chunks := l.linesOf(counts, rows.Len)
 	size := l.Gather(sizes, chunks.ids)
-	first := l.add(l.rowStarts(rows, chunks.ids), l.mul(l.ranksIn(chunks), size))
-	offsets := l.Segment(l.Map(elem.Min, l.add(first, size), l.Gather(ends, chunks.ids)))
+	rowStart, rowEnd := l.bounds(rows.level, chunks.ids)
+	starts := l.add(rowStart, l.mul(l.ranksIn(chunks), size))
+	offsets := l.Segment(l.Map(elem.Min, l.add(starts, size), rowEnd))
 	best := l.Reduce(ir.Min, l.OffsetRows(flat.Len, chunks.Len, offsets), l.falling(flat))[0]
 
 	place := l.standings(chunks, best, bySort)
-	bars := l.Place(rows.Count, l.where(l.equal(l.next(place), k), chunks.ids, l.Size(-1)), best)
-	bars = l.where(l.less(counts, k), l.Const(elem.Highest(best.Type)), bars)
+	kth := l.Place(rows.Count, l.where(l.equal(l.next(place), k), chunks.ids, l.Size(-1)), best)
+	return selection{
+		sizes: sizes, counts: l.Map(elem.Min, counts, k), starts: l.Compact(starts, l.less(place, k)),
+		bars: l.where(l.less(counts, k), l.Const(elem.Highest(best.Type)), kth),
+	}
+}
 
-	// The chunks that are picked are searched at their full size, though a row's last can be shorter.
-	searched := l.linesOf(l.mul(l.Map(elem.Min, counts, k), sizes), l.add(rows.Len, rows.Len))
-	picked := l.linesOf(l.Map(elem.Min, counts, k), rows.Len)
+// contenders returns, in order, the positions of some elements of each row among which are its best k.
+func (l *lowering) contenders(rows lines, flat, k *ir.Node) (field lines, at *ir.Node) {
+	s := l.pickChunks(rows, flat, k)
+	picked := l.linesOf(s.counts, rows.Len)
+	searched := l.linesOf(l.mul(s.counts, s.sizes), l.add(rows.Len, rows.Len))
+
 	row, rank := searched.ids, l.ranksIn(searched)
-	size = l.Gather(sizes, row)
+	size := l.Gather(s.sizes, row)
 	chunk := l.divide(rank, size)
-	start := l.Gather(l.Compact(first, l.less(place, k)), l.add(l.rowStarts(picked, row), chunk))
+	start := l.Gather(s.starts, l.add(l.rowStarts(picked, row), chunk))
 	at = l.add(start, l.sub(rank, l.mul(chunk, size)))
+	_, rowEnd := l.bounds(rows.level, row)
+	passes := l.and(l.less(at, rowEnd), l.Map(elem.Le, l.falling(l.Gather(flat, at)), l.Gather(s.bars, row)))
 
-	passes := l.and(l.less(at, l.Gather(ends, row)), l.Map(elem.Le, l.falling(l.Gather(flat, at)), l.Gather(bars, row)))
-	return lines{level: l.filteredLevel(searched.level, passes)}, l.Compact(at, passes)
+	// Few pass unless the data is sorted or full of ties, so the sort that follows gets little room at first.
+	kept := l.FilteredRows(searched.Rows, passes)
+	likely := l.Map(elem.Min, l.Product(l.Size(2), l.Bound(rows.Count), l.next(l.Bound(k))), l.Bound(rows.Len))
+	n := l.reserve(l.Cast(I64, kept.Len), likely)
+	return lines{level: l.offsetLevel(n, rows.Count, kept.Offsets)}, l.View(l.Compact(at, passes), n)
 }
 
 // chunkCounts returns into how many chunks, at most, to cut rows of the given widths.
