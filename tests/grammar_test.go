@@ -67,6 +67,15 @@ var forms = []struct {
 	{2, shaped, "repeat($x, {i64($perRow) % 3;$perRow;i32(flatten($like)) & 1;2})"},
 	{1, lists, "pad($x, {1;3;8}{;, fill=$fill})"},
 	{2, flat, "run_lengths($x)"},
+
+	// Keys.
+	{3, shaped, "{sort;argsort}($x{;$axis}{;;, descending=True})"},
+	{1, flat, "$like[argsort($x)]"},
+	{2, shaped, "topk($x, {1;3;40;$count}{;$axis})"},
+	{1, shaped, "{unique_counts($x);group_by($x, $like);group_by($x, $bin, n={5;300})}"},
+	{3, shaped, `scatter($x, {i64($any) % len($x);i32($like) % len($x);$index;-1}, {$x;$like;$flat;$fill}{;, op="{add;add;min;max}"})`},
+	{2, shaped, "bincount({$bin;$bin;$x}, {5;300;len($x) + 5}{;, weights=$x})"},
+	{1, shaped, "histogram($x, {1;4;10}, {0;-1.5}, {1;3.1;len($x)})"},
 }
 
 var phrases = map[string]string{
@@ -75,6 +84,7 @@ var phrases = map[string]string{
 	"compare":  "{<;>;>;<=;>=;!=;!=;==}",
 	"literal":  "{0;1;1;2;3;4;-1;0.5;1.5;True}",
 	"fill":     "{0;1;7;-1;$scalar}",
+	"bin":      "i32($like) % 5",
 	"count":    "{len($flat) // 2;count_nonzero($mask)}",
 	"axis":     ", axis={-1;-1;-1;0;1}",
 	"scanning": "{;;;, exclusive=True}{;;;, reverse=True}",
