@@ -10,6 +10,7 @@ import (
 
 	"github.com/pbnjay/memory"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/weft/weft/exec"
 )
@@ -113,21 +114,23 @@ func (p *pantry) inputs(c *benchCase) (in arrays) {
 	return in
 }
 
-// Cases with more bytes of input than this would not fit on the device side by side. They mostly
-// use the kernels that smaller ones have compiled.
-const compiledAheadBytes = 1 << 27
+// Cases run ahead of timing, to compile their kernels, while their inputs together take no more
+// than aheadBytes of the device. Larger ones than largestAhead mostly share the kernels of others.
+const aheadBytes, largestAhead = 2 << 30, 320 << 20
 
 // runBatch prepares the cases on all cores, and then times each on a quiet machine.
 func (r *runner) runBatch(ctx context.Context, batch []*benchCase) {
 	var shared pantry
 	var group errgroup.Group
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	room := semaphore.NewWeighted(aheadBytes)
 	wants := make([]arrays, len(batch))
 	for i, c := range batch {
 		group.Go(func() error {
 			in := shared.inputs(c)
 			wants[i] = c.loop(in)
-			if c.inputBytes() <= compiledAheadBytes {
+			if bytes := int64(c.inputBytes()); bytes <= largestAhead && room.Acquire(ctx, bytes) == nil {
+				defer room.Release(bytes)
 				// The timed run meets any error again, and reports it.
 				_ = r.engine.compile(ctx, c, in, r.among(weft, unfused))
 			}
