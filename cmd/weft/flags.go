@@ -150,12 +150,3 @@ func (f *runFlags) open(command *cobra.Command) (*exec.Device, error) {
 	}
 	return device, err
 }
-
-// paths returns the files that a run of the pipeline in file reads.
-func (f *runFlags) paths(file string) []string {
-	paths := []string{file}
-	for _, source := range f.sources {
-		paths = append(paths, source.Path)
-	}
-	return paths
-}

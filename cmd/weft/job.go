@@ -3,6 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +14,7 @@ import (
 	"github.com/weft/weft/internal/formats"
 	"github.com/weft/weft/internal/formats/convert"
 	"github.com/weft/weft/internal/host"
+	"github.com/weft/weft/internal/safefile"
 	"github.com/weft/weft/pipeline"
 )
 
@@ -20,6 +24,29 @@ type job struct {
 	device *exec.Device
 	params map[string]elem.Scalar
 	data   *formats.Data
+}
+
+// carryOut does work on the job of the pipeline in file, and then writes the results. Those that
+// could not be written are refused before the work begins.
+func (f *runFlags) carryOut(command *cobra.Command, file string, p *pipeline.Pipeline, results []safefile.File, work func(*job) error) error {
+	inputs := []string{file}
+	for _, source := range f.sources {
+		inputs = append(inputs, source.Path)
+	}
+	if err := safefile.Check(results, inputs); err != nil {
+		return err
+	}
+	j, err := f.newJob(command, p)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(work(j), j.close()); err != nil {
+		return err
+	}
+	// From here an interrupt must not end the process at once, or it would leave drafts behind.
+	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	return safefile.WriteAll(ctx, results)
 }
 
 func (f *runFlags) newJob(command *cobra.Command, p *pipeline.Pipeline) (_ *job, err error) {

@@ -7,12 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
-
-	"github.com/weft/weft/internal/safefile"
 )
 
 // The exit statuses.
@@ -79,14 +75,4 @@ func onPipelines(command *cobra.Command, several bool) *cobra.Command {
 	}
 	command.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt)
 	return command
-}
-
-// save writes files whole or not at all, even if the command is interrupted meanwhile.
-func save(ctx context.Context, files []safefile.File) error {
-	if len(files) == 0 {
-		return nil
-	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	return safefile.WriteAll(ctx, files)
 }

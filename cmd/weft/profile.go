@@ -54,18 +54,11 @@ func (o *profileOptions) profile(command *cobra.Command, file string) error {
 	if o.html != "" {
 		files = append(files, safefile.File{Path: o.html, Write: func(w io.Writer) error { return profile.WriteHTML(w) }})
 	}
-	if err := safefile.Check(files, o.paths(file)); err != nil {
+	err = o.carryOut(command, file, p, files, func(j *job) (err error) {
+		profile, err = o.measure(command.Context(), file, j)
 		return err
-	}
-	j, err := o.newJob(command, p)
+	})
 	if err != nil {
-		return err
-	}
-	profile, err = o.measure(command.Context(), file, j)
-	if err := errors.Join(err, j.close()); err != nil {
-		return err
-	}
-	if err := save(command.Context(), files); err != nil {
 		return err
 	}
 	if o.json {

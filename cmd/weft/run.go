@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -52,18 +51,11 @@ func (o *runOptions) run(command *cobra.Command, file string) error {
 	for _, target := range targets {
 		files = append(files, safefile.File{Path: target.Path, Write: func(w io.Writer) error { return target.Write(w, outputs) }})
 	}
-	if err := safefile.Check(files, o.paths(file)); err != nil {
+	err = o.carryOut(command, file, p, files, func(j *job) (err error) {
+		outputs, err = j.run(command.Context(), o.noFuse)
 		return err
-	}
-	j, err := o.newJob(command, p)
+	})
 	if err != nil {
-		return err
-	}
-	outputs, err = j.run(command.Context(), o.noFuse)
-	if err := errors.Join(err, j.close()); err != nil {
-		return err
-	}
-	if err := save(command.Context(), files); err != nil {
 		return err
 	}
 	if o.json {

@@ -71,11 +71,13 @@ func (c Cut) String() string {
 }
 
 func join[T any](items []T) string {
-	words := make([]string, len(items))
+	words, separator := make([]string, len(items)), ", "
 	for i, item := range items {
-		words[i] = fmt.Sprint(item)
+		if words[i] = fmt.Sprint(item); strings.Contains(words[i], ",") { // a step with several results
+			separator = "; "
+		}
 	}
-	return cmp.Or(strings.Join(words, ", "), "-")
+	return cmp.Or(strings.Join(words, separator), "-")
 }
 
 func (p Plan) title() string {
