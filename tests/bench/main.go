@@ -38,7 +38,7 @@ func newCommand() *cobra.Command {
 		RunE:         func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	root.CompletionOptions.DisableDefaultCmd = true
-	o.selection.addFlags(root)
+	o.addFlags(root)
 	flags := root.Flags()
 	flags.StringVar(&o.device, "device", "auto", "auto, cpu or cuda")
 	flags.StringSliceVar(&o.whom, "who", nil, "whom to time (default all that suit the device)")

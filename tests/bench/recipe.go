@@ -40,12 +40,12 @@ func below(t elem.Type, limit int, shape ...int) recipe { return steps(t, 0, 1, 
 
 // random is uniform over [0, 1) for floats, and over the whole range for other types.
 func random(t elem.Type, shape ...int) recipe {
-	switch {
-	case t == elem.Bool:
+	switch t {
+	case elem.Bool:
 		return below(t, 2, shape...)
-	case t == elem.F32:
+	case elem.F32:
 		return steps(t, 0, 0x1p-24, 1<<24, shape...)
-	case t == elem.F64:
+	case elem.F64:
 		return steps(t, 0, 0x1p-32, 1<<32, shape...)
 	}
 	return recipe{kind: "bits", typ: t, shape: shape}
