@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -18,6 +19,8 @@ type Binding struct {
 	scalar elem.Scalar
 	buffer *Buffer
 	stream *Stream
+	result *Result
+	output string
 }
 
 type bindingKind uint8
@@ -26,6 +29,7 @@ const (
 	fromArray bindingKind = iota
 	fromScalar
 	fromBuffer
+	fromResult
 	intoBuffer
 	onStream
 )
@@ -36,6 +40,11 @@ func BindArray(name string, a Array) Binding { return Binding{kind: fromArray, n
 // BindBuffer gives the named input or parameter data that is already on the device.
 func BindBuffer(name string, b *Buffer) Binding {
 	return Binding{kind: fromBuffer, name: name, buffer: b}
+}
+
+// BindOutput gives the named input an output of an earlier run, which stays on the device.
+func BindOutput(name string, r *Result, output string) Binding {
+	return Binding{kind: fromResult, name: name, result: r, output: output}
 }
 
 // Into has the elements of the named output written to the start of b, whatever b's shape. After a
@@ -90,6 +99,8 @@ func (r *run) bindOne(b *Binding) error {
 		return about(b.name, r.bindScalar(in, b.scalar))
 	case fromArray:
 		return about(b.name, r.bindArray(in, &b.array))
+	case fromResult:
+		return about(b.name, r.bindOutput(in, b.result, b.output))
 	default:
 		return about(b.name, r.bindBuffer(in, b.buffer))
 	}
@@ -119,6 +130,17 @@ func (r *run) bindArray(in *input, a *Array) error {
 		r.sources[in.first+1+i] = hostVector(level)
 	}
 	return r.measure(in, a.Shape)
+}
+
+func (r *run) bindOutput(in *input, from *Result, output string) error {
+	if from == nil {
+		return invalid("the result is nil")
+	}
+	b, err := from.Buffer(output)
+	if err != nil {
+		return err
+	}
+	return errors.Join(r.bindBuffer(in, b), b.Close())
 }
 
 func (r *run) bindBuffer(in *input, b *Buffer) error {

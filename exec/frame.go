@@ -95,9 +95,19 @@ func (f *frame) evaluate() {
 		case n.Kind == ir.Map:
 			f.values[n.ID] = n.Op.Eval(n.Type, f.appendValues(operands, n.Args)...)
 		case f.guesses[n] != nil:
-			f.values[n.ID] = elem.Int(elem.Index, f.room.capacity(n, f.size(f.guesses[n])))
+			f.values[n.ID] = elem.Int(elem.Index, f.capacity(n))
 		}
 	}
+}
+
+// capacity returns the size to try for a capacity whose guess has been evaluated.
+func (f *frame) capacity(param *ir.Node) int64 {
+	guess := f.size(f.guesses[param])
+	size := f.room.capacity(param, guess)
+	if len(f.Pinned) > 0 {
+		return pinned(size, guess)
+	}
+	return size
 }
 
 func (f *frame) checkOnHost() *failure {
@@ -225,6 +235,11 @@ func (f *frame) scalar(r *planResult) elem.Scalar {
 		return f.values[r.node.ID]
 	}
 	return elem.Load(r.node.Type, f.vectors[r.buffer.ID].block.host)
+}
+
+// reported returns an integer among the plan's results, after a launch.
+func (f *frame) reported(n *ir.Node) int64 {
+	return f.scalar(&planResult{node: n, buffer: f.Results[n]}).Int()
 }
 
 // length returns the true number of elements in a part of the outputs, after a launch.

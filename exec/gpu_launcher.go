@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -113,21 +115,29 @@ func (l *gpuLauncher) shape(ctx context.Context) error {
 		b := &n.bindings
 		b.Args = f.appendValues(b.Args[:0], n.Args)
 		b.Launch = n.variant.kernel.Launch(extent, l.lane.info.Multiprocessors)
+		if b.Launch.Blocks > math.MaxInt32 {
+			return fmt.Errorf("%w: %d elements are more than one launch can cover", ErrOutOfMemory, extent.Len)
+		}
 		b.Signal = n == l.last && b.Launch.Blocks <= signalBlocks
 		b.Record = uint64(driver.Address(l.pinned))
 		l.scratch[n.Stream] = max(l.scratch[n.Stream], b.Launch.ScratchBytes)
 	}
-	var failed error
+	if err := l.awaitModules(ctx); err != nil {
+		return err
+	}
+	l.version = f.version
+	return nil
+}
+
+// awaitModules leaves each module that did not arrive to be asked for again.
+func (l *gpuLauncher) awaitModules(ctx context.Context) (first error) {
 	for i := range l.nodes {
 		v := l.nodes[i].variant
 		if err := v.module.wait(ctx); err != nil {
-			v.module, failed = nil, cmp.Or(failed, err)
+			v.module, first = nil, cmp.Or(first, err)
 		}
 	}
-	if failed == nil {
-		l.version = f.version
-	}
-	return failed
+	return first
 }
 
 // prepare gives the nodes their memory and their next launches.

@@ -154,8 +154,8 @@ func (p *Profile) trace(ctx context.Context, f *frame) error {
 // bytesOf returns the size of what a buffer held in the last launch, as closely as the host knows.
 func (f *frame) bytesOf(b *fusion.Buffer) int64 {
 	v := f.vectors[b.ID]
-	if report := f.Results[b.Node.Len]; report != nil {
-		v.len = min(v.len, f.scalar(&planResult{node: b.Node.Len, buffer: report}).Int())
+	if f.Results[b.Node.Len] != nil {
+		v.len = min(v.len, f.reported(b.Node.Len))
 	}
 	return v.bytes()
 }

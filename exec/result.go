@@ -149,8 +149,11 @@ func (r *Result) Buffer(name string) (b *Buffer, err error) {
 	return b, err
 }
 
-// Close returns the outputs' memory to the device's pool.
+// Close returns the outputs' memory to the device's pool. On a nil Result it does nothing.
 func (r *Result) Close() error {
+	if r == nil {
+		return nil
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.closed {

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"maps"
+	"math/bits"
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/graph/ir"
@@ -27,6 +28,14 @@ func (r *room) capacity(param *ir.Node, guess int64) int64 {
 		learnt.size = int64(float64(learnt.size) * float64(guess) / float64(learnt.guess))
 	}
 	return max(guess, learnt.size)
+}
+
+// pinned returns the one capacity that a plan with pinned capacities may use for a need.
+func pinned(need, guess int64) int64 {
+	if need <= guess {
+		return guess
+	}
+	return 1 << bits.Len64(uint64(need-1))
 }
 
 // elasticShare is the part of the memory limit that an elastic buffer gets without having needed it.

@@ -3,10 +3,8 @@ package exec
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
-	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
 
@@ -157,113 +155,3 @@ func (r *run) close() error {
 }
 
 func (r *run) allocate(size int64) (*block, error) { return r.program.device.allocate(r.backend, size) }
-
-// execute runs the main plan, and returns the frame that holds its outputs.
-func (r *run) execute(ctx context.Context) (*frame, error) {
-	p := r.program
-	known := p.room.Load()
-	r.room, r.exact = known, false
-	r.lane.begin(r.stream)
-	f, err := r.solve(ctx, p.main)
-	if err != nil && errors.Is(err, ErrOutOfMemory) && p.main.guessesSizes() {
-		if err := r.lane.drain(); err != nil {
-			return nil, err
-		}
-		r.room, r.exact = &room{frugal: true}, true
-		f, err = r.solve(ctx, p.main)
-	}
-	if err == nil && r.room != known {
-		p.room.Store(r.room)
-	}
-	return f, err
-}
-
-// solve launches a plan until all its results have had room, or it finds a fault.
-func (r *run) solve(ctx context.Context, p *plan) (*frame, error) {
-	f, err := r.frame(p)
-	if err != nil {
-		return nil, err
-	}
-	for ctx.Err() == nil {
-		failed, err := f.launch(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if failed != nil {
-			err = r.answer(ctx, f, failed)
-		} else {
-			err = r.checkLengths(f)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if r.room == f.room {
-			return f, nil
-		}
-	}
-	return nil, ctx.Err()
-}
-
-func (r *run) frame(p *plan) (*frame, error) {
-	for _, f := range r.frames {
-		if f.plan == p {
-			return f, nil
-		}
-	}
-	f, err := newFrame(r, p)
-	if err == nil {
-		r.frames = append(r.frames, f)
-	}
-	return f, err
-}
-
-// answer makes the room that a failed check asks for, or else returns the fault to report.
-func (r *run) answer(ctx context.Context, f *frame, failed *failure) error {
-	check := f.Module.Checks[failed.Check]
-	if check.Fault.Grow != nil {
-		return r.grow(f, check, failed.Values[0])
-	}
-	if checks := checksToDiagnose(f.Plan, failed.Check); checks > 0 {
-		f.release()
-		if _, err := r.solve(ctx, r.program.diagnosis(checks)); err != nil {
-			return err
-		}
-	}
-	return checkFault(check, failed)
-}
-
-func (r *run) grow(f *frame, check *ir.Node, need int64) error {
-	param := check.Fault.Grow
-	if need <= f.size(param) { // the sum that gave it has wrapped around
-		return about(check.Fault.Step, r.program.device.pool.exceeded(math.MaxInt64))
-	}
-	r.room = r.room.withCapacity(param, capacity{guess: f.size(f.guesses[param]), size: r.withSpare(need)})
-	return nil
-}
-
-// checkLengths makes room for the outputs that turned out longer than their memory.
-func (r *run) checkLengths(f *frame) error {
-	if f.results == nil {
-		return nil
-	}
-	for _, t := range r.targets {
-		if need := f.length(&f.results[t.output.values]); need > t.len {
-			return t.tooSmall(need)
-		}
-	}
-	for i := range f.results {
-		result := &f.results[i]
-		if result.buffer != nil && result.buffer.Elastic && f.length(result) > f.vectors[result.buffer.ID].len {
-			r.room = r.room.withLength(result.buffer, r.withSpare(f.length(result)))
-		}
-	}
-	return nil
-}
-
-// withSpare adds to a size that was needed, so that somewhat larger data needs no second try.
-func (r *run) withSpare(need int64) int64 {
-	if r.exact {
-		return need
-	}
-	return max(need, need+need/4)
-}

@@ -10,6 +10,7 @@ import (
 // passes fill in a plan, in order. Common subexpressions are merged and constants folded before
 // them, as the module's nodes are built; dead steps are simply never reached.
 var passes = []func(*Plan){
+	pinCapacities,
 	chooseKernels,
 	orderKernels,
 	assignStreams,
@@ -31,7 +32,11 @@ func (p *Plan) wanted() ([]*ir.Port, []*ir.Node) {
 	if n := p.Options.Diagnose; n > 0 {
 		return nil, p.Module.Checks[:n]
 	}
-	return p.Module.Outputs, p.Module.Checks
+	outputs := slices.Clone(p.Module.Outputs)
+	for _, pin := range p.Pinned {
+		outputs = append(outputs, &ir.Port{Values: pin.Need})
+	}
+	return outputs, p.Module.Checks
 }
 
 // chooseKernels fuses the nodes into tile programs.

@@ -56,7 +56,7 @@ func Open(ordinal int) (Driver, error) {
 	if c.context, err = get[Context](lib, lib.retain, uintptr(ordinal), 0); err != nil {
 		return nil, err
 	}
-	return c, nil
+	return withBinding(c), nil
 }
 
 // Attach returns a driver that works in the caller's context, and leaves it open on Close.
@@ -77,7 +77,7 @@ func Attach(context Context) (Driver, error) {
 	if c.info, err = lib.describe(int(ordinal)); err != nil {
 		return nil, err
 	}
-	return c, c.info.supported()
+	return withBinding(c), c.info.supported()
 }
 
 // describe relies on a CUdevice being the device's ordinal.

@@ -61,8 +61,12 @@ func EmulatorDriver(t testing.TB, o emulator.Options) driver.Driver {
 // Over opens a device on any driver and compiler.
 func Over(t testing.TB, d driver.Driver, compile driver.Compiler, options ...exec.Option) *exec.Device {
 	t.Helper()
-	use := func(c *devconfig.Config) { c.Driver, c.Compiler = d, compile }
-	return open(t, "cuda", append([]exec.Option{use}, options...))
+	return open(t, "cuda", append([]exec.Option{Use(d, compile)}, options...))
+}
+
+// Use is the option that has "cuda" stand for d and compile, for a test that closes the device itself.
+func Use(d driver.Driver, compile driver.Compiler) exec.Option {
+	return func(c *devconfig.Config) { c.Driver, c.Compiler = d, compile }
 }
 
 func open(t testing.TB, name string, options []exec.Option) *exec.Device {
