@@ -87,6 +87,29 @@ func viaF64[T float](f func(float64) float64) Loop {
 	}
 }
 
+func exponential[T float]() Loop {
+	if TypeOf[T]() == F32 {
+		return apply1(exp32)
+	}
+	return viaF64[T](math.Exp)
+}
+
+// exp32 has no branch on x, so that vector code can take the same steps. It works in float64 to
+// about 1e-11, from exp(x) = 2^k exp(x - k log 2) and Taylor's series.
+func exp32(x float32) float32 {
+	const shifter = 0x1.8p52 + 1023 // adding it rounds to a whole k, and leaves the exponent of 2^k in the low bits
+	clamped := min(max(float64(x), -200), 200)
+	shifted := math.FMA(clamped, math.Log2E, shifter)
+	rest := math.FMA(shifted-shifter, -math.Ln2, clamped)
+	sum := 0.0
+	for _, term := range &expSeries {
+		sum = math.FMA(sum, rest, term)
+	}
+	return float32(sum * math.Float64frombits(math.Float64bits(shifted)<<52))
+}
+
+var expSeries = [...]float64{1. / 362880, 1. / 40320, 1. / 5040, 1. / 720, 1. / 120, 1. / 24, 1. / 6, 1. / 2, 1, 1}
+
 func fusedMultiplyAdd[T float](c *Call) {
 	dst, a, b := binary[T, T](c)
 	addend := operand[T](c.C)

@@ -8,7 +8,7 @@ import (
 // Loop is the CPU form of an operation, for one type.
 type Loop func(*Call)
 
-// Call is the work for a Loop: N results, from operands that do not overlap Dst.
+// Call is the work for a Loop: N results, from operands that lie apart from Dst or exactly on it.
 type Call struct {
 	Dst     unsafe.Pointer
 	N       int

@@ -117,7 +117,7 @@ func rows[I integer, F float]() []Info {
 		},
 		Exp: {
 			Name: "exp", Arity: 1, Accepts: Float, Cost: 10, Doc: "e to the power a",
-			CUDA: "exp($a)", cpu: forms{floats: viaF64[F](math.Exp)},
+			CUDA: "exp($a)", cpu: forms{floats: exponential[F]()},
 		},
 		Expm1: {
 			Name: "expm1", Arity: 1, Accepts: Float, Cost: 20, Doc: "exp(a) - 1, accurate near 0",

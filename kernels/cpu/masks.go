@@ -36,11 +36,7 @@ func (c *compiler) rank(in *fusion.Instr) {
 func (c *compiler) rankOfEach(in *fusion.Instr) reg {
 	mask, kept, dst := c.mask(in), c.ranks[in], c.result(in)
 	c.produce(lanes, dst, tuple{mask}, func(w *worker) {
-		ranks, rank := elements[int64](w, dst, w.over[lanes].n), int64(w.over[kept].start)
-		for i, live := range w.flags(mask)[:len(ranks)] {
-			ranks[i] = rank
-			rank += int64(live & 1)
-		}
+		vec.Ranks(elements[int64](w, dst, w.over[lanes].n), w.flags(mask), int64(w.over[kept].start))
 	})
 	return dst
 }
@@ -79,10 +75,12 @@ func (c *compiler) count(in *fusion.Instr) reg {
 }
 
 func (c *compiler) countToRowEnds(in *fusion.Instr) reg {
-	mask, kept, dst := c.mask(in), c.ranks[in.Args[0]], c.result(in)
-	c.produce(rows, dst, tuple{mask}, func(w *worker) {
-		counts := elements[int64](w, dst, w.over[rows].n)
-		vec.CountUpTo(counts, w.flags(mask), w.tile.ends, int64(w.over[kept].start))
+	mask, kept, ranks, dst := c.mask(in), c.ranks[in.Args[0]], c.vector(elem.Index), c.result(in)
+	c.produce(rows, dst, tuple{mask, ranks}, func(w *worker) {
+		n := w.over[lanes].n
+		upTo := elements[int64](w, ranks, n+1)
+		upTo[n] = vec.Ranks(upTo, w.flags(mask), int64(w.over[kept].start))
+		vec.MoverOf(8).Gather32(w.at(dst), w.at(ranks), n+1, w.tile.ends[:w.over[rows].n])
 	})
 	return dst
 }

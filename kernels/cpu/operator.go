@@ -182,6 +182,9 @@ func (o *operator) append(w *worker, n int, dst, earlier, later place) {
 }
 
 func (o *operator) copy(w *worker, n int, dst, src place) {
+	if n == 0 {
+		return // the places may lie past the end of their memory
+	}
 	for f, t := range o.types {
 		copy(bytesAt(o.address(w, dst, f), n*t.Size()), bytesAt(o.address(w, src, f), n*t.Size()))
 	}

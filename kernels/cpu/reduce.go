@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/graph/ir"
@@ -76,7 +75,7 @@ func (c *compiler) reducePieces(in *fusion.Instr, o *operator) tuple {
 	switch {
 	case folder != nil:
 		c.cost += 4 * in.Args[0].Type.Size()
-		c.produce(rows, dst[0], src, func(w *worker) { folder.ReduceRows(w.at(dst[0]), w.at(src[0]), w.tile.ends) })
+		c.produce(rows, dst[0], src, func(w *worker) { folder.Reduce(w.at(dst[0]), w.at(src[0]), w.tile.ends) })
 		if locates(in.Operator) {
 			l := c.locate(in, folder, src[0], dst)
 			c.emit(rows, l.uses, func(w *worker) { l.find(w, w.tile.ends) })
@@ -170,7 +169,7 @@ func (c *compiler) reduceTiles(in *fusion.Instr, o *operator, running tuple) {
 			o.reduce(w, total.start(), src.start(), shape{1, w.over[lanes].n, 1}, spare.start())
 		})
 	} else {
-		c.emit(lanes, src, func(w *worker) { folder.Reduce(w.at(total[0]), w.at(src[0]), w.over[lanes].n) })
+		c.emit(lanes, src, func(w *worker) { folder.Reduce(w.at(total[0]), w.at(src[0]), w.oneRow(w.over[lanes].n)) })
 	}
 	if folder == nil || !locates(in.Operator) {
 		c.emit(lanes, nil, func(w *worker) { o.accumulate(w, running, total, w.tile.opensBlock) })
@@ -183,52 +182,11 @@ func (c *compiler) reduceTiles(in *fusion.Instr, o *operator, running tuple) {
 		beats = elem.Gt
 	}
 	compare, beaten := beats.Loop(elem.Bool, o.types[0]), c.strips(elem.Bool)[0]
-	end := c.strips(elem.I32)[0]
 	c.emit(lanes, l.uses, func(w *worker) {
 		w.apply(compare, 1, w.at(beaten), w.regs[running[0]], w.regs[total[0]])
 		if w.tile.opensBlock || !*(*bool)(w.at(beaten)) {
-			ends := elements[int32](w, end, 1)
-			ends[0] = int32(w.over[lanes].n)
-			l.find(w, ends)
+			l.find(w, w.oneRow(w.over[lanes].n))
 			o.accumulate(w, running, total, w.tile.opensBlock)
 		}
 	})
-}
-
-// locator finds where the extremes of a tile's pieces are.
-type locator struct {
-	uses tuple
-	find func(w *worker, ends []int32)
-}
-
-// locate returns the locator that, given the extremes of src in dst[0], sets dst[1] to what the
-// Reduce in gives for them.
-func (c *compiler) locate(in *fusion.Instr, folder vec.Folder, src reg, dst tuple) locator {
-	var mask, labels tuple
-	if in.Mask != nil {
-		mask = tuple{c.value(in.Mask)}
-	}
-	label := c.aside(lanes, func() {
-		if in.Args[1].Code != fusion.Position {
-			labels = tuple{c.value(in.Args[1])}
-		}
-	})
-	return locator{slices.Concat(dst, tuple{src}, mask, labels), func(w *worker, ends []int32) {
-		var live unsafe.Pointer
-		if mask != nil {
-			live = w.at(mask[0])
-		}
-		found := elements[int64](w, dst[1], len(ends))
-		if labels == nil {
-			folder.Find(found, w.at(src), live, ends, w.at(dst[0]), int64(w.over[lanes].start))
-			return
-		}
-		folder.Find(found, w.at(src), live, ends, w.at(dst[0]), 0)
-		w.perform(label)
-		for i, at := range found {
-			if at >= 0 {
-				found[i] = elements[int64](w, labels[0], w.over[lanes].n)[at]
-			}
-		}
-	}}
 }

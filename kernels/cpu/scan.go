@@ -37,13 +37,11 @@ func (c *compiler) scan(in *fusion.Instr) tuple {
 	switch {
 	case folder == nil:
 		dst = c.scanInLockStep(s, src, segmented)
+		dst = append(tuple{c.cast(lanes, dst[0], in.Type, s.types[0])}, dst[1:]...)
 	case in.Exclusive || c.program.Reverse:
 		dst = c.scanByFolder(s, folder, c.vector(in.Type), src[0])
 	default:
 		dst = c.scanByFolder(s, folder, c.result(in), src[0])
-	}
-	if folder == nil {
-		dst[0] = c.cast(lanes, dst[0], in.Type, s.types[0])
 	}
 	if in.Exclusive {
 		dst = c.exclude(s, dst, in.Type)
@@ -114,9 +112,10 @@ func (c *compiler) scanByFolder(s *scanner, folder vec.Folder, dst, src reg) tup
 			heads = w.flags(s.heads[0])
 			last = bytes.LastIndexByte(heads, 1)
 		}
-		folder.Reduce(w.at(total[0]), w.element(src, last, size), n-last)
+		folder.Reduce(w.at(total[0]), w.element(src, last, size), w.oneRow(n-last))
 		s.handOver(w, total.start(), heads != nil)
-		folder.Scan(w.at(dst), w.at(src), n, heads, w.at(s.carried[0]))
+		s.copy(w, 1, total.start(), s.carried.start())
+		folder.Scan(w.at(dst), w.at(src), n, heads, w.at(total[0]))
 	})
 	return tuple{dst}
 }
@@ -144,7 +143,7 @@ func (c *compiler) scanInLockStep(s *scanner, src tuple, segmented bool) tuple {
 		s.repeat(w, head, spare.start(), tile.cols)
 		s.combine(w, head, dst.start(), spare.start(), dst.start())
 	})
-	return slices.Clone(dst[:len(s.types)]) // the step keeps dst, and the caller replaces a field
+	return dst[:len(s.types)]
 }
 
 // exclude moves an inclusive scan on by a line. Its first field has the type first, which may be

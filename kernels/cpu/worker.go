@@ -22,6 +22,7 @@ type worker struct {
 	scalars  []vec.Splat
 	capacity int
 	ends     []int32 // room for tile.ends
+	oneEnd   [1]int32
 
 	call    elem.Call
 	tallies []int
@@ -102,6 +103,12 @@ func (w *worker) apply(loop elem.Loop, n int, dst unsafe.Pointer, a, b elem.Oper
 }
 
 func bytesAt(p unsafe.Pointer, n int) []byte { return unsafe.Slice((*byte)(p), n) }
+
+// oneRow returns the ends of a single row of n elements. They last until the next call.
+func (w *worker) oneRow(n int) []int32 {
+	w.oneEnd[0] = int32(n)
+	return w.oneEnd[:]
+}
 
 // element returns the address of element i of r, whose elements have the given size.
 func (w *worker) element(r reg, i, size int) unsafe.Pointer { return unsafe.Add(w.at(r), i*size) }

@@ -24,20 +24,26 @@ type Mover interface {
 	Transpose(dst, src unsafe.Pointer, a, b, run int)
 }
 
-var movers = [...]Mover{
-	1: mover[uint8]{}, 2: mover[uint16]{}, 4: mover[uint32]{}, 8: mover[uint64]{}, 16: mover[elem.Int128]{},
+var movers = native.movers()
+
+func (s *kernels) movers() []Mover {
+	compress := func(t elem.Type) compressKernel { return s.compressFor[key{elem.Where, t, t}] }
+	return []Mover{
+		1: &mover[uint8]{}, 2: &mover[uint16]{}, 16: &mover[elem.Int128]{},
+		4: &mover[uint32]{compress(elem.I32)}, 8: &mover[uint64]{compress(elem.I64)},
+	}
 }
 
 // MoverOf returns the Mover for elements of the given size.
 func MoverOf(size int) Mover { return movers[size] }
 
-type mover[T any] struct{}
+type mover[T any] struct{ compress compressKernel }
 
-func (mover[T]) Gather(dst, src unsafe.Pointer, n int, at []int64) {
+func (*mover[T]) Gather(dst, src unsafe.Pointer, n int, at []int64) {
 	gather(slice[T](dst, len(at)), slice[T](src, n), at)
 }
 
-func (mover[T]) Gather32(dst, src unsafe.Pointer, n int, at []int32) {
+func (*mover[T]) Gather32(dst, src unsafe.Pointer, n int, at []int32) {
 	gather(slice[T](dst, len(at)), slice[T](src, n), at)
 }
 
@@ -51,7 +57,7 @@ func gather[T any, I int32 | int64](dst, src []T, at []I) {
 	}
 }
 
-func (mover[T]) Scatter(dst, src unsafe.Pointer, n int, at []int64) {
+func (*mover[T]) Scatter(dst, src unsafe.Pointer, n int, at []int64) {
 	to := slice[T](dst, n)
 	for i, x := range slice[T](src, len(at)) {
 		if index := uint64(at[i]); index < uint64(len(to)) {
@@ -60,15 +66,20 @@ func (mover[T]) Scatter(dst, src unsafe.Pointer, n int, at []int64) {
 	}
 }
 
-func (mover[T]) Compress(dst, src unsafe.Pointer, mask []byte, n int) {
+func (m *mover[T]) Compress(dst, src unsafe.Pointer, mask []byte, n int) {
 	to, from := slice[T](dst, n), slice[T](src, len(mask))
-	for i, k := 0, 0; k < len(to); i++ {
+	i, k := m.compress.begin(dst, src, mask, n, 0)
+	for ; k < len(to) && dense(mask[i:], n-k); i++ {
 		to[k] = from[i]
 		k += int(mask[i] & 1)
 	}
+	for ; k < len(to); i, k = i+1, k+1 {
+		i = nextTrue(mask, i)
+		to[k] = from[i]
+	}
 }
 
-func (mover[T]) Space(dst, src unsafe.Pointer, n, stride int) {
+func (*mover[T]) Space(dst, src unsafe.Pointer, n, stride int) {
 	to, from := slice[T](dst, (n-1)*stride+1), slice[T](src, n)
 	if stride == 1 {
 		copy(to, from)
@@ -79,14 +90,14 @@ func (mover[T]) Space(dst, src unsafe.Pointer, n, stride int) {
 	}
 }
 
-func (mover[T]) Reverse(dst, src unsafe.Pointer, n int) {
+func (*mover[T]) Reverse(dst, src unsafe.Pointer, n int) {
 	to := slice[T](dst, n)
 	for i, x := range slice[T](src, n) {
 		to[n-1-i] = x
 	}
 }
 
-func (mover[T]) Transpose(dst, src unsafe.Pointer, a, b, run int) {
+func (*mover[T]) Transpose(dst, src unsafe.Pointer, a, b, run int) {
 	const band = 64 // of the source's lines, so that each is read from the nearest cache
 	to, from := slice[T](dst, a*b*run), slice[T](src, a*b*run)
 	for top := 0; top < a; top += band {

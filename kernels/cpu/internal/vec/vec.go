@@ -1,6 +1,8 @@
 // Package vec holds the loops that the CPU back end runs over a tile.
 //
-// A bool in a mask counts by its lowest bit, so that all loops agree on memory that was never written.
+// Each has a portable form, and the hot ones have AVX2 and AVX-512 forms too, which the module in
+// gen writes. A mask may hold bytes other than 0 and 1, from memory that was never written: the
+// results are then unspecified, but no loop strays.
 package vec
 
 import (
@@ -33,14 +35,11 @@ func (s *Splat) Repeat(size int) {
 	*s = Splat{s[0], s[1], s[0], s[1], s[0], s[1], s[0], s[1]}
 }
 
-// Map returns op's loop for a last operand of type from and a result of type to.
-func Map(op elem.Op, to, from elem.Type) elem.Loop { return op.Loop(to, from) }
-
-// Iota counts up from start.
-func Iota(dst []int64, start int64) {
-	for i := range dst {
-		dst[i] = start + int64(i)
-	}
-}
-
 func slice[T any](p unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(p), n) }
+
+// splatOf returns a new scalar operand.
+func splatOf(v elem.Scalar) elem.Operand {
+	s := new(Splat)
+	s.Set(v)
+	return elem.Every(unsafe.Pointer(s))
+}

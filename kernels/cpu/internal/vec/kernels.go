@@ -1,0 +1,79 @@
+package vec
+
+import (
+	"github.com/weft/weft/internal/elem"
+)
+
+//go:generate go run -C gen . -out ../loops_amd64.s -pkg vec
+
+// kernels holds the assembly of one instruction set. Each loop works in rounds of some lanes, and
+// leaves what does not fill a round to portable Go. The two give the same bits, but for which NaN.
+type kernels struct {
+	mapFor      map[key]mapKernel
+	reduceFor   map[key]reduceKernel
+	findFor     map[key]findKernel
+	scanFor     map[key]scanKernel
+	compressFor map[key]compressKernel
+	positions   compressKernel
+	iota, ranks func(dst, mask *byte, rounds int, start int64) (next int64)
+}
+
+type key struct {
+	op       elem.Op
+	to, from elem.Type
+}
+
+type (
+	// mapKernel needs at least one round, and takes the Data and Mask of each operand.
+	mapKernel struct {
+		run   func(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
+		lanes int
+	}
+	// reduceKernel needs at least one row. The first starts at from, and none ends within the first round of src.
+	reduceKernel struct {
+		run   func(dst, src *byte, ends *int32, rows, from int)
+		lanes int
+	}
+	// findKernel needs what a reduceKernel does.
+	findKernel struct {
+		run   func(dst, src, wanted *byte, ends *int32, rows, from int, start int64)
+		lanes int
+	}
+	// scanKernel needs at least one round, and updates the carry. With a headsMask of 0, each round has the same heads.
+	scanKernel struct {
+		run   func(dst, src, heads, carry *byte, headsMask, rounds int)
+		lanes int
+	}
+	// compressKernel needs room for a round, and stops when there is none.
+	compressKernel struct {
+		run   func(dst, src, mask *byte, room int, start int64) (read, written int)
+		lanes int
+	}
+)
+
+// newKernels returns the union of some instruction sets, of which the later win.
+func newKernels(sets ...func(*kernels)) *kernels {
+	s := &kernels{
+		mapFor: map[key]mapKernel{}, reduceFor: map[key]reduceKernel{}, findFor: map[key]findKernel{},
+		scanFor: map[key]scanKernel{}, compressFor: map[key]compressKernel{},
+	}
+	for _, add := range sets {
+		add(s)
+	}
+	return s
+}
+
+// native is the best that this CPU can run.
+var native = newKernels(supported()...)
+
+// stored returns the type whose loops serve t.
+func stored(t elem.Type) elem.Type {
+	switch t {
+	case elem.Index:
+		return elem.I64
+	case elem.Bool:
+		return elem.U8
+	default:
+		return t
+	}
+}

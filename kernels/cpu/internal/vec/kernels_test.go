@@ -1,0 +1,193 @@
+package vec
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/host"
+)
+
+var lengths = []int{0, 1, 7, 8, 31, 32, 33, 64, 127, 128, 129, 300, 1031}
+
+// sameOnEverySet checks that each instruction set of this CPU gives the results of portable Go.
+// Every call of results gets the same random numbers.
+func sameOnEverySet(t *testing.T, name string, results func(s *kernels, r random, n int) []elem.Scalar) {
+	t.Helper()
+	if len(supported()) == 0 {
+		t.Skip("this build has no vector code for this CPU")
+	}
+	for level, s := range everySet[1:] {
+		for _, n := range lengths {
+			want, got := results(everySet[0], newRandom(n), n), results(s, newRandom(n), n)
+			if !slices.Equal(want, got) {
+				require.Equal(t, want, got, "%s of %d elements, on instruction set %d", name, n, level+1)
+			}
+		}
+	}
+}
+
+var everySet = func() (sets []*kernels) {
+	for n := range len(supported()) + 1 {
+		sets = append(sets, newKernels(supported()[:n]...))
+	}
+	return sets
+}()
+
+type random struct{ *rand.Rand }
+
+func newRandom(seed int) random { return random{rand.New(rand.NewPCG(uint64(seed), 1))} }
+
+var edges = []float64{
+	0, math.Copysign(0, -1), 1, -1, 0.5, 2.5, -103, 88.8, 1e-42, 0x1p31, -0x1p31, 0x1p63, 65520,
+	math.Inf(1), math.Inf(-1), math.NaN(),
+}
+
+// values returns n elements, of which about one in rarity is an edge case. One more follows, which no loop may touch.
+func (r random) values(t elem.Type, n, rarity int) host.Vector {
+	v := host.Vector{Type: t, Data: elem.Bytes(make([]elem.Int128, n+1))[:0]}
+	for range n + 1 {
+		x := elem.Load(t, elem.Bytes([]uint64{r.Uint64(), r.Uint64()}))
+		switch edge := r.IntN(rarity) == 0; {
+		case t == elem.Bool:
+			x = elem.ScalarOf(edge)
+		case edge:
+			x = elem.Cast.Eval(t, elem.ScalarOf(edges[r.IntN(len(edges))]))
+		case t.Is(elem.Float):
+			x = elem.Real(t, r.NormFloat64()*2)
+		}
+		v.Data = append(v.Data, x.Bytes()...)
+	}
+	return v
+}
+
+// ends cuts n elements into rows of up to longest.
+func (r random) ends(n, longest int) (ends []int32) {
+	for end := 0; end < n || ends == nil; {
+		end = min(n, end+r.IntN(longest+1))
+		ends = append(ends, int32(end))
+	}
+	return ends
+}
+
+func pointer(v host.Vector) unsafe.Pointer { return unsafe.Pointer(&v.Data[0]) }
+
+// scalars lists the elements of v, with all NaNs made the same.
+func scalars(v host.Vector) []elem.Scalar {
+	all := make([]elem.Scalar, v.Len())
+	for i := range all {
+		if all[i] = v.At(i); v.Type.Is(elem.Float) && math.IsNaN(all[i].Float()) {
+			all[i] = elem.Real(v.Type, math.NaN())
+		}
+	}
+	return all
+}
+
+func resultTypes(op elem.Op, from elem.Type) []elem.Type {
+	switch info := op.Info(); {
+	case !from.Is(info.Accepts), op >= elem.MulSize:
+		return nil
+	case op == elem.Cast:
+		return elem.Types()
+	case (from == elem.F16 || from == elem.BF16) && op != elem.Where:
+		return nil
+	case info.Yields == elem.Truth:
+		return []elem.Type{elem.Bool}
+	}
+	return []elem.Type{from}
+}
+
+func TestMapsAgree(t *testing.T) {
+	for _, op := range elem.Ops() {
+		for _, from := range elem.Types() {
+			for _, to := range resultTypes(op, from) {
+				sameOnEverySet(t, fmt.Sprint(op, from, to), func(s *kernels, r random, n int) []elem.Scalar {
+					operand := func(t elem.Type) elem.Operand {
+						v := r.values(t, n, 2)
+						if r.IntN(4) == 0 {
+							return splatOf(v.At(0))
+						}
+						return elem.Each(pointer(v))
+					}
+					dst := r.values(to, n, 2)
+					call := elem.Call{Dst: pointer(dst), N: n, A: operand(from), B: operand(from), C: operand(from)}
+					if op == elem.Where {
+						call.A = operand(elem.Bool)
+					}
+					s.mapping(op, to, from)(&call)
+					return scalars(dst)
+				})
+			}
+		}
+	}
+}
+
+func eachFold(test func(op elem.Op, t elem.Type, rarity int)) {
+	for _, op := range []elem.Op{elem.Add, elem.Mul, elem.Min, elem.Max} {
+		for _, t := range elem.Types() {
+			if len(resultTypes(op, t)) > 0 {
+				test(op, t, 3)
+				test(op, t, 1000)
+			}
+		}
+	}
+}
+
+func TestReductionsAgree(t *testing.T) {
+	eachFold(func(op elem.Op, typ elem.Type, rarity int) {
+		for _, longest := range []int{3, 40, 2000} {
+			sameOnEverySet(t, fmt.Sprint(op, typ), func(s *kernels, r random, n int) []elem.Scalar {
+				f, src, ends := s.folder(op, typ), r.values(typ, n, rarity), r.ends(n, longest)
+				totals, found := r.values(Carried(op, typ), len(ends), 2), make([]int64, len(ends))
+				f.Reduce(pointer(totals), pointer(src), ends)
+				if op == elem.Min || op == elem.Max {
+					f.Find(found, pointer(src), pointer(totals), ends, 1<<40)
+				}
+				return append(scalars(totals), scalars(host.VectorOf(found))...)
+			})
+		}
+	})
+}
+
+func TestScansAgree(t *testing.T) {
+	eachFold(func(op elem.Op, typ elem.Type, rarity int) {
+		for _, segmented := range []bool{false, true} {
+			sameOnEverySet(t, fmt.Sprint(op, typ), func(s *kernels, r random, n int) []elem.Scalar {
+				dst, src, carry := r.values(typ, n, 2), r.values(typ, n, rarity), r.values(Carried(op, typ), 0, 1000)
+				var heads []byte
+				if segmented {
+					heads = r.values(elem.Bool, n, 6).Data
+				}
+				s.folder(op, typ).Scan(pointer(dst), pointer(src), n, heads, pointer(carry))
+				return scalars(dst)
+			})
+		}
+	})
+}
+
+func TestCompactionsAgree(t *testing.T) {
+	for _, rarity := range []int{1, 2, 20, 200} {
+		for _, typ := range []elem.Type{elem.I32, elem.I64} {
+			sameOnEverySet(t, "compress", func(s *kernels, r random, n int) []elem.Scalar {
+				mask := r.values(elem.Bool, n, rarity).Data[:n]
+				dst := r.values(typ, Count(mask), 2)
+				s.movers()[typ.Size()].Compress(pointer(dst), pointer(r.values(typ, n, 2)), mask, Count(mask))
+				return scalars(dst)
+			})
+		}
+		sameOnEverySet(t, "positions, ranks and iota", func(s *kernels, r random, n int) []elem.Scalar {
+			mask := r.values(elem.Bool, n, rarity).Data[:n]
+			positions, ranks, iota := make([]int64, Count(mask)+1), make([]int64, n+1), make([]int64, n+1)
+			s.listTrue(positions[:Count(mask)], mask, 1<<40)
+			ranks[n] = s.rank(ranks, mask, 1<<40)
+			s.countUp(iota[:n], 1<<40)
+			return scalars(host.VectorOf(slices.Concat(positions, ranks, iota)))
+		})
+	}
+}

@@ -1,0 +1,83 @@
+package vec
+
+import "unsafe"
+
+// leadingRows returns how many rows are left to portable Go by a kernel with rounds of some lanes, or with none.
+func leadingRows(ends []int32, lanes int) int {
+	for i, end := range ends {
+		if lanes > 0 && int(end) >= lanes {
+			return i
+		}
+	}
+	return len(ends)
+}
+
+func (f *folder[O, T, A]) Reduce(dst, src unsafe.Pointer, ends []int32) {
+	totals, values := slice[A](dst, len(ends)), slice[T](src, int(ends[len(ends)-1]))
+	from, leading := 0, leadingRows(ends, f.reduce.lanes)
+	for i, end := range ends[:leading] {
+		if f.rounds {
+			totals[i] = f.groupedTotal(values[from:end])
+		} else {
+			totals[i] = f.total(values[from:end])
+		}
+		from = int(end)
+	}
+	if leading < len(ends) {
+		f.reduce.run(firstByte(totals[leading:]), (*byte)(src), &ends[leading], len(ends)-leading, from)
+	}
+}
+
+func (f *folder[O, T, A]) total(row []T) A {
+	even, odd := f.identity, f.identity
+	for ; len(row) >= 2; row = row[2:] {
+		even, odd = join[O](even, A(row[0])), join[O](odd, A(row[1]))
+	}
+	if len(row) > 0 {
+		even = join[O](even, A(row[0]))
+	}
+	return join[O](even, odd)
+}
+
+// groupedTotal keeps eight totals, and takes a row in rounds of 32. The last is padded at its front.
+func (f *folder[O, T, A]) groupedTotal(row []T) A {
+	var totals [8]A
+	var last [32]T
+	for i := range totals {
+		totals[i] = f.identity
+	}
+	for ; len(row) > len(last); row = row[len(last):] {
+		joinRound[O](&totals, (*[32]T)(row))
+	}
+	for i := 0; i < len(last) && f.identity != 0; i++ {
+		last[i] = T(f.identity)
+	}
+	copy(last[len(last)-len(row):], row)
+	joinRound[O](&totals, &last)
+	t := &totals
+	return join[O](join[O](join[O](t[0], t[4]), join[O](t[2], t[6])), join[O](join[O](t[1], t[5]), join[O](t[3], t[7])))
+}
+
+func joinRound[O operation, T, A number](totals *[8]A, x *[32]T) {
+	for i := range totals {
+		totals[i] = join[O](totals[i], join[O](join[O](A(x[i]), A(x[i+8])), join[O](A(x[i+16]), A(x[i+24]))))
+	}
+}
+
+func (f *folder[O, T, A]) Find(dst []int64, src, wanted unsafe.Pointer, ends []int32, start int64) {
+	values, wants := slice[T](src, int(ends[len(ends)-1])), slice[T](wanted, len(ends))
+	from, leading := 0, leadingRows(ends, f.find.lanes)
+	for row, end := range ends[:leading] {
+		dst[row] = -1
+		for i, x := range values[from:end] {
+			if x == wants[row] || isNaN(x) {
+				dst[row] = start + int64(from+i)
+				break
+			}
+		}
+		from = int(end)
+	}
+	if leading < len(ends) {
+		f.find.run(firstByte(dst[leading:]), (*byte)(src), firstByte(wants[leading:]), &ends[leading], len(ends)-leading, from, start)
+	}
+}

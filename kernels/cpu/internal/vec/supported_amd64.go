@@ -1,0 +1,37 @@
+//go:build !purego
+
+package vec
+
+import "golang.org/x/sys/cpu"
+
+// supported returns the instruction sets that this CPU has, the best last.
+func supported() []func(*kernels) {
+	switch x := &cpu.X86; {
+	case !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2:
+		return nil
+	case !x.HasAVX512F || !x.HasAVX512BW || !x.HasAVX512DQ || !x.HasAVX512VL:
+		return []func(*kernels){(*kernels).addAVX2}
+	}
+	return []func(*kernels){(*kernels).addAVX2, (*kernels).addAVX512}
+}
+
+// blanking is zeros and then ones. The assembly reads it to blank out the first lanes of a round.
+var blanking = func() (w [512]byte) { //nolint:unused // read by the assembly
+	for i := range w[256:] {
+		w[256+i] = 0xff
+	}
+	return w
+}()
+
+// keptOrders holds, for each pattern of eight flags, the places of those that are set.
+var keptOrders = func() (orders [256][8]byte) { //nolint:unused // read by the assembly
+	for pattern := range orders {
+		order := orders[pattern][:0]
+		for lane := range byte(8) {
+			if pattern>>lane&1 != 0 {
+				order = append(order, lane)
+			}
+		}
+	}
+	return orders
+}()
