@@ -8,7 +8,7 @@ import (
 )
 
 // fewBins is the most bins that get a sum each. Those share one pass with each other and their siblings.
-const fewBins = 16
+const fewBins = ir.MaxScalarArray
 
 // BinCount returns, for each number from 0 to n-1, the I64 count of the elements of x that equal it.
 // Any other element is a fault.

@@ -70,7 +70,11 @@ func (l *lowering) pickChunks(rows lines, flat, k *ir.Node) selection {
 	sizes := l.Map(elem.Max, l.ceilDiv(widths, l.chunkCounts(widths, k, bySort)), l.Size(1))
 	counts := l.ceilDiv(widths, sizes)
 
-	chunks := l.linesOf(counts, rows.Len)
+	most := rows.Len
+	if !bySort {
+		most = l.Limit(l.mul(l.Cast(I64, l.Bound(rows.Count)), l.int64(ir.MaxOrderSpan)), l.Bound(most))
+	}
+	chunks := l.linesOf(counts, most)
 	size := l.Gather(sizes, chunks.ids)
 	rowStart, rowEnd := l.bounds(rows.level, chunks.ids)
 	starts := l.add(rowStart, l.mul(l.ranksIn(chunks), size))

@@ -115,6 +115,7 @@ func TestBinsOfEveryNumber(t *testing.T) {
 	}
 	agreeOnEach(t, inputs, layouts,
 		[]string{"bincount(at, k)", "bincount(u8(at), 256)", "bincount(at[x > 0], k, weights=i16(x[x > 0]))"},
+		[]string{"bincount(at % 4, 4, weights=round(x)) / bincount(at % 4, 4)", "bincount(at % 16, 16, weights=at) // (iota(16) + 1)"},
 		[]string{"bincount(at, k, weights=x)", "a, b: group_by(x, at, n=k)"},
 		[]string{"bincount(at[x > 0] % 300, 300, weights=f64(x[x > 0]))"},
 		[]string{"scatter(base, at[x > 0], x[x > 0])", "scatter(base, at, 7)", `scatter(base, at, x, op="max")`},
@@ -164,7 +165,7 @@ func TestLaunchesOfKeys(t *testing.T) {
 		{5, []string{"sort(x[x > 0])"}},
 		{1, []string{"sort(short)", "argsort(short)"}},
 		{1, []string{"histogram(x[x > 0], 256, 0, 1)"}},
-		{1, []string{"bincount(key, 4, weights=x)", "bincount(key, 4, weights=f64(x) * x)", "bincount(key, 4)"}},
+		{1, []string{"bincount(key, 4, weights=x)", "bincount(key, 4, weights=f64(x) * x) / bincount(key, 4)"}},
 		{10, []string{"a, b: topk(x, 100)"}},
 	} {
 		plan, err := exec.Plan(inputs.compute(c.steps...).load(t).Graph)

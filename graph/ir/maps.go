@@ -2,6 +2,7 @@ package ir
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/weft/weft/internal/elem"
@@ -87,6 +88,9 @@ func (b *Builder) mapTo(t elem.Type, op elem.Op, operands ...*Node) *Node {
 	if simpler := b.simplify(t, op, n.Args); simpler != nil {
 		return b.Fill(simpler, n.Len)
 	}
+	if scalars := b.mapEachScalar(t, op, n.Args); scalars != nil {
+		return scalars
+	}
 	n.Host = !slices.ContainsFunc(n.Args, notHost)
 	return b.add(n)
 }
@@ -109,6 +113,10 @@ func (b *Builder) simplify(t elem.Type, op elem.Op, args []*Node) *Node {
 		return nil
 	case op == elem.Sub && args[1].Is(0):
 		return args[0]
+	case op == elem.Mod && isPowerOfTwo(args[1]):
+		return b.Map(elem.And, args[0], b.Const(elem.Int(t, args[1].Value.Int()-1)))
+	case op == elem.FloorDiv && isPowerOfTwo(args[1]):
+		return b.Map(elem.Shr, args[0], b.Const(elem.Int(t, int64(bits.TrailingZeros64(args[1].Value.Bits[0])))))
 	case op == elem.Ne && args[0] == args[1] && !args[0].Type.Is(elem.Float):
 		return b.Const(elem.ScalarOf(false))
 	}
@@ -118,11 +126,15 @@ func (b *Builder) simplify(t elem.Type, op elem.Op, args []*Node) *Node {
 	return withConstant(op, args[1], args[0])
 }
 
+func isPowerOfTwo(n *Node) bool {
+	return n.Kind == Const && n.Type.Is(elem.Integer) && n.Value.Int() > 0 && bits.OnesCount64(n.Value.Bits[0]) == 1
+}
+
 // withConstant simplifies a commutative op when k is its identity or absorbs x.
 func withConstant(op elem.Op, x, k *Node) *Node {
 	isBool := k.Type == elem.Bool
 	switch {
-	case k.Is(0) && (op == elem.Add || op == elem.Or || op == elem.Xor),
+	case k.Is(0) && (op == elem.Add || op == elem.Or || op == elem.Xor || op == elem.Ne && isBool),
 		k.Is(1) && (op == elem.Mul || op == elem.And && isBool):
 		return x
 	case k.Is(0) && (op == elem.Mul || op == elem.And), k.Is(1) && op == elem.Or && isBool:
