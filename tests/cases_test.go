@@ -10,6 +10,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/goccy/go-yaml"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -67,12 +68,17 @@ func (c testCase) checkFault(t *testing.T, err error) {
 	}
 }
 
+func (c testCase) input(t *testing.T, in pipeline.Input) exec.Array {
+	declared := convert.Type{Elem: in.Type.Elem, Shape: make([]int, len(in.Type.Dims)), Depth: in.Type.Depth}
+	a, err := jsonform.Decode(c.Data[in.Name], declared)
+	require.NoError(t, err)
+	return a
+}
+
 func (c testCase) bindings(t *testing.T, p *pipeline.Pipeline) []exec.Binding {
 	var bindings []exec.Binding
 	for _, in := range p.Inputs {
-		a, err := jsonform.Decode(c.Data[in.Name], convert.Type{Elem: in.Type.Elem, Shape: make([]int, len(in.Type.Dims)), Depth: in.Type.Depth})
-		require.NoError(t, err)
-		bindings = append(bindings, exec.BindArray(in.Name, a))
+		bindings = append(bindings, exec.BindArray(in.Name, c.input(t, in)))
 	}
 	return bindings
 }
@@ -130,6 +136,34 @@ func TestCasesPlanWithinTheirLaunches(t *testing.T) {
 		require.NoError(t, err)
 		if c.Launches != nil {
 			assert.LessOrEqual(t, len(plan.Kernels), *c.Launches, "%v", plan)
+		}
+	})
+}
+
+// The reference is itself held to the case files, all but those that never load or are too large for it.
+func TestTheReferenceAgreesWithTheCases(t *testing.T) {
+	forEachCase(t, caseFiles, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
+		var document struct{ Steps yaml.MapSlice }
+		require.NoError(t, yaml.Unmarshal(c.Pipeline, &document))
+		var steps []reference.Step
+		for _, step := range document.Steps {
+			steps = append(steps, reference.Step{Names: step.Key.(string), Expr: step.Value.(string)})
+		}
+		data := reference.Scope{}
+		for _, in := range p.Inputs {
+			data.Bind(in.Name, reference.Declare(in.Type.String()), toValue(c.input(t, in)))
+		}
+		outputs, err := reference.Run(data, steps, p.Outputs)
+		switch {
+		case errors.Is(err, reference.ErrOpen):
+			t.Skip(err)
+		case c.Fault != nil:
+			assert.ErrorAs(t, err, new(*reference.Fault))
+		default:
+			require.NoError(t, err)
+			for name, v := range outputs {
+				c.checkOutput(t, name, toArray(v, false))
+			}
 		}
 	})
 }

@@ -14,7 +14,7 @@ import (
 
 // layout fixes the data of one run. Lists of one depth all have the same rows.
 type layout struct {
-	n, r, c, k int    // the dimensions of these names; a list has r rows and about n values
+	n, r, c, k int    // the dimensions of these names, and n any other; a list has r rows and about n values
 	rows       string // a key of rowShapes; "even" if empty
 	seed       uint64
 }
@@ -63,7 +63,15 @@ func (l layout) dimension(name string) int {
 	if size, err := strconv.Atoi(name); err == nil {
 		return size
 	}
-	return map[string]int{"n": l.n, "r": l.r, "c": l.c, "k": l.k}[name]
+	switch name {
+	case "r":
+		return l.r
+	case "c":
+		return l.c
+	case "k":
+		return l.k
+	}
+	return l.n
 }
 
 func (l layout) value(in input) *reference.Value {
