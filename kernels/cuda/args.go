@@ -68,7 +68,7 @@ func (k *Kernel) AppendArgs(dst []byte, b *Bindings) []byte {
 	for i, span := range b.Buffers {
 		put(span.Address, uint64(span.Len))
 		if isGivenOffsets(k.program.Buffers[i]) {
-			put(uint64(span.Type.Size()))
+			put(uint64(span.Type.Size() / 8))
 		}
 	}
 	widest := 8

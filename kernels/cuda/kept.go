@@ -16,12 +16,13 @@ func (g *generator) packKept(ready func(k *fusion.Kept, keep *fusion.Instr) bool
 			}
 			g.done[in] = true
 			g.requireOperands(in)
-			t, value := typeName(in.Type), g.byLane(in.Args[0])
 			if in.Args[0].Code == fusion.Position {
-				t, value = "u16", lambda("placeInWarp(j)")
+				g.line("__shared__ u16 packed%d[Warps][WarpSize];", in.ID)
+				g.line("%s.packPlaces(packed%d);", stageName(k.Rank), in.ID)
+			} else {
+				g.line("__shared__ %s packed%d[Warps][WarpSize];", typeName(in.Type), in.ID)
+				g.line("%s.pack(packed%d, %s);", stageName(k.Rank), in.ID, g.byLane(in.Args[0]))
 			}
-			g.line("__shared__ %s packed%d[Warps][WarpSize];", t, in.ID)
-			g.line("%s.pack(packed%d, %s);", stageName(k.Rank), in.ID, value)
 		}
 	}
 }

@@ -36,12 +36,15 @@ func (g *generator) laneCode() {
 			return
 		}
 		g.line("__syncthreads();")
+		shared := false
 		for i, in := range scans {
-			g.resolveScan(in, i%(g.threads/32))
+			shared = g.resolveScan(in, i%(g.threads/32)) || shared
 		}
 		// The other warps would only wait, so they pack what they can meanwhile.
 		g.packKept(func(k *fusion.Kept, keep *fusion.Instr) bool { return max(depth[k.Rank], depth[keep]) <= round })
-		g.line("__syncthreads();")
+		if shared {
+			g.line("__syncthreads();")
+		}
 	}
 }
 
@@ -89,18 +92,17 @@ func (g *generator) loadEarly() {
 
 // requireOperands makes sure that the lane values and the mask that in uses have been written.
 func (g *generator) requireOperands(in *fusion.Instr) {
+	if in.Mask != nil {
+		g.requireMask(in.Mask)
+	}
 	for _, operand := range g.laneOperands(in) {
 		g.require(operand)
-	}
-	if in.Mask != nil && !g.masks[in.Mask] {
-		g.masks[in.Mask] = true
-		g.line("const Mask %s = lanes.live.where(%s);", maskName(in.Mask), g.byLane(in.Mask))
 	}
 }
 
 // require makes sure that the lane value in has been written.
 func (g *generator) require(in *fusion.Instr) {
-	if g.done[in] {
+	if g.done[in] || g.masks[in] {
 		return
 	}
 	g.done[in] = true
@@ -174,10 +176,3 @@ func (g *generator) consume(in *fusion.Instr) {
 func (g *generator) byLane(in *fusion.Instr) string { return lambda(g.value(in)) }
 
 func lambda(expression string) string { return fmt.Sprintf("[&](int j) { return %s; }", expression) }
-
-func maskName(mask *fusion.Instr) string {
-	if mask == nil {
-		return "lanes.live"
-	}
-	return fmt.Sprint("mask", mask.ID)
-}

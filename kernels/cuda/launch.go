@@ -39,6 +39,8 @@ func (k *Kernel) Launch(e fusion.Extent, multiprocessors int) Launch {
 	l := Launch{Threads: k.shape.threads, StateBytes: stateHeaderBytes, extent: e, splits: 1}
 	resident := int64(multiprocessors * k.shape.blocksPerMultiprocessor)
 	switch p, tile := k.program, int64(k.shape.tileSize()); {
+	case k.shape.walk == columns:
+		k.cutColumns(&l)
 	case k.shape.walk == sweep && p.Rows != nil:
 		k.shareRows(&l, resident)
 	case k.shape.walk == sweep && len(k.shape.reductions)+len(k.shape.bins) > 0:
@@ -53,9 +55,14 @@ func (k *Kernel) Launch(e fusion.Extent, multiprocessors int) Launch {
 	l.Blocks = max(l.Blocks, 1)
 
 	blocks := int64(l.Blocks)
+	chains, length := int64(1), blocks
+	if k.shape.walk == columns {
+		length = int64(l.splits)
+		chains = blocks / length * int64(l.Threads/32) * min(length-1, 1)
+	}
 	for _, in := range k.shape.scans {
 		slot := 2 * roundUp(stateSize(in), 8) // half of each word is its tag
-		l.StateBytes += roundUp(slot*blocks, cacheLine) + roundUp(slot, cacheLine)*(blocks/32+1)
+		l.StateBytes += roundUp(slot*chains*length, cacheLine) + roundUp(slot, cacheLine)*chains*(length/32+1)
 	}
 	for _, in := range k.shape.bins {
 		l.StateBytes += roundUp(8*int64(in.Index), cacheLine)
@@ -91,6 +98,16 @@ func (k *Kernel) shareRows(l *Launch, resident int64) {
 		l.splits = int(max(min(wanted, useful/leastSplitTurns)>>l.teamShift, 1))
 	}
 	l.Blocks = int(max(groups, 1)) * l.splits
+}
+
+// cutColumns gives a row as many threads as it has work for. A long one gets a warp's worth, and more
+// only if the rows are too few to fill a block.
+func (k *Kernel) cutColumns(l *Launch) {
+	e, threads := l.extent, int64(l.Threads)
+	useful := ceilDiv(e.Width, int64(k.shape.lanes()))
+	l.teamShift = ceilLog2(min(useful, max(32, threads>>ceilLog2(e.Rows))))
+	l.splits = int(max(ceilDiv(useful, 1<<l.teamShift), 1))
+	l.Blocks = int(max(ceilDiv(e.Rows, threads>>l.teamShift), 1)) * l.splits
 }
 
 // stateSize returns at least the bytes that a scan or a reduction carries from tile to tile.

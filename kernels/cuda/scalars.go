@@ -48,6 +48,8 @@ func (g *generator) value(in *fusion.Instr) string {
 		return literal(in.Value)
 	case in.Scope != fusion.InLanes:
 		return in.Name()
+	case g.masks[in] && !g.done[in]:
+		return maskName(in) + ".has(j)"
 	case in.Code == fusion.Position:
 		return "lanes.position(j)"
 	case in.Code == fusion.Rank:

@@ -12,27 +12,33 @@ import (
 type walk int
 
 const (
-	sweep walk = iota // in any order; see sweep.cuh
-	tiled             // a tile for each block, in order; see tile.cuh
+	sweep   walk = iota // in any order; see sweep.cuh
+	tiled               // a tile for each block, in order; see tile.cuh
+	columns             // likewise, but along strided rows; see columns.cuh
 )
 
 func walkOf(p *fusion.Program) walk {
-	if p.Reverse || p.Rows != nil && p.Rows.Offsets != nil {
-		return tiled
-	}
+	ordered := p.Reverse || p.Rows != nil && p.Rows.Offsets != nil
 	for in := range p.All() {
-		ordered := in.Code == fusion.Scan || in.Code == fusion.Rank || in.Code == fusion.Bucket
-		if ordered || in.Code == fusion.Reduce && !in.Operator.Commutative {
-			return tiled
-		}
+		ordered = ordered || in.Code == fusion.Scan || in.Code == fusion.Rank || in.Code == fusion.Bucket ||
+			in.Code == fusion.Reduce && !in.Operator.Commutative
 	}
-	return sweep
+	switch {
+	case !ordered:
+		return sweep
+	case isStrided(p):
+		return columns
+	}
+	return tiled
 }
+
+func isStrided(p *fusion.Program) bool { return p.Rows != nil && p.Rows.Strided }
 
 // shape is how a kernel lays a program out on threads.
 type shape struct {
-	walk walk
-	wide bool
+	walk  walk
+	wide  bool
+	ahead int // how many positions further on a tile prefetches, if any
 
 	threads, vector, rounds int
 	blocksPerMultiprocessor int // that its registers should allow
@@ -63,8 +69,8 @@ func chooseShape(p *fusion.Program, c Class) shape {
 	switch {
 	case c.small:
 		lanes = max(smallLanes, s.vector)
-	case p.Rows != nil && (s.walk == sweep || p.Rows.Strided):
-		lanes = rowLanes
+	case s.walk == sweep && (p.Rows != nil || len(s.reductions)+len(s.bins) == 0):
+		lanes = max(sweepLanes, s.vector)
 	}
 	for lanes > 1 && (lanes*need.registerBytes > laneBytes || lanes*need.instructions > laneInstructions ||
 		lanes*need.sharedBytes*s.threads > sharedBytes-need.fixedSharedBytes*s.threads) {
@@ -75,6 +81,10 @@ func chooseShape(p *fusion.Program, c Class) shape {
 	}
 	s.vector = min(s.vector, lanes)
 	s.rounds = lanes / s.vector
+
+	if s.walk == tiled && !c.small && need.loadedBytes > 0 {
+		s.ahead = prefetchBytes / need.loadedBytes &^ (cacheLine - 1)
+	}
 
 	const registerFile, mostThreads = 64 << 10, 1024 // what every supported device has
 	registers := baseRegisters + (lanes*need.registerBytes+need.fixedRegisterBytes)/4 + need.instructions/8
@@ -89,7 +99,7 @@ func (s *shape) findStages(p *fusion.Program) {
 	for in := range p.All() {
 		perRow := in.Scope == fusion.InPerRow
 		switch {
-		case in.Code == fusion.Scan, in.Code == fusion.Rank, in.Code == fusion.Reduce && perRow && s.walk == tiled:
+		case in.Code == fusion.Scan, in.Code == fusion.Rank, in.Code == fusion.Reduce && perRow && s.walk != sweep:
 			s.scans = append(s.scans, in)
 		case in.Code == fusion.Reduce, in.Code == fusion.Count && !perRow && !s.finalInLastTile:
 			s.reductions = append(s.reductions, in)
@@ -104,11 +114,8 @@ func (s *shape) findStages(p *fusion.Program) {
 // chooseVector makes the narrowest array's accesses 16 bytes, unless a wider one's would then leave
 // gaps between neighbouring threads.
 func (s *shape) chooseVector(p *fusion.Program) int {
-	switch strided := p.Rows != nil && p.Rows.Strided; {
-	case s.bucket != nil, strided && s.walk == sweep:
+	if s.bucket != nil || isStrided(p) {
 		return 1
-	case strided:
-		return 4
 	}
 	vector, most := 0, 16
 	for _, in := range p.Lanes {
@@ -139,8 +146,8 @@ func (s *shape) sizeOf(t elem.Type) int {
 
 // need is what a program takes for each lane, and whatever the number of lanes for each thread.
 type need struct {
-	registerBytes, sharedBytes, instructions int
-	fixedRegisterBytes, fixedSharedBytes     int
+	loadedBytes, registerBytes, sharedBytes, instructions int
+	fixedRegisterBytes, fixedSharedBytes                  int
 }
 
 func (s *shape) needOf(p *fusion.Program) need {
@@ -149,7 +156,7 @@ func (s *shape) needOf(p *fusion.Program) need {
 		n.instructions += max(in.Op.Info().Cost, 1)
 		switch in.Code {
 		case fusion.Load:
-			n.registerBytes += s.sizeOf(in.Type)
+			n.registerBytes, n.loadedBytes = n.registerBytes+s.sizeOf(in.Type), n.loadedBytes+s.sizeOf(in.Type)
 		case fusion.Gather, fusion.Search:
 			n.registerBytes += max(s.sizeOf(in.Type), 4)
 			n.instructions += 4
@@ -196,12 +203,17 @@ func (s *shape) addScan(n *need, in *fusion.Instr) {
 	state := s.stateBytes(in)
 	n.instructions += 3 * operatorCost(in.Operator)
 	n.fixedRegisterBytes += 2 * state
-	if in.Code == fusion.Reduce {
-		n.sharedBytes += int(roundUp(int64(state), int64(widest(in.Args))))
+	switch {
+	case s.walk == columns:
+		n.fixedSharedBytes += int(stateSize(in))
+	case in.Code == fusion.Reduce:
+		padded := int(roundUp(int64(state), int64(widest(in.Args))))
+		n.sharedBytes += padded + (padded+s.vector-1)/s.vector
 		return
+	default:
+		n.registerBytes += state / s.vector
 	}
-	// The operands, and a state for each vector, stay in registers while the tile looks back.
-	n.registerBytes += state / s.vector
+	// The operands stay in registers while the tile looks back.
 	for _, a := range in.Args {
 		if a.Code != fusion.Load {
 			n.registerBytes += max(s.sizeOf(a.Type), 4)

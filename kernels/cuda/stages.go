@@ -71,7 +71,7 @@ func (g *generator) states(in *fusion.Instr) string {
 // scanMask returns the lanes whose elements a scan takes. If it has no filter and the dead lanes
 // all come last, whatever they hold can reach no live result, and need not be masked.
 func (g *generator) scanMask(in *fusion.Instr) string {
-	if p := g.program; in.Mask == nil && !p.Reverse && (p.Rows == nil || p.Rows.Offsets == nil) {
+	if p := g.program; in.Mask == nil && g.walk == tiled && !p.Reverse && (p.Rows == nil || p.Rows.Offsets == nil) {
 		return "All{}"
 	}
 	return maskName(in.Mask)
@@ -82,6 +82,10 @@ func (g *generator) beginScan(in *fusion.Instr) {
 	g.requireOperands(in)
 	name := stageName(in)
 	switch {
+	case g.walk == columns:
+		g.line("__shared__ ColumnScan<Op%d>::Prefixes prefixes%[1]d;", in.ID)
+		g.line("ColumnScan<Op%d> %s(op%[1]d, tile, prefixes%[1]d);", in.ID, name)
+		g.line("%s.begin(lanes.live, %s);", name, g.states(in))
 	case in.Code == fusion.Rank:
 		g.line("__shared__ Rank::Prefixes prefixes%d;", in.ID)
 		g.line("const Rank %s(%s, prefixes%d);", name, maskName(in.Mask), in.ID)
@@ -90,9 +94,8 @@ func (g *generator) beginScan(in *fusion.Instr) {
 			g.line("rowRanks%d.set(%s);", in.ID, name)
 		}
 	case in.Code == fusion.Reduce:
-		g.line("__shared__ RowReduction<Op%d>::Prefixes prefixes%[1]d;", in.ID)
-		g.line("__shared__ RowReduction<Op%d>::Running running%[1]d;", in.ID)
-		g.line("const RowReduction<Op%d> %s(op%[1]d, rowHeads.read(), prefixes%[1]d, running%[1]d, %[3]s, %s);", in.ID, name, g.scanMask(in), g.states(in))
+		g.line("__shared__ RowReduction<Op%d>::Shared shared%[1]d;", in.ID)
+		g.line("RowReduction<Op%d> %s(op%[1]d, tile, rowHeads.read(), shared%[1]d, %[3]s, %s);", in.ID, name, g.scanMask(in), g.states(in))
 	default:
 		kind, heads := "Mask", "rowHeads.read()"
 		if in.Heads != nil {
@@ -106,8 +109,19 @@ func (g *generator) beginScan(in *fusion.Instr) {
 	}
 }
 
-func (g *generator) resolveScan(in *fusion.Instr, warp int) {
-	g.line("if (const auto lookBack = %s.lookBack(state); warpId() == %d) lookBack.resolve(tile, prefixes%d);", stageName(in), warp, in.ID)
+// resolveScan writes the part that crosses warps and tiles. It reports whether the other warps then
+// need a barrier to see the result.
+func (g *generator) resolveScan(in *fusion.Instr, warp int) bool {
+	switch {
+	case g.walk == columns:
+		g.line("%s.resolve(state);", stageName(in))
+	case in.Code == fusion.Reduce:
+		g.line("%s.resolve(state, tile, rows.extent(tile.firstRow));", stageName(in))
+		return false
+	default:
+		g.line("%s.resolve(state, tile, %d);", stageName(in), warp)
+	}
+	return true
 }
 
 func (g *generator) finishScan(in *fusion.Instr) {
@@ -161,10 +175,13 @@ func (g *generator) reductionList(scope fusion.Scope) string {
 
 // reduced returns the finished state of a reduction.
 func (g *generator) reduced(in *fusion.Instr) string {
-	if slices.Contains(g.scans, in) {
-		return stageName(in) + ".of(tile, extent)"
+	switch {
+	case !slices.Contains(g.scans, in):
+		return stageName(in) + ".total"
+	case g.walk == columns:
+		return stageName(in) + ".total()"
 	}
-	return stageName(in) + ".total"
+	return stageName(in) + ".of(tile, extent)"
 }
 
 func (g *generator) count(in *fusion.Instr) string {

@@ -9,7 +9,7 @@ const (
 
 	blockThreads = 256
 	smallLanes   = 8
-	rowLanes     = 16
+	sweepLanes   = 16
 	largeLanes   = 32
 
 	// laneBytes is what a thread may hold in its lanes, and baseRegisters what it needs besides.
@@ -19,6 +19,10 @@ const (
 	laneInstructions = 2400
 	// sharedBytes is what a block may declare, less a little for the small arrays.
 	sharedBytes = 44 << 10
+
+	// prefetchBytes is how far ahead of itself a tile has the cache fetch. Tiles then load at the same
+	// short latency, so none waits long for a slow one before it, and memory is busy while they do wait.
+	prefetchBytes = 4 << 20
 
 	// A reduction is launched as this many devicefuls of blocks, to even out their speeds.
 	reductionWaves = 4

@@ -26,7 +26,10 @@ struct Rank {
     if (laneId() == 0) prefixes[warpId() + 1] = inWarp;
   }
 
-  LookBack<Sum<idx>> lookBack(Arena& slots) const { return {Sum<idx>{}, slots}; }
+  void resolve(Arena& state, Turn turn, int worker) const {
+    const LookBack<Sum<idx>> lookBack({}, state);
+    if (warpId() == worker) lookBack.resolve(turn, prefixes);
+  }
 
   // The kept lanes before lane j. It need not be a constant.
   idx at(int j) const {
@@ -45,6 +48,15 @@ struct Rank {
       UNROLL(i, Vector) if (mask.has(r * Vector + i)) *next++ = value(r * Vector + i);
     }
   }
+
+  // Packs the kept lanes' places in the warp. Where few are kept, it visits only those.
+  void packPlaces(u16 (&packed)[Warps][WarpSize]) const {
+    if (Vector < 8 || inWarp > WarpSize / 8) return pack(packed, placeInWarp);
+    UNROLL(r, Rounds) {
+      u16* next = packed[warpId()] + before[r];
+      for (u32 left = mask.inRound(r); left != 0; left &= left - 1) *next++ = placeInWarp(r * Vector) + __ffs(left) - 1;
+    }
+  }
 };
 
 // A warp's loop over its packed lanes, 32 at a time.
@@ -52,22 +64,27 @@ struct Kept {
   idx base;
   int count;
   int at;  // starts below zero, so that the warp's writes fill whole cache lines
+  int end;
 
   explicit Kept(const Rank& rank) : base(rank.prefixes[warpId()]), count(rank.inWarp), at(laneId() - int(base & 31)) {
+    end = count > 0 ? count + laneId() : at;
     __syncwarp();
   }
 
-  bool more() const { return at - laneId() < count && count > 0; }
+  bool more() const { return at < end; }
   void next() { at += 32; }
   idx rank() const { return base + at; }
 
   // A thread with no element of its own takes the first, and stores nothing.
-  bool has(int place) const { return u32(place) < u32(count); }
-  template <class T> T take(const T (&packed)[Warps][WarpSize]) const { return packed[warpId()][has(at) ? at : 0]; }
+  template <class T> T take(const T (&packed)[Warps][WarpSize]) const { return packed[warpId()][u32(at) < u32(count) ? at : 0]; }
 
-  template <class T, class Stored> void store(Span<T, Stored> to, idx offset, T value) const {
-    if (has(at)) to.write(rank() + offset, value);
+  // The part of a buffer that is this warp's, if each element has some places in it.
+  template <class T, class Stored> Span<T, Stored> share(Span<T, Stored> to, idx offset, int places) const {
+    const i64 first = i64(base) * places + offset;
+    return {to.data + first, first < 0 ? 0 : clamp<i64>(to.size - first, 0, count * places)};
   }
+
+  template <class T, class Stored> void store(Span<T, Stored> to, idx offset, T value) const { share(to, offset, 1).write(at, value); }
 
   // Stores several values for each element side by side. They change threads on the way, so that
   // neighbouring threads write neighbouring memory.
@@ -75,10 +92,9 @@ struct Kept {
   void store(Span<T, Stored> to, T (&exchange)[Warps][32][Count | 1], const T (&values)[Count]) const {
     UNROLL(k, Count) exchange[warpId()][laneId()][k] = values[k];
     __syncwarp();
-    const int first = at - laneId();
     UNROLL(k, Count) {
-      const int place = k * 32 + laneId(), thread = place / Count;
-      if (has(first + thread)) to.write((base + first) * Count + place, exchange[warpId()][thread][place % Count]);
+      const int place = k * 32 + laneId();
+      share(to, 0, Count).write((at - laneId()) * Count + place, exchange[warpId()][place / Count][place % Count]);
     }
     __syncwarp();
   }

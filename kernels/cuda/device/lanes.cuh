@@ -51,6 +51,18 @@ template <class T, class Stored> struct Loaded {
   // A walk backwards meets a vector's elements in the opposite order to memory.
   static int place(int j) { return Direction > 0 ? j % Vector : Vector - 1 - j % Vector; }
   T operator[](int j) const { return T(packet[j / Vector].get(place(j))); }
+
+  // The lanes whose element, of one byte, is not x. It tests four at a time.
+  u32 differFrom(T x) const {
+    if constexpr (Vector < 4 || Direction < 0) return Mask{EveryLane}.where([&](int j) { return (*this)[j] != x; }).bits;
+    u32 bits = 0;
+    UNROLL(w, LaneCount / 4) {
+      const u32 difference = packet[4 * w / Vector].word[4 * w % Vector / 4] ^ u8(x) * 0x01010101u;
+      const u32 topBits = (((difference & 0x7f7f7f7f) + 0x7f7f7f7f) | difference) & 0x80808080;
+      bits |= topBits * 0x00204081 >> 28 << 4 * w;  // the product lines the four up at the top
+    }
+    return bits;
+  }
 };
 
 struct Lanes {
@@ -58,21 +70,15 @@ struct Lanes {
   idx step;       // from one vector to the next
   idx low, high;  // every vector with a live lane lies in [low, high)
   Live live;
-  idx width, stride;  // if Transposed: first and step count along the rows of [_, width, stride]
 
-  idx position(int j) const {
-    const idx at = first + Direction * (idx(u32(j) / Vector) * step + idx(u32(j) % Vector));
-    if constexpr (!Transposed) return at;
-    const idx row = Bits<idx>(at) / width, outer = Bits<idx>(row) / stride;
-    return wrap(outer) * wrap(width * stride) + wrap(at - row * width) * wrap(stride) + wrap(row - outer * stride);
-  }
+  idx position(int j) const { return first + Direction * (idx(u32(j) / Vector) * step + idx(u32(j) % Vector)); }
 
   // The position at which vector r begins in memory.
   idx start(int r) const { return position(r * Vector + (Direction > 0 ? 0 : Vector - 1)); }
 
   // Whether whole vectors can be moved. This changes how data moves, but never which lane gets it.
   template <class T, class Stored> bool suit(Span<T, Stored> span, idx offset) const {
-    return !Transposed && Packet<Stored, Vector>::isAligned(span.data + offset) && i64(low) + offset >= 0 && i64(high) + offset <= span.size;
+    return Packet<Stored, Vector>::isAligned(span.data + offset) && i64(low) + offset >= 0 && i64(high) + offset <= span.size;
   }
 
   template <class T, class Stored> Loaded<T, Stored> load(Span<T, Stored> from, idx offset = 0) const {
@@ -84,6 +90,11 @@ struct Lanes {
       EACH(j) lanes.packet[j / Vector].set(lanes.place(j), raw.read(idx(wrap(position(j)) + wrap(offset)), live.has(j)));
     }
     return lanes;
+  }
+
+  // Has the cache fetch the elements that the tile some way further on will load.
+  template <class T, class Stored> void prefetch(Span<T, Stored> from, idx ahead) const {
+    from.prefetch(i64(low) + Direction * ahead, i64(high) + Direction * ahead);
   }
 
   template <class T, class Stored, class Value> void store(Span<T, Stored> to, idx offset, Value value) const {

@@ -77,7 +77,18 @@ template <class Op> struct LookBack {
   Slot<T>* tiles;
   GroupSlot<T>* groups;
 
-  LookBack(Op op, Arena& slots) : op(op), tiles(slots.take<Slot<T>>(gridDim.x)), groups(slots.take<GroupSlot<T>>(gridDim.x / 32 + 1)) {}
+  // One of several independent chains, each of some length.
+  LookBack(Op op, Arena& state, u32 length, u32 chains, u32 chain) : op(op) {
+    tiles = state.take<Slot<T>>(u64(chains) * length) + u64(chain) * length;
+    groups = state.take<GroupSlot<T>>(u64(chains) * (length / 32 + 1)) + u64(chain) * (length / 32 + 1);
+  }
+  LookBack(Op op, Arena& state) : LookBack(op, state, gridDim.x, 1, 0) {}
+
+  // Publishes a tile that is closed and has no use for what came before it. For one thread.
+  void publishClosed(Turn turn, T own) const {
+    tiles[turn.tile].publish(2 * turn.epoch, own);
+    if (turn.tile % 32 == 31) groups[turn.tile / 32].publish(2 * turn.epoch + 1, own);
+  }
 
   // Publishes what this tile adds up to, and returns what those before it do. For one whole warp.
   T prefix(Turn turn, T own) const {

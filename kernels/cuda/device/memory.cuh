@@ -24,20 +24,35 @@ template <class T, class Stored = T> struct Span {
   template <class I> void write(I at, T value) const {
     if (holds(at)) data[at] = Stored(value);
   }
+
+  // Starts bringing the elements in [begin, end) into the L2 cache. For the whole block.
+  void prefetch(i64 begin, i64 end) const {
+    const u64 from = reinterpret_cast<u64>(data + clamp<i64>(begin, 0, size)) + 15 & ~15ull;
+    const u64 to = reinterpret_cast<u64>(data + clamp<i64>(end, 0, size)) & ~15ull;
+#if __CUDA_ARCH__ >= 900 && !defined(LINES)
+    if (threadIdx.x == 0 && from < to) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(u32(to - from)));
+#elif defined(__CUDA_ARCH__)
+    for (u64 line = from + 128 * threadIdx.x; line < to; line += 128 * Threads) asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
+#endif
+  }
 };
 
 // A list's offsets as the caller gave them, 32 or 64 bits wide.
 struct GivenOffsets {
-  void* data;
+  i32* words;
   i64 size;
-  i64 width;
+  i64 shift;  // an offset has 1 << shift words
 
   idx length() const { return idx(size); }
 
+  // Offsets fit in an idx, so a narrow one needs only the low word of either.
   template <class I> idx read(I at, bool wanted = true) const {
-    if (width == 4) return Span<idx, i32>{static_cast<i32*>(data), size}.read(at, wanted);
-    return Span<idx, i64>{static_cast<i64*>(data), size}.read(at, wanted);
+    if (!wanted || !Span<i32>{words, size}.holds(at)) return 0;
+    if (WidePositions && shift == 1) return __ldg(reinterpret_cast<const i64*>(words) + at);
+    return __ldg(words + (idx(at) << shift));
   }
+
+  void prefetch(i64 begin, i64 end) const { Span<i32>{words, size << shift}.prefetch(begin * (1 << shift), end * (1 << shift)); }
 };
 
 // The number of leading elements of sorted that are below x, or with OrEqual not above it.
@@ -81,7 +96,7 @@ template <class T, int Count> struct Packet {
 
   void load(const T* from) {
     UNROLL(u, units) {
-      const Unit unit = __ldg(reinterpret_cast<const Unit*>(from) + u);
+      const Unit unit = __ldcs(reinterpret_cast<const Unit*>(from) + u);
       if constexpr (bytes < 4) word[0] = unit;
       else memcpy(word + u * sizeof unit / 4, &unit, sizeof unit);
     }

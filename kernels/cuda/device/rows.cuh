@@ -46,6 +46,9 @@ template <class Offsets> struct RaggedRows {
     return {turn, true, to == all, roundDown(begin, TileAlignment), begin, idx(to - endRow), firstRow, endRow};
   }
 
+  // Has the cache fetch the offsets that tiles some way further on will search and read.
+  void prefetch(const Tile& tile, idx ahead) const { offsets.prefetch(i64(tile.firstRow) + ahead, i64(tile.endRow) + ahead + 3); }
+
   // The rows whose ends are among the first places of the merged sequence. A warp tries 32 at a time.
   idx rowsEndingBefore(idx place, idx length) const {
     idx low = maximum<idx>(place - length, 0), high = minimum(place, count);
@@ -113,48 +116,77 @@ struct RowIds {
   }
 };
 
+// Calls visit(row, extent) for the tile's rows up to end, with several rows' offsets in flight at once.
+template <class Rows, class Visit> void visitRows(const Rows& rows, const Tile& tile, idx end, Visit visit) {
+  constexpr int Batch = 4;
+  for (idx first = tile.firstRow + threadIdx.x; first < end; first += Batch * Threads) {
+    Extent extents[Batch] = {};
+    UNROLL(k, Batch) if (first + k * Threads < end) extents[k] = rows.extent(first + k * Threads);
+    UNROLL(k, Batch) if (first + k * Threads < end) visit(first + k * Threads, extents[k]);
+  }
+}
+
 // Marks the places in the tile of each row that has elements there.
 template <class Rows, class... Marks> void markRows(const Rows& rows, const Tile& tile, Marks&... marks) {
-  const idx end = tile.begin == tile.end ? 0 : minimum(tile.endRow + 1, rows.count);
-#pragma unroll 2
-  for (idx row = tile.firstRow + threadIdx.x; row < end; row += Threads) {
-    const Extent extent = rows.extent(row);
+  visitRows(rows, tile, tile.begin == tile.end ? 0 : minimum(tile.endRow + 1, rows.count), [&](idx row, Extent extent) {
     const idx from = maximum(extent.begin, tile.begin), to = minimum(extent.end, tile.end);
     if (from < to) (marks.mark(row - tile.firstRow, from - tile.origin, to - tile.origin, from == extent.begin), ...);
-  }
+  });
   __syncthreads();
 }
 
-// A reduction of each row: a scan that starts again with the row, read at the row's last element.
-template <class Op> struct RowReduction : Scan<Op, Mask> {
-  using Base = Scan<Op, Mask>;
+// A reduction of each row: a scan that starts again with the row, finished only at the row's last
+// element. Just the tile's first row can have begun in another tile, and it falls to the first thread,
+// so only the first warp ever waits.
+template <class Op> struct RowReduction {
   using State = typename Op::State;
-  struct alignas(Vector * sizeof(State) % 16 == 0 ? 16 : alignof(State)) Results {
+  using Across = Segmented<Carrying<Op>>;
+  using Carry = typename Carrying<Op>::State;
+  struct alignas(Vector * sizeof(State) % 16 == 0 ? 16 : alignof(State)) InVector {
     State lane[Vector];
   };
-  using Running = Results[TileSize / Vector];
+  struct Shared {
+    InVector inVector[TileSize / Vector];
+    State beforeVector[TileSize / Vector];  // within the warp
+    typename Across::State warps[Warps];
+  };
 
-  Running& running;  // shared: the scan within each warp
+  Op op;
+  Shared& shared;
+  Carry beforeTile = carrying(op).identity();
 
-  template <class M, class Value>
-  RowReduction(Op op, Mask heads, typename Base::Prefixes& prefixes, Running& running, M mask, Value value)
-      : Base(op, heads, prefixes), running(running) {
-    this->begin(mask, value);
-    Results results;
-    this->finish(op.identity(), mask, value, [&](int j, State, State inclusive) {
-      results.lane[j % Vector] = inclusive;
-      if (j % Vector == Vector - 1) running[placeInTile(j) / Vector] = results;
-    });
+  template <class M, class Value> RowReduction(Op op, const Tile& tile, Mask heads, Shared& shared, M mask, Value value) : op(op), shared(shared) {
+    WarpScan<Op, Mask> warp{op, heads};
+    if (tile.begin < tile.end && tile.origin + warpId() * WarpSize < tile.end) {
+      UNROLL(r, Rounds) {
+        InVector scanned;
+        const int vector = placeInTile(r * Vector) / Vector;
+        shared.beforeVector[vector] = warp.round(r, mask, value, [&](int i, State state) { scanned.lane[i] = state; });
+        shared.inVector[vector] = scanned;
+      }
+    }
+    if (laneId() == 0) shared.warps[warpId()] = {Carry(warp.total), warp.closed};
+  }
+
+  void resolve(Arena& state, const Tile& tile, Extent firstRow) {
+    const LookBack<Across> lookBack(Across{carrying(op)}, state);
+    if (warpId() != 0 || gridDim.x == 1) return;
+    const auto own = fromThread(scanWarp<Warps>(lookBack.op, shared.warps[laneId() % Warps]), Warps - 1);
+    if (firstRow.begin < tile.begin) beforeTile = lookBack.prefix(tile, own).value;
+    else if (laneId() == 0) lookBack.publishClosed(tile, {own.value, true});
   }
 
   State of(const Tile& tile, Extent row) const {
-    if (row.end <= row.begin) return this->op.identity();
-    const idx end = minimum(row.end, tile.end);
-    if (end <= tile.begin) return State(this->prefix(0));
-    const int last = end - 1 - tile.origin, warp = last / WarpSize;
-    const State tail = running[last / Vector].lane[last % Vector];
-    if (row.begin >= maximum<idx>(tile.origin + warp * WarpSize, tile.begin)) return tail;
-    return State(carrying(this->op)(this->prefix(warp), typename Base::Carry(tail)));
+    if (row.end <= row.begin) return op.identity();
+    const int first = maximum(row.begin, tile.begin) - tile.origin, last = clamp(row.end, tile.begin, tile.end) - 1 - tile.origin;
+    if (last < first) return State(beforeTile);
+    State tail = shared.inVector[last / Vector].lane[last % Vector];
+    if (first / Vector < last / Vector) tail = op(shared.beforeVector[last / Vector], tail);
+    if (first / WarpSize == last / WarpSize && row.begin >= tile.begin) return tail;
+
+    Carry total = Carry(tail);
+    for (int warp = last / WarpSize - 1; warp >= first / WarpSize; warp--) total = carrying(op)(shared.warps[warp].value, total);
+    return State(row.begin < tile.begin ? carrying(op)(beforeTile, total) : total);
   }
 };
 

@@ -44,6 +44,26 @@ struct Arena {
   }
 };
 
+struct Turn {
+  u32 tile;
+  u32 epoch;  // counts this kernel's launches, from 1
+
+  static Turn byBlockIndex() { return {blockIdx.x, 0}; }
+
+  // CUDA promises no order among blocks. With tiles handed out as blocks start, a block that waits
+  // for an earlier tile waits for one that is running.
+  static Turn byTicket(const Run& run) {
+    __shared__ u64 ticket;
+    if (gridDim.x == 1) return {0, 0};
+    if (threadIdx.x == 0) {
+      ticket = atomicAdd(&run.state->tickets, 1ull);
+      if (u32(ticket) == gridDim.x - 1) atomicAdd(&run.state->tickets, (1ull << 32) - gridDim.x);
+    }
+    __syncthreads();
+    return {u32(ticket), u32(ticket >> 32) + 1};
+  }
+};
+
 inline bool isFirstThread() { return blockIdx.x == 0 && threadIdx.x == 0; }
 
 // Whether this block is the last of some to get here. If so, it sees all that they wrote before.

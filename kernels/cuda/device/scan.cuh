@@ -1,10 +1,41 @@
 // A scan in three steps, so that independent scans can share the barriers between them:
 // begin within each warp, resolve across warps and tiles, and finish within each thread.
 
-// Heads is All's opposite for a scan that never starts again, and otherwise a Mask.
+// The heads of a scan that never starts again. Those of any other are a Mask.
 struct NoHeads {
   bool has(int) const { return false; }
   u32 inRound(int) const { return 0; }
+};
+
+// A scan of one warp's part of a tile, a round at a time.
+template <class Op, class Heads> struct WarpScan {
+  using State = typename Op::State;
+
+  Op op;
+  Heads heads;
+  State total = op.identity();  // of the rounds so far, from their last head on
+  bool closed = false;          // they have a head
+  u32 cutOff = 0;               // the rounds in which a head lies between the warp's start and the vector
+
+  // Returns what comes before the thread's vector, and tells seen(i, state) the scan within the vector.
+  template <class M, class Value, class Seen> State round(int r, M mask, Value value, Seen seen) {
+    State running = op.identity();
+    UNROLL(i, Vector) {
+      const int j = r * Vector + i;
+      const State element = mask.has(j) ? value(j) : op.identity();
+      running = i == 0 || heads.has(j) ? element : op(running, element);
+      seen(i, running);
+    }
+    const u32 headed = same<Heads, NoHeads> ? 0 : ballot(heads.inRound(r) != 0), mine = headed & threadsUpTo();
+    running = scanWarp(op, running, laneId() - (mine ? highestBit(mine) : 0));
+    if (r > 0 && !mine) running = op(total, running);
+
+    const State below = fromBelow(running, 1), before = laneId() == 0 ? total : below;
+    if (closed || (headed & threadsBefore())) cutOff |= 1u << r;
+    total = fromThread(running, 31);
+    closed |= headed != 0;
+    return before;
+  }
 };
 
 template <class Op, class Heads> struct Scan {
@@ -14,62 +45,38 @@ template <class Op, class Heads> struct Scan {
   using Across = Choose<restarts, Segmented<Carrying<Op>>, Carrying<Op>>;
   using Prefixes = typename Across::State[Warps + 1];
 
-  Op op;
-  Heads heads;
+  WarpScan<Op, Heads> warp;
   Prefixes& prefixes;    // shared
   State before[Rounds];  // what comes before each vector, within the warp
-  u32 cutOff = 0;        // the rounds in which a head lies between the warp's start and the vector
 
-  Scan(Op op, Heads heads, Prefixes& prefixes) : op(op), heads(heads), prefixes(prefixes) {}
+  Scan(Op op, Heads heads, Prefixes& prefixes) : warp{op, heads}, prefixes(prefixes) {}
 
   template <class M, class Value> void begin(M mask, Value value) {
-    State total = op.identity();
-    bool closed = false;
-    UNROLL(r, Rounds) {
-      State running = op.identity();
-      UNROLL(i, Vector) {
-        const int j = r * Vector + i;
-        const State element = mask.has(j) ? value(j) : op.identity();
-        running = i == 0 || heads.has(j) ? element : op(running, element);
-      }
-      const u32 headed = restarts ? ballot(heads.inRound(r) != 0) : 0, mine = headed & threadsUpTo();
-      running = scanWarp(op, running, laneId() - (mine ? highestBit(mine) : 0));
-      if (r > 0 && !mine) running = op(total, running);
-
-      const State below = fromBelow(running, 1);
-      before[r] = laneId() == 0 ? total : below;
-      if (closed || (headed & threadsBefore())) cutOff |= 1u << r;
-      total = fromThread(running, 31);
-      closed |= headed != 0;
-    }
+    UNROLL(r, Rounds) before[r] = warp.round(r, mask, value, [](int, State) {});
     if (laneId() != 0) return;
-    if constexpr (restarts) prefixes[warpId() + 1] = {Carry(total), closed};
-    else prefixes[warpId() + 1] = Carry(total);
+    if constexpr (restarts) prefixes[warpId() + 1] = {Carry(warp.total), warp.closed};
+    else prefixes[warpId() + 1] = Carry(warp.total);
   }
 
-  LookBack<Across> lookBack(Arena& slots) const { return {Across{carrying(op)}, slots}; }
-
-  Carry prefix(int warp) const {
-    if constexpr (restarts) return prefixes[warp].value;
-    else return prefixes[warp];
-  }
-
-  // Calls result(j, exclusive, inclusive) for each lane, given what comes before the warp.
-  template <class M, class Value, class Result> void finish(State beforeWarp, M mask, Value value, Result result) const {
-    UNROLL(r, Rounds) {
-      State running = cutOff >> r & 1 ? before[r] : op(beforeWarp, before[r]);
-      UNROLL(i, Vector) {
-        const int j = r * Vector + i;
-        const State exclusive = heads.has(j) ? op.identity() : running;
-        running = mask.has(j) ? op(exclusive, value(j)) : exclusive;
-        result(j, exclusive, running);
-      }
-    }
+  // Every warp makes the call, to step over the slots, and the one named does the work.
+  void resolve(Arena& state, Turn turn, int worker) {
+    const LookBack<Across> lookBack(Across{carrying(warp.op)}, state);
+    if (warpId() == worker) lookBack.resolve(turn, prefixes);
   }
 
   template <bool Exclusive, class M, class Value> void finish(State (&results)[LaneCount], M mask, Value value) const {
-    finish(State(prefix(warpId())), mask, value, [&](int j, State exclusive, State inclusive) {
-      results[j] = Exclusive ? exclusive : inclusive;
-    });
+    const Op& op = warp.op;
+    State beforeWarp;
+    if constexpr (restarts) beforeWarp = State(prefixes[warpId()].value);
+    else beforeWarp = State(prefixes[warpId()]);
+    UNROLL(r, Rounds) {
+      State running = warp.cutOff >> r & 1 ? before[r] : op(beforeWarp, before[r]);
+      UNROLL(i, Vector) {
+        const int j = r * Vector + i;
+        const State exclusive = warp.heads.has(j) ? op.identity() : running;
+        running = mask.has(j) ? op(exclusive, value(j)) : exclusive;
+        results[j] = Exclusive ? exclusive : running;
+      }
+    }
   }
 };

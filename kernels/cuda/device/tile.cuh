@@ -9,26 +9,6 @@ constexpr int TileSize = Warps * WarpSize;
 inline int placeInWarp(int j) { return j / Vector * RoundSize + laneId() * Vector + j % Vector; }
 inline int placeInTile(int j) { return warpId() * WarpSize + placeInWarp(j); }
 
-struct Turn {
-  u32 tile;
-  u32 epoch;  // counts this kernel's launches, from 1
-
-  static Turn byBlockIndex() { return {blockIdx.x, 0}; }
-
-  // CUDA promises no order among blocks. With tiles handed out as blocks start, a block that waits
-  // for an earlier tile waits for one that is running.
-  static Turn byTicket(const Run& run) {
-    __shared__ u64 ticket;
-    if (gridDim.x == 1) return {0, 0};
-    if (threadIdx.x == 0) {
-      ticket = atomicAdd(&run.state->tickets, 1ull);
-      if (u32(ticket) == gridDim.x - 1) atomicAdd(&run.state->tickets, (1ull << 32) - gridDim.x);
-    }
-    __syncthreads();
-    return {u32(ticket), u32(ticket >> 32) + 1};
-  }
-};
-
 // Tiles count along the walk, which for one that runs backwards starts at the array's end.
 struct Tile : Turn {
   bool exists;  // the grid is sized for the most that a length can be
@@ -38,17 +18,16 @@ struct Tile : Turn {
   idx firstRow, endRow;  // the rows that end in it
 
   static Tile cut(Turn turn, idx length) {
-    const idx padding = Direction < 0 && !Transposed ? roundUp(length, Vector) - length : 0;
+    const idx padding = Direction < 0 ? roundUp(length, Vector) - length : 0;
     const idx origin = idx(turn.tile) * TileSize - padding;
     return {turn, origin < length || turn.tile == 0, origin + TileSize >= length,
             origin, maximum<idx>(origin, 0), minimum<idx>(origin + TileSize, length)};
   }
 
-  Lanes lanes(idx length, idx width = 1, idx stride = 1) const {
+  Lanes lanes(idx length) const {
     const idx first = origin + placeInTile(0);
     const Live live = lanesWithin(first, RoundSize, begin, end);
     const idx low = Direction > 0 ? begin : length - end, high = low + (end - begin);
-    return {Direction > 0 ? first : length - 1 - first, RoundSize, roundDown(low, Vector), roundUp(high, Vector),
-            live, maximum<idx>(width, 1), maximum<idx>(stride, 1)};
+    return {Direction > 0 ? first : length - 1 - first, RoundSize, roundDown(low, Vector), roundUp(high, Vector), live};
   }
 };
