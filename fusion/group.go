@@ -253,7 +253,7 @@ func (s *schedule) addDomain(g *group, length *ir.Node) {
 // join makes n a member of g.
 func (s *schedule) join(g *group, n *ir.Node, f fit) {
 	g.walk, g.weight = f.walk, g.weight+f.cone.weight
-	g.staged = g.staged || !isPure(n)
+	g.staged = g.staged || !isPure(n) && n.Kind != ir.Segment
 	for _, m := range slices.Backward(f.cone.nodes) {
 		g.holds[m] = true
 		if m != n && s.loose(m) && m.Len == domain(n) && s.of(m).lastUser > n.ID && !s.unfused && s.worthStoring(m) {
