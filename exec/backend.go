@@ -19,6 +19,7 @@ type backend interface {
 	// write and read copy between Go's memory and the start of a block, and wait for the copy.
 	write(ctx context.Context, dst *block, src []byte) error
 	read(ctx context.Context, dst []byte, src *block) error
+	zero(b *block) error
 	newKernels() kernels
 	newLane() (lane, error)
 	// watch returns a view of the backend, and a function that counts what was done through it.
@@ -35,6 +36,7 @@ type kernels interface {
 
 // lane is where the work of one run queues.
 type lane interface {
+	allocator
 	// begin starts a run, in the caller's stream unless that is nil.
 	begin(s *Stream)
 	// place makes an input in Go's memory readable by the kernels that follow.

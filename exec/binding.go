@@ -166,7 +166,7 @@ func (r *run) bindBuffer(in *input, b *Buffer) error {
 // measure sets the sizes that follow from an input's data.
 func (r *run) measure(in *input, shape []int) error {
 	for axis, param := range in.dims {
-		size := int64(0)
+		var size int64
 		if len(in.Offsets) > 0 {
 			size = r.sources[in.first+1+axis].len - 1
 		} else {

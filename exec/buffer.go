@@ -36,10 +36,15 @@ func (d *Device) Upload(ctx context.Context, a Array) (*Buffer, error) {
 	return d.newBuffer(ctx, v)
 }
 
-// Alloc returns an array for [Into] to fill. Until then it holds whatever the device's earlier runs
-// left in that memory.
+// Alloc returns an array of zeros, for [Into] to fill.
 func Alloc[T Element](d *Device, shape ...int) (*Buffer, error) {
-	return d.arrayIn(elem.TypeOf[T](), shape, func(size int64) (*block, error) { return d.allocate(d.backend, size) })
+	return d.arrayIn(elem.TypeOf[T](), shape, func(size int64) (*block, error) {
+		b, err := d.allocate(d.backend, size)
+		if err != nil {
+			return nil, err
+		}
+		return b, d.backend.zero(b)
+	})
 }
 
 // Wrap returns an array over device memory from another CUDA library, without a copy. The memory
@@ -72,6 +77,7 @@ func (d *Device) arrayIn(t elem.Type, shape []int, obtain func(size int64) (*blo
 	}
 	v := vector{typ: t, len: n}
 	if v.block, err = obtain(v.bytes()); err != nil {
+		v.block.release()
 		return nil, err
 	}
 	return &Buffer{device: d, value: value{slices.Clone(shape), []vector{v}}}, nil
@@ -150,7 +156,9 @@ func Download[T Element](b *Buffer) ([]T, error) {
 // until the buffer is closed, which must not happen while that library still uses it.
 func (b *Buffer) Pointer() (pointer uintptr, err error) {
 	err = b.use(func() error {
-		pointer = uintptr(b.parts[0].block.address)
+		values := b.parts[0].block
+		values.cleanup.Stop() // the garbage collector cannot see who holds the pointer
+		pointer = uintptr(values.address)
 		return nil
 	})
 	return pointer, err

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"sync"
 	"time"
@@ -18,16 +17,18 @@ func cpuInfo() Info {
 	return Info{Name: "cpu", Model: runtime.GOARCH, Processors: runtime.GOMAXPROCS(0), Memory: hostmem.Total()}
 }
 
-// cpuBackend runs kernels on the host. All its work is over when the call that asks for it returns,
-// so it serves as its own lanes.
+// cpuBackend runs kernels on the host.
 type cpuBackend struct {
 	counts *Counts // nil unless watched
 }
 
 func (c *cpuBackend) allocate(size int64) (memory, error) {
+	if err := hostmem.Check(size); err != nil {
+		return memory{}, noRoom(size, err)
+	}
 	b, err := hostmem.Alloc(size)
 	if err != nil {
-		return memory{}, fmt.Errorf("%w: no room for %d bytes: %w", ErrOutOfMemory, size, err)
+		return memory{}, noRoom(size, err)
 	}
 	if c.counts != nil {
 		c.counts.Allocations++
@@ -45,6 +46,11 @@ func (*cpuBackend) read(ctx context.Context, dst []byte, src *block) error {
 	return copyInPieces(ctx, dst, src.host[:len(dst)])
 }
 
+func (*cpuBackend) zero(b *block) error {
+	clear(b.host)
+	return nil
+}
+
 func copyInPieces(ctx context.Context, dst, src []byte) error {
 	return inPieces(ctx, src, func(offset int, piece []byte) error {
 		copy(dst[offset:], piece)
@@ -60,13 +66,30 @@ func (c *cpuBackend) watch() (backend, func() Counts) {
 func (*cpuBackend) newKernels() kernels {
 	return &cpuKernels{compiled: map[*fusion.Program]*cpu.Kernel{}}
 }
-func (c *cpuBackend) newLane() (lane, error) { return c, nil }
-func (*cpuBackend) begin(*Stream)            {}
-func (*cpuBackend) busy() bool               { return false }
-func (*cpuBackend) drain() error             { return nil }
+
+func (c *cpuBackend) newLane() (lane, error) { return &cpuLane{cpuBackend: c}, nil }
 func (*cpuBackend) close() error             { return nil }
 
-func (*cpuBackend) place(_ context.Context, _ *run, data []byte) (*block, error) {
+// cpuLane queues nothing: all its work is over when the call that asks for it returns.
+type cpuLane struct {
+	*cpuBackend
+	// fresh is what this run has allocated. The system counts it as free until a kernel fills it.
+	fresh int64
+}
+
+func (l *cpuLane) begin(*Stream) { l.fresh = 0 }
+func (*cpuLane) busy() bool      { return false }
+func (*cpuLane) drain() error    { return nil }
+
+func (l *cpuLane) allocate(size int64) (memory, error) {
+	if err := hostmem.Check(l.fresh + size); err != nil {
+		return memory{}, noRoom(l.fresh+size, err)
+	}
+	l.fresh += size
+	return l.cpuBackend.allocate(size)
+}
+
+func (*cpuLane) place(_ context.Context, _ *run, data []byte) (*block, error) {
 	return &block{memory: hostMemory(data)}, nil
 }
 
@@ -77,7 +100,7 @@ type cpuKernels struct {
 
 func (k *cpuKernels) launcher(l lane, f *frame) (launcher, error) {
 	f.placeReports(alignedBytes(int64(len(f.reports) * reportBytes)))
-	c := &cpuLauncher{frame: f, counts: l.(*cpuBackend).counts}
+	c := &cpuLauncher{frame: f, counts: l.(*cpuLane).counts}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, kernel := range f.Kernels {

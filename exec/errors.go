@@ -93,6 +93,10 @@ func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }
 
+func noRoom(size int64, reason error) error {
+	return fmt.Errorf("%w: no room for %d bytes: %w", ErrOutOfMemory, size, reason)
+}
+
 func closed(what string) error { return fmt.Errorf("the %s is %w", what, ErrClosed) }
 
 // about says which input or output err concerns.

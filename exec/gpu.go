@@ -85,7 +85,7 @@ func (g *gpu) allocatePinned(size int) ([]byte, error) {
 
 func lackOfRoom(err error, size int64) error {
 	if errors.Is(err, driver.OutOfMemory) {
-		return fmt.Errorf("%w: no room for %d bytes: %w", ErrOutOfMemory, size, err)
+		return noRoom(size, err)
 	}
 	return err
 }

@@ -90,7 +90,7 @@ func (n *node) changed() bool {
 
 // commit notes that the graph holds the next launch.
 func (n *node) commit() {
-	args := append(n.inGraph.Args[:0], n.next.Args...)
+	own := n.inGraph.Args[:0]
 	n.inGraph = n.next
-	n.inGraph.Args = args
+	n.inGraph.Args = slices.Insert(own, 0, n.next.Args...)
 }

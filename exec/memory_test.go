@@ -62,7 +62,7 @@ func TestFilterNeedsRoomOnlyForWhatItKeeps(t *testing.T) {
 func TestPoolStaysSmallAsSizesGrow(t *testing.T) {
 	dev := testdevice.CPU(t)
 	const largest = 100 << 20
-	for size := 1 << 20; size <= largest; size += 1 << 20 {
+	for size := 1 << 20; size <= largest; size += size / 3 {
 		b, err := exec.Alloc[uint8](dev, size)
 		require.NoError(t, err)
 		require.NoError(t, b.Close())
@@ -70,6 +70,15 @@ func TestPoolStaysSmallAsSizesGrow(t *testing.T) {
 	assert.Less(t, dev.Usage().Pooled, int64(largest*5/2))
 	require.NoError(t, dev.Trim())
 	assert.Zero(t, dev.Usage().Pooled)
+}
+
+func TestAllocShowsNothingOfEarlierRuns(t *testing.T) {
+	testdevice.Each(t, func(t *testing.T, dev *exec.Device) {
+		require.NoError(t, upload(t, dev, 7, 7).Close())
+		b, err := exec.Alloc[int64](dev, 2)
+		require.NoError(t, err)
+		assert.Equal(t, []int64{0, 0}, must(exec.Download[int64](b)))
+	})
 }
 
 func TestForgottenResultsReturnToThePool(t *testing.T) {

@@ -130,8 +130,17 @@ func (p *pool) put(b *block) {
 // adopt makes a block of m. If its users forget it, the garbage collector returns m to the pool.
 func (p *pool) adopt(m memory) *block {
 	b := &block{memory: m, pool: p}
-	b.cleanup = runtime.AddCleanup(b, func(m memory) { p.put(p.adopt(m)) }, m)
+	b.cleanup = runtime.AddCleanup(b, p.reclaim, m)
 	return b
+}
+
+func (p *pool) reclaim(m memory) {
+	p.mu.Lock()
+	open := p.all != nil
+	p.mu.Unlock()
+	if open {
+		p.put(p.adopt(m))
+	}
 }
 
 func (p *pool) grow(a allocator, size int64) (memory, error) {

@@ -56,7 +56,6 @@ func (p *Pending) Wait() (*Result, error) {
 // its sizes, for the next.
 type run struct {
 	program *Program
-	backend backend
 	lane    lane
 	frames  []*frame // that of the main plan first
 
@@ -78,7 +77,7 @@ func (p *Program) newRun(b backend) (*run, error) {
 		return nil, err
 	}
 	return &run{
-		program: p, backend: b, lane: l,
+		program: p, lane: l,
 		bound:   make([]bool, len(p.inputs)),
 		params:  make([]elem.Scalar, len(p.params.nodes)),
 		setBy:   make([]*input, len(p.params.nodes)),
@@ -154,4 +153,4 @@ func (r *run) close() error {
 	return errors.Join(err, r.lane.close())
 }
 
-func (r *run) allocate(size int64) (*block, error) { return r.program.device.allocate(r.backend, size) }
+func (r *run) allocate(size int64) (*block, error) { return r.program.device.allocate(r.lane, size) }

@@ -19,6 +19,7 @@ func (r *run) execute(ctx context.Context) (*frame, error) {
 			return nil, err
 		}
 		r.room, r.exact = &room{frugal: true}, true
+		r.lane.begin(r.stream)
 		f, err = r.solve(ctx, p.main)
 	}
 	if err == nil && r.room != known {

@@ -75,6 +75,12 @@ func (g *gpu) read(ctx context.Context, dst []byte, src *block) error {
 	})
 }
 
+func (g *gpu) zero(b *block) error {
+	return g.withStage(func(s stage) error {
+		return errors.Join(g.driver.Zero(b.address, b.size, s.stream), g.driver.Sync(s.stream))
+	})
+}
+
 // withStage calls use inside the context, with a stage of its own. Stages are made on demand.
 func (g *gpu) withStage(use func(stage) error) error {
 	g.copiers <- struct{}{}

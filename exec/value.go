@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/host"
+	"github.com/weft/weft/internal/hostmem"
 )
 
 // vector is a flat run of elements: at the start of a block or, if it has none, in Go's memory.
@@ -73,6 +74,9 @@ func (d *Device) upload(ctx context.Context, v vector) (vector, error) {
 
 // download returns a copy of v in Go's memory.
 func (d *Device) download(ctx context.Context, v vector) (host.Vector, error) {
+	if err := hostmem.Check(v.bytes()); err != nil {
+		return host.Vector{}, noRoom(v.bytes(), err)
+	}
 	data := alignedBytes(v.bytes())
 	if v.block == nil {
 		copy(data, v.data)

@@ -23,15 +23,21 @@ func Total() int64 {
 	return min(int64(memory.TotalMemory()), limit)
 }
 
+// Check returns an error if filling size more bytes could get the process killed.
+func Check(size int64) error {
+	if size < checked {
+		return nil
+	}
+	if left := available(root); size > left {
+		return fmt.Errorf("the system has %d bytes left", left)
+	}
+	return nil
+}
+
 // Alloc returns size bytes, to be handed to Free.
 func Alloc(size int64) ([]byte, error) {
 	if size < mapped {
 		return make([]byte, size), nil
-	}
-	if size >= checked {
-		if left := available(root); size > left {
-			return nil, fmt.Errorf("the system has %d bytes left", left)
-		}
 	}
 	b, err := unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err == nil {

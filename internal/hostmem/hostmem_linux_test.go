@@ -28,8 +28,9 @@ func TestAvailableIsTheTightestLimit(t *testing.T) {
 	}
 }
 
-func TestAllocRefusesMoreThanThereIs(t *testing.T) {
-	_, err := Alloc(2 * Total())
+func TestMoreThanThereIsIsRefused(t *testing.T) {
+	assert.Error(t, Check(2*Total()))
+	_, err := Alloc(1 << 60)
 	assert.Error(t, err)
 
 	b, err := Alloc(mapped)
