@@ -46,7 +46,8 @@ func (l *lowering) axisLevel(dims []*ir.Node, from, to int) level {
 // flaggedLevel returns the rows that begin at the first item and wherever starts holds.
 func (l *lowering) flaggedLevel(starts *ir.Node) level {
 	at := l.Iota(starts.Len)
-	tails := l.or(l.equal(l.next(at), starts.Len), l.Gather(starts, l.next(at)))
+	// The byte past the last flag need not be a bool, so it must not be combined, only passed over.
+	tails := l.where(l.equal(l.next(at), starts.Len), l.bool(true), l.Gather(starts, l.next(at)))
 	return level{
 		Rows:  l.OffsetRows(starts.Len, l.Count(tails), l.Segment(l.Compact(l.next(at), tails))),
 		ids:   l.Scan(ir.Sum, ir.ScanOptions{Exclusive: true}, l.Cast(elem.Index, tails))[0],
