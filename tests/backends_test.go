@@ -31,7 +31,7 @@ type backend struct {
 }
 
 // backends opens the chosen back ends.
-func backends(t *testing.T) []backend {
+func backends(t *testing.T, options ...exec.Option) []backend {
 	best, err := bestDevice()
 	require.NoError(t, err)
 	names := []string{"cpu"}
@@ -43,7 +43,7 @@ func backends(t *testing.T) []backend {
 	var opened []backend
 	for _, name := range names {
 		require.Contains(t, openers, name, "-backends")
-		opened = append(opened, backend{name, openers[name](t)})
+		opened = append(opened, backend{name, openers[name](t, options...)})
 	}
 	return opened
 }

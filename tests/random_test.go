@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/weft/weft/exec"
 	"github.com/weft/weft/tests/reference"
 )
 
@@ -50,7 +51,7 @@ func TestRandomGraphs(t *testing.T) {
 	for shard := range uint64(shards) {
 		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
 			t.Parallel()
-			on := backends(t)
+			on := backends(t, exec.MemoryLimit(512<<20)) // far more than any result that is compared
 			rapid.Check(t, func(t *rapid.T) {
 				// Every shard starts from the same seed. Each goes its own way by drawing more.
 				for range shard {

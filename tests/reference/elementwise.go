@@ -140,6 +140,9 @@ func (c *call) zip(t Type, operands []*Value, f func([]Number) Number) *Value {
 		}
 		if data[i] = f(x); poison == nil && data[i].fault != nil {
 			poison = c.fault(data[i].fault.Cause, i)
+			if operands[0].Axes() == 0 {
+				poison.Position = -1
+			}
 		}
 		data[i].fault = poison
 	}

@@ -124,7 +124,7 @@ func (c *call) scatter() any {
 	}
 	width := product(base.Shape[1:])
 	members := c.members(indices, base.Len())
-	taken.Data = make([]Number, len(indices)*width)
+	taken.Data = make([]Number, product([]int{len(indices), width}))
 	values := c.broadcast([]*Value{taken, given.as(t)})[1]
 
 	combine := map[any]operator{"add": summing, "min": lowering, "max": raising}

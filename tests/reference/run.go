@@ -91,6 +91,10 @@ var failed = &Value{}
 func Run(inputs Scope, steps []Step, outputs []string) (results Scope, err error) {
 	defer rescue(&err)
 	m := &machine{scope: maps.Clone(inputs)}
+	largest := 0
+	for _, v := range inputs {
+		largest = max(largest, len(v.Data))
+	}
 	for _, step := range needed(steps, outputs) {
 		m.step = step.Names
 		values, names := spread(m.eval(parse(step.Expr))), step.Results()
@@ -99,6 +103,7 @@ func Run(inputs Scope, steps []Step, outputs []string) (results Scope, err error
 		}
 		require(len(values) == len(names), "another number of results")
 		for i, name := range names {
+			requireSettled(len(values[i].Data) <= max(1<<18, 8*largest), "a result far outgrows the inputs")
 			m.scope[name] = values[i]
 		}
 	}
@@ -179,4 +184,4 @@ func requireSettled(holds bool, otherwise string) {
 	}
 }
 
-func requireSmall(n int) { requireSettled(n <= 1<<24, "too many elements") }
+func requireSmall(n int) { requireSettled(n <= 9<<20, "too many elements") }
