@@ -24,6 +24,7 @@ type frame struct {
 	lengths     []int64       // to allocate, by buffer
 	hostFailure *failure
 
+	placed  bool     // the rest may hold memory
 	vectors []vector // by buffer
 	blocks  []*block // taken from the pool for this launch, in order
 }
@@ -32,6 +33,9 @@ func newFrame(r *run, p *plan) (_ *frame, err error) {
 	f := &frame{
 		plan: p, run: r, values: make([]elem.Scalar, p.nodes),
 		lengths: make([]int64, len(p.Buffers)), vectors: make([]vector, len(p.Buffers)),
+	}
+	for _, n := range p.scalars {
+		f.values[n.ID] = n.Value // the constants stay
 	}
 	if f.launcher, err = r.program.kernels.launcher(r.lane, f); err != nil {
 		return nil, err
@@ -88,13 +92,10 @@ func (f *frame) evaluate() {
 		f.values[n.ID] = f.params[i]
 	}
 	operands := make([]elem.Scalar, 0, 3)
-	for _, n := range f.scalars {
-		switch {
-		case n.Kind == ir.Const:
-			f.values[n.ID] = n.Value
-		case n.Kind == ir.Map:
+	for _, n := range f.derived {
+		if n.Kind == ir.Map {
 			f.values[n.ID] = n.Op.Eval(n.Type, f.appendValues(operands, n.Args)...)
-		case f.guesses[n] != nil:
+		} else {
 			f.values[n.ID] = elem.Int(elem.Index, f.capacity(n))
 		}
 	}
@@ -129,6 +130,7 @@ func (f *frame) launch(ctx context.Context) (*failure, error) {
 	if f.resize(); f.hostFailure != nil {
 		return f.hostFailure, nil
 	}
+	f.placed = true
 	if err := f.placeInputs(ctx); err != nil {
 		return nil, err
 	}
@@ -217,6 +219,10 @@ func (f *frame) borrow(size int64) (*block, error) {
 
 // release returns the borrowed blocks, in reverse for the reason that value.release gives.
 func (f *frame) release() {
+	if !f.placed {
+		return
+	}
+	f.placed = false
 	for _, b := range slices.Backward(f.blocks) {
 		b.release()
 	}

@@ -11,7 +11,8 @@ import (
 // plan is a planner's plan, laid out so that a warm run looks nothing up.
 type plan struct {
 	*planner.Plan
-	scalars []*ir.Node            // in an order to evaluate them in
+	scalars []*ir.Node            // all that are Host
+	derived []*ir.Node            // the Maps and capacities among them, in an order to evaluate them in
 	nodes   int                   // one more than the highest ID of a scalar
 	guesses map[*ir.Node]*ir.Node // by the capacity's Param
 
@@ -71,6 +72,9 @@ func (p *plan) orderScalars(params []*ir.Node) {
 	}
 	visit(params...)
 	visit(p.Scalars...)
+	p.derived = slices.DeleteFunc(slices.Clone(p.scalars), func(n *ir.Node) bool {
+		return n.Kind != ir.Map && p.guesses[n] == nil
+	})
 }
 
 func (p *plan) locateResults(ports *ports) {
