@@ -29,6 +29,7 @@ const (
 	after                // a scalar, in the finish phase
 	lanes
 	rows
+	pieces // of a tile whose rows have offsets
 	fixedDomains
 )
 
@@ -54,6 +55,7 @@ type compiler struct {
 	fields  map[*fusion.Instr]tuple
 	ranks   map[*fusion.Instr]domain
 	stores  map[*fusion.Instr]*fusion.Instr // for a value, a Store that it can be computed into
+	hoisted map[*fusion.Instr]*fusion.Instr // the answers of perPiece
 	buffers map[*fusion.Buffer]int
 	kept    *fusion.Kept // the one being compiled
 }
@@ -65,6 +67,7 @@ func newCompiler(p *fusion.Program) *compiler {
 		fields:  map[*fusion.Instr]tuple{},
 		ranks:   map[*fusion.Instr]domain{},
 		stores:  map[*fusion.Instr]*fusion.Instr{},
+		hoisted: map[*fusion.Instr]*fusion.Instr{},
 		buffers: map[*fusion.Buffer]int{},
 	}
 	for i, b := range p.Buffers {
@@ -136,6 +139,9 @@ func (c *compiler) value(in *fusion.Instr) reg {
 }
 
 func (c *compiler) compute(in *fusion.Instr) reg {
+	if perPiece := c.perPiece(in); perPiece != nil {
+		return c.spread(perPiece)
+	}
 	switch in.Code {
 	case fusion.Arg:
 		return c.arg(in)
@@ -155,8 +161,6 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 		return c.bucket(in)
 	case fusion.Order:
 		return c.rankInRow(in)
-	case fusion.RowID:
-		return c.rowID()
 	case fusion.Rank:
 		return c.rankOfEach(in)
 	case fusion.Count:
@@ -188,6 +192,8 @@ func (c *compiler) domainOf(in *fusion.Instr) domain {
 		return c.ranks[c.kept.Rank]
 	case fusion.InPerRow:
 		return rows
+	case inPieces:
+		return pieces
 	case fusion.InFinal:
 		return after
 	default:

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
@@ -30,6 +32,23 @@ func (c *compiler) locate(in *fusion.Instr, folder vec.Folder, src reg, totals t
 	}
 	l.uses = slices.Concat(totals, tuple{src}, l.mask, l.labels)
 	return l
+}
+
+// keepBest adds a tile's extreme, in total, to running. Most tiles fall short of the best so far,
+// and need not be searched.
+func (c *compiler) keepBest(in *fusion.Instr, o *operator, l *locator, running, total tuple) {
+	beats := elem.Lt
+	if in.Operator.Kind == ir.ArgMaxKind {
+		beats = elem.Gt
+	}
+	compare, beaten := beats.Loop(elem.Bool, o.types[0]), c.strips(elem.Bool)[0]
+	c.emit(lanes, l.uses, func(w *worker) {
+		w.apply(compare, 1, w.at(beaten), w.regs[running[0]], w.regs[total[0]])
+		if w.tile.opensBlock || !*(*bool)(w.at(beaten)) {
+			l.find(w, w.oneRow(w.over[lanes].n))
+			o.accumulate(w, running, total, w.tile.opensBlock)
+		}
+	})
 }
 
 func (l *locator) find(w *worker, ends []int32) {

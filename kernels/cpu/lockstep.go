@@ -1,6 +1,11 @@
 package cpu
 
-import "github.com/weft/weft/kernels/cpu/internal/vec"
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/kernels/cpu/internal/vec"
+)
 
 // These scans and reductions work for any operator. They fold the columns of a tile side by side, a
 // line at a time, and where lines are too narrow for that, first transpose the tile:
@@ -53,16 +58,24 @@ func (o *operator) scanSlab(w *worker, dst, src place, lines, cols int, spare pl
 		return
 	}
 	width := chunks * cols
-	o.transpose(w, spare, src, shape{chunks, chunk, cols})
-	o.scanLines(w, spare, spare, 0, chunk, width)
-	totals := spare.plus((chunk - 1) * width)
-	o.scanSlab(w, totals, totals, chunks, cols, totals.plus(width))
+	totals := o.scanChunks(w, spare, src, chunks, cols)
 	for line := range chunk - 1 {
 		rest := spare.plus(line*width + cols)
 		o.combine(w, width-cols, rest, totals, rest)
 	}
 	o.transpose(w, dst, spare, shape{chunk, chunks, cols})
 	o.scanLines(w, dst, src, chunks*chunk, lines, cols)
+}
+
+// scanChunks leaves in spare the transposed scan of each chunk alone, but for the last line, which
+// it returns: that has the totals up to the end of each chunk.
+func (o *operator) scanChunks(w *worker, spare, src place, chunks, cols int) place {
+	width := chunks * cols
+	o.transpose(w, spare, src, shape{chunks, chunk, cols})
+	o.scanLines(w, spare, spare, 0, chunk, width)
+	totals := spare.plus((chunk - 1) * width)
+	o.scanSlab(w, totals, totals, chunks, cols, totals.plus(width))
+	return totals
 }
 
 // reduce sets dst to the total of each row of s.
@@ -103,4 +116,47 @@ func (o *operator) reduceSlab(w *worker, dst, src place, lines, cols int, spare 
 	left := lines % chunk
 	o.copy(w, left*cols, spare.plus(width), src.plus(chunk*width))
 	o.reduceSlab(w, dst, spare, chunks+left, cols, spare.plus(width+left*cols))
+}
+
+// reduceRagged sets dst to the total of each piece of a tile whose rows have offsets. It scans the
+// chunks, and joins the result at each piece's end to the total of the chunks before.
+func (c *compiler) reduceRagged(o *operator, dst, src tuple) {
+	h, src := c.withHeads(o), append(src, c.rowHeads())
+	left, right, spare := c.vectors(h.types, 1), c.vectors(h.types, 1), c.vectors(h.types, 2)
+	picks := c.vectors([]elem.Type{elem.I32, elem.I32}, 1)
+	c.cost += h.cost()
+	c.emit(rows, slices.Concat(dst, src, left, right, spare, picks), func(w *worker) {
+		// The copy has room for a whole last chunk.
+		n, heads := w.over[lanes].n, len(o.types)
+		chunks := n/chunk + 1
+		h.copy(w, n, left.start(), src.start())
+		elements[bool](w, left[heads], 1)[0] = true
+		h.scanChunks(w, spare.start(), left.start(), chunks, 1)
+
+		empty := chunk * chunks
+		o.reset(w, 1, spare.start().plus(empty))
+		elements[bool](w, spare[heads], empty+1)[empty] = true
+		earlier, own := elements[int32](w, picks[0], w.tile.pieces), elements[int32](w, picks[1], w.tile.pieces)
+		pickEnds(earlier, own, w.tile.ends, int32(chunks))
+		for f, t := range h.types {
+			vec.MoverOf(t.Size()).Gather32(w.at(left[f]), w.at(spare[f]), empty+1, earlier)
+			vec.MoverOf(t.Size()).Gather32(w.at(right[f]), w.at(spare[f]), empty+1, own)
+		}
+		h.combine(w, w.tile.pieces, right.start(), left.start(), right.start())
+		o.copy(w, w.tile.pieces, dst.start(), right.start())
+	})
+}
+
+// pickEnds gives the places, in the result of scanChunks, of each piece's last element and of the
+// total before its chunk. An empty piece gets the place after all the chunks.
+func pickEnds(earlier, own, ends []int32, chunks int32) {
+	start := int32(0)
+	for i, end := range ends {
+		last := end - 1
+		earlier[i], own[i] = (chunk-1)*chunks+last/chunk-1, last%chunk*chunks+last/chunk
+		if end == start {
+			own[i] = chunk * chunks
+		}
+		start = end
+	}
 }

@@ -15,17 +15,12 @@ func (c *compiler) arg(in *fusion.Instr) reg {
 	return dst
 }
 
-func (c *compiler) position(in *fusion.Instr) reg {
-	d, dst := c.domainOf(in), c.result(in)
-	c.produce(d, dst, nil, func(w *worker) {
-		vec.Iota(elements[int64](w, dst, w.over[d].n), int64(w.over[d].start))
-	})
-	return dst
-}
-
 func (c *compiler) mapping(in *fusion.Instr) reg {
 	if keepsBits(in) {
 		return c.value(in.Args[0])
+	}
+	if r, ok := c.comparePosition(in); ok {
+		return r
 	}
 	args := c.valuesOf(in.Args)
 	return c.mapInto(c.result(in), c.domainOf(in), in.Op, in.Args[len(args)-1].Type, args)

@@ -81,7 +81,7 @@ func (c *compiler) reducePieces(in *fusion.Instr, o *operator) tuple {
 			c.emit(rows, l.uses, func(w *worker) { l.find(w, w.tile.ends) })
 		}
 	case c.program.Rows.Offsets != nil:
-		c.reduceByScan(o, dst, src)
+		c.reduceRagged(o, dst, src)
 	default:
 		spare := c.vectors(o.types, 2)
 		c.cost += o.cost()
@@ -90,29 +90,6 @@ func (c *compiler) reducePieces(in *fusion.Instr, o *operator) tuple {
 		})
 	}
 	return dst
-}
-
-// reduceByScan scans the pieces of a tile, and picks the last result of each.
-func (c *compiler) reduceByScan(o *operator, dst, src tuple) {
-	local, src := c.withHeads(o), append(src, c.rowHeads())
-	scanned, spare, picks := c.vectors(local.types, 1), c.vectors(local.types, 2), c.vector(elem.I32)
-	c.cost += local.cost()
-	c.emit(rows, slices.Concat(dst, src, scanned, spare, tuple{picks}), func(w *worker) {
-		n := w.over[lanes].n
-		local.scan(w, scanned.start(), src.start(), w.tile.shape, spare.start())
-		o.reset(w, 1, scanned.start().plus(n)) // for the empty pieces
-		at, start := elements[int32](w, picks, w.tile.pieces), int32(0)
-		for i, end := range w.tile.ends {
-			at[i] = end - 1
-			if end == start {
-				at[i] = int32(n)
-			}
-			start = end
-		}
-		for f, t := range o.types {
-			vec.MoverOf(t.Size()).Gather32(w.at(dst[f]), w.at(scanned[f]), n+1, at)
-		}
-	})
 }
 
 // reduceAll leaves a total for each block, and folds those in order at the end.
@@ -160,33 +137,41 @@ func (o *operator) accumulate(w *worker, running, next tuple, afresh bool) {
 
 // reduceTiles keeps the total of the current block in running.
 func (c *compiler) reduceTiles(in *fusion.Instr, o *operator, running tuple) {
-	folder := c.folder(in, false)
-	src, total := c.operands(in, o, folder == nil), c.strips(o.types...)
-	if folder == nil {
-		spare := c.vectors(o.types, 2)
+	total := c.strips(o.types...)
+	switch folder := c.folder(in, false); {
+	case folder == nil:
+		src, spare := c.operands(in, o, true), c.vectors(o.types, 2)
 		c.cost += o.cost()
 		c.emit(lanes, slices.Concat(src, spare), func(w *worker) {
 			o.reduce(w, total.start(), src.start(), shape{1, w.over[lanes].n, 1}, spare.start())
 		})
-	} else {
-		c.emit(lanes, src, func(w *worker) { folder.Reduce(w.at(total[0]), w.at(src[0]), w.oneRow(w.over[lanes].n)) })
-	}
-	if folder == nil || !locates(in.Operator) {
-		c.emit(lanes, nil, func(w *worker) { o.accumulate(w, running, total, w.tile.opensBlock) })
-		return
-	}
-
-	// Most tiles fall short of the best so far, and need not be searched.
-	l, beats := c.locate(in, folder, src[0], total), elem.Lt
-	if in.Operator.Kind == ir.ArgMaxKind {
-		beats = elem.Gt
-	}
-	compare, beaten := beats.Loop(elem.Bool, o.types[0]), c.strips(elem.Bool)[0]
-	c.emit(lanes, l.uses, func(w *worker) {
-		w.apply(compare, 1, w.at(beaten), w.regs[running[0]], w.regs[total[0]])
-		if w.tile.opensBlock || !*(*bool)(w.at(beaten)) {
-			l.find(w, w.oneRow(w.over[lanes].n))
-			o.accumulate(w, running, total, w.tile.opensBlock)
+	case !c.sumUnderMask(in, total[0]):
+		src := c.operands(in, o, false)[0]
+		c.emit(lanes, tuple{src}, func(w *worker) { folder.Reduce(w.at(total[0]), w.at(src), w.oneRow(w.over[lanes].n)) })
+		if locates(in.Operator) {
+			c.keepBest(in, o, c.locate(in, folder, src, total), running, total)
+			return
 		}
-	})
+	}
+	c.emit(lanes, nil, func(w *worker) { o.accumulate(w, running, total, w.tile.opensBlock) })
+}
+
+// sumUnderMask sets total in one pass, if in is a sum that leaves some positions out. A choice
+// between a value and zero counts as a mask.
+func (c *compiler) sumUnderMask(in *fusion.Instr, total reg) bool {
+	x, sum := in.Args[0], vec.MaskedSumOf(in.Type)
+	chosen := x.Code == fusion.Map && x.Op == elem.Where &&
+		x.Args[0].Scope == fusion.InLanes && x.Args[1].Scope == fusion.InLanes &&
+		x.Args[2].Code == fusion.Const && x.Args[2].Value == elem.Scalar{Type: in.Type}
+	if in.Operator.Kind != ir.SumKind || sum == nil || in.Mask == nil && !chosen {
+		return false
+	}
+	var src, mask reg
+	if chosen {
+		src, mask = c.value(x.Args[1]), c.under(in.Mask, x.Args[0])
+	} else {
+		src, mask = c.value(x), c.value(in.Mask)
+	}
+	c.emit(lanes, tuple{src, mask}, func(w *worker) { sum(w.at(total), w.at(src), w.flags(mask)) })
+	return true
 }

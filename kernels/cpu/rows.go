@@ -1,8 +1,10 @@
 package cpu
 
 import (
+	"slices"
 	"unsafe"
 
+	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
@@ -28,20 +30,47 @@ func clampEnds[T int32 | int64](ends []int32, offsets []T, tile interval) {
 	}
 }
 
-// rowID counts the rows that end before each position, which takes no branch that depends on the rows.
-func (c *compiler) rowID() reg {
-	dst, first := c.vector(elem.Index), c.vector(elem.Index)
-	sum := vec.FolderOf(elem.Add, elem.I64)
-	c.produce(lanes, dst, tuple{first}, func(w *worker) {
-		n := w.over[lanes].n
-		ids := elements[int64](w, dst, n+1)
-		clear(ids)
-		for _, end := range w.tile.ends {
-			ids[end]++
+// inPieces is the scope of an instruction that perPiece has moved out of the lanes.
+const inPieces = fusion.InOperator + 1
+
+// perPiece returns in as an instruction for each piece of a tile, if it is in the lanes and depends
+// on the row alone. Otherwise it returns nil.
+func (c *compiler) perPiece(in *fusion.Instr) *fusion.Instr {
+	moved, known := c.hoisted[in]
+	if !known && in.Scope == fusion.InLanes {
+		moved = c.hoist(in)
+		c.hoisted[in] = moved
+	}
+	return moved
+}
+
+func (c *compiler) hoist(in *fusion.Instr) *fusion.Instr {
+	if in.Code == fusion.RowID {
+		return &fusion.Instr{Code: fusion.Position, Scope: inPieces, Type: in.Type}
+	}
+	if in.Code != fusion.Map && in.Code != fusion.Gather {
+		return nil
+	}
+	moved := *in
+	moved.Scope, moved.Mask, moved.Args = inPieces, nil, slices.Clone(in.Args)
+	for i, a := range in.Args {
+		if a.Scope != fusion.InUniform {
+			moved.Args[i] = c.perPiece(a)
 		}
-		*(*int64)(w.at(first)) = int64(w.over[rows].start)
-		sum.Scan(w.at(dst), w.at(dst), n, nil, w.at(first))
-	})
+	}
+	if slices.Contains(moved.Args, nil) || slices.Equal(moved.Args, in.Args) {
+		return nil
+	}
+	if in.Code == fusion.Gather && moved.Args[0].Code == fusion.Position {
+		moved.Code, moved.Args = fusion.Load, nil
+	}
+	return &moved
+}
+
+// spread gives each position the value of its piece.
+func (c *compiler) spread(perPiece *fusion.Instr) reg {
+	values, dst, move := c.value(perPiece), c.vector(perPiece.Type), vec.MoverOf(perPiece.Type.Size())
+	c.produce(lanes, dst, tuple{values}, func(w *worker) { move.Spread(w.at(dst), w.at(values), w.tile.ends) })
 	return dst
 }
 

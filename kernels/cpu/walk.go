@@ -173,6 +173,7 @@ func (k *walk) raggedTile(b *block, w *worker) {
 	b.from = to
 	n, count := to.position-from.position, to.row-from.row
 	w.over[lanes], w.over[rows] = interval{from.position, n}, interval{from.row, count}
+	w.over[pieces] = interval{from.row, count + 1}
 
 	t := &w.tile
 	t.shape, t.pieces, t.ends = shape{1, n, 1}, count+1, w.ends[:count+1]

@@ -14,6 +14,9 @@ type kernels struct {
 	findFor     map[key]findKernel
 	scanFor     map[key]scanKernel
 	compressFor map[key]compressKernel
+	sumWhereFor map[key]sumWhereKernel
+	spreadFor   map[key]spreadKernel
+	gatherFor   map[key]gatherKernel // by the elements' type and the indices'
 	positions   compressKernel
 	iota, ranks func(dst, mask *byte, rounds int, start int64) (next int64)
 }
@@ -44,6 +47,21 @@ type (
 		run   func(dst, src, heads, carry *byte, headsMask, rounds int)
 		lanes int
 	}
+	// sumWhereKernel needs at least one round.
+	sumWhereKernel struct {
+		run   func(dst, src, mask *byte, rounds int)
+		lanes int
+	}
+	// spreadKernel needs at least one row, and room for a round past the last.
+	spreadKernel struct {
+		run   func(dst, values *byte, ends *int32, rows int)
+		lanes int
+	}
+	// gatherKernel needs at least one round, and an n that fits the type of the indices.
+	gatherKernel struct {
+		run   func(dst, src, at *byte, n, rounds int)
+		lanes int
+	}
 	// compressKernel needs room for a round, and stops when there is none.
 	compressKernel struct {
 		run   func(dst, src, mask *byte, room int, start int64) (read, written int)
@@ -55,7 +73,8 @@ type (
 func newKernels(sets ...func(*kernels)) *kernels {
 	s := &kernels{
 		mapFor: map[key]mapKernel{}, reduceFor: map[key]reduceKernel{}, findFor: map[key]findKernel{},
-		scanFor: map[key]scanKernel{}, compressFor: map[key]compressKernel{},
+		scanFor: map[key]scanKernel{}, compressFor: map[key]compressKernel{}, sumWhereFor: map[key]sumWhereKernel{},
+		spreadFor: map[key]spreadKernel{}, gatherFor: map[key]gatherKernel{},
 	}
 	for _, add := range sets {
 		add(s)

@@ -191,3 +191,48 @@ func TestCompactionsAgree(t *testing.T) {
 		})
 	}
 }
+
+func TestMaskedSumsAgree(t *testing.T) {
+	for _, typ := range []elem.Type{elem.I64, elem.F32, elem.F64} {
+		sameOnEverySet(t, typ.String(), func(s *kernels, r random, n int) []elem.Scalar {
+			total := r.values(Carried(elem.Add, typ), 1, 2)
+			s.maskedSum(typ)(pointer(total), pointer(r.values(typ, n, 200)), r.values(elem.Bool, n, 2).Data[:n])
+			return scalars(total)
+		})
+	}
+}
+
+func TestQuotientsAgree(t *testing.T) {
+	sameOnEverySet(t, "quotient", func(s *kernels, r random, n int) []elem.Scalar {
+		x, divisor := make([]int64, n+1), elem.Int(elem.Index, 1+r.Int64()>>r.IntN(63))
+		for i := range x {
+			x[i] = r.Int64() >> r.IntN(63)
+		}
+		v := host.VectorOf(x)
+		s.mapping(elem.Quot, elem.Index, elem.Index)(&elem.Call{
+			Dst: pointer(v), N: n, A: elem.Each(pointer(v)),
+			B: splatOf(elem.QuotMagic.Eval(elem.U64, divisor)), C: splatOf(elem.QuotShift.Eval(elem.Index, divisor)),
+		})
+		return scalars(v)
+	})
+}
+
+func TestGathersAndSpreadsAgree(t *testing.T) {
+	for _, typ := range []elem.Type{elem.I32, elem.I64} {
+		sameOnEverySet(t, "gather", func(s *kernels, r random, n int) []elem.Scalar {
+			move, src, dst := s.movers()[typ.Size()], r.values(typ, 100, 9), r.values(typ, 2*n, 9)
+			narrow, wide := make([]int32, n), make([]int64, n)
+			for i := range n {
+				narrow[i], wide[i] = r.Int32N(120)-10, r.Int64N(120)-10+r.Int64N(2)<<32
+			}
+			move.Gather32(pointer(dst), pointer(src), 100, narrow)
+			move.Gather(unsafe.Add(pointer(dst), n*typ.Size()), pointer(src), 100, wide)
+			return scalars(dst)
+		})
+		sameOnEverySet(t, "spread", func(s *kernels, r random, n int) []elem.Scalar {
+			ends, dst := r.ends(n, 70), r.values(typ, n+Width, 9)
+			s.movers()[typ.Size()].Spread(pointer(dst), pointer(r.values(typ, len(ends), 9)), ends)
+			return scalars(dst)[:n]
+		})
+	}
+}

@@ -11,6 +11,10 @@ import (
 // Accumulate adds each value to its bin, or with greatest keeps the greater. It skips the values whose
 // bin is out of range. The values are one for all if there is only one.
 func Accumulate(bins []uint64, at []int64, values []uint64, greatest bool) {
+	if len(values) == 1 && !greatest {
+		count(bins, at, values[0])
+		return
+	}
 	step := min(len(values)-1, 1)
 	for i, bin := range at {
 		switch {
@@ -19,6 +23,14 @@ func Accumulate(bins []uint64, at []int64, values []uint64, greatest bool) {
 			bins[bin] = max(bins[bin], values[i*step])
 		default:
 			bins[bin] += values[i*step]
+		}
+	}
+}
+
+func count(bins []uint64, at []int64, weight uint64) {
+	for _, bin := range at {
+		if uint64(bin) < uint64(len(bins)) {
+			bins[uint64(bin)] += weight
 		}
 	}
 }

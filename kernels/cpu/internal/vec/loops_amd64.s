@@ -23,7 +23,7 @@ loop:
 	ADDQ    SI, BX
 	VPADDB  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -48,7 +48,7 @@ loop:
 	ADDQ    SI, BX
 	VPSUBB  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -73,7 +73,7 @@ loop:
 	ADDQ    SI, BX
 	VPADDW  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -98,7 +98,7 @@ loop:
 	ADDQ    SI, BX
 	VPSUBW  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -123,7 +123,7 @@ loop:
 	ADDQ    SI, BX
 	VPMULLW Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -148,7 +148,7 @@ loop:
 	ADDQ    SI, BX
 	VPADDD  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -173,7 +173,7 @@ loop:
 	ADDQ    SI, BX
 	VPSUBD  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -198,7 +198,7 @@ loop:
 	ADDQ    SI, BX
 	VPMULLD Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -223,7 +223,7 @@ loop:
 	ADDQ    SI, BX
 	VPADDQ  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -248,7 +248,7 @@ loop:
 	ADDQ    SI, BX
 	VPSUBQ  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -273,7 +273,7 @@ loop:
 	ADDQ    SI, BX
 	VADDPS  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -298,7 +298,7 @@ loop:
 	ADDQ    SI, BX
 	VSUBPS  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -323,7 +323,7 @@ loop:
 	ADDQ    SI, BX
 	VMULPS  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -348,7 +348,7 @@ loop:
 	ADDQ    SI, BX
 	VADDPD  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -373,7 +373,7 @@ loop:
 	ADDQ    SI, BX
 	VSUBPD  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -398,7 +398,7 @@ loop:
 	ADDQ    SI, BX
 	VMULPD  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -423,7 +423,7 @@ loop:
 	ADDQ    SI, BX
 	VPMINSB Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -448,7 +448,7 @@ loop:
 	ADDQ    SI, BX
 	VPMAXSB Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -473,7 +473,7 @@ loop:
 	ADDQ    SI, BX
 	VPMINSW Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -498,7 +498,7 @@ loop:
 	ADDQ    SI, BX
 	VPMAXSW Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -523,7 +523,7 @@ loop:
 	ADDQ    SI, BX
 	VPMINSD Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -548,7 +548,7 @@ loop:
 	ADDQ    SI, BX
 	VPMAXSD Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -574,7 +574,7 @@ loop:
 	VPCMPGTQ  Y0, Y1, Y2
 	VPBLENDVB Y2, Y0, Y1, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      DI
 	JNZ       loop
 	VZEROUPPER
@@ -600,7 +600,7 @@ loop:
 	VPCMPGTQ  Y0, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      DI
 	JNZ       loop
 	VZEROUPPER
@@ -625,7 +625,7 @@ loop:
 	ADDQ    SI, BX
 	VPMINUB Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -650,7 +650,7 @@ loop:
 	ADDQ    SI, BX
 	VPMAXUB Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -675,7 +675,7 @@ loop:
 	ADDQ    SI, BX
 	VPMINUW Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -700,7 +700,7 @@ loop:
 	ADDQ    SI, BX
 	VPMAXUW Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -725,7 +725,7 @@ loop:
 	ADDQ    SI, BX
 	VPMINUD Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -750,7 +750,7 @@ loop:
 	ADDQ    SI, BX
 	VPMAXUD Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -779,7 +779,7 @@ loop:
 	VPCMPGTQ     Y3, Y2, Y2
 	VPBLENDVB    Y2, Y0, Y1, Y0
 	VMOVUPS      Y0, (AX)
-	ADDQ         $0x20, AX
+	ADDQ         $0x00000020, AX
 	DECQ         DI
 	JNZ          loop
 	VZEROUPPER
@@ -811,7 +811,7 @@ loop:
 	VPCMPGTQ     Y3, Y2, Y2
 	VPBLENDVB    Y2, Y1, Y0, Y0
 	VMOVUPS      Y0, (AX)
-	ADDQ         $0x20, AX
+	ADDQ         $0x00000020, AX
 	DECQ         DI
 	JNZ          loop
 	VZEROUPPER
@@ -838,7 +838,7 @@ loop:
 	VMINPS  Y1, Y0, Y0
 	VORPS   Y2, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -869,7 +869,7 @@ loop:
 	VPAND        Y2, Y0, Y0
 	VORPS        Y1, Y0, Y0
 	VMOVUPS      Y0, (AX)
-	ADDQ         $0x20, AX
+	ADDQ         $0x00000020, AX
 	DECQ         DI
 	JNZ          loop
 	VZEROUPPER
@@ -899,7 +899,7 @@ loop:
 	VMINPD  Y1, Y0, Y0
 	VORPD   Y2, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -930,7 +930,7 @@ loop:
 	VPAND        Y2, Y0, Y0
 	VORPD        Y1, Y0, Y0
 	VMOVUPS      Y0, (AX)
-	ADDQ         $0x20, AX
+	ADDQ         $0x00000020, AX
 	DECQ         DI
 	JNZ          loop
 	VZEROUPPER
@@ -958,7 +958,7 @@ loop:
 	ADDQ    SI, BX
 	VDIVPS  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -983,7 +983,7 @@ loop:
 	ADDQ    SI, BX
 	VDIVPD  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -1008,7 +1008,7 @@ loop:
 	ADDQ    SI, BX
 	VPAND   Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -1033,7 +1033,7 @@ loop:
 	ADDQ    SI, BX
 	VPOR    Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -1058,7 +1058,7 @@ loop:
 	ADDQ    SI, BX
 	VPXOR   Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -1083,7 +1083,7 @@ loop:
 	ADDQ    SI, BX
 	VPSLLVD Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -1108,7 +1108,7 @@ loop:
 	ADDQ    SI, BX
 	VPSLLVQ Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -1133,7 +1133,7 @@ loop:
 	ADDQ    SI, BX
 	VPSRLVD Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -1158,7 +1158,7 @@ loop:
 	ADDQ    SI, BX
 	VPSRLVQ Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -1183,7 +1183,7 @@ loop:
 	ADDQ    SI, BX
 	VPSRAVD Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -1215,7 +1215,7 @@ loop:
 	VPABSB   Y0, Y0
 	VPXOR    Y2, Y0, Y0
 	VMOVUPS  Y0, (AX)
-	ADDQ     $0x20, AX
+	ADDQ     $0x00000020, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -1249,7 +1249,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVUPS      X0, (AX)
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1284,7 +1284,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVQ        X0, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1320,7 +1320,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVD        X0, (AX)
-	ADDQ         $0x04, AX
+	ADDQ         $0x00000004, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1355,7 +1355,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVQ        X0, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1391,7 +1391,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVD        X0, (AX)
-	ADDQ         $0x04, AX
+	ADDQ         $0x00000004, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1423,7 +1423,7 @@ loop:
 	VPABSB   Y0, Y0
 	VPXOR    Y2, Y0, Y0
 	VMOVUPS  Y0, (AX)
-	ADDQ     $0x20, AX
+	ADDQ     $0x00000020, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -1457,7 +1457,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVUPS      X0, (AX)
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1492,7 +1492,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVQ        X0, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1528,7 +1528,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVD        X0, (AX)
-	ADDQ         $0x04, AX
+	ADDQ         $0x00000004, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1563,7 +1563,7 @@ loop:
 	VPABSB       Y0, Y0
 	VPXOR        Y2, Y0, Y0
 	VMOVUPS      Y0, (AX)
-	ADDQ         $0x20, AX
+	ADDQ         $0x00000020, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1603,7 +1603,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVUPS      X0, (AX)
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1644,7 +1644,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVQ        X0, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1686,7 +1686,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVD        X0, (AX)
-	ADDQ         $0x04, AX
+	ADDQ         $0x00000004, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1721,7 +1721,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVQ        X0, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1757,7 +1757,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVD        X0, (AX)
-	ADDQ         $0x04, AX
+	ADDQ         $0x00000004, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1792,7 +1792,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVQ        X0, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1828,7 +1828,7 @@ loop:
 	VPABSB       X0, X0
 	VPXOR        X2, X0, X0
 	VMOVD        X0, (AX)
-	ADDQ         $0x04, AX
+	ADDQ         $0x00000004, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1860,7 +1860,7 @@ loop:
 	VPCMPEQB     Y3, Y0, Y0
 	VPBLENDVB    Y0, Y2, Y1, Y0
 	VMOVUPS      Y0, (AX)
-	ADDQ         $0x20, AX
+	ADDQ         $0x00000020, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1896,7 +1896,7 @@ loop:
 	VPCMPEQW     Y3, Y0, Y0
 	VPBLENDVB    Y0, Y2, Y1, Y0
 	VMOVUPS      Y0, (AX)
-	ADDQ         $0x20, AX
+	ADDQ         $0x00000020, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1929,7 +1929,7 @@ loop:
 	VPCMPEQD     Y3, Y0, Y0
 	VPBLENDVB    Y0, Y2, Y1, Y0
 	VMOVUPS      Y0, (AX)
-	ADDQ         $0x20, AX
+	ADDQ         $0x00000020, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1962,7 +1962,7 @@ loop:
 	VPCMPEQQ     Y3, Y0, Y0
 	VPBLENDVB    Y0, Y2, Y1, Y0
 	VMOVUPS      Y0, (AX)
-	ADDQ         $0x20, AX
+	ADDQ         $0x00000020, AX
 	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
@@ -1982,7 +1982,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVSXBW X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2002,7 +2002,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVZXBW X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2022,7 +2022,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVSXBD X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2042,7 +2042,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVSXWD X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2062,7 +2062,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVZXBD X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2082,7 +2082,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVZXWD X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2102,7 +2102,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVSXBQ X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2122,7 +2122,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVSXWQ X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2142,7 +2142,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVSXDQ X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2162,7 +2162,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVZXBQ X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2182,7 +2182,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVZXWQ X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2202,7 +2202,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVZXDQ X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2222,7 +2222,7 @@ loop:
 	ADDQ       DX, CX
 	VCVTPD2PSY Y0, X0
 	VMOVUPS    X0, (AX)
-	ADDQ       $0x10, AX
+	ADDQ       $0x00000010, AX
 	DECQ       BX
 	JNZ        loop
 	VZEROUPPER
@@ -2242,7 +2242,7 @@ loop:
 	ADDQ      DX, CX
 	VCVTPS2PD X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2262,7 +2262,7 @@ loop:
 	ADDQ      DX, CX
 	VCVTDQ2PS Y0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2282,7 +2282,7 @@ loop:
 	ADDQ      DX, CX
 	VCVTDQ2PD X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2302,7 +2302,7 @@ loop:
 	ADDQ      DX, CX
 	VCVTPH2PS X0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2322,7 +2322,7 @@ loop:
 	ADDQ      DX, CX
 	VCVTPS2PH $0x00, Y0, X0
 	VMOVUPS   X0, (AX)
-	ADDQ      $0x10, AX
+	ADDQ      $0x00000010, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2343,7 +2343,7 @@ loop:
 	VPMOVZXWD X0, Y0
 	VPSLLD    $0x10, Y0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2364,7 +2364,7 @@ loop:
 	VPMOVZXBD X0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2385,7 +2385,7 @@ loop:
 	VPMOVSXWD X0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -2405,7 +2405,7 @@ loop:
 	ADDQ    DX, CX
 	VSQRTPS Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    BX
 	JNZ     loop
 	VZEROUPPER
@@ -2425,7 +2425,7 @@ loop:
 	ADDQ     DX, CX
 	VROUNDPS $0x00, Y0, Y0
 	VMOVUPS  Y0, (AX)
-	ADDQ     $0x20, AX
+	ADDQ     $0x00000020, AX
 	DECQ     BX
 	JNZ      loop
 	VZEROUPPER
@@ -2445,7 +2445,7 @@ loop:
 	ADDQ     DX, CX
 	VROUNDPS $0x01, Y0, Y0
 	VMOVUPS  Y0, (AX)
-	ADDQ     $0x20, AX
+	ADDQ     $0x00000020, AX
 	DECQ     BX
 	JNZ      loop
 	VZEROUPPER
@@ -2465,7 +2465,7 @@ loop:
 	ADDQ     DX, CX
 	VROUNDPS $0x02, Y0, Y0
 	VMOVUPS  Y0, (AX)
-	ADDQ     $0x20, AX
+	ADDQ     $0x00000020, AX
 	DECQ     BX
 	JNZ      loop
 	VZEROUPPER
@@ -2495,7 +2495,7 @@ loop:
 	ADDQ        R8, DI
 	VFMADD231PS Y0, Y1, Y2
 	VMOVUPS     Y2, (AX)
-	ADDQ        $0x20, AX
+	ADDQ        $0x00000020, AX
 	DECQ        R9
 	JNZ         loop
 	VZEROUPPER
@@ -2515,7 +2515,7 @@ loop:
 	ADDQ    DX, CX
 	VSQRTPD Y0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    BX
 	JNZ     loop
 	VZEROUPPER
@@ -2535,7 +2535,7 @@ loop:
 	ADDQ     DX, CX
 	VROUNDPD $0x00, Y0, Y0
 	VMOVUPS  Y0, (AX)
-	ADDQ     $0x20, AX
+	ADDQ     $0x00000020, AX
 	DECQ     BX
 	JNZ      loop
 	VZEROUPPER
@@ -2555,7 +2555,7 @@ loop:
 	ADDQ     DX, CX
 	VROUNDPD $0x01, Y0, Y0
 	VMOVUPS  Y0, (AX)
-	ADDQ     $0x20, AX
+	ADDQ     $0x00000020, AX
 	DECQ     BX
 	JNZ      loop
 	VZEROUPPER
@@ -2575,7 +2575,7 @@ loop:
 	ADDQ     DX, CX
 	VROUNDPD $0x02, Y0, Y0
 	VMOVUPS  Y0, (AX)
-	ADDQ     $0x20, AX
+	ADDQ     $0x00000020, AX
 	DECQ     BX
 	JNZ      loop
 	VZEROUPPER
@@ -2605,7 +2605,7 @@ loop:
 	ADDQ        R8, DI
 	VFMADD231PD Y0, Y1, Y2
 	VMOVUPS     Y2, (AX)
-	ADDQ        $0x20, AX
+	ADDQ        $0x00000020, AX
 	DECQ        R9
 	JNZ         loop
 	VZEROUPPER
@@ -2658,7 +2658,7 @@ loop:
 	VMULPD       Y0, Y3, Y0
 	VCVTPD2PSY   Y0, X0
 	VMOVUPS      X0, (AX)
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 	DECQ         BX
 	JNZ          loop
 	VZEROUPPER
@@ -2706,6 +2706,55 @@ GLOBL word3fe0000000000000<>(SB), RODATA|NOPTR, $8
 DATA word3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
 GLOBL word3ff0000000000000<>(SB), RODATA|NOPTR, $8
 
+// func quotI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// Requires: AVX
+TEXT ·quotI64AVX2(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x20, SI
+	MOVQ c+24(FP), DI
+	MOVQ cMask+48(FP), R8
+	ANDQ $0x20, R8
+	MOVQ rounds+56(FP), R9
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Y1
+	ADDQ         SI, BX
+	VMOVUPS      (DI), Y2
+	ADDQ         R8, DI
+	VPADDQ       Y0, Y0, Y0
+	VPSRLQ       $0x20, Y0, Y3
+	VPSRLQ       $0x20, Y1, Y4
+	VPMULUDQ     Y3, Y1, Y5
+	VPMULUDQ     Y0, Y1, Y1
+	VPSRLQ       $0x20, Y1, Y1
+	VPADDQ       Y1, Y5, Y1
+	VPMULUDQ     Y0, Y4, Y0
+	VPBROADCASTQ wordffffffff<>+0(SB), Y5
+	VPAND        Y5, Y1, Y5
+	VPADDQ       Y5, Y0, Y0
+	VPMULUDQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y1, Y1
+	VPADDQ       Y1, Y3, Y1
+	VPSRLQ       $0x20, Y0, Y0
+	VPADDQ       Y0, Y1, Y0
+	VPSRLVQ      Y2, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         R9
+	JNZ          loop
+	VZEROUPPER
+	RET
+
+DATA wordffffffff<>+0(SB)/8, $0x00000000ffffffff
+GLOBL wordffffffff<>(SB), RODATA|NOPTR, $8
+
 // func reduceAddI32AVX2(dst *byte, src *byte, ends *int32, rows int, from int)
 // Requires: AVX
 TEXT ·reduceAddI32AVX2(SB), NOSPLIT, $0-40
@@ -2719,12 +2768,12 @@ TEXT ·reduceAddI32AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*4), Y3
@@ -2766,7 +2815,7 @@ last:
 	VPSRLDQ      $0x04, X1, X2
 	VPADDD       X2, X1, X1
 	VMOVD        X1, (AX)
-	ADDQ         $0x04, AX
+	ADDQ         $0x00000004, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -2817,8 +2866,8 @@ loop:
 	VPBLENDVB Y7, Y0, Y5, Y5
 	VMOVUPS   Y5, (AX)
 	VMOVUPS   Y6, Y0
-	ADDQ      $0x20, CX
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000020, AX
 	ADDQ      BX, DX
 	DECQ      R8
 	JNZ       loop
@@ -2857,12 +2906,12 @@ TEXT ·reduceAddI64AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -256(DX)(BX*8), Y3
@@ -2926,7 +2975,7 @@ last:
 	VPSRLDQ      $0x08, X1, X2
 	VPADDQ       X2, X1, X1
 	VMOVQ        X1, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -2986,12 +3035,93 @@ loop:
 	VPBLENDVB Y1, Y0, Y2, Y2
 	VMOVUPS   Y2, 32(AX)
 	VMOVUPS   Y3, Y0
-	ADDQ      $0x40, CX
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
 	ADDQ      BX, DX
 	DECQ      R8
 	JNZ       loop
 	VMOVQ     X0, (SI)
+	VZEROUPPER
+	RET
+
+// func sumWhereI64AVX2(dst *byte, src *byte, mask *byte, rounds int)
+// Requires: AVX
+TEXT ·sumWhereI64AVX2(SB), NOSPLIT, $0-32
+	MOVQ         src+8(FP), AX
+	MOVQ         mask+16(FP), CX
+	VPBROADCASTQ word0<>+0(SB), Y0
+	VPBROADCASTQ word0<>+0(SB), Y1
+	VPBROADCASTQ word0<>+0(SB), Y2
+	MOVQ         rounds+24(FP), DX
+
+loop:
+	VMOVD        (CX), X3
+	VMOVUPS      (AX), Y4
+	VPMOVZXBQ    X3, Y3
+	VPBROADCASTQ word0<>+0(SB), Y5
+	VPCMPEQQ     Y5, Y3, Y3
+	VPBLENDVB    Y3, Y0, Y4, Y3
+	VMOVD        8(CX), X4
+	VMOVUPS      64(AX), Y5
+	VPMOVZXBQ    X4, Y4
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPCMPEQQ     Y6, Y4, Y4
+	VPBLENDVB    Y4, Y0, Y5, Y4
+	VPADDQ       Y4, Y3, Y3
+	VMOVD        16(CX), X4
+	VMOVUPS      128(AX), Y5
+	VPMOVZXBQ    X4, Y4
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPCMPEQQ     Y6, Y4, Y4
+	VPBLENDVB    Y4, Y0, Y5, Y4
+	VMOVD        24(CX), X5
+	VMOVUPS      192(AX), Y6
+	VPMOVZXBQ    X5, Y5
+	VPBROADCASTQ word0<>+0(SB), Y7
+	VPCMPEQQ     Y7, Y5, Y5
+	VPBLENDVB    Y5, Y0, Y6, Y5
+	VPADDQ       Y5, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	VPADDQ       Y3, Y1, Y1
+	VMOVD        4(CX), X3
+	VMOVUPS      32(AX), Y4
+	VPMOVZXBQ    X3, Y3
+	VPBROADCASTQ word0<>+0(SB), Y5
+	VPCMPEQQ     Y5, Y3, Y3
+	VPBLENDVB    Y3, Y0, Y4, Y3
+	VMOVD        12(CX), X4
+	VMOVUPS      96(AX), Y5
+	VPMOVZXBQ    X4, Y4
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPCMPEQQ     Y6, Y4, Y4
+	VPBLENDVB    Y4, Y0, Y5, Y4
+	VPADDQ       Y4, Y3, Y3
+	VMOVD        20(CX), X4
+	VMOVUPS      160(AX), Y5
+	VPMOVZXBQ    X4, Y4
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPCMPEQQ     Y6, Y4, Y4
+	VPBLENDVB    Y4, Y0, Y5, Y4
+	VMOVD        28(CX), X5
+	VMOVUPS      224(AX), Y6
+	VPMOVZXBQ    X5, Y5
+	VPBROADCASTQ word0<>+0(SB), Y7
+	VPCMPEQQ     Y7, Y5, Y5
+	VPBLENDVB    Y5, Y0, Y6, Y5
+	VPADDQ       Y5, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	VPADDQ       Y3, Y2, Y2
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000100, AX
+	DECQ         DX
+	JNZ          loop
+	VPADDQ       Y2, Y1, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDQ       X1, X0, X0
+	VPSRLDQ      $0x08, X0, X1
+	VPADDQ       X1, X0, X0
+	MOVQ         dst+0(FP), AX
+	VMOVQ        X0, (AX)
 	VZEROUPPER
 	RET
 
@@ -3008,12 +3138,12 @@ TEXT ·reduceAddF32AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ      $0x20, BX
+	ADDQ      $0x00000020, BX
 	CMPQ      BX, SI
 	JGE       last
 	VCVTPS2PD -128(DX)(BX*4), Y3
@@ -3077,7 +3207,7 @@ last:
 	VPSRLDQ      $0x08, X1, X2
 	VADDPD       X2, X1, X1
 	VMOVQ        X1, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -3139,12 +3269,93 @@ loop:
 	VCVTPD2PSY Y2, X0
 	VMOVUPS    X0, 16(AX)
 	VMOVUPS    Y3, Y0
-	ADDQ       $0x20, CX
-	ADDQ       $0x20, AX
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000020, AX
 	ADDQ       BX, DX
 	DECQ       R8
 	JNZ        loop
 	VMOVQ      X0, (SI)
+	VZEROUPPER
+	RET
+
+// func sumWhereF32AVX2(dst *byte, src *byte, mask *byte, rounds int)
+// Requires: AVX
+TEXT ·sumWhereF32AVX2(SB), NOSPLIT, $0-32
+	MOVQ         src+8(FP), AX
+	MOVQ         mask+16(FP), CX
+	VPBROADCASTQ word0<>+0(SB), Y0
+	VPBROADCASTQ word0<>+0(SB), Y1
+	VPBROADCASTQ word0<>+0(SB), Y2
+	MOVQ         rounds+24(FP), DX
+
+loop:
+	VMOVD        (CX), X3
+	VCVTPS2PD    (AX), Y4
+	VPMOVZXBQ    X3, Y3
+	VPBROADCASTQ word0<>+0(SB), Y5
+	VPCMPEQQ     Y5, Y3, Y3
+	VPBLENDVB    Y3, Y0, Y4, Y3
+	VMOVD        8(CX), X4
+	VCVTPS2PD    32(AX), Y5
+	VPMOVZXBQ    X4, Y4
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPCMPEQQ     Y6, Y4, Y4
+	VPBLENDVB    Y4, Y0, Y5, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVD        16(CX), X4
+	VCVTPS2PD    64(AX), Y5
+	VPMOVZXBQ    X4, Y4
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPCMPEQQ     Y6, Y4, Y4
+	VPBLENDVB    Y4, Y0, Y5, Y4
+	VMOVD        24(CX), X5
+	VCVTPS2PD    96(AX), Y6
+	VPMOVZXBQ    X5, Y5
+	VPBROADCASTQ word0<>+0(SB), Y7
+	VPCMPEQQ     Y7, Y5, Y5
+	VPBLENDVB    Y5, Y0, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y3, Y1, Y1
+	VMOVD        4(CX), X3
+	VCVTPS2PD    16(AX), Y4
+	VPMOVZXBQ    X3, Y3
+	VPBROADCASTQ word0<>+0(SB), Y5
+	VPCMPEQQ     Y5, Y3, Y3
+	VPBLENDVB    Y3, Y0, Y4, Y3
+	VMOVD        12(CX), X4
+	VCVTPS2PD    48(AX), Y5
+	VPMOVZXBQ    X4, Y4
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPCMPEQQ     Y6, Y4, Y4
+	VPBLENDVB    Y4, Y0, Y5, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVD        20(CX), X4
+	VCVTPS2PD    80(AX), Y5
+	VPMOVZXBQ    X4, Y4
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPCMPEQQ     Y6, Y4, Y4
+	VPBLENDVB    Y4, Y0, Y5, Y4
+	VMOVD        28(CX), X5
+	VCVTPS2PD    112(AX), Y6
+	VPMOVZXBQ    X5, Y5
+	VPBROADCASTQ word0<>+0(SB), Y7
+	VPCMPEQQ     Y7, Y5, Y5
+	VPBLENDVB    Y5, Y0, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000080, AX
+	DECQ         DX
+	JNZ          loop
+	VADDPD       Y2, Y1, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VPSRLDQ      $0x08, X0, X1
+	VADDPD       X1, X0, X0
+	MOVQ         dst+0(FP), AX
+	VMOVQ        X0, (AX)
 	VZEROUPPER
 	RET
 
@@ -3161,12 +3372,12 @@ TEXT ·reduceAddF64AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -256(DX)(BX*8), Y3
@@ -3230,7 +3441,7 @@ last:
 	VPSRLDQ      $0x08, X1, X2
 	VADDPD       X2, X1, X1
 	VMOVQ        X1, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -3290,12 +3501,93 @@ loop:
 	VPBLENDVB Y1, Y0, Y2, Y2
 	VMOVUPS   Y2, 32(AX)
 	VMOVUPS   Y3, Y0
-	ADDQ      $0x40, CX
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
 	ADDQ      BX, DX
 	DECQ      R8
 	JNZ       loop
 	VMOVQ     X0, (SI)
+	VZEROUPPER
+	RET
+
+// func sumWhereF64AVX2(dst *byte, src *byte, mask *byte, rounds int)
+// Requires: AVX
+TEXT ·sumWhereF64AVX2(SB), NOSPLIT, $0-32
+	MOVQ         src+8(FP), AX
+	MOVQ         mask+16(FP), CX
+	VPBROADCASTQ word0<>+0(SB), Y0
+	VPBROADCASTQ word0<>+0(SB), Y1
+	VPBROADCASTQ word0<>+0(SB), Y2
+	MOVQ         rounds+24(FP), DX
+
+loop:
+	VMOVD        (CX), X3
+	VMOVUPS      (AX), Y4
+	VPMOVZXBQ    X3, Y3
+	VPBROADCASTQ word0<>+0(SB), Y5
+	VPCMPEQQ     Y5, Y3, Y3
+	VPBLENDVB    Y3, Y0, Y4, Y3
+	VMOVD        8(CX), X4
+	VMOVUPS      64(AX), Y5
+	VPMOVZXBQ    X4, Y4
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPCMPEQQ     Y6, Y4, Y4
+	VPBLENDVB    Y4, Y0, Y5, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVD        16(CX), X4
+	VMOVUPS      128(AX), Y5
+	VPMOVZXBQ    X4, Y4
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPCMPEQQ     Y6, Y4, Y4
+	VPBLENDVB    Y4, Y0, Y5, Y4
+	VMOVD        24(CX), X5
+	VMOVUPS      192(AX), Y6
+	VPMOVZXBQ    X5, Y5
+	VPBROADCASTQ word0<>+0(SB), Y7
+	VPCMPEQQ     Y7, Y5, Y5
+	VPBLENDVB    Y5, Y0, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y3, Y1, Y1
+	VMOVD        4(CX), X3
+	VMOVUPS      32(AX), Y4
+	VPMOVZXBQ    X3, Y3
+	VPBROADCASTQ word0<>+0(SB), Y5
+	VPCMPEQQ     Y5, Y3, Y3
+	VPBLENDVB    Y3, Y0, Y4, Y3
+	VMOVD        12(CX), X4
+	VMOVUPS      96(AX), Y5
+	VPMOVZXBQ    X4, Y4
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPCMPEQQ     Y6, Y4, Y4
+	VPBLENDVB    Y4, Y0, Y5, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVD        20(CX), X4
+	VMOVUPS      160(AX), Y5
+	VPMOVZXBQ    X4, Y4
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPCMPEQQ     Y6, Y4, Y4
+	VPBLENDVB    Y4, Y0, Y5, Y4
+	VMOVD        28(CX), X5
+	VMOVUPS      224(AX), Y6
+	VPMOVZXBQ    X5, Y5
+	VPBROADCASTQ word0<>+0(SB), Y7
+	VPCMPEQQ     Y7, Y5, Y5
+	VPBLENDVB    Y5, Y0, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000100, AX
+	DECQ         DX
+	JNZ          loop
+	VADDPD       Y2, Y1, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VPSRLDQ      $0x08, X0, X1
+	VADDPD       X1, X0, X0
+	MOVQ         dst+0(FP), AX
+	VMOVQ        X0, (AX)
 	VZEROUPPER
 	RET
 
@@ -3312,12 +3604,12 @@ TEXT ·reduceMulF32AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ      $0x20, BX
+	ADDQ      $0x00000020, BX
 	CMPQ      BX, SI
 	JGE       last
 	VCVTPS2PD -128(DX)(BX*4), Y3
@@ -3381,7 +3673,7 @@ last:
 	VPSRLDQ      $0x08, X1, X2
 	VMULPD       X2, X1, X1
 	VMOVQ        X1, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -3443,8 +3735,8 @@ loop:
 	VCVTPD2PSY Y2, X0
 	VMOVUPS    X0, 16(AX)
 	VMOVUPS    Y3, Y0
-	ADDQ       $0x20, CX
-	ADDQ       $0x20, AX
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000020, AX
 	ADDQ       BX, DX
 	DECQ       R8
 	JNZ        loop
@@ -3465,12 +3757,12 @@ TEXT ·reduceMulF64AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -256(DX)(BX*8), Y3
@@ -3534,7 +3826,7 @@ last:
 	VPSRLDQ      $0x08, X1, X2
 	VMULPD       X2, X1, X1
 	VMOVQ        X1, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -3594,8 +3886,8 @@ loop:
 	VPBLENDVB Y1, Y0, Y2, Y2
 	VMOVUPS   Y2, 32(AX)
 	VMOVUPS   Y3, Y0
-	ADDQ      $0x40, CX
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
 	ADDQ      BX, DX
 	DECQ      R8
 	JNZ       loop
@@ -3616,12 +3908,12 @@ TEXT ·reduceMinI8AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x80, BX
+	ADDQ    $0x00000080, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*1), Y3
@@ -3667,7 +3959,7 @@ last:
 	VPSRLDQ      $0x01, X1, X2
 	VPMINSB      X2, X1, X1
 	VPEXTRB      $0x00, X1, (AX)
-	ADDQ         $0x01, AX
+	ADDQ         $0x00000001, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -3689,12 +3981,12 @@ TEXT ·reduceMaxI8AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x80, BX
+	ADDQ    $0x00000080, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*1), Y3
@@ -3740,7 +4032,7 @@ last:
 	VPSRLDQ      $0x01, X1, X2
 	VPMAXSB      X2, X1, X1
 	VPEXTRB      $0x00, X1, (AX)
-	ADDQ         $0x01, AX
+	ADDQ         $0x00000001, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -3759,12 +4051,12 @@ TEXT ·reduceMinU8AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x80, BX
+	ADDQ    $0x00000080, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*1), Y3
@@ -3810,7 +4102,7 @@ last:
 	VPSRLDQ      $0x01, X1, X2
 	VPMINUB      X2, X1, X1
 	VPEXTRB      $0x00, X1, (AX)
-	ADDQ         $0x01, AX
+	ADDQ         $0x00000001, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -3832,12 +4124,12 @@ TEXT ·reduceMaxU8AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x80, BX
+	ADDQ    $0x00000080, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*1), Y3
@@ -3883,7 +4175,7 @@ last:
 	VPSRLDQ      $0x01, X1, X2
 	VPMAXUB      X2, X1, X1
 	VPEXTRB      $0x00, X1, (AX)
-	ADDQ         $0x01, AX
+	ADDQ         $0x00000001, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -3902,12 +4194,12 @@ TEXT ·reduceMinI16AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x40, BX
+	ADDQ    $0x00000040, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*2), Y3
@@ -3951,7 +4243,7 @@ last:
 	VPSRLDQ      $0x02, X1, X2
 	VPMINSW      X2, X1, X1
 	VPEXTRW      $0x00, X1, (AX)
-	ADDQ         $0x02, AX
+	ADDQ         $0x00000002, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -3973,12 +4265,12 @@ TEXT ·reduceMaxI16AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x40, BX
+	ADDQ    $0x00000040, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*2), Y3
@@ -4022,7 +4314,7 @@ last:
 	VPSRLDQ      $0x02, X1, X2
 	VPMAXSW      X2, X1, X1
 	VPEXTRW      $0x00, X1, (AX)
-	ADDQ         $0x02, AX
+	ADDQ         $0x00000002, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -4041,12 +4333,12 @@ TEXT ·reduceMinI32AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*4), Y3
@@ -4088,7 +4380,7 @@ last:
 	VPSRLDQ      $0x04, X1, X2
 	VPMINSD      X2, X1, X1
 	VMOVD        X1, (AX)
-	ADDQ         $0x04, AX
+	ADDQ         $0x00000004, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -4139,8 +4431,8 @@ loop:
 	VPBLENDVB Y7, Y0, Y5, Y5
 	VMOVUPS   Y5, (AX)
 	VMOVUPS   Y6, Y0
-	ADDQ      $0x20, CX
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000020, AX
 	ADDQ      BX, DX
 	DECQ      R8
 	JNZ       loop
@@ -4161,12 +4453,12 @@ TEXT ·reduceMaxI32AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*4), Y3
@@ -4208,7 +4500,7 @@ last:
 	VPSRLDQ      $0x04, X1, X2
 	VPMAXSD      X2, X1, X1
 	VMOVD        X1, (AX)
-	ADDQ         $0x04, AX
+	ADDQ         $0x00000004, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -4259,8 +4551,8 @@ loop:
 	VPBLENDVB Y7, Y0, Y5, Y5
 	VMOVUPS   Y5, (AX)
 	VMOVUPS   Y6, Y0
-	ADDQ      $0x20, CX
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000020, AX
 	ADDQ      BX, DX
 	DECQ      R8
 	JNZ       loop
@@ -4281,12 +4573,12 @@ TEXT ·reduceMinI64AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ      $0x20, BX
+	ADDQ      $0x00000020, BX
 	CMPQ      BX, SI
 	JGE       last
 	VMOVUPS   -256(DX)(BX*8), Y3
@@ -4369,7 +4661,7 @@ last:
 	VPCMPGTQ     X1, X2, X3
 	VPBLENDVB    X3, X1, X2, X1
 	VMOVQ        X1, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -4437,8 +4729,8 @@ loop:
 	VPBLENDVB Y1, Y0, Y2, Y2
 	VMOVUPS   Y2, 32(AX)
 	VMOVUPS   Y3, Y0
-	ADDQ      $0x40, CX
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
 	ADDQ      BX, DX
 	DECQ      R8
 	JNZ       loop
@@ -4459,12 +4751,12 @@ TEXT ·reduceMaxI64AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ      $0x20, BX
+	ADDQ      $0x00000020, BX
 	CMPQ      BX, SI
 	JGE       last
 	VMOVUPS   -256(DX)(BX*8), Y3
@@ -4547,7 +4839,7 @@ last:
 	VPCMPGTQ     X1, X2, X3
 	VPBLENDVB    X3, X2, X1, X1
 	VMOVQ        X1, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -4615,8 +4907,8 @@ loop:
 	VPBLENDVB Y1, Y0, Y2, Y2
 	VMOVUPS   Y2, 32(AX)
 	VMOVUPS   Y3, Y0
-	ADDQ      $0x40, CX
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
 	ADDQ      BX, DX
 	DECQ      R8
 	JNZ       loop
@@ -4637,12 +4929,12 @@ TEXT ·reduceMinF32AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*4), Y3
@@ -4708,7 +5000,7 @@ last:
 	VMINPS       X2, X1, X1
 	VORPS        X3, X1, X1
 	VMOVD        X1, (AX)
-	ADDQ         $0x04, AX
+	ADDQ         $0x00000004, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -4772,8 +5064,8 @@ loop:
 	VPBLENDVB Y7, Y0, Y5, Y5
 	VMOVUPS   Y5, (AX)
 	VMOVUPS   Y6, Y0
-	ADDQ      $0x20, CX
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000020, AX
 	ADDQ      BX, DX
 	DECQ      R8
 	JNZ       loop
@@ -4786,7 +5078,7 @@ loop:
 TEXT ·reduceMaxF32AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
 	LEAQ         ·blanking+0(SB), CX
-	VPBROADCASTQ wordff800000ff800000<>+0(SB), Y0
+	VPBROADCASTQ word7f8000007f800000<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
 	MOVQ         ends+16(FP), DI
@@ -4794,46 +5086,38 @@ TEXT ·reduceMaxF32AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ         $0x20, BX
+	ADDQ         $0x00000020, BX
 	CMPQ         BX, SI
 	JGE          last
 	VMOVUPS      -128(DX)(BX*4), Y3
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y4
+	VPXOR        Y4, Y3, Y3
 	VMOVUPS      -64(DX)(BX*4), Y4
-	VMAXPS       Y3, Y4, Y5
-	VMAXPS       Y4, Y3, Y3
-	VPAND        Y3, Y5, Y4
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPS        Y4, Y3, Y3
-	VMAXPS       Y1, Y3, Y4
-	VMAXPS       Y3, Y1, Y1
-	VPAND        Y1, Y4, Y3
-	VPOR         Y1, Y4, Y1
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y4
-	VPAND        Y4, Y1, Y1
-	VORPS        Y3, Y1, Y1
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y5
+	VPXOR        Y5, Y4, Y4
+	VMINPS       Y3, Y4, Y5
+	VMINPS       Y4, Y3, Y3
+	VORPS        Y5, Y3, Y3
+	VMINPS       Y1, Y3, Y4
+	VMINPS       Y3, Y1, Y1
+	VORPS        Y4, Y1, Y1
 	VMOVUPS      -96(DX)(BX*4), Y3
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y4
+	VPXOR        Y4, Y3, Y3
 	VMOVUPS      -32(DX)(BX*4), Y4
-	VMAXPS       Y3, Y4, Y5
-	VMAXPS       Y4, Y3, Y3
-	VPAND        Y3, Y5, Y4
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPS        Y4, Y3, Y3
-	VMAXPS       Y2, Y3, Y4
-	VMAXPS       Y3, Y2, Y2
-	VPAND        Y2, Y4, Y3
-	VPOR         Y2, Y4, Y2
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y4
-	VPAND        Y4, Y2, Y2
-	VORPS        Y3, Y2, Y2
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y5
+	VPXOR        Y5, Y4, Y4
+	VMINPS       Y3, Y4, Y5
+	VMINPS       Y4, Y3, Y3
+	VORPS        Y5, Y3, Y3
+	VMINPS       Y2, Y3, Y4
+	VMINPS       Y3, Y2, Y2
+	VORPS        Y4, Y2, Y2
 	JMP          round
 
 last:
@@ -4843,84 +5127,59 @@ last:
 	NEGQ         R9
 	VMOVUPS      256(CX)(R9*4), Y3
 	VMOVUPS      -128(DX)(SI*4), Y4
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y5
+	VPXOR        Y5, Y4, Y4
 	VPBLENDVB    Y3, Y4, Y0, Y3
 	VMOVUPS      320(CX)(R9*4), Y4
 	VMOVUPS      -64(DX)(SI*4), Y5
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y6
+	VPXOR        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y0, Y4
-	VMAXPS       Y3, Y4, Y5
-	VMAXPS       Y4, Y3, Y3
-	VPAND        Y3, Y5, Y4
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPS        Y4, Y3, Y3
-	VMAXPS       Y1, Y3, Y4
-	VMAXPS       Y3, Y1, Y1
-	VPAND        Y1, Y4, Y3
-	VPOR         Y1, Y4, Y1
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y4
-	VPAND        Y4, Y1, Y1
-	VORPS        Y3, Y1, Y1
+	VMINPS       Y3, Y4, Y5
+	VMINPS       Y4, Y3, Y3
+	VORPS        Y5, Y3, Y3
+	VMINPS       Y1, Y3, Y4
+	VMINPS       Y3, Y1, Y1
+	VORPS        Y4, Y1, Y1
 	VMOVUPS      288(CX)(R9*4), Y3
 	VMOVUPS      -96(DX)(SI*4), Y4
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y5
+	VPXOR        Y5, Y4, Y4
 	VPBLENDVB    Y3, Y4, Y0, Y3
 	VMOVUPS      352(CX)(R9*4), Y4
 	VMOVUPS      -32(DX)(SI*4), Y5
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y6
+	VPXOR        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y0, Y4
-	VMAXPS       Y3, Y4, Y5
-	VMAXPS       Y4, Y3, Y3
-	VPAND        Y3, Y5, Y4
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPS        Y4, Y3, Y3
-	VMAXPS       Y2, Y3, Y4
-	VMAXPS       Y3, Y2, Y2
-	VPAND        Y2, Y4, Y3
-	VPOR         Y2, Y4, Y2
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y4
-	VPAND        Y4, Y2, Y2
-	VORPS        Y3, Y2, Y2
-	VMAXPS       Y1, Y2, Y3
-	VMAXPS       Y2, Y1, Y1
-	VPAND        Y1, Y3, Y2
-	VPOR         Y1, Y3, Y1
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y3
-	VPAND        Y3, Y1, Y1
-	VORPS        Y2, Y1, Y1
+	VMINPS       Y3, Y4, Y5
+	VMINPS       Y4, Y3, Y3
+	VORPS        Y5, Y3, Y3
+	VMINPS       Y2, Y3, Y4
+	VMINPS       Y3, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VMINPS       Y1, Y2, Y3
+	VMINPS       Y2, Y1, Y1
+	VORPS        Y3, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
-	VMAXPS       X1, X2, X3
-	VMAXPS       X2, X1, X1
-	VPAND        X1, X3, X2
-	VPOR         X1, X3, X1
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), X3
-	VPAND        X3, X1, X1
-	VORPS        X2, X1, X1
+	VMINPS       X1, X2, X3
+	VMINPS       X2, X1, X1
+	VORPS        X3, X1, X1
 	VPSRLDQ      $0x08, X1, X2
-	VMAXPS       X1, X2, X3
-	VMAXPS       X2, X1, X1
-	VPAND        X1, X3, X2
-	VPOR         X1, X3, X1
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), X3
-	VPAND        X3, X1, X1
-	VORPS        X2, X1, X1
+	VMINPS       X1, X2, X3
+	VMINPS       X2, X1, X1
+	VORPS        X3, X1, X1
 	VPSRLDQ      $0x04, X1, X2
-	VMAXPS       X1, X2, X3
-	VMAXPS       X2, X1, X1
-	VPAND        X1, X3, X2
-	VPOR         X1, X3, X1
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), X3
-	VPAND        X3, X1, X1
-	VORPS        X2, X1, X1
+	VMINPS       X1, X2, X3
+	VMINPS       X2, X1, X1
+	VORPS        X3, X1, X1
+	VPBROADCASTQ word8000000080000000<>+0(SB), X2
+	VPXOR        X2, X1, X1
 	VMOVD        X1, (AX)
-	ADDQ         $0x04, AX
+	ADDQ         $0x00000004, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
 	RET
-
-DATA wordff800000ff800000<>+0(SB)/8, $0xff800000ff800000
-GLOBL wordff800000ff800000<>(SB), RODATA|NOPTR, $8
 
 // func scanMaxF32AVX2(dst *byte, src *byte, heads *byte, carry *byte, headsMask int, rounds int)
 // Requires: AVX
@@ -4933,6 +5192,8 @@ TEXT ·scanMaxF32AVX2(SB), NOSPLIT, $0-48
 	LEAQ         ·scanPlans+0(SB), DI
 	ANDQ         $0x08, BX
 	VPBROADCASTD (SI), Y0
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y1
+	VPXOR        Y1, Y0, Y0
 	VPMOVZXBD    word606040402020000<>+0(SB), Y1
 	VPMOVZXBD    word505050501010101<>+0(SB), Y2
 	VPMOVZXBD    word303030303030303<>+0(SB), Y3
@@ -4946,62 +5207,48 @@ loop:
 	SHRQ         $0x38, R9
 	SHLQ         $0x06, R9
 	VMOVUPS      (CX), Y5
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y6
+	VPXOR        Y6, Y5, Y5
 	VPERMD       Y5, Y1, Y6
 	VPMOVSXBD    (DI)(R9*1), Y7
-	VMAXPS       Y6, Y5, Y8
-	VMAXPS       Y5, Y6, Y6
-	VPAND        Y6, Y8, Y9
-	VPOR         Y6, Y8, Y6
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y8
-	VPAND        Y8, Y6, Y6
-	VORPS        Y9, Y6, Y6
+	VMINPS       Y6, Y5, Y8
+	VMINPS       Y5, Y6, Y6
+	VORPS        Y8, Y6, Y6
 	VPBLENDVB    Y7, Y6, Y5, Y5
 	VPERMD       Y5, Y2, Y6
 	VPMOVSXBD    8(DI)(R9*1), Y7
-	VMAXPS       Y6, Y5, Y8
-	VMAXPS       Y5, Y6, Y6
-	VPAND        Y6, Y8, Y9
-	VPOR         Y6, Y8, Y6
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y8
-	VPAND        Y8, Y6, Y6
-	VORPS        Y9, Y6, Y6
+	VMINPS       Y6, Y5, Y8
+	VMINPS       Y5, Y6, Y6
+	VORPS        Y8, Y6, Y6
 	VPBLENDVB    Y7, Y6, Y5, Y5
 	VPERMD       Y5, Y3, Y6
 	VPMOVSXBD    16(DI)(R9*1), Y7
-	VMAXPS       Y6, Y5, Y8
-	VMAXPS       Y5, Y6, Y6
-	VPAND        Y6, Y8, Y9
-	VPOR         Y6, Y8, Y6
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y8
-	VPAND        Y8, Y6, Y6
-	VORPS        Y9, Y6, Y6
+	VMINPS       Y6, Y5, Y8
+	VMINPS       Y5, Y6, Y6
+	VORPS        Y8, Y6, Y6
 	VPBLENDVB    Y7, Y6, Y5, Y5
 	VPERMD       Y5, Y4, Y6
 	VPMOVSXBD    32(DI)(R9*1), Y7
-	VMAXPS       Y0, Y6, Y8
-	VMAXPS       Y6, Y0, Y9
-	VPAND        Y9, Y8, Y10
-	VPOR         Y9, Y8, Y8
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y9
-	VPAND        Y9, Y8, Y8
-	VORPS        Y10, Y8, Y8
+	VMINPS       Y0, Y6, Y8
+	VMINPS       Y6, Y0, Y9
+	VORPS        Y8, Y9, Y8
 	VPBLENDVB    Y7, Y8, Y6, Y6
 	VPMOVSXBD    24(DI)(R9*1), Y7
-	VMAXPS       Y0, Y5, Y8
-	VMAXPS       Y5, Y0, Y0
-	VPAND        Y0, Y8, Y9
-	VPOR         Y0, Y8, Y0
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y8
-	VPAND        Y8, Y0, Y0
-	VORPS        Y9, Y0, Y0
+	VMINPS       Y0, Y5, Y8
+	VMINPS       Y5, Y0, Y0
+	VORPS        Y8, Y0, Y0
 	VPBLENDVB    Y7, Y0, Y5, Y5
-	VMOVUPS      Y5, (AX)
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y0
+	VPXOR        Y0, Y5, Y0
+	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y6, Y0
-	ADDQ         $0x20, CX
-	ADDQ         $0x20, AX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
 	ADDQ         BX, DX
 	DECQ         R8
 	JNZ          loop
+	VPBROADCASTQ word8000000080000000<>+0(SB), X1
+	VPXOR        X1, X0, X0
 	VMOVD        X0, (SI)
 	VZEROUPPER
 	RET
@@ -5019,12 +5266,12 @@ TEXT ·reduceMinF64AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -256(DX)(BX*8), Y3
@@ -5126,7 +5373,7 @@ last:
 	VMINPD       X2, X1, X1
 	VORPD        X3, X1, X1
 	VMOVQ        X1, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
@@ -5205,8 +5452,8 @@ loop:
 	VPBLENDVB Y1, Y0, Y2, Y2
 	VMOVUPS   Y2, 32(AX)
 	VMOVUPS   Y3, Y0
-	ADDQ      $0x40, CX
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
 	ADDQ      BX, DX
 	DECQ      R8
 	JNZ       loop
@@ -5219,7 +5466,7 @@ loop:
 TEXT ·reduceMaxF64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
 	LEAQ         ·blanking+0(SB), CX
-	VPBROADCASTQ wordfff0000000000000<>+0(SB), Y0
+	VPBROADCASTQ word7ff0000000000000<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
 	MOVQ         ends+16(FP), DI
@@ -5227,78 +5474,62 @@ TEXT ·reduceMaxF64AVX2(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 round:
-	ADDQ         $0x20, BX
+	ADDQ         $0x00000020, BX
 	CMPQ         BX, SI
 	JGE          last
 	VMOVUPS      -256(DX)(BX*8), Y3
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y4
+	VPXOR        Y4, Y3, Y3
 	VMOVUPS      -192(DX)(BX*8), Y4
-	VMAXPD       Y3, Y4, Y5
-	VMAXPD       Y4, Y3, Y3
-	VPAND        Y3, Y5, Y4
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPD        Y4, Y3, Y3
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VPXOR        Y5, Y4, Y4
+	VMINPD       Y3, Y4, Y5
+	VMINPD       Y4, Y3, Y3
+	VORPD        Y5, Y3, Y3
 	VMOVUPS      -128(DX)(BX*8), Y4
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VPXOR        Y5, Y4, Y4
 	VMOVUPS      -64(DX)(BX*8), Y5
-	VMAXPD       Y4, Y5, Y6
-	VMAXPD       Y5, Y4, Y4
-	VPAND        Y4, Y6, Y5
-	VPOR         Y4, Y6, Y4
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y6
-	VPAND        Y6, Y4, Y4
-	VORPD        Y5, Y4, Y4
-	VMAXPD       Y3, Y4, Y5
-	VMAXPD       Y4, Y3, Y3
-	VPAND        Y3, Y5, Y4
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPD        Y4, Y3, Y3
-	VMAXPD       Y1, Y3, Y4
-	VMAXPD       Y3, Y1, Y1
-	VPAND        Y1, Y4, Y3
-	VPOR         Y1, Y4, Y1
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y4
-	VPAND        Y4, Y1, Y1
-	VORPD        Y3, Y1, Y1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y6
+	VPXOR        Y6, Y5, Y5
+	VMINPD       Y4, Y5, Y6
+	VMINPD       Y5, Y4, Y4
+	VORPD        Y6, Y4, Y4
+	VMINPD       Y3, Y4, Y5
+	VMINPD       Y4, Y3, Y3
+	VORPD        Y5, Y3, Y3
+	VMINPD       Y1, Y3, Y4
+	VMINPD       Y3, Y1, Y1
+	VORPD        Y4, Y1, Y1
 	VMOVUPS      -224(DX)(BX*8), Y3
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y4
+	VPXOR        Y4, Y3, Y3
 	VMOVUPS      -160(DX)(BX*8), Y4
-	VMAXPD       Y3, Y4, Y5
-	VMAXPD       Y4, Y3, Y3
-	VPAND        Y3, Y5, Y4
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPD        Y4, Y3, Y3
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VPXOR        Y5, Y4, Y4
+	VMINPD       Y3, Y4, Y5
+	VMINPD       Y4, Y3, Y3
+	VORPD        Y5, Y3, Y3
 	VMOVUPS      -96(DX)(BX*8), Y4
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VPXOR        Y5, Y4, Y4
 	VMOVUPS      -32(DX)(BX*8), Y5
-	VMAXPD       Y4, Y5, Y6
-	VMAXPD       Y5, Y4, Y4
-	VPAND        Y4, Y6, Y5
-	VPOR         Y4, Y6, Y4
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y6
-	VPAND        Y6, Y4, Y4
-	VORPD        Y5, Y4, Y4
-	VMAXPD       Y3, Y4, Y5
-	VMAXPD       Y4, Y3, Y3
-	VPAND        Y3, Y5, Y4
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPD        Y4, Y3, Y3
-	VMAXPD       Y2, Y3, Y4
-	VMAXPD       Y3, Y2, Y2
-	VPAND        Y2, Y4, Y3
-	VPOR         Y2, Y4, Y2
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y4
-	VPAND        Y4, Y2, Y2
-	VORPD        Y3, Y2, Y2
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y6
+	VPXOR        Y6, Y5, Y5
+	VMINPD       Y4, Y5, Y6
+	VMINPD       Y5, Y4, Y4
+	VORPD        Y6, Y4, Y4
+	VMINPD       Y3, Y4, Y5
+	VMINPD       Y4, Y3, Y3
+	VORPD        Y5, Y3, Y3
+	VMINPD       Y2, Y3, Y4
+	VMINPD       Y3, Y2, Y2
+	VORPD        Y4, Y2, Y2
 	JMP          round
 
 last:
@@ -5308,116 +5539,87 @@ last:
 	NEGQ         R9
 	VMOVUPS      256(CX)(R9*8), Y3
 	VMOVUPS      -256(DX)(SI*8), Y4
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VPXOR        Y5, Y4, Y4
 	VPBLENDVB    Y3, Y4, Y0, Y3
 	VMOVUPS      320(CX)(R9*8), Y4
 	VMOVUPS      -192(DX)(SI*8), Y5
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y6
+	VPXOR        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y0, Y4
-	VMAXPD       Y3, Y4, Y5
-	VMAXPD       Y4, Y3, Y3
-	VPAND        Y3, Y5, Y4
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPD        Y4, Y3, Y3
+	VMINPD       Y3, Y4, Y5
+	VMINPD       Y4, Y3, Y3
+	VORPD        Y5, Y3, Y3
 	VMOVUPS      384(CX)(R9*8), Y4
 	VMOVUPS      -128(DX)(SI*8), Y5
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y6
+	VPXOR        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y0, Y4
 	VMOVUPS      448(CX)(R9*8), Y5
 	VMOVUPS      -64(DX)(SI*8), Y6
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y7
+	VPXOR        Y7, Y6, Y6
 	VPBLENDVB    Y5, Y6, Y0, Y5
-	VMAXPD       Y4, Y5, Y6
-	VMAXPD       Y5, Y4, Y4
-	VPAND        Y4, Y6, Y5
-	VPOR         Y4, Y6, Y4
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y6
-	VPAND        Y6, Y4, Y4
-	VORPD        Y5, Y4, Y4
-	VMAXPD       Y3, Y4, Y5
-	VMAXPD       Y4, Y3, Y3
-	VPAND        Y3, Y5, Y4
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPD        Y4, Y3, Y3
-	VMAXPD       Y1, Y3, Y4
-	VMAXPD       Y3, Y1, Y1
-	VPAND        Y1, Y4, Y3
-	VPOR         Y1, Y4, Y1
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y4
-	VPAND        Y4, Y1, Y1
-	VORPD        Y3, Y1, Y1
+	VMINPD       Y4, Y5, Y6
+	VMINPD       Y5, Y4, Y4
+	VORPD        Y6, Y4, Y4
+	VMINPD       Y3, Y4, Y5
+	VMINPD       Y4, Y3, Y3
+	VORPD        Y5, Y3, Y3
+	VMINPD       Y1, Y3, Y4
+	VMINPD       Y3, Y1, Y1
+	VORPD        Y4, Y1, Y1
 	VMOVUPS      288(CX)(R9*8), Y3
 	VMOVUPS      -224(DX)(SI*8), Y4
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VPXOR        Y5, Y4, Y4
 	VPBLENDVB    Y3, Y4, Y0, Y3
 	VMOVUPS      352(CX)(R9*8), Y4
 	VMOVUPS      -160(DX)(SI*8), Y5
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y6
+	VPXOR        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y0, Y4
-	VMAXPD       Y3, Y4, Y5
-	VMAXPD       Y4, Y3, Y3
-	VPAND        Y3, Y5, Y4
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPD        Y4, Y3, Y3
+	VMINPD       Y3, Y4, Y5
+	VMINPD       Y4, Y3, Y3
+	VORPD        Y5, Y3, Y3
 	VMOVUPS      416(CX)(R9*8), Y4
 	VMOVUPS      -96(DX)(SI*8), Y5
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y6
+	VPXOR        Y6, Y5, Y5
 	VPBLENDVB    Y4, Y5, Y0, Y4
 	VMOVUPS      480(CX)(R9*8), Y5
 	VMOVUPS      -32(DX)(SI*8), Y6
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y7
+	VPXOR        Y7, Y6, Y6
 	VPBLENDVB    Y5, Y6, Y0, Y5
-	VMAXPD       Y4, Y5, Y6
-	VMAXPD       Y5, Y4, Y4
-	VPAND        Y4, Y6, Y5
-	VPOR         Y4, Y6, Y4
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y6
-	VPAND        Y6, Y4, Y4
-	VORPD        Y5, Y4, Y4
-	VMAXPD       Y3, Y4, Y5
-	VMAXPD       Y4, Y3, Y3
-	VPAND        Y3, Y5, Y4
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPD        Y4, Y3, Y3
-	VMAXPD       Y2, Y3, Y4
-	VMAXPD       Y3, Y2, Y2
-	VPAND        Y2, Y4, Y3
-	VPOR         Y2, Y4, Y2
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y4
-	VPAND        Y4, Y2, Y2
-	VORPD        Y3, Y2, Y2
-	VMAXPD       Y1, Y2, Y3
-	VMAXPD       Y2, Y1, Y1
-	VPAND        Y1, Y3, Y2
-	VPOR         Y1, Y3, Y1
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y3
-	VPAND        Y3, Y1, Y1
-	VORPD        Y2, Y1, Y1
+	VMINPD       Y4, Y5, Y6
+	VMINPD       Y5, Y4, Y4
+	VORPD        Y6, Y4, Y4
+	VMINPD       Y3, Y4, Y5
+	VMINPD       Y4, Y3, Y3
+	VORPD        Y5, Y3, Y3
+	VMINPD       Y2, Y3, Y4
+	VMINPD       Y3, Y2, Y2
+	VORPD        Y4, Y2, Y2
+	VMINPD       Y1, Y2, Y3
+	VMINPD       Y2, Y1, Y1
+	VORPD        Y3, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
-	VMAXPD       X1, X2, X3
-	VMAXPD       X2, X1, X1
-	VPAND        X1, X3, X2
-	VPOR         X1, X3, X1
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), X3
-	VPAND        X3, X1, X1
-	VORPD        X2, X1, X1
+	VMINPD       X1, X2, X3
+	VMINPD       X2, X1, X1
+	VORPD        X3, X1, X1
 	VPSRLDQ      $0x08, X1, X2
-	VMAXPD       X1, X2, X3
-	VMAXPD       X2, X1, X1
-	VPAND        X1, X3, X2
-	VPOR         X1, X3, X1
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), X3
-	VPAND        X3, X1, X1
-	VORPD        X2, X1, X1
+	VMINPD       X1, X2, X3
+	VMINPD       X2, X1, X1
+	VORPD        X3, X1, X1
+	VPBROADCASTQ word8000000000000000<>+0(SB), X2
+	VPXOR        X2, X1, X1
 	VMOVQ        X1, (AX)
-	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, AX
 	DECQ         R8
 	JNZ          loop
 	VZEROUPPER
 	RET
-
-DATA wordfff0000000000000<>+0(SB)/8, $0xfff0000000000000
-GLOBL wordfff0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func scanMaxF64AVX2(dst *byte, src *byte, heads *byte, carry *byte, headsMask int, rounds int)
 // Requires: AVX
@@ -5430,6 +5632,8 @@ TEXT ·scanMaxF64AVX2(SB), NOSPLIT, $0-48
 	LEAQ         ·scanPlans+0(SB), DI
 	ANDQ         $0x08, BX
 	VPBROADCASTQ (SI), Y0
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y1
+	VPXOR        Y1, Y0, Y0
 	MOVQ         rounds+40(FP), R8
 
 loop:
@@ -5439,93 +5643,71 @@ loop:
 	SHRQ         $0x38, R9
 	SHLQ         $0x06, R9
 	VMOVUPS      (CX), Y1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y2
+	VPXOR        Y2, Y1, Y1
 	VMOVUPS      32(CX), Y2
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y3
+	VPXOR        Y3, Y2, Y2
 	VPERMQ       $0xa0, Y1, Y3
 	VPMOVSXBQ    (DI)(R9*1), Y4
-	VMAXPD       Y3, Y1, Y5
-	VMAXPD       Y1, Y3, Y3
-	VPAND        Y3, Y5, Y6
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPD        Y6, Y3, Y3
+	VMINPD       Y3, Y1, Y5
+	VMINPD       Y1, Y3, Y3
+	VORPD        Y5, Y3, Y3
 	VPBLENDVB    Y4, Y3, Y1, Y1
 	VPERMQ       $0xa0, Y2, Y3
 	VPMOVSXBQ    4(DI)(R9*1), Y4
-	VMAXPD       Y3, Y2, Y5
-	VMAXPD       Y2, Y3, Y3
-	VPAND        Y3, Y5, Y6
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPD        Y6, Y3, Y3
+	VMINPD       Y3, Y2, Y5
+	VMINPD       Y2, Y3, Y3
+	VORPD        Y5, Y3, Y3
 	VPBLENDVB    Y4, Y3, Y2, Y2
 	VPERMQ       $0x55, Y1, Y3
 	VPMOVSXBQ    8(DI)(R9*1), Y4
-	VMAXPD       Y3, Y1, Y5
-	VMAXPD       Y1, Y3, Y3
-	VPAND        Y3, Y5, Y6
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPD        Y6, Y3, Y3
+	VMINPD       Y3, Y1, Y5
+	VMINPD       Y1, Y3, Y3
+	VORPD        Y5, Y3, Y3
 	VPBLENDVB    Y4, Y3, Y1, Y1
 	VPERMQ       $0x55, Y2, Y3
 	VPMOVSXBQ    12(DI)(R9*1), Y4
-	VMAXPD       Y3, Y2, Y5
-	VMAXPD       Y2, Y3, Y3
-	VPAND        Y3, Y5, Y6
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPD        Y6, Y3, Y3
+	VMINPD       Y3, Y2, Y5
+	VMINPD       Y2, Y3, Y3
+	VORPD        Y5, Y3, Y3
 	VPBLENDVB    Y4, Y3, Y2, Y2
 	VPERMQ       $0xff, Y1, Y3
 	VPMOVSXBQ    20(DI)(R9*1), Y4
-	VMAXPD       Y3, Y2, Y5
-	VMAXPD       Y2, Y3, Y3
-	VPAND        Y3, Y5, Y6
-	VPOR         Y3, Y5, Y3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
-	VPAND        Y5, Y3, Y3
-	VORPD        Y6, Y3, Y3
+	VMINPD       Y3, Y2, Y5
+	VMINPD       Y2, Y3, Y3
+	VORPD        Y5, Y3, Y3
 	VPBLENDVB    Y4, Y3, Y2, Y2
 	VPERMQ       $0xff, Y2, Y3
 	VPMOVSXBQ    32(DI)(R9*1), Y4
-	VMAXPD       Y0, Y3, Y5
-	VMAXPD       Y3, Y0, Y6
-	VPAND        Y6, Y5, Y7
-	VPOR         Y6, Y5, Y5
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y6
-	VPAND        Y6, Y5, Y5
-	VORPD        Y7, Y5, Y5
+	VMINPD       Y0, Y3, Y5
+	VMINPD       Y3, Y0, Y6
+	VORPD        Y5, Y6, Y5
 	VPBLENDVB    Y4, Y5, Y3, Y3
 	VPMOVSXBQ    24(DI)(R9*1), Y4
-	VMAXPD       Y0, Y1, Y5
-	VMAXPD       Y1, Y0, Y6
-	VPAND        Y6, Y5, Y7
-	VPOR         Y6, Y5, Y5
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y6
-	VPAND        Y6, Y5, Y5
-	VORPD        Y7, Y5, Y5
+	VMINPD       Y0, Y1, Y5
+	VMINPD       Y1, Y0, Y6
+	VORPD        Y5, Y6, Y5
 	VPBLENDVB    Y4, Y5, Y1, Y1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y4
+	VPXOR        Y4, Y1, Y1
 	VMOVUPS      Y1, (AX)
 	VPMOVSXBQ    28(DI)(R9*1), Y1
-	VMAXPD       Y0, Y2, Y4
-	VMAXPD       Y2, Y0, Y0
-	VPAND        Y0, Y4, Y5
-	VPOR         Y0, Y4, Y0
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y4
-	VPAND        Y4, Y0, Y0
-	VORPD        Y5, Y0, Y0
+	VMINPD       Y0, Y2, Y4
+	VMINPD       Y2, Y0, Y0
+	VORPD        Y4, Y0, Y0
 	VPBLENDVB    Y1, Y0, Y2, Y2
-	VMOVUPS      Y2, 32(AX)
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y0
+	VPXOR        Y0, Y2, Y0
+	VMOVUPS      Y0, 32(AX)
 	VMOVUPS      Y3, Y0
-	ADDQ         $0x40, CX
-	ADDQ         $0x40, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, AX
 	ADDQ         BX, DX
 	DECQ         R8
 	JNZ          loop
+	VPBROADCASTQ word8000000000000000<>+0(SB), X1
+	VPXOR        X1, X0, X0
 	VMOVQ        X0, (SI)
 	VZEROUPPER
 	RET
@@ -5543,12 +5725,12 @@ TEXT ·findI8AVX2(SB), NOSPLIT, $0-56
 
 loop:
 	MOVLQSX      (R8), DI
-	ADDQ         $0x04, R8
+	ADDQ         $0x00000004, R8
 	VPBROADCASTB (CX), Y0
-	ADDQ         $0x01, CX
+	ADDQ         $0x00000001, CX
 
 round:
-	ADDQ      $0x20, SI
+	ADDQ      $0x00000020, SI
 	CMPQ      SI, DI
 	JGE       last
 	VMOVUPS   -32(BX)(SI*1), Y1
@@ -5574,7 +5756,7 @@ found:
 	LEAQ    (R10)(DX*1), R10
 	CMOVQCS wordffffffffffffffff<>+0(SB), R10
 	MOVQ    R10, (AX)
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 	MOVQ    DI, SI
 	DECQ    R9
 	JNZ     loop
@@ -5594,12 +5776,12 @@ TEXT ·findI16AVX2(SB), NOSPLIT, $0-56
 
 loop:
 	MOVLQSX      (R8), DI
-	ADDQ         $0x04, R8
+	ADDQ         $0x00000004, R8
 	VPBROADCASTW (CX), Y0
-	ADDQ         $0x02, CX
+	ADDQ         $0x00000002, CX
 
 round:
-	ADDQ         $0x20, SI
+	ADDQ         $0x00000020, SI
 	CMPQ         SI, DI
 	JGE          last
 	VMOVUPS      -64(BX)(SI*2), Y1
@@ -5643,7 +5825,7 @@ found:
 	LEAQ    (R10)(DX*1), R10
 	CMOVQCS wordffffffffffffffff<>+0(SB), R10
 	MOVQ    R10, (AX)
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 	MOVQ    DI, SI
 	DECQ    R9
 	JNZ     loop
@@ -5663,12 +5845,12 @@ TEXT ·findI32AVX2(SB), NOSPLIT, $0-56
 
 loop:
 	MOVLQSX      (R8), DI
-	ADDQ         $0x04, R8
+	ADDQ         $0x00000004, R8
 	VPBROADCASTD (CX), Y0
-	ADDQ         $0x04, CX
+	ADDQ         $0x00000004, CX
 
 round:
-	ADDQ      $0x20, SI
+	ADDQ      $0x00000020, SI
 	CMPQ      SI, DI
 	JGE       last
 	VMOVUPS   -128(BX)(SI*4), Y1
@@ -5724,7 +5906,7 @@ found:
 	LEAQ    (R10)(DX*1), R10
 	CMOVQCS wordffffffffffffffff<>+0(SB), R10
 	MOVQ    R10, (AX)
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 	MOVQ    DI, SI
 	DECQ    R9
 	JNZ     loop
@@ -5744,12 +5926,12 @@ TEXT ·findI64AVX2(SB), NOSPLIT, $0-56
 
 loop:
 	MOVLQSX      (R8), DI
-	ADDQ         $0x04, R8
+	ADDQ         $0x00000004, R8
 	VPBROADCASTQ (CX), Y0
-	ADDQ         $0x08, CX
+	ADDQ         $0x00000008, CX
 
 round:
-	ADDQ      $0x20, SI
+	ADDQ      $0x00000020, SI
 	CMPQ      SI, DI
 	JGE       last
 	VMOVUPS   -256(BX)(SI*8), Y1
@@ -5845,7 +6027,7 @@ found:
 	LEAQ    (R10)(DX*1), R10
 	CMOVQCS wordffffffffffffffff<>+0(SB), R10
 	MOVQ    R10, (AX)
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 	MOVQ    DI, SI
 	DECQ    R9
 	JNZ     loop
@@ -5865,12 +6047,12 @@ TEXT ·findF32AVX2(SB), NOSPLIT, $0-56
 
 loop:
 	MOVLQSX      (R8), DI
-	ADDQ         $0x04, R8
+	ADDQ         $0x00000004, R8
 	VPBROADCASTD (CX), Y0
-	ADDQ         $0x04, CX
+	ADDQ         $0x00000004, CX
 
 round:
-	ADDQ      $0x20, SI
+	ADDQ      $0x00000020, SI
 	CMPQ      SI, DI
 	JGE       last
 	VMOVUPS   -128(BX)(SI*4), Y1
@@ -5942,7 +6124,7 @@ found:
 	LEAQ    (R10)(DX*1), R10
 	CMOVQCS wordffffffffffffffff<>+0(SB), R10
 	MOVQ    R10, (AX)
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 	MOVQ    DI, SI
 	DECQ    R9
 	JNZ     loop
@@ -5962,12 +6144,12 @@ TEXT ·findF64AVX2(SB), NOSPLIT, $0-56
 
 loop:
 	MOVLQSX      (R8), DI
-	ADDQ         $0x04, R8
+	ADDQ         $0x00000004, R8
 	VPBROADCASTQ (CX), Y0
-	ADDQ         $0x08, CX
+	ADDQ         $0x00000008, CX
 
 round:
-	ADDQ      $0x20, SI
+	ADDQ      $0x00000020, SI
 	CMPQ      SI, DI
 	JGE       last
 	VMOVUPS   -256(BX)(SI*8), Y1
@@ -6095,7 +6277,7 @@ found:
 	LEAQ    (R10)(DX*1), R10
 	CMOVQCS wordffffffffffffffff<>+0(SB), R10
 	MOVQ    R10, (AX)
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 	MOVQ    DI, SI
 	DECQ    R9
 	JNZ     loop
@@ -6125,7 +6307,7 @@ loop:
 	VPERMD    Y0, Y1, Y0
 	VMOVUPS   Y0, (DX)(R8*4)
 	ADDQ      R10, R8
-	ADDQ      $0x08, DI
+	ADDQ      $0x00000008, DI
 	CMPQ      R8, SI
 	JLE       loop
 	MOVQ      DI, read+40(FP)
@@ -6156,7 +6338,7 @@ loop:
 	VPERMD    Y0, Y1, Y0
 	VMOVUPS   Y0, (DX)(R8*8)
 	ADDQ      R10, R8
-	ADDQ      $0x04, DI
+	ADDQ      $0x00000004, DI
 	CMPQ      R8, SI
 	JLE       loop
 	MOVQ      DI, read+40(FP)
@@ -6196,7 +6378,7 @@ loop:
 	VMOVUPS   Y2, 32(CX)(DI*8)
 	VPADDQ    Y1, Y0, Y0
 	ADDQ      R9, DI
-	ADDQ      $0x08, SI
+	ADDQ      $0x00000008, SI
 	CMPQ      DI, BX
 	JLE       loop
 	MOVQ      SI, read+40(FP)
@@ -6225,7 +6407,7 @@ loop:
 	VPADDQ       Y0, Y1, Y0
 	VMOVUPS      Y0, 32(AX)
 	ADDQ         $0x08, CX
-	ADDQ         $0x40, AX
+	ADDQ         $0x00000040, AX
 	DECQ         DX
 	JNZ          loop
 	MOVQ         CX, next+32(FP)
@@ -6246,7 +6428,7 @@ TEXT ·ranksAVX2(SB), NOSPLIT, $0-40
 loop:
 	MOVQ         (CX), SI
 	ANDQ         word101010101010101<>+0(SB), SI
-	ADDQ         $0x08, CX
+	ADDQ         $0x00000008, CX
 	POPCNTQ      SI, DI
 	IMULQ        word101010101010100<>+0(SB), SI
 	VMOVQ        SI, X0
@@ -6260,7 +6442,7 @@ loop:
 	VPADDQ       Y1, Y0, Y0
 	VMOVUPS      Y0, 32(AX)
 	ADDQ         DI, DX
-	ADDQ         $0x40, AX
+	ADDQ         $0x00000040, AX
 	DECQ         BX
 	JNZ          loop
 	MOVQ         DX, next+32(FP)
@@ -6269,6 +6451,68 @@ loop:
 
 DATA word101010101010100<>+0(SB)/8, $0x0101010101010100
 GLOBL word101010101010100<>(SB), RODATA|NOPTR, $8
+
+// func spreadI32AVX2(dst *byte, values *byte, ends *int32, rows int)
+// Requires: AVX
+TEXT ·spreadI32AVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ ends+16(FP), DX
+	MOVQ $0x00000000, BX
+	MOVQ rows+24(FP), SI
+
+loop:
+	VPBROADCASTD (CX), Y0
+	MOVLQSX      (DX), DI
+
+round:
+	VMOVUPS Y0, (AX)(BX*4)
+	VMOVUPS Y0, 32(AX)(BX*4)
+	VMOVUPS Y0, 64(AX)(BX*4)
+	VMOVUPS Y0, 96(AX)(BX*4)
+	ADDQ    $0x00000020, BX
+	CMPQ    BX, DI
+	JLT     round
+	MOVQ    DI, BX
+	ADDQ    $0x00000004, CX
+	ADDQ    $0x00000004, DX
+	DECQ    SI
+	JNZ     loop
+	VZEROUPPER
+	RET
+
+// func spreadI64AVX2(dst *byte, values *byte, ends *int32, rows int)
+// Requires: AVX
+TEXT ·spreadI64AVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ ends+16(FP), DX
+	MOVQ $0x00000000, BX
+	MOVQ rows+24(FP), SI
+
+loop:
+	VPBROADCASTQ (CX), Y0
+	MOVLQSX      (DX), DI
+
+round:
+	VMOVUPS Y0, (AX)(BX*8)
+	VMOVUPS Y0, 32(AX)(BX*8)
+	VMOVUPS Y0, 64(AX)(BX*8)
+	VMOVUPS Y0, 96(AX)(BX*8)
+	VMOVUPS Y0, 128(AX)(BX*8)
+	VMOVUPS Y0, 160(AX)(BX*8)
+	VMOVUPS Y0, 192(AX)(BX*8)
+	VMOVUPS Y0, 224(AX)(BX*8)
+	ADDQ    $0x00000020, BX
+	CMPQ    BX, DI
+	JLT     round
+	MOVQ    DI, BX
+	ADDQ    $0x00000008, CX
+	ADDQ    $0x00000004, DX
+	DECQ    SI
+	JNZ     loop
+	VZEROUPPER
+	RET
 
 // func addI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
 // Requires: AVX
@@ -6289,7 +6533,7 @@ loop:
 	ADDQ    SI, BX
 	VPADDD  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6314,7 +6558,7 @@ loop:
 	ADDQ    SI, BX
 	VPSUBD  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6339,7 +6583,7 @@ loop:
 	ADDQ    SI, BX
 	VPMULLD Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6364,7 +6608,7 @@ loop:
 	ADDQ    SI, BX
 	VPADDQ  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6389,7 +6633,7 @@ loop:
 	ADDQ    SI, BX
 	VPSUBQ  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6414,7 +6658,7 @@ loop:
 	ADDQ    SI, BX
 	VPMULLQ Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6439,7 +6683,7 @@ loop:
 	ADDQ    SI, BX
 	VADDPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6464,7 +6708,7 @@ loop:
 	ADDQ    SI, BX
 	VSUBPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6489,7 +6733,7 @@ loop:
 	ADDQ    SI, BX
 	VMULPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6514,7 +6758,7 @@ loop:
 	ADDQ    SI, BX
 	VADDPD  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6539,7 +6783,7 @@ loop:
 	ADDQ    SI, BX
 	VSUBPD  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6564,7 +6808,7 @@ loop:
 	ADDQ    SI, BX
 	VMULPD  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6589,7 +6833,7 @@ loop:
 	ADDQ    SI, BX
 	VPMINSD Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6614,7 +6858,7 @@ loop:
 	ADDQ    SI, BX
 	VPMAXSD Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6639,7 +6883,7 @@ loop:
 	ADDQ    SI, BX
 	VPMINSQ Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6664,7 +6908,7 @@ loop:
 	ADDQ    SI, BX
 	VPMAXSQ Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6689,7 +6933,7 @@ loop:
 	ADDQ    SI, BX
 	VPMINUD Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6714,7 +6958,7 @@ loop:
 	ADDQ    SI, BX
 	VPMAXUD Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6739,7 +6983,7 @@ loop:
 	ADDQ    SI, BX
 	VPMINUQ Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6764,7 +7008,7 @@ loop:
 	ADDQ    SI, BX
 	VPMAXUQ Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6791,7 +7035,7 @@ loop:
 	VMINPS  Z1, Z0, Z0
 	VORPS   Z2, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6822,7 +7066,7 @@ loop:
 	VPANDQ       Z2, Z0, Z0
 	VORPS        Z1, Z0, Z0
 	VMOVUPS      Z0, (AX)
-	ADDQ         $0x40, AX
+	ADDQ         $0x00000040, AX
 	DECQ         DI
 	JNZ          loop
 	VZEROUPPER
@@ -6849,7 +7093,7 @@ loop:
 	VMINPD  Z1, Z0, Z0
 	VORPD   Z2, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6880,7 +7124,7 @@ loop:
 	VPANDQ       Z2, Z0, Z0
 	VORPD        Z1, Z0, Z0
 	VMOVUPS      Z0, (AX)
-	ADDQ         $0x40, AX
+	ADDQ         $0x00000040, AX
 	DECQ         DI
 	JNZ          loop
 	VZEROUPPER
@@ -6905,7 +7149,7 @@ loop:
 	ADDQ    SI, BX
 	VDIVPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6930,7 +7174,7 @@ loop:
 	ADDQ    SI, BX
 	VDIVPD  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6955,7 +7199,7 @@ loop:
 	ADDQ    SI, BX
 	VPANDQ  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -6980,7 +7224,7 @@ loop:
 	ADDQ    SI, BX
 	VPORQ   Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -7005,7 +7249,7 @@ loop:
 	ADDQ    SI, BX
 	VPXORQ  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -7030,7 +7274,7 @@ loop:
 	ADDQ    SI, BX
 	VPSLLVD Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -7055,7 +7299,7 @@ loop:
 	ADDQ    SI, BX
 	VPSLLVQ Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -7080,7 +7324,7 @@ loop:
 	ADDQ    SI, BX
 	VPSRLVD Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -7105,7 +7349,7 @@ loop:
 	ADDQ    SI, BX
 	VPSRLVQ Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -7130,7 +7374,7 @@ loop:
 	ADDQ    SI, BX
 	VPSRAVD Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -7155,7 +7399,7 @@ loop:
 	ADDQ    SI, BX
 	VPSRAVQ Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
 	VZEROUPPER
@@ -7188,7 +7432,7 @@ loop:
 	VPABSB   Z0, Z0
 	VPXORQ   Z2, Z0, Z0
 	VMOVUPS  Z0, (AX)
-	ADDQ     $0x40, AX
+	ADDQ     $0x00000040, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7221,7 +7465,7 @@ loop:
 	VPABSB   Y0, Y0
 	VPXOR    Y2, Y0, Y0
 	VMOVUPS  Y0, (AX)
-	ADDQ     $0x20, AX
+	ADDQ     $0x00000020, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7254,7 +7498,7 @@ loop:
 	VPABSB   X0, X0
 	VPXOR    X2, X0, X0
 	VMOVUPS  X0, (AX)
-	ADDQ     $0x10, AX
+	ADDQ     $0x00000010, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7287,7 +7531,7 @@ loop:
 	VPABSB   X0, X0
 	VPXOR    X2, X0, X0
 	VMOVQ    X0, (AX)
-	ADDQ     $0x08, AX
+	ADDQ     $0x00000008, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7320,7 +7564,7 @@ loop:
 	VPABSB   X0, X0
 	VPXOR    X2, X0, X0
 	VMOVUPS  X0, (AX)
-	ADDQ     $0x10, AX
+	ADDQ     $0x00000010, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7353,7 +7597,7 @@ loop:
 	VPABSB   X0, X0
 	VPXOR    X2, X0, X0
 	VMOVQ    X0, (AX)
-	ADDQ     $0x08, AX
+	ADDQ     $0x00000008, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7386,7 +7630,7 @@ loop:
 	VPABSB   Z0, Z0
 	VPXORQ   Z2, Z0, Z0
 	VMOVUPS  Z0, (AX)
-	ADDQ     $0x40, AX
+	ADDQ     $0x00000040, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7419,7 +7663,7 @@ loop:
 	VPABSB   Y0, Y0
 	VPXOR    Y2, Y0, Y0
 	VMOVUPS  Y0, (AX)
-	ADDQ     $0x20, AX
+	ADDQ     $0x00000020, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7452,7 +7696,7 @@ loop:
 	VPABSB   X0, X0
 	VPXOR    X2, X0, X0
 	VMOVUPS  X0, (AX)
-	ADDQ     $0x10, AX
+	ADDQ     $0x00000010, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7485,7 +7729,7 @@ loop:
 	VPABSB   X0, X0
 	VPXOR    X2, X0, X0
 	VMOVQ    X0, (AX)
-	ADDQ     $0x08, AX
+	ADDQ     $0x00000008, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7518,7 +7762,7 @@ loop:
 	VPABSB   Z0, Z0
 	VPXORQ   Z2, Z0, Z0
 	VMOVUPS  Z0, (AX)
-	ADDQ     $0x40, AX
+	ADDQ     $0x00000040, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7551,7 +7795,7 @@ loop:
 	VPABSB   Y0, Y0
 	VPXOR    Y2, Y0, Y0
 	VMOVUPS  Y0, (AX)
-	ADDQ     $0x20, AX
+	ADDQ     $0x00000020, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7584,7 +7828,7 @@ loop:
 	VPABSB   X0, X0
 	VPXOR    X2, X0, X0
 	VMOVUPS  X0, (AX)
-	ADDQ     $0x10, AX
+	ADDQ     $0x00000010, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7617,7 +7861,7 @@ loop:
 	VPABSB   X0, X0
 	VPXOR    X2, X0, X0
 	VMOVQ    X0, (AX)
-	ADDQ     $0x08, AX
+	ADDQ     $0x00000008, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7650,7 +7894,7 @@ loop:
 	VPABSB   X0, X0
 	VPXOR    X2, X0, X0
 	VMOVUPS  X0, (AX)
-	ADDQ     $0x10, AX
+	ADDQ     $0x00000010, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7683,7 +7927,7 @@ loop:
 	VPABSB   X0, X0
 	VPXOR    X2, X0, X0
 	VMOVQ    X0, (AX)
-	ADDQ     $0x08, AX
+	ADDQ     $0x00000008, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7716,7 +7960,7 @@ loop:
 	VPABSB   X0, X0
 	VPXOR    X2, X0, X0
 	VMOVUPS  X0, (AX)
-	ADDQ     $0x10, AX
+	ADDQ     $0x00000010, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7749,7 +7993,7 @@ loop:
 	VPABSB   X0, X0
 	VPXOR    X2, X0, X0
 	VMOVQ    X0, (AX)
-	ADDQ     $0x08, AX
+	ADDQ     $0x00000008, AX
 	DECQ     R9
 	JNZ      loop
 	VZEROUPPER
@@ -7780,7 +8024,7 @@ loop:
 	VPTESTMB  Z0, Z0, K1
 	VPBLENDMB Z1, Z2, K1, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      R9
 	JNZ       loop
 	VZEROUPPER
@@ -7811,7 +8055,7 @@ loop:
 	VPTESTMB  Y0, Y0, K1
 	VPBLENDMW Z1, Z2, K1, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      R9
 	JNZ       loop
 	VZEROUPPER
@@ -7842,7 +8086,7 @@ loop:
 	VPTESTMB  X0, X0, K1
 	VPBLENDMD Z1, Z2, K1, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      R9
 	JNZ       loop
 	VZEROUPPER
@@ -7873,7 +8117,7 @@ loop:
 	VPTESTMB  X0, X0, K1
 	VPBLENDMQ Z1, Z2, K1, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      R9
 	JNZ       loop
 	VZEROUPPER
@@ -7893,7 +8137,7 @@ loop:
 	ADDQ    DX, CX
 	VPMOVWB Z0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    BX
 	JNZ     loop
 	VZEROUPPER
@@ -7913,7 +8157,7 @@ loop:
 	ADDQ    DX, CX
 	VPMOVDB Z0, X0
 	VMOVUPS X0, (AX)
-	ADDQ    $0x10, AX
+	ADDQ    $0x00000010, AX
 	DECQ    BX
 	JNZ     loop
 	VZEROUPPER
@@ -7933,7 +8177,7 @@ loop:
 	ADDQ    DX, CX
 	VPMOVQB Z0, X0
 	VMOVQ   X0, (AX)
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 	DECQ    BX
 	JNZ     loop
 	VZEROUPPER
@@ -7953,7 +8197,7 @@ loop:
 	ADDQ    DX, CX
 	VPMOVDW Z0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    BX
 	JNZ     loop
 	VZEROUPPER
@@ -7973,7 +8217,7 @@ loop:
 	ADDQ    DX, CX
 	VPMOVQW Z0, X0
 	VMOVUPS X0, (AX)
-	ADDQ    $0x10, AX
+	ADDQ    $0x00000010, AX
 	DECQ    BX
 	JNZ     loop
 	VZEROUPPER
@@ -7993,7 +8237,7 @@ loop:
 	ADDQ    DX, CX
 	VPMOVQD Z0, Y0
 	VMOVUPS Y0, (AX)
-	ADDQ    $0x20, AX
+	ADDQ    $0x00000020, AX
 	DECQ    BX
 	JNZ     loop
 	VZEROUPPER
@@ -8013,7 +8257,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVSXBQ X0, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -8033,7 +8277,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVSXWQ X0, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -8053,7 +8297,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVSXDQ Y0, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -8073,7 +8317,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVZXBQ X0, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -8093,7 +8337,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVZXWQ X0, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -8113,7 +8357,7 @@ loop:
 	ADDQ      DX, CX
 	VPMOVZXDQ Y0, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -8133,7 +8377,7 @@ loop:
 	ADDQ      DX, CX
 	VCVTPD2PS Z0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -8153,7 +8397,7 @@ loop:
 	ADDQ      DX, CX
 	VCVTPS2PD Y0, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -8173,7 +8417,7 @@ loop:
 	ADDQ      DX, CX
 	VCVTDQ2PS Z0, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -8193,7 +8437,7 @@ loop:
 	ADDQ      DX, CX
 	VCVTQQ2PS Z0, Y0
 	VMOVUPS   Y0, (AX)
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -8218,7 +8462,7 @@ loop:
 	VCMPPS       $0x03, Z0, Z0, K1
 	VPBROADCASTD word0<>+0(SB), K1, Z1
 	VMOVUPS      Z1, (AX)
-	ADDQ         $0x40, AX
+	ADDQ         $0x00000040, AX
 	DECQ         BX
 	JNZ          loop
 	VZEROUPPER
@@ -8246,7 +8490,7 @@ loop:
 	VCMPPS       $0x03, Y0, Y0, K1
 	VPBROADCASTQ word0<>+0(SB), K1, Z1
 	VMOVUPS      Z1, (AX)
-	ADDQ         $0x40, AX
+	ADDQ         $0x00000040, AX
 	DECQ         BX
 	JNZ          loop
 	VZEROUPPER
@@ -8269,7 +8513,7 @@ loop:
 	ADDQ      DX, CX
 	VCVTDQ2PD Y0, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -8289,7 +8533,7 @@ loop:
 	ADDQ      DX, CX
 	VCVTQQ2PD Z0, Z0
 	VMOVUPS   Z0, (AX)
-	ADDQ      $0x40, AX
+	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
 	VZEROUPPER
@@ -8314,7 +8558,7 @@ loop:
 	VCMPPD       $0x03, Z0, Z0, K1
 	VPBROADCASTD word0<>+0(SB), K1, Y1
 	VMOVUPS      Y1, (AX)
-	ADDQ         $0x20, AX
+	ADDQ         $0x00000020, AX
 	DECQ         BX
 	JNZ          loop
 	VZEROUPPER
@@ -8342,7 +8586,7 @@ loop:
 	VCMPPD       $0x03, Z0, Z0, K1
 	VPBROADCASTQ word0<>+0(SB), K1, Z1
 	VMOVUPS      Z1, (AX)
-	ADDQ         $0x40, AX
+	ADDQ         $0x00000040, AX
 	DECQ         BX
 	JNZ          loop
 	VZEROUPPER
@@ -8365,7 +8609,7 @@ loop:
 	ADDQ    DX, CX
 	VSQRTPS Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    BX
 	JNZ     loop
 	VZEROUPPER
@@ -8395,7 +8639,7 @@ loop:
 	ADDQ        R8, DI
 	VFMADD231PS Z0, Z1, Z2
 	VMOVUPS     Z2, (AX)
-	ADDQ        $0x40, AX
+	ADDQ        $0x00000040, AX
 	DECQ        R9
 	JNZ         loop
 	VZEROUPPER
@@ -8415,7 +8659,7 @@ loop:
 	ADDQ    DX, CX
 	VSQRTPD Z0, Z0
 	VMOVUPS Z0, (AX)
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, AX
 	DECQ    BX
 	JNZ     loop
 	VZEROUPPER
@@ -8445,7 +8689,7 @@ loop:
 	ADDQ        R8, DI
 	VFMADD231PD Z0, Z1, Z2
 	VMOVUPS     Z2, (AX)
-	ADDQ        $0x40, AX
+	ADDQ        $0x00000040, AX
 	DECQ        R9
 	JNZ         loop
 	VZEROUPPER
@@ -8498,8 +8742,54 @@ loop:
 	VMULPD       Z0, Z3, Z0
 	VCVTPD2PS    Z0, Y0
 	VMOVUPS      Y0, (AX)
-	ADDQ         $0x20, AX
+	ADDQ         $0x00000020, AX
 	DECQ         BX
+	JNZ          loop
+	VZEROUPPER
+	RET
+
+// func quotI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// Requires: AVX
+TEXT ·quotI64AVX512(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x40, SI
+	MOVQ c+24(FP), DI
+	MOVQ cMask+48(FP), R8
+	ANDQ $0x40, R8
+	MOVQ rounds+56(FP), R9
+
+loop:
+	VMOVUPS      (CX), Z0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Z1
+	ADDQ         SI, BX
+	VMOVUPS      (DI), Z2
+	ADDQ         R8, DI
+	VPADDQ       Z0, Z0, Z0
+	VPSRLQ       $0x20, Z0, Z3
+	VPSRLQ       $0x20, Z1, Z4
+	VPMULUDQ     Z3, Z1, Z5
+	VPMULUDQ     Z0, Z1, Z1
+	VPSRLQ       $0x20, Z1, Z1
+	VPADDQ       Z1, Z5, Z1
+	VPMULUDQ     Z0, Z4, Z0
+	VPBROADCASTQ wordffffffff<>+0(SB), Z5
+	VPANDQ       Z5, Z1, Z5
+	VPADDQ       Z5, Z0, Z0
+	VPMULUDQ     Z3, Z4, Z3
+	VPSRLQ       $0x20, Z1, Z1
+	VPADDQ       Z1, Z3, Z1
+	VPSRLQ       $0x20, Z0, Z0
+	VPADDQ       Z0, Z1, Z0
+	VPSRLVQ      Z2, Z0, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	DECQ         R9
 	JNZ          loop
 	VZEROUPPER
 	RET
@@ -8517,11 +8807,11 @@ TEXT ·reduceAddI32AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*4), Z2
@@ -8552,9 +8842,58 @@ last:
 	VPSRLDQ       $0x04, X1, X2
 	VPADDD        X2, X1, X1
 	VMOVD         X1, (AX)
-	ADDQ          $0x04, AX
+	ADDQ          $0x00000004, AX
 	DECQ          R8
 	JNZ           loop
+	VZEROUPPER
+	RET
+
+// func scanAddI32AVX512(dst *byte, src *byte, heads *byte, carry *byte, headsMask int, rounds int)
+// Requires: AVX
+TEXT ·scanAddI32AVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         heads+16(FP), DX
+	MOVQ         headsMask+32(FP), BX
+	MOVQ         carry+24(FP), SI
+	LEAQ         ·scanPlans+0(SB), DI
+	ANDQ         $0x08, BX
+	VPBROADCASTD (SI), Y0
+	VPMOVZXBD    word606040402020000<>+0(SB), Y1
+	VPMOVZXBD    word505050501010101<>+0(SB), Y2
+	VPMOVZXBD    word303030303030303<>+0(SB), Y3
+	VPMOVZXBD    word707070707070707<>+0(SB), Y4
+	MOVQ         rounds+40(FP), R8
+
+loop:
+	MOVQ    (DX), R9
+	ANDQ    word101010101010101<>+0(SB), R9
+	IMULQ   word102040810204080<>+0(SB), R9
+	SHRQ    $0x38, R9
+	SHLQ    $0x06, R9
+	VMOVUPS (CX), Y5
+	VPERMD  Y5, Y1, Y6
+	KMOVB   40(DI)(R9*1), K1
+	VPADDD  Y5, Y6, K1, Y5
+	VPERMD  Y5, Y2, Y6
+	KMOVB   41(DI)(R9*1), K1
+	VPADDD  Y5, Y6, K1, Y5
+	VPERMD  Y5, Y3, Y6
+	KMOVB   42(DI)(R9*1), K1
+	VPADDD  Y5, Y6, K1, Y5
+	VPERMD  Y5, Y4, Y6
+	KMOVB   44(DI)(R9*1), K1
+	VPADDD  Y6, Y0, K1, Y6
+	KMOVB   43(DI)(R9*1), K1
+	VPADDD  Y5, Y0, K1, Y5
+	VMOVUPS Y5, (AX)
+	VMOVUPS Y6, Y0
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
+	ADDQ    BX, DX
+	DECQ    R8
+	JNZ     loop
+	VMOVD   X0, (SI)
 	VZEROUPPER
 	RET
 
@@ -8571,11 +8910,11 @@ TEXT ·reduceAddI64AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -256(DX)(BX*8), Z2
@@ -8616,7 +8955,7 @@ last:
 	VPSRLDQ       $0x08, X1, X2
 	VPADDQ        X2, X1, X1
 	VMOVQ         X1, (AX)
-	ADDQ          $0x08, AX
+	ADDQ          $0x00000008, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -8662,12 +9001,57 @@ loop:
 	VPADDQ  Z5, Z0, K1, Z5
 	VMOVUPS Z5, (AX)
 	VMOVUPS Z6, Z0
-	ADDQ    $0x40, CX
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, AX
 	ADDQ    BX, DX
 	DECQ    R8
 	JNZ     loop
 	VMOVQ   X0, (SI)
+	VZEROUPPER
+	RET
+
+// func sumWhereI64AVX512(dst *byte, src *byte, mask *byte, rounds int)
+// Requires: AVX
+TEXT ·sumWhereI64AVX512(SB), NOSPLIT, $0-32
+	MOVQ         src+8(FP), AX
+	MOVQ         mask+16(FP), CX
+	VPBROADCASTQ word0<>+0(SB), Z0
+	VPBROADCASTQ word0<>+0(SB), Z1
+	MOVQ         rounds+24(FP), DX
+
+loop:
+	VMOVQ         (CX), X2
+	VMOVUPS       (AX), Z3
+	VPTESTMB      X2, X2, K1
+	VPBLENDMQ     Z3, Z0, K1, Z2
+	VMOVQ         8(CX), X3
+	VMOVUPS       64(AX), Z4
+	VPTESTMB      X3, X3, K1
+	VPBLENDMQ     Z4, Z0, K1, Z3
+	VPADDQ        Z3, Z2, Z2
+	VMOVQ         16(CX), X3
+	VMOVUPS       128(AX), Z4
+	VPTESTMB      X3, X3, K1
+	VPBLENDMQ     Z4, Z0, K1, Z3
+	VMOVQ         24(CX), X4
+	VMOVUPS       192(AX), Z5
+	VPTESTMB      X4, X4, K1
+	VPBLENDMQ     Z5, Z0, K1, Z4
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z3, Z2, Z2
+	VPADDQ        Z2, Z1, Z1
+	ADDQ          $0x00000020, CX
+	ADDQ          $0x00000100, AX
+	DECQ          DX
+	JNZ           loop
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VPADDQ        Y0, Y1, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPADDQ        X1, X0, X0
+	VPSRLDQ       $0x08, X0, X1
+	VPADDQ        X1, X0, X0
+	MOVQ          dst+0(FP), AX
+	VMOVQ         X0, (AX)
 	VZEROUPPER
 	RET
 
@@ -8684,11 +9068,11 @@ TEXT ·reduceAddF32AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ      $0x20, BX
+	ADDQ      $0x00000020, BX
 	CMPQ      BX, SI
 	JGE       last
 	VCVTPS2PD -128(DX)(BX*4), Z2
@@ -8729,7 +9113,7 @@ last:
 	VPSRLDQ       $0x08, X1, X2
 	VADDPD        X2, X1, X1
 	VMOVQ         X1, (AX)
-	ADDQ          $0x08, AX
+	ADDQ          $0x00000008, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -8776,12 +9160,57 @@ loop:
 	VCVTPD2PS Z5, Y0
 	VMOVUPS   Y0, (AX)
 	VMOVUPS   Z6, Z0
-	ADDQ      $0x20, CX
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000020, AX
 	ADDQ      BX, DX
 	DECQ      R8
 	JNZ       loop
 	VMOVQ     X0, (SI)
+	VZEROUPPER
+	RET
+
+// func sumWhereF32AVX512(dst *byte, src *byte, mask *byte, rounds int)
+// Requires: AVX
+TEXT ·sumWhereF32AVX512(SB), NOSPLIT, $0-32
+	MOVQ         src+8(FP), AX
+	MOVQ         mask+16(FP), CX
+	VPBROADCASTQ word0<>+0(SB), Z0
+	VPBROADCASTQ word0<>+0(SB), Z1
+	MOVQ         rounds+24(FP), DX
+
+loop:
+	VMOVQ         (CX), X2
+	VCVTPS2PD     (AX), Z3
+	VPTESTMB      X2, X2, K1
+	VPBLENDMQ     Z3, Z0, K1, Z2
+	VMOVQ         8(CX), X3
+	VCVTPS2PD     32(AX), Z4
+	VPTESTMB      X3, X3, K1
+	VPBLENDMQ     Z4, Z0, K1, Z3
+	VADDPD        Z3, Z2, Z2
+	VMOVQ         16(CX), X3
+	VCVTPS2PD     64(AX), Z4
+	VPTESTMB      X3, X3, K1
+	VPBLENDMQ     Z4, Z0, K1, Z3
+	VMOVQ         24(CX), X4
+	VCVTPS2PD     96(AX), Z5
+	VPTESTMB      X4, X4, K1
+	VPBLENDMQ     Z5, Z0, K1, Z4
+	VADDPD        Z4, Z3, Z3
+	VADDPD        Z3, Z2, Z2
+	VADDPD        Z2, Z1, Z1
+	ADDQ          $0x00000020, CX
+	ADDQ          $0x00000080, AX
+	DECQ          DX
+	JNZ           loop
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VPSRLDQ       $0x08, X0, X1
+	VADDPD        X1, X0, X0
+	MOVQ          dst+0(FP), AX
+	VMOVQ         X0, (AX)
 	VZEROUPPER
 	RET
 
@@ -8798,11 +9227,11 @@ TEXT ·reduceAddF64AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -256(DX)(BX*8), Z2
@@ -8843,7 +9272,7 @@ last:
 	VPSRLDQ       $0x08, X1, X2
 	VADDPD        X2, X1, X1
 	VMOVQ         X1, (AX)
-	ADDQ          $0x08, AX
+	ADDQ          $0x00000008, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -8889,12 +9318,57 @@ loop:
 	VADDPD  Z5, Z0, K1, Z5
 	VMOVUPS Z5, (AX)
 	VMOVUPS Z6, Z0
-	ADDQ    $0x40, CX
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, AX
 	ADDQ    BX, DX
 	DECQ    R8
 	JNZ     loop
 	VMOVQ   X0, (SI)
+	VZEROUPPER
+	RET
+
+// func sumWhereF64AVX512(dst *byte, src *byte, mask *byte, rounds int)
+// Requires: AVX
+TEXT ·sumWhereF64AVX512(SB), NOSPLIT, $0-32
+	MOVQ         src+8(FP), AX
+	MOVQ         mask+16(FP), CX
+	VPBROADCASTQ word0<>+0(SB), Z0
+	VPBROADCASTQ word0<>+0(SB), Z1
+	MOVQ         rounds+24(FP), DX
+
+loop:
+	VMOVQ         (CX), X2
+	VMOVUPS       (AX), Z3
+	VPTESTMB      X2, X2, K1
+	VPBLENDMQ     Z3, Z0, K1, Z2
+	VMOVQ         8(CX), X3
+	VMOVUPS       64(AX), Z4
+	VPTESTMB      X3, X3, K1
+	VPBLENDMQ     Z4, Z0, K1, Z3
+	VADDPD        Z3, Z2, Z2
+	VMOVQ         16(CX), X3
+	VMOVUPS       128(AX), Z4
+	VPTESTMB      X3, X3, K1
+	VPBLENDMQ     Z4, Z0, K1, Z3
+	VMOVQ         24(CX), X4
+	VMOVUPS       192(AX), Z5
+	VPTESTMB      X4, X4, K1
+	VPBLENDMQ     Z5, Z0, K1, Z4
+	VADDPD        Z4, Z3, Z3
+	VADDPD        Z3, Z2, Z2
+	VADDPD        Z2, Z1, Z1
+	ADDQ          $0x00000020, CX
+	ADDQ          $0x00000100, AX
+	DECQ          DX
+	JNZ           loop
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VPSRLDQ       $0x08, X0, X1
+	VADDPD        X1, X0, X0
+	MOVQ          dst+0(FP), AX
+	VMOVQ         X0, (AX)
 	VZEROUPPER
 	RET
 
@@ -8911,11 +9385,11 @@ TEXT ·reduceMulF32AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ      $0x20, BX
+	ADDQ      $0x00000020, BX
 	CMPQ      BX, SI
 	JGE       last
 	VCVTPS2PD -128(DX)(BX*4), Z2
@@ -8956,7 +9430,7 @@ last:
 	VPSRLDQ       $0x08, X1, X2
 	VMULPD        X2, X1, X1
 	VMOVQ         X1, (AX)
-	ADDQ          $0x08, AX
+	ADDQ          $0x00000008, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -9003,8 +9477,8 @@ loop:
 	VCVTPD2PS Z5, Y0
 	VMOVUPS   Y0, (AX)
 	VMOVUPS   Z6, Z0
-	ADDQ      $0x20, CX
-	ADDQ      $0x20, AX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000020, AX
 	ADDQ      BX, DX
 	DECQ      R8
 	JNZ       loop
@@ -9025,11 +9499,11 @@ TEXT ·reduceMulF64AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -256(DX)(BX*8), Z2
@@ -9070,7 +9544,7 @@ last:
 	VPSRLDQ       $0x08, X1, X2
 	VMULPD        X2, X1, X1
 	VMOVQ         X1, (AX)
-	ADDQ          $0x08, AX
+	ADDQ          $0x00000008, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -9116,8 +9590,8 @@ loop:
 	VMULPD  Z5, Z0, K1, Z5
 	VMOVUPS Z5, (AX)
 	VMOVUPS Z6, Z0
-	ADDQ    $0x40, CX
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, AX
 	ADDQ    BX, DX
 	DECQ    R8
 	JNZ     loop
@@ -9138,11 +9612,11 @@ TEXT ·reduceMinI8AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x80, BX
+	ADDQ    $0x00000080, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*1), Z2
@@ -9177,7 +9651,7 @@ last:
 	VPSRLDQ       $0x01, X1, X2
 	VPMINSB       X2, X1, X1
 	VPEXTRB       $0x00, X1, (AX)
-	ADDQ          $0x01, AX
+	ADDQ          $0x00000001, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -9196,11 +9670,11 @@ TEXT ·reduceMaxI8AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x80, BX
+	ADDQ    $0x00000080, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*1), Z2
@@ -9235,7 +9709,7 @@ last:
 	VPSRLDQ       $0x01, X1, X2
 	VPMAXSB       X2, X1, X1
 	VPEXTRB       $0x00, X1, (AX)
-	ADDQ          $0x01, AX
+	ADDQ          $0x00000001, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -9254,11 +9728,11 @@ TEXT ·reduceMinU8AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x80, BX
+	ADDQ    $0x00000080, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*1), Z2
@@ -9293,7 +9767,7 @@ last:
 	VPSRLDQ       $0x01, X1, X2
 	VPMINUB       X2, X1, X1
 	VPEXTRB       $0x00, X1, (AX)
-	ADDQ          $0x01, AX
+	ADDQ          $0x00000001, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -9312,11 +9786,11 @@ TEXT ·reduceMaxU8AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x80, BX
+	ADDQ    $0x00000080, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*1), Z2
@@ -9351,7 +9825,7 @@ last:
 	VPSRLDQ       $0x01, X1, X2
 	VPMAXUB       X2, X1, X1
 	VPEXTRB       $0x00, X1, (AX)
-	ADDQ          $0x01, AX
+	ADDQ          $0x00000001, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -9370,11 +9844,11 @@ TEXT ·reduceMinI16AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x40, BX
+	ADDQ    $0x00000040, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*2), Z2
@@ -9407,7 +9881,7 @@ last:
 	VPSRLDQ       $0x02, X1, X2
 	VPMINSW       X2, X1, X1
 	VPEXTRW       $0x00, X1, (AX)
-	ADDQ          $0x02, AX
+	ADDQ          $0x00000002, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -9426,11 +9900,11 @@ TEXT ·reduceMaxI16AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x40, BX
+	ADDQ    $0x00000040, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*2), Z2
@@ -9463,7 +9937,7 @@ last:
 	VPSRLDQ       $0x02, X1, X2
 	VPMAXSW       X2, X1, X1
 	VPEXTRW       $0x00, X1, (AX)
-	ADDQ          $0x02, AX
+	ADDQ          $0x00000002, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -9482,11 +9956,11 @@ TEXT ·reduceMinI32AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*4), Z2
@@ -9517,9 +9991,58 @@ last:
 	VPSRLDQ       $0x04, X1, X2
 	VPMINSD       X2, X1, X1
 	VMOVD         X1, (AX)
-	ADDQ          $0x04, AX
+	ADDQ          $0x00000004, AX
 	DECQ          R8
 	JNZ           loop
+	VZEROUPPER
+	RET
+
+// func scanMinI32AVX512(dst *byte, src *byte, heads *byte, carry *byte, headsMask int, rounds int)
+// Requires: AVX
+TEXT ·scanMinI32AVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         heads+16(FP), DX
+	MOVQ         headsMask+32(FP), BX
+	MOVQ         carry+24(FP), SI
+	LEAQ         ·scanPlans+0(SB), DI
+	ANDQ         $0x08, BX
+	VPBROADCASTD (SI), Y0
+	VPMOVZXBD    word606040402020000<>+0(SB), Y1
+	VPMOVZXBD    word505050501010101<>+0(SB), Y2
+	VPMOVZXBD    word303030303030303<>+0(SB), Y3
+	VPMOVZXBD    word707070707070707<>+0(SB), Y4
+	MOVQ         rounds+40(FP), R8
+
+loop:
+	MOVQ    (DX), R9
+	ANDQ    word101010101010101<>+0(SB), R9
+	IMULQ   word102040810204080<>+0(SB), R9
+	SHRQ    $0x38, R9
+	SHLQ    $0x06, R9
+	VMOVUPS (CX), Y5
+	VPERMD  Y5, Y1, Y6
+	KMOVB   40(DI)(R9*1), K1
+	VPMINSD Y5, Y6, K1, Y5
+	VPERMD  Y5, Y2, Y6
+	KMOVB   41(DI)(R9*1), K1
+	VPMINSD Y5, Y6, K1, Y5
+	VPERMD  Y5, Y3, Y6
+	KMOVB   42(DI)(R9*1), K1
+	VPMINSD Y5, Y6, K1, Y5
+	VPERMD  Y5, Y4, Y6
+	KMOVB   44(DI)(R9*1), K1
+	VPMINSD Y6, Y0, K1, Y6
+	KMOVB   43(DI)(R9*1), K1
+	VPMINSD Y5, Y0, K1, Y5
+	VMOVUPS Y5, (AX)
+	VMOVUPS Y6, Y0
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
+	ADDQ    BX, DX
+	DECQ    R8
+	JNZ     loop
+	VMOVD   X0, (SI)
 	VZEROUPPER
 	RET
 
@@ -9536,11 +10059,11 @@ TEXT ·reduceMaxI32AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*4), Z2
@@ -9571,9 +10094,58 @@ last:
 	VPSRLDQ       $0x04, X1, X2
 	VPMAXSD       X2, X1, X1
 	VMOVD         X1, (AX)
-	ADDQ          $0x04, AX
+	ADDQ          $0x00000004, AX
 	DECQ          R8
 	JNZ           loop
+	VZEROUPPER
+	RET
+
+// func scanMaxI32AVX512(dst *byte, src *byte, heads *byte, carry *byte, headsMask int, rounds int)
+// Requires: AVX
+TEXT ·scanMaxI32AVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         heads+16(FP), DX
+	MOVQ         headsMask+32(FP), BX
+	MOVQ         carry+24(FP), SI
+	LEAQ         ·scanPlans+0(SB), DI
+	ANDQ         $0x08, BX
+	VPBROADCASTD (SI), Y0
+	VPMOVZXBD    word606040402020000<>+0(SB), Y1
+	VPMOVZXBD    word505050501010101<>+0(SB), Y2
+	VPMOVZXBD    word303030303030303<>+0(SB), Y3
+	VPMOVZXBD    word707070707070707<>+0(SB), Y4
+	MOVQ         rounds+40(FP), R8
+
+loop:
+	MOVQ    (DX), R9
+	ANDQ    word101010101010101<>+0(SB), R9
+	IMULQ   word102040810204080<>+0(SB), R9
+	SHRQ    $0x38, R9
+	SHLQ    $0x06, R9
+	VMOVUPS (CX), Y5
+	VPERMD  Y5, Y1, Y6
+	KMOVB   40(DI)(R9*1), K1
+	VPMAXSD Y5, Y6, K1, Y5
+	VPERMD  Y5, Y2, Y6
+	KMOVB   41(DI)(R9*1), K1
+	VPMAXSD Y5, Y6, K1, Y5
+	VPERMD  Y5, Y3, Y6
+	KMOVB   42(DI)(R9*1), K1
+	VPMAXSD Y5, Y6, K1, Y5
+	VPERMD  Y5, Y4, Y6
+	KMOVB   44(DI)(R9*1), K1
+	VPMAXSD Y6, Y0, K1, Y6
+	KMOVB   43(DI)(R9*1), K1
+	VPMAXSD Y5, Y0, K1, Y5
+	VMOVUPS Y5, (AX)
+	VMOVUPS Y6, Y0
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
+	ADDQ    BX, DX
+	DECQ    R8
+	JNZ     loop
+	VMOVD   X0, (SI)
 	VZEROUPPER
 	RET
 
@@ -9590,11 +10162,11 @@ TEXT ·reduceMinI64AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -256(DX)(BX*8), Z2
@@ -9638,7 +10210,7 @@ last:
 	VPCMPGTQ      X1, X2, X3
 	VPBLENDVB     X3, X1, X2, X1
 	VMOVQ         X1, (AX)
-	ADDQ          $0x08, AX
+	ADDQ          $0x00000008, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -9684,8 +10256,8 @@ loop:
 	VPMINSQ Z5, Z0, K1, Z5
 	VMOVUPS Z5, (AX)
 	VMOVUPS Z6, Z0
-	ADDQ    $0x40, CX
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, AX
 	ADDQ    BX, DX
 	DECQ    R8
 	JNZ     loop
@@ -9706,11 +10278,11 @@ TEXT ·reduceMaxI64AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -256(DX)(BX*8), Z2
@@ -9754,7 +10326,7 @@ last:
 	VPCMPGTQ      X1, X2, X3
 	VPBLENDVB     X3, X2, X1, X1
 	VMOVQ         X1, (AX)
-	ADDQ          $0x08, AX
+	ADDQ          $0x00000008, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -9800,8 +10372,8 @@ loop:
 	VPMAXSQ Z5, Z0, K1, Z5
 	VMOVUPS Z5, (AX)
 	VMOVUPS Z6, Z0
-	ADDQ    $0x40, CX
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, AX
 	ADDQ    BX, DX
 	DECQ    R8
 	JNZ     loop
@@ -9822,11 +10394,11 @@ TEXT ·reduceMinF32AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -128(DX)(BX*4), Z2
@@ -9873,9 +10445,68 @@ last:
 	VMINPS        X2, X1, X1
 	VORPS         X3, X1, X1
 	VMOVD         X1, (AX)
-	ADDQ          $0x04, AX
+	ADDQ          $0x00000004, AX
 	DECQ          R8
 	JNZ           loop
+	VZEROUPPER
+	RET
+
+// func scanMinF32AVX512(dst *byte, src *byte, heads *byte, carry *byte, headsMask int, rounds int)
+// Requires: AVX
+TEXT ·scanMinF32AVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         heads+16(FP), DX
+	MOVQ         headsMask+32(FP), BX
+	MOVQ         carry+24(FP), SI
+	LEAQ         ·scanPlans+0(SB), DI
+	ANDQ         $0x08, BX
+	VPBROADCASTD (SI), Y0
+	VPMOVZXBD    word606040402020000<>+0(SB), Y1
+	VPMOVZXBD    word505050501010101<>+0(SB), Y2
+	VPMOVZXBD    word303030303030303<>+0(SB), Y3
+	VPMOVZXBD    word707070707070707<>+0(SB), Y4
+	MOVQ         rounds+40(FP), R8
+
+loop:
+	MOVQ    (DX), R9
+	ANDQ    word101010101010101<>+0(SB), R9
+	IMULQ   word102040810204080<>+0(SB), R9
+	SHRQ    $0x38, R9
+	SHLQ    $0x06, R9
+	VMOVUPS (CX), Y5
+	VPERMD  Y5, Y1, Y6
+	VMINPS  Y6, Y5, Y7
+	VMINPS  Y5, Y6, Y6
+	KMOVB   40(DI)(R9*1), K1
+	VORPS   Y7, Y6, K1, Y5
+	VPERMD  Y5, Y2, Y6
+	VMINPS  Y6, Y5, Y7
+	VMINPS  Y5, Y6, Y6
+	KMOVB   41(DI)(R9*1), K1
+	VORPS   Y7, Y6, K1, Y5
+	VPERMD  Y5, Y3, Y6
+	VMINPS  Y6, Y5, Y7
+	VMINPS  Y5, Y6, Y6
+	KMOVB   42(DI)(R9*1), K1
+	VORPS   Y7, Y6, K1, Y5
+	VPERMD  Y5, Y4, Y6
+	VMINPS  Y0, Y6, Y7
+	VMINPS  Y6, Y0, Y8
+	KMOVB   44(DI)(R9*1), K1
+	VORPS   Y7, Y8, K1, Y6
+	VMINPS  Y0, Y5, Y7
+	VMINPS  Y5, Y0, Y0
+	KMOVB   43(DI)(R9*1), K1
+	VORPS   Y7, Y0, K1, Y5
+	VMOVUPS Y5, (AX)
+	VMOVUPS Y6, Y0
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
+	ADDQ    BX, DX
+	DECQ    R8
+	JNZ     loop
+	VMOVD   X0, (SI)
 	VZEROUPPER
 	RET
 
@@ -9884,7 +10515,7 @@ last:
 TEXT ·reduceMaxF32AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
 	LEAQ         ·blanking+0(SB), CX
-	VPBROADCASTQ wordff800000ff800000<>+0(SB), Z0
+	VPBROADCASTQ word7f8000007f800000<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
 	MOVQ         ends+16(FP), DI
@@ -9892,29 +10523,25 @@ TEXT ·reduceMaxF32AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ         $0x20, BX
+	ADDQ         $0x00000020, BX
 	CMPQ         BX, SI
 	JGE          last
 	VMOVUPS      -128(DX)(BX*4), Z2
+	VPBROADCASTQ word8000000080000000<>+0(SB), Z3
+	VPXORQ       Z3, Z2, Z2
 	VMOVUPS      -64(DX)(BX*4), Z3
-	VMAXPS       Z2, Z3, Z4
-	VMAXPS       Z3, Z2, Z2
-	VPANDQ       Z2, Z4, Z3
-	VPORQ        Z2, Z4, Z2
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Z4
-	VPANDQ       Z4, Z2, Z2
-	VORPS        Z3, Z2, Z2
-	VMAXPS       Z1, Z2, Z3
-	VMAXPS       Z2, Z1, Z1
-	VPANDQ       Z1, Z3, Z2
-	VPORQ        Z1, Z3, Z1
-	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Z3
-	VPANDQ       Z3, Z1, Z1
-	VORPS        Z2, Z1, Z1
+	VPBROADCASTQ word8000000080000000<>+0(SB), Z4
+	VPXORQ       Z4, Z3, Z3
+	VMINPS       Z2, Z3, Z4
+	VMINPS       Z3, Z2, Z2
+	VORPS        Z4, Z2, Z2
+	VMINPS       Z1, Z2, Z3
+	VMINPS       Z2, Z1, Z1
+	VORPS        Z3, Z1, Z1
 	JMP          round
 
 last:
@@ -9924,60 +10551,109 @@ last:
 	NEGQ          R9
 	VMOVUPS       256(CX)(R9*4), Z2
 	VMOVUPS       -128(DX)(SI*4), Z3
+	VPBROADCASTQ  word8000000080000000<>+0(SB), Z4
+	VPXORQ        Z4, Z3, Z3
 	VPTERNLOGQ    $0xca, Z0, Z3, Z2
 	VMOVUPS       320(CX)(R9*4), Z3
 	VMOVUPS       -64(DX)(SI*4), Z4
+	VPBROADCASTQ  word8000000080000000<>+0(SB), Z5
+	VPXORQ        Z5, Z4, Z4
 	VPTERNLOGQ    $0xca, Z0, Z4, Z3
-	VMAXPS        Z2, Z3, Z4
-	VMAXPS        Z3, Z2, Z2
-	VPANDQ        Z2, Z4, Z3
-	VPORQ         Z2, Z4, Z2
-	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), Z4
-	VPANDQ        Z4, Z2, Z2
-	VORPS         Z3, Z2, Z2
-	VMAXPS        Z1, Z2, Z3
-	VMAXPS        Z2, Z1, Z1
-	VPANDQ        Z1, Z3, Z2
-	VPORQ         Z1, Z3, Z1
-	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), Z3
-	VPANDQ        Z3, Z1, Z1
-	VORPS         Z2, Z1, Z1
+	VMINPS        Z2, Z3, Z4
+	VMINPS        Z3, Z2, Z2
+	VORPS         Z4, Z2, Z2
+	VMINPS        Z1, Z2, Z3
+	VMINPS        Z2, Z1, Z1
+	VORPS         Z3, Z1, Z1
 	VEXTRACTI64X4 $0x01, Z1, Y2
-	VMAXPS        Y1, Y2, Y3
-	VMAXPS        Y2, Y1, Y1
-	VPAND         Y1, Y3, Y2
-	VPOR          Y1, Y3, Y1
-	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), Y3
-	VPAND         Y3, Y1, Y1
-	VORPS         Y2, Y1, Y1
+	VMINPS        Y1, Y2, Y3
+	VMINPS        Y2, Y1, Y1
+	VORPS         Y3, Y1, Y1
 	VEXTRACTI128  $0x01, Y1, X2
-	VMAXPS        X1, X2, X3
-	VMAXPS        X2, X1, X1
-	VPAND         X1, X3, X2
-	VPOR          X1, X3, X1
-	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), X3
-	VPAND         X3, X1, X1
-	VORPS         X2, X1, X1
+	VMINPS        X1, X2, X3
+	VMINPS        X2, X1, X1
+	VORPS         X3, X1, X1
 	VPSRLDQ       $0x08, X1, X2
-	VMAXPS        X1, X2, X3
-	VMAXPS        X2, X1, X1
-	VPAND         X1, X3, X2
-	VPOR          X1, X3, X1
-	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), X3
-	VPAND         X3, X1, X1
-	VORPS         X2, X1, X1
+	VMINPS        X1, X2, X3
+	VMINPS        X2, X1, X1
+	VORPS         X3, X1, X1
 	VPSRLDQ       $0x04, X1, X2
-	VMAXPS        X1, X2, X3
-	VMAXPS        X2, X1, X1
-	VPAND         X1, X3, X2
-	VPOR          X1, X3, X1
-	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), X3
-	VPAND         X3, X1, X1
-	VORPS         X2, X1, X1
+	VMINPS        X1, X2, X3
+	VMINPS        X2, X1, X1
+	VORPS         X3, X1, X1
+	VPBROADCASTQ  word8000000080000000<>+0(SB), X2
+	VPXOR         X2, X1, X1
 	VMOVD         X1, (AX)
-	ADDQ          $0x04, AX
+	ADDQ          $0x00000004, AX
 	DECQ          R8
 	JNZ           loop
+	VZEROUPPER
+	RET
+
+// func scanMaxF32AVX512(dst *byte, src *byte, heads *byte, carry *byte, headsMask int, rounds int)
+// Requires: AVX
+TEXT ·scanMaxF32AVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         heads+16(FP), DX
+	MOVQ         headsMask+32(FP), BX
+	MOVQ         carry+24(FP), SI
+	LEAQ         ·scanPlans+0(SB), DI
+	ANDQ         $0x08, BX
+	VPBROADCASTD (SI), Y0
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y1
+	VPXOR        Y1, Y0, Y0
+	VPMOVZXBD    word606040402020000<>+0(SB), Y1
+	VPMOVZXBD    word505050501010101<>+0(SB), Y2
+	VPMOVZXBD    word303030303030303<>+0(SB), Y3
+	VPMOVZXBD    word707070707070707<>+0(SB), Y4
+	MOVQ         rounds+40(FP), R8
+
+loop:
+	MOVQ         (DX), R9
+	ANDQ         word101010101010101<>+0(SB), R9
+	IMULQ        word102040810204080<>+0(SB), R9
+	SHRQ         $0x38, R9
+	SHLQ         $0x06, R9
+	VMOVUPS      (CX), Y5
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y6
+	VPXOR        Y6, Y5, Y5
+	VPERMD       Y5, Y1, Y6
+	VMINPS       Y6, Y5, Y7
+	VMINPS       Y5, Y6, Y6
+	KMOVB        40(DI)(R9*1), K1
+	VORPS        Y7, Y6, K1, Y5
+	VPERMD       Y5, Y2, Y6
+	VMINPS       Y6, Y5, Y7
+	VMINPS       Y5, Y6, Y6
+	KMOVB        41(DI)(R9*1), K1
+	VORPS        Y7, Y6, K1, Y5
+	VPERMD       Y5, Y3, Y6
+	VMINPS       Y6, Y5, Y7
+	VMINPS       Y5, Y6, Y6
+	KMOVB        42(DI)(R9*1), K1
+	VORPS        Y7, Y6, K1, Y5
+	VPERMD       Y5, Y4, Y6
+	VMINPS       Y0, Y6, Y7
+	VMINPS       Y6, Y0, Y8
+	KMOVB        44(DI)(R9*1), K1
+	VORPS        Y7, Y8, K1, Y6
+	VMINPS       Y0, Y5, Y7
+	VMINPS       Y5, Y0, Y0
+	KMOVB        43(DI)(R9*1), K1
+	VORPS        Y7, Y0, K1, Y5
+	VPBROADCASTQ word8000000080000000<>+0(SB), Y0
+	VPXOR        Y0, Y5, Y0
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y6, Y0
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	ADDQ         BX, DX
+	DECQ         R8
+	JNZ          loop
+	VPBROADCASTQ word8000000080000000<>+0(SB), X1
+	VPXOR        X1, X0, X0
+	VMOVD        X0, (SI)
 	VZEROUPPER
 	RET
 
@@ -9994,11 +10670,11 @@ TEXT ·reduceMinF64AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ    $0x20, BX
+	ADDQ    $0x00000020, BX
 	CMPQ    BX, SI
 	JGE     last
 	VMOVUPS -256(DX)(BX*8), Z2
@@ -10061,7 +10737,7 @@ last:
 	VMINPD        X2, X1, X1
 	VORPD         X3, X1, X1
 	VMOVQ         X1, (AX)
-	ADDQ          $0x08, AX
+	ADDQ          $0x00000008, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -10117,8 +10793,8 @@ loop:
 	VORPD   Z7, Z0, K1, Z5
 	VMOVUPS Z5, (AX)
 	VMOVUPS Z6, Z0
-	ADDQ    $0x40, CX
-	ADDQ    $0x40, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, AX
 	ADDQ    BX, DX
 	DECQ    R8
 	JNZ     loop
@@ -10131,7 +10807,7 @@ loop:
 TEXT ·reduceMaxF64AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
 	LEAQ         ·blanking+0(SB), CX
-	VPBROADCASTQ wordfff0000000000000<>+0(SB), Z0
+	VPBROADCASTQ word7ff0000000000000<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
 	MOVQ         ends+16(FP), DI
@@ -10139,45 +10815,37 @@ TEXT ·reduceMaxF64AVX512(SB), NOSPLIT, $0-40
 
 loop:
 	MOVLQSX (DI), SI
-	ADDQ    $0x04, DI
+	ADDQ    $0x00000004, DI
 	VMOVUPS Z0, Z1
 
 round:
-	ADDQ         $0x20, BX
+	ADDQ         $0x00000020, BX
 	CMPQ         BX, SI
 	JGE          last
 	VMOVUPS      -256(DX)(BX*8), Z2
+	VPBROADCASTQ word8000000000000000<>+0(SB), Z3
+	VPXORQ       Z3, Z2, Z2
 	VMOVUPS      -192(DX)(BX*8), Z3
-	VMAXPD       Z2, Z3, Z4
-	VMAXPD       Z3, Z2, Z2
-	VPANDQ       Z2, Z4, Z3
-	VPORQ        Z2, Z4, Z2
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z4
-	VPANDQ       Z4, Z2, Z2
-	VORPD        Z3, Z2, Z2
+	VPBROADCASTQ word8000000000000000<>+0(SB), Z4
+	VPXORQ       Z4, Z3, Z3
+	VMINPD       Z2, Z3, Z4
+	VMINPD       Z3, Z2, Z2
+	VORPD        Z4, Z2, Z2
 	VMOVUPS      -128(DX)(BX*8), Z3
+	VPBROADCASTQ word8000000000000000<>+0(SB), Z4
+	VPXORQ       Z4, Z3, Z3
 	VMOVUPS      -64(DX)(BX*8), Z4
-	VMAXPD       Z3, Z4, Z5
-	VMAXPD       Z4, Z3, Z3
-	VPANDQ       Z3, Z5, Z4
-	VPORQ        Z3, Z5, Z3
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z5
-	VPANDQ       Z5, Z3, Z3
-	VORPD        Z4, Z3, Z3
-	VMAXPD       Z2, Z3, Z4
-	VMAXPD       Z3, Z2, Z2
-	VPANDQ       Z2, Z4, Z3
-	VPORQ        Z2, Z4, Z2
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z4
-	VPANDQ       Z4, Z2, Z2
-	VORPD        Z3, Z2, Z2
-	VMAXPD       Z1, Z2, Z3
-	VMAXPD       Z2, Z1, Z1
-	VPANDQ       Z1, Z3, Z2
-	VPORQ        Z1, Z3, Z1
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z3
-	VPANDQ       Z3, Z1, Z1
-	VORPD        Z2, Z1, Z1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Z5
+	VPXORQ       Z5, Z4, Z4
+	VMINPD       Z3, Z4, Z5
+	VMINPD       Z4, Z3, Z3
+	VORPD        Z5, Z3, Z3
+	VMINPD       Z2, Z3, Z4
+	VMINPD       Z3, Z2, Z2
+	VORPD        Z4, Z2, Z2
+	VMINPD       Z1, Z2, Z3
+	VMINPD       Z2, Z1, Z1
+	VORPD        Z3, Z1, Z1
 	JMP          round
 
 last:
@@ -10187,70 +10855,52 @@ last:
 	NEGQ          R9
 	VMOVUPS       256(CX)(R9*8), Z2
 	VMOVUPS       -256(DX)(SI*8), Z3
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z4
+	VPXORQ        Z4, Z3, Z3
 	VPTERNLOGQ    $0xca, Z0, Z3, Z2
 	VMOVUPS       320(CX)(R9*8), Z3
 	VMOVUPS       -192(DX)(SI*8), Z4
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z5
+	VPXORQ        Z5, Z4, Z4
 	VPTERNLOGQ    $0xca, Z0, Z4, Z3
-	VMAXPD        Z2, Z3, Z4
-	VMAXPD        Z3, Z2, Z2
-	VPANDQ        Z2, Z4, Z3
-	VPORQ         Z2, Z4, Z2
-	VPBROADCASTQ  word7fffffffffffffff<>+0(SB), Z4
-	VPANDQ        Z4, Z2, Z2
-	VORPD         Z3, Z2, Z2
+	VMINPD        Z2, Z3, Z4
+	VMINPD        Z3, Z2, Z2
+	VORPD         Z4, Z2, Z2
 	VMOVUPS       384(CX)(R9*8), Z3
 	VMOVUPS       -128(DX)(SI*8), Z4
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z5
+	VPXORQ        Z5, Z4, Z4
 	VPTERNLOGQ    $0xca, Z0, Z4, Z3
 	VMOVUPS       448(CX)(R9*8), Z4
 	VMOVUPS       -64(DX)(SI*8), Z5
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z6
+	VPXORQ        Z6, Z5, Z5
 	VPTERNLOGQ    $0xca, Z0, Z5, Z4
-	VMAXPD        Z3, Z4, Z5
-	VMAXPD        Z4, Z3, Z3
-	VPANDQ        Z3, Z5, Z4
-	VPORQ         Z3, Z5, Z3
-	VPBROADCASTQ  word7fffffffffffffff<>+0(SB), Z5
-	VPANDQ        Z5, Z3, Z3
-	VORPD         Z4, Z3, Z3
-	VMAXPD        Z2, Z3, Z4
-	VMAXPD        Z3, Z2, Z2
-	VPANDQ        Z2, Z4, Z3
-	VPORQ         Z2, Z4, Z2
-	VPBROADCASTQ  word7fffffffffffffff<>+0(SB), Z4
-	VPANDQ        Z4, Z2, Z2
-	VORPD         Z3, Z2, Z2
-	VMAXPD        Z1, Z2, Z3
-	VMAXPD        Z2, Z1, Z1
-	VPANDQ        Z1, Z3, Z2
-	VPORQ         Z1, Z3, Z1
-	VPBROADCASTQ  word7fffffffffffffff<>+0(SB), Z3
-	VPANDQ        Z3, Z1, Z1
-	VORPD         Z2, Z1, Z1
+	VMINPD        Z3, Z4, Z5
+	VMINPD        Z4, Z3, Z3
+	VORPD         Z5, Z3, Z3
+	VMINPD        Z2, Z3, Z4
+	VMINPD        Z3, Z2, Z2
+	VORPD         Z4, Z2, Z2
+	VMINPD        Z1, Z2, Z3
+	VMINPD        Z2, Z1, Z1
+	VORPD         Z3, Z1, Z1
 	VEXTRACTI64X4 $0x01, Z1, Y2
-	VMAXPD        Y1, Y2, Y3
-	VMAXPD        Y2, Y1, Y1
-	VPAND         Y1, Y3, Y2
-	VPOR          Y1, Y3, Y1
-	VPBROADCASTQ  word7fffffffffffffff<>+0(SB), Y3
-	VPAND         Y3, Y1, Y1
-	VORPD         Y2, Y1, Y1
+	VMINPD        Y1, Y2, Y3
+	VMINPD        Y2, Y1, Y1
+	VORPD         Y3, Y1, Y1
 	VEXTRACTI128  $0x01, Y1, X2
-	VMAXPD        X1, X2, X3
-	VMAXPD        X2, X1, X1
-	VPAND         X1, X3, X2
-	VPOR          X1, X3, X1
-	VPBROADCASTQ  word7fffffffffffffff<>+0(SB), X3
-	VPAND         X3, X1, X1
-	VORPD         X2, X1, X1
+	VMINPD        X1, X2, X3
+	VMINPD        X2, X1, X1
+	VORPD         X3, X1, X1
 	VPSRLDQ       $0x08, X1, X2
-	VMAXPD        X1, X2, X3
-	VMAXPD        X2, X1, X1
-	VPAND         X1, X3, X2
-	VPOR          X1, X3, X1
-	VPBROADCASTQ  word7fffffffffffffff<>+0(SB), X3
-	VPAND         X3, X1, X1
-	VORPD         X2, X1, X1
+	VMINPD        X1, X2, X3
+	VMINPD        X2, X1, X1
+	VORPD         X3, X1, X1
+	VPBROADCASTQ  word8000000000000000<>+0(SB), X2
+	VPXOR         X2, X1, X1
 	VMOVQ         X1, (AX)
-	ADDQ          $0x08, AX
+	ADDQ          $0x00000008, AX
 	DECQ          R8
 	JNZ           loop
 	VZEROUPPER
@@ -10267,6 +10917,8 @@ TEXT ·scanMaxF64AVX512(SB), NOSPLIT, $0-48
 	LEAQ         ·scanPlans+0(SB), DI
 	ANDQ         $0x08, BX
 	VPBROADCASTQ (SI), Z0
+	VPBROADCASTQ word8000000000000000<>+0(SB), Z1
+	VPXORQ       Z1, Z0, Z0
 	VPMOVZXBQ    word606040402020000<>+0(SB), Z1
 	VPMOVZXBQ    word505050501010101<>+0(SB), Z2
 	VPMOVZXBQ    word303030303030303<>+0(SB), Z3
@@ -10280,57 +10932,43 @@ loop:
 	SHRQ         $0x38, R9
 	SHLQ         $0x06, R9
 	VMOVUPS      (CX), Z5
+	VPBROADCASTQ word8000000000000000<>+0(SB), Z6
+	VPXORQ       Z6, Z5, Z5
 	VPERMQ       Z5, Z1, Z6
-	VMAXPD       Z6, Z5, Z7
-	VMAXPD       Z5, Z6, Z6
-	VPANDQ       Z6, Z7, Z8
-	VPORQ        Z6, Z7, Z6
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z7
-	VPANDQ       Z7, Z6, Z6
+	VMINPD       Z6, Z5, Z7
+	VMINPD       Z5, Z6, Z6
 	KMOVB        40(DI)(R9*1), K1
-	VORPD        Z8, Z6, K1, Z5
+	VORPD        Z7, Z6, K1, Z5
 	VPERMQ       Z5, Z2, Z6
-	VMAXPD       Z6, Z5, Z7
-	VMAXPD       Z5, Z6, Z6
-	VPANDQ       Z6, Z7, Z8
-	VPORQ        Z6, Z7, Z6
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z7
-	VPANDQ       Z7, Z6, Z6
+	VMINPD       Z6, Z5, Z7
+	VMINPD       Z5, Z6, Z6
 	KMOVB        41(DI)(R9*1), K1
-	VORPD        Z8, Z6, K1, Z5
+	VORPD        Z7, Z6, K1, Z5
 	VPERMQ       Z5, Z3, Z6
-	VMAXPD       Z6, Z5, Z7
-	VMAXPD       Z5, Z6, Z6
-	VPANDQ       Z6, Z7, Z8
-	VPORQ        Z6, Z7, Z6
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z7
-	VPANDQ       Z7, Z6, Z6
+	VMINPD       Z6, Z5, Z7
+	VMINPD       Z5, Z6, Z6
 	KMOVB        42(DI)(R9*1), K1
-	VORPD        Z8, Z6, K1, Z5
+	VORPD        Z7, Z6, K1, Z5
 	VPERMQ       Z5, Z4, Z6
-	VMAXPD       Z0, Z6, Z7
-	VMAXPD       Z6, Z0, Z8
-	VPANDQ       Z8, Z7, Z9
-	VPORQ        Z8, Z7, Z7
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z8
-	VPANDQ       Z8, Z7, Z7
+	VMINPD       Z0, Z6, Z7
+	VMINPD       Z6, Z0, Z8
 	KMOVB        44(DI)(R9*1), K1
-	VORPD        Z9, Z7, K1, Z6
-	VMAXPD       Z0, Z5, Z7
-	VMAXPD       Z5, Z0, Z0
-	VPANDQ       Z0, Z7, Z8
-	VPORQ        Z0, Z7, Z0
-	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z7
-	VPANDQ       Z7, Z0, Z0
+	VORPD        Z7, Z8, K1, Z6
+	VMINPD       Z0, Z5, Z7
+	VMINPD       Z5, Z0, Z0
 	KMOVB        43(DI)(R9*1), K1
-	VORPD        Z8, Z0, K1, Z5
-	VMOVUPS      Z5, (AX)
+	VORPD        Z7, Z0, K1, Z5
+	VPBROADCASTQ word8000000000000000<>+0(SB), Z0
+	VPXORQ       Z0, Z5, Z0
+	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z6, Z0
-	ADDQ         $0x40, CX
-	ADDQ         $0x40, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, AX
 	ADDQ         BX, DX
 	DECQ         R8
 	JNZ          loop
+	VPBROADCASTQ word8000000000000000<>+0(SB), X1
+	VPXOR        X1, X0, X0
 	VMOVQ        X0, (SI)
 	VZEROUPPER
 	RET
@@ -10348,12 +10986,12 @@ TEXT ·findI8AVX512(SB), NOSPLIT, $0-56
 
 loop:
 	MOVLQSX      (R8), DI
-	ADDQ         $0x04, R8
+	ADDQ         $0x00000004, R8
 	VPBROADCASTB (CX), Z0
-	ADDQ         $0x01, CX
+	ADDQ         $0x00000001, CX
 
 round:
-	ADDQ    $0x40, SI
+	ADDQ    $0x00000040, SI
 	CMPQ    SI, DI
 	JGE     last
 	VMOVUPS -64(BX)(SI*1), Z1
@@ -10379,7 +11017,7 @@ found:
 	LEAQ    (R10)(DX*1), R10
 	CMOVQCS wordffffffffffffffff<>+0(SB), R10
 	MOVQ    R10, (AX)
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 	MOVQ    DI, SI
 	DECQ    R9
 	JNZ     loop
@@ -10399,12 +11037,12 @@ TEXT ·findI16AVX512(SB), NOSPLIT, $0-56
 
 loop:
 	MOVLQSX      (R8), DI
-	ADDQ         $0x04, R8
+	ADDQ         $0x00000004, R8
 	VPBROADCASTW (CX), Z0
-	ADDQ         $0x02, CX
+	ADDQ         $0x00000002, CX
 
 round:
-	ADDQ    $0x20, SI
+	ADDQ    $0x00000020, SI
 	CMPQ    SI, DI
 	JGE     last
 	VMOVUPS -64(BX)(SI*2), Z1
@@ -10430,7 +11068,7 @@ found:
 	LEAQ    (R10)(DX*1), R10
 	CMOVQCS wordffffffffffffffff<>+0(SB), R10
 	MOVQ    R10, (AX)
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 	MOVQ    DI, SI
 	DECQ    R9
 	JNZ     loop
@@ -10450,12 +11088,12 @@ TEXT ·findI32AVX512(SB), NOSPLIT, $0-56
 
 loop:
 	MOVLQSX      (R8), DI
-	ADDQ         $0x04, R8
+	ADDQ         $0x00000004, R8
 	VPBROADCASTD (CX), Z0
-	ADDQ         $0x04, CX
+	ADDQ         $0x00000004, CX
 
 round:
-	ADDQ    $0x20, SI
+	ADDQ    $0x00000020, SI
 	CMPQ    SI, DI
 	JGE     last
 	VMOVUPS -128(BX)(SI*4), Z1
@@ -10491,7 +11129,7 @@ found:
 	LEAQ    (R10)(DX*1), R10
 	CMOVQCS wordffffffffffffffff<>+0(SB), R10
 	MOVQ    R10, (AX)
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 	MOVQ    DI, SI
 	DECQ    R9
 	JNZ     loop
@@ -10511,12 +11149,12 @@ TEXT ·findI64AVX512(SB), NOSPLIT, $0-56
 
 loop:
 	MOVLQSX      (R8), DI
-	ADDQ         $0x04, R8
+	ADDQ         $0x00000004, R8
 	VPBROADCASTQ (CX), Z0
-	ADDQ         $0x08, CX
+	ADDQ         $0x00000008, CX
 
 round:
-	ADDQ    $0x20, SI
+	ADDQ    $0x00000020, SI
 	CMPQ    SI, DI
 	JGE     last
 	VMOVUPS -256(BX)(SI*8), Z1
@@ -10572,7 +11210,7 @@ found:
 	LEAQ    (R10)(DX*1), R10
 	CMOVQCS wordffffffffffffffff<>+0(SB), R10
 	MOVQ    R10, (AX)
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 	MOVQ    DI, SI
 	DECQ    R9
 	JNZ     loop
@@ -10592,12 +11230,12 @@ TEXT ·findF32AVX512(SB), NOSPLIT, $0-56
 
 loop:
 	MOVLQSX      (R8), DI
-	ADDQ         $0x04, R8
+	ADDQ         $0x00000004, R8
 	VPBROADCASTD (CX), Z0
-	ADDQ         $0x04, CX
+	ADDQ         $0x00000004, CX
 
 round:
-	ADDQ    $0x20, SI
+	ADDQ    $0x00000020, SI
 	CMPQ    SI, DI
 	JGE     last
 	VMOVUPS -128(BX)(SI*4), Z1
@@ -10641,7 +11279,7 @@ found:
 	LEAQ    (R10)(DX*1), R10
 	CMOVQCS wordffffffffffffffff<>+0(SB), R10
 	MOVQ    R10, (AX)
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 	MOVQ    DI, SI
 	DECQ    R9
 	JNZ     loop
@@ -10661,12 +11299,12 @@ TEXT ·findF64AVX512(SB), NOSPLIT, $0-56
 
 loop:
 	MOVLQSX      (R8), DI
-	ADDQ         $0x04, R8
+	ADDQ         $0x00000004, R8
 	VPBROADCASTQ (CX), Z0
-	ADDQ         $0x08, CX
+	ADDQ         $0x00000008, CX
 
 round:
-	ADDQ    $0x20, SI
+	ADDQ    $0x00000020, SI
 	CMPQ    SI, DI
 	JGE     last
 	VMOVUPS -256(BX)(SI*8), Z1
@@ -10738,7 +11376,7 @@ found:
 	LEAQ    (R10)(DX*1), R10
 	CMOVQCS wordffffffffffffffff<>+0(SB), R10
 	MOVQ    R10, (AX)
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 	MOVQ    DI, SI
 	DECQ    R9
 	JNZ     loop
@@ -10767,7 +11405,7 @@ loop:
 	KMOVQ        K1, R8
 	POPCNTQ      R8, R8
 	ADDQ         R8, DI
-	ADDQ         $0x10, SI
+	ADDQ         $0x00000010, SI
 	CMPQ         DI, BX
 	JLE          loop
 	MOVQ         SI, read+40(FP)
@@ -10797,7 +11435,7 @@ loop:
 	KMOVQ        K1, R8
 	POPCNTQ      R8, R8
 	ADDQ         R8, DI
-	ADDQ         $0x08, SI
+	ADDQ         $0x00000008, SI
 	CMPQ         DI, BX
 	JLE          loop
 	MOVQ         SI, read+40(FP)
@@ -10830,7 +11468,7 @@ loop:
 	VMOVUPS   Z2, (CX)(DI*8)
 	VPADDQ    Z1, Z0, Z0
 	ADDQ      R9, DI
-	ADDQ      $0x08, SI
+	ADDQ      $0x00000008, SI
 	CMPQ      DI, BX
 	JLE       loop
 	MOVQ      SI, read+40(FP)
@@ -10852,7 +11490,7 @@ loop:
 	VPADDQ       Z0, Z1, Z0
 	VMOVUPS      Z0, (AX)
 	ADDQ         $0x08, CX
-	ADDQ         $0x40, AX
+	ADDQ         $0x00000040, AX
 	DECQ         DX
 	JNZ          loop
 	MOVQ         CX, next+32(FP)
@@ -10870,7 +11508,7 @@ TEXT ·ranksAVX512(SB), NOSPLIT, $0-40
 loop:
 	MOVQ         (CX), SI
 	ANDQ         word101010101010101<>+0(SB), SI
-	ADDQ         $0x08, CX
+	ADDQ         $0x00000008, CX
 	POPCNTQ      SI, DI
 	IMULQ        word101010101010100<>+0(SB), SI
 	VMOVQ        SI, X0
@@ -10879,9 +11517,157 @@ loop:
 	VPADDQ       Z1, Z0, Z0
 	VMOVUPS      Z0, (AX)
 	ADDQ         DI, DX
-	ADDQ         $0x40, AX
+	ADDQ         $0x00000040, AX
 	DECQ         BX
 	JNZ          loop
 	MOVQ         DX, next+32(FP)
+	VZEROUPPER
+	RET
+
+// func spreadI32AVX512(dst *byte, values *byte, ends *int32, rows int)
+// Requires: AVX
+TEXT ·spreadI32AVX512(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ ends+16(FP), DX
+	MOVQ $0x00000000, BX
+	MOVQ rows+24(FP), SI
+
+loop:
+	VPBROADCASTD (CX), Z0
+	MOVLQSX      (DX), DI
+
+round:
+	VMOVUPS Z0, (AX)(BX*4)
+	VMOVUPS Z0, 64(AX)(BX*4)
+	ADDQ    $0x00000020, BX
+	CMPQ    BX, DI
+	JLT     round
+	MOVQ    DI, BX
+	ADDQ    $0x00000004, CX
+	ADDQ    $0x00000004, DX
+	DECQ    SI
+	JNZ     loop
+	VZEROUPPER
+	RET
+
+// func gatherI32AtI32AVX512(dst *byte, src *byte, at *byte, n int, rounds int)
+// Requires: AVX
+TEXT ·gatherI32AtI32AVX512(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         at+16(FP), DX
+	MOVQ         n+24(FP), BX
+	VPBROADCASTD BX, Z0
+	MOVQ         rounds+32(FP), BX
+
+loop:
+	VMOVUPS      (DX), Z1
+	VPBROADCASTQ word0<>+0(SB), Z2
+	VPCMPUD      $0x01, Z0, Z1, K1
+	VPGATHERDD   (CX)(Z1*4), K1, Z2
+	VMOVUPS      Z2, (AX)
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          loop
+	VZEROUPPER
+	RET
+
+// func gatherI32AtI64AVX512(dst *byte, src *byte, at *byte, n int, rounds int)
+// Requires: AVX
+TEXT ·gatherI32AtI64AVX512(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         at+16(FP), DX
+	MOVQ         n+24(FP), BX
+	VPBROADCASTQ BX, Z0
+	MOVQ         rounds+32(FP), BX
+
+loop:
+	VMOVUPS      (DX), Z1
+	VPBROADCASTQ word0<>+0(SB), Y2
+	VPCMPUQ      $0x01, Z0, Z1, K1
+	VPGATHERQD   (CX)(Z1*4), K1, Y2
+	VMOVUPS      Y2, (AX)
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+	VZEROUPPER
+	RET
+
+// func spreadI64AVX512(dst *byte, values *byte, ends *int32, rows int)
+// Requires: AVX
+TEXT ·spreadI64AVX512(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ ends+16(FP), DX
+	MOVQ $0x00000000, BX
+	MOVQ rows+24(FP), SI
+
+loop:
+	VPBROADCASTQ (CX), Z0
+	MOVLQSX      (DX), DI
+
+round:
+	VMOVUPS Z0, (AX)(BX*8)
+	VMOVUPS Z0, 64(AX)(BX*8)
+	VMOVUPS Z0, 128(AX)(BX*8)
+	VMOVUPS Z0, 192(AX)(BX*8)
+	ADDQ    $0x00000020, BX
+	CMPQ    BX, DI
+	JLT     round
+	MOVQ    DI, BX
+	ADDQ    $0x00000008, CX
+	ADDQ    $0x00000004, DX
+	DECQ    SI
+	JNZ     loop
+	VZEROUPPER
+	RET
+
+// func gatherI64AtI32AVX512(dst *byte, src *byte, at *byte, n int, rounds int)
+// Requires: AVX
+TEXT ·gatherI64AtI32AVX512(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         at+16(FP), DX
+	MOVQ         n+24(FP), BX
+	VPBROADCASTD BX, Y0
+	MOVQ         rounds+32(FP), BX
+
+loop:
+	VMOVUPS      (DX), Y1
+	VPBROADCASTQ word0<>+0(SB), Z2
+	VPCMPUD      $0x01, Y0, Y1, K1
+	VPGATHERDQ   (CX)(Y1*8), K1, Z2
+	VMOVUPS      Z2, (AX)
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          loop
+	VZEROUPPER
+	RET
+
+// func gatherI64AtI64AVX512(dst *byte, src *byte, at *byte, n int, rounds int)
+// Requires: AVX
+TEXT ·gatherI64AtI64AVX512(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         at+16(FP), DX
+	MOVQ         n+24(FP), BX
+	VPBROADCASTQ BX, Z0
+	MOVQ         rounds+32(FP), BX
+
+loop:
+	VMOVUPS      (DX), Z1
+	VPBROADCASTQ word0<>+0(SB), Z2
+	VPCMPUQ      $0x01, Z0, Z1, K1
+	VPGATHERQQ   (CX)(Z1*8), K1, Z2
+	VMOVUPS      Z2, (AX)
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          loop
 	VZEROUPPER
 	RET

@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/weft/weft/internal/elem"
@@ -16,6 +17,8 @@ type Mover interface {
 	Scatter(dst, src unsafe.Pointer, n int, at []int64)
 	// Compress copies the elements where mask is true, of which there are n.
 	Compress(dst, src unsafe.Pointer, mask []byte, n int)
+	// Spread fills each row, which ends as in a [Folder], with its value. Dst must have [Width] elements to spare.
+	Spread(dst, values unsafe.Pointer, ends []int32)
 	// Space copies n elements to every stride-th place.
 	Space(dst, src unsafe.Pointer, n, stride int)
 	// Reverse copies n elements, the last first.
@@ -27,27 +30,42 @@ type Mover interface {
 var movers = native.movers()
 
 func (s *kernels) movers() []Mover {
-	compress := func(t elem.Type) compressKernel { return s.compressFor[key{elem.Where, t, t}] }
 	return []Mover{
-		1: &mover[uint8]{}, 2: &mover[uint16]{}, 16: &mover[elem.Int128]{},
-		4: &mover[uint32]{compress(elem.I32)}, 8: &mover[uint64]{compress(elem.I64)},
+		1: newMover[int8](s), 2: newMover[int16](s), 4: newMover[int32](s), 8: newMover[int64](s), 16: newMover[elem.Int128](s),
 	}
 }
 
 // MoverOf returns the Mover for elements of the given size.
 func MoverOf(size int) Mover { return movers[size] }
 
-type mover[T any] struct{ compress compressKernel }
-
-func (*mover[T]) Gather(dst, src unsafe.Pointer, n int, at []int64) {
-	gather(slice[T](dst, len(at)), slice[T](src, n), at)
+type mover[T any] struct {
+	compress           compressKernel
+	spread             spreadKernel
+	gather32, gather64 gatherKernel
 }
 
-func (*mover[T]) Gather32(dst, src unsafe.Pointer, n int, at []int32) {
-	gather(slice[T](dst, len(at)), slice[T](src, n), at)
+func newMover[T elem.Native](s *kernels) Mover {
+	t := elem.TypeOf[T]()
+	return &mover[T]{
+		s.compressFor[key{elem.Where, t, t}], s.spreadFor[key{elem.Cast, t, t}],
+		s.gatherFor[key{elem.Cast, t, elem.I32}], s.gatherFor[key{elem.Cast, t, elem.I64}],
+	}
 }
 
-func gather[T any, I int32 | int64](dst, src []T, at []I) {
+func (m *mover[T]) Gather(dst, src unsafe.Pointer, n int, at []int64) {
+	gather(m.gather64, slice[T](dst, len(at)), slice[T](src, n), at)
+}
+
+func (m *mover[T]) Gather32(dst, src unsafe.Pointer, n int, at []int32) {
+	gather(m.gather32, slice[T](dst, len(at)), slice[T](src, min(n, math.MaxInt32+1)), at)
+}
+
+func gather[T any, I int32 | int64](kernel gatherKernel, dst, src []T, at []I) {
+	if kernel.run != nil && len(at) >= kernel.lanes {
+		done := len(at) &^ (kernel.lanes - 1)
+		kernel.run(firstByte(dst), firstByte(src), firstByte(at), len(src), done/kernel.lanes)
+		dst, at = dst[done:], at[done:]
+	}
 	for i, index := range at[:len(dst)] {
 		var x T
 		if uint64(index) < uint64(len(src)) {
@@ -79,6 +97,20 @@ func (m *mover[T]) Compress(dst, src unsafe.Pointer, mask []byte, n int) {
 	}
 }
 
+func (m *mover[T]) Spread(dst, values unsafe.Pointer, ends []int32) {
+	if m.spread.run != nil {
+		m.spread.run((*byte)(dst), (*byte)(values), &ends[0], len(ends))
+		return
+	}
+	to, from := slice[T](dst, int(ends[len(ends)-1])+4), 0
+	for row, x := range slice[T](values, len(ends)) {
+		for ; from < int(ends[row]); from += 4 {
+			*(*[4]T)(to[from:]) = [4]T{x, x, x, x}
+		}
+		from = int(ends[row])
+	}
+}
+
 func (*mover[T]) Space(dst, src unsafe.Pointer, n, stride int) {
 	to, from := slice[T](dst, (n-1)*stride+1), slice[T](src, n)
 	if stride == 1 {
@@ -100,6 +132,14 @@ func (*mover[T]) Reverse(dst, src unsafe.Pointer, n int) {
 func (*mover[T]) Transpose(dst, src unsafe.Pointer, a, b, run int) {
 	const band = 64 // of the source's lines, so that each is read from the nearest cache
 	to, from := slice[T](dst, a*b*run), slice[T](src, a*b*run)
+	switch {
+	case run == 1 && b == 8:
+		unzip(to, unsafe.Slice((*[8]T)(src), a))
+		return
+	case run == 1 && a == 8:
+		zip(unsafe.Slice((*[8]T)(dst), b), from)
+		return
+	}
 	for top := 0; top < a; top += band {
 		height := min(band, a-top)
 		for j := range b {
@@ -110,6 +150,32 @@ func (*mover[T]) Transpose(dst, src unsafe.Pointer, a, b, run int) {
 					out, in = out+run, in+b*run
 				}
 			}
+		}
+	}
+}
+
+func quarters[T any](s []T, n int) (a, b, c, d []T) {
+	return s[:n], s[n:][:n], s[2*n:][:n], s[3*n:][:n]
+}
+
+// unzip writes the columns of src one after another. Four at a time fit the registers.
+func unzip[T any](dst []T, src [][8]T) {
+	for _, first := range [...]int{0, 4} {
+		a, b, c, d := quarters(dst[first*len(src):], len(src))
+		for i := range src {
+			x := (*[4]T)(src[i][first&4:])
+			a[i], b[i], c[i], d[i] = x[0], x[1], x[2], x[3]
+		}
+	}
+}
+
+// zip undoes unzip.
+func zip[T any](dst [][8]T, src []T) {
+	for _, first := range [...]int{0, 4} {
+		a, b, c, d := quarters(src[first*len(dst):], len(dst))
+		for i := range dst {
+			x := (*[4]T)(dst[i][first&4:])
+			x[0], x[1], x[2], x[3] = a[i], b[i], c[i], d[i]
 		}
 	}
 }

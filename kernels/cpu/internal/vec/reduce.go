@@ -1,6 +1,10 @@
 package vec
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/weft/weft/internal/elem"
+)
 
 // leadingRows returns how many rows are left to portable Go by a kernel with rounds of some lanes, or with none.
 func leadingRows(ends []int32, lanes int) int {
@@ -54,13 +58,58 @@ func (f *folder[O, T, A]) groupedTotal(row []T) A {
 	}
 	copy(last[len(last)-len(row):], row)
 	joinRound[O](&totals, &last)
-	t := &totals
+	return joinAcross[O](&totals)
+}
+
+func joinAcross[O operation, A number](t *[8]A) A {
 	return join[O](join[O](join[O](t[0], t[4]), join[O](t[2], t[6])), join[O](join[O](t[1], t[5]), join[O](t[3], t[7])))
 }
 
 func joinRound[O operation, T, A number](totals *[8]A, x *[32]T) {
 	for i := range totals {
 		totals[i] = join[O](totals[i], join[O](join[O](A(x[i]), A(x[i+8])), join[O](A(x[i+16]), A(x[i+24]))))
+	}
+}
+
+// MaskedSum sets the [Carried] total at dst to the sum of the elements of src where mask is true.
+type MaskedSum func(dst, src unsafe.Pointer, mask []byte)
+
+// MaskedSumOf returns the MaskedSum for t, or nil if there is none.
+func MaskedSumOf(t elem.Type) MaskedSum { return native.maskedSum(t) }
+
+func (s *kernels) maskedSum(t elem.Type) MaskedSum {
+	switch kernel := s.sumWhereFor[key{elem.Add, t, t}]; t {
+	case elem.I64, elem.U64:
+		return maskedSum[int64, int64](kernel)
+	case elem.F32:
+		return maskedSum[float32, float64](kernel)
+	case elem.F64:
+		return maskedSum[float64, float64](kernel)
+	default:
+		return nil
+	}
+}
+
+func maskedSum[T, A number](kernel sumWhereKernel) MaskedSum {
+	return func(dst, src unsafe.Pointer, mask []byte) {
+		values, whole, total := slice[T](src, len(mask)), len(mask)&^31, (*A)(dst)
+		live := func(i int) T { return [2]T{0, values[i]}[mask[i]&1] }
+		if kernel.run != nil && whole > 0 {
+			kernel.run((*byte)(dst), (*byte)(src), &mask[0], whole/32)
+		} else {
+			var totals [8]A
+			var round [32]T
+			for first := 0; first < whole; first += len(round) {
+				for i := range round {
+					round[i] = live(first + i)
+				}
+				joinRound[sum](&totals, &round)
+			}
+			*total = joinAcross[sum](&totals)
+		}
+		for i := whole; i < len(mask); i++ {
+			*total += A(live(i))
+		}
 	}
 }
 

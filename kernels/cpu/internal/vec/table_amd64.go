@@ -156,6 +156,7 @@ func (s *kernels) addAVX2() {
 	s.mapFor[key{elem.Ceil, elem.F64, elem.F64}] = mapKernel{ceilF64AVX2, 4}
 	s.mapFor[key{elem.Fma, elem.F64, elem.F64}] = mapKernel{fmaF64AVX2, 4}
 	s.mapFor[key{elem.Exp, elem.F32, elem.F32}] = mapKernel{expF32AVX2, 4}
+	s.mapFor[key{elem.Quot, elem.I64, elem.I64}] = mapKernel{quotI64AVX2, 4}
 	s.reduceFor[key{elem.Add, elem.I32, elem.I32}] = reduceKernel{reduceAddI32AVX2, 32}
 	s.reduceFor[key{elem.Add, elem.U32, elem.U32}] = reduceKernel{reduceAddI32AVX2, 32}
 	s.scanFor[key{elem.Add, elem.I32, elem.I32}] = scanKernel{scanAddI32AVX2, 8}
@@ -164,10 +165,14 @@ func (s *kernels) addAVX2() {
 	s.reduceFor[key{elem.Add, elem.U64, elem.U64}] = reduceKernel{reduceAddI64AVX2, 32}
 	s.scanFor[key{elem.Add, elem.I64, elem.I64}] = scanKernel{scanAddI64AVX2, 8}
 	s.scanFor[key{elem.Add, elem.U64, elem.U64}] = scanKernel{scanAddI64AVX2, 8}
+	s.sumWhereFor[key{elem.Add, elem.I64, elem.I64}] = sumWhereKernel{sumWhereI64AVX2, 32}
+	s.sumWhereFor[key{elem.Add, elem.U64, elem.U64}] = sumWhereKernel{sumWhereI64AVX2, 32}
 	s.reduceFor[key{elem.Add, elem.F32, elem.F32}] = reduceKernel{reduceAddF32AVX2, 32}
 	s.scanFor[key{elem.Add, elem.F32, elem.F32}] = scanKernel{scanAddF32AVX2, 8}
+	s.sumWhereFor[key{elem.Add, elem.F32, elem.F32}] = sumWhereKernel{sumWhereF32AVX2, 32}
 	s.reduceFor[key{elem.Add, elem.F64, elem.F64}] = reduceKernel{reduceAddF64AVX2, 32}
 	s.scanFor[key{elem.Add, elem.F64, elem.F64}] = scanKernel{scanAddF64AVX2, 8}
+	s.sumWhereFor[key{elem.Add, elem.F64, elem.F64}] = sumWhereKernel{sumWhereF64AVX2, 32}
 	s.reduceFor[key{elem.Mul, elem.F32, elem.F32}] = reduceKernel{reduceMulF32AVX2, 32}
 	s.scanFor[key{elem.Mul, elem.F32, elem.F32}] = scanKernel{scanMulF32AVX2, 8}
 	s.reduceFor[key{elem.Mul, elem.F64, elem.F64}] = reduceKernel{reduceMulF64AVX2, 32}
@@ -209,6 +214,8 @@ func (s *kernels) addAVX2() {
 	s.positions = compressKernel{positionsAVX2, 8}
 	s.iota = iotaAVX2
 	s.ranks = ranksAVX2
+	s.spreadFor[key{elem.Cast, elem.I32, elem.I32}] = spreadKernel{spreadI32AVX2, 32}
+	s.spreadFor[key{elem.Cast, elem.I64, elem.I64}] = spreadKernel{spreadI64AVX2, 32}
 }
 
 func (s *kernels) addAVX512() {
@@ -353,16 +360,23 @@ func (s *kernels) addAVX512() {
 	s.mapFor[key{elem.Sqrt, elem.F64, elem.F64}] = mapKernel{sqrtF64AVX512, 8}
 	s.mapFor[key{elem.Fma, elem.F64, elem.F64}] = mapKernel{fmaF64AVX512, 8}
 	s.mapFor[key{elem.Exp, elem.F32, elem.F32}] = mapKernel{expF32AVX512, 8}
+	s.mapFor[key{elem.Quot, elem.I64, elem.I64}] = mapKernel{quotI64AVX512, 8}
 	s.reduceFor[key{elem.Add, elem.I32, elem.I32}] = reduceKernel{reduceAddI32AVX512, 32}
 	s.reduceFor[key{elem.Add, elem.U32, elem.U32}] = reduceKernel{reduceAddI32AVX512, 32}
+	s.scanFor[key{elem.Add, elem.I32, elem.I32}] = scanKernel{scanAddI32AVX512, 8}
+	s.scanFor[key{elem.Add, elem.U32, elem.U32}] = scanKernel{scanAddI32AVX512, 8}
 	s.reduceFor[key{elem.Add, elem.I64, elem.I64}] = reduceKernel{reduceAddI64AVX512, 32}
 	s.reduceFor[key{elem.Add, elem.U64, elem.U64}] = reduceKernel{reduceAddI64AVX512, 32}
 	s.scanFor[key{elem.Add, elem.I64, elem.I64}] = scanKernel{scanAddI64AVX512, 8}
 	s.scanFor[key{elem.Add, elem.U64, elem.U64}] = scanKernel{scanAddI64AVX512, 8}
+	s.sumWhereFor[key{elem.Add, elem.I64, elem.I64}] = sumWhereKernel{sumWhereI64AVX512, 32}
+	s.sumWhereFor[key{elem.Add, elem.U64, elem.U64}] = sumWhereKernel{sumWhereI64AVX512, 32}
 	s.reduceFor[key{elem.Add, elem.F32, elem.F32}] = reduceKernel{reduceAddF32AVX512, 32}
 	s.scanFor[key{elem.Add, elem.F32, elem.F32}] = scanKernel{scanAddF32AVX512, 8}
+	s.sumWhereFor[key{elem.Add, elem.F32, elem.F32}] = sumWhereKernel{sumWhereF32AVX512, 32}
 	s.reduceFor[key{elem.Add, elem.F64, elem.F64}] = reduceKernel{reduceAddF64AVX512, 32}
 	s.scanFor[key{elem.Add, elem.F64, elem.F64}] = scanKernel{scanAddF64AVX512, 8}
+	s.sumWhereFor[key{elem.Add, elem.F64, elem.F64}] = sumWhereKernel{sumWhereF64AVX512, 32}
 	s.reduceFor[key{elem.Mul, elem.F32, elem.F32}] = reduceKernel{reduceMulF32AVX512, 32}
 	s.scanFor[key{elem.Mul, elem.F32, elem.F32}] = scanKernel{scanMulF32AVX512, 8}
 	s.reduceFor[key{elem.Mul, elem.F64, elem.F64}] = reduceKernel{reduceMulF64AVX512, 32}
@@ -374,13 +388,17 @@ func (s *kernels) addAVX512() {
 	s.reduceFor[key{elem.Min, elem.I16, elem.I16}] = reduceKernel{reduceMinI16AVX512, 64}
 	s.reduceFor[key{elem.Max, elem.I16, elem.I16}] = reduceKernel{reduceMaxI16AVX512, 64}
 	s.reduceFor[key{elem.Min, elem.I32, elem.I32}] = reduceKernel{reduceMinI32AVX512, 32}
+	s.scanFor[key{elem.Min, elem.I32, elem.I32}] = scanKernel{scanMinI32AVX512, 8}
 	s.reduceFor[key{elem.Max, elem.I32, elem.I32}] = reduceKernel{reduceMaxI32AVX512, 32}
+	s.scanFor[key{elem.Max, elem.I32, elem.I32}] = scanKernel{scanMaxI32AVX512, 8}
 	s.reduceFor[key{elem.Min, elem.I64, elem.I64}] = reduceKernel{reduceMinI64AVX512, 32}
 	s.scanFor[key{elem.Min, elem.I64, elem.I64}] = scanKernel{scanMinI64AVX512, 8}
 	s.reduceFor[key{elem.Max, elem.I64, elem.I64}] = reduceKernel{reduceMaxI64AVX512, 32}
 	s.scanFor[key{elem.Max, elem.I64, elem.I64}] = scanKernel{scanMaxI64AVX512, 8}
 	s.reduceFor[key{elem.Min, elem.F32, elem.F32}] = reduceKernel{reduceMinF32AVX512, 32}
+	s.scanFor[key{elem.Min, elem.F32, elem.F32}] = scanKernel{scanMinF32AVX512, 8}
 	s.reduceFor[key{elem.Max, elem.F32, elem.F32}] = reduceKernel{reduceMaxF32AVX512, 32}
+	s.scanFor[key{elem.Max, elem.F32, elem.F32}] = scanKernel{scanMaxF32AVX512, 8}
 	s.reduceFor[key{elem.Min, elem.F64, elem.F64}] = reduceKernel{reduceMinF64AVX512, 32}
 	s.scanFor[key{elem.Min, elem.F64, elem.F64}] = scanKernel{scanMinF64AVX512, 8}
 	s.reduceFor[key{elem.Max, elem.F64, elem.F64}] = reduceKernel{reduceMaxF64AVX512, 32}
@@ -400,6 +418,12 @@ func (s *kernels) addAVX512() {
 	s.positions = compressKernel{positionsAVX512, 8}
 	s.iota = iotaAVX512
 	s.ranks = ranksAVX512
+	s.spreadFor[key{elem.Cast, elem.I32, elem.I32}] = spreadKernel{spreadI32AVX512, 32}
+	s.gatherFor[key{elem.Cast, elem.I32, elem.I32}] = gatherKernel{gatherI32AtI32AVX512, 16}
+	s.gatherFor[key{elem.Cast, elem.I32, elem.I64}] = gatherKernel{gatherI32AtI64AVX512, 8}
+	s.spreadFor[key{elem.Cast, elem.I64, elem.I64}] = spreadKernel{spreadI64AVX512, 32}
+	s.gatherFor[key{elem.Cast, elem.I64, elem.I32}] = gatherKernel{gatherI64AtI32AVX512, 8}
+	s.gatherFor[key{elem.Cast, elem.I64, elem.I64}] = gatherKernel{gatherI64AtI64AVX512, 8}
 }
 
 func addI8AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
@@ -502,14 +526,18 @@ func floorF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func ceilF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func fmaF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func expF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
+func quotI64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func reduceAddI32AVX2(dst, src *byte, ends *int32, rows, from int)
 func scanAddI32AVX2(dst, src, heads, carry *byte, headsMask, rounds int)
 func reduceAddI64AVX2(dst, src *byte, ends *int32, rows, from int)
 func scanAddI64AVX2(dst, src, heads, carry *byte, headsMask, rounds int)
+func sumWhereI64AVX2(dst, src, mask *byte, rounds int)
 func reduceAddF32AVX2(dst, src *byte, ends *int32, rows, from int)
 func scanAddF32AVX2(dst, src, heads, carry *byte, headsMask, rounds int)
+func sumWhereF32AVX2(dst, src, mask *byte, rounds int)
 func reduceAddF64AVX2(dst, src *byte, ends *int32, rows, from int)
 func scanAddF64AVX2(dst, src, heads, carry *byte, headsMask, rounds int)
+func sumWhereF64AVX2(dst, src, mask *byte, rounds int)
 func reduceMulF32AVX2(dst, src *byte, ends *int32, rows, from int)
 func scanMulF32AVX2(dst, src, heads, carry *byte, headsMask, rounds int)
 func reduceMulF64AVX2(dst, src *byte, ends *int32, rows, from int)
@@ -547,6 +575,8 @@ func compressI64AVX2(dst, src, mask *byte, room int, start int64) (read, written
 func positionsAVX2(dst, src, mask *byte, room int, start int64) (read, written int)
 func iotaAVX2(dst, mask *byte, rounds int, start int64) (next int64)
 func ranksAVX2(dst, mask *byte, rounds int, start int64) (next int64)
+func spreadI32AVX2(dst, values *byte, ends *int32, rows int)
+func spreadI64AVX2(dst, values *byte, ends *int32, rows int)
 func addI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func subI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func mulI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
@@ -631,13 +661,18 @@ func fmaF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func sqrtF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func fmaF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func expF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
+func quotI64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func reduceAddI32AVX512(dst, src *byte, ends *int32, rows, from int)
+func scanAddI32AVX512(dst, src, heads, carry *byte, headsMask, rounds int)
 func reduceAddI64AVX512(dst, src *byte, ends *int32, rows, from int)
 func scanAddI64AVX512(dst, src, heads, carry *byte, headsMask, rounds int)
+func sumWhereI64AVX512(dst, src, mask *byte, rounds int)
 func reduceAddF32AVX512(dst, src *byte, ends *int32, rows, from int)
 func scanAddF32AVX512(dst, src, heads, carry *byte, headsMask, rounds int)
+func sumWhereF32AVX512(dst, src, mask *byte, rounds int)
 func reduceAddF64AVX512(dst, src *byte, ends *int32, rows, from int)
 func scanAddF64AVX512(dst, src, heads, carry *byte, headsMask, rounds int)
+func sumWhereF64AVX512(dst, src, mask *byte, rounds int)
 func reduceMulF32AVX512(dst, src *byte, ends *int32, rows, from int)
 func scanMulF32AVX512(dst, src, heads, carry *byte, headsMask, rounds int)
 func reduceMulF64AVX512(dst, src *byte, ends *int32, rows, from int)
@@ -649,13 +684,17 @@ func reduceMaxU8AVX512(dst, src *byte, ends *int32, rows, from int)
 func reduceMinI16AVX512(dst, src *byte, ends *int32, rows, from int)
 func reduceMaxI16AVX512(dst, src *byte, ends *int32, rows, from int)
 func reduceMinI32AVX512(dst, src *byte, ends *int32, rows, from int)
+func scanMinI32AVX512(dst, src, heads, carry *byte, headsMask, rounds int)
 func reduceMaxI32AVX512(dst, src *byte, ends *int32, rows, from int)
+func scanMaxI32AVX512(dst, src, heads, carry *byte, headsMask, rounds int)
 func reduceMinI64AVX512(dst, src *byte, ends *int32, rows, from int)
 func scanMinI64AVX512(dst, src, heads, carry *byte, headsMask, rounds int)
 func reduceMaxI64AVX512(dst, src *byte, ends *int32, rows, from int)
 func scanMaxI64AVX512(dst, src, heads, carry *byte, headsMask, rounds int)
 func reduceMinF32AVX512(dst, src *byte, ends *int32, rows, from int)
+func scanMinF32AVX512(dst, src, heads, carry *byte, headsMask, rounds int)
 func reduceMaxF32AVX512(dst, src *byte, ends *int32, rows, from int)
+func scanMaxF32AVX512(dst, src, heads, carry *byte, headsMask, rounds int)
 func reduceMinF64AVX512(dst, src *byte, ends *int32, rows, from int)
 func scanMinF64AVX512(dst, src, heads, carry *byte, headsMask, rounds int)
 func reduceMaxF64AVX512(dst, src *byte, ends *int32, rows, from int)
@@ -671,3 +710,9 @@ func compressI64AVX512(dst, src, mask *byte, room int, start int64) (read, writt
 func positionsAVX512(dst, src, mask *byte, room int, start int64) (read, written int)
 func iotaAVX512(dst, mask *byte, rounds int, start int64) (next int64)
 func ranksAVX512(dst, mask *byte, rounds int, start int64) (next int64)
+func spreadI32AVX512(dst, values *byte, ends *int32, rows int)
+func gatherI32AtI32AVX512(dst, src, at *byte, n, rounds int)
+func gatherI32AtI64AVX512(dst, src, at *byte, n, rounds int)
+func spreadI64AVX512(dst, values *byte, ends *int32, rows int)
+func gatherI64AtI32AVX512(dst, src, at *byte, n, rounds int)
+func gatherI64AtI64AVX512(dst, src, at *byte, n, rounds int)

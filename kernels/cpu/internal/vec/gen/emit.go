@@ -198,3 +198,5 @@ func repeat(count register, body func()) {
 	build.DECQ(count)
 	build.JNZ(operand.LabelRef("loop"))
 }
+
+func advance(r register, n int) { build.ADDQ(operand.U32(n), r) }

@@ -28,19 +28,34 @@ func (f fold) identity() uint64 {
 	t := f.carried()
 	lowest, highest := uint64(0), uint64(math.MaxUint64)
 	if t.isFloat() {
-		lowest, highest = t.number(math.Inf(-1)), t.number(math.Inf(1))
+		lowest, highest = t.number(math.Inf(1)), t.number(math.Inf(1)) // see mirror
 	} else if t.isSigned() {
 		lowest, highest = t.signBits(), ^t.signBits()
 	}
 	return map[string]uint64{"Add": 0, "Mul": t.number(1), "Min": highest, "Max": lowest}[f.operation]
 }
 
-func (f fold) join(a, b register) instruction { return combine(f.operation, f.carried(), a, b) }
+func (f fold) mirrored() bool { return f.operation == "Max" && f.t.isFloat() }
+
+// mirror negates floats on their way into and out of a Max, which can then be the cheaper Min.
+func (f fold) mirror(v register) register {
+	if f.mirrored() {
+		return logic("VPXOR", v, splat(f.t.signBits(), sizeOf(v)))
+	}
+	return v
+}
+
+func (f fold) join(a, b register) instruction {
+	if f.mirrored() {
+		return combine("Min", f.t, a, b)
+	}
+	return combine(f.operation, f.carried(), a, b)
+}
 
 // load returns n elements as totals.
 func (f fold) load(from operand.Mem, n int) register {
 	if f.carried() == f.t {
-		return load(from, n*f.t.size)
+		return f.mirror(load(from, n*f.t.size))
 	}
 	return convert(from, f.carried(), f.t, n)
 }
@@ -62,8 +77,11 @@ func (s *isa) folds() {
 	}
 	for _, f := range folds {
 		s.reduce(f)
-		if size := f.carried().size; size == 8 || size == 4 && !s.is512() {
+		if f.t.size >= 4 {
 			s.scan(f)
+		}
+		if f.operation == "Add" && f.carried().size == 8 {
+			s.sumWhere(f)
 		}
 	}
 	for _, t := range []kind{i8, i16, i32, i64, f32, f64} {
@@ -81,10 +99,10 @@ func eachRow(t kind, lanes int, begin func(rows), whole func(operand.Mem), last 
 	ends := param("ends")
 	repeat(param("rows"), func() {
 		build.MOVLQSX(at(ends), r.end)
-		build.ADDQ(imm(4), ends)
+		advance(ends, 4)
 		begin(r)
 		build.Label("round")
-		build.ADDQ(imm(lanes), r.from)
+		advance(r.from, lanes)
 		build.CMPQ(r.from, r.end)
 		build.JGE(operand.LabelRef("last"))
 		whole(indexed(r.src, r.from, t.size).Offset(-lanes * t.size))
@@ -123,11 +141,36 @@ func (s *isa) reduce(f fold) {
 			round(func(lane int) register {
 				return chooseBits(load(own.Offset(lane*t.size), s.bytes), f.load(src.Offset(lane*f.t.size), width), identity)
 			})
-			store(f.across(totals), at(dst), t.size)
-			build.ADDQ(imm(t.size), dst)
+			store(f.mirror(f.across(totals)), at(dst), t.size)
+			advance(dst, t.size)
 		})
 	})
 	s.listFold("reduce", function, f, lanes)
+}
+
+// sumWhere adds up whole rounds as reduce does, but takes zeros where the mask is false.
+func (s *isa) sumWhere(f fold) {
+	const lanes = 32
+	t, width := f.carried(), s.bytes/8
+	function := s.function("sumWhere", "sumWhere"+f.t.name, func() {
+		src, mask, zero := param("src"), param("mask"), splat(0, s.bytes)
+		totals := make([]register, group/s.bytes)
+		for i := range totals {
+			totals[i] = splat(0, s.bytes)
+		}
+		read := func(lane int) register {
+			return s.where(t, load(at(mask).Offset(lane), width), f.load(at(src).Offset(lane*f.t.size), width), zero)
+		}
+		repeat(param("rounds"), func() {
+			for i, total := range totals {
+				f.join(total, f.pairwise(read, i*width, lanes)).into(total)
+			}
+			advance(mask, lanes)
+			advance(src, lanes*f.t.size)
+		})
+		store(f.across(totals), at(param("dst")), t.size)
+	})
+	s.listFold("sumWhere", function, f, lanes)
 }
 
 // blankingMiddle is where vec's blanking turns from zeros to ones.
@@ -168,7 +211,7 @@ func (s *isa) find(t kind) {
 		var want, found register
 		begin := func(current rows) {
 			r, want = current, op("VPBROADCAST"+t.letter(), at(wanted)).into(vector(s.bytes))
-			build.ADDQ(imm(t.size), wanted)
+			advance(wanted, t.size)
 			found = build.GP64()
 		}
 		search := func(src operand.Mem) {
@@ -197,7 +240,7 @@ func (s *isa) find(t kind) {
 			build.LEAQ(indexed(found, start, 1), found)
 			build.CMOVQCS(word(math.MaxUint64), found)
 			build.MOVQ(found, at(dst))
-			build.ADDQ(imm(8), dst)
+			advance(dst, 8)
 			build.MOVQ(r.end, r.from)
 		})
 	})

@@ -45,6 +45,18 @@ func choose(t kind, condition, yes, no register) instruction {
 	return op("VPBLENDVB", condition, yes, no)
 }
 
+// where is choose for a condition that is a bool for each lane.
+func (s *isa) where(t kind, flags, yes, no register) register {
+	if s.is512() {
+		return choose(t, op("VPTESTMB", flags, flags).into(build.K()), yes, no).like(yes)
+	}
+	lanes := kind{"I", t.size}
+	if t.size > 1 {
+		flags = convert(flags, lanes, u8, s.bytes/t.size)
+	}
+	return choose(t, compare(equal, lanes, flags, splat(0, s.bytes)), no, yes).like(yes)
+}
+
 // chooseBits is choose for a condition that is a vector, of any size.
 func chooseBits(condition, yes, no register) register {
 	if sizeOf(condition) < 64 {

@@ -33,6 +33,9 @@ var signatures = map[string]string{
 	"find":     "(dst, src, wanted *byte, ends *int32, rows, from int, start int64)",
 	"scan":     "(dst, src, heads, carry *byte, headsMask, rounds int)",
 	"compress": "(dst, src, mask *byte, room int, start int64) (read, written int)",
+	"sumWhere": "(dst, src, mask *byte, rounds int)",
+	"spread":   "(dst, values *byte, ends *int32, rows int)",
+	"gather":   "(dst, src, at *byte, n, rounds int)",
 	"count":    "(dst, mask *byte, rounds int, start int64) (next int64)",
 }
 
@@ -65,6 +68,7 @@ func main() {
 		s.maps()
 		s.folds()
 		s.masks()
+		s.moves()
 		fmt.Fprintf(&source, "func (s *kernels) add%s() {\n%s}\n\n", s.name, &s.table)
 	}
 	build.Generate()

@@ -28,7 +28,7 @@ func (s *isa) mapping(name string, to kind, from []kind, f formula) (function st
 				build.ADDQ(steps[i], operands[i])
 			}
 			store(f(x), at(dst), lanes*to.size)
-			build.ADDQ(imm(lanes*to.size), dst)
+			advance(dst, lanes*to.size)
 		})
 	}), lanes
 }
@@ -52,6 +52,7 @@ func (s *isa) maps() {
 		s.floatFunctions(t)
 	}
 	s.exponential()
+	s.uniform("Quot", 3, []kind{i64}, quotient)
 }
 
 func (s *isa) arithmetic() {
@@ -118,14 +119,7 @@ func (s *isa) comparisons() {
 func (s *isa) choices() {
 	for _, t := range signed {
 		function, lanes := s.mapping("Where"+t.name, t, []kind{boolean, t, t}, func(x []register) register {
-			flags := x[0]
-			if s.is512() {
-				return choose(t, op("VPTESTMB", flags, flags).into(build.K()), x[1], x[2]).like(x[1])
-			}
-			if t.size > 1 {
-				flags = convert(flags, t, u8, s.bytes/t.size)
-			}
-			return choose(t, compare(equal, t, flags, splat(0, s.bytes)), x[2], x[1]).like(x[1])
+			return s.where(t, x[0], x[1], x[2])
 		})
 		s.list("map", function, "Where", t, t, lanes)
 	}
@@ -170,4 +164,16 @@ func (s *isa) exponential() {
 		return convert(combine("Mul", f64, sum, scale).like(x), f32, f64, lanes)
 	})
 	s.list("map", function, "Exp", f32, f32, lanes)
+}
+
+// quotient forms the upper half of a 128-bit product from four products of 32-bit halves.
+func quotient(x []register) register {
+	add := func(a, b register) register { return combine("Add", u64, a, b).like(a) }
+	times := func(a, b register) register { return op("VPMULUDQ", a, b).like(a) }
+	upper := func(a register) register { return op("VPSRLQ", imm(32), a).like(a) }
+	a, b := add(x[0], x[0]), x[1]
+	aUpper, bUpper := upper(a), upper(b)
+	middle := add(times(aUpper, b), upper(times(a, b)))
+	carried := add(times(a, bUpper), logic("VPAND", middle, splat(math.MaxUint32, sizeOf(a))))
+	return op("VPSRLVQ", x[2], add(add(times(aUpper, bUpper), upper(middle)), upper(carried))).like(a)
 }

@@ -23,18 +23,19 @@ const (
 // scanner emits the parts of a scan.
 type scanner struct {
 	fold
+	masks bool        // AVX-512's are at hand
 	width int         // lanes in a vector
 	plan  operand.Mem // for this round's heads
 }
 
 func (s *isa) scan(f fold) {
 	t := f.carried()
-	sc := &scanner{fold: f, width: min(scanLanes, s.bytes/t.size)}
+	sc := &scanner{fold: f, masks: s.is512(), width: min(scanLanes, s.bytes/t.size)}
 	function := s.function("scan", "scan"+f.operation+f.t.name, func() {
 		dst, src, heads, step := param("dst"), param("src"), param("heads"), param("headsMask")
 		saved, plans := param("carry"), address("scanPlans")
 		build.ANDQ(imm(scanLanes), step)
-		carry := op("VPBROADCAST"+t.letter(), at(saved)).into(vector(sc.width * t.size))
+		carry := f.mirror(op("VPBROADCAST"+t.letter(), at(saved)).into(vector(sc.width * t.size)))
 		stages := []shuffle{sc.spanEnds(1), sc.spanEnds(2), sc.spanEnds(4)}
 		lastLane := sc.shuffle(func(int) int { return scanLanes - 1 })
 		repeat(param("rounds"), func() {
@@ -59,11 +60,11 @@ func (s *isa) scan(f fold) {
 				sc.store(x[i], at(dst).Offset(i*sc.width*f.t.size))
 			}
 			op("VMOVUPS", next).into(carry)
-			build.ADDQ(imm(scanLanes*f.t.size), src)
-			build.ADDQ(imm(scanLanes*f.t.size), dst)
+			advance(src, scanLanes*f.t.size)
+			advance(dst, scanLanes*f.t.size)
 			build.ADDQ(step, heads)
 		})
-		store(low(carry, 16), at(saved), t.size)
+		store(f.mirror(low(carry, 16)), at(saved), t.size)
 	})
 	s.listFold("scan", function, f, scanLanes)
 }
@@ -72,12 +73,12 @@ func (sc *scanner) store(v register, to operand.Mem) {
 	if sc.carried() != sc.t {
 		v = convert(v, sc.t, sc.carried(), sc.width)
 	}
-	store(v, to, sc.width*sc.t.size)
+	store(sc.mirror(v), to, sc.width*sc.t.size)
 }
 
 // joinWhere joins left to x, which is vector i of the round, in the lanes that the plan has for a stage.
 func (sc *scanner) joinWhere(stage, i int, left, x register) {
-	if sizeOf(x) == 64 {
+	if sc.masks {
 		sc.join(left, x).where(op("KMOVB", sc.plan.Offset(planBits+stage)).into(build.K()), x)
 		return
 	}
