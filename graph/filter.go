@@ -22,8 +22,9 @@ func (x *Node) Filter(mask *Node) *Node {
 		require(fits, "the mask %v does not fit %v", m, a)
 		switch {
 		case m.rank() == a.rank():
-			common, flats := l.match(x, mask)
-			return l.filterElements(array{common, flats[0]}, flats[1])
+			// The mask goes first and so keeps its length: all that it filters then shares one count.
+			common, flats := l.match(mask, x)
+			return l.filterElements(array{common, flats[1]}, flats[0])
 		case a.isList():
 			return l.filterListRows(a, m)
 		}

@@ -1,9 +1,6 @@
 package graph
 
-import (
-	"github.com/weft/weft/graph/ir"
-	"github.com/weft/weft/internal/elem"
-)
+import "github.com/weft/weft/graph/ir"
 
 // Values returns a list without its outer level.
 // Like the other operations on lists, it takes a matrix as a list of its rows.
@@ -44,7 +41,7 @@ func (x *Node) Pad(width Int, opts ...Option) *Node {
 		start, end := l.bounds(a.levels[0], c.outer)
 		at := l.add(start, c.along)
 		fill := l.fill(gather(opts, fillOption), a.flat.Type)
-		return array{shape{dims: dims}, l.where(l.Map(elem.Lt, at, end), l.Gather(a.flat, at), fill)}
+		return array{shape{dims: dims}, l.where(l.less(at, end), l.Gather(a.flat, at), fill)}
 	})
 }
 

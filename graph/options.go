@@ -91,7 +91,7 @@ func (s settings) axis(rank int, fallback Axis) int {
 }
 
 func (a Axis) index(rank int) int {
-	require(-rank <= int(a) && int(a) < rank, "axis %d is out of range: there are %d axes", a, rank)
+	require(-rank <= int(a) && int(a) < rank, "axis %d is out of range for a rank of %d", a, rank)
 	return (int(a) + rank) % rank
 }
 

@@ -6,8 +6,6 @@ import (
 	"reflect"
 	"runtime"
 	"strings"
-
-	"github.com/weft/weft/graph/ir"
 )
 
 // step is what the user wrote that gave rise to one or more nodes.
@@ -27,7 +25,9 @@ func (s *step) String() string {
 // SetStep gives the name and the position of all steps until it is next called. It is for front
 // ends, whose users did not write the Go code that calls this package. An empty name undoes it.
 func (g *Graph) SetStep(name, position string) {
-	g.step, g.frontEnd = &step{name, position, true}, name != ""
+	if g != nil {
+		g.step, g.frontEnd = &step{name, position, true}, name != ""
+	}
 }
 
 // currentStep returns the step of an operation that is starting.
@@ -74,7 +74,7 @@ func (x *Node) Named(name string) *Node {
 	}
 	old := x.step.String()
 	x.step.name, x.step.named = name, true
-	for todo := []*ir.Node{x.flat}; len(todo) > 0; todo = todo[1:] {
+	for todo := x.port().Nodes(); len(todo) > 0; todo = todo[1:] {
 		if n := todo[0]; n.Step == old {
 			n.Step = name
 			todo = append(todo, n.Needs()...)

@@ -48,7 +48,12 @@ func RowIDsFromOffsets[V graph.Expr](offsets V) graph.Value[int64] {
 	return o.Graph().Iota(o.Take(-1)).SplitAt(o).RowIDs().Flatten()
 }
 
-// OffsetsFromRowIDs returns the rows+1 offsets of elements with the given row ids, which must not fall.
-func OffsetsFromRowIDs[V graph.Expr](ids V, rows graph.Value[int64]) graph.Value[int64] {
-	return graph.Cast[int64](ids).SearchSorted(rows.Graph().Iota(rows.Add(rows.Const(1))))
+// OffsetsFromRowIDs returns the rows+1 offsets of elements with the given row ids.
+// An id that is out of range, or below the one before it, is a fault.
+func OffsetsFromRowIDs[V graph.Expr](ids V, rows graph.Int) graph.Value[int64] {
+	g, given := ids.Node().Graph(), graph.Cast[int64](ids)
+	count := graph.Cast[int64](g.Int(rows))
+	// Taking each id from the row numbers checks its range, and a falling one stands as -1.
+	checked := g.Iota(count).Take(graph.Where(given.Lt(given.Shift(1)), given.Const(-1), given))
+	return checked.SearchSorted(g.Iota(count.Add(count.Const(1))))
 }

@@ -1,0 +1,77 @@
+package graph_test
+
+import (
+	"fmt"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weft/weft/graph"
+	"github.com/weft/weft/primitives"
+)
+
+func TestMistakesAreErrors(t *testing.T) {
+	scan := func(x ints, f func(a, b ints) ints) { graph.Scan(f, x, x.Const(0)) }
+	for want, mistake := range map[string]func(x ints){
+		"already an input":       func(x ints) { graph.Param[int8](x.Graph(), "x") },
+		"a name or an int":       func(x ints) { graph.Input[int8](x.Graph(), "y", 1.5) },
+		"not an element type":    func(x ints) { x.Node().Cast(99) },
+		"at most 8 dimensions":   func(x ints) { x.Reshape(1, 1, 1, 1, 1, 1, 1, 1, -1) },
+		"zero Value":             func(x ints) { ints{}.Add(x) },
+		"another graph":          func(x ints) { x.Add(graph.Const[int64](graph.New(), 1)) },
+		"i64 and f32 differ":     func(x ints) { graph.Apply("add", x.Node(), graph.Cast[float32](x).Node()) },
+		"no element-wise":        func(x ints) { x.Apply("bitcast") },
+		"does not take f32":      func(x ints) { graph.Cast[float32](x).Not() },
+		"type i64, not i8":       func(x ints) { graph.Cast[int8](x).Sum() },
+		"axis 1 is out of range": func(x ints) { x.Sum(graph.Axis(1)) },
+		"reverse does not apply": func(x ints) { x.Sum(graph.Reverse) },
+		"2 and 3 disagree":       func(x ints) { x.Graph().Iota(2).Add(x.Graph().Iota(3)) },
+		"take_along_axis":        func(x ints) { x.Expand().Take(x.Expand()) },
+		"only the last axis":     func(x ints) { x.Expand().Sum(graph.Axis(0)) },
+		"a list is needed":       func(x ints) { x.Lengths() },
+		"not string":             func(x ints) { x.Take("first") },
+		"the function is nil":    func(x ints) { scan(x, nil) },
+		"not be able to fault":   func(x ints) { scan(x, ints.FloorDiv) },
+		"scalars only":           func(x ints) { scan(x, func(a, _ ints) ints { return a.Add(x) }) },
+		"only element-wise":      func(x ints) { scan(x, func(a, _ ints) ints { return x.Take(a) }) },
+	} {
+		t.Run(want, func(t *testing.T) {
+			g := graph.New()
+			x := graph.Input[int64](g, "x", "n")
+			mistake(x)
+			graph.Output("result", primitives.Argwhere(x.CumSum()))
+			_, err := g.Module()
+			assert.ErrorContains(t, err, want)
+		})
+	}
+}
+
+func TestTheFirstMistakeNamesTheCallAndItsLine(t *testing.T) {
+	x := graph.Input[float32](graph.New(), "x", "n")
+	_, _, line, _ := runtime.Caller(0)
+	primitives.Softmax(x, graph.Axis(2))
+	x.Lengths()
+
+	want := fmt.Sprintf("mistake_test.go:%d: Softmax: axis 2 is out of range for a rank of 1", line+1)
+	assert.EqualError(t, x.Graph().Err(), want)
+}
+
+func TestAFrontEndNamesItsOwnSteps(t *testing.T) {
+	g := graph.New()
+	g.SetStep("total", "p.yaml:3:5")
+	g.Param("x", graph.I8).Len()
+	assert.Equal(t, &graph.Error{Step: "total", Position: "p.yaml:3:5", Message: "a scalar has no length"}, g.Err())
+}
+
+func TestNothingPanicsWithoutAGraph(t *testing.T) {
+	for _, g := range []*graph.Graph{nil, {}} {
+		g.SetStep("step", "")
+		x := graph.Input[float32](g, "x", "n")
+		values, _ := primitives.RunLengths(primitives.Softmax(graph.Concat(0, x, x)))
+		graph.Output("result", primitives.Argwhere(values).Named("hits"))
+		_, err := g.Module()
+		require.ErrorContains(t, err, "graph.New")
+	}
+}
