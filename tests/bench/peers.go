@@ -17,9 +17,9 @@ var (
 	cpuPeers = []string{"numpy", "polars"}
 )
 
-// Peers check their results up to this many elements. Beyond it, the digests would take longer
-// than the peers do.
-const checkedElements = 1 << 20
+// Peers check their results up to this many elements. Beyond it, their float32 running products
+// drift from the right values by more than a useful tolerance.
+const checkedElements = 1 << 17
 
 // peerLines returns the cases as the peers read them, one a line. The fields are the workload, the
 // size, the digests of the right results, and a recipe for each input.

@@ -105,12 +105,12 @@ func listAndShuffle(depth int) func(size) []input {
 	}
 }
 
-// sparse returns the columns of a square matrix's entries. One giant row is as wide as even ones.
+// sparse returns the columns of a square matrix's entries. One giant row is as wide as it is long.
 func sparse(name string, s size) (columns input, rows, width int) {
 	level := rowsOf(s)
 	rows, width = level.rows(), level.rows()
 	if s.rows == "giant" {
-		width = max(1, s.count()/16)
+		width = s.count()
 	}
 	return list(name, below(elem.I32, width, s.count()), level), rows, width
 }

@@ -57,6 +57,9 @@ void each(int64_t count, F f) {
   if (count > 0) each_kernel<<<blocks_for(count), kThreads, 0, stream>>>(count, f);
 }
 
+// ordered returns bits that sort as x does.
+__device__ inline unsigned ordered(float x) { return __float_as_uint(x) ^ (__float_as_int(x) >> 31 | 1u << 31); }
+
 // Ranked is a value and its position.
 struct alignas(8) Ranked {
   float value;
@@ -67,7 +70,9 @@ struct alignas(8) Ranked {
 template <class Order>
 struct Best {
   __host__ __device__ Ranked operator()(Ranked a, Ranked b) const {
-    return Order{}(b.value, a.value) || (b.value == a.value && b.at < a.at) ? b : a;
+    // Without branches, so that the compiler can issue a loop's loads together.
+    bool second = Order{}(b.value, a.value) | ((b.value == a.value) & (b.at < a.at));
+    return {second ? b.value : a.value, second ? b.at : a.at};
   }
 };
 

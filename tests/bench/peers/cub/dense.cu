@@ -63,13 +63,13 @@ void scan(Case& c) {
 
 // Each block finds the lowest of one piece of a row: blockIdx.x is the row and blockIdx.y the piece.
 template <int kBlock, class Store>
-__global__ void lowest_of_pieces(const float* x, int width, Store store) {
-  using Reduce = cub::BlockReduce<Ranked, kBlock>;
+__global__ void lowest_of_pieces(const float* x, int width, int piece_width, Store store) {
+  using Reduce = cub::BlockReduce<Ranked, kBlock, cub::BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY>;
   __shared__ typename Reduce::TempStorage storage;
   const float* row = x + int64_t{blockIdx.x} * width;
+  int begin = blockIdx.y * piece_width, end = min(begin + piece_width, width);
   Ranked best{INFINITY, width};
-#pragma unroll 8
-  for (int i = blockIdx.y * kBlock + threadIdx.x; i < width; i += gridDim.y * kBlock) best = Lowest{}(best, {row[i], i});
+  for (int i = begin + threadIdx.x; i < end; i += kBlock) best = Lowest{}(best, {row[i], i});
   best = Reduce(storage).Reduce(best, Lowest{});
   if (threadIdx.x == 0) store(blockIdx.x * gridDim.y + blockIdx.y, best);
 }
@@ -93,10 +93,11 @@ void argmin_rows(Case& c) {
     c.offer(name, [=] { argmin_in_teams<decltype(lanes)::value>(x, rows, width, out); });
   });
   auto store = [=] __device__(int row, Ranked best) { out[row] = best.at; };
-  c.offer("block per row", [=] { lowest_of_pieces<128><<<rows, 128, 0, stream>>>(x, width, store); });
+  c.offer("block per row", [=] { lowest_of_pieces<128><<<rows, 128, 0, stream>>>(x, width, width, store); });
 
   constexpr int kPieces = 128;
   if (width < kPieces * kThreads) return;
+  int piece_width = blocks_for(width / kPieces + 1) * kThreads;
   Ranked* partial = c.device<Ranked>(rows * kPieces);
   auto keep = [=] __device__(int piece, Ranked best) { partial[piece] = best; };
   auto fold = [=] __device__(Team<32> team, int row) {
@@ -104,7 +105,7 @@ void argmin_rows(Case& c) {
     store(row, team_reduce(team, 0, kPieces, Ranked{INFINITY, width}, Lowest{}, piece));
   };
   c.offer("blocks per row", [=] {
-    lowest_of_pieces<kThreads><<<dim3(rows, kPieces), kThreads, 0, stream>>>(x, width, keep);
+    lowest_of_pieces<kThreads><<<dim3(rows, kPieces), kThreads, 0, stream>>>(x, width, piece_width, keep);
     each_row<32>(rows, fold);
   });
 }

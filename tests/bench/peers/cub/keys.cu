@@ -70,9 +70,7 @@ void offer_bound_then_sort(Case& c, Top t) {
   auto starts = reading([=] __device__(int row) -> int { return row * pieces; });
   auto reaches_bound = reading([=] __device__(int i) -> bool { return t.x[i] >= ranked[i / t.width * pieces + kTop - 1]; });
   auto candidates = writing([=] __device__(int64_t rank, int i) -> void {
-    unsigned bits = __float_as_uint(t.x[i]);
-    unsigned falling = bits >> 31 ? bits : bits ^ 0x7fffffff;
-    keys[rank] = uint64_t(i / t.width) << 32 | falling;
+    keys[rank] = uint64_t(i / t.width) << 32 | ~ordered(t.x[i]);
     at[rank] = i;
   });
 

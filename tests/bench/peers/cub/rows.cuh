@@ -51,21 +51,30 @@ void for_team_sizes(const Rows& rows, Offer offer) {
 // suits_batches reports whether CUB's calls that take a batch of rows can finish in reasonable time.
 inline bool suits_batches(const Rows& rows) { return rows.count <= rows.values; }
 
+// ByKey reduces the rows that have values, by the row of each value. CUB is tuned only for
+// primitive types and operators, and is several times slower with a struct.
 template <class T>
-struct InRow {
-  int row;
-  T value;
-};
+struct ByKey {
+  const int* ids;
+  int values, most_runs;
+  int *runs, *rows;
+  T* totals;
 
-// reduce_by_key calls store(row, total) for each row that has values.
-template <class T, class Op, class Value, class Store>
-void reduce_by_key(const int* ids, int count, Op op, Value value, Store store) {
-  auto in = reading([=] __device__(int i) -> InRow<T> { return {ids[i], value(i)}; });
-  auto out = writing([=] __device__(int, InRow<T> total) -> void { store(total.row, total.value); });
-  auto combine = [=] __device__(InRow<T> a, InRow<T> b) -> InRow<T> { return {b.row, op(a.value, b.value)}; };
-  auto discard = thrust::make_discard_iterator();
-  CALL_CUB(DeviceReduce::ReduceByKey, ids, discard, in, out, discard, combine, count);
-}
+  ByKey(Case& c, const Rows& level) : ids(c.row_ids(level)), values(level.values), most_runs(std::min(level.count, values)) {
+    runs = c.device<int>(1);
+    rows = c.device<int>(most_runs);
+    totals = c.device<T>(most_runs);
+  }
+
+  // reduce calls store(row, total) for each of those rows.
+  template <class Op, class Value, class Store>
+  void reduce(Op op, Value value, Store store) const {
+    CALL_CUB(DeviceReduce::ReduceByKey, ids, rows, reading(value), totals, runs, op, values);
+    each(most_runs, [store, self = *this] __device__(int run) {
+      if (run < *self.runs) store(self.rows[run], self.totals[run]);
+    });
+  }
+};
 
 // row_of returns the row in [first, last] that holds position i.
 __device__ inline int row_of(const int* offsets, int first, int last, int i) {

@@ -22,10 +22,10 @@ template <class Out, class T, class Op, class Value, class Finish>
 void offer_reductions(Case& c, Rows rows, Out* out, int empty_byte, T identity, Op op, Value value, Finish finish) {
   c.result(out, rows.count);
   auto store = [=] __device__(int row, T total) -> void { out[row] = finish(row, total); };
-  const int* ids = c.row_ids(rows);
+  ByKey<T> by_key(c, rows);
   c.offer("reduce by key", [=] {
     check(cudaMemsetAsync(out, empty_byte, rows.count * sizeof(Out), stream));
-    reduce_by_key<T>(ids, rows.values, op, value, store);
+    by_key.reduce(op, value, store);
   });
   for_team_sizes(rows, [&](auto lanes, const char* name) {
     c.offer(name, [=] { reduce_in_teams<decltype(lanes)::value>(rows, identity, op, value, store); });
@@ -51,10 +51,10 @@ void segment_sum(Case& c) {
 void segment_argmax(Case& c) {
   Rows rows = c.rows(0);
   const float* x = c.input<float>(1);
-  int none = rows.values;
-  auto ranked = [=] __device__(int i) -> Ranked { return {x[i], i}; };
-  auto rank = [=] __device__(int row, Ranked best) -> int64_t { return best.at == none ? -1 : best.at - rows.offsets[row]; };
-  offer_reductions(c, rows, c.device<int64_t>(rows.count), 0xff, Ranked{-INFINITY, none}, Highest{}, ranked, rank);
+  // The highest key has the highest value, and of equals the lowest position.
+  auto key = [=] __device__(int i) -> uint64_t { return uint64_t{ordered(x[i])} << 32 | ~unsigned(i); };
+  auto rank = [=] __device__(int row, uint64_t best) -> int64_t { return best ? ~int(best) - rows.offsets[row] : -1; };
+  offer_reductions(c, rows, c.device<int64_t>(rows.count), 0xff, uint64_t{0}, maximum, key, rank);
 }
 
 template <int kLanes>
@@ -114,11 +114,11 @@ void prune_in_teams(Prune p) {
   });
 }
 
-void prune_by_key(Prune p, const int* ids) {
+void prune_by_key(Prune p, ByKey<float> by_key) {
   int n = p.rows.values;
-  reduce_by_key<float>(
-      ids, n, maximum, [=] __device__(int i) -> float { return p.x[i]; },
-      [=] __device__(int row, float top) -> void { p.limits[row] = top - p.kBeam; });
+  const int* ids = by_key.ids;
+  auto value = [=] __device__(int i) -> float { return p.x[i]; };
+  by_key.reduce(maximum, value, [=] __device__(int row, float top) { p.limits[row] = top - p.kBeam; });
   auto keeps = [=] __device__(int i) -> int { return i < n && p.x[i] > p.limits[ids[i]]; };
   auto scatter = writing([=] __device__(int i, int rank) -> void {
     if (keeps(i)) p.kept[rank] = p.x[i];
@@ -133,8 +133,8 @@ void prune(Case& c) {
   Rows rows = c.rows(0);
   Prune p{rows, c.input<float>(1), c.device<float>(rows.count), c.device<float>(rows.values),
           c.device<int>(rows.values + 1), c.device<int>(rows.count + 1), c.pinned<int>()};
-  const int* ids = c.row_ids(rows);
-  c.offer("by key", [=] { prune_by_key(p, ids); });
+  ByKey<float> by_key(c, rows);
+  c.offer("by key", [=] { prune_by_key(p, by_key); });
   for_team_sizes(rows, [&](auto lanes, const char* name) {
     c.offer(name, [=] { prune_in_teams<decltype(lanes)::value>(p); });
   });
@@ -152,29 +152,21 @@ void softmax_in_teams(Rows rows, const float* x, float* out) {
   });
 }
 
-// Exponentials is the sum of exp(x - top) over some values x, of which top is the highest.
-struct Exponentials {
-  float top, sum;
-
-  __device__ Exponentials operator+(Exponentials b) const {
-    float scale = expf(-fabsf(top - b.top));
-    return top < b.top ? Exponentials{b.top, sum * scale + b.sum} : Exponentials{top, sum + b.sum * scale};
-  }
-};
+void softmax_by_key(ByKey<float> by_key, const float* x, float* tops, float* sums, float* out) {
+  const int* ids = by_key.ids;
+  auto value = [=] __device__(int i) -> float { return x[i]; };
+  auto exponential = [=] __device__(int i) -> float { return expf(x[i] - tops[ids[i]]); };
+  by_key.reduce(maximum, value, [=] __device__(int row, float top) { tops[row] = top; });
+  by_key.reduce(plus, exponential, [=] __device__(int row, float sum) { sums[row] = sum; });
+  each(by_key.values, [=] __device__(int i) { out[i] = exponential(i) / sums[ids[i]]; });
+}
 
 void ragged_softmax(Case& c) {
   Rows rows = c.rows(0);
   const float* x = c.input<float>(1);
-  const int* ids = c.row_ids(rows);
-  float* out = c.device<float>(rows.values);
-  Exponentials* totals = c.device<Exponentials>(rows.count);
-  auto term = [=] __device__(int i) -> Exponentials { return {x[i], 1}; };
-  auto store = [=] __device__(int row, Exponentials total) -> void { totals[row] = total; };
-  auto normalize = [=] __device__(int i) { out[i] = expf(x[i] - totals[ids[i]].top) / totals[ids[i]].sum; };
-  c.offer("by key", [=] {
-    reduce_by_key<Exponentials>(ids, rows.values, plus, term, store);
-    each(rows.values, normalize);
-  });
+  float *tops = c.device<float>(rows.count), *sums = c.device<float>(rows.count), *out = c.device<float>(rows.values);
+  ByKey<float> by_key(c, rows);
+  c.offer("by key", [=] { softmax_by_key(by_key, x, tops, sums, out); });
   for_team_sizes(rows, [&](auto lanes, const char* name) {
     c.offer(name, [=] { softmax_in_teams<decltype(lanes)::value>(rows, x, out); });
   });
