@@ -30,7 +30,7 @@ type Kernel struct {
 
 	carriesFlat bool // some chain runs through the whole walk
 	carriesRows bool // some chain runs along each row
-	tile        int  // the positions whose registers fit the nearest cache
+	tile        int  // positions in a tile, unless the walk is chained
 	cost        int  // of one position, in bytes moved within the cache
 
 	runs, workers sync.Pool

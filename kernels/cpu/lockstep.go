@@ -17,9 +17,12 @@ import (
 // Each takes spare room for twice the tuples that it folds.
 
 const (
-	wideLine = 32 // columns that repay the calls for a line
-	chunk    = 8  // the lines that a long column is cut into
+	wideLine = 256 // columns that repay the calls for a line
+	chunk    = 8   // the lines that a long column is cut into
 )
+
+// manySlabs reports whether the lines of s are narrow, and are best widened by putting its slabs side by side.
+func (s shape) manySlabs() bool { return s.cols < wideLine && s.slabs > max(s.lines/chunk, 1) }
 
 // transpose copies an array of shape s to dst, with its slabs and lines exchanged.
 func (o *operator) transpose(w *worker, dst, src place, s shape) {
@@ -30,7 +33,7 @@ func (o *operator) transpose(w *worker, dst, src place, s shape) {
 
 // scan sets dst, which may be src, to the inclusive scan of each row of s.
 func (o *operator) scan(w *worker, dst, src place, s shape, spare place) {
-	if s.cols < wideLine && s.slabs*s.cols >= wideLine {
+	if s.manySlabs() {
 		o.transpose(w, spare, src, s)
 		o.scanLines(w, spare, spare, 0, s.lines, s.slabs*s.cols)
 		o.transpose(w, dst, spare, shape{s.lines, s.slabs, s.cols})
@@ -83,7 +86,7 @@ func (o *operator) reduce(w *worker, dst, src place, s shape, spare place) {
 	switch {
 	case s.lines == 0:
 		o.reset(w, s.slabs*s.cols, dst)
-	case s.cols < wideLine && s.slabs*s.cols >= wideLine:
+	case s.manySlabs():
 		o.transpose(w, spare, src, s)
 		o.reduceLines(w, dst, spare, s.lines, s.slabs*s.cols)
 	default:
@@ -94,15 +97,19 @@ func (o *operator) reduce(w *worker, dst, src place, s shape, spare place) {
 }
 
 func (o *operator) reduceLines(w *worker, dst, src place, lines, cols int) {
-	o.copy(w, cols, dst, src)
-	for line := 1; line < lines; line++ {
+	if lines == 1 {
+		o.copy(w, cols, dst, src)
+		return
+	}
+	o.combine(w, cols, dst, src, src.plus(cols))
+	for line := 2; line < lines; line++ {
 		o.combine(w, cols, dst, dst, src.plus(line*cols))
 	}
 }
 
 func (o *operator) reduceSlab(w *worker, dst, src place, lines, cols int, spare place) {
 	chunks := lines / chunk
-	if chunks < 2 || cols >= wideLine && !o.commutative {
+	if chunks < 2 || cols >= wideLine {
 		o.reduceLines(w, dst, src, lines, cols)
 		return
 	}

@@ -6,12 +6,13 @@ import (
 )
 
 const (
-	// tileBytes is what the registers of a tile may take of the nearest cache.
-	tileBytes        = 32 << 10
-	minTile, maxTile = 512, 16 << 10
-	// chainedTiles is how many times longer the tiles of a chained walk are. They fill the second
+	// tileBytes is what the registers of a tile should take. Shorter tiles would fit the first
+	// cache, but lose more by their calls than they gain.
+	tileBytes        = 64 << 10
+	minTile, maxTile = 2 << 10, 16 << 10
+	// chainedTiles is how many times longer the tiles of a chained walk are. They still fit the second
 	// cache, so that turns are few.
-	chainedTiles = 8
+	chainedTiles = 4
 	// blockTiles is the number of tiles in a block, where the rows leave it free.
 	blockTiles = 16
 	// manyRows is enough long rows to give each to one worker.

@@ -16,6 +16,7 @@ type kernels struct {
 	compressFor map[key]compressKernel
 	sumWhereFor map[key]sumWhereKernel
 	spreadFor   map[key]spreadKernel
+	reverseFor  map[key]reverseKernel
 	gatherFor   map[key]gatherKernel // by the elements' type and the indices'
 	positions   compressKernel
 	iota, ranks func(dst, mask *byte, rounds int, start int64) (next int64)
@@ -57,6 +58,11 @@ type (
 		run   func(dst, values *byte, ends *int32, rows int)
 		lanes int
 	}
+	// reverseKernel needs at least one round, and takes the start of the source's last.
+	reverseKernel struct {
+		run   func(dst, last *byte, rounds int)
+		lanes int
+	}
 	// gatherKernel needs at least one round, and an n that fits the type of the indices.
 	gatherKernel struct {
 		run   func(dst, src, at *byte, n, rounds int)
@@ -74,7 +80,7 @@ func newKernels(sets ...func(*kernels)) *kernels {
 	s := &kernels{
 		mapFor: map[key]mapKernel{}, reduceFor: map[key]reduceKernel{}, findFor: map[key]findKernel{},
 		scanFor: map[key]scanKernel{}, compressFor: map[key]compressKernel{}, sumWhereFor: map[key]sumWhereKernel{},
-		spreadFor: map[key]spreadKernel{}, gatherFor: map[key]gatherKernel{},
+		spreadFor: map[key]spreadKernel{}, gatherFor: map[key]gatherKernel{}, reverseFor: map[key]reverseKernel{},
 	}
 	for _, add := range sets {
 		add(s)

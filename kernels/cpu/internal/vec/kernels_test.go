@@ -217,7 +217,7 @@ func TestQuotientsAgree(t *testing.T) {
 	})
 }
 
-func TestGathersAndSpreadsAgree(t *testing.T) {
+func TestMovesAgree(t *testing.T) {
 	for _, typ := range []elem.Type{elem.I32, elem.I64} {
 		sameOnEverySet(t, "gather", func(s *kernels, r random, n int) []elem.Scalar {
 			move, src, dst := s.movers()[typ.Size()], r.values(typ, 100, 9), r.values(typ, 2*n, 9)
@@ -227,6 +227,11 @@ func TestGathersAndSpreadsAgree(t *testing.T) {
 			}
 			move.Gather32(pointer(dst), pointer(src), 100, narrow)
 			move.Gather(unsafe.Add(pointer(dst), n*typ.Size()), pointer(src), 100, wide)
+			return scalars(dst)
+		})
+		sameOnEverySet(t, "reverse", func(s *kernels, r random, n int) []elem.Scalar {
+			dst := r.values(typ, n, 9)
+			s.movers()[typ.Size()].Reverse(pointer(dst), pointer(r.values(typ, n, 9)), n)
 			return scalars(dst)
 		})
 		sameOnEverySet(t, "spread", func(s *kernels, r random, n int) []elem.Scalar {

@@ -54,6 +54,40 @@ loop:
 	VZEROUPPER
 	RET
 
+// func mulI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// Requires: AVX
+TEXT ·mulI8AVX2(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x20, SI
+	MOVQ rounds+56(FP), DI
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Y1
+	ADDQ         SI, BX
+	VPBROADCASTQ wordff00ff00ff00ff<>+0(SB), Y2
+	VPMULLW      Y0, Y1, Y3
+	VPAND        Y2, Y3, Y3
+	VPSRLW       $0x08, Y0, Y0
+	VPANDN       Y1, Y2, Y1
+	VPMULLW      Y0, Y1, Y0
+	VPOR         Y3, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         DI
+	JNZ          loop
+	VZEROUPPER
+	RET
+
+DATA wordff00ff00ff00ff<>+0(SB)/8, $0x00ff00ff00ff00ff
+GLOBL wordff00ff00ff00ff<>(SB), RODATA|NOPTR, $8
+
 // func addI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
 // Requires: AVX
 TEXT ·addI16AVX2(SB), NOSPLIT, $0-64
@@ -6481,6 +6515,27 @@ round:
 	VZEROUPPER
 	RET
 
+// func reverseI32AVX2(dst *byte, last *byte, rounds int)
+// Requires: AVX
+TEXT ·reverseI32AVX2(SB), NOSPLIT, $0-24
+	MOVQ      dst+0(FP), AX
+	MOVQ      last+8(FP), CX
+	VPMOVZXBD word1020304050607<>+0(SB), Y0
+	MOVQ      rounds+16(FP), DX
+
+loop:
+	VPERMD  (CX), Y0, Y1
+	VMOVUPS Y1, (AX)
+	SUBQ    $0x20, CX
+	ADDQ    $0x00000020, AX
+	DECQ    DX
+	JNZ     loop
+	VZEROUPPER
+	RET
+
+DATA word1020304050607<>+0(SB)/8, $0x0001020304050607
+GLOBL word1020304050607<>(SB), RODATA|NOPTR, $8
+
 // func spreadI64AVX2(dst *byte, values *byte, ends *int32, rows int)
 // Requires: AVX
 TEXT ·spreadI64AVX2(SB), NOSPLIT, $0-32
@@ -6513,6 +6568,27 @@ round:
 	JNZ     loop
 	VZEROUPPER
 	RET
+
+// func reverseI64AVX2(dst *byte, last *byte, rounds int)
+// Requires: AVX
+TEXT ·reverseI64AVX2(SB), NOSPLIT, $0-24
+	MOVQ      dst+0(FP), AX
+	MOVQ      last+8(FP), CX
+	VPMOVZXBD word100030205040706<>+0(SB), Y0
+	MOVQ      rounds+16(FP), DX
+
+loop:
+	VPERMD  (CX), Y0, Y1
+	VMOVUPS Y1, (AX)
+	SUBQ    $0x20, CX
+	ADDQ    $0x00000020, AX
+	DECQ    DX
+	JNZ     loop
+	VZEROUPPER
+	RET
+
+DATA word100030205040706<>+0(SB)/8, $0x0100030205040706
+GLOBL word100030205040706<>(SB), RODATA|NOPTR, $8
 
 // func addI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
 // Requires: AVX

@@ -41,13 +41,14 @@ func MoverOf(size int) Mover { return movers[size] }
 type mover[T any] struct {
 	compress           compressKernel
 	spread             spreadKernel
+	reverse            reverseKernel
 	gather32, gather64 gatherKernel
 }
 
 func newMover[T elem.Native](s *kernels) Mover {
 	t := elem.TypeOf[T]()
 	return &mover[T]{
-		s.compressFor[key{elem.Where, t, t}], s.spreadFor[key{elem.Cast, t, t}],
+		s.compressFor[key{elem.Where, t, t}], s.spreadFor[key{elem.Cast, t, t}], s.reverseFor[key{elem.Cast, t, t}],
 		s.gatherFor[key{elem.Cast, t, elem.I32}], s.gatherFor[key{elem.Cast, t, elem.I64}],
 	}
 }
@@ -117,65 +118,16 @@ func (*mover[T]) Space(dst, src unsafe.Pointer, n, stride int) {
 		copy(to, from)
 		return
 	}
+	moveStrided(to, from, axis{n, stride, 1})
+}
+
+func (m *mover[T]) Reverse(dst, src unsafe.Pointer, n int) {
+	to, from := slice[T](dst, n), slice[T](src, n)
+	if k := m.reverse; k.run != nil && n >= k.lanes {
+		k.run((*byte)(dst), firstByte(from[n-k.lanes:]), n/k.lanes)
+		from = from[:n%k.lanes]
+	}
 	for i, x := range from {
-		to[i*stride] = x
-	}
-}
-
-func (*mover[T]) Reverse(dst, src unsafe.Pointer, n int) {
-	to := slice[T](dst, n)
-	for i, x := range slice[T](src, n) {
 		to[n-1-i] = x
-	}
-}
-
-func (*mover[T]) Transpose(dst, src unsafe.Pointer, a, b, run int) {
-	const band = 64 // of the source's lines, so that each is read from the nearest cache
-	to, from := slice[T](dst, a*b*run), slice[T](src, a*b*run)
-	switch {
-	case run == 1 && b == 8:
-		unzip(to, unsafe.Slice((*[8]T)(src), a))
-		return
-	case run == 1 && a == 8:
-		zip(unsafe.Slice((*[8]T)(dst), b), from)
-		return
-	}
-	for top := 0; top < a; top += band {
-		height := min(band, a-top)
-		for j := range b {
-			for k := range run {
-				out, in := (j*a+top)*run+k, (top*b+j)*run+k
-				for range height {
-					to[out] = from[in]
-					out, in = out+run, in+b*run
-				}
-			}
-		}
-	}
-}
-
-func quarters[T any](s []T, n int) (a, b, c, d []T) {
-	return s[:n], s[n:][:n], s[2*n:][:n], s[3*n:][:n]
-}
-
-// unzip writes the columns of src one after another. Four at a time fit the registers.
-func unzip[T any](dst []T, src [][8]T) {
-	for _, first := range [...]int{0, 4} {
-		a, b, c, d := quarters(dst[first*len(src):], len(src))
-		for i := range src {
-			x := (*[4]T)(src[i][first&4:])
-			a[i], b[i], c[i], d[i] = x[0], x[1], x[2], x[3]
-		}
-	}
-}
-
-// zip undoes unzip.
-func zip[T any](dst [][8]T, src []T) {
-	for _, first := range [...]int{0, 4} {
-		a, b, c, d := quarters(src[first*len(dst):], len(dst))
-		for i := range dst {
-			x := (*[4]T)(dst[i][first&4:])
-			x[0], x[1], x[2], x[3] = a[i], b[i], c[i], d[i]
-		}
 	}
 }

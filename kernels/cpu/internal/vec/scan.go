@@ -55,7 +55,7 @@ func (f *folder[O, T, A]) Scan(dst, src unsafe.Pointer, n int, heads []byte, car
 	}
 	total := *(*A)(carry)
 	for i := done; i < n; i++ {
-		if heads[i&headsMask]&1 != 0 {
+		if headsMask != 0 && heads[i]&1 != 0 {
 			total = f.identity
 		}
 		total = join[O](total, A(values[i]))

@@ -11,6 +11,8 @@ func (s *kernels) addAVX2() {
 	s.mapFor[key{elem.Add, elem.U8, elem.U8}] = mapKernel{addI8AVX2, 32}
 	s.mapFor[key{elem.Sub, elem.I8, elem.I8}] = mapKernel{subI8AVX2, 32}
 	s.mapFor[key{elem.Sub, elem.U8, elem.U8}] = mapKernel{subI8AVX2, 32}
+	s.mapFor[key{elem.Mul, elem.I8, elem.I8}] = mapKernel{mulI8AVX2, 32}
+	s.mapFor[key{elem.Mul, elem.U8, elem.U8}] = mapKernel{mulI8AVX2, 32}
 	s.mapFor[key{elem.Add, elem.I16, elem.I16}] = mapKernel{addI16AVX2, 16}
 	s.mapFor[key{elem.Add, elem.U16, elem.U16}] = mapKernel{addI16AVX2, 16}
 	s.mapFor[key{elem.Sub, elem.I16, elem.I16}] = mapKernel{subI16AVX2, 16}
@@ -215,7 +217,9 @@ func (s *kernels) addAVX2() {
 	s.iota = iotaAVX2
 	s.ranks = ranksAVX2
 	s.spreadFor[key{elem.Cast, elem.I32, elem.I32}] = spreadKernel{spreadI32AVX2, 32}
+	s.reverseFor[key{elem.Cast, elem.I32, elem.I32}] = reverseKernel{reverseI32AVX2, 8}
 	s.spreadFor[key{elem.Cast, elem.I64, elem.I64}] = spreadKernel{spreadI64AVX2, 32}
+	s.reverseFor[key{elem.Cast, elem.I64, elem.I64}] = reverseKernel{reverseI64AVX2, 4}
 }
 
 func (s *kernels) addAVX512() {
@@ -428,6 +432,7 @@ func (s *kernels) addAVX512() {
 
 func addI8AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func subI8AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
+func mulI8AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func addI16AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func subI16AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func mulI16AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
@@ -576,7 +581,9 @@ func positionsAVX2(dst, src, mask *byte, room int, start int64) (read, written i
 func iotaAVX2(dst, mask *byte, rounds int, start int64) (next int64)
 func ranksAVX2(dst, mask *byte, rounds int, start int64) (next int64)
 func spreadI32AVX2(dst, values *byte, ends *int32, rows int)
+func reverseI32AVX2(dst, last *byte, rounds int)
 func spreadI64AVX2(dst, values *byte, ends *int32, rows int)
+func reverseI64AVX2(dst, last *byte, rounds int)
 func addI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func subI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func mulI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)

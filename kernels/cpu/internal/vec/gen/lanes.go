@@ -68,7 +68,7 @@ func chooseBits(condition, yes, no register) register {
 
 // combines reports whether combine can do the operation on vectors of s.
 func (s *isa) combines(operation string, t kind) bool {
-	return operation != "Mul" || t.isFloat() || t.size == 2 || t.size == 4 || t.size == 8 && s.is512()
+	return operation != "Mul" || t != i64 || s.is512()
 }
 
 // combine returns the last instruction of Add, Sub, Mul, Div, Min or Max, having emitted any others.
@@ -79,6 +79,12 @@ func combine(operation string, t kind, a, b register) instruction {
 		return floatExtreme(operation, t, a, b)
 	case t.isFloat():
 		return op(t.spell(map[string]string{"Add": "VADD#", "Sub": "VSUB#", "Mul": "VMUL#", "Div": "VDIV#"}[operation]), b, a)
+	case operation == "Mul" && t.size == 1:
+		// Words multiply the even bytes in their low halves, and the odd ones in their high halves.
+		lows := splat(i16.repeat(0xff), sizeOf(a))
+		even := logic("VPAND", op("VPMULLW", a, b).like(a), lows)
+		odd := op("VPMULLW", op("VPSRLW", imm(8), a).like(a), logic("VPANDN", lows, b)).like(a)
+		return op(bitwise("VPOR", a), even, odd)
 	case extreme && t.size == 8 && sizeOf(a) < 64:
 		if operation == "Min" {
 			return choose(t, compare(less, t, a, b), a, b)

@@ -11,6 +11,8 @@ func (s *isa) moves() {
 		if s.is512() {
 			s.gather(t, i32)
 			s.gather(t, i64)
+		} else {
+			s.reverse(t)
 		}
 	}
 }
@@ -53,4 +55,17 @@ func (s *isa) gather(t, index kind) {
 		})
 	})
 	s.list("gather", function, "Cast", t, index, lanes)
+}
+
+func (s *isa) reverse(t kind) {
+	function := s.function("reverse", "reverse"+t.name, func() {
+		dst, last := param("dst"), param("last")
+		order := convert(word(map[kind]uint64{i32: 0x0001020304050607, i64: 0x0100030205040706}[t]), i32, u8, 8)
+		repeat(param("rounds"), func() {
+			store(op("VPERMD", at(last), order).like(order), at(dst), s.bytes)
+			build.SUBQ(imm(s.bytes), last)
+			advance(dst, s.bytes)
+		})
+	})
+	s.list("reverse", function, "Cast", t, t, s.bytes/t.size)
 }

@@ -1,0 +1,227 @@
+package cpu
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/host"
+)
+
+func useCores(t *testing.T, n int) {
+	before := runtime.GOMAXPROCS(n)
+	t.Cleanup(func() { runtime.GOMAXPROCS(before) })
+}
+
+func generate[T any](n int, next func(*rand.Rand) T) []T {
+	r, x := rand.New(rand.NewPCG(uint64(n), 2)), make([]T, n)
+	for i := range x {
+		x[i] = next(r)
+	}
+	return x
+}
+
+// checkRowFolds scans and reduces rows, each given as its positions, by an operator for which order matters.
+func checkRowFolds(t *testing.T, s *sketch, n int, rows [][]int) {
+	x := generate(2*n, func(r *rand.Rand) uint32 { return r.Uint32() | 1 })
+	a, b := x[:n], x[n:]
+	fold := instr{Code: fusion.Reduce, Operator: s.composing(), Args: []*instr{load(s, a), load(s, b)}}
+	totals := store[uint32](s, s.secondField(fusion.InPerRow, fold), len(rows))
+	fold.Code, fold.ByRow, fold.Exclusive = fusion.Scan, true, true
+	scanned := store[uint32](s, s.secondField(fusion.InLanes, fold), n)
+	sums := store[uint32](s, s.add(fusion.InPerRow, instr{Code: fusion.Reduce, Type: elem.U32, Operator: summing, Args: fold.Args[1:]}), len(rows))
+	require.Nil(t, s.run(t))
+
+	wantTotals, wantSums, wantScanned := make([]uint32, len(rows)), make([]uint32, len(rows)), make([]uint32, n)
+	for r, row := range rows {
+		for _, i := range row {
+			wantTotals[r], wantSums[r] = wantTotals[r]*a[i]+b[i], wantSums[r]+b[i]
+		}
+		if s.Reverse {
+			slices.Reverse(row)
+		}
+		running := uint32(0)
+		for _, i := range row {
+			wantScanned[i], running = running, running*a[i]+b[i]
+		}
+	}
+	assert.True(t, slices.Equal(wantTotals, totals), "totals")
+	assert.True(t, slices.Equal(wantSums, sums), "sums")
+	assert.True(t, slices.Equal(wantScanned, scanned), "scan")
+}
+
+func TestRowsAlongAnAxisKeepTheirOrder(t *testing.T) {
+	useCores(t, 4)
+	for _, dims := range []shape{
+		{1, 0, 5}, {3000, 0, 1}, {0, 4, 4}, {1, 1, 1}, {9001, 3, 1}, {2, 70001, 1}, {70, 2100, 1}, {5003, 4, 3},
+		{2, 30011, 3}, {1, 3001, 33}, {2, 70, 1000}, {2, 5, 9001}, {3, 40, 9}, {65, 800, 3},
+	} {
+		for _, reverse := range []bool{false, true} {
+			t.Run(fmt.Sprint(dims, reverse), func(t *testing.T) {
+				s, rows := newSketch(dims.size()), make([][]int, dims.slabs*dims.cols)
+				s.Reverse = reverse
+				s.Rows = &fusion.Rows{Count: s.index(len(rows)), Width: s.index(dims.lines), Stride: s.index(dims.cols), Strided: dims.cols > 1}
+				for i := range dims.size() {
+					r := i/(dims.lines*dims.cols)*dims.cols + i%dims.cols
+					rows[r] = append(rows[r], i)
+				}
+				checkRowFolds(t, s, dims.size(), rows)
+			})
+		}
+	}
+}
+
+func TestRowsAtOffsetsKeepTheirOrder(t *testing.T) {
+	useCores(t, 4)
+	for name, lengths := range map[string][]int{
+		"none":  nil,
+		"giant": {0, 100003, 0},
+		"tiny":  generate(30000, func(r *rand.Rand) int { return r.IntN(4) }),
+		"empty": generate(100000, func(r *rand.Rand) int { return r.IntN(20000) / 19999 * 9000 }),
+	} {
+		t.Run(name, func(t *testing.T) {
+			offsets, rows, n := []int32{0}, make([][]int, len(lengths)), 0
+			for r, length := range lengths {
+				for range length {
+					rows[r], n = append(rows[r], n), n+1
+				}
+				offsets = append(offsets, int32(n))
+			}
+			s := newSketch(n)
+			s.rowsAt(host.VectorOf(offsets))
+			checkRowFolds(t, s, n, rows)
+		})
+	}
+}
+
+func TestGarbageOffsetsStillVisitEveryPositionAndRowOnce(t *testing.T) {
+	useCores(t, 4)
+	const n, count = 200000, 50000
+	for _, garbage := range []func(*rand.Rand) int64{
+		func(r *rand.Rand) int64 { return r.Int64N(n) },
+		func(r *rand.Rand) int64 { return int64(r.Uint64()) },
+		func(*rand.Rand) int64 { return math.MinInt64 },
+	} {
+		s := newSketch(n)
+		s.rowsAt(host.VectorOf(generate(count+1, garbage)))
+		position, id := s.position(), s.lane(instr{Code: fusion.RowID, Type: elem.Index})
+		store[int64](s, s.lane(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, ByRow: true, Args: []*instr{id}}), n)
+		total := store[int64](s, s.add(fusion.InFinal, instr{Code: fusion.Reduce, Type: elem.Index, Operator: summing, Args: []*instr{position}}), 1)
+		rows := store[int64](s, s.add(fusion.InPerRow, instr{Code: fusion.Position, Type: elem.Index}), count)
+		require.Nil(t, s.run(t))
+		assert.EqualValues(t, n*(n-1)/2, total[0])
+		assert.True(t, slices.IsSorted(rows) && len(slices.Compact(rows)) == count)
+	}
+}
+
+func TestAccessesStayInsideTheirBuffers(t *testing.T) {
+	s := newSketch(6)
+	x := []int32{9, 1, 2, 3, 9}[1:4]
+	out := store[int32](s, load(s, x, s.index(-1)), 7)
+	s.memory[len(s.memory)-1] = host.VectorOf(out[:3])
+	whole := store[int32](s, load(s, x, s.index(-1)), 6)
+	require.Nil(t, s.run(t))
+	assert.Equal(t, []int32{0, 1, 2, 0, 0, 0, 0}, out)
+	assert.Equal(t, []int32{0, 1, 2, 3, 0, 0}, whole)
+}
+
+func TestTheLeastCheckAndThenPositionIsReported(t *testing.T) {
+	useCores(t, 4)
+	s := newSketch(1 << 21)
+	position := s.position()
+	for check, from := range []int{1 << 21, 1500001, 7} {
+		bad, value := s.apply(elem.Ge, elem.Bool, position, s.index(from)), s.apply(elem.Neg, elem.Index, position)
+		s.lane(instr{Code: fusion.Check, Index: check, Args: []*instr{bad, position, value}})
+	}
+	assert.Equal(t, &Failure{Check: 1, Position: 1500001, Values: [2]int64{-1500001}}, s.run(t))
+}
+
+func TestPositionsPassTwoToThe32(t *testing.T) {
+	if testing.Short() || math.MaxInt == math.MaxInt32 {
+		t.Skip("walks 2^32 positions")
+	}
+	n := math.MaxInt>>31 + 1000
+	s := newSketch(n)
+	position := s.position()
+	late := s.apply(elem.Gt, elem.Bool, position, s.index(n-3))
+	rank := s.lane(instr{Code: fusion.Rank, Type: elem.Index, Mask: s.apply(elem.Ne, elem.Bool, position, s.index(5))})
+	s.lane(instr{Code: fusion.Check, Args: []*instr{late, position, rank}})
+	assert.Equal(t, &Failure{Position: int64(n - 2), Values: [2]int64{int64(n - 3)}}, s.run(t))
+}
+
+func runningSum(x []float32) (s *sketch, sums, total []float32) {
+	s = newSketch(len(x))
+	fold := instr{Code: fusion.Scan, Type: elem.F32, Operator: summing, Args: []*instr{load(s, x)}}
+	sums = store[float32](s, s.lane(fold), len(x))
+	fold.Code = fusion.Reduce
+	return s, sums, store[float32](s, s.add(fusion.InFinal, fold), 1)
+}
+
+func TestConcurrentRunsOnManyCoresGiveTheBitsOfOne(t *testing.T) {
+	x := generate(500009, func(r *rand.Rand) float32 { return float32(r.NormFloat64() * math.Exp(r.Float64()*60)) })
+	useCores(t, 1)
+	s, wantSums, wantTotal := runningSum(x)
+	s.run(t)
+
+	useCores(t, 8)
+	k := Compile(&s.Program)
+	var runs sync.WaitGroup
+	for range 6 {
+		runs.Go(func() {
+			own, sums, total := runningSum(x)
+			_, err := k.Run(t.Context(), nil, own.memory)
+			assert.NoError(t, err)
+			assert.True(t, slices.Equal(wantSums, sums))
+			assert.Equal(t, wantTotal, total)
+		})
+	}
+	runs.Wait()
+}
+
+// expiring is a context that is cancelled after being asked some number of times.
+type expiring struct {
+	context.Context
+	left atomic.Int64
+}
+
+func (c *expiring) Err() error {
+	if c.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestCancellingEndsAnEndlessWalk(t *testing.T) {
+	useCores(t, 4)
+	s := newSketch(math.MaxInt >> 3)
+	s.lane(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, Args: []*instr{s.position()}})
+	k := Compile(&s.Program)
+	for range 3 {
+		ctx := &expiring{Context: t.Context()}
+		ctx.left.Store(50)
+		_, err := k.Run(ctx, nil, nil)
+		assert.ErrorIs(t, err, context.Canceled)
+	}
+}
+
+func TestASmallRunLeavesNoGarbage(t *testing.T) {
+	s, _, _ := runningSum(make([]float32, 1000))
+	k := Compile(&s.Program)
+	r, ctx := newRun(k), t.Context() // the race detector makes a pool drop what it holds
+	assert.Zero(t, testing.AllocsPerRun(20, func() {
+		r.bind(ctx, nil, s.memory)
+		_, _ = r.execute()
+		r.unbind()
+	}))
+}
