@@ -60,7 +60,7 @@ func (l *lowering) dimensions(dims []Int, size *ir.Node) []*ir.Node {
 	if open < 0 {
 		return lengths
 	}
-	return slices.Insert(lengths, open, l.divideLength(size, l.Product(lengths...)))
+	return slices.Insert(lengths, open, l.divideLength(l.Cancel(size, l.Product(lengths...))))
 }
 
 // divideLength returns how many times the length d goes into the length n.

@@ -10,9 +10,10 @@ func TestRegressions(t *testing.T) {
 		"a scan down columns that is carried in a wider type": with(matrix).compute("cumsum(m, axis=0, reverse=True)"),
 		"a gather from a map that is also an output":          with(vector).compute("big: x > 1", "big[n // 2:]"),
 		"rows that start at flags among what a filter left":   with(vector).compute("_kept: diff(x[x > 0])", "a, b: run_lengths(_kept)", "runs(a, b)"),
+		"a reshape by the length that a filter left":          with(vector).compute("_kept: x[x > 0]", "cumsum(reshape(_kept, (len(_kept), -1)), axis=0)"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			agree(t, p, layout{n: 9, r: 3, c: 2, k: 4}, layout{n: 5000, r: 300, c: 33, k: 70, rows: "skewed", seed: 1})
+			agree(t, p, layout{n: 9, r: 3, c: 2, k: 4}, layout{n: 200_000, r: 300, c: 33, k: 70, rows: "skewed", seed: 1})
 		})
 	}
 }

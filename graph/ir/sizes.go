@@ -12,18 +12,7 @@ func (b *Builder) Size(n int64) *Node { return b.Const(elem.Int(elem.Index, n)) 
 
 // Product multiplies lengths. However they are ordered or grouped, it gives the same node.
 func (b *Builder) Product(lengths ...*Node) *Node {
-	product, factors := b.Size(1), []*Node(nil)
-	for todo := slices.Clone(lengths); len(todo) > 0; todo = todo[1:] {
-		switch n := todo[0]; {
-		case n.Op == elem.MulSize:
-			todo = append(todo, n.Args...)
-		case n.Kind == Const:
-			product = b.Map(elem.MulSize, product, n)
-		default:
-			factors = append(factors, n)
-		}
-	}
-	slices.SortFunc(factors, func(x, y *Node) int { return x.ID - y.ID })
+	product, factors := b.factorize(lengths)
 	for _, f := range factors {
 		if product.Is(1) {
 			product = f
@@ -32,6 +21,39 @@ func (b *Builder) Product(lengths ...*Node) *Node {
 		}
 	}
 	return product
+}
+
+// factorize splits a product of lengths into a constant and the other factors, in order of ID.
+func (b *Builder) factorize(lengths []*Node) (constant *Node, factors []*Node) {
+	constant = b.Size(1)
+	for todo := slices.Clone(lengths); len(todo) > 0; todo = todo[1:] {
+		switch n := todo[0]; {
+		case n.Op == elem.MulSize:
+			todo = append(todo, n.Args...)
+		case n.Kind == Const:
+			constant = b.Map(elem.MulSize, constant, n)
+		default:
+			factors = append(factors, n)
+		}
+	}
+	slices.SortFunc(factors, func(x, y *Node) int { return x.ID - y.ID })
+	return constant, factors
+}
+
+// Cancel returns the lengths n and d without the factors that they share and that only the data can
+// tell. The bound of their quotient then does not count those factors.
+func (b *Builder) Cancel(n, d *Node) (*Node, *Node) {
+	topConstant, top := b.factorize([]*Node{n})
+	bottomConstant, bottom := b.factorize([]*Node{d})
+	bottom = slices.DeleteFunc(bottom, func(f *Node) bool {
+		i := slices.Index(top, f)
+		if i < 0 || f.Host {
+			return false
+		}
+		top = slices.Delete(top, i, i+1)
+		return true
+	})
+	return b.Product(append(top, topConstant)...), b.Product(append(bottom, bottomConstant)...)
 }
 
 // Limit makes a length of the I64 or Index scalar n, by clamping it between 0 and the length most.
