@@ -46,12 +46,12 @@ func TestEmulatorCatchesPlantedBugs(t *testing.T) {
 		{name: "none"},
 		// It is right whenever blocks happen to run in order, as they mostly do on a real GPU.
 		{"a look-back that does not wait", "if (ballot(missing) <= closed) return value;", "return value;", "want"},
-		{"a write past the end", "if (has(at)) to.write(rank() + offset, value);", "if (has(at)) to.data[rank() + offset + 1] = value;", "outside"},
+		{"a write one place too far", "reinterpret_cast<Bits<Stored>*>(data) + at,", "reinterpret_cast<Bits<Stored>*>(data) + at + 1,", "outside"},
 	} {
 		t.Run(bug.name, func(t *testing.T) {
 			t.Parallel()
 			plant := emulator.Edited(func(source string) string {
-				assert.Contains(t, source, bug.right)
+				assert.True(t, strings.Contains(source, bug.right), "the source has changed, and the bug needs another place")
 				return strings.Replace(source, bug.right, bug.wrong, 1)
 			})
 			fused := compile(t, emulated(t, 1, plant), p.load(t).Graph)[:1]

@@ -50,6 +50,7 @@ func TestFaultsAndGuards(t *testing.T) {
 		{"a where guards a gather", []string{"where(i >= 0, x[i], 0)"}, ""},
 		{"wheres nest", []string{"where(i < 0, 0, where(d != 0, x[i] % d, 1))"}, ""},
 		{"a where guards a scalar", []string{"where(x > 99, 6 // (n - n), x)"}, ""},
+		{"a where guards an empty reduction", []string{"_none: x[x > 99]", "where(len(_none) > 0, max(_none), 0)"}, ""},
 		{"a step that no output needs never runs", []string{"_q: x // d", "sum(x)"}, ""},
 	} {
 		t.Run(test.name, func(t *testing.T) {

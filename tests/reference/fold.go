@@ -93,10 +93,11 @@ func (o operator) reduce(c *call) any {
 	x := c.operand(o.typing)
 	rules[o.rule].typing(x.Type)
 	c.element("initial", x.Type, Int(0))
+	result := c.collapse(x, x.Type, func(line []Number) Number { return o.prefixes(c, x.Type, line)[len(line)] })
 	if o.floats == nil && c.keywords["initial"] == nil {
-		c.checkNotEmpty(x)
+		return c.spoilIfEmpty(result)
 	}
-	return c.collapse(x, x.Type, func(line []Number) Number { return o.prefixes(c, x.Type, line)[len(line)] })
+	return result
 }
 
 // domain returns x and the axis that the call names, or x made flat if it names none.
@@ -107,11 +108,15 @@ func (c *call) domain(x *Value) (*Value, int) {
 	return x, c.axisOf(x, 0)
 }
 
-func (c *call) checkNotEmpty(x *Value) {
-	if x, axis := c.domain(x); !x.IsList() && x.Shape[axis] == 0 {
-		requireSettled(len(x.lanes(axis)) > 0, "there is no row to be empty")
-		c.check(false, "empty")
+// spoilIfEmpty makes every element of a reduction's result faulty if it reduced an empty axis of an array.
+func (c *call) spoilIfEmpty(result *Value) *Value {
+	if x, axis := c.domain(c.value(0)); !x.IsList() && x.Shape[axis] == 0 {
+		requireSettled(len(result.Data) > 0, "there is no row to be empty")
+		for i := range result.Data {
+			result.Data[i].fault = c.fault("empty", -1)
+		}
 	}
+	return result
 }
 
 // collapse replaces each line of x with one element.
@@ -146,8 +151,7 @@ func statistic(typing func(Type) Type, f func(Type, []Number) Number) func(*call
 }
 
 func (c *call) argBest(better func(a, b Number) bool) *Value {
-	c.checkNotEmpty(c.value(0))
-	return c.collapse(c.value(0), "i64", func(line []Number) Number {
+	return c.spoilIfEmpty(c.collapse(c.value(0), "i64", func(line []Number) Number {
 		best := -1
 		for i, n := range line {
 			if best < 0 || !line[best].isNaN() && (n.isNaN() || better(n, line[best])) {
@@ -155,7 +159,7 @@ func (c *call) argBest(better func(a, b Number) bool) *Value {
 			}
 		}
 		return Int(best)
-	})
+	}))
 }
 
 func (c *call) softmax() any {
