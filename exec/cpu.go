@@ -99,7 +99,6 @@ type cpuKernels struct {
 }
 
 func (k *cpuKernels) launcher(l lane, f *frame) (launcher, error) {
-	f.placeReports(alignedBytes(int64(len(f.reports) * reportBytes)))
 	c := &cpuLauncher{frame: f, counts: l.(*cpuLane).counts}
 	k.mu.Lock()
 	defer k.mu.Unlock()

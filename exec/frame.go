@@ -37,21 +37,14 @@ func newFrame(r *run, p *plan) (_ *frame, err error) {
 	for _, n := range p.scalars {
 		f.values[n.ID] = n.Value // the constants stay
 	}
+	for _, b := range p.reports {
+		cell := hostMemory(alignedBytes(int64(b.Type.Size())))
+		f.vectors[b.ID] = vector{typ: stored(b.Type), len: 1, block: &block{memory: cell}}
+	}
 	if f.launcher, err = r.program.kernels.launcher(r.lane, f); err != nil {
 		return nil, err
 	}
 	return f, nil
-}
-
-// reportBytes is the room for one report.
-const reportBytes = 16
-
-// placeReports puts the reports in memory that both the kernels and the host can reach.
-func (f *frame) placeReports(memory []byte) {
-	for i, b := range f.reports {
-		cell := hostMemory(memory[i*reportBytes:][:reportBytes])
-		f.vectors[b.ID] = vector{typ: stored(b.Type), len: 1, block: &block{memory: cell}}
-	}
 }
 
 // size returns the value of a Host integer.
@@ -243,9 +236,12 @@ func (f *frame) scalar(r *planResult) elem.Scalar {
 	return elem.Load(r.node.Type, f.vectors[r.buffer.ID].block.host)
 }
 
-// reported returns an integer among the plan's results, after a launch.
-func (f *frame) reported(n *ir.Node) int64 {
-	return f.scalar(&planResult{node: n, buffer: f.Results[n]}).Int()
+// count returns a 64-bit integer among the plan's results, after a launch.
+func (f *frame) count(r *planResult) int64 {
+	if r.buffer == nil {
+		return f.size(r.node)
+	}
+	return elem.Slice[int64](f.vectors[r.buffer.ID].block.host)[0]
 }
 
 // length returns the true number of elements in a part of the outputs, after a launch.
@@ -253,7 +249,7 @@ func (f *frame) length(r *planResult) int64 {
 	if r.length == nil {
 		return 1
 	}
-	return f.scalar(r.length).Int() + r.extra
+	return f.count(r.length) + r.extra
 }
 
 func (t *target) tooSmall(need int64) error {

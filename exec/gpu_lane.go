@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"sync/atomic"
 	"time"
 
 	"github.com/weft/weft/internal/driver"
@@ -69,15 +68,15 @@ func (l *gpuLane) post(dst *block, data []byte) (err error) {
 	return l.driver.Upload(dst.address, pinned, l.stream)
 }
 
-// wait waits for the stream, or until ctx ends. If done is not nil, the last kernel sets it.
+// wait waits for the stream, or until ctx ends. If done is not nil, it sees the last kernel finish.
 //
 // Watching done is quicker than asking the driver, and asking is quicker than handing the wait to
 // a goroutine, which only a long run that can be cancelled is left with.
-func (l *gpuLane) wait(ctx context.Context, done *uint32) error {
+func (l *gpuLane) wait(ctx context.Context, done func() bool) error {
 	switch {
 	case l.watched:
 	case done != nil:
-		l.queued = !poll(ctx, func() bool { return atomic.LoadUint32(done) != 0 })
+		l.queued = !poll(ctx, done)
 	case ctx.Done() != nil:
 		l.queued = !poll(ctx, l.idle)
 	}

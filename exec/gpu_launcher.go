@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/weft/weft/graph/ir"
@@ -16,10 +17,11 @@ import (
 )
 
 const (
-	// recordBytes is the room for the record, which the reports follow.
-	recordBytes = (int(unsafe.Sizeof(cuda.Record{})) + reportBytes - 1) / reportBytes * reportBytes
 	// signalBlocks is the most blocks for which setting the done word costs less than it saves.
 	signalBlocks = 1024
+
+	recordBytes     = int(unsafe.Sizeof(cuda.Record{}))
+	cudaReportBytes = int(unsafe.Sizeof(cuda.Report{}))
 )
 
 // gpuLauncher replays a frame's kernels as one CUDA graph.
@@ -31,18 +33,16 @@ type gpuLauncher struct {
 	last    *node // the one that ends after all others, if any does
 	graph   driver.Graph
 
-	pinned []byte
-	record *cuda.Record
-	lock   zeroed
+	pinned  []byte
+	record  *cuda.Record
+	reports []cuda.Report // those of the frame; they follow the record
+	lock    zeroed
 
-	version   int     // of the frame's sizes that the nodes are shaped for
-	scratch   []int64 // bytes for each stream, whose kernels take turns with it
-	scratchAt []uint64
+	version int // of the frame's sizes that the nodes are shaped for
 }
 
 func (k *gpuKernels) launcher(on lane, f *frame) (launcher, error) {
 	l := &gpuLauncher{frame: f, lane: on.(*gpuLane), kernels: k, nodes: make([]node, len(f.Kernels))}
-	l.scratch, l.scratchAt = make([]int64, f.Streams), make([]uint64, f.Streams)
 	for i, kernel := range f.Kernels {
 		l.nodes[i].Kernel = kernel
 	}
@@ -50,7 +50,7 @@ func (k *gpuKernels) launcher(on lane, f *frame) (launcher, error) {
 		l.last = &l.nodes[last.ID]
 	}
 	err := l.lane.do(func() (err error) {
-		l.pinned, err = l.lane.allocatePinned(recordBytes + len(f.reports)*reportBytes)
+		l.pinned, err = l.lane.allocatePinned(recordBytes + len(f.reports)*cudaReportBytes)
 		return err
 	})
 	if err != nil {
@@ -58,7 +58,10 @@ func (k *gpuKernels) launcher(on lane, f *frame) (launcher, error) {
 	}
 	clear(l.pinned)
 	l.record = (*cuda.Record)(unsafe.Pointer(&l.pinned[0]))
-	f.placeReports(l.pinned[recordBytes:])
+	l.reports = unsafe.Slice((*cuda.Report)(unsafe.Pointer(unsafe.SliceData(l.pinned[recordBytes:]))), len(f.reports))
+	for i, b := range f.reports {
+		f.vectors[b.ID].block.address = driver.Address(l.pinned[recordBytes+i*cudaReportBytes:])
+	}
 	return l, nil
 }
 
@@ -72,9 +75,9 @@ func (l *gpuLauncher) launch(ctx context.Context) (*failure, error) {
 	if err := l.lane.do(l.replay); err != nil {
 		return nil, err
 	}
-	var done *uint32
+	var done func() bool
 	if l.last != nil && l.last.bindings.Signal {
-		done = &l.record.Done
+		done = l.signalled
 	}
 	if err := l.lane.wait(ctx, done); err != nil {
 		l.forgetState(ctx)
@@ -83,7 +86,23 @@ func (l *gpuLauncher) launch(ctx context.Context) (*failure, error) {
 	if r := l.record; r.Check != 0 {
 		return &failure{Check: int(r.Check) - 1, Position: r.Position, Values: r.Values}, nil
 	}
+	l.readReports()
 	return nil, nil
+}
+
+// signalled reports whether the last kernel has said that it is done, and all reports are in.
+func (l *gpuLauncher) signalled() bool {
+	return atomic.LoadUint32(&l.record.Done) != 0 && l.readReports()
+}
+
+// readReports copies the reports to the frame, and returns whether all have arrived.
+func (l *gpuLauncher) readReports() bool {
+	for i, b := range l.frame.reports {
+		if !l.reports[i].Read(l.frame.vectors[b.ID].block.host) {
+			return false
+		}
+	}
+	return true
 }
 
 // forgetState has all state cleared before its next use, since a kernel may have stopped midway.
@@ -107,7 +126,6 @@ func (l *gpuLauncher) shape(ctx context.Context) error {
 	wide := slices.ContainsFunc(f.scalars, func(n *ir.Node) bool {
 		return n.Type == elem.Index && (f.size(n) >= cuda.NarrowLimit || f.size(n) <= -cuda.NarrowLimit)
 	})
-	clear(l.scratch)
 	for i := range l.nodes {
 		n := &l.nodes[i]
 		extent := n.Bounds.Extent(f.size)
@@ -120,7 +138,6 @@ func (l *gpuLauncher) shape(ctx context.Context) error {
 		}
 		b.Signal = n == l.last && b.Launch.Blocks <= signalBlocks
 		b.Record = uint64(driver.Address(l.pinned))
-		l.scratch[n.Stream] = max(l.scratch[n.Stream], b.Launch.ScratchBytes)
 	}
 	if err := l.awaitModules(ctx); err != nil {
 		return err
@@ -146,24 +163,15 @@ func (l *gpuLauncher) prepare() error {
 	if l.record.Check != 0 {
 		l.lock.uses = 0
 	}
-	*l.record = cuda.Record{}
+	clear(l.pinned)
 	lock, err := l.lock.ready(cuda.LockBytes, f.run, l.lane)
 	if err != nil {
 		return err
 	}
-	for stream, size := range l.scratch {
-		if l.scratchAt[stream] = 0; size > 0 {
-			b, err := f.borrow(size)
-			if err != nil {
-				return err
-			}
-			l.scratchAt[stream] = uint64(b.address)
-		}
-	}
 	for i := range l.nodes {
 		n := &l.nodes[i]
 		b := &n.bindings
-		b.Lock, b.Scratch = lock, l.scratchAt[n.Stream]
+		b.Lock = lock
 		if b.State, err = n.variant.state.ready(b.Launch.StateBytes, f.run, l.lane); err != nil {
 			return err
 		}

@@ -18,30 +18,21 @@ type Span struct {
 type Bindings struct {
 	Launch  Launch
 	Args    []elem.Scalar // the values of Program.Args
-	Buffers []Span        // those of Program.Buffers
-	// State and Scratch are the launch's own memory, aligned to 256 bytes.
-	State, Scratch uint64
+	Buffers []Span        // those of Program.Buffers; that of a report is a Report
+	// State is the launch's own memory, aligned to 256 bytes.
+	State uint64
 	// Lock is LockBytes of device memory that all kernels of a run share. It must be zero at first,
 	// and be zeroed again after a failed check.
 	Lock uint64
 	// Record is the device's address of the run's Record.
 	Record uint64
-	// Signal has the kernel set Record.Done as its last act. That costs a little for each block, so
-	// ask it only of short launches.
+	// Signal has the kernel set Record.Done once all that it wrote to device memory can be read by
+	// other work on the device. That costs a little for each block, so ask it only of short launches.
 	Signal bool
 }
 
 // LockBytes is the size of Bindings.Lock.
 const LockBytes = 16
-
-// Record is what kernels tell the host, in mapped memory. The host zeroes it before each run.
-type Record struct {
-	Done uint32
-	// Check is 0, or 1 plus the place in the module's checks of the first that failed.
-	Check    uint32
-	Position int64
-	Values   [2]int64
-}
 
 // AppendArgs appends the kernel's one argument to dst.
 // Equal bindings give equal bytes, so a graph node whose bytes are unchanged needs no update.
@@ -61,14 +52,20 @@ func (k *Kernel) AppendArgs(dst []byte, b *Bindings) []byte {
 	if b.Signal {
 		signal = 1
 	}
-	put(b.State, b.Scratch, b.Lock, b.Record)
+	put(b.State, b.Lock, b.Record)
 	put(uint64(l.extent.Len), uint64(l.extent.Rows), uint64(l.extent.Width), uint64(l.extent.Stride))
 	put(uint64(l.splits)<<32|uint64(l.teamShift), signal)
 
 	for i, span := range b.Buffers {
-		put(span.Address, uint64(span.Len))
-		if isGivenOffsets(k.program.Buffers[i]) {
-			put(uint64(span.Type.Size() / 8))
+		switch buffer := k.program.Buffers[i]; {
+		case buffer.Role == fusion.Report:
+			put(span.Address)
+		case isGivenOffsets(buffer):
+			put(span.Address, uint64(span.Len), uint64(span.Type.Size()/8))
+		case span.Len == 0:
+			put(b.Lock, 0) // a gather out of range reads one element even of an empty buffer
+		default:
+			put(span.Address, uint64(span.Len))
 		}
 	}
 	widest := 8
@@ -98,13 +95,17 @@ func (g *generator) declareArgs() {
 func isGivenOffsets(b *fusion.Buffer) bool { return b.Role == fusion.Input && b.Type == elem.Index }
 
 func spanType(b *fusion.Buffer) string {
+	kind := "Span"
+	if b.Role == fusion.Report {
+		kind = "Report"
+	}
 	switch {
 	case isGivenOffsets(b):
 		return "GivenOffsets"
 	case b.Type == elem.Index && b.Role != fusion.Temporary:
-		return "Span<idx, i64>"
+		return kind + "<idx, i64>"
 	case b.Type == elem.Bool:
-		return "Span<bool, u8>"
+		return kind + "<bool, u8>"
 	}
-	return "Span<" + typeName(b.Type) + ">"
+	return kind + "<" + typeName(b.Type) + ">"
 }

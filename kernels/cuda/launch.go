@@ -10,10 +10,9 @@ import (
 
 // These follow the device code.
 const (
-	cacheLine          = 128
-	tileAlignment      = 32
-	mostSplitRowGroups = 1024
-	stateHeaderBytes   = 2*cacheLine + 4*mostSplitRowGroups
+	cacheLine        = 128
+	tileAlignment    = 32
+	stateHeaderBytes = 2 * cacheLine
 )
 
 // Launch is the shape of one launch, and the device memory that it needs of its own.
@@ -23,8 +22,6 @@ type Launch struct {
 	// at a time, and need no clearing between runs of any size: only after MaxRuns of them, or after
 	// a launch that did not finish.
 	StateBytes int64
-	// ScratchBytes may hold anything.
-	ScratchBytes int64
 
 	extent    fusion.Extent
 	teamShift int // a sweep gives each row 1<<teamShift threads
@@ -36,7 +33,7 @@ const MaxRuns = 1 << 30
 
 // Launch returns the launch for extent e on a device with the given number of multiprocessors.
 func (k *Kernel) Launch(e fusion.Extent, multiprocessors int) Launch {
-	l := Launch{Threads: k.shape.threads, StateBytes: stateHeaderBytes, extent: e, splits: 1}
+	l := Launch{Threads: k.shape.threads, extent: e, splits: 1}
 	resident := int64(multiprocessors * k.shape.blocksPerMultiprocessor)
 	switch p, tile := k.program, int64(k.shape.tileSize()); {
 	case k.shape.walk == columns:
@@ -53,31 +50,43 @@ func (k *Kernel) Launch(e fusion.Extent, multiprocessors int) Launch {
 		l.Blocks = int(ceilDiv(e.Len, tile))
 	}
 	l.Blocks = max(l.Blocks, 1)
-
-	blocks := int64(l.Blocks)
-	chains, length := int64(1), blocks
-	if k.shape.walk == columns {
-		length = int64(l.splits)
-		chains = blocks / length * int64(l.Threads/32) * min(length-1, 1)
-	}
-	for _, in := range k.shape.scans {
-		slot := 2 * roundUp(stateSize(in), 8) // half of each word is its tag
-		l.StateBytes += roundUp(slot*chains*length, cacheLine) + roundUp(slot, cacheLine)*chains*(length/32+1)
-	}
-	for _, in := range k.shape.bins {
-		l.StateBytes += roundUp(8*int64(in.Index), cacheLine)
-	}
-	if k.shape.bucket != nil {
-		l.StateBytes += blocks * ir.Radix * 2 * int64(k.shape.sizeOf(elem.Index))
-	}
-	for _, in := range k.shape.reductions {
-		partials := blocks
-		if in.Scope == fusion.InPerRow {
-			partials = blocks * int64(l.Threads>>l.teamShift) * int64(min(l.splits-1, 1))
-		}
-		l.ScratchBytes += roundUp(stateSize(in)*partials, cacheLine)
-	}
+	l.StateBytes = k.stateBytes(l)
 	return l
+}
+
+// stateBytes returns at least what the kernel's stages take from its Arena.
+func (k *Kernel) stateBytes(l Launch) int64 {
+	s, blocks, total := &k.shape, int64(l.Blocks), int64(stateHeaderBytes)
+	take := func(count, size int64) { total += roundUp(count*size, cacheLine) }
+	slot := func(size int64) int64 { return 2 * size } // half of each word is its tag
+	indexSlot, split := slot(int64(s.sizeOf(elem.Index))), int64(min(l.splits-1, 1))
+
+	chains, length := int64(1), blocks
+	if s.walk == columns {
+		length = int64(l.splits)
+		chains = split * blocks / length * int64(l.Threads/32)
+	}
+	for _, in := range s.scans {
+		take(chains*length, slot(stateSize(in)))
+		take(chains*(length/32+1), roundUp(slot(stateSize(in)), cacheLine))
+	}
+	for _, in := range s.reductions {
+		if in.Scope == fusion.InPerRow {
+			take(split*blocks*int64(l.Threads>>l.teamShift), slot(stateSize(in)))
+		} else {
+			take(blocks, slot(stateSize(in)))
+		}
+	}
+	for _, in := range s.bins {
+		take(int64(in.Index), 8)
+	}
+	if s.bucket != nil {
+		take(blocks*ir.Radix, indexSlot)
+	}
+	if s.scouting {
+		take(blocks+1, indexSlot)
+	}
+	return total
 }
 
 // shareRows gives each row as few threads as read memory well and keep the device busy: one, part of
@@ -92,12 +101,8 @@ func (k *Kernel) shareRows(l *Launch, resident int64) {
 	}
 	wanted := min(useful, ceilDiv(resident*threads*rowWaves, max(e.Rows, 1)))
 	l.teamShift = ceilLog2(min(max(wanted, least), most))
-
-	groups := ceilDiv(e.Rows, threads>>l.teamShift)
-	if groups <= mostSplitRowGroups {
-		l.splits = int(max(min(wanted, useful/leastSplitTurns)>>l.teamShift, 1))
-	}
-	l.Blocks = int(max(groups, 1)) * l.splits
+	l.splits = int(max(min(wanted, useful/leastSplitTurns)>>l.teamShift, 1))
+	l.Blocks = int(max(ceilDiv(e.Rows, threads>>l.teamShift), 1)) * l.splits
 }
 
 // cutColumns gives a row as many threads as it has work for. A long one gets a warp's worth, and more

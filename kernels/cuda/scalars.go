@@ -46,7 +46,7 @@ func (g *generator) value(in *fusion.Instr) string {
 	switch {
 	case in.Code == fusion.Const:
 		return literal(in.Value)
-	case in.Scope != fusion.InLanes:
+	case in.Scope != fusion.InLanes || g.byPlace:
 		return in.Name()
 	case g.masks[in] && !g.done[in]:
 		return maskName(in) + ".has(j)"
@@ -76,6 +76,9 @@ func (g *generator) expression(in *fusion.Instr) string {
 	case fusion.Arg:
 		return fmt.Sprint("a.arg", in.Index)
 	case fusion.Position:
+		if g.byPlace {
+			return "tile.origin + place"
+		}
 		return ownIndex(in.Scope)
 	case fusion.Load:
 		index := ownIndex(in.Scope)
@@ -121,6 +124,8 @@ func ownIndex(scope fusion.Scope) string {
 
 func (g *generator) read(in *fusion.Instr, index string) string {
 	switch {
+	case in.Scope == fusion.InLanes && in.Mask == nil:
+		return fmt.Sprintf("a.%v.readAny(%s)", in.Buffer, index)
 	case in.Scope == fusion.InLanes:
 		return fmt.Sprintf("a.%v.read(%s, %s.has(j))", in.Buffer, index, maskName(in.Mask))
 	case in.Scope == fusion.InFinal && g.program.Writes(in.Buffer):
@@ -131,6 +136,20 @@ func (g *generator) read(in *fusion.Instr, index string) string {
 
 // scalars writes a list of instructions that work on one value at a time.
 func (g *generator) scalars(list []*fusion.Instr) {
+	g.results(list)
+	g.steps(list)
+}
+
+// results takes the finished states of the reductions in list.
+func (g *generator) results(list []*fusion.Instr) {
+	for _, in := range list {
+		if in.Code == fusion.Reduce {
+			g.line("const auto %s = %s;", stateName(in), g.reduced(in))
+		}
+	}
+}
+
+func (g *generator) steps(list []*fusion.Instr) {
 	for _, in := range list {
 		once := ""
 		if in.Scope == fusion.InUniform {
@@ -143,9 +162,6 @@ func (g *generator) scalars(list []*fusion.Instr) {
 		case fusion.Store:
 			g.storeEach(in, once)
 		default:
-			if in.Code == fusion.Reduce {
-				g.line("const auto %s = %s;", stateName(in), g.reduced(in))
-			}
 			g.line("const %s %s = %s;", typeName(in.Type), in.Name(), g.expression(in))
 		}
 	}

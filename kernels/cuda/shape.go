@@ -36,9 +36,10 @@ func isStrided(p *fusion.Program) bool { return p.Rows != nil && p.Rows.Strided 
 
 // shape is how a kernel lays a program out on threads.
 type shape struct {
-	walk  walk
-	wide  bool
-	ahead int // how many positions further on a tile prefetches, if any
+	walk     walk
+	wide     bool
+	scouting bool // the first tiles find where the others begin
+	ahead    int  // how many positions further on a tile prefetches, if any
 
 	threads, vector, rounds int
 	blocksPerMultiprocessor int // that its registers should allow
@@ -54,8 +55,6 @@ type shape struct {
 
 func (s shape) lanes() int { return s.vector * s.rounds }
 
-func (s shape) looksBack() bool { return len(s.scans) > 0 || s.bucket != nil }
-
 func (s shape) tileSize() int { return s.threads * s.lanes() }
 
 // chooseShape gives each thread as many lanes as its registers and its block's shared memory allow.
@@ -69,7 +68,7 @@ func chooseShape(p *fusion.Program, c Class) shape {
 	switch {
 	case c.small:
 		lanes = max(smallLanes, s.vector)
-	case s.walk == sweep && (p.Rows != nil || len(s.reductions)+len(s.bins) == 0):
+	case s.walk == sweep && (p.Rows != nil || len(s.reductions)+len(s.bins) != 1):
 		lanes = max(sweepLanes, s.vector)
 	}
 	for lanes > 1 && (lanes*need.registerBytes > laneBytes || lanes*need.instructions > laneInstructions ||
@@ -82,14 +81,31 @@ func chooseShape(p *fusion.Program, c Class) shape {
 	s.vector = min(s.vector, lanes)
 	s.rounds = lanes / s.vector
 
+	s.scouting = !c.small && p.Rows != nil && p.Rows.Offsets != nil
 	if s.walk == tiled && !c.small && need.loadedBytes > 0 {
 		s.ahead = prefetchBytes / need.loadedBytes &^ (cacheLine - 1)
 	}
-
-	const registerFile, mostThreads = 64 << 10, 1024 // what every supported device has
-	registers := baseRegisters + (lanes*need.registerBytes+need.fixedRegisterBytes)/4 + need.instructions/8
-	s.blocksPerMultiprocessor = max(min(registerFile/registers, mostThreads)/s.threads, 1)
+	s.blocksPerMultiprocessor = s.chooseResidency(p, need)
 	return s
+}
+
+// chooseResidency returns how many blocks the compiler should leave registers for. Blocks that wait for
+// others need many neighbours to keep memory busy, and are worth a few spills.
+func (s *shape) chooseResidency(p *fusion.Program, n need) int {
+	const registerFile, mostThreads = 64 << 10, 2048
+	registers := baseRegisters + (s.lanes()*n.registerBytes+n.fixedRegisterBytes)/4
+	if p.Rows != nil || s.bucket != nil {
+		registers += rowRegisters
+	}
+	switch {
+	case s.walk == sweep && len(s.reductions)+len(s.bins) > 0:
+		registers = max(registers+n.instructions/3, 64)
+	case s.walk == sweep || s.lanes() < largeLanes:
+		registers = max(registers+n.instructions/8, 48)
+	default:
+		registers += n.instructions/8 - registers/8
+	}
+	return max(min(registerFile/registers, mostThreads)/s.threads, 1)
 }
 
 func (s *shape) findStages(p *fusion.Program) {
@@ -171,12 +187,24 @@ func (s *shape) needOf(p *fusion.Program) need {
 			n.fixedSharedBytes += 8
 			n.instructions += 64
 		case fusion.RowID:
-			n.registerBytes, n.sharedBytes = n.registerBytes+s.sizeOf(in.Type), n.sharedBytes+2
+			n.sharedBytes += 2
 		}
 	}
+	staged := map[*fusion.Instr]bool{}
 	for _, in := range s.scans {
-		s.addScan(&n, in)
+		if in.Code != fusion.Reduce || s.walk != tiled {
+			s.addScan(&n, in)
+			continue
+		}
+		values, _ := s.staging(in)
+		for _, v := range values {
+			staged[v] = true
+		}
 	}
+	for v := range staged {
+		n.sharedBytes += s.sizeOf(v.Type)
+	}
+	n.registerBytes = max(n.registerBytes, s.heldBytes(p))
 	for _, in := range s.reductions {
 		n.fixedRegisterBytes += s.stateBytes(in)
 		n.instructions += operatorCost(in.Operator)
@@ -202,23 +230,40 @@ func (s *shape) needOf(p *fusion.Program) need {
 func (s *shape) addScan(n *need, in *fusion.Instr) {
 	state := s.stateBytes(in)
 	n.instructions += 3 * operatorCost(in.Operator)
-	n.fixedRegisterBytes += 2 * state
-	switch {
-	case s.walk == columns:
+	n.fixedRegisterBytes += state
+	if s.walk == columns {
 		n.fixedSharedBytes += int(stateSize(in))
-	case in.Code == fusion.Reduce:
-		padded := int(roundUp(int64(state), int64(widest(in.Args))))
-		n.sharedBytes += padded + (padded+s.vector-1)/s.vector
-		return
-	default:
-		n.registerBytes += state / s.vector
 	}
-	// The operands stay in registers while the tile looks back.
-	for _, a := range in.Args {
-		if a.Code != fusion.Load {
-			n.registerBytes += max(s.sizeOf(a.Type), 4)
+}
+
+// heldBytes returns what each lane keeps in registers while its tile looks back: the operands of the
+// scans, a state for each vector, and whatever was loaded and is used again with a scan's result.
+func (s *shape) heldBytes(p *fusion.Program) int {
+	held, late := map[*fusion.Instr]bool{}, map[*fusion.Instr]bool{}
+	perVector := 0
+	for _, in := range p.Lanes {
+		scans := in.Code == fusion.Scan || in.Code == fusion.Rank
+		late[in] = scans || slices.ContainsFunc(in.Args, func(a *fusion.Instr) bool { return late[a] })
+		for _, a := range in.Args {
+			if in.Code == fusion.Scan {
+				held[cmp.Or(widenedFrom(in), a)] = true
+			} else if late[in] && (a.Code == fusion.Load || a.Code == fusion.Gather) {
+				held[a] = true
+			}
+		}
+		if scans && s.walk == tiled {
+			perVector += s.stateBytes(in)
 		}
 	}
+	bytes := perVector / s.vector
+	for v := range held {
+		if v.Code == fusion.Load {
+			bytes += s.sizeOf(v.Type)
+		} else {
+			bytes += max(s.sizeOf(v.Type), 4)
+		}
+	}
+	return bytes
 }
 
 // spacesTeams reports whether the threads that share the reduction in lie apart in their block.
@@ -234,16 +279,6 @@ func (s *shape) stateBytes(in *fusion.Instr) int {
 	size := 0
 	for _, a := range in.Args {
 		size += max(s.sizeOf(a.Type), 4)
-	}
-	return size
-}
-
-func widest(values []*fusion.Instr) int {
-	size := 1
-	for _, v := range values {
-		if v.Type != elem.Index {
-			size = max(size, v.Type.Size())
-		}
 	}
 	return size
 }

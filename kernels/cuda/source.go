@@ -3,6 +3,7 @@ package cuda
 import (
 	"embed"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/fusion"
@@ -17,15 +18,17 @@ type generator struct {
 	program *fusion.Program
 	shape
 
-	out    strings.Builder
-	indent int
-	queued []*fusion.Instr // for the next loop over the lanes
-	done   map[*fusion.Instr]bool
-	masks  map[*fusion.Instr]bool
+	out     strings.Builder
+	indent  int
+	queued  []*fusion.Instr        // for the next loop over the lanes
+	staged  map[*fusion.Instr]bool // the lane values that are in shared memory
+	byPlace bool                   // lane values are being worked out from those, one place at a time
+	done    map[*fusion.Instr]bool
+	masks   map[*fusion.Instr]bool
 }
 
 func source(p *fusion.Program, s shape) string {
-	g := &generator{program: p, shape: s, done: map[*fusion.Instr]bool{}, masks: map[*fusion.Instr]bool{}}
+	g := &generator{program: p, shape: s, staged: map[*fusion.Instr]bool{}, done: map[*fusion.Instr]bool{}, masks: map[*fusion.Instr]bool{}}
 	g.line("namespace weft {\n")
 	g.declareShape()
 	for _, name := range g.parts() {
@@ -51,13 +54,20 @@ func (g *generator) declareShape() {
 		direction = -1
 	}
 	g.line("constexpr int Threads = %d, Vector = %d, Rounds = %d, Direction = %d;", g.threads, g.vector, g.rounds, direction)
-	g.line("constexpr bool WidePositions = %t, Strided = %t;", g.wide, isStrided(g.program))
-	g.line("constexpr int MostSplitRowGroups = %d, MostOrderSpan = %d;", mostSplitRowGroups, ir.MaxOrderSpan)
+	g.line("constexpr bool WidePositions = %t, Strided = %t, Scouting = %t;", g.wide, isStrided(g.program), g.scouting)
+	all := slices.Collect(g.program.All())
+	g.line("constexpr bool WritesMemory = %t, WritesInFinal = %t;", writesMemory(all), writesMemory(g.program.Final) || g.drainsBins())
+	g.line("constexpr int MostOrderSpan = %d;", ir.MaxOrderSpan)
+}
+
+// writesMemory reports whether any of list writes more than a report, and so needs a fence after it.
+func writesMemory(list []*fusion.Instr) bool {
+	return slices.ContainsFunc(list, func(in *fusion.Instr) bool { return in.Writes() && in.Buffer.Role != fusion.Report })
 }
 
 // parts returns the device code that the kernel needs. NVRTC's time grows with every line.
 func (g *generator) parts() []string {
-	parts := []string{"types", "element", "memory", "run", "lanes", "warp", "operators", "reduce"}
+	parts := []string{"types", "element", "memory", "slot", "run", "lanes", "warp", "operators", "reduce"}
 	if len(g.bins) > 0 {
 		parts = append(parts, "bins")
 	}
@@ -69,7 +79,7 @@ func (g *generator) parts() []string {
 	}
 	parts = append(parts, "tile", "lookback", "scan", "compact")
 	if g.program.Rows != nil {
-		parts = append(parts, "rows")
+		parts = append(parts, "rows", "rowreduce")
 	}
 	if g.bucket != nil {
 		parts = append(parts, "sort")
@@ -92,9 +102,8 @@ func (g *generator) body() {
 			g.declareOperator(in)
 		}
 	}
-	if g.looksBack() || g.drainsBins() {
-		g.line("Arena state{a.run.state->rest};")
-	}
+	g.line("Ticket ticket(a.run, %s);", g.wantsTicket())
+	g.line("Arena state{a.run.state->rest};")
 	g.declareBins()
 	switch g.walk {
 	case sweep:
@@ -104,6 +113,14 @@ func (g *generator) body() {
 	case columns:
 		g.columnsBody()
 	}
+}
+
+// wantsTicket returns the condition under which some block waits for another, or reads its slots.
+func (g *generator) wantsTicket() string {
+	if g.walk != tiled && g.reductionList(fusion.InFinal) == "" {
+		return "a.run.splits > 1"
+	}
+	return fmt.Sprint(len(g.scans)+len(g.reductions) > 0 || g.bucket != nil || g.scouting)
 }
 
 // bounded returns a length that is safe to walk even if a fault has left garbage in memory.

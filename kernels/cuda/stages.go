@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
 )
 
 // stageName names the object that carries out a scan, a rank or a reduction.
@@ -57,16 +58,19 @@ func (g *generator) declareOperator(in *fusion.Instr) {
 	g.line("using Op%d = decltype(op%[1]d);", in.ID)
 }
 
-// states returns a function from a lane's number to the state that its element makes.
-func (g *generator) states(in *fusion.Instr) string {
+// state returns the state that an element makes for the scan or reduction in.
+func (g *generator) state(in *fusion.Instr) string {
 	switch {
 	case in.Operator.Kind == ir.CustomKind:
-		return lambda(fmt.Sprintf("State%d{%s}", in.ID, g.values(in.Args)))
+		return fmt.Sprintf("State%d{%s}", in.ID, g.values(in.Args))
 	case locates(in.Operator):
-		return lambda(fmt.Sprintf("op%d.of(%s)", in.ID, g.values(in.Args)))
+		return fmt.Sprintf("op%d.of(%s)", in.ID, g.values(in.Args))
 	}
-	return g.byLane(in.Args[0])
+	return g.value(in.Args[0])
 }
+
+// states returns a function from a lane's number to its state.
+func (g *generator) states(in *fusion.Instr) string { return lambda(g.state(in)) }
 
 // scanMask returns the lanes whose elements a scan takes. If it has no filter and the dead lanes
 // all come last, whatever they hold can reach no live result, and need not be masked.
@@ -79,6 +83,10 @@ func (g *generator) scanMask(in *fusion.Instr) string {
 
 // beginScan writes the part of a scan, a rank or a reduction by rows that stays within each warp.
 func (g *generator) beginScan(in *fusion.Instr) {
+	if in.Code == fusion.Reduce && g.walk == tiled {
+		g.beginRowReduction(in)
+		return
+	}
 	g.requireOperands(in)
 	name := stageName(in)
 	switch {
@@ -93,9 +101,6 @@ func (g *generator) beginScan(in *fusion.Instr) {
 			g.line("__shared__ RowRanks rowRanks%d;", in.ID)
 			g.line("rowRanks%d.set(%s);", in.ID, name)
 		}
-	case in.Code == fusion.Reduce:
-		g.line("__shared__ RowReduction<Op%d>::Shared shared%[1]d;", in.ID)
-		g.line("RowReduction<Op%d> %s(op%[1]d, tile, rowHeads.read(), shared%[1]d, %[3]s, %s);", in.ID, name, g.scanMask(in), g.states(in))
 	default:
 		kind, heads := "Mask", "rowHeads.read()"
 		if in.Heads != nil {
@@ -116,7 +121,7 @@ func (g *generator) resolveScan(in *fusion.Instr, warp int) bool {
 	case g.walk == columns:
 		g.line("%s.resolve(state);", stageName(in))
 	case in.Code == fusion.Reduce:
-		g.line("%s.resolve(state, tile, rows.extent(tile.firstRow));", stageName(in))
+		g.line("%s.resolve(state, rows);", stageName(in))
 		return false
 	default:
 		g.line("%s.resolve(state, tile, %d);", stageName(in), warp)
@@ -124,16 +129,27 @@ func (g *generator) resolveScan(in *fusion.Instr, warp int) bool {
 	return true
 }
 
+// widenedFrom returns the narrower value that a built-in scan's operand is cast from, or nil.
+// It is cheaper to hold that while the tile looks back.
+func widenedFrom(scan *fusion.Instr) *fusion.Instr {
+	x := scan.Args[0]
+	if scan.Operator.Kind != ir.CustomKind && x.Op == elem.Cast && x.Args[0].Type.Size() < x.Type.Size() && x.Type.Size() > 4 {
+		return x.Args[0]
+	}
+	return nil
+}
+
 func (g *generator) finishScan(in *fusion.Instr) {
 	g.line("Op%d::State %s[LaneCount];", in.ID, in.Name())
-	g.line("%s.finish<%t>(%s, %s, %s);", stageName(in), in.Exclusive, in.Name(), g.scanMask(in), g.states(in))
+	states := g.states(in)
+	if source := widenedFrom(in); source != nil {
+		states = lambda(fmt.Sprintf("convert<%s>(afresh(%s))", typeName(in.Type), g.value(source)))
+	}
+	g.line("%s.finish<%t>(%s, %s, %s);", stageName(in), in.Exclusive, in.Name(), g.scanMask(in), states)
 }
 
 // declareReductions declares what gathers each reduction's partial results.
 func (g *generator) declareReductions() {
-	if len(g.reductions) > 0 {
-		g.line("Arena scratch{a.run.scratch};")
-	}
 	for _, in := range g.reductions {
 		op, value := fmt.Sprint("Op", in.ID), fmt.Sprint("op", in.ID)
 		if in.Code == fusion.Count {
@@ -141,13 +157,13 @@ func (g *generator) declareReductions() {
 		}
 		places, partials := "Warps", "gridDim.x"
 		if in.Scope == fusion.InPerRow {
-			partials = "sweep.partials()"
+			partials = "sweep.slots()"
 		}
 		if g.spacesTeams(g.program, in) {
 			places = "Threads"
 		}
 		g.line("__shared__ Reduction<%s>::Total shared%d[%s];", op, in.ID, places)
-		g.line("Reduction<%s> %s(%s, shared%d, scratch, %s);", op, stageName(in), value, in.ID, partials)
+		g.line("Reduction<%s> %s(%s, shared%d, state, %s);", op, stageName(in), value, in.ID, partials)
 	}
 }
 
@@ -181,13 +197,13 @@ func (g *generator) reduced(in *fusion.Instr) string {
 	case g.walk == columns:
 		return stageName(in) + ".total()"
 	}
-	return stageName(in) + ".of(tile, extent)"
+	return stageName(in) + ".of(each.extent)"
 }
 
 func (g *generator) count(in *fusion.Instr) string {
 	switch {
 	case in.Scope == fusion.InPerRow:
-		return fmt.Sprintf("rowRanks%d.of(%s, tile, extent)", in.Args[0].ID, stageName(in.Args[0]))
+		return fmt.Sprintf("rowRanks%d.of(%s, tile, each.extent)", in.Args[0].ID, stageName(in.Args[0]))
 	case g.finalInLastTile:
 		return stageName(in.Args[0]) + ".total()"
 	}

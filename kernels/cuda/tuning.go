@@ -12,9 +12,11 @@ const (
 	sweepLanes   = 16
 	largeLanes   = 32
 
-	// laneBytes is what a thread may hold in its lanes, and baseRegisters what it needs besides.
+	// laneBytes is what a thread may hold in its lanes, and baseRegisters what it needs besides,
+	// with rowRegisters more to follow rows.
 	laneBytes     = 192
-	baseRegisters = 24
+	baseRegisters = 22
+	rowRegisters  = 10
 	// laneInstructions limits a kernel's unrolled code, for the instruction cache and the compiler.
 	laneInstructions = 2400
 	// sharedBytes is what a block may declare, less a little for the small arrays.

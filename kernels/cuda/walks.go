@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/weft/weft/fusion"
@@ -10,9 +9,9 @@ import (
 func (g *generator) sweepBody() {
 	p := g.program
 	if p.Rows == nil {
-		g.line("const Sweep sweep(a.run, length);")
+		g.line("const Sweep sweep(length);")
 	} else {
-		g.line("const Sweep sweep(a.run, rowCount, width, stride);")
+		g.line("const Sweep sweep(a.run, ticket, rowCount, width, stride);")
 	}
 	g.declareReductions()
 	g.open("for (idx at = sweep.first; at < sweep.end; at += sweep.step) {")
@@ -25,54 +24,56 @@ func (g *generator) sweepBody() {
 		g.scalars(p.PerRow)
 		g.close("}")
 	}
-	g.ending("blockIdx.x")
+	g.ending("sweep.block")
 }
 
 func (g *generator) tiledBody() {
 	p := g.program
-	turn := "Turn::byBlockIndex()"
-	if g.looksBack() {
-		turn = "Turn::byTicket(a.run)"
-	}
 	switch {
 	case p.Rows == nil:
-		g.line("const Tile tile = Tile::cut(%s, length);", turn)
+		g.line("const Tile tile = Tile::cut(ticket.take(), length);")
 	case p.Rows.Offsets == nil:
 		g.line("const FixedRows rows{rowCount, width};")
 	default:
-		g.line("const RaggedRows<%s> rows{rowCount, a.%v};", spanType(p.Rows.Offsets), p.Rows.Offsets)
+		g.line("const RaggedRows<%s> rows(rowCount, a.%v, state);", spanType(p.Rows.Offsets), p.Rows.Offsets)
 	}
 	marks := g.declareRowMarks()
 	if p.Rows != nil {
-		g.line("const Tile tile = rows.cut(%s, length);", turn)
+		g.line("const Tile tile = rows.cut(ticket.take(), length);")
 	}
 	g.declareReductions()
 
 	g.open("if (tile.exists) {")
 	g.line("const Lanes lanes = tile.lanes(length);")
 	g.prefetch()
-	if len(marks) > 0 {
+	if p.Rows != nil {
 		g.loadEarly()
+	}
+	if len(p.PerRow) > 0 {
+		g.line("RowLoop each(rows, tile);")
+	}
+	if len(marks) > 0 {
 		g.line("markRows(rows, tile, %s);", strings.Join(marks, ", "))
 	}
 	g.laneCode()
 	g.keptCode()
 	if len(p.PerRow) > 0 {
-		g.open("visitRows(rows, tile, tile.endRow, [&](idx row, Extent extent) {")
-		g.scalars(p.PerRow)
-		g.close("});")
+		g.rowCode()
 	}
 	if g.finalInLastTile {
 		g.open("if (tile.last && threadIdx.x == 0) {")
 		g.scalars(p.Final)
 		g.close("}")
 	}
+	if g.scouting {
+		g.line("rows.scout(tile, length);")
+	}
 	g.close("}")
 	g.ending("tile.tile")
 }
 
 func (g *generator) columnsBody() {
-	g.line("const ColumnTile tile(a.run, rowCount);")
+	g.line("const ColumnTile tile(a.run, ticket.take(), rowCount);")
 	g.line("const Lanes lanes = tile.lanes(width, stride);")
 	g.declareReductions()
 	g.laneCode()
@@ -93,35 +94,13 @@ func (g *generator) prefetch() {
 	for _, in := range g.program.Lanes {
 		if in.Code == fusion.Load && !isGivenOffsets(in.Buffer) && !fetched[in.Buffer] {
 			fetched[in.Buffer] = true
-			g.line("lanes.prefetch(a.%v, %d);", in.Buffer, g.ahead)
+			g.line("tile.prefetch(a.%v, length, %d);", in.Buffer, g.ahead)
 		}
 	}
 	if rows := g.program.Rows; rows != nil && rows.Offsets != nil {
 		g.line("rows.prefetch(tile, %d);", prefetchBytes/8)
 	}
 }
-
-// declareRowMarks declares and clears what tells the lanes about their rows, and returns the names.
-func (g *generator) declareRowMarks() []string {
-	var marks []string
-	declare := func(typ, name string) {
-		g.line("__shared__ %s %s;", typ, name)
-		g.line("%s.clear();", name)
-		marks = append(marks, name)
-	}
-	if slices.ContainsFunc(g.scans, restartsByRow) {
-		declare("RowHeads", "rowHeads")
-	}
-	if slices.ContainsFunc(g.program.Lanes, func(in *fusion.Instr) bool { return in.Code == fusion.RowID }) {
-		declare("RowIds", "rowIds")
-	}
-	if len(marks) > 0 && g.program.Rows.Offsets == nil {
-		g.line("__syncthreads();") // ragged rows have a barrier of their own in cut
-	}
-	return marks
-}
-
-func restartsByRow(in *fusion.Instr) bool { return in.ByRow || in.Code == fusion.Reduce }
 
 // ending finishes the whole-array reductions and the bins, runs Final and signals the host.
 func (g *generator) ending(place string) {
@@ -136,7 +115,7 @@ func (g *generator) ending(place string) {
 	case reductions == "":
 		g.open("if (arrivesLast(&a.run.state->finished, gridDim.x)) {")
 	default:
-		g.open("if (reduceBlocks(Meeting::wholeGrid(a.run, %s), Team::wholeBlock()%s)) {", place, reductions)
+		g.open("if (reduceBlocks(Meeting::wholeGrid(ticket.take(), %s), Team::wholeBlock()%s)) {", place, reductions)
 	}
 	g.drainBins()
 	g.line("if (threadIdx.x != 0) return;")

@@ -10,7 +10,7 @@ struct ColumnTile : Turn {
   idx row;
   bool hasRow;
 
-  ColumnTile(const Run& run, idx rows) : Turn(run.splits > 1 ? byTicket(run) : byBlockIndex()), pieces(run.splits) {
+  ColumnTile(const Run& run, Turn turn, idx rows) : Turn(turn), pieces(run.splits) {
     const int teams = Threads >> run.teamShift;
     teamSize = 1 << run.teamShift, member = threadIdx.x / teams, team = threadIdx.x & (teams - 1);
     group = tile % groups(), piece = tile / groups();
@@ -23,8 +23,7 @@ struct ColumnTile : Turn {
   Lanes lanes(idx width, idx stride) const {
     const idx apart = maximum<idx>(stride, 1), base = hasRow ? row / apart * width * apart + row % apart : 0;
     const idx from = minimum((idx(piece) * teamSize + member) * LaneCount, width);
-    return {base + (Direction > 0 ? from : width - 1 - from) * apart, apart, base, base + (width - 1) * apart + 1,
-            lanesWithin(from, 1, 0, hasRow ? width : 0)};
+    return {base + (Direction > 0 ? from : width - 1 - from) * apart, apart, lanesWithin(from, 1, 0, hasRow ? width : 0)};
   }
 
   // Whether this thread has the row's last elements.

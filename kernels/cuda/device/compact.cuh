@@ -84,7 +84,7 @@ struct Kept {
     return {to.data + first, first < 0 ? 0 : clamp<i64>(to.size - first, 0, count * places)};
   }
 
-  template <class T, class Stored> void store(Span<T, Stored> to, idx offset, T value) const { share(to, offset, 1).write(at, value); }
+  template <class T, class Stored> void store(Span<T, Stored> to, idx offset, T value) const { share(to, offset, 1).stream(at, value); }
 
   // Stores several values for each element side by side. They change threads on the way, so that
   // neighbouring threads write neighbouring memory.
@@ -94,7 +94,7 @@ struct Kept {
     __syncwarp();
     UNROLL(k, Count) {
       const int place = k * 32 + laneId();
-      share(to, 0, Count).write((at - laneId()) * Count + place, exchange[warpId()][place / Count][place % Count]);
+      share(to, 0, Count).stream((at - laneId()) * Count + place, exchange[warpId()][place / Count][place % Count]);
     }
     __syncwarp();
   }

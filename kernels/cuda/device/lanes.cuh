@@ -68,23 +68,27 @@ template <class T, class Stored> struct Loaded {
 struct Lanes {
   idx first;      // the position of lane 0
   idx step;       // from one vector to the next
-  idx low, high;  // every vector with a live lane lies in [low, high)
   Live live;
 
-  idx position(int j) const { return first + Direction * (idx(u32(j) / Vector) * step + idx(u32(j) % Vector)); }
+  idx position(int j) const { return wrap(first) + wrap(idx(Direction)) * (u32(j) / Vector * wrap(step) + u32(j) % Vector); }
 
   // The position at which vector r begins in memory.
   idx start(int r) const { return position(r * Vector + (Direction > 0 ? 0 : Vector - 1)); }
 
-  // Whether whole vectors can be moved. This changes how data moves, but never which lane gets it.
+  // Whether all the vectors are aligned and within the buffer. This changes how data moves, but never
+  // which lane gets it.
   template <class T, class Stored> bool suit(Span<T, Stored> span, idx offset) const {
-    return Packet<Stored, Vector>::isAligned(span.data + offset) && i64(low) + offset >= 0 && i64(high) + offset <= span.size;
+    const i64 reach = i64(step) * (Rounds - 1), low = i64(start(0)) + offset - (Direction > 0 ? 0 : reach), high = low + reach + Vector;
+    return Packet<Stored, Vector>::isAligned(span.data + offset) && low >= 0 && high <= span.size;
   }
 
+  // Dead lanes get any value. It is quicker to load them than to test each, unless they lie far off.
   template <class T, class Stored> Loaded<T, Stored> load(Span<T, Stored> from, idx offset = 0) const {
     Loaded<T, Stored> lanes;
-    if (suit(from, offset)) {
-      UNROLL(r, Rounds) if (live.inRound(r)) lanes.packet[r].load(from.data + offset + start(r));
+    if (live.bits == 0) return lanes;
+    if (suit(from, offset) && (!Strided || live.bits == EveryLane)) {
+      const Stored* first = from.data + offset + start(0);
+      UNROLL(r, Rounds) lanes.packet[r].load(first + Direction * r * i64(step));
     } else {
       const Span<Stored> raw{from.data, from.size};
       EACH(j) lanes.packet[j / Vector].set(lanes.place(j), raw.read(idx(wrap(position(j)) + wrap(offset)), live.has(j)));
@@ -92,18 +96,14 @@ struct Lanes {
     return lanes;
   }
 
-  // Has the cache fetch the elements that the tile some way further on will load.
-  template <class T, class Stored> void prefetch(Span<T, Stored> from, idx ahead) const {
-    from.prefetch(i64(low) + Direction * ahead, i64(high) + Direction * ahead);
-  }
-
   template <class T, class Stored, class Value> void store(Span<T, Stored> to, idx offset, Value value) const {
-    const bool vectors = suit(to, offset);
+    const Mask together{suit(to, offset) ? live.bits : 0};
+    Stored* first = to.data + offset + start(0);
     UNROLL(r, Rounds) {
-      if (vectors && live.inRound(r) == VectorLanes) {
+      if (together.inRound(r) == VectorLanes) {
         Packet<Stored, Vector> packet;
         UNROLL(i, Vector) packet.set(Loaded<T, Stored>::place(i), Stored(value(r * Vector + i)));
-        packet.store(to.data + offset + start(r));
+        packet.store(first + Direction * r * i64(step));
       } else {
         UNROLL(i, Vector) {
           const int j = r * Vector + i;
@@ -113,6 +113,17 @@ struct Lanes {
     }
   }
 };
+
+// The same value, which the compiler must take for a new one. What is computed from it is then
+// computed again, not kept in registers from before.
+template <class T> T afresh(T value) {
+#ifdef __CUDA_ARCH__
+  Words<T> words(value);
+  UNROLL(w, words.count) asm volatile("" : "+r"(words.word[w]));
+  value = words.value();
+#endif
+  return value;
+}
 
 inline idx roundDown(idx position, int unit) { return position & -idx(unit); }
 inline idx roundUp(idx position, int unit) { return roundDown(position + (unit - 1), unit); }

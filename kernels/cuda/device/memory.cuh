@@ -1,4 +1,4 @@
-// Buffers. No access leaves its buffer: a read outside gives zero, and a write is dropped.
+// Buffers. No access leaves its buffer: a read outside gives any value, and a write is dropped.
 
 // T is an element's type in registers, and Stored its type in memory.
 template <class T, class Stored = T> struct Span {
@@ -19,17 +19,27 @@ template <class T, class Stored = T> struct Span {
     else return T(bitcast<Stored>(__ldg(reinterpret_cast<const Bits<Stored>*>(data) + at)));
   }
 
+  // Reads some element if the index is out of range, which is quicker than reading none. Even an empty
+  // buffer has memory for one.
+  template <class I> T readAny(I at) const { return readWithin(minimum(Bits<idx>(at), Bits<idx>(maximum<i64>(size - 1, 0)))); }
+
   template <class I> T readWritten(I at) const { return holds(at) ? T(data[at]) : T{}; }
 
   template <class I> void write(I at, T value) const {
     if (holds(at)) data[at] = Stored(value);
   }
 
+  // A write that will not be read again soon.
+  void stream(idx at, T value) const {
+    if constexpr (sizeof(Stored) > 8) write(at, value);
+    else if (holds(at)) __stcs(reinterpret_cast<Bits<Stored>*>(data) + at, bitcast<Bits<Stored>>(Stored(value)));
+  }
+
   // Starts bringing the elements in [begin, end) into the L2 cache. For the whole block.
   void prefetch(i64 begin, i64 end) const {
     const u64 from = reinterpret_cast<u64>(data + clamp<i64>(begin, 0, size)) + 15 & ~15ull;
     const u64 to = reinterpret_cast<u64>(data + clamp<i64>(end, 0, size)) & ~15ull;
-#if __CUDA_ARCH__ >= 900 && !defined(LINES)
+#if __CUDA_ARCH__ >= 900
     if (threadIdx.x == 0 && from < to) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(u32(to - from)));
 #elif defined(__CUDA_ARCH__)
     for (u64 line = from + 128 * threadIdx.x; line < to; line += 128 * Threads) asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
@@ -51,6 +61,7 @@ struct GivenOffsets {
     if (WidePositions && shift == 1) return __ldg(reinterpret_cast<const i64*>(words) + at);
     return __ldg(words + (idx(at) << shift));
   }
+  template <class I> idx readAny(I at) const { return read(at); }
 
   void prefetch(i64 begin, i64 end) const { Span<i32>{words, size << shift}.prefetch(begin * (1 << shift), end * (1 << shift)); }
 };

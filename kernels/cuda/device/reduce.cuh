@@ -14,11 +14,12 @@ struct Team {
 
 // The blocks whose teams share results, and this block's place among them.
 struct Meeting {
-  u32* counter;
   u32 blocks, place;
-  u32 firstPartial;  // this team's partial results are in [firstPartial, firstPartial + blocks)
+  u32 firstSlot;  // this team's partial results are in [firstSlot, firstSlot + blocks)
+  u32 epoch;
+  bool collects;  // this block was the last of them to start, so it may wait for the others
 
-  static Meeting wholeGrid(const Run& run, u32 place) { return {&run.state->finished, gridDim.x, place, 0}; }
+  static Meeting wholeGrid(Turn turn, u32 place) { return {gridDim.x, place, 0, turn.epoch, turn.tile == gridDim.x - 1}; }
 };
 
 // Calls body with the mask, or with All if that is the same: most tiles then test no lane.
@@ -69,11 +70,11 @@ template <class Op> struct Reduction {
   using Total = typename Carrying<Op>::State;
 
   Op op;
-  Total* shared;    // Warps places, or Threads for a team that is spaced out
-  Total* partials;  // in global memory
+  Total* shared;  // Warps places, or Threads for a team that is spaced out
+  Slot<Total>* partials;
   Total total = carrying(op).identity();
 
-  Reduction(Op op, Total* shared, Arena& scratch, u32 partialCount) : op(op), shared(shared), partials(scratch.take<Total>(partialCount)) {}
+  Reduction(Op op, Total* shared, Arena& state, u32 slots) : op(op), shared(shared), partials(state.take<Slot<Total>>(slots)) {}
 
   void add(Total more) { total = carrying(op)(total, more); }
 
@@ -109,19 +110,43 @@ template <class... R> void reduceTeam(Team team, R&... reductions) {
   }
 }
 
-// Finishes reductions that several blocks share. It returns true in the block that arrives last,
-// where the first member of each team then has the results.
+// Some blocks' partial results of one reduction, all read at once.
+template <class R, int Batch> struct Partials {
+  R& reduction;
+  typename R::Total seen[Batch];
+
+  bool read(u32 first, u32 end, u32 tag) {
+    bool all = true;
+    UNROLL(k, Batch) all &= reduction.partials[minimum(first + k, end - 1)].read(seen[k]) == tag;
+    return all;
+  }
+  void add(u32 first, u32 end) { UNROLL(k, Batch) if (first + k < end) reduction.add(seen[k]); }
+};
+
+template <class... P> void collect(u32 first, u32 end, u32 tag, P... partials) {
+  while (!(partials.read(first, end, tag) & ...)) __nanosleep(PauseNanoseconds);
+  (partials.add(first, end), ...);
+}
+
+// Finishes reductions that several blocks share. It returns true in the block that collects them,
+// where the first member of each team then has the results and sees all that the others wrote.
 template <class... R> bool reduceBlocks(Meeting meeting, Team team, R&... reductions) {
   reduceTeam(team, reductions...);
   if (meeting.blocks == 1) return true;
-  if (team.member() == 0) ((reductions.partials[meeting.firstPartial + meeting.place] = reductions.total), ...);
-  if (!arrivesLast(meeting.counter, meeting.blocks)) return false;
+  const u32 tag = 2 * meeting.epoch;
+  if (team.member() == 0) {
+    if (WritesMemory) __threadfence();
+    (reductions.partials[meeting.firstSlot + meeting.place].publish(tag, reductions.total), ...);
+  }
+  if (!meeting.collects) return false;
 
-  ((reductions.total = carrying(reductions.op).identity()), ...);
+  constexpr int Batch = 32 / (sizeof(typename R::Total) + ...) + 1;
   const u32 share = (meeting.blocks + team.size - 1) / team.size;
-  const u32 begin = team.member() * share, end = minimum(begin + share, meeting.blocks);
-#pragma unroll 4
-  for (u32 block = begin; block < end; block++) (reductions.add(reductions.partials[meeting.firstPartial + block]), ...);
+  const u32 begin = meeting.firstSlot + team.member() * share, end = minimum(begin + share, meeting.firstSlot + meeting.blocks);
+  ((reductions.total = carrying(reductions.op).identity()), ...);
+  for (u32 first = begin; first < end; first += Batch) collect(first, end, tag, Partials<R, Batch>{reductions}...);
+  if (WritesMemory) __threadfence();
+  __syncthreads();
   reduceTeam(team, reductions...);
   return true;
 }

@@ -26,6 +26,10 @@ constexpr int RaggedTileSize = TileSize - TileAlignment;
 template <class Offsets> struct RaggedRows {
   idx count;
   Offsets offsets;
+  Slot<idx>* cuts;  // if Scouting: for each tile, the rows that end before it
+
+  RaggedRows(idx count, Offsets offsets, Arena& state)
+      : count(count), offsets(offsets), cuts(state.take<Slot<idx>>(Scouting ? gridDim.x + 1 : 0)) {}
 
   Extent extent(idx row) const { return {offsets.read(row), offsets.read(row + 1)}; }
 
@@ -33,30 +37,47 @@ template <class Offsets> struct RaggedRows {
   // that, so neither a giant row nor a long run of empty ones leaves one block with too much.
   Tile cut(Turn turn, idx length) const {
     __shared__ idx found[2];
-    const i64 all = i64(length) + count, from = i64(turn.tile) * RaggedTileSize, to = minimum(from + RaggedTileSize, all);
-    if (from >= all && turn.tile > 0) return {turn, false};
-    for (int side = warpId(); side < 2; side += Warps) {
-      const idx rows = rowsEndingBefore(idx(side == 0 ? from : to), length);
+    const idx from = place(turn.tile, length), to = place(turn.tile + 1, length);
+    if (from == to && turn.tile > 0) return {turn, false};
+    if (const int side = warpId(); side < 2) {
+      idx rows = 0;
+      const bool scouted = Scouting && gridDim.x > 1 && cuts[turn.tile + side].read(rows) == 2 * turn.epoch;
+      if (ballot(scouted) != WholeWarp) rows = rowsEndingBefore<32>(side == 0 ? from : to, length);
       if (laneId() == 0) found[side] = rows;
     }
     __syncthreads();
     // The clamp keeps a tile within its size even if the offsets are garbage.
-    const idx firstRow = found[0], endRow = clamp<i64>(found[1], firstRow, firstRow + (to - from));
+    const idx firstRow = found[0], endRow = clamp<i64>(found[1], firstRow, i64(firstRow) + (to - from));
     const idx begin = from - firstRow;
-    return {turn, true, to == all, roundDown(begin, TileAlignment), begin, idx(to - endRow), firstRow, endRow};
+    return {turn, true, to == length + count, roundDown(begin, TileAlignment), begin, to - endRow, firstRow, endRow};
   }
 
-  // Has the cache fetch the offsets that tiles some way further on will search and read.
-  void prefetch(const Tile& tile, idx ahead) const { offsets.prefetch(i64(tile.firstRow) + ahead, i64(tile.endRow) + ahead + 3); }
+  // A search is several dependent reads, a third of a tile's time. So the first tiles, when they are
+  // done, search for all the rest. A tile that comes too soon does not wait for them.
+  void scout(Turn turn, idx length) const {
+    const u64 tile = u64(turn.tile) * Threads + threadIdx.x;
+    if (gridDim.x > 1 && tile <= gridDim.x) cuts[tile].publish(2 * turn.epoch, rowsEndingBefore<1>(place(tile, length), length));
+  }
 
-  // The rows whose ends are among the first places of the merged sequence. A warp tries 32 at a time.
-  idx rowsEndingBefore(idx place, idx length) const {
+  // Has the cache fetch the offsets that tiles some way further on will read.
+  void prefetch(const Tile& tile, idx ahead) const {
+    if (tile.begin == tile.end) return;
+    if (tile.endRow - tile.firstRow > tile.end - tile.begin) ahead = 0;  // those tiles may well skip theirs
+    offsets.prefetch(i64(tile.firstRow) + ahead, i64(tile.endRow) + ahead + 3);
+  }
+
+  // Where a tile begins in the merged sequence.
+  idx place(u32 tile, idx length) const { return minimum(i64(tile) * RaggedTileSize, i64(length) + count); }
+
+  // The rows whose ends come before a place in the merged sequence, found by 1 thread or by 32.
+  template <int Searchers> idx rowsEndingBefore(idx place, idx length) const {
     idx low = maximum<idx>(place - length, 0), high = minimum(place, count);
     while (low < high) {
-      const idx step = (high - low + 31) / 32, rows = low + (laneId() + 1) * step;
+      const idx step = (high - low + Searchers) / (Searchers + 1), rows = low + (laneId() % Searchers + 1) * step;
       const bool ended = rows <= high && offsets.read(rows) <= place - rows;
-      low += step * __clz(__brev(ballot(!ended)));
-      high = minimum(high, low + step - 1);
+      const int passed = Searchers == 1 ? ended : __clz(__brev(ballot(!ended)));
+      low += step * passed;
+      if (passed < Searchers) high = minimum(high, low + step - 1);
     }
     return low;
   }
@@ -116,78 +137,45 @@ struct RowIds {
   }
 };
 
-// Calls visit(row, extent) for the tile's rows up to end, with several rows' offsets in flight at once.
-template <class Rows, class Visit> void visitRows(const Rows& rows, const Tile& tile, idx end, Visit visit) {
-  constexpr int Batch = 4;
+// Marks the places in the tile of each row that has elements there.
+template <class Rows, class... Marks> void markRows(const Rows& rows, const Tile& tile, Marks&... marks) {
+  constexpr int Batch = 2;  // rows whose offsets are in flight at once
+  const idx end = tile.begin == tile.end ? 0 : minimum(tile.endRow + 1, rows.count);
   for (idx first = tile.firstRow + threadIdx.x; first < end; first += Batch * Threads) {
     Extent extents[Batch] = {};
     UNROLL(k, Batch) if (first + k * Threads < end) extents[k] = rows.extent(first + k * Threads);
-    UNROLL(k, Batch) if (first + k * Threads < end) visit(first + k * Threads, extents[k]);
+    UNROLL(k, Batch) {
+      const idx from = maximum(extents[k].begin, tile.begin), to = minimum(extents[k].end, tile.end);
+      const int row = first + k * Threads - tile.firstRow;
+      if (from < to) (marks.mark(row, from - tile.origin, to - tile.origin, from == extents[k].begin), ...);
+    }
   }
-}
-
-// Marks the places in the tile of each row that has elements there.
-template <class Rows, class... Marks> void markRows(const Rows& rows, const Tile& tile, Marks&... marks) {
-  visitRows(rows, tile, tile.begin == tile.end ? 0 : minimum(tile.endRow + 1, rows.count), [&](idx row, Extent extent) {
-    const idx from = maximum(extent.begin, tile.begin), to = minimum(extent.end, tile.end);
-    if (from < to) (marks.mark(row - tile.firstRow, from - tile.origin, to - tile.origin, from == extent.begin), ...);
-  });
   __syncthreads();
 }
 
-// A reduction of each row: a scan that starts again with the row, finished only at the row's last
-// element. Just the tile's first row can have begun in another tile, and it falls to the first thread,
-// so only the first warp ever waits.
-template <class Op> struct RowReduction {
-  using State = typename Op::State;
-  using Across = Segmented<Carrying<Op>>;
-  using Carry = typename Carrying<Op>::State;
-  struct alignas(Vector * sizeof(State) % 16 == 0 ? 16 : alignof(State)) InVector {
-    State lane[Vector];
-  };
-  struct Shared {
-    InVector inVector[TileSize / Vector];
-    State beforeVector[TileSize / Vector];  // within the warp
-    typename Across::State warps[Warps];
-  };
+// A warp's loop over the rows that end in the tile. A thread with no row gets an empty one.
+template <class Rows> struct RowLoop {
+  const Rows& rows;
+  const Tile& tile;
+  idx row;
+  Extent extent, following;
 
-  Op op;
-  Shared& shared;
-  Carry beforeTile = carrying(op).identity();
-
-  template <class M, class Value> RowReduction(Op op, const Tile& tile, Mask heads, Shared& shared, M mask, Value value) : op(op), shared(shared) {
-    WarpScan<Op, Mask> warp{op, heads};
-    if (tile.begin < tile.end && tile.origin + warpId() * WarpSize < tile.end) {
-      UNROLL(r, Rounds) {
-        InVector scanned;
-        const int vector = placeInTile(r * Vector) / Vector;
-        shared.beforeVector[vector] = warp.round(r, mask, value, [&](int i, State state) { scanned.lane[i] = state; });
-        shared.inVector[vector] = scanned;
-      }
-    }
-    if (laneId() == 0) shared.warps[warpId()] = {Carry(warp.total), warp.closed};
+  // Few rows are dealt round the warps, since they are then long. Their offsets are asked for here,
+  // and always one turn before they are needed.
+  RowLoop(const Rows& rows, const Tile& tile) : rows(rows), tile(tile) {
+    row = tile.firstRow + (tile.endRow - tile.firstRow < Threads / 2 ? laneId() * Warps + warpId() : threadIdx.x);
+    extent = fetch(row), following = fetch(row + Threads);
   }
 
-  void resolve(Arena& state, const Tile& tile, Extent firstRow) {
-    const LookBack<Across> lookBack(Across{carrying(op)}, state);
-    if (warpId() != 0 || gridDim.x == 1) return;
-    const auto own = fromThread(scanWarp<Warps>(lookBack.op, shared.warps[laneId() % Warps]), Warps - 1);
-    if (firstRow.begin < tile.begin) beforeTile = lookBack.prefix(tile, own).value;
-    else if (laneId() == 0) lookBack.publishClosed(tile, {own.value, true});
+  // In a tile with no elements, all rows but the first are known to be empty.
+  Extent fetch(idx at) const {
+    const bool read = at < tile.endRow && (tile.begin < tile.end || at == tile.firstRow);
+    return read ? rows.extent(at) : Extent{tile.begin, tile.begin};
   }
 
-  State of(const Tile& tile, Extent row) const {
-    if (row.end <= row.begin) return op.identity();
-    const int first = maximum(row.begin, tile.begin) - tile.origin, last = clamp(row.end, tile.begin, tile.end) - 1 - tile.origin;
-    if (last < first) return State(beforeTile);
-    State tail = shared.inVector[last / Vector].lane[last % Vector];
-    if (first / Vector < last / Vector) tail = op(shared.beforeVector[last / Vector], tail);
-    if (first / WarpSize == last / WarpSize && row.begin >= tile.begin) return tail;
-
-    Carry total = Carry(tail);
-    for (int warp = last / WarpSize - 1; warp >= first / WarpSize; warp--) total = carrying(op)(shared.warps[warp].value, total);
-    return State(row.begin < tile.begin ? carrying(op)(beforeTile, total) : total);
-  }
+  bool hasRow() const { return row < tile.endRow; }
+  bool more() const { return ballot(hasRow()) != 0; }
+  void next() { row += Threads, extent = following, following = fetch(row + Threads); }
 };
 
 // The rank at the end of each row. It is shared, and set before the rank's barriers.

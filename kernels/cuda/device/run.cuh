@@ -4,7 +4,6 @@
 struct State {
   alignas(128) u64 tickets;  // launches so far in the upper half, and this one's tickets in the lower
   alignas(128) u32 finished;
-  alignas(128) u32 finishedInRows[MostSplitRowGroups];
   alignas(128) u8 rest[1];  // any bins, and then slots, each word of which has a launch's tag in its upper half
 };
 
@@ -23,7 +22,6 @@ struct Lock {
 
 struct Run {
   State* state;
-  u8* scratch;
   Lock* lock;
   volatile Record* record;
   // Lengths that come from memory are clamped to these, since they can be garbage after a fault.
@@ -47,20 +45,31 @@ struct Arena {
 struct Turn {
   u32 tile;
   u32 epoch;  // counts this kernel's launches, from 1
+};
 
-  static Turn byBlockIndex() { return {blockIdx.x, 0}; }
+// CUDA promises no order among blocks. With numbers handed out as blocks start, a block that waits
+// for a lower number waits for one that is running.
+struct Ticket {
+  u64* counter;
+  u64 drawn = 0;
+  bool pending;
+  Turn turn{blockIdx.x, 0};
 
-  // CUDA promises no order among blocks. With tiles handed out as blocks start, a block that waits
-  // for an earlier tile waits for one that is running.
-  static Turn byTicket(const Run& run) {
+  // The number is asked for here and awaited only in take, so work in between hides the delay.
+  Ticket(const Run& run, bool wanted) : counter(&run.state->tickets), pending(wanted && gridDim.x > 1) {
+    if (pending && threadIdx.x == 0) drawn = atomicAdd(counter, 1ull);
+  }
+
+  Turn take() {
     __shared__ u64 ticket;
-    if (gridDim.x == 1) return {0, 0};
+    if (!pending) return turn;
     if (threadIdx.x == 0) {
-      ticket = atomicAdd(&run.state->tickets, 1ull);
-      if (u32(ticket) == gridDim.x - 1) atomicAdd(&run.state->tickets, (1ull << 32) - gridDim.x);
+      ticket = drawn;
+      if (u32(drawn) == gridDim.x - 1) atomicAdd(counter, (1ull << 32) - gridDim.x);
     }
     __syncthreads();
-    return {u32(ticket), u32(ticket >> 32) + 1};
+    pending = false;
+    return turn = {u32(ticket), u32(ticket >> 32) + 1};
   }
 };
 
@@ -80,10 +89,10 @@ inline bool arrivesLast(u32* counter, u32 blocks) {
   return last;
 }
 
-// Tells a polling host that the run is over. For one thread of the block that arrived last.
+// Tells a polling host that the run is over. For one thread, once it has seen all other blocks finish.
 inline void signal(const Run& run) {
   if (!run.signal) return;
-  __threadfence_system();
+  if (WritesMemory && (WritesInFinal || gridDim.x == 1)) __threadfence();  // all else has had its fence
   run.record->done = 1;
 }
 

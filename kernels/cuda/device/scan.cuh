@@ -7,37 +7,6 @@ struct NoHeads {
   u32 inRound(int) const { return 0; }
 };
 
-// A scan of one warp's part of a tile, a round at a time.
-template <class Op, class Heads> struct WarpScan {
-  using State = typename Op::State;
-
-  Op op;
-  Heads heads;
-  State total = op.identity();  // of the rounds so far, from their last head on
-  bool closed = false;          // they have a head
-  u32 cutOff = 0;               // the rounds in which a head lies between the warp's start and the vector
-
-  // Returns what comes before the thread's vector, and tells seen(i, state) the scan within the vector.
-  template <class M, class Value, class Seen> State round(int r, M mask, Value value, Seen seen) {
-    State running = op.identity();
-    UNROLL(i, Vector) {
-      const int j = r * Vector + i;
-      const State element = mask.has(j) ? value(j) : op.identity();
-      running = i == 0 || heads.has(j) ? element : op(running, element);
-      seen(i, running);
-    }
-    const u32 headed = same<Heads, NoHeads> ? 0 : ballot(heads.inRound(r) != 0), mine = headed & threadsUpTo();
-    running = scanWarp(op, running, laneId() - (mine ? highestBit(mine) : 0));
-    if (r > 0 && !mine) running = op(total, running);
-
-    const State below = fromBelow(running, 1), before = laneId() == 0 ? total : below;
-    if (closed || (headed & threadsBefore())) cutOff |= 1u << r;
-    total = fromThread(running, 31);
-    closed |= headed != 0;
-    return before;
-  }
-};
-
 template <class Op, class Heads> struct Scan {
   static constexpr bool restarts = !same<Heads, NoHeads>;
   using State = typename Op::State;
@@ -45,35 +14,54 @@ template <class Op, class Heads> struct Scan {
   using Across = Choose<restarts, Segmented<Carrying<Op>>, Carrying<Op>>;
   using Prefixes = typename Across::State[Warps + 1];
 
-  WarpScan<Op, Heads> warp;
+  Op op;
+  Heads heads;
   Prefixes& prefixes;    // shared
   State before[Rounds];  // what comes before each vector, within the warp
+  u32 cutOff = 0;        // the rounds in which a head lies between the warp's start and the vector
 
-  Scan(Op op, Heads heads, Prefixes& prefixes) : warp{op, heads}, prefixes(prefixes) {}
+  Scan(Op op, Heads heads, Prefixes& prefixes) : op(op), heads(heads), prefixes(prefixes) {}
 
   template <class M, class Value> void begin(M mask, Value value) {
-    UNROLL(r, Rounds) before[r] = warp.round(r, mask, value, [](int, State) {});
+    State total = op.identity();  // of the rounds so far, from their last head on
+    bool closed = false;
+    UNROLL(r, Rounds) {
+      State running = op.identity();
+      UNROLL(i, Vector) {
+        const int j = r * Vector + i;
+        const State element = mask.has(j) ? value(j) : op.identity();
+        running = i == 0 || heads.has(j) ? element : op(running, element);
+      }
+      const u32 headed = restarts ? ballot(heads.inRound(r) != 0) : 0, mine = headed & threadsUpTo();
+      running = scanWarp(op, running, laneId() - (mine ? highestBit(mine) : 0));
+      if (r > 0 && !mine) running = op(total, running);
+
+      const State below = fromBelow(running, 1);
+      before[r] = laneId() == 0 ? total : below;
+      if (closed || (headed & threadsBefore())) cutOff |= 1u << r;
+      total = fromThread(running, 31);
+      closed |= headed != 0;
+    }
     if (laneId() != 0) return;
-    if constexpr (restarts) prefixes[warpId() + 1] = {Carry(warp.total), warp.closed};
-    else prefixes[warpId() + 1] = Carry(warp.total);
+    if constexpr (restarts) prefixes[warpId() + 1] = {Carry(total), closed};
+    else prefixes[warpId() + 1] = Carry(total);
   }
 
   // Every warp makes the call, to step over the slots, and the one named does the work.
   void resolve(Arena& state, Turn turn, int worker) {
-    const LookBack<Across> lookBack(Across{carrying(warp.op)}, state);
+    const LookBack<Across> lookBack(Across{carrying(op)}, state);
     if (warpId() == worker) lookBack.resolve(turn, prefixes);
   }
 
   template <bool Exclusive, class M, class Value> void finish(State (&results)[LaneCount], M mask, Value value) const {
-    const Op& op = warp.op;
     State beforeWarp;
     if constexpr (restarts) beforeWarp = State(prefixes[warpId()].value);
     else beforeWarp = State(prefixes[warpId()]);
     UNROLL(r, Rounds) {
-      State running = warp.cutOff >> r & 1 ? before[r] : op(beforeWarp, before[r]);
+      State running = cutOff >> r & 1 ? before[r] : op(beforeWarp, before[r]);
       UNROLL(i, Vector) {
         const int j = r * Vector + i;
-        const State exclusive = warp.heads.has(j) ? op.identity() : running;
+        const State exclusive = heads.has(j) ? op.identity() : running;
         running = mask.has(j) ? op(exclusive, value(j)) : exclusive;
         results[j] = Exclusive ? exclusive : running;
       }

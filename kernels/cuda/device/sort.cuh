@@ -2,13 +2,20 @@
 
 constexpr int Radix = 256;
 
+// The threads of the warp whose bits are zero if and only if this one's are.
+inline u32 votesAlike(u32 bits) {
+#ifdef __CUDA_ARCH__
+  // From C++ this becomes four instructions, where the predicate allows two.
+  asm volatile("{.reg .pred set; setp.ne.u32 set, %0, 0; vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0;}" : "+r"(bits));
+  return bits;
+#else
+  return ballot(bits != 0) ^ (bits != 0 ? 0 : WholeWarp);
+#endif
+}
+
 // The threads of the warp, among those given, that have the same digit as this one.
 inline u32 sameDigit(u32 digit, u32 among) {
-  UNROLL(bit, 8) {
-    const bool set = digit >> bit & 1;
-    const u32 votes = ballot(set);
-    among &= set ? votes : ~votes;
-  }
+  UNROLL(bit, 8) among &= votesAlike(digit & 1u << bit);
   return among;
 }
 
@@ -37,7 +44,8 @@ template <class Widest> struct Buckets {
   int place[LaneCount];  // in the sorted tile
   idx count, start;      // of this thread's digit, in the tile
   idx firstOfDigit;      // in the array; known here only in the first tile
-  bool resolved = false;
+  idx destinations[LaneCount];  // of the sorted tile's elements that this thread writes
+  bool resolved = false, located = false;
 
   template <class Counts, class Digit>
   Buckets(Shared& shared, Arena& arena, Turn turn, Counts counts, Mask mask, Digit digit)
@@ -120,9 +128,9 @@ template <class Widest> struct Buckets {
 
   idx destination(int sorted) const { return shared.shift[shared.digits[sorted]] + sorted; }
 
-  void read(idx (&destinations)[LaneCount]) {
+  void read(idx (&indices)[LaneCount]) {
     resolve();
-    EACH(j) destinations[j] = mask.has(j) ? destination(place[j]) : 0;
+    EACH(j) indices[j] = mask.has(j) ? destination(place[j]) : 0;
   }
 
   template <class T, class Stored, class Value> void store(Span<T, Stored> to, Value value) {
@@ -130,9 +138,13 @@ template <class Widest> struct Buckets {
     __syncthreads();
     EACH(j) if (mask.has(j)) exchange[place[j]] = value(j);
     resolve();
-    EACH(j) {
-      const int sorted = j * Threads + threadIdx.x;
-      if (sorted < shared.size) to.write(destination(sorted), exchange[sorted]);
+    if (!located) {
+      EACH(j) {
+        const int sorted = j * Threads + threadIdx.x;
+        destinations[j] = sorted < shared.size ? destination(sorted) : -1;
+      }
     }
+    located = true;
+    EACH(j) to.write(destinations[j], exchange[j * Threads + threadIdx.x]);
   }
 };

@@ -26,8 +26,13 @@ struct Tile : Turn {
 
   Lanes lanes(idx length) const {
     const idx first = origin + placeInTile(0);
-    const Live live = lanesWithin(first, RoundSize, begin, end);
-    const idx low = Direction > 0 ? begin : length - end, high = low + (end - begin);
-    return {Direction > 0 ? first : length - 1 - first, RoundSize, roundDown(low, Vector), roundUp(high, Vector), live};
+    return {Direction > 0 ? first : length - 1 - first, RoundSize, lanesWithin(first, RoundSize, begin, end)};
+  }
+
+  // Has the cache fetch the elements that the tile some way further on will load.
+  template <class Buffer> void prefetch(const Buffer& buffer, idx length, idx ahead) const {
+    const i64 from = i64(begin) + ahead, to = i64(end) + ahead;
+    if (Direction > 0) buffer.prefetch(from, to);
+    else buffer.prefetch(length - to, length - from);
   }
 };

@@ -1,0 +1,89 @@
+package cuda
+
+import (
+	"slices"
+
+	"github.com/weft/weft/fusion"
+)
+
+// declareRowMarks declares and clears what tells the lanes about their rows, and returns the names.
+func (g *generator) declareRowMarks() []string {
+	var marks []string
+	declare := func(typ, name string, needs func(*fusion.Instr) bool) {
+		if slices.ContainsFunc(g.program.Lanes, needs) {
+			g.line("__shared__ %s %s;", typ, name)
+			g.line("%s.clear();", name)
+			marks = append(marks, name)
+		}
+	}
+	declare("RowHeads", "rowHeads", func(in *fusion.Instr) bool { return in.ByRow })
+	declare("RowIds", "rowIds", func(in *fusion.Instr) bool { return in.Code == fusion.RowID })
+	if len(marks) > 0 && g.program.Rows.Offsets == nil {
+		g.line("__syncthreads();") // ragged rows have a barrier of their own in cut
+	}
+	return marks
+}
+
+// staging returns the lane values that go to shared memory for a reduction by rows, and the maps that
+// then give its operands. Those are the operands themselves, unless what they come from is smaller.
+func (s *shape) staging(reduce *fusion.Instr) (staged, maps []*fusion.Instr) {
+	split := func(follow func(*fusion.Instr) bool) (leaves, maps []*fusion.Instr, bytes int) {
+		var visit func(*fusion.Instr)
+		visit = func(in *fusion.Instr) {
+			switch {
+			case in.Scope != fusion.InLanes || slices.Contains(leaves, in) || slices.Contains(maps, in):
+			case in.Code == fusion.Position || in.Code == fusion.Map && follow(in):
+				for _, a := range in.Args {
+					visit(a)
+				}
+				maps = append(maps, in)
+			default:
+				leaves, bytes = append(leaves, in), bytes+s.sizeOf(in.Type)
+			}
+		}
+		for _, operand := range reduce.Operands() {
+			visit(operand)
+		}
+		return leaves, maps, bytes
+	}
+	operands, spreads, operandBytes := split(func(in *fusion.Instr) bool { return len(in.Args) == 1 && in.Args[0].Scope == fusion.InUniform })
+	if sources, maps, bytes := split(func(*fusion.Instr) bool { return true }); bytes < operandBytes {
+		return sources, maps
+	}
+	return operands, spreads
+}
+
+func (g *generator) beginRowReduction(in *fusion.Instr) {
+	staged, maps := g.staging(in)
+	for _, v := range staged {
+		if !g.staged[v] {
+			g.staged[v] = true
+			g.require(v)
+			g.line("__shared__ Staged<%s> staged%d;", typeName(v.Type), v.ID)
+			g.line("staged%d.set(%s);", v.ID, g.byLane(v))
+		}
+	}
+	g.line("__shared__ Carrying<Op%d>::State parts%[1]d[Warps];", in.ID)
+	g.open("RowReduction %s(op%d, tile, parts%[2]d, [&](int place) {", stageName(in), in.ID)
+	g.byPlace = true
+	for _, v := range staged {
+		g.line("const %s %s = staged%d[place];", typeName(v.Type), v.Name(), v.ID)
+	}
+	g.steps(maps)
+	if in.Mask != nil {
+		g.line("if (!%s) return op%d.identity();", g.value(in.Mask), in.ID)
+	}
+	g.line("return %s;", g.state(in))
+	g.byPlace = false
+	g.close("});")
+}
+
+// rowCode writes the program's PerRow for a tile.
+func (g *generator) rowCode() {
+	g.open("for (; each.more(); each.next()) {")
+	g.results(g.program.PerRow)
+	g.line("if (!each.hasRow()) continue;")
+	g.line("const idx row = each.row;")
+	g.steps(g.program.PerRow)
+	g.close("}")
+}
