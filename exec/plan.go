@@ -77,18 +77,19 @@ func (p *plan) orderScalars(params []*ir.Node) {
 	})
 }
 
+func (p *plan) locate(n *ir.Node) *planResult { return &planResult{node: n, buffer: p.Results[n]} }
+
 func (p *plan) locateResults(ports *ports) {
-	locate := func(n *ir.Node) *planResult { return &planResult{node: n, buffer: p.Results[n]} }
 	for _, n := range ports.results.nodes {
-		p.results = append(p.results, *locate(n))
+		p.results = append(p.results, *p.locate(n))
 	}
 	for _, port := range p.Module.Outputs {
 		out := ports.outputNamed[port.Name]
 		for level, at := range out.offsets {
-			p.results[at].length, p.results[at].extra = locate(out.Shape[level]), 1
+			p.results[at].length, p.results[at].extra = p.locate(out.Shape[level]), 1
 		}
 		if !out.Values.Scalar() {
-			p.results[out.values].length, p.results[out.values].extra = locate(out.Values.Len), 0
+			p.results[out.values].length, p.results[out.values].extra = p.locate(out.Values.Len), 0
 		}
 	}
 }

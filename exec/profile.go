@@ -155,7 +155,7 @@ func (p *Profile) trace(ctx context.Context, f *frame) error {
 func (f *frame) bytesOf(b *fusion.Buffer) int64 {
 	v := f.vectors[b.ID]
 	if f.Results[b.Node.Len] != nil {
-		v.len = min(v.len, f.reported(b.Node.Len))
+		v.len = min(v.len, f.count(f.locate(b.Node.Len)))
 	}
 	return v.bytes()
 }

@@ -103,7 +103,7 @@ func (r *run) grow(f *frame, param *ir.Node, need int64) {
 // checkPins asks for another launch if a capacity that groups floats was not the one for this data.
 func (r *run) checkPins(f *frame) {
 	for _, pin := range f.Pinned {
-		need, guess := f.reported(pin.Need), f.size(f.guesses[pin.Param])
+		need, guess := f.count(f.locate(pin.Need)), f.size(f.guesses[pin.Param])
 		if f.size(pin.Param) != pinned(need, guess) {
 			r.room = r.room.withCapacity(pin.Param, capacity{guess: guess, size: need})
 		}
