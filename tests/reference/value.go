@@ -145,10 +145,9 @@ func (v *Value) lanes(axis int) [][]int {
 // along replaces each line of elements along an axis with what f makes of it. In an array the new
 // lines have the given length.
 func (v *Value) along(axis int, t Type, length int, f func(line int, elements []Number) []Number) *Value {
-	var lines [][]Number
-	for i, lane := range v.lanes(axis) {
-		lines = append(lines, f(i, v.pick(lane)))
-	}
+	lanes := v.lanes(axis)
+	requireSmall(len(lanes) * length)
+	lines := each(span(0, len(lanes)), func(i int) []Number { return f(i, v.pick(lanes[i])) })
 	if v.IsList() {
 		inner := offsetsOf(each(lines, func(line []Number) int { return len(line) }))
 		return &Value{Type: t, Data: slices.Concat(lines...), Offsets: append(slices.Clone(v.Offsets[:axis-1]), inner)}
@@ -204,6 +203,7 @@ func (v *Value) rows(rows []int) *Value {
 			items = append(items, span(v.Offsets[0][row], v.Offsets[0][row+1])...)
 		}
 		offsets = append(offsets, len(items))
+		requireSmall(len(items))
 	}
 	return v.inner().rows(items).nest(offsets)
 }
