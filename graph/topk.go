@@ -27,8 +27,8 @@ func (x *Node) TopK(k Int, opts ...Option) (values, indices *Node) {
 		k := l.Limit(wanted, l.Bound(cmp.Or(rows.width, flat.Len)))
 
 		field, at := rows, l.Iota(flat.Len)
-		if l.exceeds(l.longest(rows), shortRow) != l.bool(false) {
-			field, at = l.contenders(rows, flat, k)
+		if !isFalse(l.exceeds(l.longest(rows), shortRow)) {
+			field, at = l.contenders(rows, l.Cast(workingType(flat.Type), flat), k)
 		}
 		ranked := l.move(l.sortRows(field, l.Gather(flat, at), l.falling), at)
 
@@ -79,7 +79,7 @@ func (l *lowering) pickChunks(rows lines, flat, k *ir.Node) selection {
 	rowStart, rowEnd := l.bounds(rows.level, chunks.ids)
 	starts := l.add(rowStart, l.mul(l.ranksIn(chunks), size))
 	offsets := l.Segment(l.Map(elem.Min, l.add(starts, size), rowEnd))
-	best := l.Reduce(ir.Min, l.OffsetRows(flat.Len, chunks.Len, offsets), l.falling(flat))[0]
+	best := l.falling(l.Reduce(ir.Max, l.OffsetRows(flat.Len, chunks.Len, offsets), flat)[0])
 
 	place := l.standings(chunks, best, bySort)
 	kth := l.Place(rows.Count, l.where(l.equal(l.next(place), k), chunks.ids, l.Size(-1)), best)

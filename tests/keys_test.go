@@ -25,7 +25,7 @@ func agreeOnEach(t *testing.T, inputs program, layouts []layout, programs ...[]s
 func TestSortsOfEveryType(t *testing.T) {
 	forEachType(t, func(t *testing.T, name string) {
 		p := with(input{"x", name + "[n]", rarely(4, edges, spread)}, input{"few", name + "[70]", rarely(2, edges, spread)})
-		agree(t, p.compute("sort(x)", "argsort(x)", "argsort(few, descending=True)", "a, b: topk(few, 9)"), vectors(0, 1, 33, 4099)...)
+		agree(t, p.compute("sort(x)", "argsort(x)", "argsort(few, descending=True)", "a, b: topk(few, 9)", "d, e: topk(x, 5)"), vectors(0, 1, 33, 4099)...)
 	})
 }
 
