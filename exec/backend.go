@@ -29,7 +29,7 @@ type backend interface {
 
 // kernels holds the compiled kernels of one Program.
 type kernels interface {
-	// launcher readies f's plan to run on l, and gives the plan's reports their memory.
+	// launcher readies f's plan to run on l.
 	launcher(l lane, f *frame) (launcher, error)
 	close() error
 }

@@ -2,6 +2,7 @@ package exec_test
 
 import (
 	"context"
+	"slices"
 	"testing"
 	"time"
 
@@ -14,11 +15,13 @@ import (
 	"github.com/weft/weft/internal/testdevice"
 )
 
-// instant is a driver whose graphs only say that they are done, which leaves Go's share of a run.
+// instant is a driver whose graphs, once it is warm, only repeat their last answer. That leaves Go's
+// share of a run.
 type instant struct {
 	driver.Driver
 	warm   bool
-	pinned []byte // the latest, which starts with the run's done word
+	pinned []byte // the latest, which is where kernels answer
+	answer []byte
 }
 
 type instantGraph struct {
@@ -51,9 +54,14 @@ func (d *instant) NewGraph(nodes []driver.Node) (driver.Graph, error) {
 
 func (instantGraph) Update(int, driver.Launch) error { return nil }
 
-func (g instantGraph) Launch(driver.Stream) error {
-	g.d.pinned[0] = 1
-	return nil
+func (g instantGraph) Launch(s driver.Stream) (err error) {
+	if g.d.warm {
+		copy(g.d.pinned, g.d.answer)
+	} else {
+		err = g.Graph.Launch(s)
+		g.d.answer = slices.Clone(g.d.pinned)
+	}
+	return err
 }
 
 // instantRuns returns a function that makes a warm run on the next of inputs of the given sizes.
@@ -66,23 +74,21 @@ func instantRuns(t testing.TB, sizes ...int) func() {
 		inputs = append(inputs, upload(t, dev, filled(n, 1)...))
 	}
 	once := func() {
-		next++
 		must(prog.Run(context.Background(), exec.BindBuffer("x", inputs[next%len(inputs)]))).Close()
+		next++
 	}
-	for range sizes {
-		once()
-	}
+	once()
 	d.warm = true
 	t.Cleanup(func() { d.warm = false })
 	return once
 }
 
 func TestWarmRunAllocatesOnlyItsResult(t *testing.T) {
-	assert.LessOrEqual(t, testing.AllocsPerRun(100, instantRuns(t, 1000, 999)), 2.0)
+	assert.LessOrEqual(t, testing.AllocsPerRun(100, instantRuns(t, 999, 1000)), 2.0)
 }
 
 func BenchmarkGoInAWarmRun(b *testing.B) {
-	for name, sizes := range map[string][]int{"same size": {1000, 1000}, "changing size": {1000, 999}} {
+	for name, sizes := range map[string][]int{"same size": {1000, 1000}, "changing size": {999, 1000}} {
 		b.Run(name, func(b *testing.B) {
 			once := instantRuns(b, sizes...)
 			b.ReportAllocs()
