@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,6 +11,9 @@ import (
 // patience is how long a worker spins for its turn. It covers the work on a tile, so a longer wait
 // means that the worker ahead has lost its core.
 const patience = 50 * time.Microsecond
+
+// restPerStall is how many times longer than a stalled block its helper rests.
+const restPerStall = 8
 
 // chain lets tiles update a carried value one after another, in the walk's order.
 //
@@ -86,11 +88,14 @@ func (w *worker) pass(id int) {
 	}
 }
 
-// backOff gives way after a block that stalled. With more workers than free cores, each would
-// otherwise draw a block and wait for the other, again and again.
-func (w *worker) backOff() {
-	if w.stalled {
-		w.stalled = false
-		runtime.Gosched()
+// backOff has a helper sit out for a while after a block that stalled. With more workers than free
+// cores, each would otherwise wait for the other again and again, and all be slower than one.
+func (w *worker) backOff(started time.Time) {
+	if w.stalled && w != w.run.lead {
+		select {
+		case <-time.After(restPerStall * time.Since(started)):
+		case <-w.run.drawn:
+		}
 	}
+	w.stalled = false
 }

@@ -62,7 +62,7 @@ type compiler struct {
 
 func newCompiler(p *fusion.Program) *compiler {
 	c := &compiler{
-		Kernel:  &Kernel{program: p, domains: int(fixedDomains)},
+		Kernel:  &Kernel{program: p, cost: 1, domains: int(fixedDomains)},
 		values:  map[*fusion.Instr]reg{},
 		fields:  map[*fusion.Instr]tuple{},
 		ranks:   map[*fusion.Instr]domain{},

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 	"unsafe"
 
 	"github.com/weft/weft/internal/elem"
@@ -12,7 +13,7 @@ import (
 )
 
 // costPerWorker is the least work that repays waking another core, in the unit of Kernel.cost.
-const costPerWorker = 3 << 20
+const costPerWorker = 1 << 20
 
 // run is the state that the workers of one Run share.
 type run struct {
@@ -29,7 +30,8 @@ type run struct {
 	partials [][]byte // for each of Kernel.partials, an element for each block
 
 	helpers sync.WaitGroup
-	mu      sync.Mutex // guards the walk's progress, and the rest
+	drawn   chan struct{} // is closed when no block is left
+	mu      sync.Mutex    // guards the walk's progress, and the rest
 	tallies []int
 	failure *Failure
 }
@@ -67,16 +69,16 @@ func (r *run) execute() (*Failure, error) {
 	lead.perform(k.steps[setup])
 	r.planWalk()
 
-	workers := min(r.walk.blocks, r.walk.items()/ceilDiv(costPerWorker, max(k.cost, 1)))
+	workers := min(r.walk.blocks, r.walk.items()/ceilDiv(costPerWorker, k.cost))
 	if workers > 1 {
 		workers = min(workers, runtime.GOMAXPROCS(0))
 	}
 	r.prepare(workers)
-	for range workers - 1 {
-		r.helpers.Go(r.help)
+	if r.alone {
+		r.work(lead)
+	} else {
+		r.workTogether(workers)
 	}
-	r.work(lead)
-	r.helpers.Wait()
 	if err := r.ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -99,6 +101,18 @@ func (r *run) prepare(workers int) {
 	}
 }
 
+func (r *run) workTogether(workers int) {
+	r.drawn = make(chan struct{})
+	for range workers - 1 {
+		r.helpers.Go(r.help)
+	}
+	// The scheduler keeps the newest goroutine for this core, and lets others take it only after a sleep.
+	go func() {}()
+	r.work(r.lead)
+	close(r.drawn)
+	r.helpers.Wait()
+}
+
 func (r *run) help() {
 	k := r.kernel
 	w := k.workers.Get().(*worker)
@@ -118,11 +132,15 @@ func (r *run) work(w *worker) {
 		if !ok {
 			break
 		}
+		var started time.Time
+		if r.takeTurn {
+			started = time.Now()
+		}
 		for more := true; more; more = !w.tile.closesBlock && r.ctx.Err() == nil {
 			r.walk.nextTile(&b, w)
 			w.perform(r.kernel.steps[eachTile])
 		}
-		w.backOff()
+		w.backOff(started)
 	}
 	r.collect(w)
 }

@@ -13,8 +13,8 @@ const (
 	// chainedTiles is how many times longer the tiles of a chained walk are. They still fit the second
 	// cache, so that turns are few.
 	chainedTiles = 4
-	// blockTiles is the number of tiles in a block, where the rows leave it free.
-	blockTiles = 16
+	// blockCost is the work in a block, where the rows leave that free, in the unit of Kernel.cost.
+	blockCost = 1 << 19
 	// manyRows is enough long rows to give each to one worker.
 	manyRows = 64
 )
@@ -93,8 +93,8 @@ func (r *run) planWalk() {
 	r.walk.planGrid(k, shape{r.walk.end.row / stride, w.integer(k.extent.width), stride})
 }
 
-func (k *walk) setChained(chained bool) {
-	k.chained, k.tilesPerBlock = chained, blockTiles
+func (k *walk) setChained(kernel *Kernel, chained bool) {
+	k.chained, k.tilesPerBlock = chained, ceilDiv(blockCost, k.tile*kernel.cost)
 	if chained {
 		k.tile, k.tilesPerBlock = k.tile*chainedTiles, 1
 	}
@@ -102,7 +102,7 @@ func (k *walk) setChained(chained bool) {
 
 func (k *walk) planRagged(kernel *Kernel, offsets *span) {
 	k.offsets = offsets
-	k.setChained(kernel.carriesFlat || kernel.carriesRows)
+	k.setChained(kernel, kernel.carriesFlat || kernel.carriesRows)
 	k.tiles = ceilDiv(k.items(), k.tile)
 	k.blocks = ceilDiv(k.tiles, k.tilesPerBlock)
 }
@@ -110,7 +110,7 @@ func (k *walk) planRagged(kernel *Kernel, offsets *span) {
 func (k *walk) planGrid(kernel *Kernel, whole shape) {
 	slab := max(whole.lines, 1) * whole.cols
 	fewLongRows := whole.slabs < manyRows && whole.cols <= k.tile && slab > k.tile
-	k.setChained(kernel.carriesFlat || kernel.carriesRows && fewLongRows)
+	k.setChained(kernel, kernel.carriesFlat || kernel.carriesRows && fewLongRows)
 
 	k.whole, k.across = whole, ceilDiv(whole.cols, k.tile)
 	k.part = shape{max(k.tile/slab, 1), max(k.tile/whole.cols, 1), ceilDiv(whole.cols, k.across)}

@@ -183,11 +183,11 @@ func TestCompactionsAgree(t *testing.T) {
 		}
 		sameOnEverySet(t, "positions, ranks and iota", func(s *kernels, r random, n int) []elem.Scalar {
 			mask := r.values(elem.Bool, n, rarity).Data[:n]
-			positions, ranks, iota := make([]int64, Count(mask)+1), make([]int64, n+1), make([]int64, n+1)
+			positions, ranks, counted := make([]int64, Count(mask)+1), make([]int64, n+1), make([]int64, n+1)
 			s.listTrue(positions[:Count(mask)], mask, 1<<40)
 			ranks[n] = s.rank(ranks, mask, 1<<40)
-			s.countUp(iota[:n], 1<<40)
-			return scalars(host.VectorOf(slices.Concat(positions, ranks, iota)))
+			s.countUp(counted[:n], 1<<40)
+			return scalars(host.VectorOf(slices.Concat(positions, ranks, counted)))
 		})
 	}
 }

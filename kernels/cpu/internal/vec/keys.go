@@ -61,18 +61,18 @@ func raise(bin *uint64, to uint64) {
 type ByDigit [256]int64
 
 // Count adds how often each digit occurs where mask is true.
-func (counts *ByDigit) Count(digits, mask []byte) {
+func (b *ByDigit) Count(digits, mask []byte) {
 	for i, d := range digits[:len(mask)] {
-		counts[d] += int64(mask[i] & 1)
+		b[d] += int64(mask[i] & 1)
 	}
 }
 
 // Deal gives each digit the next place for it, and uses that up where mask is true.
-func (next *ByDigit) Deal(places []int64, digits, mask []byte) {
+func (b *ByDigit) Deal(places []int64, digits, mask []byte) {
 	mask = mask[:len(places)]
 	for i, d := range digits[:len(places)] {
-		places[i] = next[d]
-		next[d] += int64(mask[i] & 1)
+		places[i] = b[d]
+		b[d] += int64(mask[i] & 1)
 	}
 }
 

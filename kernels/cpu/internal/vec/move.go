@@ -58,7 +58,7 @@ func (m *mover[T]) Gather(dst, src unsafe.Pointer, n int, at []int64) {
 }
 
 func (m *mover[T]) Gather32(dst, src unsafe.Pointer, n int, at []int32) {
-	gather(m.gather32, slice[T](dst, len(at)), slice[T](src, min(n, math.MaxInt32+1)), at)
+	gather(m.gather32, slice[T](dst, len(at)), slice[T](src, int(min(int64(n), math.MaxInt32+1))), at)
 }
 
 func gather[T any, I int32 | int64](kernel gatherKernel, dst, src []T, at []I) {

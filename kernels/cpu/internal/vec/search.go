@@ -48,7 +48,7 @@ func search[K, T number](dst []int64, keys, sorted unsafe.Pointer, n int, orEqua
 }
 
 // below returns 1 if a sorts before b, and otherwise 0.
-func below[T number](a, b T) int64 { return bit(!(a >= b)) & bit(!isNaN(a)) }
+func below[T number](a, b T) int64 { return bit(a < b) | bit(isNaN(b))&bit(!isNaN(a)) }
 
 func isNaN[T number](x T) bool { return x != x } //nolint:gocritic // only NaN differs from itself
 
