@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/weft/weft/graph/ir"
@@ -92,7 +91,7 @@ func (l *gpuLauncher) launch(ctx context.Context) (*failure, error) {
 
 // signalled reports whether the last kernel has said that it is done, and all reports are in.
 func (l *gpuLauncher) signalled() bool {
-	return atomic.LoadUint32(&l.record.Done) != 0 && l.readReports()
+	return l.record.Done() && l.readReports()
 }
 
 // readReports copies the reports to the frame, and returns whether all have arrived.
@@ -206,7 +205,7 @@ func (l *gpuLauncher) instantiate() (err error) {
 	nodes := make([]driver.Node, len(l.nodes))
 	for i := range l.nodes {
 		n := &l.nodes[i]
-		nodes[i] = driver.Node{Launch: n.next, After: n.After}
+		nodes[i] = driver.Node{Launch: n.next, After: n.After, Early: l.lane.info.Arch >= cuda.EarlyLaunchArch}
 		n.commit()
 	}
 	l.graph, err = l.lane.driver.NewGraph(nodes)

@@ -14,6 +14,7 @@ var passes = []func(*Plan){
 	chooseKernels,
 	orderKernels,
 	assignStreams,
+	dropImpliedWaits,
 	shareMemory,
 	listScalars,
 }

@@ -49,3 +49,16 @@ func assignStreams(p *Plan) {
 	}
 	p.Streams = len(tails)
 }
+
+// dropImpliedWaits leaves each kernel waiting only for those that none of its others wait for.
+// A kernel that waits for just one can be launched early.
+func dropImpliedWaits(p *Plan) {
+	starts, _ := p.clocks()
+	for _, k := range p.Kernels {
+		var implied clock
+		for _, before := range k.After {
+			implied.advance(starts[before])
+		}
+		k.After = slices.DeleteFunc(k.After, func(before int) bool { return implied[p.Kernels[before].Stream] > before })
+	}
+}

@@ -37,6 +37,15 @@ func (l *Library) Func(name string) Func {
 	return Func{name, address}
 }
 
+// Optional finds a function that the library may lack: see [Func.Exists].
+func (l *Library) Optional(name string) Func {
+	address, _ := symbol(l.handle, name)
+	return Func{name, address}
+}
+
+// Exists reports whether the library has f.
+func (f Func) Exists() bool { return f.address != 0 }
+
 // Err names the first function that Func did not find.
 func (l *Library) Err() error { return l.err }
 

@@ -48,6 +48,8 @@ type Launch struct {
 type Node struct {
 	Launch
 	After []int // the earlier nodes that must finish first
+	// Early says that the kernel itself waits for those nodes, so that it may be launched sooner.
+	Early bool
 }
 
 // Driver is one context on one device. It is safe for concurrent use. Every method but Info and

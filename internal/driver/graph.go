@@ -47,15 +47,30 @@ func (g *cudaGraph) build(nodes []Node) (err error) {
 		for _, earlier := range node.After {
 			after = append(after, g.nodes[earlier])
 		}
-		g.describe(node.Launch)
-		err := g.lib.call(g.lib.addNode, uintptr(unsafe.Pointer(&g.nodes[i])), g.template,
-			uintptr(unsafe.Pointer(unsafe.SliceData(after))), uintptr(len(after)), uintptr(unsafe.Pointer(&g.params)))
-		if err != nil {
+		if err := g.add(&g.nodes[i], node, after); err != nil {
 			return err
 		}
 	}
 	g.instance, err = get[uintptr](g.lib, g.lib.instantiate, g.template, 0)
 	return err
+}
+
+// earlyEdge is the CUgraphEdgeData of a programmatic dependency.
+var earlyEdge = [8]byte{0: 1, 2: 1}
+
+func (g *cudaGraph) add(handle *uintptr, node Node, after []uintptr) error {
+	g.describe(node.Launch)
+	plain, early := len(after), node.Early && len(after) == 1 && g.lib.addEdges.Exists()
+	if early {
+		plain = 0
+	}
+	err := g.lib.call(g.lib.addNode, uintptr(unsafe.Pointer(handle)), g.template,
+		uintptr(unsafe.Pointer(unsafe.SliceData(after))), uintptr(plain), uintptr(unsafe.Pointer(&g.params)))
+	if err != nil || !early {
+		return err
+	}
+	return g.lib.call(g.lib.addEdges, g.template,
+		uintptr(unsafe.Pointer(&after[0])), uintptr(unsafe.Pointer(handle)), uintptr(unsafe.Pointer(&earlyEdge)), 1)
 }
 
 func (g *cudaGraph) describe(l Launch) {

@@ -19,6 +19,7 @@ type library struct {
 	load, function, unload, launch                     dl.Func
 	newStream, destroyStream, sync, query, after       dl.Func
 	newEvent, destroyEvent, record, elapsed            dl.Func
+	addEdges                                           dl.Func // missing before CUDA 12.3
 	newGraph, addNode, instantiate, destroyGraph       dl.Func
 	updateNode, launchGraph, destroyInstance           dl.Func
 }
@@ -83,6 +84,7 @@ func bind(so *dl.Library) *library {
 		elapsed:          so.Func("cuEventElapsedTime"),
 		newGraph:         so.Func("cuGraphCreate"),
 		addNode:          so.Func("cuGraphAddKernelNode_v2"),
+		addEdges:         so.Optional("cuGraphAddDependencies_v2"),
 		instantiate:      so.Func("cuGraphInstantiateWithFlags"),
 		destroyGraph:     so.Func("cuGraphDestroy"),
 		updateNode:       so.Func("cuGraphExecKernelNodeSetParams_v2"),

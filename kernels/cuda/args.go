@@ -1,7 +1,10 @@
 package cuda
 
 import (
+	"cmp"
 	"encoding/binary"
+	"fmt"
+	"slices"
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/internal/elem"
@@ -26,7 +29,7 @@ type Bindings struct {
 	Lock uint64
 	// Record is the device's address of the run's Record.
 	Record uint64
-	// Signal has the kernel set Record.Done once all that it wrote to device memory can be read by
+	// Signal has the kernel make Record.Done true once all that it wrote to device memory can be read by
 	// other work on the device. That costs a little for each block, so ask it only of short launches.
 	Signal bool
 }
@@ -84,7 +87,7 @@ func (g *generator) declareArgs() {
 	g.open("struct Args {")
 	g.line("Run run;")
 	for _, b := range g.program.Buffers {
-		g.line("%s %v;", spanType(b), b)
+		g.line("%s %s;", spanType(b), g.buffer(b))
 	}
 	for i, arg := range g.program.Args {
 		g.line("alignas(%d) %s arg%d;", max(arg.Type.Size(), 8), typeName(arg.Type), i)
@@ -92,20 +95,30 @@ func (g *generator) declareArgs() {
 	g.close("};")
 }
 
+// buffer names b by its place in the program, so that like kernels of different plans share one source.
+func (g *generator) buffer(b *fusion.Buffer) string {
+	role := "in"
+	if g.program.Writes(b) {
+		role = "out"
+	}
+	return fmt.Sprint(role, slices.Index(g.program.Buffers, b))
+}
+
 func isGivenOffsets(b *fusion.Buffer) bool { return b.Role == fusion.Input && b.Type == elem.Index }
 
 func spanType(b *fusion.Buffer) string {
-	kind := "Span"
-	if b.Role == fusion.Report {
-		kind = "Report"
-	}
+	stored := typeName(b.Type)
 	switch {
 	case isGivenOffsets(b):
 		return "GivenOffsets"
 	case b.Type == elem.Index && b.Role != fusion.Temporary:
-		return kind + "<idx, i64>"
+		stored = "i64"
 	case b.Type == elem.Bool:
-		return kind + "<bool, u8>"
+		stored = "u8"
 	}
-	return kind + "<" + typeName(b.Type) + ">"
+	kind := map[fusion.Role]string{fusion.Input: "Given", fusion.Report: "Report"}[b.Role]
+	if stored == typeName(b.Type) {
+		return fmt.Sprintf("%s<%s>", cmp.Or(kind, "Span"), stored)
+	}
+	return fmt.Sprintf("%s<%s, %s>", cmp.Or(kind, "Span"), typeName(b.Type), stored)
 }

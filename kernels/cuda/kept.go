@@ -48,9 +48,9 @@ func (g *generator) take(keep *fusion.Instr) string {
 
 func (g *generator) storeKept(in *fusion.Instr) {
 	if len(in.Args) == 1 {
-		g.line("kept.store(a.%v, %d, %s);", in.Buffer, in.Index, g.values(in.Args))
+		g.line("kept.store(a.%s, %d, %s);", g.buffer(in.Buffer), in.Index, g.values(in.Args))
 		return
 	}
 	g.line("__shared__ %s exchange%d[Warps][32][%d];", typeName(in.Args[0].Type), in.ID, len(in.Args)|1)
-	g.line("kept.store(a.%v, exchange%d, {%s});", in.Buffer, in.ID, g.values(in.Args))
+	g.line("kept.store(a.%s, exchange%d, {%s});", g.buffer(in.Buffer), in.ID, g.values(in.Args))
 }

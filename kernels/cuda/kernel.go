@@ -7,23 +7,44 @@ import "github.com/weft/weft/fusion"
 // use kernels with 32-bit positions.
 const NarrowLimit = 1 << 30
 
-// Class is a range of sizes that one compiled kernel serves. Classes are comparable.
-type Class struct {
-	Wide  bool // positions are 64-bit
-	small bool // few elements, or in a sweep over rows, few to a row
-}
+// EarlyLaunchArch is the compute capability from which a kernel waits for the one before it by itself.
+const EarlyLaunchArch = 90
 
-// Classify returns the class of a run of p.
+// Class is a range of sizes that one compiled kernel serves. Classes are comparable.
+type Class uint8
+
+const (
+	tiny  Class = iota // the time is that of one thread's instructions, so each takes one vector
+	small              // more blocks beat fuller ones; or in a sweep over rows, the rows are narrow
+	large
+	huge // positions take 64 bits
+)
+
+// Classify returns the class of a run of p. The run is wide if it passes NarrowLimit anywhere.
 func Classify(p *fusion.Program, e fusion.Extent, wide bool) Class {
-	if p.Rows != nil && walkOf(p) == sweep {
-		return Class{wide, e.Width <= narrowRow}
+	size, most := e.Len+e.Rows, int64(smallInput)
+	switch sweeps := walkOf(p) == sweep; {
+	case wide:
+		return huge
+	case sweeps && p.Rows != nil:
+		size, most = e.Width, narrowRow
+	case sweeps && len(p.Final) > 0:
+		most = smallReduction
+	case !sweeps && size <= tinyInput:
+		return tiny
 	}
-	return Class{wide, e.Len+e.Rows <= smallInput}
+	if size <= most {
+		return small
+	}
+	return large
 }
 
 // Classes returns every class that Classify can give for p.
-func Classes(*fusion.Program) []Class {
-	return []Class{{false, true}, {false, false}, {true, true}, {true, false}}
+func Classes(p *fusion.Program) []Class {
+	if walkOf(p) == sweep {
+		return []Class{small, large, huge}
+	}
+	return []Class{tiny, small, large, huge}
 }
 
 // Kernel is a program's CUDA source for one class.

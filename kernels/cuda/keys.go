@@ -27,7 +27,7 @@ func (s shape) drainsBins() bool {
 func (g *generator) declareBins() {
 	for _, in := range g.bins {
 		count, t := localBins(in)
-		global := fmt.Sprintf("asBins(a.%v)", in.Buffer)
+		global := fmt.Sprintf("asBins(a.%s)", g.buffer(in.Buffer))
 		if in.Index > 0 {
 			global = fmt.Sprintf("{state.take<u64>(%d), %[1]d}", count)
 		}
@@ -39,7 +39,7 @@ func (g *generator) declareBins() {
 func (g *generator) drainBins() {
 	for _, in := range g.bins {
 		if in.Index > 0 {
-			g.line("%s.drain(a.%v);", stageName(in), in.Buffer)
+			g.line("%s.drain(a.%s);", stageName(in), g.buffer(in.Buffer))
 		}
 	}
 }
@@ -63,7 +63,7 @@ func (s shape) sortedBytes(p *fusion.Program) int {
 func (g *generator) sortTile(in *fusion.Instr) {
 	buckets := fmt.Sprintf("Buckets<u%d>", 8*g.sortedBytes(g.program))
 	g.line("__shared__ %s::Shared shared%d;", buckets, in.ID)
-	g.line("%s %s(shared%d, state, tile, a.%v, %s, %s);", buckets, stageName(in), in.ID, in.Buffer, maskName(in.Mask), g.byLane(in.Args[0]))
+	g.line("%s %s(shared%d, state, tile, a.%s, %s, %s);", buckets, stageName(in), in.ID, g.buffer(in.Buffer), maskName(in.Mask), g.byLane(in.Args[0]))
 	for user := range g.program.All() {
 		if slices.Contains(user.Args, in) && (!isSortedStore(user) || user.Args[1] == in) {
 			g.line("idx %s[LaneCount];", in.Name())

@@ -74,9 +74,11 @@ func (g *generator) loadFor(users []*fusion.Instr) {
 			mark(in)
 		}
 	}
-	for _, in := range g.program.Lanes {
-		if needed[in] && in.Code == fusion.Load {
-			g.require(in)
+	for _, guarded := range []bool{false, true} {
+		for _, in := range g.program.Lanes {
+			if needed[in] && in.Code == fusion.Load && guarded == (g.guards[in] != nil) {
+				g.require(in)
+			}
 		}
 	}
 }
@@ -117,7 +119,10 @@ func (g *generator) require(in *fusion.Instr) {
 		g.line("idx %s[LaneCount];", in.Name())
 		g.line("rowIds.read(tile, %s);", in.Name())
 	case in.Code == fusion.Load && !isGivenOffsets(in.Buffer):
-		g.line("const auto %s = lanes.load(a.%v%s);", in.Name(), in.Buffer, afterComma(g.values(in.Args)))
+		if g.guards[in] != nil {
+			g.requireMask(g.guards[in])
+		}
+		g.line("const auto %s = lanes.load(a.%s, %s%s);", in.Name(), g.buffer(in.Buffer), maskName(g.guards[in]), afterComma(g.values(in.Args)))
 	default:
 		g.queued = append(g.queued, in)
 	}
@@ -152,15 +157,15 @@ func (g *generator) consume(in *fusion.Instr) {
 	mask := maskName(in.Mask)
 	switch {
 	case in.Code == fusion.Store && len(in.Args) == 1:
-		g.line("lanes.store(a.%v, %d, %s);", in.Buffer, in.Index, g.byLane(in.Args[0]))
+		g.line("lanes.store(a.%s, %d, %s);", g.buffer(in.Buffer), in.Index, g.byLane(in.Args[0]))
 	case in.Code == fusion.Store:
 		g.storeEach(in, "EACH(j) if (lanes.live.has(j)) ")
 	case in.Code == fusion.Accumulate:
 		g.line("%s.add<%t>(%s, %s, %s);", stageName(in), in.Index > 0, mask, g.byLane(in.Args[0]), g.byLane(in.Args[1]))
 	case isSortedStore(in):
-		g.line("%s.store(a.%v, %s);", stageName(in.Args[0]), in.Buffer, g.byLane(in.Args[1]))
+		g.line("%s.store(a.%s, %s);", stageName(in.Args[0]), g.buffer(in.Buffer), g.byLane(in.Args[1]))
 	case in.Code == fusion.StoreAt:
-		g.line("EACH(j) if (%s.has(j)) a.%v.write(%s);", mask, in.Buffer, g.values(in.Args))
+		g.line("EACH(j) if (%s.has(j)) a.%s.write(%s);", mask, g.buffer(in.Buffer), g.values(in.Args))
 	case in.Code == fusion.Check:
 		g.open("if (const Mask bad = %s.where(%s); bad.bits != 0) {", mask, g.byLane(in.Args[0]))
 		g.line("Failure failure;")

@@ -41,7 +41,8 @@ func (k *Kernel) Launch(e fusion.Extent, multiprocessors int) Launch {
 	case k.shape.walk == sweep && p.Rows != nil:
 		k.shareRows(&l, resident)
 	case k.shape.walk == sweep && len(k.shape.reductions)+len(k.shape.bins) > 0:
-		l.Blocks = int(min(ceilDiv(e.Len, tile), resident*reductionWaves))
+		tiles := ceilDiv(e.Len, tile)
+		l.Blocks = int(min(tiles, resident*min(1+tiles/(resident*longSweepTurns), 2)))
 	case p.Rows != nil && p.Rows.Offsets != nil:
 		l.Blocks = int(ceilDiv(e.Len+e.Rows, tile-tileAlignment))
 	case p.Reverse:

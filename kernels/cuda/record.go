@@ -7,11 +7,26 @@ import (
 
 // Record is what kernels tell the host, in mapped memory. The host zeroes it before each run.
 type Record struct {
-	Done uint32
 	// Check is 0, or 1 plus the place in the module's checks of the first that failed.
-	Check    uint32
+	Check    int64
 	Position int64
 	Values   [2]int64
+
+	done [doneFlags]uint32
+}
+
+// doneFlags is the most blocks that each signal for themselves.
+const doneFlags = 64
+
+// Done reports whether the kernel that was asked to signal has done so.
+func (r *Record) Done() bool {
+	count := atomic.LoadUint32(&r.done[0])
+	for i := uint32(1); i < count; i++ {
+		if atomic.LoadUint32(&r.done[i]) == 0 {
+			return false
+		}
+	}
+	return count > 0
 }
 
 // Report is a scalar on its way to the host, in mapped memory that the host zeroes before each run.

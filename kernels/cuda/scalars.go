@@ -89,9 +89,9 @@ func (g *generator) expression(in *fusion.Instr) string {
 	case fusion.Gather:
 		return g.read(in, g.value(in.Args[0]))
 	case fusion.Search:
-		return fmt.Sprintf("search<%t>(a.%v, %s)", in.Op == elem.Le, in.Buffer, g.values(in.Args))
+		return fmt.Sprintf("search<%t>(a.%s, %s)", in.Op == elem.Le, g.buffer(in.Buffer), g.values(in.Args))
 	case fusion.Order:
-		return fmt.Sprintf("order(a.%v, %s)", in.Buffer, g.values(in.Args))
+		return fmt.Sprintf("order(a.%s, %s)", g.buffer(in.Buffer), g.values(in.Args))
 	case fusion.Keep:
 		return g.take(in)
 	case fusion.Count:
@@ -125,13 +125,11 @@ func ownIndex(scope fusion.Scope) string {
 func (g *generator) read(in *fusion.Instr, index string) string {
 	switch {
 	case in.Scope == fusion.InLanes && in.Mask == nil:
-		return fmt.Sprintf("a.%v.readAny(%s)", in.Buffer, index)
+		return fmt.Sprintf("a.%s.readAny(%s)", g.buffer(in.Buffer), index)
 	case in.Scope == fusion.InLanes:
-		return fmt.Sprintf("a.%v.read(%s, %s.has(j))", in.Buffer, index, maskName(in.Mask))
-	case in.Scope == fusion.InFinal && g.program.Writes(in.Buffer):
-		return fmt.Sprintf("a.%v.readWritten(%s)", in.Buffer, index)
+		return fmt.Sprintf("a.%s.read(%s, %s.has(j))", g.buffer(in.Buffer), index, maskName(in.Mask))
 	}
-	return fmt.Sprintf("a.%v.read(%s)", in.Buffer, index)
+	return fmt.Sprintf("a.%s.read(%s)", g.buffer(in.Buffer), index)
 }
 
 // scalars writes a list of instructions that work on one value at a time.
@@ -182,6 +180,6 @@ func (g *generator) storeEach(in *fusion.Instr, condition string) {
 		if len(in.Args) > 1 {
 			at = fmt.Sprintf("%s * %d + %d", index, len(in.Args), k)
 		}
-		g.line("%sa.%v.write(%s, %s);", condition, in.Buffer, at, g.value(v))
+		g.line("%sa.%s.write(%s, %s);", condition, g.buffer(in.Buffer), at, g.value(v))
 	}
 }

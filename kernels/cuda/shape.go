@@ -36,10 +36,11 @@ func isStrided(p *fusion.Program) bool { return p.Rows != nil && p.Rows.Strided 
 
 // shape is how a kernel lays a program out on threads.
 type shape struct {
-	walk     walk
-	wide     bool
-	scouting bool // the first tiles find where the others begin
-	ahead    int  // how many positions further on a tile prefetches, if any
+	walk      walk
+	class     Class
+	streaming bool // the data is not expected to stay in the cache
+	scouting  bool // the first tiles find where the others begin
+	ahead     int  // how many positions further on a tile prefetches, if any
 
 	threads, vector, rounds int
 	blocksPerMultiprocessor int // that its registers should allow
@@ -48,6 +49,7 @@ type shape struct {
 	reductions []*fusion.Instr // and those that leave partial results
 	bins       []*fusion.Instr // and those that accumulate
 	bucket     *fusion.Instr
+	guards     map[*fusion.Instr]*fusion.Instr // the masks outside which loads need not read
 	// finalInLastTile says that Final needs only totals that the last tile has from its look-back,
 	// so the blocks need not be counted.
 	finalInLastTile bool
@@ -59,14 +61,17 @@ func (s shape) tileSize() int { return s.threads * s.lanes() }
 
 // chooseShape gives each thread as many lanes as its registers and its block's shared memory allow.
 func chooseShape(p *fusion.Program, c Class) shape {
-	s := shape{walk: walkOf(p), wide: c.Wide, threads: blockThreads}
+	s := shape{walk: walkOf(p), class: c, threads: blockThreads}
 	s.findStages(p)
+	s.guards = s.guardsOf(p)
 	s.vector = s.chooseVector(p)
 	need := s.needOf(p)
 
 	lanes := largeLanes
 	switch {
-	case c.small:
+	case c == tiny:
+		lanes = max(tinyLanes, min(s.vector, smallLanes))
+	case c == small:
 		lanes = max(smallLanes, s.vector)
 	case s.walk == sweep && (p.Rows != nil || len(s.reductions)+len(s.bins) != 1):
 		lanes = max(sweepLanes, s.vector)
@@ -81,8 +86,9 @@ func chooseShape(p *fusion.Program, c Class) shape {
 	s.vector = min(s.vector, lanes)
 	s.rounds = lanes / s.vector
 
-	s.scouting = !c.small && p.Rows != nil && p.Rows.Offsets != nil
-	if s.walk == tiled && !c.small && need.loadedBytes > 0 {
+	s.streaming = c >= large && s.walk == tiled
+	s.scouting = c >= large && p.Rows != nil && p.Rows.Offsets != nil
+	if s.streaming && need.loadedBytes > 0 {
 		s.ahead = prefetchBytes / need.loadedBytes &^ (cacheLine - 1)
 	}
 	s.blocksPerMultiprocessor = s.chooseResidency(p, need)
@@ -98,6 +104,10 @@ func (s *shape) chooseResidency(p *fusion.Program, n need) int {
 		registers += rowRegisters
 	}
 	switch {
+	case s.walk == columns:
+		registers = max(registers+n.instructions, 128) // each lane has an address of its own
+	case p.Rows != nil && s.walk == tiled && !slices.ContainsFunc(p.Lanes, func(in *fusion.Instr) bool { return in.Code == fusion.Scan }):
+		registers = min(registers, 48) + n.instructions/16 // nothing stays in registers for long
 	case s.walk == sweep && len(s.reductions)+len(s.bins) > 0:
 		registers = max(registers+n.instructions/3, 64)
 	case s.walk == sweep || s.lanes() < largeLanes:
@@ -108,10 +118,14 @@ func (s *shape) chooseResidency(p *fusion.Program, n need) int {
 	return max(min(registerFile/registers, mostThreads)/s.threads, 1)
 }
 
+func gathersOwnWrites(p *fusion.Program) bool {
+	return slices.ContainsFunc(p.Final, func(in *fusion.Instr) bool { return in.Code == fusion.Gather && p.Writes(in.Buffer) })
+}
+
 func (s *shape) findStages(p *fusion.Program) {
 	s.finalInLastTile = len(p.Final) > 0 && !slices.ContainsFunc(p.Final, func(in *fusion.Instr) bool {
-		return in.Code == fusion.Reduce || in.Code == fusion.Count && in.Args == nil || in.Code == fusion.Gather && p.Writes(in.Buffer)
-	}) && !slices.ContainsFunc(p.Lanes, func(in *fusion.Instr) bool { return in.Code == fusion.Accumulate })
+		return in.Code == fusion.Reduce || in.Code == fusion.Count && in.Args == nil
+	}) && !gathersOwnWrites(p) && !slices.ContainsFunc(p.Lanes, func(in *fusion.Instr) bool { return in.Code == fusion.Accumulate })
 	for in := range p.All() {
 		perRow := in.Scope == fusion.InPerRow
 		switch {
@@ -133,11 +147,11 @@ func (s *shape) chooseVector(p *fusion.Program) int {
 	if s.bucket != nil || isStrided(p) {
 		return 1
 	}
-	vector, most := 0, 16
+	vector, most, mostLoaded := 0, 16, 16
 	for _, in := range p.Lanes {
 		switch {
 		case in.Code == fusion.Load:
-			vector, most = max(vector, 16/s.sizeOf(in.Type)), min(most, 32/s.sizeOf(in.Type))
+			vector, mostLoaded = max(vector, 16/s.sizeOf(in.Type)), min(mostLoaded, 32/s.sizeOf(in.Type))
 		case in.Code == fusion.Store:
 			size := s.sizeOf(in.Args[0].Type)
 			if in.Buffer.Role != fusion.Temporary {
@@ -147,14 +161,20 @@ func (s *shape) chooseVector(p *fusion.Program) int {
 		case in.Code == fusion.Gather:
 			most = min(most, 16/s.sizeOf(in.Type))
 		case in.Code == fusion.Scan && in.Type == elem.F32:
-			most = min(most, 8) // a longer run of additions could break the bound on a sum's error
+			mostLoaded = min(mostLoaded, 8) // a longer run of additions could break the bound on a sum's error
 		}
 	}
-	return min(cmp.Or(vector, 4), most)
+	// A warp scan costs the same however long the vectors, so where it is dear, they are worth some gaps.
+	if slices.ContainsFunc(p.Lanes, func(in *fusion.Instr) bool {
+		return in.Code == fusion.Scan && (in.Mask != nil || in.ByRow || in.Heads != nil)
+	}) {
+		vector, most = max(vector, 8), 2*most
+	}
+	return min(cmp.Or(vector, 4), most, mostLoaded)
 }
 
 func (s *shape) sizeOf(t elem.Type) int {
-	if t == elem.Index && !s.wide {
+	if t == elem.Index && s.class != huge {
 		return 4
 	}
 	return t.Size()
@@ -204,7 +224,7 @@ func (s *shape) needOf(p *fusion.Program) need {
 	for v := range staged {
 		n.sharedBytes += s.sizeOf(v.Type)
 	}
-	n.registerBytes = max(n.registerBytes, s.heldBytes(p))
+	n.registerBytes = max(n.registerBytes-s.guardedBytes(p)/2, s.heldBytes(p))
 	for _, in := range s.reductions {
 		n.fixedRegisterBytes += s.stateBytes(in)
 		n.instructions += operatorCost(in.Operator)

@@ -54,10 +54,11 @@ func (g *generator) declareShape() {
 		direction = -1
 	}
 	g.line("constexpr int Threads = %d, Vector = %d, Rounds = %d, Direction = %d;", g.threads, g.vector, g.rounds, direction)
-	g.line("constexpr bool WidePositions = %t, Strided = %t, Scouting = %t;", g.wide, isStrided(g.program), g.scouting)
+	g.line("constexpr bool WidePositions = %t, Strided = %t, Scouting = %t, Streaming = %t;", g.class == huge, isStrided(g.program), g.scouting, g.streaming)
 	all := slices.Collect(g.program.All())
-	g.line("constexpr bool WritesMemory = %t, WritesInFinal = %t;", writesMemory(all), writesMemory(g.program.Final) || g.drainsBins())
-	g.line("constexpr int MostOrderSpan = %d;", ir.MaxOrderSpan)
+	g.line("constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
+		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())
+	g.line("constexpr int MostOrderSpan = %d, DoneFlags = %d;", ir.MaxOrderSpan, doneFlags)
 }
 
 // writesMemory reports whether any of list writes more than a report, and so needs a fence after it.
@@ -89,6 +90,9 @@ func (g *generator) parts() []string {
 
 func (g *generator) body() {
 	p := g.program
+	g.line("Ticket ticket(a.run, %s);", g.wantsTicket())
+	g.line("Arena state{a.run.state->rest};")
+	g.line("awaitEarlierKernels();")
 	g.scalars(p.Uniform)
 	g.line("const idx length = %s;", g.bounded(p.Len, "mostLength"))
 	if r := p.Rows; r != nil {
@@ -102,8 +106,6 @@ func (g *generator) body() {
 			g.declareOperator(in)
 		}
 	}
-	g.line("Ticket ticket(a.run, %s);", g.wantsTicket())
-	g.line("Arena state{a.run.state->rest};")
 	g.declareBins()
 	switch g.walk {
 	case sweep:

@@ -2,12 +2,16 @@ package cuda
 
 // The tunings, measured on an H100. They change speed and the grouping of floats, nothing else.
 const (
-	// smallInput is the most elements for which more blocks beat fuller ones.
+	// The most elements for the classes tiny and small.
+	tinyInput  = 1 << 13
 	smallInput = 1 << 21
+	// smallReduction is smallInput for a sweep that ends by collecting from every block.
+	smallReduction = 1 << 18
 	// narrowRow is the widest row that a sweep reads with as few lanes as a small input.
 	narrowRow = 8
 
 	blockThreads = 256
+	tinyLanes    = 2
 	smallLanes   = 8
 	sweepLanes   = 16
 	largeLanes   = 32
@@ -26,8 +30,12 @@ const (
 	// short latency, so none waits long for a slow one before it, and memory is busy while they do wait.
 	prefetchBytes = 4 << 20
 
-	// A reduction is launched as this many devicefuls of blocks, to even out their speeds.
-	reductionWaves = 4
+	// mostGuardedReductions is the most that leave registers for enough blocks to hide guarded loads.
+	mostGuardedReductions = 8
+
+	// A reduction is launched as one deviceful of blocks, or as two to even out their speeds if each
+	// block would otherwise go round its loop this often.
+	longSweepTurns = 32
 	// Rows get more threads each until they make this many devicefuls.
 	rowWaves = 8
 	// leastSplitTurns is how often each thread should go round its loop for a row to be split.

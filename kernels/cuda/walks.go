@@ -35,7 +35,7 @@ func (g *generator) tiledBody() {
 	case p.Rows.Offsets == nil:
 		g.line("const FixedRows rows{rowCount, width};")
 	default:
-		g.line("const RaggedRows<%s> rows(rowCount, a.%v, state);", spanType(p.Rows.Offsets), p.Rows.Offsets)
+		g.line("const RaggedRows<%s> rows(rowCount, a.%s, state);", spanType(p.Rows.Offsets), g.buffer(p.Rows.Offsets))
 	}
 	marks := g.declareRowMarks()
 	if p.Rows != nil {
@@ -94,7 +94,7 @@ func (g *generator) prefetch() {
 	for _, in := range g.program.Lanes {
 		if in.Code == fusion.Load && !isGivenOffsets(in.Buffer) && !fetched[in.Buffer] {
 			fetched[in.Buffer] = true
-			g.line("tile.prefetch(a.%v, length, %d);", in.Buffer, g.ahead)
+			g.line("tile.prefetch(a.%s, length, %d);", g.buffer(in.Buffer), g.ahead)
 		}
 	}
 	if rows := g.program.Rows; rows != nil && rows.Offsets != nil {
@@ -115,7 +115,7 @@ func (g *generator) ending(place string) {
 	case reductions == "":
 		g.open("if (arrivesLast(&a.run.state->finished, gridDim.x)) {")
 	default:
-		g.open("if (reduceBlocks(Meeting::wholeGrid(ticket.take(), %s), Team::wholeBlock()%s)) {", place, reductions)
+		g.open("if (reduceBlocks(Meeting::wholeGrid(a.run, ticket.take(), %s), Team::wholeBlock()%s)) {", place, reductions)
 	}
 	g.drainBins()
 	g.line("if (threadIdx.x != 0) return;")

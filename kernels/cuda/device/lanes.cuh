@@ -77,21 +77,23 @@ struct Lanes {
 
   // Whether all the vectors are aligned and within the buffer. This changes how data moves, but never
   // which lane gets it.
-  template <class T, class Stored> bool suit(Span<T, Stored> span, idx offset) const {
+  template <class T, class Stored, bool Constant> bool suit(Span<T, Stored, Constant> span, idx offset) const {
     const i64 reach = i64(step) * (Rounds - 1), low = i64(start(0)) + offset - (Direction > 0 ? 0 : reach), high = low + reach + Vector;
     return Packet<Stored, Vector>::isAligned(span.data + offset) && low >= 0 && high <= span.size;
   }
 
-  // Dead lanes get any value. It is quicker to load them than to test each, unless they lie far off.
-  template <class T, class Stored> Loaded<T, Stored> load(Span<T, Stored> from, idx offset = 0) const {
+  // Lanes that are not wanted get any value. Dead ones are quicker to load than to test, unless they
+  // lie far off; but under a filter, a vector with no lane kept is not read.
+  template <class T, class Stored, bool Constant, class M>
+  Loaded<T, Stored> load(Span<T, Stored, Constant> from, M wanted, idx offset = 0) const {
     Loaded<T, Stored> lanes;
-    if (live.bits == 0) return lanes;
+    if (wanted.bits == 0) return lanes;
     if (suit(from, offset) && (!Strided || live.bits == EveryLane)) {
       const Stored* first = from.data + offset + start(0);
-      UNROLL(r, Rounds) lanes.packet[r].load(first + Direction * r * i64(step));
+      UNROLL(r, Rounds) if (same<M, Live> || wanted.inRound(r)) lanes.packet[r].load(first + Direction * r * i64(step));
     } else {
-      const Span<Stored> raw{from.data, from.size};
-      EACH(j) lanes.packet[j / Vector].set(lanes.place(j), raw.read(idx(wrap(position(j)) + wrap(offset)), live.has(j)));
+      const Span<Stored, Stored, Constant> raw{from.data, from.size};
+      EACH(j) lanes.packet[j / Vector].set(lanes.place(j), raw.read(idx(wrap(position(j)) + wrap(offset)), wanted.has(j)));
     }
     return lanes;
   }

@@ -1,7 +1,9 @@
-// Buffers. No access leaves its buffer: a read outside gives any value, and a write is dropped.
+// Buffers. If they are Streaming, they are too large to stay in the cache, and are marked to leave it first.
+// No access leaves its buffer: a read outside gives any value, and a write is dropped.
 
-// T is an element's type in registers, and Stored its type in memory.
-template <class T, class Stored = T> struct Span {
+// T is an element's type in registers, and Stored its type in memory. A Constant buffer is one that no
+// kernel of the run writes, so the compiler may read it as early as it likes.
+template <class T, class Stored = T, bool Constant = false> struct Span {
   Stored* data;
   i64 size;
 
@@ -12,10 +14,9 @@ template <class T, class Stored = T> struct Span {
     else return u64(at) < u64(size);
   }
 
-  // Only for buffers that this kernel does not write.
   template <class I> T read(I at, bool wanted = true) const { return wanted && holds(at) ? readWithin(at) : T{}; }
   template <class I> T readWithin(I at) const {
-    if constexpr (sizeof(Stored) > 8) return data[at];
+    if constexpr (!Constant || sizeof(Stored) > 8) return T(data[at]);
     else return T(bitcast<Stored>(__ldg(reinterpret_cast<const Bits<Stored>*>(data) + at)));
   }
 
@@ -23,15 +24,13 @@ template <class T, class Stored = T> struct Span {
   // buffer has memory for one.
   template <class I> T readAny(I at) const { return readWithin(minimum(Bits<idx>(at), Bits<idx>(maximum<i64>(size - 1, 0)))); }
 
-  template <class I> T readWritten(I at) const { return holds(at) ? T(data[at]) : T{}; }
-
   template <class I> void write(I at, T value) const {
     if (holds(at)) data[at] = Stored(value);
   }
 
   // A write that will not be read again soon.
   void stream(idx at, T value) const {
-    if constexpr (sizeof(Stored) > 8) write(at, value);
+    if constexpr (!Streaming || sizeof(Stored) > 8) write(at, value);
     else if (holds(at)) __stcs(reinterpret_cast<Bits<Stored>*>(data) + at, bitcast<Bits<Stored>>(Stored(value)));
   }
 
@@ -46,6 +45,8 @@ template <class T, class Stored = T> struct Span {
 #endif
   }
 };
+
+template <class T, class Stored = T> using Given = Span<T, Stored, true>;
 
 // A list's offsets as the caller gave them, 32 or 64 bits wide.
 struct GivenOffsets {
@@ -107,7 +108,8 @@ template <class T, int Count> struct Packet {
 
   void load(const T* from) {
     UNROLL(u, units) {
-      const Unit unit = __ldcs(reinterpret_cast<const Unit*>(from) + u);
+      const Unit* source = reinterpret_cast<const Unit*>(from) + u;
+      const Unit unit = Streaming ? __ldcs(source) : *source;
       if constexpr (bytes < 4) word[0] = unit;
       else memcpy(word + u * sizeof unit / 4, &unit, sizeof unit);
     }
@@ -118,7 +120,8 @@ template <class T, int Count> struct Packet {
       Unit unit;
       if constexpr (bytes < 4) unit = word[0];
       else memcpy(&unit, word + u * sizeof unit / 4, sizeof unit);
-      __stcs(reinterpret_cast<Unit*>(to) + u, unit);
+      if (Streaming) __stcs(reinterpret_cast<Unit*>(to) + u, unit);
+      else reinterpret_cast<Unit*>(to)[u] = unit;
     }
   }
 

@@ -18,8 +18,11 @@ struct Meeting {
   u32 firstSlot;  // this team's partial results are in [firstSlot, firstSlot + blocks)
   u32 epoch;
   bool collects;  // this block was the last of them to start, so it may wait for the others
+  bool fenced;    // and it must see, or vouch to the host for, all else that they wrote
 
-  static Meeting wholeGrid(Turn turn, u32 place) { return {gridDim.x, place, 0, turn.epoch, turn.tile == gridDim.x - 1}; }
+  static Meeting wholeGrid(const Run& run, Turn turn, u32 place) {
+    return {gridDim.x, place, 0, turn.epoch, turn.tile == gridDim.x - 1, ReadsBack || (WritesMemory && run.signal)};
+  }
 };
 
 // Calls body with the mask, or with All if that is the same: most tiles then test no lane.
@@ -129,23 +132,24 @@ template <class... P> void collect(u32 first, u32 end, u32 tag, P... partials) {
 }
 
 // Finishes reductions that several blocks share. It returns true in the block that collects them,
-// where the first member of each team then has the results and sees all that the others wrote.
+// where the first member of each team then has the results.
 template <class... R> bool reduceBlocks(Meeting meeting, Team team, R&... reductions) {
   reduceTeam(team, reductions...);
   if (meeting.blocks == 1) return true;
   const u32 tag = 2 * meeting.epoch;
   if (team.member() == 0) {
-    if (WritesMemory) __threadfence();
+    if (meeting.fenced) __threadfence();
     (reductions.partials[meeting.firstSlot + meeting.place].publish(tag, reductions.total), ...);
   }
   if (!meeting.collects) return false;
 
   constexpr int Batch = 32 / (sizeof(typename R::Total) + ...) + 1;
+  if (team.spacing == 1 && meeting.blocks <= 32 * Batch) team.size = minimum(team.size, 32);  // a warp needs no barrier
   const u32 share = (meeting.blocks + team.size - 1) / team.size;
   const u32 begin = meeting.firstSlot + team.member() * share, end = minimum(begin + share, meeting.firstSlot + meeting.blocks);
   ((reductions.total = carrying(reductions.op).identity()), ...);
   for (u32 first = begin; first < end; first += Batch) collect(first, end, tag, Partials<R, Batch>{reductions}...);
-  if (WritesMemory) __threadfence();
+  if (meeting.fenced) __threadfence();
   __syncthreads();
   reduceTeam(team, reductions...);
   return true;

@@ -9,10 +9,10 @@ struct State {
 
 // Mapped host memory.
 struct Record {
-  u32 done;
-  u32 check;
+  i64 check;
   i64 position;
   i64 values[2];
+  u32 done[DoneFlags];  // each holds how many of them the host must wait for
 };
 
 struct Lock {
@@ -30,6 +30,14 @@ struct Run {
   i32 splits;     // in each of this many blocks
   i64 signal;
 };
+
+// On devices that allow it a kernel is launched before the one that it follows has ended, which hides
+// the launch. This waits for that one, and lets the next be launched.
+inline void awaitEarlierKernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 // Hands out consecutive arrays.
 struct Arena {
@@ -93,12 +101,21 @@ inline bool arrivesLast(u32* counter, u32 blocks) {
 inline void signal(const Run& run) {
   if (!run.signal) return;
   if (WritesMemory && (WritesInFinal || gridDim.x == 1)) __threadfence();  // all else has had its fence
-  run.record->done = 1;
+  run.record->done[0] = 1;
 }
 
-// The end of a kernel that has no other reason to count its blocks.
+// The end of a kernel that has no other reason to count its blocks. If they are few, each tells the
+// host for itself, which saves a round trip to the counter.
 inline void finish(const Run& run) {
-  if (run.signal && arrivesLast(&run.state->finished, gridDim.x) && threadIdx.x == 0) signal(run);
+  if (!run.signal) return;
+  if (gridDim.x > DoneFlags) {
+    if (arrivesLast(&run.state->finished, gridDim.x) && threadIdx.x == 0) signal(run);
+    return;
+  }
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  if (WritesMemory) __threadfence();
+  run.record->done[blockIdx.x] = gridDim.x;
 }
 
 // Records a failed check, unless one that comes before it has failed too.
