@@ -26,7 +26,7 @@ type Kernel struct {
 	chains   int
 	tallies  int
 	binSets  int
-	partials []int // the size of each value that a block leaves for the final phase
+	partials int // the values that each block leaves for the final phase
 
 	carriesFlat bool // some chain runs through the whole walk
 	carriesRows bool // some chain runs along each row

@@ -205,7 +205,8 @@ func (c *expiring) Err() error {
 func TestCancellingEndsAnEndlessWalk(t *testing.T) {
 	useCores(t, 4)
 	s := newSketch(math.MaxInt >> 3)
-	s.lane(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, Args: []*instr{s.position()}})
+	sums := s.lane(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, Args: []*instr{s.position()}})
+	s.add(fusion.InFinal, instr{Code: fusion.Reduce, Type: elem.Index, Operator: summing, Args: []*instr{sums}})
 	k := Compile(&s.Program)
 	for range 3 {
 		ctx := &expiring{Context: t.Context()}

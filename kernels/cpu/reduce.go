@@ -75,7 +75,7 @@ func (c *compiler) reducePieces(in *fusion.Instr, o *operator) tuple {
 	switch {
 	case folder != nil:
 		c.cost += 4 * in.Args[0].Type.Size()
-		c.produce(rows, dst[0], src, func(w *worker) { folder.Reduce(w.at(dst[0]), w.at(src[0]), w.tile.ends) })
+		c.emit(rows, slices.Concat(dst, src), func(w *worker) { folder.Reduce(w.at(dst[0]), w.at(src[0]), w.tile.ends) })
 		if locates(in.Operator) {
 			l := c.locate(in, folder, src[0], dst)
 			c.emit(rows, l.uses, func(w *worker) { l.find(w, w.tile.ends) })
@@ -94,27 +94,19 @@ func (c *compiler) reducePieces(in *fusion.Instr, o *operator) tuple {
 
 // reduceAll leaves a total for each block, and folds those in order at the end.
 func (c *compiler) reduceAll(in *fusion.Instr, o *operator) tuple {
-	running, partial := c.strips(o.types...), len(c.partials)
-	for _, t := range o.types {
-		c.partials = append(c.partials, t.Size())
-	}
-	saved := func(w *worker, f, block int) []byte {
-		size := o.types[f].Size()
-		return w.run.partials[partial+f][block*size:][:size]
-	}
+	running, next, id := c.strips(o.types...), c.strips(o.types...), c.partials
+	c.partials += len(o.types)
 	c.reduceTiles(in, o, running)
 	c.emit(lanes, nil, func(w *worker) {
-		for f := 0; f < len(running) && w.tile.closesBlock; f++ {
-			copy(saved(w, f, w.tile.block), bytesAt(w.at(running[f]), o.types[f].Size()))
+		if w.tile.closesBlock {
+			w.savePartial(id, o, running)
 		}
 	})
-
-	next := c.strips(o.types...)
 	c.emit(after, nil, func(w *worker) {
 		o.reset(w, 1, running.start())
 		for block := range w.run.walk.blocks {
 			for f, t := range o.types {
-				copy(bytesAt(w.at(next[f]), t.Size()), saved(w, f, block))
+				copy(bytesAt(w.at(next[f]), t.Size()), w.run.partials[id+f][block*t.Size():])
 			}
 			o.accumulate(w, running, next, block == 0)
 		}
@@ -124,6 +116,20 @@ func (c *compiler) reduceAll(in *fusion.Instr, o *operator) tuple {
 		totals[f] = c.mapInto(c.register(after, t), after, elem.Cast, t, running[f:f+1])
 	}
 	return totals
+}
+
+// savePartial records the current block's total. The records grow as the walk goes, since a walk
+// that reads no memory can be too long to make room for at the start.
+func (w *worker) savePartial(id int, o *operator, total tuple) {
+	w.run.mu.Lock()
+	defer w.run.mu.Unlock()
+	for f, t := range o.types {
+		saved, at := &w.run.partials[id+f], w.tile.block*t.Size()
+		if missing := at + t.Size() - len(*saved); missing > 0 {
+			*saved = append(*saved, make([]byte, missing)...)
+		}
+		copy((*saved)[at:], bytesAt(w.at(total[f]), t.Size()))
+	}
 }
 
 // accumulate adds the tuple next, which the walk meets later, to running; or starts it afresh.

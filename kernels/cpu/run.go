@@ -3,7 +3,6 @@ package cpu
 import (
 	"context"
 	"runtime"
-	"slices"
 	"sync"
 	"time"
 	"unsafe"
@@ -25,15 +24,15 @@ type run struct {
 	walk     walk
 	lead     *worker // the caller's goroutine
 	chains   []chain
-	alone    bool     // there is one worker
-	takeTurn bool     // several workers share the chains
-	partials [][]byte // for each of Kernel.partials, an element for each block
+	alone    bool // there is one worker
+	takeTurn bool // several workers share the chains
 
-	helpers sync.WaitGroup
-	drawn   chan struct{} // is closed when no block is left
-	mu      sync.Mutex    // guards the walk's progress, and the rest
-	tallies []int
-	failure *Failure
+	helpers  sync.WaitGroup
+	drawn    chan struct{} // is closed when no block is left
+	mu       sync.Mutex    // guards the walk's progress, and the rest
+	partials [][]byte      // for each of Kernel.partials, an element for each block
+	tallies  []int
+	failure  *Failure
 }
 
 func newRun(k *Kernel) *run {
@@ -41,7 +40,7 @@ func newRun(k *Kernel) *run {
 		kernel:   k,
 		lead:     newWorker(k),
 		chains:   make([]chain, k.chains),
-		partials: make([][]byte, len(k.partials)),
+		partials: make([][]byte, k.partials),
 		tallies:  make([]int, k.tallies),
 	}
 	for i := range r.chains {
@@ -94,10 +93,6 @@ func (r *run) prepare(workers int) {
 	r.alone, r.takeTurn = workers <= 1, workers > 1 && r.walk.chained
 	for i := range r.chains {
 		r.chains[i].reset()
-	}
-	for i, size := range r.kernel.partials {
-		n := size * r.walk.blocks
-		r.partials[i] = slices.Grow(r.partials[i][:0], n)[:n]
 	}
 }
 
