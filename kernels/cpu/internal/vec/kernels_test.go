@@ -141,7 +141,7 @@ func eachFold(test func(op elem.Op, t elem.Type, rarity int)) {
 
 func TestReductionsAgree(t *testing.T) {
 	eachFold(func(op elem.Op, typ elem.Type, rarity int) {
-		for _, longest := range []int{3, 40, 2000} {
+		for _, longest := range []int{3, 12, 70, 2000} {
 			sameOnEverySet(t, fmt.Sprint(op, typ), func(s *kernels, r random, n int) []elem.Scalar {
 				f, src, ends := s.folder(op, typ), r.values(typ, n, rarity), r.ends(n, longest)
 				totals, found := r.values(Carried(op, typ), len(ends), 2), make([]int64, len(ends))

@@ -6,10 +6,16 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
+// tiny reports whether the rows are so short, on average, that rounds would be mostly padding.
+func tiny(ends []int32) bool { return int(ends[len(ends)-1]) < 4*len(ends) }
+
 // leadingRows returns how many rows are left to portable Go by a kernel with rounds of some lanes, or with none.
 func leadingRows(ends []int32, lanes int) int {
+	if lanes == 0 || tiny(ends) {
+		return len(ends)
+	}
 	for i, end := range ends {
-		if lanes > 0 && int(end) >= lanes {
+		if int(end) >= lanes {
 			return i
 		}
 	}
@@ -19,8 +25,9 @@ func leadingRows(ends []int32, lanes int) int {
 func (f *folder[O, T, A]) Reduce(dst, src unsafe.Pointer, ends []int32) {
 	totals, values := slice[A](dst, len(ends)), slice[T](src, int(ends[len(ends)-1]))
 	from, leading := 0, leadingRows(ends, f.reduce.lanes)
+	grouped := f.rounds && !tiny(ends)
 	for i, end := range ends[:leading] {
-		if f.rounds {
+		if grouped {
 			totals[i] = f.groupedTotal(values[from:end])
 		} else {
 			totals[i] = f.total(values[from:end])
