@@ -67,7 +67,7 @@ func (b *ByDigit) Count(digits, mask []byte) {
 	}
 }
 
-// Deal gives each digit the next place for it, and uses that up where mask is true.
+// Deal gives each digit the place that b holds for it, and uses that up where mask is true.
 func (b *ByDigit) Deal(places []int64, digits, mask []byte) {
 	mask = mask[:len(places)]
 	for i, d := range digits[:len(places)] {
