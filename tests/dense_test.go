@@ -97,6 +97,7 @@ func TestScanOptions(t *testing.T) {
 	}, fewVectors)
 }
 
+// Both are associative and not commutative.
 const (
 	affine   = "lambda a, b: (a[0] * b[0], a[1] * b[0] + b[1])"
 	keepLast = "lambda a, b: where(b != 0, b, a)"

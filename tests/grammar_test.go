@@ -34,7 +34,7 @@ var forms = []struct {
 
 	// Scan.
 	{10, shaped, "{cumsum;cumsum;cummin;cummax;cumprod}($x{;$axis}$scanning$folding)"},
-	{1, shaped, "scan($keepLast, $x, identity=0{;$axis})"},
+	{1, shaped, "scan($keepLast, $x + False, identity=0{;$axis})"},
 	{1, shaped, "scan($affine, (i32($x) | 1, i32($like)), identity=(1, 0){;$axis})"},
 	{1, shaped, "ema($x, {0.5;0.125;0.9}{;$axis})"},
 
@@ -43,7 +43,7 @@ var forms = []struct {
 	{5, shaped, "{argmin;argmax;argmin;argmax;any;all;count_nonzero}($x{;$axis}$keeping)"},
 	{2, shaped, "{mean;var;logsumexp;softmax}($x{;$axis})"},
 	{3, shaped, "$x {-;>=} {max;min;sum}($like, axis=-1, keepdims=True)"},
-	{1, shaped, "reduce($keepLast, $x, identity=0{;$axis})"},
+	{1, shaped, "reduce($keepLast, $x + False, identity=0{;$axis})"},
 	{1, shaped, "reduce($affine, (i64($x) | 1, i64($like)), identity=(1, 0){;$axis})"},
 
 	// Compact.
@@ -91,7 +91,6 @@ var phrases = map[string]string{
 	"folding":  "{;;;, initial=$fill}{;;;;;, dtype=$type}",
 	"keeping":  "{;;, keepdims=True}",
 	"type":     "{bool;i8;i16;i32;i32;i64;i128;u8;u16;u32;u64;f16;bf16;f32;f32;f64}",
-	// Both are associative and not commutative.
-	"keepLast": "lambda a, b: where(b != 0, b, a)",
-	"affine":   "lambda a, b: (a[0] * b[0], a[1] * b[0] + b[1])",
+	"keepLast": keepLast, // 0 is no identity for -0, which adding False turns to 0
+	"affine":   affine,
 }
