@@ -104,6 +104,9 @@ func (e *emitter) apply(op elem.Op, t elem.Type, args ...*Instr) *Instr {
 	if op == elem.Cast && args[0].Type == t {
 		return args[0]
 	}
+	if len(args) == 2 && args[0].Code == Const && args[1].Code == Const {
+		return e.constant(op.Eval(t, args[0].Value, args[1].Value))
+	}
 	inner := innermost(args...)
 	return e.emitBeside(Instr{Code: Map, Scope: inner.Scope, Type: t, Op: op, Args: args}, inner)
 }

@@ -277,7 +277,10 @@ func (l *lowering) offsetFromPosition(index *Instr) ([]*Instr, bool) {
 	if offset == nil {
 		offset = []*Instr{l.index(0)}
 	}
-	return []*Instr{l.apply(index.Op, elem.Index, offset[0], by)}, true
+	if sum := l.apply(index.Op, elem.Index, offset[0], by); sum != l.index(0) {
+		return []*Instr{sum}, true
+	}
+	return nil, true
 }
 
 func (l *lowering) search(op elem.Op, sorted *ir.Node, x *Instr) *Instr {

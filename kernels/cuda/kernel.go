@@ -15,7 +15,7 @@ type Class uint8
 
 const (
 	tiny  Class = iota // the time is that of one thread's instructions, so each takes one vector
-	small              // more blocks beat fuller ones; or in a sweep over rows, the rows are narrow
+	small              // more blocks beat fuller ones; or if threads take rows, those are narrow
 	large
 	huge // positions take 64 bits
 )
@@ -26,12 +26,12 @@ func Classify(p *fusion.Program, e fusion.Extent, wide bool) Class {
 	switch sweeps := walkOf(p) == sweep; {
 	case wide:
 		return huge
-	case sweeps && p.Rows != nil:
+	case sweeps && p.Rows != nil, isStrided(p):
 		size, most = e.Width, narrowRow
-	case sweeps && len(p.Final) > 0:
-		most = smallReduction
 	case !sweeps && size <= tinyInput:
 		return tiny
+	case sweeps && len(p.Final) > 0, has(p, fusion.Accumulate), has(p, fusion.Bucket):
+		most = smallReduction
 	}
 	if size <= most {
 		return small
@@ -41,7 +41,7 @@ func Classify(p *fusion.Program, e fusion.Extent, wide bool) Class {
 
 // Classes returns every class that Classify can give for p.
 func Classes(p *fusion.Program) []Class {
-	if walkOf(p) == sweep {
+	if walkOf(p) != tiled {
 		return []Class{small, large, huge}
 	}
 	return []Class{tiny, small, large, huge}

@@ -13,14 +13,7 @@ import (
 // barriers and look back side by side, each in a warp of its own. All else is written as soon as it
 // can be if it uses values up, and as late as it can be if it makes them, which saves registers.
 func (g *generator) laneCode() {
-	depth := map[*fusion.Instr]int{} // the rounds that must be over first
-	for in := range g.program.All() {
-		for _, operand := range g.laneOperands(in) {
-			if depth[in] = max(depth[in], depth[operand]); operand.Code == fusion.Scan || operand.Code == fusion.Rank {
-				depth[in] = max(depth[in], depth[operand]+1)
-			}
-		}
-	}
+	depth := depths(g.program)
 	consumers := slices.Concat(slices.DeleteFunc(slices.Clone(g.program.Lanes), hasNoEffect), g.reductions)
 	for round := 0; ; round++ {
 		later := func(in *fusion.Instr) bool { return depth[in] != round }
@@ -48,10 +41,23 @@ func (g *generator) laneCode() {
 	}
 }
 
+// depths returns the number of rounds of scans that must be over before each instruction.
+func depths(p *fusion.Program) map[*fusion.Instr]int {
+	depth := map[*fusion.Instr]int{}
+	for in := range p.All() {
+		for _, operand := range laneOperands(in) {
+			if depth[in] = max(depth[in], depth[operand]); looksBack(operand) {
+				depth[in] = max(depth[in], depth[operand]+1)
+			}
+		}
+	}
+	return depth
+}
+
 func hasNoEffect(in *fusion.Instr) bool { return !in.HasEffect() }
 
 // laneOperands returns the lane values that in needs.
-func (g *generator) laneOperands(in *fusion.Instr) []*fusion.Instr {
+func laneOperands(in *fusion.Instr) []*fusion.Instr {
 	if in.Code == fusion.Count {
 		return []*fusion.Instr{in.Mask}
 	}
@@ -62,7 +68,7 @@ func (g *generator) laneOperands(in *fusion.Instr) []*fusion.Instr {
 func (g *generator) loadFor(users []*fusion.Instr) {
 	needed := map[*fusion.Instr]bool{}
 	mark := func(in *fusion.Instr) {
-		for _, operand := range g.laneOperands(in) {
+		for _, operand := range laneOperands(in) {
 			needed[operand] = true
 		}
 	}
@@ -97,7 +103,7 @@ func (g *generator) requireOperands(in *fusion.Instr) {
 	if in.Mask != nil {
 		g.requireMask(in.Mask)
 	}
-	for _, operand := range g.laneOperands(in) {
+	for _, operand := range laneOperands(in) {
 		g.require(operand)
 	}
 }
@@ -118,6 +124,11 @@ func (g *generator) require(in *fusion.Instr) {
 	case in.Code == fusion.RowID:
 		g.line("idx %s[LaneCount];", in.Name())
 		g.line("rowIds.read(tile, %s);", in.Name())
+	case g.neighbour(g.program, in) != nil:
+		loaded := g.neighbour(g.program, in)
+		g.require(loaded)
+		g.line("%s %s[LaneCount];", typeName(in.Type), in.Name())
+		g.line("lanes.loadBeside<%v>(%s, %s, a.%s);", in.Args[0].Value, in.Name(), loaded.Name(), g.buffer(in.Buffer))
 	case in.Code == fusion.Load && !isGivenOffsets(in.Buffer):
 		if g.guards[in] != nil {
 			g.requireMask(g.guards[in])

@@ -32,6 +32,11 @@ func walkOf(p *fusion.Program) walk {
 	return tiled
 }
 
+// has reports whether the lanes of p have an instruction of some code.
+func has(p *fusion.Program, code fusion.Code) bool {
+	return slices.ContainsFunc(p.Lanes, func(in *fusion.Instr) bool { return in.Code == code })
+}
+
 func isStrided(p *fusion.Program) bool { return p.Rows != nil && p.Rows.Strided }
 
 // shape is how a kernel lays a program out on threads.
@@ -64,6 +69,9 @@ func chooseShape(p *fusion.Program, c Class) shape {
 	s := shape{walk: walkOf(p), class: c, threads: blockThreads}
 	s.findStages(p)
 	s.guards = s.guardsOf(p)
+	if s.bucket != nil && c >= large {
+		s.threads = sortThreads
+	}
 	s.vector = s.chooseVector(p)
 	need := s.needOf(p)
 
@@ -73,7 +81,7 @@ func chooseShape(p *fusion.Program, c Class) shape {
 		lanes = max(tinyLanes, min(s.vector, smallLanes))
 	case c == small:
 		lanes = max(smallLanes, s.vector)
-	case s.walk == sweep && (p.Rows != nil || len(s.reductions)+len(s.bins) != 1):
+	case s.bucket != nil, s.walk == sweep && (p.Rows != nil || len(s.reductions)+len(s.bins) != 1):
 		lanes = max(sweepLanes, s.vector)
 	}
 	for lanes > 1 && (lanes*need.registerBytes > laneBytes || lanes*need.instructions > laneInstructions ||
@@ -86,9 +94,9 @@ func chooseShape(p *fusion.Program, c Class) shape {
 	s.vector = min(s.vector, lanes)
 	s.rounds = lanes / s.vector
 
-	s.streaming = c >= large && s.walk == tiled
+	s.streaming = s.bucket == nil && (s.walk == tiled && c >= large || s.walk == sweep && p.Rows != nil)
 	s.scouting = c >= large && p.Rows != nil && p.Rows.Offsets != nil
-	if s.streaming && need.loadedBytes > 0 {
+	if s.walk == tiled && c >= large && need.loadedBytes > 0 {
 		s.ahead = prefetchBytes / need.loadedBytes &^ (cacheLine - 1)
 	}
 	s.blocksPerMultiprocessor = s.chooseResidency(p, need)
@@ -100,13 +108,15 @@ func chooseShape(p *fusion.Program, c Class) shape {
 func (s *shape) chooseResidency(p *fusion.Program, n need) int {
 	const registerFile, mostThreads = 64 << 10, 2048
 	registers := baseRegisters + (s.lanes()*n.registerBytes+n.fixedRegisterBytes)/4
-	if p.Rows != nil || s.bucket != nil {
+	if p.Rows != nil {
 		registers += rowRegisters
 	}
 	switch {
+	case s.bucket != nil:
+		return 2
 	case s.walk == columns:
 		registers = max(registers+n.instructions, 128) // each lane has an address of its own
-	case p.Rows != nil && s.walk == tiled && !slices.ContainsFunc(p.Lanes, func(in *fusion.Instr) bool { return in.Code == fusion.Scan }):
+	case p.Rows != nil && s.walk == tiled && !has(p, fusion.Scan):
 		registers = min(registers, 48) + n.instructions/16 // nothing stays in registers for long
 	case s.walk == sweep && len(s.reductions)+len(s.bins) > 0:
 		registers = max(registers+n.instructions/3, 64)
@@ -123,13 +133,21 @@ func gathersOwnWrites(p *fusion.Program) bool {
 }
 
 func (s *shape) findStages(p *fusion.Program) {
-	s.finalInLastTile = len(p.Final) > 0 && !slices.ContainsFunc(p.Final, func(in *fusion.Instr) bool {
-		return in.Code == fusion.Reduce || in.Code == fusion.Count && in.Args == nil
-	}) && !gathersOwnWrites(p) && !slices.ContainsFunc(p.Lanes, func(in *fusion.Instr) bool { return in.Code == fusion.Accumulate })
+	depth := depths(p)
+	// In a short run, a reduction that looks back beside the scans saves the wait for its partial results.
+	ridesAlong := s.walk == tiled && s.class <= small &&
+		slices.ContainsFunc(p.Lanes, looksBack) && !slices.ContainsFunc(p.Final, func(in *fusion.Instr) bool {
+		return in.Code == fusion.Reduce && depth[in] > 0
+	})
+	s.finalInLastTile = len(p.Final) > 0 && !gathersOwnWrites(p) &&
+		!has(p, fusion.Accumulate) &&
+		!slices.ContainsFunc(p.Final, func(in *fusion.Instr) bool {
+			return in.Code == fusion.Reduce && !ridesAlong || in.Code == fusion.Count && in.Args == nil
+		})
 	for in := range p.All() {
 		perRow := in.Scope == fusion.InPerRow
 		switch {
-		case in.Code == fusion.Scan, in.Code == fusion.Rank, in.Code == fusion.Reduce && perRow && s.walk != sweep:
+		case looksBack(in), in.Code == fusion.Reduce && (perRow && s.walk != sweep || !perRow && s.finalInLastTile):
 			s.scans = append(s.scans, in)
 		case in.Code == fusion.Reduce, in.Code == fusion.Count && !perRow && !s.finalInLastTile:
 			s.reductions = append(s.reductions, in)
@@ -139,6 +157,13 @@ func (s *shape) findStages(p *fusion.Program) {
 			s.bucket = in
 		}
 	}
+}
+
+func looksBack(in *fusion.Instr) bool { return in.Code == fusion.Scan || in.Code == fusion.Rank }
+
+// stagesRows reports whether in reduces rows from shared memory.
+func (s *shape) stagesRows(in *fusion.Instr) bool {
+	return s.walk == tiled && in.Scope == fusion.InPerRow
 }
 
 // chooseVector makes the narrowest array's accesses 16 bytes, unless a wider one's would then leave
@@ -173,6 +198,20 @@ func (s *shape) chooseVector(p *fusion.Program) int {
 	return min(cmp.Or(vector, 4), most, mostLoaded)
 }
 
+// neighbour returns the load of the same array that has most of what the shifted load in needs, or nil.
+func (s *shape) neighbour(p *fusion.Program, in *fusion.Instr) *fusion.Instr {
+	if in.Code != fusion.Load || len(in.Args) == 0 || in.Args[0].Code != fusion.Const || isGivenOffsets(in.Buffer) {
+		return nil
+	}
+	i := slices.IndexFunc(p.Lanes, func(other *fusion.Instr) bool {
+		return other.Code == fusion.Load && other.Buffer == in.Buffer && len(other.Args) == 0 && s.guards[other] == nil
+	})
+	if offset := in.Args[0].Value.Int(); i < 0 || max(offset, -offset) >= int64(s.vector) {
+		return nil
+	}
+	return p.Lanes[i]
+}
+
 func (s *shape) sizeOf(t elem.Type) int {
 	if t == elem.Index && s.class != huge {
 		return 4
@@ -192,6 +231,10 @@ func (s *shape) needOf(p *fusion.Program) need {
 		n.instructions += max(in.Op.Info().Cost, 1)
 		switch in.Code {
 		case fusion.Load:
+			if s.neighbour(p, in) != nil {
+				n.registerBytes += s.sizeOf(in.Type) / s.vector
+				continue
+			}
 			n.registerBytes, n.loadedBytes = n.registerBytes+s.sizeOf(in.Type), n.loadedBytes+s.sizeOf(in.Type)
 		case fusion.Gather, fusion.Search:
 			n.registerBytes += max(s.sizeOf(in.Type), 4)
@@ -204,7 +247,7 @@ func (s *shape) needOf(p *fusion.Program) need {
 			n.instructions += 6
 		case fusion.Bucket:
 			n.registerBytes, n.sharedBytes = n.registerBytes+4, n.sharedBytes+1+s.sortedBytes(p)
-			n.fixedSharedBytes += 8
+			n.fixedSharedBytes += 4
 			n.instructions += 64
 		case fusion.RowID:
 			n.sharedBytes += 2
@@ -212,7 +255,7 @@ func (s *shape) needOf(p *fusion.Program) need {
 	}
 	staged := map[*fusion.Instr]bool{}
 	for _, in := range s.scans {
-		if in.Code != fusion.Reduce || s.walk != tiled {
+		if !s.stagesRows(in) {
 			s.addScan(&n, in)
 			continue
 		}
@@ -259,19 +302,17 @@ func (s *shape) addScan(n *need, in *fusion.Instr) {
 // heldBytes returns what each lane keeps in registers while its tile looks back: the operands of the
 // scans, a state for each vector, and whatever was loaded and is used again with a scan's result.
 func (s *shape) heldBytes(p *fusion.Program) int {
-	held, late := map[*fusion.Instr]bool{}, map[*fusion.Instr]bool{}
+	held, depth := map[*fusion.Instr]bool{}, depths(p)
 	perVector := 0
 	for _, in := range p.Lanes {
-		scans := in.Code == fusion.Scan || in.Code == fusion.Rank
-		late[in] = scans || slices.ContainsFunc(in.Args, func(a *fusion.Instr) bool { return late[a] })
 		for _, a := range in.Args {
 			if in.Code == fusion.Scan {
 				held[cmp.Or(widenedFrom(in), a)] = true
-			} else if late[in] && (a.Code == fusion.Load || a.Code == fusion.Gather) {
+			} else if depth[in] > 0 && (a.Code == fusion.Load || a.Code == fusion.Gather) {
 				held[a] = true
 			}
 		}
-		if scans && s.walk == tiled {
+		if looksBack(in) && s.walk == tiled {
 			perVector += s.stateBytes(in)
 		}
 	}

@@ -75,7 +75,7 @@ func (g *generator) states(in *fusion.Instr) string { return lambda(g.state(in))
 // scanMask returns the lanes whose elements a scan takes. If it has no filter and the dead lanes
 // all come last, whatever they hold can reach no live result, and need not be masked.
 func (g *generator) scanMask(in *fusion.Instr) string {
-	if p := g.program; in.Mask == nil && g.walk == tiled && !p.Reverse && (p.Rows == nil || p.Rows.Offsets == nil) {
+	if p := g.program; in.Code == fusion.Scan && in.Mask == nil && g.walk == tiled && !p.Reverse && (p.Rows == nil || p.Rows.Offsets == nil) {
 		return "All{}"
 	}
 	return maskName(in.Mask)
@@ -83,7 +83,7 @@ func (g *generator) scanMask(in *fusion.Instr) string {
 
 // beginScan writes the part of a scan, a rank or a reduction by rows that stays within each warp.
 func (g *generator) beginScan(in *fusion.Instr) {
-	if in.Code == fusion.Reduce && g.walk == tiled {
+	if g.stagesRows(in) {
 		g.beginRowReduction(in)
 		return
 	}
@@ -120,7 +120,7 @@ func (g *generator) resolveScan(in *fusion.Instr, warp int) bool {
 	switch {
 	case g.walk == columns:
 		g.line("%s.resolve(state);", stageName(in))
-	case in.Code == fusion.Reduce:
+	case g.stagesRows(in):
 		g.line("%s.resolve(state, rows);", stageName(in))
 		return false
 	default:
@@ -194,10 +194,10 @@ func (g *generator) reduced(in *fusion.Instr) string {
 	switch {
 	case !slices.Contains(g.scans, in):
 		return stageName(in) + ".total"
-	case g.walk == columns:
-		return stageName(in) + ".total()"
+	case g.stagesRows(in):
+		return stageName(in) + ".of(each.extent)"
 	}
-	return stageName(in) + ".of(each.extent)"
+	return stageName(in) + ".total()"
 }
 
 func (g *generator) count(in *fusion.Instr) string {

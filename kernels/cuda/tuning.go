@@ -5,12 +5,14 @@ const (
 	// The most elements for the classes tiny and small.
 	tinyInput  = 1 << 13
 	smallInput = 1 << 21
-	// smallReduction is smallInput for a sweep that ends by collecting from every block.
+	// smallReduction is smallInput for a kernel in which each block has much to hand on: a sweep that
+	// reduces, or a pass of a sort.
 	smallReduction = 1 << 18
 	// narrowRow is the widest row that a sweep reads with as few lanes as a small input.
 	narrowRow = 8
 
 	blockThreads = 256
+	sortThreads  = 384
 	tinyLanes    = 2
 	smallLanes   = 8
 	sweepLanes   = 16

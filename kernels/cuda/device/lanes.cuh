@@ -93,9 +93,18 @@ struct Lanes {
       UNROLL(r, Rounds) if (same<M, Live> || wanted.inRound(r)) lanes.packet[r].load(first + Direction * r * i64(step));
     } else {
       const Span<Stored, Stored, Constant> raw{from.data, from.size};
-      EACH(j) lanes.packet[j / Vector].set(lanes.place(j), raw.read(idx(wrap(position(j)) + wrap(offset)), wanted.has(j)));
+      EACH(j) lanes.packet[j / Vector].set(lanes.place(j), raw.read(idx(wrap(position(j)) + wrap(offset)), (same<M, Live> && !Strided) || wanted.has(j)));
     }
     return lanes;
+  }
+
+  // The elements Offset further on than those loaded. Only the few beyond each vector are read.
+  template <int Offset, class T, class Stored, bool Constant>
+  void loadBeside(T (&lanes)[LaneCount], const Loaded<T, Stored>& loaded, Span<T, Stored, Constant> from) const {
+    EACH(j) {
+      const int beside = j % Vector + Direction * Offset;
+      lanes[j] = beside >= 0 && beside < Vector ? loaded[j - j % Vector + beside] : from.readAny(idx(wrap(position(j)) + wrap(idx(Offset))));
+    }
   }
 
   template <class T, class Stored, class Value> void store(Span<T, Stored> to, idx offset, Value value) const {

@@ -53,6 +53,9 @@ template <class Op, class Heads> struct Scan {
     if (warpId() == worker) lookBack.resolve(turn, prefixes);
   }
 
+  // Of all up to the end of this tile.
+  auto total() const { return prefixes[Warps]; }
+
   template <bool Exclusive, class M, class Value> void finish(State (&results)[LaneCount], M mask, Value value) const {
     State beforeWarp;
     if constexpr (restarts) beforeWarp = State(prefixes[warpId()].value);

@@ -24,7 +24,7 @@ inline u32 sameDigit(u32 digit, u32 among) {
 // Widest is the widest type that is to be moved.
 template <class Widest> struct Buckets {
   static_assert(Vector == 1 && Threads >= Radix);
-  static constexpr int LookAhead = 4;  // slots that are read at once
+  static constexpr int LookAhead = 2;  // slots that are read at once
 
   struct Shared {
     union {
