@@ -209,16 +209,16 @@ func (c *compiler) emit(d domain, uses tuple, s step) {
 	}
 }
 
-// aside returns the steps that compile emits, for the caller to run only in the tiles that need
-// them. Later steps cannot count on their values.
-func (c *compiler) aside(d domain, compile func()) []step {
+// aside returns the steps that compile emits, for the next step to perform only in the tiles that
+// need them, and the registers that it thereby uses. Later steps cannot count on their values.
+func (c *compiler) aside(d domain, compile func()) ([]step, tuple) {
 	list := &c.steps[d.phase()]
-	steps, known, cost := len(*list), len(c.order), c.cost
+	steps, known, used, cost := len(*list), len(c.order), len(c.uses), c.cost
 	compile()
 	taken := slices.Clone((*list)[steps:])
 	for _, in := range c.order[known:] {
 		delete(c.values, in)
 	}
 	*list, c.order, c.cost = (*list)[:steps], c.order[:known], cost
-	return taken
+	return taken, slices.Concat(c.uses[used:]...)
 }

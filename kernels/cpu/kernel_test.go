@@ -40,7 +40,8 @@ func checkRowFolds(t *testing.T, s *sketch, n int, rows [][]int) {
 	totals := store[uint32](s, s.secondField(fusion.InPerRow, fold), len(rows))
 	fold.Code, fold.ByRow, fold.Exclusive = fusion.Scan, true, true
 	scanned := store[uint32](s, s.secondField(fusion.InLanes, fold), n)
-	sums := store[uint32](s, s.add(fusion.InPerRow, instr{Code: fusion.Reduce, Type: elem.U32, Operator: summing, Args: fold.Args[1:]}), len(rows))
+	sum := instr{Code: fusion.Reduce, Type: elem.U32, Operator: summing, Args: fold.Args[1:]}
+	sums := store[uint32](s, s.add(fusion.InPerRow, sum), len(rows))
 	require.Nil(t, s.run(t))
 
 	wantTotals, wantSums, wantScanned := make([]uint32, len(rows)), make([]uint32, len(rows)), make([]uint32, n)
@@ -117,7 +118,8 @@ func TestGarbageOffsetsStillVisitEveryPositionAndRowOnce(t *testing.T) {
 		s.rowsAt(host.VectorOf(generate(count+1, garbage)))
 		position, id := s.position(), s.lane(instr{Code: fusion.RowID, Type: elem.Index})
 		store[int64](s, s.lane(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, ByRow: true, Args: []*instr{id}}), n)
-		total := store[int64](s, s.add(fusion.InFinal, instr{Code: fusion.Reduce, Type: elem.Index, Operator: summing, Args: []*instr{position}}), 1)
+		sum := instr{Code: fusion.Reduce, Type: elem.Index, Operator: summing, Args: []*instr{position}}
+		total := store[int64](s, s.add(fusion.InFinal, sum), 1)
 		rows := store[int64](s, s.add(fusion.InPerRow, instr{Code: fusion.Position, Type: elem.Index}), count)
 		require.Nil(t, s.run(t))
 		assert.EqualValues(t, n*(n-1)/2, total[0])

@@ -28,9 +28,9 @@ func (c *compiler) locate(in *fusion.Instr, folder vec.Folder, src reg, totals t
 		l.mask = tuple{c.value(in.Mask)}
 	}
 	if in.Mask != nil || in.Args[1].Code != fusion.Position {
-		l.computesLabels = c.aside(lanes, func() { l.labels = tuple{c.value(in.Args[1])} })
+		l.computesLabels, l.uses = c.aside(lanes, func() { l.labels = tuple{c.value(in.Args[1])} })
 	}
-	l.uses = slices.Concat(totals, tuple{src}, l.mask, l.labels)
+	l.uses = slices.Concat(l.uses, totals, tuple{src}, l.mask, l.labels)
 	return l
 }
 

@@ -125,14 +125,14 @@ func (o *operator) reduceSlab(w *worker, dst, src place, lines, cols int, spare 
 	o.reduceSlab(w, dst, spare, chunks+left, cols, spare.plus(width+left*cols))
 }
 
-// reduceRagged sets dst to the total of each piece of a tile whose rows have offsets. It scans the
-// chunks, and joins the result at each piece's end to the total of the chunks before.
-func (c *compiler) reduceRagged(o *operator, dst, src tuple) {
+// reduceRagged returns the step for reducePieces when the rows have offsets, and the other registers
+// that it uses. It scans the chunks, and joins the result at each piece's end to the total of the chunks before.
+func (c *compiler) reduceRagged(o *operator, dst, src tuple) (step, tuple) {
 	h, src := c.withHeads(o), append(src, c.rowHeads())
 	left, right, spare := c.vectors(h.types, 1), c.vectors(h.types, 1), c.vectors(h.types, 2)
 	picks := c.vectors([]elem.Type{elem.I32, elem.I32}, 1)
 	c.cost += h.cost()
-	c.emit(rows, slices.Concat(dst, src, left, right, spare, picks), func(w *worker) {
+	return func(w *worker) {
 		// The copy has room for a whole last chunk.
 		n, heads := w.over[lanes].n, len(o.types)
 		chunks := n/chunk + 1
@@ -151,7 +151,7 @@ func (c *compiler) reduceRagged(o *operator, dst, src tuple) {
 		}
 		h.combine(w, w.tile.pieces, right.start(), left.start(), right.start())
 		o.copy(w, w.tile.pieces, dst.start(), right.start())
-	})
+	}, slices.Concat(src, left, right, spare, picks)
 }
 
 // pickEnds gives the places, in the result of scanChunks, of each piece's last element and of the

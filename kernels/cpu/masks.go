@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/internal/elem"
@@ -89,8 +90,8 @@ func (c *compiler) countToRowEnds(in *fusion.Instr) reg {
 func (c *compiler) check(in *fusion.Instr) {
 	d, bad := c.domainOf(in), c.under(in.Mask, in.Args[0])
 	var details tuple
-	describe := c.aside(d, func() { details = c.valuesOf(in.Args[1:]) })
-	c.emit(d, append(tuple{bad}, details...), func(w *worker) {
+	describe, uses := c.aside(d, func() { details = c.valuesOf(in.Args[1:]) })
+	c.emit(d, slices.Concat(tuple{bad}, details, uses), func(w *worker) {
 		flags := elements[byte](w, bad, w.over[d].n)
 		if bytes.IndexByte(flags, 1) < 0 {
 			return

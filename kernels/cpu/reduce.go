@@ -69,27 +69,44 @@ func (c *compiler) reduceRows(in *fusion.Instr, o *operator) tuple {
 	return totals
 }
 
+// reducePieces returns the total of each piece. Long runs of empty rows give tiles with no positions, which it only fills.
 func (c *compiler) reducePieces(in *fusion.Instr, o *operator) tuple {
 	folder := c.folder(in, true)
 	src, dst := c.operands(in, o, folder == nil), c.vectors(o.types, 1)
+	var reduce step
+	var uses tuple
 	switch {
 	case folder != nil:
-		c.cost += 4 * in.Args[0].Type.Size()
-		c.emit(rows, slices.Concat(dst, src), func(w *worker) { folder.Reduce(w.at(dst[0]), w.at(src[0]), w.tile.ends) })
-		if locates(in.Operator) {
-			l := c.locate(in, folder, src[0], dst)
-			c.emit(rows, l.uses, func(w *worker) { l.find(w, w.tile.ends) })
-		}
+		reduce, uses = c.reduceByFolder(in, folder, dst, src[0])
 	case c.program.Rows.Offsets != nil:
-		c.reduceRagged(o, dst, src)
+		reduce, uses = c.reduceRagged(o, dst, src)
 	default:
-		spare := c.vectors(o.types, 2)
+		uses = c.vectors(o.types, 2)
 		c.cost += o.cost()
-		c.emit(rows, slices.Concat(dst, src, spare), func(w *worker) {
-			o.reduce(w, dst.start(), src.start(), w.tile.shape, spare.start())
-		})
+		reduce = func(w *worker) { o.reduce(w, dst.start(), src.start(), w.tile.shape, uses.start()) }
 	}
+	c.emit(rows, slices.Concat(dst, src, uses), func(w *worker) {
+		if w.over[lanes].n == 0 {
+			o.reset(w, w.tile.pieces, dst.start())
+		} else {
+			reduce(w)
+		}
+	})
 	return dst
+}
+
+// reduceByFolder returns the step for reducePieces, and the other registers that it uses.
+func (c *compiler) reduceByFolder(in *fusion.Instr, folder vec.Folder, dst tuple, src reg) (step, tuple) {
+	c.cost += 4 * in.Args[0].Type.Size()
+	reduce := func(w *worker) { folder.Reduce(w.at(dst[0]), w.at(src), w.tile.ends) }
+	if !locates(in.Operator) {
+		return reduce, nil
+	}
+	l := c.locate(in, folder, src, dst)
+	return func(w *worker) {
+		reduce(w)
+		l.find(w, w.tile.ends)
+	}, l.uses
 }
 
 // reduceAll leaves a total for each block, and folds those in order at the end.

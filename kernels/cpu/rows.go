@@ -13,7 +13,7 @@ import (
 // offsets hold, the ends never fall and stay within the tile.
 func (s *span) localEnds(ends []int32, first int, tile interval) {
 	switch {
-	case !s.holds(first, len(ends)):
+	case tile.n == 0 || !s.holds(first, len(ends)):
 		clear(ends)
 	case s.size == 4:
 		clampEnds(ends, unsafe.Slice((*int32)(s.at(first)), len(ends)), tile)
@@ -70,7 +70,11 @@ func (c *compiler) hoist(in *fusion.Instr) *fusion.Instr {
 // spread gives each position the value of its piece.
 func (c *compiler) spread(perPiece *fusion.Instr) reg {
 	values, dst, move := c.value(perPiece), c.vector(perPiece.Type), vec.MoverOf(perPiece.Type.Size())
-	c.produce(lanes, dst, tuple{values}, func(w *worker) { move.Spread(w.at(dst), w.at(values), w.tile.ends) })
+	c.produce(lanes, dst, tuple{values}, func(w *worker) {
+		if w.over[lanes].n > 0 {
+			move.Spread(w.at(dst), w.at(values), w.tile.ends)
+		}
+	})
 	return dst
 }
 
@@ -81,7 +85,7 @@ func (c *compiler) rowHeads() reg {
 		t := &w.tile
 		heads := elements[bool](w, dst, w.over[lanes].n+1)
 		clear(heads)
-		if w.run.walk.offsets != nil {
+		if w.run.walk.offsets != nil && t.lines > 0 {
 			for _, end := range t.ends {
 				heads[end] = true
 			}

@@ -6,12 +6,9 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// tiny reports whether the rows are so short, on average, that rounds would be mostly padding.
-func tiny(ends []int32) bool { return int(ends[len(ends)-1]) < 4*len(ends) }
-
 // leadingRows returns how many rows are left to portable Go by a kernel with rounds of some lanes, or with none.
 func leadingRows(ends []int32, lanes int) int {
-	if lanes == 0 || tiny(ends) {
+	if lanes == 0 {
 		return len(ends)
 	}
 	for i, end := range ends {
@@ -25,7 +22,10 @@ func leadingRows(ends []int32, lanes int) int {
 func (f *folder[O, T, A]) Reduce(dst, src unsafe.Pointer, ends []int32) {
 	totals, values := slice[A](dst, len(ends)), slice[T](src, int(ends[len(ends)-1]))
 	from, leading := 0, leadingRows(ends, f.reduce.lanes)
-	grouped := f.rounds && !tiny(ends)
+	grouped := f.rounds
+	if len(values) < 4*len(ends) { // rounds would be mostly padding
+		leading, grouped = len(ends), false
+	}
 	for i, end := range ends[:leading] {
 		if grouped {
 			totals[i] = f.groupedTotal(values[from:end])
