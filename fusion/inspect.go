@@ -39,11 +39,16 @@ func (in *Instr) Operands() []*Instr {
 
 // All yields the instructions of every list, each after its operands.
 func (p *Program) All() iter.Seq[*Instr] {
-	all := slices.Concat(p.Uniform, p.Lanes)
-	for _, k := range p.Kept {
-		all = append(all, k.Body...)
+	return func(yield func(*Instr) bool) {
+		each := func(list []*Instr) bool {
+			return !slices.ContainsFunc(list, func(in *Instr) bool { return !yield(in) })
+		}
+		more := each(p.Uniform) && each(p.Lanes)
+		for _, k := range p.Kept {
+			more = more && each(k.Body)
+		}
+		_ = more && each(p.PerRow) && each(p.Final)
 	}
-	return slices.Values(slices.Concat(all, p.PerRow, p.Final))
 }
 
 // Writes reports whether p writes to b.

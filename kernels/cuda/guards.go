@@ -7,13 +7,13 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// guardsOf returns, for each lane value that matters only under some mask, that mask. A selective
+// findGuards returns, for each lane value that matters only under some mask, that mask. A selective
 // filter then leaves its payload unread, and "a and b" reads what b needs only where a holds.
 //
 // A guarded load must wait for its mask. Only a long sweep with many blocks resident can hide that.
-func (s *shape) guardsOf(p *fusion.Program) map[*fusion.Instr]*fusion.Instr {
+func (a *analysis) findGuards() map[*fusion.Instr]*fusion.Instr {
 	guards := map[*fusion.Instr]*fusion.Instr{}
-	if s.walk != sweep || s.class < large || len(s.reductions) > mostGuardedReductions {
+	if a.walk != sweep || a.class < large || len(a.reductions) > mostGuardedReductions {
 		return guards
 	}
 	need := func(in, under *fusion.Instr) {
@@ -22,7 +22,7 @@ func (s *shape) guardsOf(p *fusion.Program) map[*fusion.Instr]*fusion.Instr {
 		}
 		guards[in] = under
 	}
-	for _, in := range slices.Backward(slices.Collect(p.All())) {
+	for _, in := range slices.Backward(slices.Collect(a.program.All())) {
 		under := guards[in]
 		if in.Mask != nil && in.Code != fusion.Gather {
 			need(in.Mask, nil)
@@ -30,25 +30,14 @@ func (s *shape) guardsOf(p *fusion.Program) map[*fusion.Instr]*fusion.Instr {
 		} else if in.Code != fusion.Map {
 			under = nil
 		}
-		for i, a := range in.Args {
+		for i, operand := range in.Args {
 			if i == 1 && isConjunction(in) {
 				under = in.Args[0]
 			}
-			need(a, under)
+			need(operand, under)
 		}
 	}
 	return guards
-}
-
-// guardedBytes returns the size of a lane's guarded loads. They come one after another, so they do not
-// all need registers at once.
-func (s *shape) guardedBytes(p *fusion.Program) (bytes int) {
-	for _, in := range p.Lanes {
-		if in.Code == fusion.Load && s.guards[in] != nil {
-			bytes += in.Type.Size()
-		}
-	}
-	return bytes
 }
 
 func isConjunction(in *fusion.Instr) bool {

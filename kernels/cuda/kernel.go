@@ -30,7 +30,7 @@ func Classify(p *fusion.Program, e fusion.Extent, wide bool) Class {
 		size, most = e.Width, narrowRow
 	case !sweeps && size <= tinyInput:
 		return tiny
-	case sweeps && len(p.Final) > 0, has(p, fusion.Accumulate), has(p, fusion.Bucket):
+	case sweeps && len(p.Final) > 0, has(p, fusion.Accumulate):
 		most = smallReduction
 	}
 	if size <= most {
@@ -52,12 +52,11 @@ type Kernel struct {
 	Name   string // of the entry point
 	Source string // complete: it includes nothing
 
-	program *fusion.Program
-	shape   shape
+	*shape
 }
 
 // Generate writes the kernel of p for class c. The same arguments give the same source.
 func Generate(p *fusion.Program, c Class) *Kernel {
 	s := chooseShape(p, c)
-	return &Kernel{Name: p.Name, Source: source(p, s), program: p, shape: s}
+	return &Kernel{Name: p.Name, Source: source(s), shape: s}
 }

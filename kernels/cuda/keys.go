@@ -14,14 +14,14 @@ import (
 func localBins(in *fusion.Instr) (int, elem.Type) {
 	count, by := cmp.Or(in.Index, ir.MaxSmallScatter), in.Args[1]
 	if in.Op == elem.Add && by.Code == fusion.Const && by.Value.Int() == 1 {
-		return count, elem.U32 // no block sees 2^32 elements
+		return count, elem.U32 // Launch gives no block 2^32 elements
 	}
 	return count, elem.U64
 }
 
 // drainsBins reports whether the kernel gathers any bins in its state, for its last block to move out.
-func (s shape) drainsBins() bool {
-	return slices.ContainsFunc(s.bins, func(in *fusion.Instr) bool { return in.Index > 0 })
+func (a *analysis) drainsBins() bool {
+	return slices.ContainsFunc(a.bins, func(in *fusion.Instr) bool { return in.Index > 0 })
 }
 
 func (g *generator) declareBins() {
@@ -50,18 +50,18 @@ func isSortedStore(in *fusion.Instr) bool {
 }
 
 // sortedBytes returns the size of the widest element that a pass of a sort moves.
-func (s shape) sortedBytes(p *fusion.Program) int {
+func (a *analysis) sortedBytes() int {
 	size := 1
-	for _, in := range p.Lanes {
+	for _, in := range a.program.Lanes {
 		if isSortedStore(in) {
-			size = max(size, s.sizeOf(in.Args[1].Type))
+			size = max(size, a.sizeOf(in.Args[1].Type))
 		}
 	}
 	return size
 }
 
 func (g *generator) sortTile(in *fusion.Instr) {
-	buckets := fmt.Sprintf("Buckets<u%d>", 8*g.sortedBytes(g.program))
+	buckets := fmt.Sprintf("Buckets<u%d>", 8*g.sortedBytes())
 	g.line("__shared__ %s::Shared shared%d;", buckets, in.ID)
 	g.line("%s %s(shared%d, state, tile, a.%s, %s, %s);", buckets, stageName(in), in.ID, g.buffer(in.Buffer), maskName(in.Mask), g.byLane(in.Args[0]))
 	for user := range g.program.All() {

@@ -13,10 +13,9 @@ import (
 // barriers and look back side by side, each in a warp of its own. All else is written as soon as it
 // can be if it uses values up, and as late as it can be if it makes them, which saves registers.
 func (g *generator) laneCode() {
-	depth := depths(g.program)
 	consumers := slices.Concat(slices.DeleteFunc(slices.Clone(g.program.Lanes), hasNoEffect), g.reductions)
 	for round := 0; ; round++ {
-		later := func(in *fusion.Instr) bool { return depth[in] != round }
+		later := func(in *fusion.Instr) bool { return g.depth[in] != round }
 		scans, now := slices.DeleteFunc(slices.Clone(g.scans), later), slices.DeleteFunc(slices.Clone(consumers), later)
 		g.loadFor(slices.Concat(scans, now))
 		for _, in := range scans {
@@ -34,35 +33,14 @@ func (g *generator) laneCode() {
 			shared = g.resolveScan(in, i%(g.threads/32)) || shared
 		}
 		// The other warps would only wait, so they pack what they can meanwhile.
-		g.packKept(func(k *fusion.Kept, keep *fusion.Instr) bool { return max(depth[k.Rank], depth[keep]) <= round })
+		g.packKept(func(k *fusion.Kept, keep *fusion.Instr) bool { return max(g.depth[k.Rank], g.depth[keep]) <= round })
 		if shared {
 			g.line("__syncthreads();")
 		}
 	}
 }
 
-// depths returns the number of rounds of scans that must be over before each instruction.
-func depths(p *fusion.Program) map[*fusion.Instr]int {
-	depth := map[*fusion.Instr]int{}
-	for in := range p.All() {
-		for _, operand := range laneOperands(in) {
-			if depth[in] = max(depth[in], depth[operand]); looksBack(operand) {
-				depth[in] = max(depth[in], depth[operand]+1)
-			}
-		}
-	}
-	return depth
-}
-
 func hasNoEffect(in *fusion.Instr) bool { return !in.HasEffect() }
-
-// laneOperands returns the lane values that in needs.
-func laneOperands(in *fusion.Instr) []*fusion.Instr {
-	if in.Code == fusion.Count {
-		return []*fusion.Instr{in.Mask}
-	}
-	return slices.DeleteFunc(in.Operands(), func(o *fusion.Instr) bool { return o.Scope != fusion.InLanes })
-}
 
 // loadFor starts every load that the instructions need, so that they are all in flight together.
 func (g *generator) loadFor(users []*fusion.Instr) {
@@ -124,8 +102,8 @@ func (g *generator) require(in *fusion.Instr) {
 	case in.Code == fusion.RowID:
 		g.line("idx %s[LaneCount];", in.Name())
 		g.line("rowIds.read(tile, %s);", in.Name())
-	case g.neighbour(g.program, in) != nil:
-		loaded := g.neighbour(g.program, in)
+	case g.neighbour(in) != nil:
+		loaded := g.neighbour(in)
 		g.require(loaded)
 		g.line("%s %s[LaneCount];", typeName(in.Type), in.Name())
 		g.line("lanes.loadBeside<%v>(%s, %s, a.%s);", in.Args[0].Value, in.Name(), loaded.Name(), g.buffer(in.Buffer))

@@ -33,20 +33,21 @@ const MaxRuns = 1 << 30
 
 // Launch returns the launch for extent e on a device with the given number of multiprocessors.
 func (k *Kernel) Launch(e fusion.Extent, multiprocessors int) Launch {
-	l := Launch{Threads: k.shape.threads, extent: e, splits: 1}
-	resident := int64(multiprocessors * k.shape.blocksPerMultiprocessor)
-	switch p, tile := k.program, int64(k.shape.tileSize()); {
-	case k.shape.walk == columns:
+	l := Launch{Threads: k.threads, extent: e, splits: 1}
+	resident := int64(multiprocessors * k.blocksPerMultiprocessor)
+	switch p, tile := k.program, int64(k.tileSize()); {
+	case k.walk == columns:
 		k.cutColumns(&l)
-	case k.shape.walk == sweep && p.Rows != nil:
+	case k.walk == sweep && p.Rows != nil:
 		k.shareRows(&l, resident)
-	case k.shape.walk == sweep && len(k.shape.reductions)+len(k.shape.bins) > 0:
+	case k.walk == sweep && k.collects() > 0:
 		tiles := ceilDiv(e.Len, tile)
-		l.Blocks = int(min(tiles, resident*min(1+tiles/(resident*longSweepTurns), 2)))
-	case p.Rows != nil && p.Rows.Offsets != nil:
+		waves := min(1+tiles/(resident*longSweepTurns), 2)
+		l.Blocks = int(min(tiles, max(resident*waves, e.Len>>31)))
+	case isRagged(p):
 		l.Blocks = int(ceilDiv(e.Len+e.Rows, tile-tileAlignment))
 	case p.Reverse:
-		l.Blocks = int(ceilDiv(e.Len+int64(k.shape.vector)-1, tile))
+		l.Blocks = int(ceilDiv(e.Len+int64(k.vector)-1, tile))
 	default:
 		l.Blocks = int(ceilDiv(e.Len, tile))
 	}
@@ -57,7 +58,7 @@ func (k *Kernel) Launch(e fusion.Extent, multiprocessors int) Launch {
 
 // stateBytes returns at least what the kernel's stages take from its Arena.
 func (k *Kernel) stateBytes(l Launch) int64 {
-	s, blocks, total := &k.shape, int64(l.Blocks), int64(stateHeaderBytes)
+	s, blocks, total := k.shape, int64(l.Blocks), int64(stateHeaderBytes)
 	take := func(count, size int64) { total += roundUp(count*size, cacheLine) }
 	slot := func(size int64) int64 { return 2 * size } // half of each word is its tag
 	indexSlot, split := slot(int64(s.sizeOf(elem.Index))), int64(min(l.splits-1, 1))
@@ -110,7 +111,7 @@ func (k *Kernel) shareRows(l *Launch, resident int64) {
 // only if the rows are too few to fill a block.
 func (k *Kernel) cutColumns(l *Launch) {
 	e, threads := l.extent, int64(l.Threads)
-	useful := ceilDiv(e.Width, int64(k.shape.lanes()))
+	useful := ceilDiv(e.Width, int64(k.lanes()))
 	l.teamShift = ceilLog2(min(useful, max(32, threads>>ceilLog2(e.Rows))))
 	l.splits = int(max(ceilDiv(useful, 1<<l.teamShift), 1))
 	l.Blocks = int(max(ceilDiv(e.Rows, threads>>l.teamShift), 1)) * l.splits

@@ -26,19 +26,19 @@ func (g *generator) declareRowMarks() []string {
 
 // staging returns the lane values that go to shared memory for a reduction by rows, and the maps that
 // then give its operands. Those are the operands themselves, unless what they come from is smaller.
-func (s *shape) staging(reduce *fusion.Instr) (staged, maps []*fusion.Instr) {
+func (a *analysis) staging(reduce *fusion.Instr) (staged, maps []*fusion.Instr) {
 	split := func(follow func(*fusion.Instr) bool) (leaves, maps []*fusion.Instr, bytes int) {
 		var visit func(*fusion.Instr)
 		visit = func(in *fusion.Instr) {
 			switch {
 			case in.Scope != fusion.InLanes || slices.Contains(leaves, in) || slices.Contains(maps, in):
 			case in.Code == fusion.Position || in.Code == fusion.Map && follow(in):
-				for _, a := range in.Args {
-					visit(a)
+				for _, operand := range in.Args {
+					visit(operand)
 				}
 				maps = append(maps, in)
 			default:
-				leaves, bytes = append(leaves, in), bytes+s.sizeOf(in.Type)
+				leaves, bytes = append(leaves, in), bytes+a.sizeOf(in.Type)
 			}
 		}
 		for _, operand := range reduce.Operands() {

@@ -15,8 +15,7 @@ var device embed.FS
 
 // generator writes one kernel. What it writes only wires together the parts in device/.
 type generator struct {
-	program *fusion.Program
-	shape
+	*shape
 
 	out     strings.Builder
 	indent  int
@@ -27,8 +26,9 @@ type generator struct {
 	masks   map[*fusion.Instr]bool
 }
 
-func source(p *fusion.Program, s shape) string {
-	g := &generator{program: p, shape: s, staged: map[*fusion.Instr]bool{}, done: map[*fusion.Instr]bool{}, masks: map[*fusion.Instr]bool{}}
+func source(s *shape) string {
+	p := s.program
+	g := &generator{shape: s, staged: map[*fusion.Instr]bool{}, done: map[*fusion.Instr]bool{}, masks: map[*fusion.Instr]bool{}}
 	g.line("namespace weft {\n")
 	g.declareShape()
 	for _, name := range g.parts() {

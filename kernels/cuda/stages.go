@@ -75,7 +75,7 @@ func (g *generator) states(in *fusion.Instr) string { return lambda(g.state(in))
 // scanMask returns the lanes whose elements a scan takes. If it has no filter and the dead lanes
 // all come last, whatever they hold can reach no live result, and need not be masked.
 func (g *generator) scanMask(in *fusion.Instr) string {
-	if p := g.program; in.Code == fusion.Scan && in.Mask == nil && g.walk == tiled && !p.Reverse && (p.Rows == nil || p.Rows.Offsets == nil) {
+	if in.Code == fusion.Scan && in.Mask == nil && g.walk == tiled && !g.program.Reverse && !isRagged(g.program) {
 		return "All{}"
 	}
 	return maskName(in.Mask)
@@ -159,7 +159,7 @@ func (g *generator) declareReductions() {
 		if in.Scope == fusion.InPerRow {
 			partials = "sweep.slots()"
 		}
-		if g.spacesTeams(g.program, in) {
+		if g.spacesTeams(in) {
 			places = "Threads"
 		}
 		g.line("__shared__ Reduction<%s>::Total shared%d[%s];", op, in.ID, places)

@@ -5,22 +5,21 @@ const (
 	// The most elements for the classes tiny and small.
 	tinyInput  = 1 << 13
 	smallInput = 1 << 21
-	// smallReduction is smallInput for a kernel in which each block has much to hand on: a sweep that
-	// reduces, or a pass of a sort.
+	// smallReduction is smallInput for a kernel in which each block has partial results to hand on.
 	smallReduction = 1 << 18
 	// narrowRow is the widest row that a sweep reads with as few lanes as a small input.
 	narrowRow = 8
 
 	blockThreads = 256
-	sortThreads  = 384
+	leastThreads = 64
 	tinyLanes    = 2
 	smallLanes   = 8
-	sweepLanes   = 16
+	mediumLanes  = 16
 	largeLanes   = 32
 
 	// laneBytes is what a thread may hold in its lanes, and baseRegisters what it needs besides,
 	// with rowRegisters more to follow rows.
-	laneBytes     = 192
+	laneBytes     = 224
 	baseRegisters = 22
 	rowRegisters  = 10
 	// laneInstructions limits a kernel's unrolled code, for the instruction cache and the compiler.
@@ -42,4 +41,9 @@ const (
 	rowWaves = 8
 	// leastSplitTurns is how often each thread should go round its loop for a row to be split.
 	leastSplitTurns = 4
+
+	sortResidency = 2
 )
+
+// sortThreads is the block of a pass of a sort. A larger tile leaves in longer runs.
+var sortThreads = [...]int{tiny: 256, small: 512, large: 384, huge: 384}

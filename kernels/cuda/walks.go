@@ -97,7 +97,7 @@ func (g *generator) prefetch() {
 			g.line("tile.prefetch(a.%s, length, %d);", g.buffer(in.Buffer), g.ahead)
 		}
 	}
-	if rows := g.program.Rows; rows != nil && rows.Offsets != nil {
+	if isRagged(g.program) {
 		g.line("rows.prefetch(tile, %d);", prefetchBytes/8)
 	}
 }

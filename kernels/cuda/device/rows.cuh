@@ -69,15 +69,21 @@ template <class Offsets> struct RaggedRows {
   // Where a tile begins in the merged sequence.
   idx place(u32 tile, idx length) const { return minimum(i64(tile) * RaggedTileSize, i64(length) + count); }
 
-  // The rows whose ends come before a place in the merged sequence, found by 1 thread or by 32.
+  // The rows whose ends come before a place in the merged sequence, found by 1 thread or by a warp.
   template <int Searchers> idx rowsEndingBefore(idx place, idx length) const {
+    constexpr int Each = Searchers == 1 ? 1 : 4, Probes = Searchers * Each;
     idx low = maximum<idx>(place - length, 0), high = minimum(place, count);
     while (low < high) {
-      const idx step = (high - low + Searchers) / (Searchers + 1), rows = low + (laneId() % Searchers + 1) * step;
-      const bool ended = rows <= high && offsets.read(rows) <= place - rows;
-      const int passed = Searchers == 1 ? ended : __clz(__brev(ballot(!ended)));
+      const idx step = (high - low + Probes) / (Probes + 1);
+      bool ended[Each];
+      UNROLL(k, Each) {
+        const idx rows = low + (k * Searchers + laneId() % Searchers + 1) * step;
+        ended[k] = (rows <= high) & (offsets.read(rows, rows <= high) <= place - rows);
+      }
+      int passed = 0;
+      UNROLL(k, Each) passed += Searchers == 1 ? ended[k] : __popc(ballot(ended[k]));
       low += step * passed;
-      if (passed < Searchers) high = minimum(high, low + step - 1);
+      if (passed < Probes) high = minimum(high, low + step - 1);
     }
     return low;
   }

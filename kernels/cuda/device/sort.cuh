@@ -24,7 +24,6 @@ inline u32 sameDigit(u32 digit, u32 among) {
 // Widest is the widest type that is to be moved.
 template <class Widest> struct Buckets {
   static_assert(Vector == 1 && Threads >= Radix);
-  static constexpr int LookAhead = 2;  // slots that are read at once
 
   struct Shared {
     union {
@@ -102,16 +101,12 @@ template <class Widest> struct Buckets {
   idx lookBack() const {
     const u32 partial = 2 * turn.epoch, total = partial + 1;
     idx before = 0;
-    for (int next = turn.tile - 1;;) {
-      idx seen[LookAhead];
-      u32 tags[LookAhead];
-      UNROLL(k, LookAhead) tags[k] = slot(maximum(next - k, 0)).read(seen[k]);
-      UNROLL(k, LookAhead) {
-        if (tags[k] == total) return before + seen[k];
-        if (tags[k] != partial) break;
-        before += seen[k], next--;
-      }
-      if (tags[0] != partial) __nanosleep(PauseNanoseconds);
+    for (u32 tile = turn.tile - 1;;) {
+      idx seen;
+      const u32 tag = slot(tile).read(seen);
+      if (tag == total) return before + seen;
+      if (tag == partial) before += seen, tile--;
+      else __nanosleep(PauseNanoseconds);
     }
   }
 

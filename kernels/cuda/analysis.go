@@ -1,0 +1,146 @@
+package cuda
+
+import (
+	"slices"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/internal/elem"
+)
+
+// walk is how a kernel's blocks go through its positions.
+type walk int
+
+const (
+	sweep   walk = iota // in any order; see sweep.cuh
+	tiled               // a tile for each block, in order; see tile.cuh
+	columns             // likewise, but along strided rows; see columns.cuh
+)
+
+func walkOf(p *fusion.Program) walk {
+	ordered := p.Reverse || isRagged(p)
+	for in := range p.All() {
+		ordered = ordered || looksBack(in) || in.Code == fusion.Bucket || in.Code == fusion.Reduce && !in.Operator.Commutative
+	}
+	switch {
+	case !ordered:
+		return sweep
+	case isStrided(p):
+		return columns
+	}
+	return tiled
+}
+
+// analysis says by which of the device's parts each stage of a program is done.
+type analysis struct {
+	program *fusion.Program
+	class   Class
+	walk    walk
+	depth   map[*fusion.Instr]int           // the rounds of scans that must be over before each instruction
+	guards  map[*fusion.Instr]*fusion.Instr // the masks outside which loads need not read
+
+	scans      []*fusion.Instr // the instructions that look back
+	reductions []*fusion.Instr // those that leave partial results
+	bins       []*fusion.Instr // and those that accumulate
+	bucket     *fusion.Instr
+
+	// finalInLastTile says that Final needs only totals that the last tile has from its look-back,
+	// so no block has to collect from the others.
+	finalInLastTile bool
+}
+
+func analyse(p *fusion.Program, c Class) analysis {
+	a := analysis{program: p, class: c, walk: walkOf(p), depth: depths(p)}
+	a.finalInLastTile = len(p.Final) > 0 && !gathersOwnWrites(p) && !has(p, fusion.Accumulate) &&
+		!slices.ContainsFunc(p.Final, a.mustBeCollected)
+	for in := range p.All() {
+		switch reduces := in.Code == fusion.Reduce; {
+		case looksBack(in), reduces && in.Scope == fusion.InPerRow && a.walk != sweep, reduces && in.Scope == fusion.InFinal && a.finalInLastTile:
+			a.scans = append(a.scans, in)
+		case reduces, in.Code == fusion.Count && in.Scope == fusion.InFinal && !a.finalInLastTile:
+			a.reductions = append(a.reductions, in)
+		case in.Code == fusion.Accumulate:
+			a.bins = append(a.bins, in)
+		case in.Code == fusion.Bucket:
+			a.bucket = in
+		}
+	}
+	a.guards = a.findGuards()
+	return a
+}
+
+// mustBeCollected reports whether an instruction of Final needs a partial result from every block.
+// In a short run, a reduction does better to look back beside the first round of scans.
+func (a *analysis) mustBeCollected(in *fusion.Instr) bool {
+	if in.Code == fusion.Reduce {
+		return a.walk != tiled || a.class > small || a.depth[in] > 0 || !slices.ContainsFunc(a.program.Lanes, looksBack)
+	}
+	return in.Code == fusion.Count && in.Args == nil
+}
+
+func depths(p *fusion.Program) map[*fusion.Instr]int {
+	depth := map[*fusion.Instr]int{}
+	for in := range p.All() {
+		for _, operand := range laneOperands(in) {
+			if depth[in] = max(depth[in], depth[operand]); looksBack(operand) {
+				depth[in] = max(depth[in], depth[operand]+1)
+			}
+		}
+	}
+	return depth
+}
+
+// laneOperands returns the lane values that in needs.
+func laneOperands(in *fusion.Instr) []*fusion.Instr {
+	if in.Code == fusion.Count {
+		return []*fusion.Instr{in.Mask}
+	}
+	return slices.DeleteFunc(in.Operands(), func(o *fusion.Instr) bool { return o.Scope != fusion.InLanes })
+}
+
+// stagesRows reports whether in reduces rows from shared memory.
+func (a *analysis) stagesRows(in *fusion.Instr) bool {
+	return a.walk == tiled && in.Scope == fusion.InPerRow
+}
+
+// spacesTeams reports whether the threads that share the reduction in lie apart in their block.
+func (a *analysis) spacesTeams(in *fusion.Instr) bool {
+	return in.Scope == fusion.InPerRow && isStrided(a.program)
+}
+
+// collects returns how many things the kernel gathers from all its blocks or rows.
+func (a *analysis) collects() int { return len(a.reductions) + len(a.bins) }
+
+// sizeOf returns the bytes that an element of type t takes in registers.
+func (a *analysis) sizeOf(t elem.Type) int {
+	if t == elem.Index && a.class != huge {
+		return 4
+	}
+	return t.Size()
+}
+
+func looksBack(in *fusion.Instr) bool { return in.Code == fusion.Scan || in.Code == fusion.Rank }
+
+// has reports whether the lanes of p have an instruction of some code.
+func has(p *fusion.Program, code fusion.Code) bool {
+	return slices.ContainsFunc(p.Lanes, func(in *fusion.Instr) bool { return in.Code == code })
+}
+
+func isRagged(p *fusion.Program) bool { return p.Rows != nil && p.Rows.Offsets != nil }
+
+func isStrided(p *fusion.Program) bool { return p.Rows != nil && p.Rows.Strided }
+
+func gathersOwnWrites(p *fusion.Program) bool {
+	return slices.ContainsFunc(p.Final, func(in *fusion.Instr) bool { return in.Code == fusion.Gather && p.Writes(in.Buffer) })
+}
+
+// gathersAtRandom reports whether some lane of p gathers at an index that was loaded.
+func gathersAtRandom(p *fusion.Program) bool {
+	loaded := map[*fusion.Instr]bool{}
+	for _, in := range p.Lanes {
+		loaded[in] = in.Code == fusion.Load || slices.ContainsFunc(in.Args, func(a *fusion.Instr) bool { return loaded[a] })
+		if in.Code == fusion.Gather && loaded[in] {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,143 @@
+package cuda
+
+import (
+	"cmp"
+
+	"github.com/weft/weft/fusion"
+)
+
+// need estimates what a program takes for each lane, and whatever the number of lanes for each thread.
+// Only the shared memory must not be underestimated.
+type need struct {
+	loadedBytes, registerBytes, sharedBytes, instructions int
+	fixedRegisterBytes, fixedSharedBytes                  int
+}
+
+func (s *shape) need() need {
+	var n need
+	for in := range s.program.All() {
+		if in.Scope == fusion.InLanes {
+			n.instructions += max(in.Op.Info().Cost, 1)
+			s.addLaneNeed(&n, in)
+		} else {
+			s.addOtherNeed(&n, in)
+		}
+	}
+	staged := map[*fusion.Instr]bool{}
+	for _, in := range s.scans {
+		if s.stagesRows(in) {
+			values, _ := s.staging(in)
+			for _, v := range values {
+				staged[v] = true
+			}
+			continue
+		}
+		s.addOperatorNeed(&n, in, 3, s.walk == columns)
+	}
+	for v := range staged {
+		n.sharedBytes += s.sizeOf(v.Type)
+	}
+	for _, in := range s.reductions {
+		s.addOperatorNeed(&n, in, 1, s.spacesTeams(in))
+	}
+	n.registerBytes = max(n.registerBytes, s.heldBytes())
+	return n
+}
+
+func (s *shape) addLaneNeed(n *need, in *fusion.Instr) {
+	size := s.sizeOf(in.Type)
+	switch in.Code {
+	case fusion.Load:
+		switch {
+		case s.neighbour(in) != nil:
+			n.registerBytes += size / s.vector
+		case s.guards[in] != nil: // these come one after another, so they need not all be held at once
+			n.registerBytes += size / 2
+		default:
+			n.registerBytes, n.loadedBytes = n.registerBytes+size, n.loadedBytes+size
+		}
+	case fusion.Gather, fusion.Search:
+		n.registerBytes += max(size, 4)
+		n.instructions += 4
+	case fusion.Order:
+		n.instructions += laneInstructions / 4 // its loop is long, so it needs many threads
+	case fusion.Accumulate:
+		count, t := localBins(in)
+		n.fixedSharedBytes += (count*t.Size() + s.threads - 1) / s.threads
+		n.instructions += 6
+	case fusion.Bucket:
+		n.registerBytes += 4
+		n.sharedBytes += 1 + s.sortedBytes()
+		n.fixedSharedBytes += 8
+		n.instructions += 64
+	case fusion.RowID:
+		n.sharedBytes += 2
+	}
+}
+
+func (s *shape) addOtherNeed(n *need, in *fusion.Instr) {
+	switch {
+	case in.Code == fusion.Keep && in.Args[0].Code == fusion.Position:
+		n.sharedBytes += 2
+	case in.Code == fusion.Keep:
+		n.sharedBytes += s.sizeOf(in.Type)
+	case in.Code == fusion.Store && in.Scope == fusion.InKept && len(in.Args) > 1:
+		n.fixedSharedBytes += (len(in.Args) | 1) * s.sizeOf(in.Args[0].Type)
+	case in.Code == fusion.Count && in.Scope == fusion.InPerRow:
+		n.sharedBytes += (4 + s.vector - 1) / s.vector
+	}
+}
+
+// addOperatorNeed adds a scan or reduction that applies its operator some times to each lane, and may
+// put each thread's state in shared memory.
+func (s *shape) addOperatorNeed(n *need, in *fusion.Instr, times int, shared bool) {
+	cost := 1
+	if in.Operator != nil {
+		for _, inner := range in.Operator.Body {
+			cost += max(inner.Op.Info().Cost, 1)
+		}
+	}
+	n.instructions += times * cost
+	n.fixedRegisterBytes += s.stateRegisterBytes(in)
+	if shared {
+		n.fixedSharedBytes += int(stateSize(in))
+	}
+}
+
+// heldBytes returns what each lane keeps in registers while its tile looks back: the operands of the
+// scans, a state for each vector, and whatever was loaded and is used again with a scan's result.
+func (s *shape) heldBytes() int {
+	held, perVector := map[*fusion.Instr]bool{}, 0
+	for _, in := range s.program.Lanes {
+		for _, a := range in.Args {
+			if in.Code == fusion.Scan {
+				held[cmp.Or(widenedFrom(in), a)] = true
+			} else if s.depth[in] > 0 && (a.Code == fusion.Load || a.Code == fusion.Gather) {
+				held[a] = true
+			}
+		}
+		if looksBack(in) && s.walk == tiled {
+			perVector += s.stateRegisterBytes(in)
+		}
+	}
+	bytes := perVector / s.vector
+	for v := range held {
+		if v.Code == fusion.Load { // narrow elements stay packed
+			bytes += s.sizeOf(v.Type)
+		} else {
+			bytes += max(s.sizeOf(v.Type), 4)
+		}
+	}
+	return bytes
+}
+
+func (s *shape) stateRegisterBytes(in *fusion.Instr) int {
+	if in.Operator == nil {
+		return 4
+	}
+	size := 0
+	for _, a := range in.Args {
+		size += max(s.sizeOf(a.Type), 4)
+	}
+	return size
+}
