@@ -62,7 +62,7 @@ type cone struct {
 // coneOf returns the cone of n, less what g already holds; g may be nil.
 func (s *schedule) coneOf(n *ir.Node, g *group) cone {
 	s.visit++
-	c := cone{nodes: []*ir.Node{n}}
+	c := cone{nodes: append(make([]*ir.Node, 0, 16), n)}
 	for i := 0; i < len(c.nodes); i++ {
 		m := c.nodes[i]
 		if m != n && !s.loose(m) {
@@ -74,7 +74,7 @@ func (s *schedule) coneOf(n *ir.Node, g *group) cone {
 		}
 		c.weight += weightOf(m)
 		c.instructions += max(weightOf(m), m.Op.Info().Cost)
-		for _, e := range edges(m) {
+		for _, e := range s.edges(m) {
 			switch p := s.of(e.operand); {
 			case e.access == indexed && s.loose(e.operand):
 				c.weight += p.weight

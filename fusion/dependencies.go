@@ -22,8 +22,16 @@ type edge struct {
 }
 
 // edges returns what n reads, but for its length and its rows, which depend on its kernel.
-func edges(n *ir.Node) []edge {
-	var found []edge
+func (s *schedule) edges(n *ir.Node) []edge {
+	p := s.of(n)
+	if p.edges == nil {
+		p.edges = findEdges(n)
+	}
+	return p.edges
+}
+
+func findEdges(n *ir.Node) []edge {
+	found := make([]edge, 0, len(n.Args))
 	args := n.Args
 	switch n.Kind {
 	case ir.Gather:
@@ -48,7 +56,7 @@ func edges(n *ir.Node) []edge {
 			found = append(found, edge{a, aligned})
 		}
 	}
-	return found
+	return slices.Clip(found)
 }
 
 // rowEdges returns what a kernel reads to walk rows.

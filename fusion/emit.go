@@ -44,16 +44,21 @@ func (e *emitter) emitBeside(in Instr, neighbour *Instr) *Instr {
 }
 
 func (e *emitter) emitIn(in Instr, kept *Kept) *Instr {
-	var args []byte
+	args := make([]byte, 0, 16)
 	for _, a := range in.Args {
 		args = binary.AppendUvarint(args, uint64(a.ID))
 	}
 	key := instrKey{in.Code, in.Scope, in.Type, string(args), in.Mask, in.Heads, in.Op, in.Value, in.Index, in.Buffer, in.Operator, kept}
-	if e.known[key] == nil {
-		in.ID = len(e.all)
-		e.known[key], e.keptOf[&in], e.all = &in, kept, append(e.all, &in)
+	if known := e.known[key]; known != nil {
+		return known
 	}
-	return e.known[key]
+	fresh := new(in)
+	fresh.ID = len(e.all)
+	e.known[key], e.all = fresh, append(e.all, fresh)
+	if kept != nil {
+		e.keptOf[fresh] = kept
+	}
+	return fresh
 }
 
 func (e *emitter) constant(v elem.Scalar) *Instr {

@@ -38,6 +38,7 @@ type placement struct {
 	pinned bool
 	view   bool
 
+	edges    []edge
 	weight   int    // at least that of a loose node's cone
 	lastUser int    // the highest ID among the nodes that read it
 	cut      string // why some reader is in a later kernel
@@ -92,7 +93,7 @@ func (s *schedule) add(n *ir.Node) {
 	p := s.of(n)
 	p.view = s.unfused && s.isView(n)
 	p.weight = weightOf(n)
-	for _, e := range edges(n) {
+	for _, e := range s.edges(n) {
 		s.prepare(e)
 		p.ready = max(p.ready, s.of(e.operand).ready)
 		if s.loose(e.operand) {
@@ -133,7 +134,7 @@ func (s *schedule) prepare(e edge) {
 // follow puts n in the kernel that has its operands in registers, and reports whether it could.
 func (s *schedule) follow(n *ir.Node) bool {
 	var latest *group
-	for _, e := range edges(n) {
+	for _, e := range s.edges(n) {
 		g := s.of(e.operand).group
 		if g != nil && (e.access == aligned || n.Scalar()) && (latest == nil || g.level > latest.level) {
 			latest = g
@@ -146,12 +147,12 @@ func (s *schedule) follow(n *ir.Node) bool {
 			s.join(latest, n, f)
 		}
 	}
-	for _, e := range edges(n) {
+	for _, e := range s.edges(n) {
 		switch p := s.of(e.operand); {
 		case p.group == nil || p.group == s.of(n).group || p.cut != "":
 		case s.unfused:
 			p.cut = cutFusionOff
-		case e.access != aligned:
+		case e.access != aligned || isLayout(e.operand):
 			p.cut = reasonFor(e)
 		case p.group == latest && why != cutBroadcast && why != cutIndexed && why != cutWhole:
 			p.cut = why
@@ -227,7 +228,7 @@ func (s *schedule) open(n *ir.Node) *group {
 		id: len(s.groups), level: s.of(n).ready, root: domain(n),
 		domains: map[*ir.Node]bool{}, holds: map[*ir.Node]bool{},
 	}
-	needs := edges(n) // an operand may have got a group since n was added
+	needs := s.edges(n) // an operand may have got a group since n was added
 	if g.root != nil {
 		needs = append(needs, edge{g.root, broadcast})
 		s.addDomain(g, g.root)

@@ -81,7 +81,7 @@ func (s *schedule) admit(g *group, n *ir.Node) (fit, string) {
 	if why != "" {
 		return fit{}, why
 	}
-	needs := edges(n)
+	needs := s.edges(n)
 	w, ok := walkFor(n, g.root)
 	switch {
 	case !ok:
@@ -126,7 +126,7 @@ func (s *schedule) scopeIn(g *group, n *ir.Node) (Scope, string) {
 		return InFinal, ""
 	}
 	var perRow, inLanes bool
-	for _, e := range edges(n) {
+	for _, e := range s.edges(n) {
 		if p := s.of(e.operand); e.access == aligned && p.group == g {
 			perRow, inLanes = perRow || p.scope == InPerRow, inLanes || p.scope == InLanes
 		}

@@ -97,8 +97,10 @@ func (n *Node) Is(v int64) bool {
 }
 
 // Needs returns every node that n directly depends on.
-func (n *Node) Needs() []*Node {
-	needs := slices.Clone(n.Args)
+func (n *Node) Needs() []*Node { return n.appendNeeds(nil) }
+
+func (n *Node) appendNeeds(needs []*Node) []*Node {
+	needs = append(needs, n.Args...)
 	if n.Len != nil {
 		needs = append(needs, n.Len)
 	}
@@ -116,17 +118,16 @@ func (n *Node) Needs() []*Node {
 
 // Reachable returns the roots and all that they depend on, in order of ID.
 func Reachable(roots ...*Node) []*Node {
-	seen := map[*Node]bool{}
-	var found []*Node
+	var byID []*Node
 	for todo := slices.Clone(roots); len(todo) > 0; {
 		n := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
-		if !seen[n] {
-			seen[n] = true
-			found = append(found, n)
-			todo = append(todo, n.Needs()...)
+		if n.ID >= len(byID) {
+			byID = append(byID, make([]*Node, n.ID+1-len(byID))...)
+		}
+		if byID[n.ID] == nil {
+			byID[n.ID], todo = n, n.appendNeeds(todo)
 		}
 	}
-	slices.SortFunc(found, func(a, b *Node) int { return a.ID - b.ID })
-	return found
+	return slices.DeleteFunc(byID, func(n *Node) bool { return n == nil })
 }

@@ -1,0 +1,95 @@
+package cuda_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/internal/golden"
+	"github.com/weft/weft/internal/nvrtc"
+	"github.com/weft/weft/internal/plantest"
+	"github.com/weft/weft/internal/testenv"
+	"github.com/weft/weft/kernels/cuda"
+	"github.com/weft/weft/planner"
+)
+
+func kernels(t *testing.T, steps ...string) []*planner.Kernel {
+	return planner.New(plantest.Module(t, steps...), planner.Options{}).Kernels
+}
+
+// generate returns the first kernel of steps, for a run of extent e.
+func generate(t *testing.T, e fusion.Extent, steps ...string) *cuda.Kernel {
+	p := kernels(t, steps...)[0].Program
+	return cuda.Generate(p, cuda.Classify(p, e, false))
+}
+
+var large = fusion.Extent{Len: 1 << 28}
+
+func TestGoldenKernels(t *testing.T) {
+	for name, step := range map[string]string{
+		"argwhere":    "argwhere(m > 0.5)",
+		"drawdown":    "argmax(1 - x / cummax(x))",
+		"segment_sum": "sum(rows, axis=-1)",
+	} {
+		t.Run(name, func(t *testing.T) {
+			source := generate(t, large, "result: "+step).Source
+			golden.Equal(t, name+".cu", source[strings.Index(source, "struct Args"):])
+		})
+	}
+}
+
+func TestSourceHoldsNoUserText(t *testing.T) {
+	named := generate(t, large, "_hidden_step: cumsum(x)", "secret: 1 // i32(_hidden_step)")
+	assert.Equal(t, generate(t, large, "_a: cumsum(x)", "b: 1 // i32(_a)").Source, named.Source)
+	assert.NotRegexp(t, "secret|hidden", named.Source)
+}
+
+func TestRowsGetThreadsByWidth(t *testing.T) {
+	const multiprocessors = 132
+	threadsPerRow := func(rows, width int64) int {
+		e := fusion.Extent{Len: rows * width, Rows: rows, Width: width, Stride: 1}
+		l := generate(t, e, "result: argmin(m, axis=-1)").Launch(e, multiprocessors)
+		return l.Blocks * l.Threads / int(rows)
+	}
+	assert.Equal(t, 1, threadsPerRow(1<<20, 8))
+	assert.Equal(t, 8, threadsPerRow(1<<20, 128))
+	assert.Equal(t, 32, threadsPerRow(1<<20, 4096))
+	assert.Greater(t, threadsPerRow(16, 1<<22), 256*multiprocessors/16)
+}
+
+// Each of these strains a kernel's shared memory, registers or arguments in its own way.
+var demanding = map[string][]string{
+	"wide kept values":     {"a: cumsum(f64(x))[x > 0]", "b: cummax(wide)[x > 0]", "c: cummin(wide)[y > 0]", "d: argwhere(reshape(x, (-1, 2, 2, 2, 2, 2)))"},
+	"many row reductions":  {"a: var(rows, axis=-1)", "b: argmax(rows[rows > 0], axis=-1)", "c: sum(cumsum(f64(rows), axis=-1), axis=-1)"},
+	"many column scans":    {"a: ema(m, 0.5, axis=0)", "b: var(m, axis=0)", "c: cummax(i128(m), axis=0)"},
+	"a sort of wide keys":  {"a: sort(wide)"},
+	"a long chain of maps": plantest.Chain(150, "@ * # + y", "exp(@)"),
+}
+
+func TestEveryClassCompilesForTheOldestAndNewestDevices(t *testing.T) {
+	testenv.Need(t, testenv.NVRTC, nvrtc.Available())
+	for name, steps := range demanding {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			all := kernels(t, steps...)
+			for _, k := range []*planner.Kernel{all[0], all[len(all)-1]}[:min(len(all), 2)] {
+				for i, class := range cuda.Classes(k.Program) {
+					_, err := nvrtc.Compile(cuda.Generate(k.Program, class).Source, []int{75, 120}[i%2])
+					require.NoError(t, err)
+				}
+			}
+		})
+	}
+}
+
+func TestAReportIsReadOnlyWhenWhole(t *testing.T) {
+	value := make([]byte, 8)
+	report := cuda.Report{1<<32 | 0x04030201}
+	assert.False(t, report.Read(value))
+	report[1] = 1 << 32
+	assert.True(t, report.Read(value))
+	assert.Equal(t, []byte{1, 2, 3, 4, 0, 0, 0, 0}, value)
+}

@@ -1,0 +1,51 @@
+struct Args {
+  Run run;
+  Given<f32> in0;
+  Report<i64> out1;
+  alignas(8) idx arg0;
+};
+
+extern "C" __global__ void __launch_bounds__(Threads, 4) weft_scan_max_argmax(const Args a) {
+  Ticket ticket(a.run, true);
+  Arena state{a.run.state->rest};
+  awaitEarlierKernels();
+  const idx v0 = a.arg0;
+  const idx length = v0;
+  Extreme<f32, true> op4;
+  using Op4 = decltype(op4);
+  Locate<f32, true> op7;
+  using Op7 = decltype(op7);
+  const Tile tile = Tile::cut(ticket.take(), length);
+  __shared__ Reduction<Op7>::Total shared7[Warps];
+  Reduction<Op7> reduce7(op7, shared7, state, gridDim.x);
+  if (tile.exists) {
+    const Lanes lanes = tile.lanes(length);
+    tile.prefetch(a.in0, length, 1048576);
+    const auto v3 = lanes.load(a.in0, lanes.live);
+    __shared__ Scan<Op4, NoHeads>::Prefixes prefixes4;
+    Scan<Op4, NoHeads> scan4(op4, {}, prefixes4);
+    scan4.begin(All{}, [&](int j) { return v3[j]; });
+    __syncthreads();
+    scan4.resolve(state, tile, 0);
+    __syncthreads();
+    Op4::State v4[LaneCount];
+    scan4.finish<false>(v4, All{}, [&](int j) { return v3[j]; });
+    f32 v5[LaneCount];
+    f32 v6[LaneCount];
+    EACH(j) {
+      v5[j] = v3[j] / v4[j];
+      v6[j] = wrap(f32(1.0)) - wrap(v5[j]);
+    }
+    reduce7.locate(lanes.live, [&](int j) { return v6[j]; }, [&](int j) { return lanes.position(j); });
+  }
+  if (reduceBlocks(Meeting::wholeGrid(a.run, ticket.take(), tile.tile), Team::wholeBlock(), reduce7)) {
+    if (threadIdx.x != 0) return;
+    const auto result7 = reduce7.total;
+    const idx v7 = idx(result7.at);
+    const i64 v8 = convert<i64>(v7);
+    a.out1.write(0, v8);
+    signal(a.run);
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,49 @@
+struct Args {
+  Run run;
+  Given<f32> in0;
+  Span<f32> out1;
+  GivenOffsets in2;
+  alignas(8) idx arg0;
+  alignas(8) idx arg1;
+};
+
+extern "C" __global__ void __launch_bounds__(Threads, 5) weft_row_sum(const Args a) {
+  Ticket ticket(a.run, true);
+  Arena state{a.run.state->rest};
+  awaitEarlierKernels();
+  const idx v0 = a.arg0;
+  const idx v1 = a.arg1;
+  const idx length = v0;
+  const idx rowCount = v1;
+  Sum<f32> op3;
+  using Op3 = decltype(op3);
+  const RaggedRows<GivenOffsets> rows(rowCount, a.in2, state);
+  const Tile tile = rows.cut(ticket.take(), length);
+  if (tile.exists) {
+    const Lanes lanes = tile.lanes(length);
+    tile.prefetch(a.in0, length, 1048576);
+    rows.prefetch(tile, 524288);
+    const auto v2 = lanes.load(a.in0, lanes.live);
+    RowLoop each(rows, tile);
+    __shared__ Staged<f32> staged2;
+    staged2.set([&](int j) { return v2[j]; });
+    __shared__ Carrying<Op3>::State parts3[Warps];
+    RowReduction reduce3(op3, tile, parts3, [&](int place) {
+      const f32 v2 = staged2[place];
+      return v2;
+    });
+    __syncthreads();
+    reduce3.resolve(state, rows);
+    for (; each.more(); each.next()) {
+      const auto result3 = reduce3.of(each.extent);
+      if (!each.hasRow()) continue;
+      const idx row = each.row;
+      const f32 v3 = f32(result3);
+      a.out1.write(row, v3);
+    }
+    rows.scout(tile, length);
+  }
+  finish(a.run);
+}
+
+}  // namespace weft
