@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/internal/driver"
 	"github.com/weft/weft/kernels/cuda"
+	"github.com/weft/weft/planner"
 )
 
 // gpuKernels compiles and loads a program's kernels as runs first need them.
@@ -18,6 +19,7 @@ type gpuKernels struct {
 
 	mu       sync.Mutex
 	variants map[variantKey]*cuda.Kernel
+	chains   map[*planner.Plan][]*cuda.Chain
 	modules  map[string]*module // by source, which kernels can share
 }
 
@@ -35,44 +37,59 @@ type module struct {
 }
 
 func (g *gpu) newKernels() kernels {
-	return &gpuKernels{gpu: g, variants: map[variantKey]*cuda.Kernel{}, modules: map[string]*module{}}
+	return &gpuKernels{gpu: g, variants: map[variantKey]*cuda.Kernel{}, chains: map[*planner.Plan][]*cuda.Chain{}, modules: map[string]*module{}}
 }
 
-// request returns p's kernel for a class, and starts to load it if no one has.
-func (k *gpuKernels) request(p *fusion.Program, class cuda.Class) (*cuda.Kernel, *module) {
+// kernel returns p's kernel for a class.
+func (k *gpuKernels) kernel(p *fusion.Program, class cuda.Class) *cuda.Kernel {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	key := variantKey{p, class}
 	if k.variants[key] == nil {
 		k.variants[key] = cuda.Generate(p, class)
 	}
-	kernel := k.variants[key]
-	if k.modules[kernel.Source] == nil {
-		m := &module{ready: make(chan struct{})}
-		k.modules[kernel.Source] = m
-		k.loading.Go(func() { k.load(m, kernel) })
+	return k.variants[key]
+}
+
+func (k *gpuKernels) chainsOf(p *planner.Plan) []*cuda.Chain {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if _, ok := k.chains[p]; !ok {
+		k.chains[p] = cuda.Chains(p.Chainable())
 	}
-	return kernel, k.modules[kernel.Source]
+	return k.chains[p]
+}
+
+// module starts to load the source of an entry point, if no one has.
+func (k *gpuKernels) module(name, source string) *module {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.modules[source] == nil {
+		m := &module{ready: make(chan struct{})}
+		k.modules[source] = m
+		k.loading.Go(func() { k.load(m, name, source) })
+	}
+	return k.modules[source]
 }
 
 // load forgets a module that fails, so that the next run tries again.
-func (k *gpuKernels) load(m *module, kernel *cuda.Kernel) {
+func (k *gpuKernels) load(m *module, name, source string) {
 	defer close(m.ready)
 	g := k.gpu
 	g.compilers <- struct{}{}
-	image, err := g.compile(kernel.Source, g.info.Arch)
+	image, err := g.compile(source, g.info.Arch)
 	<-g.compilers
 	if err == nil {
 		err = g.do(func() (err error) {
-			m.handle, m.function, err = g.driver.Load(image, kernel.Name)
+			m.handle, m.function, err = g.driver.Load(image, name)
 			return err
 		})
 	}
 	if err != nil {
-		m.err = fmt.Errorf("kernel %s: %w", kernel.Name, err)
+		m.err = fmt.Errorf("kernel %s: %w", name, err)
 		k.mu.Lock()
 		defer k.mu.Unlock()
-		delete(k.modules, kernel.Source)
+		delete(k.modules, source)
 	}
 }
 

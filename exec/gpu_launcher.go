@@ -29,8 +29,12 @@ type gpuLauncher struct {
 	lane    *gpuLane
 	kernels *gpuKernels
 	nodes   []node
-	last    *node // the one that ends after all others, if any does
-	graph   driver.Graph
+	last    *node         // the one that ends after all others, if any does
+	next    []driver.Node // by node
+
+	chains            []*chain
+	chain             *chain // the one that runs the nodes at the present sizes, if any
+	separate, chained replayer
 
 	pinned  []byte
 	record  *cuda.Record
@@ -44,7 +48,9 @@ func (k *gpuKernels) launcher(on lane, f *frame) (launcher, error) {
 	l := &gpuLauncher{frame: f, lane: on.(*gpuLane), kernels: k, nodes: make([]node, len(f.Kernels))}
 	for i, kernel := range f.Kernels {
 		l.nodes[i].Kernel = kernel
+		l.next = append(l.next, driver.Node{After: kernel.After, Early: l.lane.info.Arch >= cuda.EarlyLaunchArch})
 	}
+	l.newChains()
 	if last := f.Last(); last != nil {
 		l.last = &l.nodes[last.ID]
 	}
@@ -75,7 +81,7 @@ func (l *gpuLauncher) launch(ctx context.Context) (*failure, error) {
 		return nil, err
 	}
 	var done func() bool
-	if l.last != nil && l.last.bindings.Signal {
+	if l.chain != nil || l.last != nil && l.last.bindings.Signal {
 		done = l.signalled
 	}
 	if err := l.lane.wait(ctx, done); err != nil {
@@ -125,17 +131,25 @@ func (l *gpuLauncher) shape(ctx context.Context) error {
 	wide := slices.ContainsFunc(f.scalars, func(n *ir.Node) bool {
 		return n.Type == elem.Index && (f.size(n) >= cuda.NarrowLimit || f.size(n) <= -cuda.NarrowLimit)
 	})
+	l.version = -1
+	if err := l.chooseChain(ctx, wide); err != nil {
+		return err
+	}
 	for i := range l.nodes {
 		n := &l.nodes[i]
 		extent := n.Bounds.Extent(f.size)
-		n.choose(cuda.Classify(n.Program, extent, wide), l.kernels)
+		if l.chain != nil {
+			n.variant = l.chain.variants[i]
+		} else {
+			n.choose(cuda.Classify(n.Program, extent, wide), l.kernels)
+		}
 		b := &n.bindings
 		b.Args = f.appendValues(b.Args[:0], n.Args)
 		b.Launch = n.variant.kernel.Launch(extent, l.lane.info.Multiprocessors)
 		if b.Launch.Blocks > math.MaxInt32 {
 			return fmt.Errorf("%w: %d elements are more than one launch can cover", ErrOutOfMemory, extent.Len)
 		}
-		b.Signal = n == l.last && b.Launch.Blocks <= signalBlocks
+		b.Signal = n == l.last && l.chain == nil && b.Launch.Blocks <= signalBlocks
 		b.Record = uint64(driver.Address(l.pinned))
 	}
 	if err := l.awaitModules(ctx); err != nil {
@@ -149,6 +163,9 @@ func (l *gpuLauncher) shape(ctx context.Context) error {
 func (l *gpuLauncher) awaitModules(ctx context.Context) (first error) {
 	for i := range l.nodes {
 		v := l.nodes[i].variant
+		if v.module == nil {
+			continue
+		}
 		if err := v.module.wait(ctx); err != nil {
 			v.module, first = nil, cmp.Or(first, err)
 		}
@@ -156,8 +173,8 @@ func (l *gpuLauncher) awaitModules(ctx context.Context) (first error) {
 	return first
 }
 
-// prepare gives the nodes their memory and their next launches.
-func (l *gpuLauncher) prepare() error {
+// prepare gives the nodes their memory, and returns the launches to make.
+func (l *gpuLauncher) prepare() ([]driver.Node, error) {
 	f := l.frame
 	if l.record.Check != 0 {
 		l.lock.uses = 0
@@ -165,64 +182,47 @@ func (l *gpuLauncher) prepare() error {
 	clear(l.pinned)
 	lock, err := l.lock.ready(cuda.LockBytes, f.run, l.lane)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for i := range l.nodes {
 		n := &l.nodes[i]
 		b := &n.bindings
 		b.Lock = lock
 		if b.State, err = n.variant.state.ready(b.Launch.StateBytes, f.run, l.lane); err != nil {
-			return err
+			return nil, err
 		}
-		n.pack(f)
+		n.pack(&l.next[i].Launch, f)
 	}
-	return nil
+	if l.chain != nil {
+		return l.chain.join(l.next), nil
+	}
+	return l.next, nil
 }
 
-// replay launches the graph, having updated only the nodes that changed.
 func (l *gpuLauncher) replay() error {
-	if err := l.prepare(); err != nil {
+	nodes, err := l.prepare()
+	switch {
+	case err != nil:
 		return err
+	case l.chain != nil:
+		return l.chained.launch(nodes, l.lane)
 	}
-	if l.graph == nil {
-		if err := l.instantiate(); err != nil {
-			return err
-		}
-	}
-	for i := range l.nodes {
-		if n := &l.nodes[i]; n.changed() {
-			if err := l.graph.Update(i, n.next); err != nil {
-				return err
-			}
-			n.commit()
-		}
-	}
-	l.lane.queued = true
-	return l.graph.Launch(l.lane.stream)
-}
-
-func (l *gpuLauncher) instantiate() (err error) {
-	nodes := make([]driver.Node, len(l.nodes))
-	for i := range l.nodes {
-		n := &l.nodes[i]
-		nodes[i] = driver.Node{Launch: n.next, After: n.After, Early: l.lane.info.Arch >= cuda.EarlyLaunchArch}
-		n.commit()
-	}
-	l.graph, err = l.lane.driver.NewGraph(nodes)
-	return err
+	return l.separate.launch(nodes, l.lane)
 }
 
 func (l *gpuLauncher) close() error {
 	l.lock.block.release()
+	var variants []*variant
 	for i := range l.nodes {
-		for _, v := range l.nodes[i].variants {
-			v.state.block.release()
-		}
+		variants = append(variants, l.nodes[i].variants...)
 	}
-	return l.lane.dispose(func() (err error) {
-		if l.graph != nil {
-			err = l.graph.Destroy()
-		}
-		return errors.Join(err, l.lane.driver.FreeHost(l.pinned))
+	for _, c := range l.chains {
+		variants = append(variants, c.variants...)
+	}
+	for _, v := range variants {
+		v.state.block.release()
+	}
+	return l.lane.dispose(func() error {
+		return errors.Join(l.separate.close(), l.chained.close(), l.lane.driver.FreeHost(l.pinned))
 	})
 }

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/weft/weft/internal/driver"
@@ -16,9 +15,6 @@ type node struct {
 	variants []*variant
 	variant  *variant // for the frame's present sizes
 	bindings cuda.Bindings
-
-	next    driver.Launch
-	inGraph driver.Launch // what the CUDA graph holds
 }
 
 type variant struct {
@@ -64,33 +60,21 @@ func (n *node) choose(class cuda.Class, kernels *gpuKernels) {
 		i, n.variants = len(n.variants), append(n.variants, &variant{class: class})
 	}
 	if n.variant = n.variants[i]; n.variant.module == nil {
-		n.variant.kernel, n.variant.module = kernels.request(n.Program, class)
+		k := kernels.kernel(n.Program, class)
+		n.variant.kernel, n.variant.module = k, kernels.module(k.Name, k.Source)
 	}
 }
 
 // pack makes the next launch, on the memory that f has now.
-func (n *node) pack(f *frame) {
+func (n *node) pack(next *driver.Launch, f *frame) {
 	b := &n.bindings
 	b.Buffers = b.Buffers[:0]
 	for _, buffer := range n.Buffers {
 		v := &f.vectors[buffer.ID]
 		b.Buffers = append(b.Buffers, cuda.Span{Address: uint64(v.block.address), Len: v.len, Type: v.typ})
 	}
-	n.next = driver.Launch{
-		Function: n.variant.module.function, Grid: b.Launch.Blocks, Block: b.Launch.Threads,
-		Args: n.variant.kernel.AppendArgs(n.next.Args[:0], b),
+	next.Grid, next.Block, next.Args = b.Launch.Blocks, b.Launch.Threads, n.variant.kernel.AppendArgs(next.Args[:0], b)
+	if m := n.variant.module; m != nil { // a stage of a chain has none
+		next.Function = m.function
 	}
-}
-
-// changed reports whether the graph's node must be updated for the next launch.
-func (n *node) changed() bool {
-	a, b := &n.next, &n.inGraph
-	return a.Function != b.Function || a.Grid != b.Grid || a.Block != b.Block || !bytes.Equal(a.Args, b.Args)
-}
-
-// commit notes that the graph holds the next launch.
-func (n *node) commit() {
-	own := n.inGraph.Args[:0]
-	n.inGraph = n.next
-	n.inGraph.Args = slices.Insert(own, 0, n.next.Args...)
 }

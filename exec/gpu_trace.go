@@ -24,11 +24,7 @@ func (l *gpuLauncher) trace(context.Context) (intervals []interval, err error) {
 }
 
 func (t *tracer) trace(l *gpuLauncher) ([]interval, error) {
-	err := errors.Join(
-		fill(&t.streams, l.frame.Streams, t.driver.NewStream),
-		fill(&t.events, 2*len(l.nodes), t.driver.NewEvent),
-	)
-	if err != nil {
+	if err := fill(&t.streams, l.frame.Streams, t.driver.NewStream); err != nil {
 		return nil, err
 	}
 	for range 2 { // the first use of a stream or an event is slow
@@ -40,9 +36,10 @@ func (t *tracer) trace(l *gpuLauncher) ([]interval, error) {
 }
 
 func (t *tracer) launchAll(l *gpuLauncher) error {
-	err := errors.Join(l.prepare(), l.lane.drain())
-	for i := 0; i < len(l.nodes) && err == nil; i++ {
-		err = t.launch(&l.nodes[i])
+	nodes, err := l.prepare()
+	err = errors.Join(err, l.lane.drain(), fill(&t.events, 2*len(nodes), t.driver.NewEvent))
+	for i := 0; i < len(nodes) && err == nil; i++ {
+		err = t.launch(i, nodes[i], t.streams[l.nodes[i].Stream])
 	}
 	for _, s := range t.streams {
 		err = errors.Join(err, t.driver.Sync(s))
@@ -62,17 +59,16 @@ func fill[T any](handles *[]T, n int, create func() (T, error)) error {
 	return nil
 }
 
-func (t *tracer) launch(n *node) error {
-	stream := t.streams[n.Stream]
+func (t *tracer) launch(id int, n driver.Node, stream driver.Stream) error {
 	for _, earlier := range n.After {
 		if err := t.driver.After(stream, t.events[2*earlier+1]); err != nil {
 			return err
 		}
 	}
 	return errors.Join(
-		t.driver.Record(t.events[2*n.ID], stream),
-		t.driver.Launch(n.next, stream),
-		t.driver.Record(t.events[2*n.ID+1], stream),
+		t.driver.Record(t.events[2*id], stream),
+		t.driver.Launch(n.Launch, stream),
+		t.driver.Record(t.events[2*id+1], stream),
 	)
 }
 

@@ -51,6 +51,9 @@ func allSources(main *planner.Plan) map[string]bool {
 		}
 	}
 	add(main)
+	for _, chain := range cuda.Chains(main.Chainable()) {
+		sources[chain.Source()] = true
+	}
 	for place := range main.Module.Checks {
 		if checks := checksToDiagnose(main, place); checks > 0 {
 			add(diagnose(main, checks))

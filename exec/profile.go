@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/kernels/cuda"
 )
 
 // Counts says what a warm run did. On a GPU they are counts of the calls made to the driver.
@@ -138,17 +139,35 @@ func (p *Profile) trace(ctx context.Context, f *frame) error {
 	if err != nil {
 		return err
 	}
-	for i, k := range f.Kernels {
-		at := intervals[i]
-		kernel := KernelProfile{Name: k.Name, Steps: slices.Clone(k.Steps), Stream: k.Stream, Start: at.start, Duration: at.end - at.start}
+	for _, k := range f.Kernels {
+		kernel := KernelProfile{Name: k.Name, Steps: slices.Clone(k.Steps), Stream: k.Stream}
 		for _, b := range k.Buffers {
 			kernel.Bytes += f.bytesOf(b)
 		}
 		p.Kernels = append(p.Kernels, kernel)
 		p.Bytes += kernel.Bytes
+	}
+	if len(intervals) < len(p.Kernels) {
+		p.joinKernels()
+	}
+	for i, at := range intervals {
+		p.Kernels[i].Start, p.Kernels[i].Duration = at.start, at.end-at.start
 		p.Span = max(p.Span, at.end)
 	}
 	return nil
+}
+
+// joinKernels describes a run so small that one block ran all its kernels.
+func (p *Profile) joinKernels() {
+	all := KernelProfile{Name: cuda.ChainName, Bytes: p.Bytes}
+	for _, k := range p.Kernels {
+		for _, step := range k.Steps {
+			if !slices.Contains(all.Steps, step) {
+				all.Steps = append(all.Steps, step)
+			}
+		}
+	}
+	p.Kernels, p.Streams = []KernelProfile{all}, 1
 }
 
 // bytesOf returns the size of what a buffer held in the last launch, as closely as the host knows.

@@ -87,7 +87,7 @@ func TestProfileCountsEqualThePlan(t *testing.T) {
 		for _, prog := range []*exec.Program{
 			compile(t, dev, above), compile(t, dev, above, exec.Unfused()), compile(t, dev, expand), compile(t, dev, branches),
 		} {
-			profile, err := prog.Profile(t.Context(), x(filled(100, 50)...))
+			profile, err := prog.Profile(t.Context(), x(filled(3000, 5)...))
 			require.NoError(t, err)
 			plan := prog.Plan()
 			assert.Equal(t, exec.Counts{Launches: len(plan.Kernels), Waits: 1}, profile.Counts)

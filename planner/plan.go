@@ -76,6 +76,18 @@ func (p *Plan) Last() *Kernel {
 	return p.Kernels[len(p.Kernels)-1]
 }
 
+// Chainable returns the programs, if a back end may run them all in one launch when the data is small,
+// and whether any of their sizes is guessed.
+func (p *Plan) Chainable() (programs []*fusion.Program, guessed bool) {
+	if p.Options.Unfused || p.Options.Diagnose > 0 {
+		return nil, false
+	}
+	for _, k := range p.Kernels {
+		programs = append(programs, k.Program)
+	}
+	return programs, len(p.Module.Capacities) > 0
+}
+
 // String lists the kernels and their tile programs.
 func (p *Plan) String() string {
 	var out strings.Builder

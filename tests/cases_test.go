@@ -19,6 +19,7 @@ import (
 	"github.com/weft/weft/internal/formats/jsonform"
 	"github.com/weft/weft/internal/nvrtc"
 	"github.com/weft/weft/internal/testenv"
+	"github.com/weft/weft/kernels/cuda"
 	"github.com/weft/weft/pipeline"
 	"github.com/weft/weft/tests/reference"
 )
@@ -127,6 +128,9 @@ func (b build) checkCounts(t *testing.T, bindings []exec.Binding) {
 	profile, err := b.program.Profile(t.Context(), bindings...)
 	require.NoError(t, err)
 	launches := len(b.program.Plan().Kernels)
+	if len(profile.Kernels) == 1 && profile.Kernels[0].Name == cuda.ChainName {
+		launches = 1
+	}
 	assert.Equal(t, exec.Counts{Launches: launches, Waits: min(launches, 1)}, profile.Counts)
 }
 

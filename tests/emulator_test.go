@@ -46,7 +46,7 @@ func TestEmulatorCatchesPlantedBugs(t *testing.T) {
 		{name: "none"},
 		// It is right whenever blocks happen to run in order, as they mostly do on a real GPU.
 		{"a look-back that does not wait", "if (ballot(missing) <= closed) return value;", "return value;", "want"},
-		{"a write one place too far", "reinterpret_cast<Bits<Stored>*>(data) + at,", "reinterpret_cast<Bits<Stored>*>(data) + at + 1,", "stray access"},
+		{"a write one place too far", "data[at] = Stored(value);", "data[at + 1] = Stored(value);", "stray access"},
 	} {
 		t.Run(bug.name, func(t *testing.T) {
 			t.Parallel()

@@ -12,14 +12,14 @@ import (
 
 func TestExplainGivesStepsBytesAndCuts(t *testing.T) {
 	inScratch(t, map[string]string{"p.yaml": centred})
-	e := decoded[report.Explanation](t, output(t, "explain p.yaml --size n=1000 --json"))
+	e := decoded[report.Explanation](t, output(t, "explain p.yaml --size n=4000 --json"))
 	assert.Equal(t, []int{2, 1, 1}, []int{e.Launches, e.HostSyncs, e.Streams})
 	assert.Greater(t, e.UnfusedLaunches, e.Launches)
 	assert.Greater(t, e.UnfusedBytes, e.Bytes)
 	require.Len(t, e.Kernels, 2)
 	second := e.Kernels[1]
 	assert.Equal(t, []string{"moved", "at"}, second.Steps)
-	assert.ElementsMatch(t, []report.Value{{Name: "x", From: -1, Bytes: 4000}, {Name: "middle", Bytes: 4}}, second.Reads)
+	assert.ElementsMatch(t, []report.Value{{Name: "x", From: -1, Bytes: 16000}, {Name: "middle", Bytes: 4}}, second.Reads)
 	require.Len(t, second.Cuts, 1)
 	assert.Contains(t, second.Cuts[0].Reason, "broadcast")
 
@@ -53,7 +53,7 @@ func TestDOTHasAClusterForEachKernelAndKeepsTextAsText(t *testing.T) {
 
 func TestAProfileCountsWhatThePlanSays(t *testing.T) {
 	inScratch(t, map[string]string{"p.yaml": centred})
-	p := decoded[report.Profile](t, output(t, "profile p.yaml --size n=1000 --json --trace t.json --html r.html"))
+	p := decoded[report.Profile](t, output(t, "profile p.yaml --size n=4000 --json --trace t.json --html r.html"))
 	assert.Equal(t, []int{p.Plan.Launches, p.Plan.UnfusedLaunches, p.Plan.HostSyncs}, []int{p.Launches, p.UnfusedLaunches, p.HostSyncs})
 	assert.Equal(t, []string{"x"}, p.Random)
 	assert.Len(t, p.Kernels, 2)

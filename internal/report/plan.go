@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/kernels/cuda"
 	"github.com/weft/weft/planner"
 )
 
@@ -35,6 +36,8 @@ type Plan struct {
 	Streams   int      `json:"streams"`
 	Bytes     int64    `json:"bytes_moved"`
 	Kernels   []Kernel `json:"kernels"`
+	// OneBlock says that the data is so small that one block runs all the kernels, in one launch.
+	OneBlock bool `json:"one_block"`
 
 	source    *planner.Plan
 	estimates *estimates
@@ -83,6 +86,9 @@ func describe(plan *planner.Plan, inputs Inputs) Plan {
 		Launches: len(plan.Kernels), HostSyncs: min(len(plan.Kernels), 1), Streams: plan.Streams, Kernels: []Kernel{},
 		source: plan, estimates: estimate(plan.Module, inputs),
 	}
+	if p.OneBlock = p.chain() != nil; p.OneBlock {
+		p.Launches, p.Streams = 1, 1
+	}
 	values := p.values()
 	for _, k := range plan.Kernels {
 		kernel := describeKernel(k, values)
@@ -96,6 +102,17 @@ func describe(plan *planner.Plan, inputs Inputs) Plan {
 		p.outputs = append(p.outputs, out)
 	}
 	return p
+}
+
+// chain returns what runs the whole plan in one block at these sizes, or nil.
+func (p Plan) chain() *cuda.Chain {
+	const multiprocessors = 132 // an H100's
+	for _, c := range cuda.Chains(p.source.Chainable()) {
+		if !p.estimates.wide(p.source.Scalars) && c.Fits(p.estimates.size, multiprocessors) {
+			return c
+		}
+	}
+	return nil
 }
 
 // values names and measures every buffer.

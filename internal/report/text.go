@@ -124,6 +124,9 @@ func (e *Explanation) WriteText(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintln(out, e.heading())
 	e.summary("GPU plan").write(out)
+	if e.OneBlock {
+		fmt.Fprintln(out, "\nThe data is so small that one block runs these kernels in turn, in one launch.")
+	}
 	for _, k := range e.Kernels {
 		fmt.Fprintf(out, "\nkernel %d: %s, on stream %d", k.ID, k.Name, k.Stream)
 		if len(k.After) > 0 {
@@ -139,6 +142,10 @@ func (e *Explanation) WriteText(w io.Writer) error {
 
 // WriteCUDA writes the source of each kernel, in its variant for the explanation's sizes.
 func (e *Explanation) WriteCUDA(w io.Writer) error {
+	if chain := e.chain(); chain != nil {
+		_, err := io.WriteString(w, chain.Source())
+		return err
+	}
 	out, wide := bufio.NewWriter(w), e.estimates.wide(e.source.Scalars)
 	for _, k := range e.source.Kernels {
 		class := cuda.Classify(k.Program, k.Bounds.Extent(e.estimates.size), wide)

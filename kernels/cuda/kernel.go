@@ -1,7 +1,11 @@
 // Package cuda turns tile programs into CUDA source, and says how to launch the result.
 package cuda
 
-import "github.com/weft/weft/fusion"
+import (
+	"fmt"
+
+	"github.com/weft/weft/fusion"
+)
 
 // NarrowLimit is what every Host scalar of type Index must stay below, in magnitude, for a run to
 // use kernels with 32-bit positions.
@@ -58,5 +62,6 @@ type Kernel struct {
 // Generate writes the kernel of p for class c. The same arguments give the same source.
 func Generate(p *fusion.Program, c Class) *Kernel {
 	s := chooseShape(p, c)
-	return &Kernel{Name: p.Name, Source: source(s), shape: s}
+	head := fmt.Sprintf(`extern "C" __global__ void __launch_bounds__(Threads, %d) %s(const Args a)`, s.blocksPerMultiprocessor, p.Name)
+	return &Kernel{Name: p.Name, Source: source(s, "weft", head), shape: s}
 }

@@ -11,6 +11,7 @@ import (
 // These follow the device code.
 const (
 	cacheLine        = 128
+	runBytes         = 72
 	tileAlignment    = 32
 	stateHeaderBytes = 2 * cacheLine
 )

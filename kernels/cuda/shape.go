@@ -12,6 +12,7 @@ import (
 type shape struct {
 	analysis
 	threads, vector, rounds int
+	sharedBytes             int // but for its small arrays
 	blocksPerMultiprocessor int // that its registers should allow
 
 	streaming bool // its data should leave the cache first
@@ -33,7 +34,8 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 	n := s.need()
 
 	lanes := s.mostLanes()
-	overflows := func() bool { return (lanes*n.sharedBytes+n.fixedSharedBytes)*s.threads > sharedBytes }
+	shared := func() int { return (lanes*n.sharedBytes + n.fixedSharedBytes) * s.threads }
+	overflows := func() bool { return shared() > sharedBytes-smallSharedBytes }
 	for lanes > 1 && (overflows() || lanes*n.registerBytes > laneBytes || lanes*n.instructions > laneInstructions) {
 		lanes /= 2
 	}
@@ -41,7 +43,7 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 		s.threads /= 2
 	}
 	s.vector = min(s.vector, lanes)
-	s.rounds = lanes / s.vector
+	s.rounds, s.sharedBytes = lanes/s.vector, shared()
 	s.blocksPerMultiprocessor = s.chooseResidency(n)
 
 	manyTiles := s.walk == tiled && c >= large

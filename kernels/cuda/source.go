@@ -26,10 +26,10 @@ type generator struct {
 	masks   map[*fusion.Instr]bool
 }
 
-func source(s *shape) string {
-	p := s.program
+// source returns the kernel of shape s as a function with the given head.
+func source(s *shape, namespace, head string) string {
 	g := &generator{shape: s, staged: map[*fusion.Instr]bool{}, done: map[*fusion.Instr]bool{}, masks: map[*fusion.Instr]bool{}}
-	g.line("namespace weft {\n")
+	g.line("namespace %s {\n", namespace)
 	g.declareShape()
 	for _, name := range g.parts() {
 		text, err := device.ReadFile("device/" + name + ".cuh")
@@ -38,13 +38,13 @@ func source(s *shape) string {
 		}
 		g.line("\n// ---- %s.cuh\n\n%s", name, strings.TrimSpace(string(text)))
 	}
-	g.line("\n// ---- %s\n", p.Name)
+	g.line("\n// ---- %s\n", s.program.Name)
 	g.declareArgs()
 	g.line("")
-	g.open(`extern "C" __global__ void __launch_bounds__(Threads, %d) %s(const Args a) {`, s.blocksPerMultiprocessor, p.Name)
+	g.open("%s {", head)
 	g.body()
 	g.close("}")
-	g.line("\n}  // namespace weft")
+	g.line("\n}  // namespace %s", namespace)
 	return g.out.String()
 }
 

@@ -24,8 +24,13 @@ const (
 	rowRegisters  = 10
 	// laneInstructions limits a kernel's unrolled code, for the instruction cache and the compiler.
 	laneInstructions = 2400
-	// sharedBytes is what a block may declare, less a little for the small arrays.
-	sharedBytes = 44 << 10
+	// sharedBytes is what a block may declare, and smallSharedBytes what a kernel's arrays of one element
+	// for each warp can come to.
+	sharedBytes      = 48 << 10
+	smallSharedBytes = 4 << 10
+
+	// mostChained is the most kernels that one block runs in a single launch. They compile one after another.
+	mostChained = 6
 
 	// prefetchBytes is how far ahead of itself a tile has the cache fetch. Tiles then load at the same
 	// short latency, so none waits long for a slow one before it, and memory is busy while they do wait.

@@ -104,6 +104,13 @@ inline void signal(const Run& run) {
   run.record->done[0] = 1;
 }
 
+// The end of a chain, whose stages have not signalled.
+inline void signalChain(const Run& run) {
+  if (threadIdx.x != 0) return;
+  __threadfence();
+  run.record->done[0] = 1;
+}
+
 // The end of a kernel that has no other reason to count its blocks. If they are few, each tells the
 // host for itself, which saves a round trip to the counter.
 inline void finish(const Run& run) {

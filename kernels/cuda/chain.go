@@ -1,0 +1,92 @@
+package cuda
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
+)
+
+// Chain is several programs that one block runs one after another, in a single launch.
+// A barrier then takes the place of each launch. It suits runs in which each has just one tile.
+type Chain struct {
+	// Stages give each program's Launch and arguments. They have no Source of their own.
+	Stages []*Kernel
+
+	keepClasses bool
+}
+
+// ChainName is the name of every chain's entry point.
+const ChainName = "weft_one_block"
+
+// Limits on a chain's arguments, each of which starts on a boundary that suits any.
+const (
+	mostArgBytes  = 4096
+	argsAlignment = 16
+)
+
+// Chains returns the chains that can run programs, the one for the smallest runs first.
+//
+// If some of their sizes are guessed, those can differ between runs on the same data. The stages then keep
+// the classes that they would have alone, so that floats are grouped alike with a chain and without.
+func Chains(programs []*fusion.Program, guessed bool) []*Chain {
+	if len(programs) < 2 || len(programs) > mostChained {
+		return nil
+	}
+	var chains []*Chain
+	for _, class := range []Class{tiny, small} {
+		c, shared, args := &Chain{keepClasses: guessed}, 0, 0
+		for _, p := range programs {
+			s := chooseShape(p, max(class, Classes(p)[0]))
+			c.Stages = append(c.Stages, &Kernel{Name: p.Name, shape: s})
+			shared += s.sharedBytes + smallSharedBytes
+			args += runBytes + 2*argsAlignment*(len(p.Buffers)+len(p.Args)+1)
+		}
+		if shared <= sharedBytes && args <= mostArgBytes && !slices.ContainsFunc(c.Stages, func(k *Kernel) bool { return k.threads != blockThreads }) {
+			chains = append(chains, c)
+		}
+	}
+	return chains
+}
+
+// Fits reports whether each stage has at most one block's work, given the values of Host scalars.
+func (c *Chain) Fits(value func(*ir.Node) int64, multiprocessors int) bool {
+	return !slices.ContainsFunc(c.Stages, func(k *Kernel) bool {
+		e := k.program.Bounds.Extent(value)
+		return max(e.Len, e.Rows, e.Width, e.Stride) > int64(k.tileSize()) || k.Launch(e, multiprocessors).Blocks > 1 ||
+			c.keepClasses && Classify(k.program, e, false) != k.class
+	})
+}
+
+// Source returns the chain's CUDA. Each stage has a namespace, since each has its own shape.
+func (c *Chain) Source() string {
+	var out, members, calls strings.Builder
+	for i, k := range c.Stages {
+		stage := fmt.Sprint("stage", i)
+		out.WriteString(source(k.shape, "weft::"+stage, "inline void run(const Args& a)"))
+		fmt.Fprintf(&members, "  alignas(%d) %s::Args %[2]s;\n", argsAlignment, stage)
+		fmt.Fprintf(&calls, "  %s::run(a.%[1]s);\n  __syncthreads();\n", stage)
+	}
+	fmt.Fprintf(&out, `
+namespace weft {
+
+struct Args {
+%s};
+
+extern "C" __global__ void __launch_bounds__(%d, 1) %s(const Args a) {
+%s  stage0::signalChain(a.stage0.run);
+}
+
+}  // namespace weft
+`, &members, blockThreads, ChainName, &calls)
+	return out.String()
+}
+
+// AppendStageArgs appends one stage's arguments to those of the stages before it. No stage may be asked
+// to signal; the chain always does.
+func AppendStageArgs(dst, stage []byte) []byte {
+	dst = append(dst, stage...)
+	return append(dst, make([]byte, -len(dst)&(argsAlignment-1))...)
+}
