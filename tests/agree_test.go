@@ -2,6 +2,7 @@ package tests
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -57,10 +58,7 @@ func (p program) compare(builds []build, l layout) error {
 	if err != nil && !faults {
 		return err
 	}
-	var bindings []exec.Binding
-	for _, in := range p.inputs {
-		bindings = append(bindings, exec.BindArray(in.name, toArray(data[in.name], l.seed%2 == 0)))
-	}
+	bindings := p.bindings(data, l.seed%2 == 0)
 	for _, b := range builds {
 		if faults {
 			err = b.faultsLike(fault, bindings)
@@ -74,6 +72,14 @@ func (p program) compare(builds []build, l layout) error {
 	return nil
 }
 
+func (p program) bindings(data reference.Scope, narrowOffsets bool) []exec.Binding {
+	var bindings []exec.Binding
+	for _, in := range p.inputs {
+		bindings = append(bindings, exec.BindArray(in.name, toArray(data[in.name], narrowOffsets)))
+	}
+	return bindings
+}
+
 func (b build) faultsLike(want *reference.Fault, bindings []exec.Binding) error {
 	_, err := b.run(bindings...)
 	if errors.Is(err, exec.ErrOutOfMemory) {
@@ -82,7 +88,7 @@ func (b build) faultsLike(want *reference.Fault, bindings []exec.Binding) error 
 	}
 	got, ok := errors.AsType[*exec.Fault](err)
 	if !ok || got.Step != want.Step || string(got.Cause) != want.Cause || want.Position >= 0 && got.Position != int64(want.Position) {
-		return fmt.Errorf("want the fault %q, got %q", want.Error(), fmt.Sprint(err))
+		return fmt.Errorf("want the fault %q, got: %w", want.Error(), cmp.Or(err, errors.New("none")))
 	}
 	return nil
 }
