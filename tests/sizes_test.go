@@ -62,7 +62,7 @@ func raggeds() []layout {
 	sizes := [][2]int{{7, 33}, {300, 4097}, {9000, 2047}}
 	if *large {
 		sizes = append(sizes, [2]int{70_000, 1<<16 + 1})
-		layouts = append(layouts, layout{r: 300_000, n: 1<<21 + 4099, k: 9, rows: "skewed"}, layout{r: 1<<21 + 5, n: 70_000, k: 9, rows: "deserts"})
+		layouts = append(layouts, layout{r: 300_000, n: 1<<21 + 4099, k: 9, rows: "skewed"}, layout{r: 1<<21 + 5, n: 1<<18 + 9, k: 9, rows: "deserts"})
 	}
 	for _, rows := range slices.Sorted(maps.Keys(rowShapes)) {
 		for i, size := range sizes {

@@ -46,7 +46,7 @@ func (k *Kernel) Launch(e fusion.Extent, multiprocessors int) Launch {
 		waves := min(1+tiles/(resident*longSweepTurns), 2)
 		l.Blocks = int(min(tiles, max(resident*waves, e.Len>>31)))
 	case isRagged(p):
-		l.Blocks = int(ceilDiv(e.Len+e.Rows, tile-tileAlignment))
+		l.Blocks = int(ceilDiv(e.Len+ceilDiv(e.Rows, int64(k.elementWeight)), tile-tileAlignment))
 	case p.Reverse:
 		l.Blocks = int(ceilDiv(e.Len+int64(k.vector)-1, tile))
 	default:

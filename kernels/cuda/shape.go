@@ -17,7 +17,9 @@ type shape struct {
 
 	streaming bool // its data should leave the cache first
 	scouting  bool // its first tiles find where the others begin
-	ahead     int  // how many positions further on a tile prefetches, if any
+	// elementWeight is how many ends of rows make as much work for a ragged tile as one element.
+	elementWeight int
+	ahead         int // how many positions further on a tile prefetches, if any
 }
 
 func (s *shape) lanes() int { return s.vector * s.rounds }
@@ -48,7 +50,9 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 
 	manyTiles := s.walk == tiled && c >= large
 	s.streaming = manyTiles && s.bucket == nil || s.walk == sweep && p.Rows != nil
-	s.scouting = manyTiles && isRagged(p)
+	if s.scouting, s.elementWeight = manyTiles && isRagged(p), 1; s.scouting {
+		s.elementWeight = largeElementWeight
+	}
 	if manyTiles && n.loadedBytes > 0 && !gathersAtRandom(p) { // what is gathered needs the cache more
 		s.ahead = prefetchBytes / n.loadedBytes &^ (cacheLine - 1)
 	}

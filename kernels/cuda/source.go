@@ -53,8 +53,10 @@ func (g *generator) declareShape() {
 	if g.program.Reverse {
 		direction = -1
 	}
-	g.line("constexpr int Threads = %d, Vector = %d, Rounds = %d, Direction = %d;", g.threads, g.vector, g.rounds, direction)
-	g.line("constexpr bool WidePositions = %t, Strided = %t, Scouting = %t, Streaming = %t;", g.class == huge, isStrided(g.program), g.scouting, g.streaming)
+	g.line("constexpr int Threads = %d, Vector = %d, Rounds = %d, Direction = %d, ElementWeight = %d;",
+		g.threads, g.vector, g.rounds, direction, g.elementWeight)
+	g.line("constexpr bool WidePositions = %t, Strided = %t, Scouting = %t, Streaming = %t;",
+		g.class == huge, isStrided(g.program), g.scouting, g.streaming)
 	all := slices.Collect(g.program.All())
 	g.line("constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
 		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())

@@ -36,6 +36,9 @@ const (
 	// short latency, so none waits long for a slow one before it, and memory is busy while they do wait.
 	prefetchBytes = 4 << 20
 
+	// largeElementWeight times the largest tile must fit in the 16 bits that number a tile's rows.
+	largeElementWeight = 4
+
 	// mostGuardedReductions is the most that leave registers for enough blocks to hide guarded loads.
 	mostGuardedReductions = 8
 

@@ -33,11 +33,12 @@ template <class Offsets> struct RaggedRows {
 
   Extent extent(idx row) const { return {offsets.read(row), offsets.read(row + 1)}; }
 
-  // Think of the elements and the rows' ends merged into one sequence. Tiles take equal shares of
-  // that, so neither a giant row nor a long run of empty ones leaves one block with too much.
+  // Think of the elements and the rows' ends merged into one sequence, in which an element takes
+  // ElementWeight places and an end one. Tiles take equal shares of that, so neither a giant row nor a
+  // long run of empty ones leaves one block with too much.
   Tile cut(Turn turn, idx length) const {
     __shared__ idx found[2];
-    const idx from = place(turn.tile, length), to = place(turn.tile + 1, length);
+    const i64 from = place(turn.tile, length), to = place(turn.tile + 1, length);
     if (from == to && turn.tile > 0) return {turn, false};
     if (const int side = warpId(); side < 2) {
       idx rows = 0;
@@ -48,8 +49,8 @@ template <class Offsets> struct RaggedRows {
     __syncthreads();
     // The clamp keeps a tile within its size even if the offsets are garbage.
     const idx firstRow = found[0], endRow = clamp<i64>(found[1], firstRow, i64(firstRow) + (to - from));
-    const idx begin = from - firstRow;
-    return {turn, true, to == length + count, roundDown(begin, TileAlignment), begin, to - endRow, firstRow, endRow};
+    const idx begin = u64(from - firstRow) / ElementWeight, end = u64(to - endRow) / ElementWeight;
+    return {turn, true, to == i64(length) * ElementWeight + count, roundDown(begin, TileAlignment), begin, end, firstRow, endRow};
   }
 
   // A search is several dependent reads, a third of a tile's time. So the first tiles, when they are
@@ -67,18 +68,18 @@ template <class Offsets> struct RaggedRows {
   }
 
   // Where a tile begins in the merged sequence.
-  idx place(u32 tile, idx length) const { return minimum(i64(tile) * RaggedTileSize, i64(length) + count); }
+  i64 place(u32 tile, idx length) const { return minimum(i64(tile) * RaggedTileSize * ElementWeight, i64(length) * ElementWeight + count); }
 
   // The rows whose ends come before a place in the merged sequence, found by 1 thread or by a warp.
-  template <int Searchers> idx rowsEndingBefore(idx place, idx length) const {
+  template <int Searchers> idx rowsEndingBefore(i64 place, idx length) const {
     constexpr int Each = Searchers == 1 ? 1 : 4, Probes = Searchers * Each;
-    idx low = maximum<idx>(place - length, 0), high = minimum(place, count);
+    idx low = maximum<i64>(place - i64(length) * ElementWeight, 0), high = minimum<i64>(place, count);
     while (low < high) {
       const idx step = (high - low + Probes) / (Probes + 1);
       bool ended[Each];
       UNROLL(k, Each) {
         const idx rows = low + (k * Searchers + laneId() % Searchers + 1) * step;
-        ended[k] = (rows <= high) & (offsets.read(rows, rows <= high) <= place - rows);
+        ended[k] = (rows <= high) & (offsets.read(rows, rows <= high) <= idx(u64(place - rows) / ElementWeight));
       }
       int passed = 0;
       UNROLL(k, Each) passed += Searchers == 1 ? ended[k] : __popc(ballot(ended[k]));
