@@ -35,7 +35,7 @@ func (c *compiler) locate(in *fusion.Instr, folder vec.Folder, src reg, totals t
 }
 
 // keepBest adds a tile's extreme, in total, to running. Most tiles fall short of the best so far,
-// and need not be searched.
+// and need not be searched. The best stays from block to block, since to count it twice is harmless.
 func (c *compiler) keepBest(in *fusion.Instr, o *operator, l *locator, running, total tuple) {
 	beats := elem.Lt
 	if in.Operator.Kind == ir.ArgMaxKind {
@@ -44,9 +44,9 @@ func (c *compiler) keepBest(in *fusion.Instr, o *operator, l *locator, running, 
 	compare, beaten := beats.Loop(elem.Bool, o.types[0]), c.strips(elem.Bool)[0]
 	c.emit(lanes, l.uses, func(w *worker) {
 		w.apply(compare, 1, w.at(beaten), w.regs[running[0]], w.regs[total[0]])
-		if w.tile.opensBlock || !*(*bool)(w.at(beaten)) {
+		if !w.begun || !*(*bool)(w.at(beaten)) {
 			l.find(w, w.oneRow(w.over[lanes].n))
-			o.accumulate(w, running, total, w.tile.opensBlock)
+			o.accumulate(w, running, total, !w.begun)
 		}
 	})
 }

@@ -134,6 +134,7 @@ func (r *run) work(w *worker) {
 		for more := true; more; more = !w.tile.closesBlock && r.ctx.Err() == nil {
 			r.walk.nextTile(&b, w)
 			w.perform(r.kernel.steps[eachTile])
+			w.begun = true
 		}
 		w.backOff(started)
 	}

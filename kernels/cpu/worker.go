@@ -28,6 +28,7 @@ type worker struct {
 	tallies []int
 	bins    []privateBins
 	failure *Failure
+	begun   bool // it has done a tile in this run
 	stalled bool // in this block, it slept for its turn or woke a worker that did
 }
 
@@ -76,7 +77,7 @@ func (w *worker) leave() {
 		w.regs[r].Data = home
 	}
 	clear(w.tallies)
-	w.run, w.failure, w.call = nil, nil, elem.Call{}
+	w.run, w.failure, w.call, w.begun = nil, nil, elem.Call{}, false
 }
 
 func (w *worker) perform(steps []step) {
