@@ -82,10 +82,6 @@ func (p program) bindings(data reference.Scope, narrowOffsets bool) []exec.Bindi
 
 func (b build) faultsLike(want *reference.Fault, bindings []exec.Binding) error {
 	_, err := b.run(bindings...)
-	if errors.Is(err, exec.ErrOutOfMemory) {
-		// The reference stopped at the fault, and never saw how large a later step is.
-		return fmt.Errorf("%w: %w", reference.ErrOpen, err)
-	}
 	got, ok := errors.AsType[*exec.Fault](err)
 	if !ok || got.Step != want.Step || string(got.Cause) != want.Cause || want.Position >= 0 && got.Position != int64(want.Position) {
 		return fmt.Errorf("want the fault %q, got: %w", want.Error(), cmp.Or(err, errors.New("none")))

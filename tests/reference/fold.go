@@ -56,6 +56,12 @@ func (o operator) prefixes(c *call, t Type, line []Number) []Number {
 	return folds
 }
 
+// vet refuses a call that is invalid, even if there turn out to be no elements.
+func (o operator) vet(c *call, t Type) {
+	rules[o.rule].typing(t)
+	c.element("initial", t, Int(0))
+}
+
 // operand returns the first argument in the type that dtype names, or else the one that typing gives.
 func (c *call) operand(typing func(Type) Type) *Value {
 	if name, ok := c.keywords["dtype"].(string); ok {
@@ -66,7 +72,7 @@ func (c *call) operand(typing func(Type) Type) *Value {
 
 func (o operator) scan(c *call) any {
 	x, axis := c.domain(c.operand(o.typing))
-	rules[o.rule].typing(x.Type)
+	o.vet(c, x.Type)
 	return x.along(axis, x.Type, x.extent(axis), func(_ int, line []Number) []Number {
 		return scanLine(c, line, func(line []Number) []Number { return o.prefixes(c, x.Type, line) })
 	})
@@ -91,8 +97,7 @@ func scanLine[T any](c *call, line []T, prefixes func([]T) []T) []T {
 
 func (o operator) reduce(c *call) any {
 	x := c.operand(o.typing)
-	rules[o.rule].typing(x.Type)
-	c.element("initial", x.Type, Int(0))
+	o.vet(c, x.Type)
 	result := c.collapse(x, x.Type, func(line []Number) Number { return o.prefixes(c, x.Type, line)[len(line)] })
 	if o.floats == nil && c.keywords["initial"] == nil {
 		return c.spoilIfEmpty(result)
