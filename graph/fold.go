@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/graph/ir"
-	"github.com/weft/weft/internal/elem"
 )
 
 // fold says which elements a scan or a reduction combines.
@@ -51,9 +50,6 @@ func (l *lowering) checkNotEmpty(f fold, op *ir.Operator) {
 	}
 }
 
-// combiners holds the element-wise form of the built-in operators.
-var combiners = map[*ir.Operator]elem.Op{ir.Sum: elem.Add, ir.Prod: elem.Mul, ir.Min: elem.Min, ir.Max: elem.Max}
-
 // accumulation is a built-in operator, ready to apply to some elements.
 type accumulation struct {
 	op       *ir.Operator
@@ -79,7 +75,7 @@ func (l *lowering) accumulation(op *ir.Operator, a array, s settings) accumulati
 	case working == F32 && op == ir.Prod:
 		working = F64
 	}
-	require(working.Is(combiners[op].Info().Accepts), "%v does not take %v", op.Kind, result)
+	require(working.Is(op.Combiner().Info().Accepts), "%v does not take %v", op.Kind, result)
 
 	convert := func(x *ir.Node) *ir.Node { return l.Cast(working, l.Cast(result, x)) }
 	acc := accumulation{op: op, elements: convert(l.flatten(a)), result: result}
@@ -96,7 +92,7 @@ func (l *lowering) accumulation(op *ir.Operator, a array, s settings) accumulati
 // finish turns what the operator gave into the result.
 func (l *lowering) finish(acc accumulation, combined *ir.Node) *ir.Node {
 	if acc.initial != nil {
-		combined = l.Map(combiners[acc.op], acc.initial, combined)
+		combined = l.Map(acc.op.Combiner(), acc.initial, combined)
 	}
 	return l.Cast(acc.result, combined)
 }

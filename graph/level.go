@@ -67,6 +67,14 @@ func (l *lowering) packedLevel(lengths, size *ir.Node) (lv level, ends *ir.Node)
 	return l.offsetLevel(size, lengths.Len, l.Segment(ends)), ends
 }
 
+// summedLevel is packedLevel for a size that was made from the total of lengths.
+func (l *lowering) summedLevel(lengths, size *ir.Node) (lv level, ends *ir.Node) {
+	lv, ends = l.packedLevel(lengths, size)
+	packing := ir.Packing{Lengths: lengths, Size: size, Ends: ends}
+	l.Hints.Packings[size], l.Hints.Packings[ends] = packing, packing
+	return lv, ends
+}
+
 // total returns the I64 sum of lengths. Added as floats, they are exact for any size that memory
 // can hold, and beyond that cannot wrap round to a plausible one.
 func (l *lowering) total(lengths *ir.Node) *ir.Node {

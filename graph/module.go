@@ -20,7 +20,7 @@ func (g *Graph) Module() (*ir.Module, error) {
 	defer g.finishing.Unlock()
 
 	l := &lowering{Builder: g.builder, graph: g}
-	m := &ir.Module{Inputs: slices.Clone(g.inputs), Outputs: each(g.outputs, (*Node).port)}
+	m := &ir.Module{Inputs: slices.Clone(g.inputs), Outputs: each(g.outputs, (*Node).port), Hints: l.Hints.Clone()}
 	guards := l.guards()
 	checked := map[*ir.Node]bool{}
 	for _, n := range g.nodes {

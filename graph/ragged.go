@@ -102,7 +102,7 @@ func (l *lowering) countedLevel(given *ir.Node) level {
 		return known
 	}
 	counts := l.counts(given)
-	rows, _ := l.packedLevel(counts, l.reserve(l.total(counts), l.Bound(counts.Len)))
+	rows, _ := l.summedLevel(counts, l.reserve(l.total(counts), l.Bound(counts.Len)))
 	return rows
 }
 

@@ -20,31 +20,54 @@ func (x *Node) Shift(k Int, opts ...Option) *Node {
 // shift moves the elements of a by the I64 scalar k.
 func (l *lowering) shift(a array, axis int, k, fill *ir.Node) *ir.Node {
 	f := l.foldAlong(a.shape, axis, false)
-	if n := k.Value.Bits[0]; k.Kind == ir.Const && n <= maxCarriedShift && (n == 0 || f.carries(a.flat)) {
-		for range n {
-			a.flat = l.previous(f.rows, a.flat, fill)
-		}
-		return a.flat
+	places := k.Value.Bits[0]
+	small := k.Kind == ir.Const && places <= maxCarriedShift
+	carried := a.flat
+	for i := uint64(0); small && i < places; i++ {
+		carried = l.previous(f.rows, carried, fill)
+	}
+	if small && (places == 0 || f.carries(a.flat)) {
+		return carried
 	}
 
 	at := l.Iota(a.flat.Len)
-	width, most, stride := f.width, f.width, l.Size(1)
-	var rank *ir.Node
 	if a.isList() {
 		start, end := l.bounds(f.rows, f.rows.ids)
-		rank, width, most = l.sub(at, start), l.sub(end, start), at.Len
-	} else {
-		c := l.cursor(a.dims, axis, axis+1)
-		rank, stride = c.along, c.stride
+		row := place{rank: l.sub(at, start), width: l.sub(end, start), stride: l.Size(1)}
+		return l.orInOrder(a.flat, l.shiftByGather(a.flat, row, k, at.Len, fill), l.shiftByGather(a.flat, row, k, row.width, fill))
 	}
-	most = l.Cast(I64, most)
-	back := l.neg(l.Cast(elem.Index, l.clamp(k, l.neg(most), most)))
-	source := l.add(rank, back)
+	c := l.cursor(a.dims, axis, axis+1)
+	shifted := l.shiftByGather(a.flat, place{c.along, f.width, c.stride}, k, f.width, fill)
+	if small && axis == 0 {
+		return l.orInOrder(a.flat, shifted, carried)
+	}
+	return shifted
+}
+
+// orInOrder returns n, and notes that inOrder equals it. Both are made from x.
+func (l *lowering) orInOrder(x, n, inOrder *ir.Node) *ir.Node {
+	if n.ID > x.ID && n != inOrder {
+		l.Hints.InOrder[n] = inOrder
+	}
+	return n
+}
+
+// place says where each element lies in its row, how long that row is, and how far apart its elements are.
+type place struct{ rank, width, stride *ir.Node }
+
+// shiftByGather moves the elements of flat by k within their rows, none of which is longer than most.
+func (l *lowering) shiftByGather(flat *ir.Node, row place, k, most, fill *ir.Node) *ir.Node {
+	by := k // a small constant stays one, so that kernels can take it from a neighbouring lane
+	if most = l.Cast(I64, most); k.Kind != ir.Const || k.Value.Int() < -maxCarriedShift || k.Value.Int() > maxCarriedShift {
+		by = l.clamp(k, l.neg(most), most)
+	}
+	back := l.neg(l.Cast(elem.Index, by))
+	source := l.add(row.rank, back)
 	missing := l.negative(source)
 	if k.Kind != ir.Const || k.Value.Int() < 0 {
-		missing = l.or(missing, l.Map(elem.Ge, source, width))
+		missing = l.or(missing, l.Map(elem.Ge, source, row.width))
 	}
-	return l.where(missing, fill, l.Gather(a.flat, l.add(at, l.mul(back, stride))))
+	return l.where(missing, fill, l.Gather(flat, l.add(l.Iota(flat.Len), l.mul(back, row.stride))))
 }
 
 // carries reports whether a scan is the cheaper way to each element's predecessor.
@@ -76,14 +99,25 @@ func (x *Node) Diff(opts ...Option) *Node {
 			op = elem.Ne
 		}
 		if a.isList() || a.rank() == 1 && a.flat.Streamed {
-			changes := l.Map(op, a.flat, l.shift(a, axis, l.int64(1), l.zero(a.flat.Type)))
-			return l.filterElements(array{a.shape, changes}, l.less(l.Size(0), l.ranksAlong(a.shape, axis)))
+			return l.diffByFilter(a, axis, op)
 		}
 		one, width := l.Size(1), a.dims[axis]
 		count := l.Limit(l.sub(width, one), width)
 		earlier, later := l.sliceArray(a, axis, stretch{l.Size(0), one, count}), l.sliceArray(a, axis, stretch{one, one, count})
-		return array{later.shape, l.Map(op, later.flat, earlier.flat)}
+		changes := l.Map(op, later.flat, earlier.flat)
+		if a.rank() == 1 {
+			filtered := l.diffByFilter(a, axis, op).flat
+			l.orInOrder(width, count, filtered.Len)
+			l.orInOrder(a.flat, changes, filtered)
+		}
+		return array{later.shape, changes}
 	})
+}
+
+// diffByFilter applies op to each element and the one before it, and drops the first of each row.
+func (l *lowering) diffByFilter(a array, axis int, op elem.Op) array {
+	changes := l.Map(op, a.flat, l.shift(a, axis, l.int64(1), l.zero(a.flat.Type)))
+	return l.filterElements(array{a.shape, changes}, l.less(l.Size(0), l.ranksAlong(a.shape, axis)))
 }
 
 // Ranks returns the I64 index of each element within its row, in the shape of x.

@@ -121,7 +121,7 @@ func (l *lowering) takeRows(a array, at, skip *ir.Node, distinct bool) array {
 		} else {
 			size = l.reserve(l.total(lengths), l.likelySize(from, at.Len))
 		}
-		to, newEnd := l.packedLevel(lengths, size)
+		to, newEnd := l.summedLevel(lengths, size)
 		levels = append(levels, to)
 		at, skip = l.add(l.Iota(size), l.Gather(l.sub(end, newEnd), to.ids)), l.bool(false)
 	}

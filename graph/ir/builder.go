@@ -12,11 +12,13 @@ import (
 // Its callers have already checked users' input, so it panics on operands that do not fit.
 type Builder struct {
 	// Step is recorded in each new node.
-	Step string
+	Step  string
+	Hints Hints
 
-	count int
-	nodes map[nodeKey]*Node
-	rows  map[Rows]*Rows
+	count     int
+	nodes     map[nodeKey]*Node
+	rows      map[Rows]*Rows
+	operators map[*Operator]*Operator // the copies, by their original
 }
 
 type nodeKey struct {
@@ -29,7 +31,10 @@ type nodeKey struct {
 
 // NewBuilder returns a Builder with no nodes.
 func NewBuilder() *Builder {
-	return &Builder{nodes: map[nodeKey]*Node{}, rows: map[Rows]*Rows{}}
+	return &Builder{
+		Hints: Hints{InOrder: map[*Node]*Node{}, Packings: map[*Node]Packing{}},
+		nodes: map[nodeKey]*Node{}, rows: map[Rows]*Rows{}, operators: map[*Operator]*Operator{},
+	}
 }
 
 // BuilderAfter returns a Builder whose nodes can use the given ones, and have higher IDs.

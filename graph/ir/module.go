@@ -11,6 +11,7 @@ type Module struct {
 	Checks []*Node
 	// Capacities holds the sizes that the executor guesses, and raises when a check asks.
 	Capacities []Capacity
+	Hints      Hints
 }
 
 // Port is an input or an output, as users see it.

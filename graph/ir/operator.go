@@ -92,7 +92,7 @@ func (b *Builder) Scan(op *Operator, opts ScanOptions, fields ...*Node) []*Node 
 	if opts.Heads != nil {
 		args = append(args, opts.Heads)
 	}
-	return b.fields(len(fields), b.add(Node{
+	return b.Fields(len(fields), b.add(Node{
 		Kind: Scan, Type: fields[0].Type, Len: commonLen(args), Args: args, Streamed: true,
 		Attributes: Attributes{Operator: op, Rows: opts.Rows, Exclusive: opts.Exclusive, Reverse: opts.Reverse},
 	}))
@@ -109,14 +109,14 @@ func (b *Builder) Reduce(op *Operator, rows *Rows, fields ...*Node) []*Node {
 	if rows != nil {
 		n.Len = rows.Count
 	}
-	return b.fields(len(fields), b.add(n))
+	return b.Fields(len(fields), b.add(n))
 }
 
 // Arity returns the number of fields that o combines. A Scan with one more operand has Heads.
 func (o *Operator) Arity() int { return max(len(o.Identity), 1) }
 
-// fields returns the results of a scan or reduction, which itself stands for the first.
-func (b *Builder) fields(count int, first *Node) []*Node {
+// Fields returns the results of a scan or reduction, which itself stands for the first.
+func (b *Builder) Fields(count int, first *Node) []*Node {
 	results := []*Node{first}
 	for i := 1; i < count; i++ {
 		results = append(results, b.add(Node{

@@ -104,3 +104,20 @@ func (b *Builder) Rem(x, d *Node) *Node {
 	}
 	return b.Map(elem.Sub, x, b.Map(elem.Mul, b.Quot(x, d), d))
 }
+
+// Divide returns the length whose product with d is n, or nil if n's factors do not show one.
+func (b *Builder) Divide(n, d *Node) *Node {
+	topConstant, top := b.factorize([]*Node{n})
+	bottomConstant, bottom := b.factorize([]*Node{d})
+	if bottomConstant.Is(0) || topConstant.Value.Int()%bottomConstant.Value.Int() != 0 {
+		return nil
+	}
+	for _, f := range bottom {
+		i := slices.Index(top, f)
+		if i < 0 {
+			return nil
+		}
+		top = slices.Delete(top, i, i+1)
+	}
+	return b.Product(append(top, b.Size(topConstant.Value.Int()/bottomConstant.Value.Int()))...)
+}

@@ -1,0 +1,187 @@
+package chunk
+
+import (
+	"slices"
+
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// classes tells the whole, the streamed and the final nodes of a module apart.
+type classes struct {
+	source *ir.Module
+	ties   ties
+	whole  map[*ir.Node]bool
+	cut    map[*ir.Node]bool
+	// divides gives, for the offsets of a streamed input, the length that they divide.
+	divides map[*ir.Node]*ir.Node
+	// capacities holds, by Param, the packings that get their room chunk by chunk.
+	capacities map[*ir.Node]ir.Packing
+}
+
+func classify(m *ir.Module, inputs []string, t ties) *classes {
+	c := &classes{
+		source: m, ties: t, whole: map[*ir.Node]bool{}, cut: map[*ir.Node]bool{},
+		divides: map[*ir.Node]*ir.Node{}, capacities: map[*ir.Node]ir.Packing{},
+	}
+	for _, in := range m.Inputs {
+		if slices.Contains(inputs, in.Name) {
+			c.cutInput(in)
+		}
+	}
+	for _, in := range m.Inputs {
+		fixed := in.Shape
+		switch streamed := slices.Contains(inputs, in.Name); {
+		case streamed && len(in.Offsets) > 0:
+			fixed = nil
+		case streamed:
+			fixed = fixed[1:]
+		}
+		if slices.ContainsFunc(fixed, c.isCut) {
+			refuse("input "+in.Name, "it is needed whole along a dimension that is cut")
+		}
+	}
+	for _, p := range m.Hints.Packings {
+		if p.Size.Bound.Kind == ir.Param && c.isCut(p.Size) && !c.isCut(p.Size.Bound) {
+			c.capacities[p.Size.Bound] = p
+		}
+	}
+	return c
+}
+
+func (c *classes) cutInput(in *ir.Port) {
+	if !canBeCut(in) {
+		refuse("input "+in.Name, "it has no first axis of a named size")
+	}
+	c.whole[in.Shape[0]], c.cut[in.Shape[0]] = false, true
+	for level, offsets := range in.Offsets {
+		n := inner(in, level)
+		c.whole[n], c.cut[n], c.divides[offsets] = false, true, n
+	}
+}
+
+func canBeCut(in *ir.Port) bool { return len(in.Shape) > 0 && in.Shape[0].Kind == ir.Param }
+
+// isWhole reports whether n is the same in every chunk.
+func (c *classes) isWhole(n *ir.Node) bool {
+	whole, known := c.whole[n]
+	if !known {
+		whole = c.allWhole(n.Needs()...)
+		c.whole[n] = whole
+	}
+	return whole
+}
+
+func (c *classes) allWhole(nodes ...*ir.Node) bool {
+	return !slices.ContainsFunc(nodes, func(n *ir.Node) bool { return !c.isWhole(n) })
+}
+
+// inOrder returns the form of n that suits chunks.
+func (c *classes) inOrder(n *ir.Node) *ir.Node {
+	if other := c.source.Hints.InOrder[n]; other != nil && !c.isWhole(n) {
+		return other
+	}
+	return n
+}
+
+// isCut reports whether the scalar n is a length of which each chunk has its share.
+func (c *classes) isCut(n *ir.Node) bool {
+	n = c.inOrder(n)
+	cut, known := c.cut[n]
+	if known {
+		return cut
+	}
+	switch packing := c.source.Hints.Packings[n]; {
+	case !n.Scalar():
+	case n == packing.Size:
+		cut = c.isCut(packing.Lengths.Len)
+	case n.Kind == ir.Count:
+		cut = c.isCut(n.Args[0].Len)
+	case n.Op == elem.MulSize:
+		rows, width := c.factors(n)
+		cut = c.isCut(rows) && c.isWhole(width) && width.Host
+	}
+	c.cut[n] = cut
+	return cut
+}
+
+// factors returns the operands of a product, the one that may be cut first.
+func (c *classes) factors(n *ir.Node) (rows, width *ir.Node) {
+	if c.isWhole(n.Args[0]) {
+		return n.Args[1], n.Args[0]
+	}
+	return n.Args[0], n.Args[1]
+}
+
+// countsEdges reports whether n is a cut length and one more, as that of offsets is. Neighbouring
+// chunks then share an element.
+func (c *classes) countsEdges(n *ir.Node) bool {
+	return n.Op == elem.Add && n.Args[1].Is(1) && c.isCut(n.Args[0])
+}
+
+// isStreamed reports whether n is an array of which each chunk would compute its share.
+func (c *classes) isStreamed(n *ir.Node) bool {
+	return !n.Scalar() && (c.isCut(n.Len) || c.countsEdges(n.Len))
+}
+
+// requireElements refuses a step that needs each element of x in exactly one chunk, unless that is so.
+func (c *classes) requireElements(user, x *ir.Node) {
+	if !c.isCut(x.Len) {
+		refuse(user.Step, "it works on offsets or a concatenation, whose elements do not each belong to one chunk")
+	}
+}
+
+// ties joins the lengths of inputs that checks hold equal row for row, so that they are cut alike.
+type ties map[*ir.Node]*ir.Node
+
+func tiesOf(m *ir.Module) ties {
+	lengths := map[*ir.Node]*ir.Node{} // by the length itself for a first axis, and else by its offsets
+	for _, in := range m.Inputs {
+		if canBeCut(in) {
+			lengths[in.Shape[0]] = in.Shape[0]
+		}
+		for level, offsets := range in.Offsets {
+			lengths[offsets] = inner(in, level)
+		}
+	}
+	compared := func(n *ir.Node) *ir.Node {
+		if n.Op == elem.Sub && n.Args[0].Kind == ir.Gather { // the width of each row
+			n = n.Args[0].Args[0]
+		}
+		return lengths[n]
+	}
+	t := ties{}
+	for _, check := range m.Checks {
+		if check.Fault.Cause != ir.BadLength || len(check.Args) != 3 {
+			continue
+		}
+		if a, b := t.first(compared(check.Args[1])), t.first(compared(check.Args[2])); a != nil && b != nil && a != b {
+			t[b] = a
+		}
+	}
+	return t
+}
+
+// first returns the length that stands for all those tied to n.
+func (t ties) first(n *ir.Node) *ir.Node {
+	for t[n] != nil {
+		n = t[n]
+	}
+	return n
+}
+
+// Groups returns the names of the inputs that could be cut. Those of a group have the same rows.
+func Groups(m *ir.Module) (groups [][]string) {
+	t, places := tiesOf(m), map[*ir.Node]int{}
+	for _, in := range m.Inputs {
+		if !canBeCut(in) {
+			continue
+		}
+		rows := t.first(in.Shape[0])
+		if _, ok := places[rows]; !ok {
+			places[rows], groups = len(groups), append(groups, nil)
+		}
+		groups[places[rows]] = append(groups[places[rows]], in.Name)
+	}
+	return groups
+}

@@ -1,0 +1,214 @@
+package chunk
+
+import (
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// stream returns a chunk's share of the streamed array n.
+func (s *splitter) stream(n *ir.Node) value {
+	n = s.inOrder(n)
+	if _, ok := s.values[n]; !ok {
+		s.values[n] = s.rewrite(n)
+	}
+	return s.values[n]
+}
+
+func (s *splitter) rewrite(n *ir.Node) value {
+	if packing := s.source.Hints.Packings[n]; n == packing.Ends {
+		return positions(s.packed(packing, n), s.origin(packing.Size))
+	}
+	switch n.Kind {
+	case ir.Input:
+		if items := s.divides[n]; items != nil {
+			return positions(s.chunk.copy(n), s.origin(items))
+		}
+		return value{node: s.chunk.copy(n)}
+	case ir.Iota:
+		return positions(s.with(n), s.origin(n.Len))
+	case ir.Map, ir.Interleave:
+		return s.byElement(n)
+	case ir.Search:
+		return value{node: s.with(n, s.table(n, n.Args[0]), s.global(s.operand(n, n.Args[1])))}
+	case ir.Gather:
+		return s.gather(n)
+	case ir.Compact:
+		x := s.operand(n, n.Args[0])
+		return value{s.with(n, x.node, s.operand(n, n.Args[1]).node), x.origins}
+	case ir.Segment:
+		ends := s.operand(n, n.Args[0])
+		return value{s.with(n, ends.node), ends.origins}
+	case ir.RowID:
+		s.requireRowsInside(n)
+		return positions(s.with(n), s.origin(n.Rows.Count))
+	case ir.Count:
+		s.requireRowsInside(n)
+		return positions(s.byElement(n).node, s.kept(n.Args[0]).in(s.chunk)[0])
+	case ir.Scan, ir.Reduce:
+		return s.fold(n, 0)
+	case ir.Field:
+		return s.fold(n.Args[0], n.Field)
+	}
+	refuse(n.Step, "it moves elements to places that may lie in another chunk, as sorts and scatters do")
+	return value{}
+}
+
+// with returns the chunk's node like n on the given operands.
+func (s *splitter) with(n *ir.Node, args ...*ir.Node) *ir.Node { return s.chunk.Copy(n, args, s.local) }
+
+// local returns the chunk's own counterpart of a whole node, a cut length or a streamed array.
+func (s *splitter) local(n *ir.Node) *ir.Node {
+	n = s.inOrder(n)
+	switch packing := s.source.Hints.Packings[n]; {
+	case s.isWhole(n), n.Kind == ir.Param:
+		return s.chunk.copy(n)
+	case !n.Scalar():
+		return s.stream(n).node
+	case n == packing.Size:
+		return s.packed(packing, n)
+	}
+	return s.with(n, ir.Each(n.Args, s.local)...)
+}
+
+// packed returns a node that lays out the rows of p, as if the chunk held all of them.
+func (s *splitter) packed(p ir.Packing, n *ir.Node) *ir.Node {
+	return s.with(n, ir.Each(n.Args, func(a *ir.Node) *ir.Node {
+		switch {
+		case s.isWhole(a) || s.isCut(a):
+			return s.local(a)
+		case !a.Scalar() && a.ID <= p.Lengths.ID:
+			return s.global(s.stream(a))
+		}
+		return s.packed(p, a)
+	})...)
+}
+
+// operand returns what a chunk has of x, which user needs element by element.
+func (s *splitter) operand(user, x *ir.Node) value {
+	if s.isStreamed(x) {
+		return s.stream(x)
+	}
+	return value{node: s.table(user, x)}
+}
+
+// table returns x, all of which user needs in every chunk.
+func (s *splitter) table(user, x *ir.Node) *ir.Node {
+	switch {
+	case s.isWhole(x):
+	case s.isStreamed(x):
+		refuse(user.Step, readsElsewhere)
+	case x.Host || x.Bound != nil:
+		s.atEnd(x)
+		refuse(user.Step, "it needs the full length of an array, or looks ahead, and only the last chunk can tell")
+	default:
+		s.atEnd(x) // so that an earlier step in the way is named first
+		refuse(user.Step, "it needs a result of %s, which is known only after the last chunk: "+
+			"compute that in a run of its own, and pass it in", x.Step)
+	}
+	return s.chunk.copy(x)
+}
+
+const readsElsewhere = "it reads an array at positions that may lie in another chunk"
+
+// byElement rewrites a node that needs nothing from other chunks.
+func (s *splitter) byElement(n *ir.Node) value {
+	operands, args := make([]value, len(n.Args)), make([]*ir.Node, len(n.Args))
+	for i, a := range n.Args {
+		operands[i] = s.operand(n, a)
+		args[i] = operands[i].node
+	}
+	if n.Kind == ir.Map {
+		if origins, ok := s.originsOf(n, operands); ok {
+			return value{s.with(n, args...), origins}
+		}
+	}
+	for i, operand := range operands {
+		args[i] = s.global(operand)
+	}
+	return value{node: s.with(n, args...)}
+}
+
+// gather allows a read from a streamed array only at positions that count from the chunk's start.
+// Lowerings move those only within their row, and do not use what they read beyond it.
+func (s *splitter) gather(n *ir.Node) value {
+	if !s.isStreamed(n.Args[0]) {
+		return s.byElement(n)
+	}
+	x, at := s.stream(n.Args[0]), s.operand(n, n.Args[1])
+	if n.Args[1].Kind != ir.Iota || s.isCut(n.Args[0].Len) {
+		s.requireElements(n, n)
+	}
+	if !at.countsFrom(s.origin(n.Args[0].Len)) {
+		refuse(n.Step, readsElsewhere)
+	}
+	return value{s.with(n, x.node, at.node), x.origins}
+}
+
+// requireRowsInside refuses n unless each of its rows lies in one chunk.
+func (s *splitter) requireRowsInside(n *ir.Node) {
+	switch r := n.Rows; {
+	case r.Offsets != nil:
+		s.requireOwnRows(n, r.Offsets, r.Len)
+	case !s.isCut(r.Count) || !s.allWhole(r.Width, r.Stride):
+		refuse(n.Step, rowsSpanChunks)
+	}
+}
+
+// requireOwnRows refuses user unless each chunk's offsets divide its own share of the length items.
+func (s *splitter) requireOwnRows(user, offsets, items *ir.Node) {
+	if !s.isStreamed(offsets) || !s.isCut(items) || !s.stream(offsets).countsFrom(s.origin(items)) {
+		refuse(user.Step, rowsSpanChunks)
+	}
+}
+
+const rowsSpanChunks = "its rows may start in one chunk and end in another"
+
+// crossesChunks reports whether the scan or reduction n runs down the axis that is cut.
+func (s *splitter) crossesChunks(n *ir.Node) bool {
+	r := n.Rows
+	return s.isStreamed(n.Args[0]) && (r == nil || r.Offsets == nil && r.Count == r.Stride && s.isWhole(r.Count))
+}
+
+// fold returns one field of a scan, or of a reduction of each row.
+func (s *splitter) fold(n *ir.Node, field int) value {
+	if s.crossesChunks(n) {
+		return value{node: s.carriedScan(n)[field]}
+	}
+	s.requireRowsInside(n)
+	b, folded := s.chunk, s.fieldsOf(n)[field]
+	switch {
+	case !n.Operator.Locates():
+		return value{node: folded}
+	case n.Rows.Offsets == nil:
+		return positions(folded, s.origin(n.Rows.Len))
+	}
+	empty := b.Map(elem.Lt, folded, b.Size(0))
+	return value{node: b.Map(elem.Where, empty, folded, s.global(positions(folded, s.origin(n.Rows.Len))))}
+}
+
+// fieldsOf returns the scan or reduction n, over the chunk alone.
+func (s *splitter) fieldsOf(n *ir.Node) []*ir.Node {
+	for _, captured := range n.Operator.Captured {
+		s.table(n, captured)
+	}
+	return s.chunk.Fields(n.Operator.Arity(), s.byElement(n).node)
+}
+
+// carriedScan puts all that came before the chunk on the left of its own scan.
+func (s *splitter) carriedScan(n *ir.Node) []*ir.Node {
+	switch {
+	case n.Reverse:
+		refuse(n.Step, "a reverse scan needs the later chunks first")
+	case len(n.Args) > n.Operator.Arity():
+		refuse(n.Step, rowsSpanChunks)
+	}
+	b, own := s.chunk, s.fieldsOf(n)
+	carries := s.reduction(n).in(b)
+	for i := range own {
+		if n.Rows != nil {
+			carries[i] = b.Gather(carries[i], b.Rem(b.Iota(own[i].Len), carries[i].Len))
+		}
+		own[i] = b.Cast(carries[i].Type, own[i])
+	}
+	return narrow(b, n, b.Combine(b.CopyOperator(n.Operator, b.copy), carries, own))
+}
