@@ -50,6 +50,7 @@ type Fault struct {
 	Position int64 // in the step's result, or -1 if the fault has none
 	Values   []int64
 	message  string
+	check    int // the place of the check that failed, if one did
 }
 
 const noPosition = -1
@@ -71,7 +72,7 @@ func (f *Fault) Is(target error) bool { return target == ErrOutOfMemory && f.Cau
 
 // checkFault describes the failure of a check.
 func checkFault(check *ir.Node, failed *failure) *Fault {
-	f := &Fault{Step: check.Fault.Step, Cause: check.Fault.Cause, Position: failed.Position}
+	f := &Fault{Step: check.Fault.Step, Cause: check.Fault.Cause, Position: failed.Position, check: failed.Check}
 	if check.Scalar() {
 		f.Position = noPosition
 	}

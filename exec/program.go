@@ -26,6 +26,7 @@ type Program struct {
 
 	mu        sync.Mutex
 	diagnoses map[int]*plan
+	splits    map[splitKey]*split // nil in a program that is itself part of a split
 }
 
 // CompileOption changes how a graph is planned.
@@ -64,16 +65,22 @@ func (d *Device) Compile(g *graph.Graph, options ...CompileOption) (*Program, er
 		return nil, closed("device")
 	}
 	defer d.gate.leave()
+	p := d.newProgram(main)
+	p.splits = map[splitKey]*split{}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.programs[p] = true
+	return p, nil
+}
+
+func (d *Device) newProgram(main *planner.Plan) *Program {
 	p := &Program{
 		device: d, module: main.Module, ports: newPorts(main.Module),
 		kernels: d.backend.newKernels(), diagnoses: map[int]*plan{},
 	}
 	p.main = newPlan(main, &p.ports)
 	p.room.Store(&room{})
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.programs[p] = true
-	return p, nil
+	return p
 }
 
 // Plan returns the kernels that a run launches. The caller must not change it.
@@ -116,13 +123,14 @@ func (p *Program) trim() error {
 		return nil
 	}
 	defer p.gate.leave()
-	return p.idle.drain((*run).close)
+	return errors.Join(p.idle.drain((*run).close), p.eachPart((*Program).trim))
 }
 
 // Close waits for the program's runs, and frees its kernels. Its results stay valid.
 func (p *Program) Close() error {
 	return p.gate.close(func() error {
 		err := errors.Join(p.wrecked.drain((*run).close), p.idle.drain((*run).close), p.kernels.close())
+		err = errors.Join(err, p.eachPart((*Program).Close))
 		p.device.mu.Lock()
 		defer p.device.mu.Unlock()
 		delete(p.device.programs, p)

@@ -17,16 +17,17 @@ type Result struct {
 	parts  []part // by number among the ports' results
 }
 
-// part is a scalar, or else the first elements of a block.
+// part is a scalar, the first elements of a block or, after a run in chunks, data in Go's memory.
 type part struct {
 	scalar elem.Scalar // for an array, only its Type is set
 	len    int64
 	block  *block
+	data   []byte
 }
 
 func (p *part) vector() vector {
-	v := vector{typ: stored(p.scalar.Type), len: p.len, block: p.block}
-	if p.block == nil {
+	v := vector{typ: stored(p.scalar.Type), len: p.len, block: p.block, data: p.data}
+	if p.block == nil && p.data == nil && p.len == 1 {
 		v.data = p.scalar.Bytes()
 	}
 	return v

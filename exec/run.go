@@ -9,7 +9,8 @@ import (
 )
 
 // Run runs the program and waits for it. Every input needs a binding, unless it has a default.
-// The caller closes the result. Bad data gives a [*Fault].
+// The caller closes the result. Bad data gives a [*Fault]. If Go slices make the run too large for
+// the memory limit, it turns to [Program.RunInChunks].
 //
 // If ctx ends first, Run returns its error at once, and frees the run's memory when the device is
 // done with it. Only a run that was lent something by [Into], [Wrap] or [On] first waits for the
@@ -109,6 +110,8 @@ func (r *run) complete(ctx context.Context) (result *Result, err error) {
 	f, err := r.execute(ctx)
 	if err == nil {
 		result, err = f.collect(ctx)
+	} else if r.overflowed(err) {
+		return r.completeInChunks(ctx, err)
 	}
 	if r.lane.busy() && ctx.Err() != nil && !r.hasLoans() {
 		go r.end()

@@ -61,6 +61,7 @@ type build struct {
 	backend
 	mode    string
 	program *exec.Program
+	start   func(context.Context, ...exec.Binding) (*exec.Result, error)
 }
 
 func (b build) String() string { return b.name + ", " + b.mode }
@@ -85,7 +86,7 @@ func compile(t cleaner, on []backend, g *graph.Graph) []build {
 			program, err := b.Compile(g, mode.options...)
 			require.NoError(t, err)
 			t.Cleanup(func() { require.NoError(t, program.Close()) })
-			builds = append(builds, build{b, mode.name, program})
+			builds = append(builds, build{b, mode.name, program, program.Run})
 		}
 	}
 	return builds
@@ -93,7 +94,7 @@ func compile(t cleaner, on []backend, g *graph.Graph) []build {
 
 // run returns every output in the host's memory.
 func (b build) run(bindings ...exec.Binding) (outputs map[string]exec.Array, err error) {
-	result, err := b.program.Run(context.Background(), bindings...)
+	result, err := b.start(context.Background(), bindings...)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -14,7 +15,9 @@ import (
 	"github.com/weft/weft/internal/formats"
 	"github.com/weft/weft/internal/formats/convert"
 	"github.com/weft/weft/internal/host"
+	"github.com/weft/weft/internal/hostmem"
 	"github.com/weft/weft/internal/safefile"
+	"github.com/weft/weft/internal/spool"
 	"github.com/weft/weft/pipeline"
 )
 
@@ -24,6 +27,7 @@ type job struct {
 	device *exec.Device
 	params map[string]elem.Scalar
 	data   *formats.Data
+	spool  *spool.Folder // for the inputs that are too large to convert in memory
 }
 
 // carryOut does work on the job of the pipeline in file, and then writes the results. Those that
@@ -36,7 +40,7 @@ func (f *runFlags) carryOut(command *cobra.Command, file string, p *pipeline.Pip
 	if err := safefile.Check(results, inputs); err != nil {
 		return err
 	}
-	j, err := f.newJob(command, p)
+	j, err := f.newJob(command, p, spoolPath(results))
 	if err != nil {
 		return err
 	}
@@ -49,7 +53,15 @@ func (f *runFlags) carryOut(command *cobra.Command, file string, p *pipeline.Pip
 	return safefile.WriteAll(ctx, results)
 }
 
-func (f *runFlags) newJob(command *cobra.Command, p *pipeline.Pipeline) (_ *job, err error) {
+// spoolPath returns the folder for temporary files. That of a result is more surely on a disk than the system's.
+func spoolPath(results []safefile.File) string {
+	if len(results) == 0 {
+		return os.TempDir()
+	}
+	return filepath.Dir(results[0].Path)
+}
+
+func (f *runFlags) newJob(command *cobra.Command, p *pipeline.Pipeline, spoolIn string) (_ *job, err error) {
 	j := &job{Pipeline: p}
 	if j.params, err = f.params(p); err != nil {
 		return nil, err
@@ -62,15 +74,17 @@ func (f *runFlags) newJob(command *cobra.Command, p *pipeline.Pipeline) (_ *job,
 	if j.device, err = f.open(command); err != nil {
 		return nil, err
 	}
-	if j.data, err = formats.Load(f.sources, declared(p), f.csv); err != nil {
-		return nil, errors.Join(err, j.device.Close())
+	const spoolShare = 32 // of the memory, for each column before it goes to a file
+	j.spool = &spool.Folder{Path: spoolIn, Hold: int(min(j.device.Usage().Limit, hostmem.Total()) / spoolShare)}
+	if j.data, err = formats.Load(f.sources, j.declared(), f.csv); err != nil {
+		return nil, errors.Join(err, j.device.Close(), j.spool.Close())
 	}
 	return j, nil
 }
 
-func declared(p *pipeline.Pipeline) (inputs []formats.Input) {
-	for _, input := range p.Inputs {
-		t := convert.Type{Elem: input.Type.Elem, Depth: input.Type.Depth, Fill: input.Fill}
+func (j *job) declared() (inputs []formats.Input) {
+	for _, input := range j.Inputs {
+		t := convert.Type{Elem: input.Type.Elem, Depth: input.Type.Depth, Fill: input.Fill, Spool: j.spool}
 		for _, dim := range input.Type.Dims {
 			t.Shape = append(t.Shape, dim.Size)
 		}
@@ -80,7 +94,7 @@ func declared(p *pipeline.Pipeline) (inputs []formats.Input) {
 }
 
 // close closes the device first, since it may still be reading the files.
-func (j *job) close() error { return errors.Join(j.device.Close(), j.data.Close()) }
+func (j *job) close() error { return errors.Join(j.device.Close(), j.data.Close(), j.spool.Close()) }
 
 func (j *job) bindings() (bindings []exec.Binding) {
 	for _, input := range j.Inputs {

@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/formats"
 	"github.com/weft/weft/internal/report"
 	"github.com/weft/weft/internal/safefile"
+	"github.com/weft/weft/internal/spool"
 	"github.com/weft/weft/pipeline"
 )
 
@@ -51,8 +52,10 @@ func (o *runOptions) run(command *cobra.Command, file string) error {
 	for _, target := range targets {
 		files = append(files, safefile.File{Path: target.Path, Write: func(w io.Writer) error { return target.Write(w, outputs) }})
 	}
+	streamed := &streamedOutputs{folder: spool.Folder{Path: spoolPath(files)}, messages: command.ErrOrStderr()}
+	defer streamed.folder.Close()
 	err = o.carryOut(command, file, p, files, func(j *job) (err error) {
-		outputs, err = j.run(command.Context(), o.noFuse)
+		outputs, err = j.run(command.Context(), o.noFuse, streamed)
 		return err
 	})
 	if err != nil {
@@ -64,7 +67,7 @@ func (o *runOptions) run(command *cobra.Command, file string) error {
 	return preview(command.OutOrStdout(), outputs, targets)
 }
 
-func (j *job) run(ctx context.Context, noFuse bool) ([]formats.Column, error) {
+func (j *job) run(ctx context.Context, noFuse bool, streamed *streamedOutputs) ([]formats.Column, error) {
 	if err := j.data.Complete(); err != nil {
 		return nil, err
 	}
@@ -72,7 +75,7 @@ func (j *job) run(ctx context.Context, noFuse bool) ([]formats.Column, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := program.Run(ctx, j.bindings()...)
+	result, err := j.runAnySize(ctx, program, streamed)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +83,7 @@ func (j *job) run(ctx context.Context, noFuse bool) ([]formats.Column, error) {
 	outputs := make([]formats.Column, len(j.Outputs))
 	for i, name := range j.Outputs {
 		outputs[i].Name = name
-		if outputs[i].Array, err = result.Array(name); err != nil {
+		if outputs[i].Array, err = streamed.array(result, name); err != nil {
 			return nil, err
 		}
 	}

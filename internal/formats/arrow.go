@@ -104,17 +104,24 @@ func importChunks(chunks []arrow.Array, t convert.Type) (host.Array, error) {
 		return arrowform.Import(chunks[0], t)
 	}
 	whole := convert.NewBuilder(t)
+	if err := appendChunks(whole, chunks); err != nil {
+		return host.Array{}, err
+	}
+	return whole.Array()
+}
+
+func appendChunks(whole *convert.Builder, chunks []arrow.Array) error {
 	for _, chunk := range chunks {
-		part, err := arrowform.Import(chunk, t)
+		part, err := arrowform.Import(chunk, whole.Type)
 		if fault, ok := errors.AsType[*convert.Error](err); ok {
 			fault.Index[0] += whole.Rows()
 		}
 		if err != nil {
-			return host.Array{}, err
+			return err
 		}
 		whole.Append(part)
 	}
-	return whole.Array()
+	return whole.Err()
 }
 
 func openParquet(data []byte, _ CSVOptions) (table, error) {
@@ -137,11 +144,11 @@ func openParquet(data []byte, _ CSVOptions) (table, error) {
 		if dt := schema.Field(r.column).Type; hasFields(dt) {
 			return host.Array{}, fmt.Errorf("the type %v cannot be read as %v", dt, r.as.Elem)
 		}
-		chunks, err := parquetChunks(reader, r.column)
-		if err != nil {
+		whole := convert.NewBuilder(r.as)
+		if err := readParquetColumn(whole, reader, r.column); err != nil {
 			return host.Array{}, err
 		}
-		return importChunks(chunks, r.as)
+		return whole.Array()
 	}), nil
 }
 
@@ -154,12 +161,12 @@ func hasFields(dt arrow.DataType) bool {
 	return dt.ID() == arrow.STRUCT
 }
 
-// parquetChunks reads in batches, so that memory follows the rows there are, not the rows claimed.
-func parquetChunks(reader *pqarrow.FileReader, column int) (chunks []arrow.Array, err error) {
+// readParquetColumn reads in batches, so that memory follows the rows there are, not the rows claimed.
+func readParquetColumn(whole *convert.Builder, reader *pqarrow.FileReader, column int) error {
 	const batchRows = 1 << 16
 	batches, err := reader.GetColumn(context.Background(), column)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var claimed, rows int64
 	for group := range reader.ParquetReader().NumRowGroups() {
@@ -168,15 +175,17 @@ func parquetChunks(reader *pqarrow.FileReader, column int) (chunks []arrow.Array
 	for rows < claimed {
 		batch, err := batches.NextBatch(min(batchRows, claimed-rows))
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if batch.Len() == 0 {
-			return nil, fmt.Errorf("the file claims %d rows but holds %d: it is damaged", claimed, rows)
+			return fmt.Errorf("the file claims %d rows but holds %d: it is damaged", claimed, rows)
 		}
-		chunks = append(chunks, batch.Chunks()...)
+		if err := appendChunks(whole, batch.Chunks()); err != nil {
+			return err
+		}
 		rows += int64(batch.Len())
 	}
-	return chunks, nil
+	return nil
 }
 
 // batchWriter is what the writers of Arrow IPC and of Parquet share.

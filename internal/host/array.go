@@ -15,6 +15,11 @@ func VectorOf[T elem.Native](s []T) Vector { return Vector{elem.TypeOf[T](), ele
 // Len returns the number of elements.
 func (v Vector) Len() int { return len(v.Data) / v.Type.Size() }
 
+// Slice returns the elements from start up to end, without a copy.
+func (v Vector) Slice(start, end int) Vector {
+	return Vector{v.Type, v.Data[start*v.Type.Size() : end*v.Type.Size()]}
+}
+
 // At returns element i.
 func (v Vector) At(i int) elem.Scalar { return elem.Load(v.Type, v.Data[i*v.Type.Size():]) }
 

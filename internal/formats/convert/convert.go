@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/host"
+	"github.com/weft/weft/internal/spool"
 )
 
 // Type is the declared type of an input.
@@ -22,6 +23,8 @@ type Type struct {
 	Depth int
 	// Fill, of type Elem, replaces nulls. With it, a null in place of a row is an empty row.
 	Fill *elem.Scalar
+	// Spool, if set, is where a [Builder] keeps a large value.
+	Spool *spool.Folder
 }
 
 // Axes returns how many indices it takes to reach one element.

@@ -1,0 +1,50 @@
+package convert
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/host"
+)
+
+// Window returns those of the rows from start up to end that a has, without a copy. A list's offsets
+// are left as they are in a, and so need not start at 0.
+func Window(a host.Array, start, end int) (part host.Array) {
+	start, end = min(start, Rows(a)), min(end, Rows(a))
+	if len(a.Offsets) == 0 {
+		part.Shape = append([]int{end - start}, a.Shape[1:]...)
+	}
+	for axis := 1; axis < Axes(a); axis++ {
+		if len(a.Offsets) == 0 {
+			start, end = start*a.Shape[axis], end*a.Shape[axis]
+			continue
+		}
+		level := a.Offsets[axis-1]
+		part.Offsets = append(part.Offsets, level.Slice(start, end+1))
+		start, end = int(level.At(start).Int()), int(level.At(end).Int())
+	}
+	part.Values = a.Values.Slice(start, end)
+	return part
+}
+
+// Slice is [Window] with offsets that start at 0.
+func Slice(a host.Array, start, end int) host.Array {
+	part := Window(a, start, end)
+	for i, level := range part.Offsets {
+		if level.Type == elem.I32 {
+			part.Offsets[i] = fromZero[int32](level)
+		} else {
+			part.Offsets[i] = fromZero[int64](level)
+		}
+	}
+	return part
+}
+
+func fromZero[O int32 | int64](level host.Vector) host.Vector {
+	offsets := slices.Clone(elem.Slice[O](level.Data))
+	first := offsets[0]
+	for i := range offsets {
+		offsets[i] -= first
+	}
+	return host.VectorOf(offsets)
+}
