@@ -117,7 +117,7 @@ func TestOperandsKeepTheirOrder(t *testing.T) {
 
 func TestOperandsKeepTheirOrderAlongEachAxis(t *testing.T) {
 	inputs := with(input{"a", "i32[r, c]", spread}, input{"b", "i32[r, c]", spread})
-	forEach(t, []string{", axis=0", ", axis=1"}, inputs, orderedSteps, matrices())
+	forEach(t, []string{", axis=0", ", axis=1"}, inputs, orderedSteps, []layout{{r: 1, c: 1}, {r: 1025, c: 3}, {r: 65, c: 33}, {r: 9, c: 257}, {r: 2, c: 8193}})
 }
 
 var axisSteps = [][]string{

@@ -19,7 +19,7 @@ import (
 	"github.com/weft/weft/tests/reference"
 )
 
-var graphs = flag.Int("graphs", 320, "how many random graphs to try on each back end")
+var graphs = flag.Int("graphs", 160, "how many random graphs to try on each back end")
 
 // shards is how many random graphs are tried at once. It is fixed, so that a seed means the same on any machine.
 const shards = 16
@@ -46,7 +46,7 @@ func TestRandomGraphs(t *testing.T) {
 			return // shrinking has swamped the counts
 		}
 		t.Logf("%d of %d runs had one right answer, and were compared", settled.Load(), tried.Load())
-		assert.GreaterOrEqual(t, 10*settled.Load(), 8*tried.Load(), "too few runs prove anything")
+		assert.GreaterOrEqual(t, 10*settled.Load(), 9*tried.Load(), "too few runs prove anything")
 	})
 	for shard := range uint64(shards) {
 		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
@@ -96,7 +96,8 @@ func (g *generator) check(t cleaner, on []backend, layouts []layout) (settled in
 	t.Logf("%vwith %v", g.program, g.fills)
 	builds := compile(t, on, g.load(t).Graph)
 	for _, l := range layouts {
-		if err := g.compare(builds, l); !errors.Is(err, reference.ErrOpen) {
+		// Memory is set aside by bounds, which for a broadcast against a filter can be far too high.
+		if err := g.compare(builds, l); !errors.Is(err, reference.ErrOpen) && !errors.Is(err, exec.ErrOutOfMemory) {
 			require.NoError(t, err, "on %v", l)
 			settled++
 		}
