@@ -173,6 +173,9 @@ func TestTheReferenceAgreesWithTheCases(t *testing.T) {
 }
 
 func TestEveryKernelOfTheCasesCompiles(t *testing.T) {
+	if !testenv.Required(testenv.NVRTC) {
+		t.Skip("takes minutes, so it runs only if WEFT_REQUIRE names nvrtc")
+	}
 	testenv.Need(t, testenv.NVRTC, nvrtc.Available())
 	forEachCase(t, caseFiles, func(t *testing.T, _ testCase, p *pipeline.Pipeline) {
 		for _, mode := range modes {

@@ -1,9 +1,11 @@
 package tests
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	osexec "os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -45,6 +47,28 @@ func TestSnippetsInTheManualRun(t *testing.T) {
 				t.Run(filepath.Base(page), func(t *testing.T) { runSnippet(t, match[1]) })
 			}
 		}
+	}
+}
+
+var goProgram = regexp.MustCompile("(?s)```go\n(package main\n.*?)```\s+```text\n(.*?)```")
+
+func TestProgramsInTheManualPrintWhatItSays(t *testing.T) {
+	t.Parallel()
+	for _, page := range []string{"README.md", "docs/tutorial.md"} {
+		text, err := os.ReadFile(filepath.Join(checkout(t), page))
+		require.NoError(t, err)
+		match := goProgram.FindSubmatch(text)
+		require.NotNil(t, match, page)
+		file := filepath.Join(t.TempDir(), "main.go")
+		require.NoError(t, os.WriteFile(file, match[1], 0o644))
+		run := osexec.CommandContext(t.Context(), "go", "run", file)
+		run.Dir, run.Stderr = checkout(t), t.Output()
+		printed, err := run.Output()
+		if errors.Is(err, osexec.ErrNotFound) {
+			t.Skip("needs the go command")
+		}
+		require.NoError(t, err, page)
+		assert.Equal(t, string(match[2]), string(printed), page)
 	}
 }
 

@@ -19,14 +19,19 @@ const (
 	Emulator Facility = "emulator"
 )
 
+// Required reports whether the comma-separated list in WEFT_REQUIRE names f.
+func Required(f Facility) bool {
+	return slices.Contains(strings.Split(os.Getenv("WEFT_REQUIRE"), ","), string(f))
+}
+
 // Need does nothing if missing is nil. Otherwise it skips the test with that reason, or fails it
-// if the comma-separated list in WEFT_REQUIRE names f.
+// if f is required.
 func Need(t testing.TB, f Facility, missing error) {
 	t.Helper()
 	if missing == nil {
 		return
 	}
-	if slices.Contains(strings.Split(os.Getenv("WEFT_REQUIRE"), ","), string(f)) {
+	if Required(f) {
 		t.Fatalf("WEFT_REQUIRE asks for %s: %v", f, missing)
 	}
 	t.Skipf("needs %s: %v", f, missing)
