@@ -50,7 +50,7 @@ func TestSnippetsInTheManualRun(t *testing.T) {
 	}
 }
 
-var goProgram = regexp.MustCompile("(?s)```go\n(package main\n.*?)```\s+```text\n(.*?)```")
+var goProgram = regexp.MustCompile("(?s)```go\n(package main\n.*?)```\n+```text\n(.*?)```")
 
 func TestProgramsInTheManualPrintWhatItSays(t *testing.T) {
 	t.Parallel()
