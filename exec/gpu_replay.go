@@ -31,9 +31,8 @@ func (r *replayer) launch(nodes []driver.Node, lane *gpuLane) (err error) {
 		if err := r.graph.Update(i, *next); err != nil {
 			return err
 		}
-		args := append(held.Args[:0], next.Args...)
-		*held = *next
-		held.Args = args
+		held.Function, held.Grid, held.Block = next.Function, next.Grid, next.Block
+		held.Args = append(held.Args[:0], next.Args...)
 	}
 	lane.queued = true
 	return r.graph.Launch(lane.stream)

@@ -35,8 +35,9 @@ func TestGoldenKernels(t *testing.T) {
 		"segment_sum": "sum(rows, axis=-1)",
 	} {
 		t.Run(name, func(t *testing.T) {
-			source := generate(t, large, "result: "+step).Source
-			golden.Equal(t, name+".cu", source[strings.Index(source, "struct Args"):])
+			k := generate(t, large, "result: "+step)
+			_, generated, _ := strings.Cut(k.Source, "// ---- "+k.Name+"\n\n")
+			golden.Equal(t, name+".cu", generated)
 		})
 	}
 }
