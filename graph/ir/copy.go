@@ -32,7 +32,7 @@ func (b *Builder) Copy(n *Node, args []*Node, own func(*Node) *Node) *Node {
 	}
 	switch {
 	case n.Bound == nil || made.Bound != nil:
-	case made.Host || made.Kind == Count:
+	case made.Host || made.Kind == Count || n.Bound == n:
 		b.length(made)
 	default:
 		made.Bound = b.Bound(own(n.Bound))
