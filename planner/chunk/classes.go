@@ -78,7 +78,7 @@ func (c *classes) allWhole(nodes ...*ir.Node) bool {
 
 // inOrder returns the form of n that suits chunks.
 func (c *classes) inOrder(n *ir.Node) *ir.Node {
-	if other := c.source.Hints.InOrder[n]; other != nil && !c.isWhole(n) {
+	if other := c.source.Hints.InOrder[n]; other != nil && (c.isCut(other) || c.isStreamed(other)) {
 		return other
 	}
 	return n
