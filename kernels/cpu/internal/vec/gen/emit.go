@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/build"
@@ -108,7 +109,7 @@ type instruction struct {
 func op(opcode string, sources ...arg) instruction { return instruction{opcode, sources} }
 
 func (in instruction) emit(dst arg, reads ...arg) {
-	operands := append(in.sources[:len(in.sources):len(in.sources)], dst)
+	operands := append(slices.Clone(in.sources), dst)
 	build.Instruction(&ir.Instruction{
 		Opcode: in.opcode, Operands: operands, Inputs: append(reads, in.sources...), Outputs: []arg{dst},
 	})
