@@ -20,7 +20,7 @@ func ExampleAttachCu() {
 	runtime.LockOSThread() // for the calls to cu; Weft needs no such thing
 	defer runtime.UnlockOSThread()
 	cuContext := must(cu.Device(0).MakeContext(cu.SchedAuto))
-	defer cuContext.Destroy()
+	defer func() { check(cuContext.Destroy()) }()
 	cuStream := must(cu.MakeStream(cu.NonBlocking))
 	data := []float32{1, 2, 3, 4}
 	const bytes = 4 * 4

@@ -8,7 +8,7 @@ import (
 )
 
 var codeNames = [...]string{
-	Arg: "arg", Const: "const", Position: "position", Map: "map", Load: "load", Gather: "gather",
+	Arg: "arg", Const: "const", Room: "room", Position: "position", Map: "map", Load: "load", Gather: "gather",
 	Search: "search", RowID: "row_id", Rank: "rank", Scan: "scan", Reduce: "reduce", Count: "count",
 	Field: "field", Keep: "keep", Store: "store", StoreAt: "store_at", Accumulate: "accumulate",
 	Bucket: "bucket", Order: "order", Check: "check",

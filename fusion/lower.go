@@ -1,6 +1,8 @@
 package fusion
 
 import (
+	"slices"
+
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
@@ -54,6 +56,7 @@ func lower(f *fuser, g *group) *Program {
 	for _, b := range compacted {
 		l.store(b)
 	}
+	l.stopAtRoom()
 	l.finish()
 	l.describe()
 	return l.program
@@ -66,6 +69,20 @@ func (l *lowering) describeWalk() {
 	p.Len = l.index(0)
 	if g.root != nil {
 		p.Len, p.Bounds.Len = l.scalar(g.root), g.root.Bound
+	}
+}
+
+// stopAtRoom ends the walk of a kernel that only fills elastic outputs when one of them is full. The run
+// will be made again or refused, and a length that no memory could hold must not take hours to learn that.
+func (l *lowering) stopAtRoom() {
+	fills := func(b *Buffer) bool {
+		return b.Elastic && b.Node.Len == l.group.root && l.of(b.Node).scope == InLanes && !isLayout(b.Node)
+	}
+	if len(l.group.checks) > 0 || slices.ContainsFunc(l.group.stores, func(b *Buffer) bool { return !fills(b) }) {
+		return
+	}
+	for _, b := range l.group.stores {
+		l.program.Len = l.apply(elem.Min, elem.Index, l.program.Len, l.emit(Instr{Code: Room, Type: elem.Index, Buffer: b}))
 	}
 }
 

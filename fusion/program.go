@@ -97,6 +97,8 @@ const (
 	Arg Code = iota + 1
 	// Const is Value.
 	Const
+	// Room is the length of Buffer. It is in Uniform.
+	Room
 	// Position is the own index.
 	Position
 	// Map is Op applied to Args. With only uniform Args outside Uniform, it spreads them over its scope.

@@ -20,7 +20,7 @@ var oddInputs = with(
 )
 
 var oddArguments = strings.Split(`x;x;i;i;u;w;m;m;h;p;l;l;ll;x > 0;m > 0;l > 0;i[i > 1];m[:0];l[l > 0];sum(i);n;0;1;-1;2;0.5;nan;`+
-	`1 << 24;-(1 << 63);1 << 200;True;None;[];();[1];(1, 0);(x, i);[[1], [1, 2]];"add";"right";i8;*x;lambda a, b: b;lambda a, b: a // b`, ";")
+	`1 << 40;-(1 << 63);1 << 200;True;None;[];();[1];(1, 0);(x, i);[[1], [1, 2]];"add";"right";i8;*x;lambda a, b: b;lambda a, b: a // b`, ";")
 
 var parameter = regexp.MustCompile(`[(,] ?(\w+=?)`)
 

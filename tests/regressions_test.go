@@ -1,6 +1,12 @@
 package tests
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/weft/weft/exec"
+)
 
 // TestRegressions holds graphs that once went wrong, most of them shrunk from random ones.
 func TestRegressions(t *testing.T) {
@@ -15,5 +21,13 @@ func TestRegressions(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			agree(t, p, layout{n: 9, r: 3, c: 2, k: 4}, layout{n: 200_000, r: 300, c: 33, k: 70, rows: "skewed", seed: 1})
 		})
+	}
+}
+
+func TestARepeatThatNoMemoryHoldsIsRefusedAtOnce(t *testing.T) {
+	p := with(input{"x", "f32[n]", between(1, 9)}).compute("repeat(x[x > 0], 1 << 40)")
+	for _, b := range compile(t, backends(t, exec.MemoryLimit(64<<20)), p.load(t).Graph) {
+		_, err := b.run(exec.BindArray("x", exec.ArrayOf([]float32{1, 2, 3})))
+		assert.ErrorIs(t, err, exec.ErrOutOfMemory, "%v", b)
 	}
 }

@@ -147,6 +147,8 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 		return c.arg(in)
 	case fusion.Const:
 		return c.constant(in.Value)
+	case fusion.Room:
+		return c.room(in)
 	case fusion.Position:
 		return c.position(in)
 	case fusion.Map:

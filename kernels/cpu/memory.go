@@ -99,6 +99,12 @@ func (c *compiler) gather(in *fusion.Instr) reg {
 	})
 }
 
+func (c *compiler) room(in *fusion.Instr) reg {
+	buffer, dst := c.buffers[in.Buffer], c.result(in)
+	c.produce(c.domainOf(in), dst, nil, func(w *worker) { elements[int64](w, dst, 1)[0] = int64(w.run.buffers[buffer].len) })
+	return dst
+}
+
 func (c *compiler) search(in *fusion.Instr) reg {
 	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
 	keys, length, dst := c.value(in.Args[0]), c.value(in.Args[1]), c.result(in)

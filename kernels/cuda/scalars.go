@@ -75,6 +75,8 @@ func (g *generator) expression(in *fusion.Instr) string {
 	switch in.Code {
 	case fusion.Arg:
 		return fmt.Sprint("a.arg", in.Index)
+	case fusion.Room:
+		return fmt.Sprintf("a.%s.length()", g.buffer(in.Buffer))
 	case fusion.Position:
 		if g.byPlace {
 			return "tile.origin + place"
