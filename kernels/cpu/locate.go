@@ -34,17 +34,21 @@ func (c *compiler) locate(in *fusion.Instr, folder vec.Folder, src reg, totals t
 	return l
 }
 
-// keepBest adds a tile's extreme, in total, to running. Most tiles fall short of the best so far,
-// and need not be searched. The best stays from block to block, since to count it twice is harmless.
+// keepBest adds a tile's extreme, in total, to running. Most tiles do no better than the best so
+// far, and need not be searched. The best stays from block to block, since to count it twice is harmless.
 func (c *compiler) keepBest(in *fusion.Instr, o *operator, l *locator, running, total tuple) {
-	beats := elem.Lt
-	if in.Operator.Kind == ir.ArgMaxKind {
-		beats = elem.Gt
+	stands := elem.Le
+	if p := c.program; p.Reverse || p.Rows != nil && p.Rows.Strided {
+		stands = elem.Lt // a later tile may hold an earlier position, which wins a tie
 	}
-	compare, beaten := beats.Loop(elem.Bool, o.types[0]), c.strips(elem.Bool)[0]
+	a, b := running[0], total[0]
+	if in.Operator.Kind == ir.ArgMaxKind {
+		a, b = b, a
+	}
+	compare, holds := stands.Loop(elem.Bool, o.types[0]), c.strips(elem.Bool)[0]
 	c.emit(lanes, l.uses, func(w *worker) {
-		w.apply(compare, 1, w.at(beaten), w.regs[running[0]], w.regs[total[0]])
-		if !w.begun || !*(*bool)(w.at(beaten)) {
+		w.apply(compare, 1, w.at(holds), w.regs[a], w.regs[b])
+		if found := w.begun && w.integer(running[1]) >= 0; !found || !*(*bool)(w.at(holds)) {
 			l.find(w, w.oneRow(w.over[lanes].n))
 			o.accumulate(w, running, total, !w.begun)
 		}

@@ -9,7 +9,7 @@ const (
 	// tileBytes is what the registers of a tile should take. Shorter tiles would fit the first
 	// cache, but lose more by their calls than they gain.
 	tileBytes        = 64 << 10
-	minTile, maxTile = 2 << 10, 16 << 10
+	minTile, maxTile = 2 << 10, 32 << 10
 	// chainedTiles is how many times longer the tiles of a chained walk are. They still fit the second
 	// cache, so that turns are few.
 	chainedTiles = 4
