@@ -85,7 +85,7 @@ func TestFlatPipelinesAcrossEveryBoundary(t *testing.T) {
 	forEach(t, []string{
 		"x * 2 + 1", "cumsum(x)", "cummax(x * f32(iota(n)), reverse=True)", "cumsum(i8(x), exclusive=True, dtype=i8)",
 		"sum(x)", "argmax(x * f32(iota(n) % 70001))", "argmin(i8(x))", "flatnonzero(x > 6)", "x[x != 0]",
-		"cumsum(x[x > 2] * 2)", "argmax(cummax(cumsum(x - 1)) - cumsum(x - 1))", "diff(x[x > 0])",
+		"cumsum(x[x > 2] * 2)", "argmax(cummax(cumsum(i32(x) - 1)) - cumsum(i32(x) - 1))", "diff(x[x > 0])",
 	}, inputs, []string{"@"}, vectors(slices.Concat(tileSizes, groupSizes())...))
 }
 

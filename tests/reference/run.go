@@ -94,6 +94,9 @@ func Run(inputs Scope, steps []Step, outputs []string) (results Scope, err error
 	largest := 0
 	for _, v := range inputs {
 		largest = max(largest, len(v.Data))
+		for _, level := range v.Offsets {
+			largest = max(largest, len(level))
+		}
 	}
 	for _, step := range needed(steps, outputs) {
 		m.step = step.Names
