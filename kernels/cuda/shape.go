@@ -49,7 +49,7 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 	s.blocksPerMultiprocessor = s.chooseResidency(n)
 
 	manyTiles := s.walk == tiled && c >= large
-	s.streaming = manyTiles && s.bucket == nil || s.walk == sweep && p.Rows != nil
+	s.streaming = manyTiles && s.bucket == nil || s.walk == sweep && (p.Rows != nil || c >= large && s.collects() > 0)
 	if s.scouting, s.elementWeight = manyTiles && isRagged(p), 1; s.scouting {
 		s.elementWeight = largeElementWeight
 	}
