@@ -49,8 +49,7 @@ func (s *shape) addLaneNeed(n *need, in *fusion.Instr) {
 	switch in.Code {
 	case fusion.Load:
 		switch {
-		case s.neighbour(in) != nil:
-			n.registerBytes += size / s.vector
+		case s.neighbour(in) != nil: // it shares nearly all its registers with that one
 		case s.guards[in] != nil: // these come one after another, so they need not all be held at once
 			n.registerBytes += size / 2
 		default:

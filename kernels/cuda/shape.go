@@ -49,7 +49,8 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 	s.blocksPerMultiprocessor = s.chooseResidency(n)
 
 	manyTiles := s.walk == tiled && c >= large
-	s.streaming = manyTiles && s.bucket == nil || s.walk == sweep && (p.Rows != nil || c >= large && s.collects() > 0)
+	plainReduction := c >= large && len(s.reductions) == 1 && len(s.bins) == 0
+	s.streaming = manyTiles && s.bucket == nil || s.walk == sweep && (p.Rows != nil || plainReduction)
 	if s.scouting, s.elementWeight = manyTiles && isRagged(p), 1; s.scouting {
 		s.elementWeight = largeElementWeight
 	}

@@ -99,7 +99,7 @@ template <class Buffer> idx order(const Buffer& keys, idx at, idx begin, idx end
 template <class T, int Count> struct Packet {
   static constexpr int bytes = Count * sizeof(T);
   using Unit = Choose<(bytes >= 16), uint4, Choose<bytes == 8, uint2, Choose<bytes == 4, u32, Choose<bytes == 2, u16, u8>>>>;
-  static constexpr int units = bytes / sizeof(Unit);
+  static constexpr int units = bytes / sizeof(Unit), wordsEach = sizeof(T) / 4;
 
   // Narrow elements stay packed until they are used, which saves registers and lets loads overlap.
   u32 word[(bytes + 3) / 4] = {};
@@ -129,15 +129,15 @@ template <class T, int Count> struct Packet {
     if constexpr (sizeof(T) < 4) {
       return bitcast<T>(Bits<T>(word[i * sizeof(T) / 4] >> i * sizeof(T) % 4 * 8));
     } else {
-      T element;
-      memcpy(&element, word + i * sizeof(T) / 4, sizeof element);
-      return element;
+      Bits<T> bits = 0;
+      UNROLL(w, wordsEach) bits |= Bits<T>(word[i * wordsEach + w]) << 32 * w;
+      return bitcast<T>(bits);
     }
   }
 
   // Each element may be set once.
   void set(int i, T element) {
     if constexpr (sizeof(T) < 4) word[i * sizeof(T) / 4] |= u32(bitcast<Bits<T>>(element)) << i * sizeof(T) % 4 * 8;
-    else memcpy(word + i * sizeof(T) / 4, &element, sizeof element);
+    else UNROLL(w, wordsEach) word[i * wordsEach + w] = u32(bitcast<Bits<T>>(element) >> 32 * w);
   }
 };
