@@ -114,12 +114,6 @@ func BenchmarkSmallRun(b *testing.B) {
 	b.Run("slice", func(b *testing.B) { loop(b, prog, x(data...)) })
 }
 
-func BenchmarkSumOfA4GiBSlice(b *testing.B) {
-	prog, data := compile(b, testdevice.GPU(b), sum), filled(1<<29, 1)
-	b.SetBytes(8 << 29)
-	loop(b, prog, x(data...))
-}
-
 // BenchmarkFirstResult times from a ready context to the first result. Run it once to fill the cache,
 // and then in a new process with -benchtime=1x.
 func BenchmarkFirstResult(b *testing.B) {
