@@ -109,6 +109,7 @@ func (f *runFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.csv.DecimalComma, "decimal-comma", false, "CSV: read 1,5 as 1.5; the separator is then ';' unless given")
 	flags.UintVar(&f.csv.SkipLines, "skip-lines", 0, "CSV: pass over `N` lines above the header")
 	flags.BoolVar(&f.csv.NoHeader, "no-header", false, "CSV: there is no header, and the columns are named 0, 1, 2...")
+	flags.Var(parsed{"skip|keep", f.setTotals}, "totals", `CSV: leave out the rows that start with "Total", or read them as data`)
 	devices := cobra.FixedCompletions([]string{"auto", "cpu", "cuda"}, cobra.ShellCompDirectiveNoFileComp)
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("device", devices))
 }
@@ -125,6 +126,14 @@ func (f *runFlags) setMemoryLimit(text string) error {
 		return errors.New("write a size above zero, such as 512MiB or 2GiB")
 	}
 	f.memoryLimit = int64(bytes)
+	return nil
+}
+
+func (f *runFlags) setTotals(text string) error {
+	f.csv.Totals = formats.Totals(text)
+	if f.csv.Totals != formats.SkipTotals && f.csv.Totals != formats.KeepTotals {
+		return errors.New("write skip or keep")
+	}
 	return nil
 }
 

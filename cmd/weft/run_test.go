@@ -58,12 +58,14 @@ func TestOneOutputThatCannotBeWrittenLeavesNone(t *testing.T) {
 }
 
 func TestTheOptionsThatMessagesNameMendACSV(t *testing.T) {
-	inScratch(t, map[string]string{"p.yaml": centred, "t.csv": "Prices\nday|X\n1|1,5\n2|2\n"})
+	inScratch(t, map[string]string{"p.yaml": centred, "t.csv": "Prices\nday|X\n1|1,5\n2|2\nTotal|3,5\n"})
 	_, _, stderr := weft(t, "run p.yaml --in t.csv")
 	assert.Contains(t, stderr, "--separator '|'")
 	assert.Contains(t, stderr, "--skip-lines 1")
 	line := "run p.yaml --in t.csv --separator | --skip-lines 1"
 	_, _, stderr = weft(t, line)
 	assert.Contains(t, stderr, "--decimal-comma")
-	assert.JSONEq(t, `{"moved":[-0.5,0],"at":[0]}`, output(t, line+" --decimal-comma --json"))
+	_, _, stderr = weft(t, line+" --decimal-comma")
+	assert.Contains(t, stderr, "--totals skip")
+	assert.JSONEq(t, `{"moved":[-0.5,0],"at":[0]}`, output(t, line+" --decimal-comma --totals skip --json"))
 }

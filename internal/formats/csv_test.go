@@ -19,6 +19,9 @@ func TestCSVsAsPeopleSaveThemReadLikeACleanOne(t *testing.T) {
 		"x;y\n1,5;a\n2;b\n":                    {DecimalComma: true},
 		"A \"title\"\n\nx,y\n1.5,a\n2,b\n":     {SkipLines: 2},
 		"1.5\n2\n":                             {NoHeader: true},
+		"y,x\na,1.5\nb,2\nTotal,3.5\n":         {Totals: SkipTotals},
+		"y,x\na,1.5\nTotal,2\n":                {Totals: KeepTotals},
+		"y,x\nTotal Recall,1.5\nb,2\n":         {},
 	} {
 		got, err := loadX("x="+tempFile(t, "t.csv", []byte(text)), dense(elem.F32, 1), options)
 		assert.NoError(t, err, text)
@@ -41,6 +44,7 @@ func TestACSVThatCannotBeReadSaysWhy(t *testing.T) {
 		"x,y\n1,2\n3\n":            "line 3 has 1 cells, but the header has 2",
 		"x,y\n1e39,2\n":            "does not fit f32",
 		"x,y\r1,2\r":               "carriage return",
+		"y,x\na,1\nTOTAL:,1\n":     `line 3 starts with "TOTAL:"`,
 		"x,x\n1,2\n":               "ambiguous",
 		"x\n2024-01-02 03:04:05\n": "is a time, which reads as i64",
 		"":                         "the file is empty",

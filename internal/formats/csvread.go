@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +28,20 @@ type CSVOptions struct {
 	DecimalComma bool
 	SkipLines    uint // lines above the header
 	NoHeader     bool // columns are then named 0, 1, 2 and so on
+	Totals       Totals
 }
+
+// Totals says what to do with a row whose first cell is a word such as "Total". It may sum up other
+// rows or be data, so the zero value refuses it.
+type Totals string
+
+// The choices for a row of totals.
+const (
+	SkipTotals Totals = "skip"
+	KeepTotals Totals = "keep"
+)
+
+var totalLabel = regexp.MustCompile(`(?i)^\s*(grand |sub-?)?totals?:?\s*$`)
 
 // A dialect is a kind of CSV, known by its usual separator.
 type dialect rune
@@ -137,16 +151,12 @@ func (f *csvFile) read(requests []request) ([]host.Array, error) {
 		}
 	}
 	for row := 0; ; row++ {
-		cells, err := rows.next()
+		cells, err := f.nextData(rows)
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
-			return nil, withAdvice(err, f.separatorAdvice())
-		}
-		if len(cells) < len(f.names) || slices.ContainsFunc(cells[len(f.names):], isFilled) {
-			err := fmt.Errorf("line %d has %d cells, but the header has %d", rows.line(), len(cells), len(f.names))
-			return nil, withAdvice(err, f.widthAdvice(cells))
+			return nil, err
 		}
 		for i, r := range requests {
 			if err := f.addCell(builders[i], cells[r.column]); err != nil {
@@ -163,6 +173,25 @@ func (f *csvFile) read(requests []request) ([]host.Array, error) {
 		}
 	}
 	return arrays, nil
+}
+
+// nextData returns the next row of data, with a cell for each column.
+func (f *csvFile) nextData(rows csvRows) ([]string, error) {
+	for {
+		cells, err := rows.next()
+		switch {
+		case err != nil:
+			return nil, withAdvice(err, f.separatorAdvice())
+		case len(cells) < len(f.names) || slices.ContainsFunc(cells[len(f.names):], isFilled):
+			err := fmt.Errorf("line %d has %d cells, but the header has %d", rows.line(), len(cells), len(f.names))
+			return nil, withAdvice(err, f.widthAdvice(cells))
+		case f.Totals == KeepTotals || len(f.names) == 1 || !totalLabel.MatchString(cells[0]):
+			return cells, nil
+		case f.Totals != SkipTotals:
+			return nil, fmt.Errorf("line %d starts with %q, so it seems to sum up other rows: "+
+				"pass --totals skip to leave such rows out, or --totals keep if they are data", rows.line(), cells[0])
+		}
+	}
 }
 
 // addCell adds a number, or a whole row: text for a list<u8>, and otherwise JSON.
