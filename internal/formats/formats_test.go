@@ -119,3 +119,14 @@ func TestSourcesBindInputs(t *testing.T) {
 	_, err = Load([]Source{{Input: "z", Path: path}}, inputs, CSVOptions{})
 	assert.ErrorContains(t, err, `no input "z"; its inputs are "a", "b", "d"`)
 }
+
+func TestAFileThatIsNotJSONSaysSo(t *testing.T) {
+	for text, want := range map[string]string{
+		" \n":                  "the file is empty",
+		"// x\n{\"x\": [1]}\n": "invalid character '/'",
+		"{\"x\": [1],}":        "invalid character '}'",
+	} {
+		_, err := loadX(tempFile(t, "t.json", []byte(text)), dense(elem.F32, 1), CSVOptions{})
+		assert.ErrorContains(t, err, want, text)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -20,11 +21,17 @@ func openJSON(data []byte, _ CSVOptions) (table, error) {
 		return table{}, err
 	}
 	values := map[string]json.RawMessage{"": data}
-	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+	switch text := bytes.TrimSpace(data); {
+	case len(text) == 0:
+		err = errors.New("the file is empty")
+	case text[0] == '{':
 		clear(values)
-		if err := json.Unmarshal(data, &values); err != nil {
-			return table{}, fmt.Errorf("invalid JSON: %w", err)
-		}
+		err = json.Unmarshal(text, &values)
+	case text[0] != '[': // An array is checked as it is decoded.
+		err = json.Unmarshal(text, new(json.RawMessage))
+	}
+	if err != nil {
+		return table{}, fmt.Errorf("invalid JSON: %w", err)
 	}
 	names := slices.Sorted(maps.Keys(values))
 	return byColumn(names, func(r request) (host.Array, error) {
