@@ -45,7 +45,7 @@ func walkFor(n, root *ir.Node) (walk, bool) {
 	switch {
 	case !isStage(n) || n.Kind == ir.Scatter:
 		return walk{}, true
-	case n.Kind == ir.Reduce && n.Rows == nil && n.Operator.Commutative && !n.Operator.Locates():
+	case n.Kind == ir.Reduce && n.Rows == nil && n.Operator.Commutative && !n.Operator.Kind.Locates():
 		return walk{}, true
 	case n.Reverse:
 		w.direction = -1

@@ -18,7 +18,7 @@ func (l *lowering) combine(n *ir.Node) *Instr {
 		return counted
 	}
 	if n.Kind == ir.Reduce {
-		if in.Code = Reduce; n.Operator.Locates() {
+		if in.Code = Reduce; n.Operator.Kind.Locates() {
 			in.Args = append(in.Args, at.index)
 		}
 		return l.emit(in)

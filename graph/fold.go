@@ -75,7 +75,7 @@ func (l *lowering) accumulation(op *ir.Operator, a array, s settings) accumulati
 	case working == F32 && op == ir.Prod:
 		working = F64
 	}
-	require(working.Is(op.Combiner().Info().Accepts), "%v does not take %v", op.Kind, result)
+	require(working.Is(op.Kind.Combiner().Info().Accepts), "%v does not take %v", op.Kind, result)
 
 	convert := func(x *ir.Node) *ir.Node { return l.Cast(working, l.Cast(result, x)) }
 	acc := accumulation{op: op, elements: convert(l.flatten(a)), result: result}
@@ -92,7 +92,7 @@ func (l *lowering) accumulation(op *ir.Operator, a array, s settings) accumulati
 // finish turns what the operator gave into the result.
 func (l *lowering) finish(acc accumulation, combined *ir.Node) *ir.Node {
 	if acc.initial != nil {
-		combined = l.Map(acc.op.Combiner(), acc.initial, combined)
+		combined = l.Map(acc.op.Kind.Combiner(), acc.initial, combined)
 	}
 	return l.Cast(acc.result, combined)
 }

@@ -128,7 +128,7 @@ func (l *lowering) scan(lv level, op *ir.Operator, opts ir.ScanOptions, fields .
 
 // reduce reduces each row.
 func (l *lowering) reduce(lv level, op *ir.Operator, fields ...*ir.Node) []*ir.Node {
-	if lv.tails == nil || op.Locates() {
+	if lv.tails == nil || op.Kind.Locates() {
 		return l.Reduce(op, lv.Rows, fields...)
 	}
 	running := l.scan(lv, op, ir.ScanOptions{}, fields...)

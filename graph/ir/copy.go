@@ -1,10 +1,6 @@
 package ir
 
-import (
-	"slices"
-
-	"github.com/weft/weft/internal/elem"
-)
+import "slices"
 
 // Copy returns a node like n, which another Builder made, on the operands args. The function own
 // gives this Builder's node for each length, offsets or captured scalar that n refers to.
@@ -74,15 +70,10 @@ func Each(nodes []*Node, f func(*Node) *Node) []*Node {
 	return results
 }
 
-// Combiner returns the element-wise form of a built-in operator that gives values.
-func (o *Operator) Combiner() elem.Op {
-	return [...]elem.Op{SumKind: elem.Add, ProdKind: elem.Mul, MinKind: elem.Min, MaxKind: elem.Max}[o.Kind]
-}
-
 // Combine applies an operator that gives values to two tuples, by element.
 func (b *Builder) Combine(o *Operator, left, right []*Node) []*Node {
 	if o.Kind != CustomKind {
-		return []*Node{b.Map(o.Combiner(), left[0], right[0])}
+		return []*Node{b.Map(o.Kind.Combiner(), left[0], right[0])}
 	}
 	applied := map[*Node]*Node{}
 	for i := range left {

@@ -25,6 +25,17 @@ func (k OperatorKind) String() string {
 	return [...]string{"custom", "sum", "prod", "min", "max", "argmin", "argmax"}[k]
 }
 
+// Locates reports whether an operator of kind k gives a position, not a value.
+func (k OperatorKind) Locates() bool { return k == ArgMinKind || k == ArgMaxKind }
+
+// Combiner returns the element-wise operation that a built-in operator applies to values.
+func (k OperatorKind) Combiner() elem.Op {
+	return [...]elem.Op{
+		SumKind: elem.Add, ProdKind: elem.Mul,
+		MinKind: elem.Min, MaxKind: elem.Max, ArgMinKind: elem.Min, ArgMaxKind: elem.Max,
+	}[k]
+}
+
 // Operator is an associative function with an identity, for a scan or a reduction.
 type Operator struct {
 	Kind        OperatorKind
@@ -48,9 +59,6 @@ var (
 	ArgMin = &Operator{Kind: ArgMinKind, Commutative: true}
 	ArgMax = &Operator{Kind: ArgMaxKind, Commutative: true}
 )
-
-// Locates reports whether o gives a position, not a value.
-func (o *Operator) Locates() bool { return o.Kind == ArgMinKind || o.Kind == ArgMaxKind }
 
 // Operand returns a new scalar that stands for one field of one side of a custom operator.
 // Only Maps of scalars may use it.
@@ -103,7 +111,7 @@ func (b *Builder) Scan(op *Operator, opts ScanOptions, fields ...*Node) []*Node 
 func (b *Builder) Reduce(op *Operator, rows *Rows, fields ...*Node) []*Node {
 	commonLen(fields)
 	n := Node{Kind: Reduce, Type: fields[0].Type, Args: fields, Attributes: Attributes{Operator: op, Rows: rows}}
-	if op.Locates() {
+	if op.Kind.Locates() {
 		n.Type = elem.Index
 	}
 	if rows != nil {

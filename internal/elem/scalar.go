@@ -95,6 +95,20 @@ func Highest(t Type) Scalar {
 	return Int(t, -1)
 }
 
+// Identity returns the value of type t that leaves others unchanged under Add, Mul, Min or Max.
+func Identity(op Op, t Type) Scalar {
+	switch op {
+	case Min:
+		return Highest(t)
+	case Max:
+		return Lowest(t)
+	case Mul:
+		return Int(t, 1)
+	default:
+		return Int(t, 0)
+	}
+}
+
 // Bytes returns the memory of the element in s.
 func (s *Scalar) Bytes() []byte { return (*[16]byte)(unsafe.Pointer(&s.Bits))[:s.Type.Size()] }
 

@@ -29,25 +29,17 @@ type gate struct {
 	dst, a, b, c reg
 }
 
-// builtinOps gives the operation that each built-in operator applies to values.
-var builtinOps = map[ir.OperatorKind]elem.Op{
-	ir.SumKind: elem.Add, ir.ProdKind: elem.Mul,
-	ir.MinKind: elem.Min, ir.MaxKind: elem.Max, ir.ArgMinKind: elem.Min, ir.ArgMaxKind: elem.Max,
-}
-
-func locates(o *fusion.Operator) bool { return o.Kind == ir.ArgMinKind || o.Kind == ir.ArgMaxKind }
-
 // operator returns that of the Scan or Reduce in.
 func (c *compiler) operator(in *fusion.Instr) *operator {
 	if in.Operator.Kind == ir.CustomKind {
 		return c.customOperator(in)
 	}
-	op := builtinOps[in.Operator.Kind]
+	op := in.Operator.Kind.Combiner()
 	t := vec.Carried(op, in.Args[0].Type)
-	if locates(in.Operator) {
+	if in.Operator.Kind.Locates() {
 		return c.locatingOperator(op, t)
 	}
-	o := c.newOperator([]elem.Type{t}, tuple{c.constant(vec.Identity(op, t))}, true)
+	o := c.newOperator([]elem.Type{t}, tuple{c.constant(elem.Identity(op, t))}, true)
 	o.result = tuple{c.gate(o, op, t, t, o.left[0], o.right[0])}
 	o.direct = o.gates[0].loop
 	return o
@@ -104,7 +96,7 @@ func (c *compiler) customOperator(in *fusion.Instr) *operator {
 // locatingOperator returns the operator on a value and its position that keeps the first NaN, or else the
 // first extreme. As a U64, the position -1 of the identity comes after any other.
 func (c *compiler) locatingOperator(extreme elem.Op, t elem.Type) *operator {
-	identity := tuple{c.constant(vec.Identity(extreme, t)), c.constant(elem.Int(elem.Index, -1))}
+	identity := tuple{c.constant(elem.Identity(extreme, t)), c.constant(elem.Int(elem.Index, -1))}
 	o := c.newOperator([]elem.Type{t, elem.Index}, identity, true)
 	test := func(op elem.Op, t elem.Type, args ...reg) reg { return c.gate(o, op, elem.Bool, t, args...) }
 	best := c.gate(o, extreme, t, t, o.left[0], o.right[0])

@@ -14,7 +14,7 @@ func (c *compiler) folder(in *fusion.Instr, byRow bool) vec.Folder {
 	if in.Operator.Kind == ir.CustomKind || byRow && c.program.Rows.Strided {
 		return nil
 	}
-	return vec.FolderOf(builtinOps[in.Operator.Kind], in.Args[0].Type)
+	return vec.FolderOf(in.Operator.Kind.Combiner(), in.Args[0].Type)
 }
 
 // operands returns what the Scan or Reduce in combines, with the identity outside its mask. For
@@ -45,7 +45,7 @@ func (c *compiler) reduce(in *fusion.Instr) tuple {
 	} else {
 		totals = c.reduceAll(in, o)
 	}
-	if locates(in.Operator) {
+	if in.Operator.Kind.Locates() {
 		return totals[1:]
 	}
 	return append(tuple{c.cast(c.domainOf(in), totals[0], in.Type, o.types[0])}, totals[1:]...)
@@ -99,7 +99,7 @@ func (c *compiler) reducePieces(in *fusion.Instr, o *operator) tuple {
 func (c *compiler) reduceByFolder(in *fusion.Instr, folder vec.Folder, dst tuple, src reg) (step, tuple) {
 	c.cost += 4 * in.Args[0].Type.Size()
 	reduce := func(w *worker) { folder.Reduce(w.at(dst[0]), w.at(src), w.tile.ends) }
-	if !locates(in.Operator) {
+	if !in.Operator.Kind.Locates() {
 		return reduce, nil
 	}
 	l := c.locate(in, folder, src, dst)
@@ -171,7 +171,7 @@ func (c *compiler) reduceTiles(in *fusion.Instr, o *operator, running tuple) {
 	case !c.sumUnderMask(in, total[0]):
 		src := c.operands(in, o, false)[0]
 		c.emit(lanes, tuple{src}, func(w *worker) { folder.Reduce(w.at(total[0]), w.at(src), w.oneRow(w.over[lanes].n)) })
-		if locates(in.Operator) {
+		if in.Operator.Kind.Locates() {
 			c.keepBest(in, o, c.locate(in, folder, src, total), running, total)
 			return
 		}

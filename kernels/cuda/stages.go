@@ -16,14 +16,12 @@ func stageName(in *fusion.Instr) string { return fmt.Sprint(in.Code.String(), in
 // stateName names the result of a reduction, with all its fields.
 func stateName(in *fusion.Instr) string { return fmt.Sprint("result", in.ID) }
 
-func locates(op *fusion.Operator) bool { return op.Kind == ir.ArgMinKind || op.Kind == ir.ArgMaxKind }
-
 // field returns one result out of a state of stage's operator.
 func field(stage *fusion.Instr, state string, i int) string {
 	switch {
 	case stage.Operator.Kind == ir.CustomKind:
 		return fmt.Sprintf("%s.f%d", state, i)
-	case locates(stage.Operator):
+	case stage.Operator.Kind.Locates():
 		return state + ".at"
 	}
 	return state
@@ -63,7 +61,7 @@ func (g *generator) state(in *fusion.Instr) string {
 	switch {
 	case in.Operator.Kind == ir.CustomKind:
 		return fmt.Sprintf("State%d{%s}", in.ID, g.values(in.Args))
-	case locates(in.Operator):
+	case in.Operator.Kind.Locates():
 		return fmt.Sprintf("op%d.of(%s)", in.ID, g.values(in.Args))
 	}
 	return g.value(in.Args[0])
@@ -171,7 +169,7 @@ func (g *generator) addToReduction(in *fusion.Instr) {
 	switch name, mask := stageName(in), maskName(in.Mask); {
 	case in.Code == fusion.Count:
 		g.line("%s.add(__popc(%s.bits));", name, mask)
-	case locates(in.Operator):
+	case in.Operator.Kind.Locates():
 		g.line("%s.locate(%s, %s, %s);", name, mask, g.byLane(in.Args[0]), g.byLane(in.Args[1]))
 	default:
 		g.line("%s.addLanes(%s, %s);", name, mask, g.states(in))

@@ -55,7 +55,7 @@ func (s *splitter) finish(n *ir.Node) *ir.Node {
 // reduced returns the fields of a reduction that crosses chunks.
 func (s *splitter) reduced(n *ir.Node) []*ir.Node {
 	b := s.final
-	if !n.Operator.Locates() {
+	if !n.Operator.Kind.Locates() {
 		return narrow(b, n, s.reduction(n).in(b))
 	}
 	// Naming the full length changes no position, and tells kernels how wide an Index must be.
@@ -69,7 +69,7 @@ func locatorOf(gather *ir.Node) *ir.Node {
 	if at.Op == elem.Cast && at.Type == elem.I64 {
 		at = at.Args[0]
 	}
-	if gather.Scalar() && at.Kind == ir.Reduce && at.Operator.Locates() && at.Args[0].Len == gather.Args[0].Len {
+	if gather.Scalar() && at.Kind == ir.Reduce && at.Operator.Kind.Locates() && at.Args[0].Len == gather.Args[0].Len {
 		return at
 	}
 	return nil

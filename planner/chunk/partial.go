@@ -87,15 +87,8 @@ func (p *partial) combinedBy(op *ir.Operator, fields ...*ir.Node) {
 }
 
 func identity(m *module, op *ir.Operator, t elem.Type) []*ir.Node {
-	switch op {
-	case ir.Sum:
-		return []*ir.Node{m.Const(elem.Int(t, 0))}
-	case ir.Prod:
-		return []*ir.Node{m.Const(elem.Int(t, 1))}
-	case ir.Min:
-		return []*ir.Node{m.Const(elem.Highest(t))}
-	case ir.Max:
-		return []*ir.Node{m.Const(elem.Lowest(t))}
+	if op.Kind != ir.CustomKind {
+		return []*ir.Node{m.Const(elem.Identity(op.Kind.Combiner(), t))}
 	}
 	return ir.Each(op.Identity, m.copy)
 }
@@ -187,7 +180,7 @@ func (s *splitter) extreme(user, n *ir.Node, payloads ...*ir.Node) *partial {
 // Nothing beats a NaN.
 func firstExtreme(m *module, op *ir.Operator, earlier, later []*ir.Node) (fields []*ir.Node) {
 	x := earlier[best]
-	beaten := m.Map(elem.And, m.Map(elem.Eq, x, x), m.Map(elem.Ne, x, m.Map(op.Combiner(), x, later[best])))
+	beaten := m.Map(elem.And, m.Map(elem.Eq, x, x), m.Map(elem.Ne, x, m.Map(op.Kind.Combiner(), x, later[best])))
 	replaced := m.Map(elem.Or, beaten, m.Map(elem.Lt, earlier[position], m.Const(elem.Int(elem.I64, 0))))
 	for i := range earlier {
 		fields = append(fields, m.Map(elem.Where, replaced, later[i], earlier[i]))

@@ -177,7 +177,7 @@ func (s *splitter) fold(n *ir.Node, field int) value {
 	s.requireRowsInside(n)
 	b, folded := s.chunk, s.fieldsOf(n)[field]
 	switch {
-	case !n.Operator.Locates():
+	case !n.Operator.Kind.Locates():
 		return value{node: folded}
 	case n.Rows.Offsets == nil:
 		return positions(folded, s.origin(n.Rows.Len))

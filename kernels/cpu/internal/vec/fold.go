@@ -27,20 +27,6 @@ func Carried(op elem.Op, t elem.Type) elem.Type {
 	return t
 }
 
-// Identity returns the value of type t that op leaves others unchanged by.
-func Identity(op elem.Op, t elem.Type) elem.Scalar {
-	switch op {
-	case elem.Min:
-		return elem.Highest(t)
-	case elem.Max:
-		return elem.Lowest(t)
-	case elem.Mul:
-		return elem.Int(t, 1)
-	default:
-		return elem.Int(t, 0)
-	}
-}
-
 // FolderOf returns the Folder for op and t, which is neither F16 nor BF16.
 func FolderOf(op elem.Op, t elem.Type) Folder { return native.folder(op, t) }
 
@@ -69,12 +55,12 @@ func (s *kernels) folder(op elem.Op, t elem.Type) Folder {
 	case elem.F64:
 		return newFolder[float64, float64](s, op, t)
 	default:
-		return wideFolder{op, elem.As[elem.Int128](Identity(op, t))}
+		return wideFolder{op, elem.As[elem.Int128](elem.Identity(op, t))}
 	}
 }
 
 func newFolder[T, Wide number](s *kernels, op elem.Op, t elem.Type) Folder {
-	identity, k := Identity(op, Carried(op, t)), key{op, stored(t), stored(t)}
+	identity, k := elem.Identity(op, Carried(op, t)), key{op, stored(t), stored(t)}
 	loops := foldKernels{s.reduceFor[k], s.scanFor[k], s.findFor[key{elem.Eq, k.to, k.from}]}
 	switch op {
 	case elem.Min:
