@@ -6,12 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"unsafe"
 
-	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/driver"
-	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/kernels/cuda"
 )
 
@@ -128,9 +125,7 @@ func (l *gpuLauncher) shape(ctx context.Context) error {
 	if l.version == f.version {
 		return nil
 	}
-	wide := slices.ContainsFunc(f.scalars, func(n *ir.Node) bool {
-		return n.Type == elem.Index && (f.size(n) >= cuda.NarrowLimit || f.size(n) <= -cuda.NarrowLimit)
-	})
+	wide := cuda.Wide(f.scalars, f.size)
 	l.version = -1
 	if err := l.chooseChain(ctx, wide); err != nil {
 		return err

@@ -108,7 +108,7 @@ func describe(plan *planner.Plan, inputs Inputs) Plan {
 func (p Plan) chain() *cuda.Chain {
 	const multiprocessors = 132 // an H100's
 	for _, c := range cuda.Chains(p.source.Chainable()) {
-		if !p.estimates.wide(p.source.Scalars) && c.Fits(p.estimates.size, multiprocessors) {
+		if !cuda.Wide(p.source.Scalars, p.estimates.size) && c.Fits(p.estimates.size, multiprocessors) {
 			return c
 		}
 	}

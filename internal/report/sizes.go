@@ -9,7 +9,6 @@ import (
 
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/kernels/cuda"
 )
 
 // Sizes holds the size of each named dimension, and the number of values in each list.
@@ -79,8 +78,3 @@ func (e *estimates) value(n *ir.Node) elem.Scalar {
 
 // size returns a length, capped far above any memory so that sums of bytes cannot overflow.
 func (e *estimates) size(n *ir.Node) int64 { return min(max(e.value(n).Int(), 0), 1<<44) }
-
-// wide reports whether kernels need 64-bit positions.
-func (e *estimates) wide(scalars []*ir.Node) bool {
-	return slices.ContainsFunc(scalars, func(n *ir.Node) bool { return n.Type == elem.Index && e.size(n) >= cuda.NarrowLimit })
-}

@@ -146,7 +146,7 @@ func (e *Explanation) WriteCUDA(w io.Writer) error {
 		_, err := io.WriteString(w, chain.Source())
 		return err
 	}
-	out, wide := bufio.NewWriter(w), e.estimates.wide(e.source.Scalars)
+	out, wide := bufio.NewWriter(w), cuda.Wide(e.source.Scalars, e.estimates.size)
 	for _, k := range e.source.Kernels {
 		class := cuda.Classify(k.Program, k.Bounds.Extent(e.estimates.size), wide)
 		fmt.Fprintf(out, "// ==== kernel %d: %s ====\n\n%s\n", k.ID, k.Name, cuda.Generate(k.Program, class).Source)

@@ -3,13 +3,16 @@ package cuda
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
 )
 
-// NarrowLimit is what every Host scalar of type Index must stay below, in magnitude, for a run to
+// narrowLimit is what every Host scalar of type Index must stay below, in magnitude, for a run to
 // use kernels with 32-bit positions.
-const NarrowLimit = 1 << 30
+const narrowLimit = 1 << 30
 
 // EarlyLaunchArch is the compute capability from which a kernel waits for the one before it by itself.
 const EarlyLaunchArch = 90
@@ -24,7 +27,14 @@ const (
 	huge // positions take 64 bits
 )
 
-// Classify returns the class of a run of p. The run is wide if it passes NarrowLimit anywhere.
+// Wide reports whether a run with these Host scalars needs 64-bit positions.
+func Wide(scalars []*ir.Node, value func(*ir.Node) int64) bool {
+	return slices.ContainsFunc(scalars, func(n *ir.Node) bool {
+		return n.Type == elem.Index && (value(n) >= narrowLimit || value(n) <= -narrowLimit)
+	})
+}
+
+// Classify returns the class of a run of p, which may be [Wide].
 func Classify(p *fusion.Program, e fusion.Extent, wide bool) Class {
 	size, most := e.Len+e.Rows, int64(smallInput)
 	switch sweeps := walkOf(p) == sweep; {
