@@ -3,7 +3,6 @@ package jsonform
 import (
 	"bufio"
 	"bytes"
-	"io"
 	"math"
 
 	"github.com/weft/weft/internal/elem"
@@ -14,15 +13,10 @@ import (
 // Encode returns a as JSON.
 func Encode(a host.Array) []byte {
 	var text bytes.Buffer
-	_ = Write(&text, a) // A bytes.Buffer takes every write.
-	return text.Bytes()
-}
-
-// Write writes a as JSON.
-func Write(w io.Writer, a host.Array) error {
-	buffered := bufio.NewWriter(w)
+	buffered := bufio.NewWriter(&text)
 	WriteRow(buffered, a, 0, 0)
-	return buffered.Flush()
+	_ = buffered.Flush() // A bytes.Buffer takes every write.
+	return text.Bytes()
 }
 
 // WriteRow writes one row along an axis of a or, past the last axis, one element. An error stays in w.
