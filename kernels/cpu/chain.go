@@ -8,10 +8,6 @@ import (
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
-// patience is how long a worker spins for its turn. It covers the work on a tile, so a longer wait
-// means that the worker ahead has lost its core.
-const patience = 50 * time.Microsecond
-
 // restPerStall is how many times longer than a stalled block its helper rests.
 const restPerStall = 8
 
@@ -47,20 +43,11 @@ func (w *worker) await(id int) *worker {
 		return w
 	}
 	ch, mine := &w.run.chains[id], int64(w.tile.block)
-	if ch.turn.Load() != mine && !ch.spin(mine) {
+	if !spin(func() bool { return ch.turn.Load() == mine }) { // the worker ahead has lost its core
 		w.stalled = true
 		ch.sleep(mine)
 	}
 	return w.run.lead
-}
-
-func (ch *chain) spin(turn int64) bool {
-	for start := time.Now(); time.Since(start) < patience; {
-		if ch.turn.Load() == turn {
-			return true
-		}
-	}
-	return false
 }
 
 func (ch *chain) sleep(turn int64) {

@@ -27,10 +27,10 @@ type run struct {
 	alone    bool // there is one worker
 	takeTurn bool // several workers share the chains
 
-	helpers  sync.WaitGroup
-	drawn    chan struct{} // is closed when no block is left
-	mu       sync.Mutex    // guards the walk's progress, and the rest
-	partials [][]byte      // for each of Kernel.partials, an element for each block
+	crew
+
+	mu       sync.Mutex // guards the walk's progress, and the rest
+	partials [][]byte   // for each of Kernel.partials, an element for each block
 	tallies  []int
 	failure  *Failure
 }
@@ -76,7 +76,7 @@ func (r *run) execute() (*Failure, error) {
 	if r.alone {
 		r.work(lead)
 	} else {
-		r.workTogether(workers)
+		r.workWith(workers - 1)
 	}
 	if err := r.ctx.Err(); err != nil {
 		return nil, err
@@ -94,18 +94,6 @@ func (r *run) prepare(workers int) {
 	for i := range r.chains {
 		r.chains[i].reset()
 	}
-}
-
-func (r *run) workTogether(workers int) {
-	r.drawn = make(chan struct{})
-	for range workers - 1 {
-		r.helpers.Go(r.help)
-	}
-	// The scheduler keeps the newest goroutine for this core, and lets others take it only after a sleep.
-	go func() {}()
-	r.work(r.lead)
-	close(r.drawn)
-	r.helpers.Wait()
 }
 
 func (r *run) help() {
