@@ -41,6 +41,7 @@ func keepsBits(in *fusion.Instr) bool {
 func (c *compiler) mapInto(dst reg, d domain, op elem.Op, from elem.Type, args tuple) reg {
 	loop := vec.Map(op, c.typeOf(dst), from)
 	a, b, last := args[0], args[len(args)/2], args[len(args)-1]
+	c.info[dst].overlays = args
 	c.produce(d, dst, args, func(w *worker) {
 		w.call.C = w.regs[last]
 		w.apply(loop, w.over[d].n, w.at(dst), w.regs[a], w.regs[b])

@@ -20,6 +20,7 @@ type registerInfo struct {
 	constant *elem.Scalar // a scalar's value, if it never changes
 	lasting  bool         // keeps its contents from tile to tile
 	short    bool         // has room for a strip, not a tile
+	overlays tuple        // operands that its step may overwrite, if no later one reads them
 	lastUse  int
 }
 
@@ -103,7 +104,6 @@ type layout struct {
 // allocate lets vectors that are never live together share a slot, which keeps a tile in the cache.
 func (rs *registers) allocate() layout {
 	l := layout{info: rs.info, slot: make([]int, len(rs.info))}
-	free, held := map[int][]int{}, map[reg]bool{}
 	for r, info := range rs.info {
 		switch {
 		case info.width == 0:
@@ -113,13 +113,23 @@ func (rs *registers) allocate() layout {
 			l.slot[r] = l.addSlot(reg(r))
 		}
 	}
+	free, placed, live := map[int][]int{}, map[reg]bool{}, map[reg]bool{}
+	release := func(regs tuple, at int) {
+		for _, r := range regs {
+			if info := rs.info[r]; live[r] && info.lastUse == at {
+				delete(live, r)
+				free[info.width] = append(free[info.width], l.slot[r])
+			}
+		}
+	}
 	for at, uses := range rs.uses {
 		for _, r := range uses {
 			info := rs.info[r]
-			if held[r] || info.width == 0 || info.lasting {
+			if placed[r] || info.width == 0 || info.lasting {
 				continue
 			}
-			held[r] = true
+			placed[r], live[r] = true, true
+			release(info.overlays, at)
 			if slots := free[info.width]; len(slots) > 0 {
 				l.slot[r], free[info.width] = slots[len(slots)-1], slots[:len(slots)-1]
 			} else {
@@ -127,12 +137,7 @@ func (rs *registers) allocate() layout {
 				l.bytesPerPosition += info.width
 			}
 		}
-		for _, r := range uses {
-			if info := rs.info[r]; held[r] && info.lastUse == at {
-				delete(held, r)
-				free[info.width] = append(free[info.width], l.slot[r])
-			}
-		}
+		release(uses, at)
 	}
 	return l
 }
