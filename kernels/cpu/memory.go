@@ -65,11 +65,7 @@ func (c *compiler) load(in *fusion.Instr) reg {
 			return
 		}
 		w.regs[to].Data = w.homes[to]
-		dst := bytesAt(w.at(to), n*from.size)
-		clear(dst)
-		if start > -n && start < from.len {
-			copy(dst[max(-start, 0)*from.size:], bytesAt(from.data, from.len*from.size)[max(start, 0)*from.size:])
-		}
+		vec.MoverOf(from.size).GatherRun(w.at(to), from.data, from.len, start, n)
 	})
 }
 
@@ -85,6 +81,9 @@ func (c *compiler) indices(in *fusion.Instr) (r reg, narrow bool) {
 const costOfStrayAccess = 48
 
 func (c *compiler) gather(in *fusion.Instr) reg {
+	if shift := c.shiftPerPiece(in.Args[0]); shift != nil {
+		return c.gatherRuns(in, shift)
+	}
 	d := c.domainOf(in)
 	at, narrow := c.indices(in.Args[0])
 	if d.phase() == eachTile {

@@ -54,9 +54,7 @@ func (c *compiler) hoist(in *fusion.Instr) *fusion.Instr {
 	moved := *in
 	moved.Scope, moved.Mask, moved.Args = inPieces, nil, slices.Clone(in.Args)
 	for i, a := range in.Args {
-		if a.Scope != fusion.InUniform {
-			moved.Args[i] = c.perPiece(a)
-		}
+		moved.Args[i] = c.operandPerPiece(a)
 	}
 	if slices.Contains(moved.Args, nil) || slices.Equal(moved.Args, in.Args) {
 		return nil
@@ -65,6 +63,44 @@ func (c *compiler) hoist(in *fusion.Instr) *fusion.Instr {
 		moved.Code, moved.Args = fusion.Load, nil
 	}
 	return &moved
+}
+
+// operandPerPiece is perPiece, but returns a uniform instruction as it is.
+func (c *compiler) operandPerPiece(in *fusion.Instr) *fusion.Instr {
+	if in.Scope == fusion.InUniform {
+		return in
+	}
+	return c.perPiece(in)
+}
+
+// shiftPerPiece returns how far in lies past the position, if that depends on the row alone. Otherwise it returns nil.
+func (c *compiler) shiftPerPiece(in *fusion.Instr) *fusion.Instr {
+	if in.Code != fusion.Map || in.Op != elem.Add || in.Scope != fusion.InLanes {
+		return nil
+	}
+	for i, moving := range in.Args {
+		shift := c.operandPerPiece(in.Args[1-i])
+		if shift == nil {
+			continue
+		}
+		if moving.Code == fusion.Position && shift.Scope == inPieces {
+			return shift
+		}
+		if more := c.shiftPerPiece(moving); more != nil {
+			return &fusion.Instr{Code: fusion.Map, Op: elem.Add, Scope: inPieces, Type: in.Type, Args: []*fusion.Instr{more, shift}}
+		}
+	}
+	return nil
+}
+
+// gatherRuns compiles a Gather that reads a run of elements for each piece, with no vector of indices.
+func (c *compiler) gatherRuns(in, shiftPerPiece *fusion.Instr) reg {
+	shifts := c.value(shiftPerPiece)
+	return c.reader(in, c.vector(in.Type), tuple{shifts}, func(w *worker, to reg, from *span) {
+		if t, over := &w.tile, w.over[lanes]; over.n > 0 {
+			vec.MoverOf(from.size).GatherRuns(w.at(to), from.data, from.len, over.start, elements[int64](w, shifts, t.pieces), t.ends)
+		}
+	})
 }
 
 // spread gives each position the value of its piece.

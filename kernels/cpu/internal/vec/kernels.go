@@ -16,6 +16,7 @@ type kernels struct {
 	compressFor map[key]compressKernel
 	sumWhereFor map[key]sumWhereKernel
 	spreadFor   map[key]spreadKernel
+	runsFor     map[key]runsKernel
 	reverseFor  map[key]reverseKernel
 	gatherFor   map[key]gatherKernel // by the elements' type and the indices'
 	positions   compressKernel
@@ -58,6 +59,12 @@ type (
 		run   func(dst, values *byte, ends *int32, rows int)
 		lanes int
 	}
+	// runsKernel needs what a spreadKernel does. It stops at the first row with a round that would
+	// not start between 0 and last in src, and returns the rows that are left.
+	runsKernel struct {
+		run   func(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+		lanes int
+	}
 	// reverseKernel needs at least one round, and takes the start of the source's last.
 	reverseKernel struct {
 		run   func(dst, last *byte, rounds int)
@@ -81,6 +88,7 @@ func newKernels(sets ...func(*kernels)) *kernels {
 		mapFor: map[key]mapKernel{}, reduceFor: map[key]reduceKernel{}, findFor: map[key]findKernel{},
 		scanFor: map[key]scanKernel{}, compressFor: map[key]compressKernel{}, sumWhereFor: map[key]sumWhereKernel{},
 		spreadFor: map[key]spreadKernel{}, gatherFor: map[key]gatherKernel{}, reverseFor: map[key]reverseKernel{},
+		runsFor: map[key]runsKernel{},
 	}
 	for _, add := range sets {
 		add(s)

@@ -217,6 +217,30 @@ func TestQuotientsAgree(t *testing.T) {
 	})
 }
 
+func TestRunsAreGatheredAsTheirIndicesAre(t *testing.T) {
+	const start = 1 << 20
+	for _, typ := range []elem.Type{elem.I8, elem.I16, elem.I32, elem.I64, elem.I128} {
+		for level, s := range everySet {
+			for _, n := range lengths {
+				r, move := newRandom(n), s.movers()[typ.Size()]
+				src, ends := r.values(typ, n, 9), r.ends(500, 70)
+				var shifts, at []int64
+				for _, end := range ends {
+					shift := r.Int64N(int64(n)+80) - 60 - start - int64(len(at)) + r.Int64N(9)/8<<63
+					for len(at) < int(end) {
+						at = append(at, start+int64(len(at))+shift)
+					}
+					shifts = append(shifts, shift)
+				}
+				want, got := r.values(typ, len(at), 9), r.values(typ, len(at)+Width, 9)
+				move.Gather(pointer(want), pointer(src), n, at)
+				move.GatherRuns(pointer(got), pointer(src), n, start, shifts, ends)
+				require.Equal(t, scalars(want)[:len(at)], scalars(got)[:len(at)], "%d of %v, on instruction set %d", n, typ, level)
+			}
+		}
+	}
+}
+
 func TestMovesAgree(t *testing.T) {
 	for _, typ := range []elem.Type{elem.I32, elem.I64} {
 		sameOnEverySet(t, "gather", func(s *kernels, r random, n int) []elem.Scalar {

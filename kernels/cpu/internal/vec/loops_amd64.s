@@ -6489,28 +6489,28 @@ GLOBL word101010101010100<>(SB), RODATA|NOPTR, $8
 // func spreadI32AVX2(dst *byte, values *byte, ends *int32, rows int)
 // Requires: AVX
 TEXT ·spreadI32AVX2(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ values+8(FP), CX
-	MOVQ ends+16(FP), DX
-	MOVQ $0x00000000, BX
-	MOVQ rows+24(FP), SI
+	MOVQ values+8(FP), AX
+	MOVQ rows+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ dst+0(FP), BX
+	MOVQ ends+16(FP), SI
 
 loop:
-	VPBROADCASTD (CX), Y0
-	MOVLQSX      (DX), DI
+	VPBROADCASTD (AX), Y0
+	ADDQ         $0x00000004, AX
+	MOVLQSX      (SI), DI
 
 round:
-	VMOVUPS Y0, (AX)(BX*4)
-	VMOVUPS Y0, 32(AX)(BX*4)
-	VMOVUPS Y0, 64(AX)(BX*4)
-	VMOVUPS Y0, 96(AX)(BX*4)
-	ADDQ    $0x00000020, BX
-	CMPQ    BX, DI
+	VMOVUPS Y0, (BX)(DX*4)
+	VMOVUPS Y0, 32(BX)(DX*4)
+	VMOVUPS Y0, 64(BX)(DX*4)
+	VMOVUPS Y0, 96(BX)(DX*4)
+	ADDQ    $0x00000020, DX
+	CMPQ    DX, DI
 	JLT     round
-	MOVQ    DI, BX
-	ADDQ    $0x00000004, CX
-	ADDQ    $0x00000004, DX
-	DECQ    SI
+	MOVQ    DI, DX
+	ADDQ    $0x00000004, SI
+	DECQ    CX
 	JNZ     loop
 	VZEROUPPER
 	RET
@@ -6539,32 +6539,32 @@ GLOBL word1020304050607<>(SB), RODATA|NOPTR, $8
 // func spreadI64AVX2(dst *byte, values *byte, ends *int32, rows int)
 // Requires: AVX
 TEXT ·spreadI64AVX2(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ values+8(FP), CX
-	MOVQ ends+16(FP), DX
-	MOVQ $0x00000000, BX
-	MOVQ rows+24(FP), SI
+	MOVQ values+8(FP), AX
+	MOVQ rows+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ dst+0(FP), BX
+	MOVQ ends+16(FP), SI
 
 loop:
-	VPBROADCASTQ (CX), Y0
-	MOVLQSX      (DX), DI
+	VPBROADCASTQ (AX), Y0
+	ADDQ         $0x00000008, AX
+	MOVLQSX      (SI), DI
 
 round:
-	VMOVUPS Y0, (AX)(BX*8)
-	VMOVUPS Y0, 32(AX)(BX*8)
-	VMOVUPS Y0, 64(AX)(BX*8)
-	VMOVUPS Y0, 96(AX)(BX*8)
-	VMOVUPS Y0, 128(AX)(BX*8)
-	VMOVUPS Y0, 160(AX)(BX*8)
-	VMOVUPS Y0, 192(AX)(BX*8)
-	VMOVUPS Y0, 224(AX)(BX*8)
-	ADDQ    $0x00000020, BX
-	CMPQ    BX, DI
+	VMOVUPS Y0, (BX)(DX*8)
+	VMOVUPS Y0, 32(BX)(DX*8)
+	VMOVUPS Y0, 64(BX)(DX*8)
+	VMOVUPS Y0, 96(BX)(DX*8)
+	VMOVUPS Y0, 128(BX)(DX*8)
+	VMOVUPS Y0, 160(BX)(DX*8)
+	VMOVUPS Y0, 192(BX)(DX*8)
+	VMOVUPS Y0, 224(BX)(DX*8)
+	ADDQ    $0x00000020, DX
+	CMPQ    DX, DI
 	JLT     round
-	MOVQ    DI, BX
-	ADDQ    $0x00000008, CX
-	ADDQ    $0x00000004, DX
-	DECQ    SI
+	MOVQ    DI, DX
+	ADDQ    $0x00000004, SI
+	DECQ    CX
 	JNZ     loop
 	VZEROUPPER
 	RET
@@ -6589,6 +6589,176 @@ loop:
 
 DATA word100030205040706<>+0(SB)/8, $0x0100030205040706
 GLOBL word100030205040706<>(SB), RODATA|NOPTR, $8
+
+// func runsI8AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
+// Requires: AVX
+TEXT ·runsI8AVX2(SB), NOSPLIT, $0-72
+	MOVQ src+8(FP), AX
+	MOVQ shifts+16(FP), CX
+	MOVQ start+48(FP), DX
+	MOVQ last+56(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ from+40(FP), DI
+	MOVQ dst+0(FP), R8
+	MOVQ ends+24(FP), R9
+
+loop:
+	MOVQ    (CX), R10
+	ADDQ    DX, R10
+	ADDQ    $0x00000008, CX
+	MOVLQSX (R9), R12
+
+round:
+	LEAQ    (R10)(DI*1), R11
+	CMPQ    R11, BX
+	JHI     done
+	VMOVUPS (AX)(R11*1), Y0
+	VMOVUPS Y0, (R8)(DI*1)
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, R12
+	JLT     round
+	MOVQ    R12, DI
+	ADDQ    $0x00000004, R9
+	DECQ    SI
+	JNZ     loop
+
+done:
+	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func runsI16AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
+// Requires: AVX
+TEXT ·runsI16AVX2(SB), NOSPLIT, $0-72
+	MOVQ src+8(FP), AX
+	MOVQ shifts+16(FP), CX
+	MOVQ start+48(FP), DX
+	MOVQ last+56(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ from+40(FP), DI
+	MOVQ dst+0(FP), R8
+	MOVQ ends+24(FP), R9
+
+loop:
+	MOVQ    (CX), R10
+	ADDQ    DX, R10
+	ADDQ    $0x00000008, CX
+	MOVLQSX (R9), R12
+
+round:
+	LEAQ    (R10)(DI*1), R11
+	CMPQ    R11, BX
+	JHI     done
+	VMOVUPS (AX)(R11*2), Y0
+	VMOVUPS Y0, (R8)(DI*2)
+	VMOVUPS 32(AX)(R11*2), Y0
+	VMOVUPS Y0, 32(R8)(DI*2)
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, R12
+	JLT     round
+	MOVQ    R12, DI
+	ADDQ    $0x00000004, R9
+	DECQ    SI
+	JNZ     loop
+
+done:
+	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func runsI32AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
+// Requires: AVX
+TEXT ·runsI32AVX2(SB), NOSPLIT, $0-72
+	MOVQ src+8(FP), AX
+	MOVQ shifts+16(FP), CX
+	MOVQ start+48(FP), DX
+	MOVQ last+56(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ from+40(FP), DI
+	MOVQ dst+0(FP), R8
+	MOVQ ends+24(FP), R9
+
+loop:
+	MOVQ    (CX), R10
+	ADDQ    DX, R10
+	ADDQ    $0x00000008, CX
+	MOVLQSX (R9), R12
+
+round:
+	LEAQ    (R10)(DI*1), R11
+	CMPQ    R11, BX
+	JHI     done
+	VMOVUPS (AX)(R11*4), Y0
+	VMOVUPS Y0, (R8)(DI*4)
+	VMOVUPS 32(AX)(R11*4), Y0
+	VMOVUPS Y0, 32(R8)(DI*4)
+	VMOVUPS 64(AX)(R11*4), Y0
+	VMOVUPS Y0, 64(R8)(DI*4)
+	VMOVUPS 96(AX)(R11*4), Y0
+	VMOVUPS Y0, 96(R8)(DI*4)
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, R12
+	JLT     round
+	MOVQ    R12, DI
+	ADDQ    $0x00000004, R9
+	DECQ    SI
+	JNZ     loop
+
+done:
+	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func runsI64AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
+// Requires: AVX
+TEXT ·runsI64AVX2(SB), NOSPLIT, $0-72
+	MOVQ src+8(FP), AX
+	MOVQ shifts+16(FP), CX
+	MOVQ start+48(FP), DX
+	MOVQ last+56(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ from+40(FP), DI
+	MOVQ dst+0(FP), R8
+	MOVQ ends+24(FP), R9
+
+loop:
+	MOVQ    (CX), R10
+	ADDQ    DX, R10
+	ADDQ    $0x00000008, CX
+	MOVLQSX (R9), R12
+
+round:
+	LEAQ    (R10)(DI*1), R11
+	CMPQ    R11, BX
+	JHI     done
+	VMOVUPS (AX)(R11*8), Y0
+	VMOVUPS Y0, (R8)(DI*8)
+	VMOVUPS 32(AX)(R11*8), Y0
+	VMOVUPS Y0, 32(R8)(DI*8)
+	VMOVUPS 64(AX)(R11*8), Y0
+	VMOVUPS Y0, 64(R8)(DI*8)
+	VMOVUPS 96(AX)(R11*8), Y0
+	VMOVUPS Y0, 96(R8)(DI*8)
+	VMOVUPS 128(AX)(R11*8), Y0
+	VMOVUPS Y0, 128(R8)(DI*8)
+	VMOVUPS 160(AX)(R11*8), Y0
+	VMOVUPS Y0, 160(R8)(DI*8)
+	VMOVUPS 192(AX)(R11*8), Y0
+	VMOVUPS Y0, 192(R8)(DI*8)
+	VMOVUPS 224(AX)(R11*8), Y0
+	VMOVUPS Y0, 224(R8)(DI*8)
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, R12
+	JLT     round
+	MOVQ    R12, DI
+	ADDQ    $0x00000004, R9
+	DECQ    SI
+	JNZ     loop
+
+done:
+	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
 
 // func addI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
 // Requires: AVX
@@ -11603,26 +11773,26 @@ loop:
 // func spreadI32AVX512(dst *byte, values *byte, ends *int32, rows int)
 // Requires: AVX
 TEXT ·spreadI32AVX512(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ values+8(FP), CX
-	MOVQ ends+16(FP), DX
-	MOVQ $0x00000000, BX
-	MOVQ rows+24(FP), SI
+	MOVQ values+8(FP), AX
+	MOVQ rows+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ dst+0(FP), BX
+	MOVQ ends+16(FP), SI
 
 loop:
-	VPBROADCASTD (CX), Z0
-	MOVLQSX      (DX), DI
+	VPBROADCASTD (AX), Z0
+	ADDQ         $0x00000004, AX
+	MOVLQSX      (SI), DI
 
 round:
-	VMOVUPS Z0, (AX)(BX*4)
-	VMOVUPS Z0, 64(AX)(BX*4)
-	ADDQ    $0x00000020, BX
-	CMPQ    BX, DI
+	VMOVUPS Z0, (BX)(DX*4)
+	VMOVUPS Z0, 64(BX)(DX*4)
+	ADDQ    $0x00000020, DX
+	CMPQ    DX, DI
 	JLT     round
-	MOVQ    DI, BX
-	ADDQ    $0x00000004, CX
-	ADDQ    $0x00000004, DX
-	DECQ    SI
+	MOVQ    DI, DX
+	ADDQ    $0x00000004, SI
+	DECQ    CX
 	JNZ     loop
 	VZEROUPPER
 	RET
@@ -11676,28 +11846,28 @@ loop:
 // func spreadI64AVX512(dst *byte, values *byte, ends *int32, rows int)
 // Requires: AVX
 TEXT ·spreadI64AVX512(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ values+8(FP), CX
-	MOVQ ends+16(FP), DX
-	MOVQ $0x00000000, BX
-	MOVQ rows+24(FP), SI
+	MOVQ values+8(FP), AX
+	MOVQ rows+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ dst+0(FP), BX
+	MOVQ ends+16(FP), SI
 
 loop:
-	VPBROADCASTQ (CX), Z0
-	MOVLQSX      (DX), DI
+	VPBROADCASTQ (AX), Z0
+	ADDQ         $0x00000008, AX
+	MOVLQSX      (SI), DI
 
 round:
-	VMOVUPS Z0, (AX)(BX*8)
-	VMOVUPS Z0, 64(AX)(BX*8)
-	VMOVUPS Z0, 128(AX)(BX*8)
-	VMOVUPS Z0, 192(AX)(BX*8)
-	ADDQ    $0x00000020, BX
-	CMPQ    BX, DI
+	VMOVUPS Z0, (BX)(DX*8)
+	VMOVUPS Z0, 64(BX)(DX*8)
+	VMOVUPS Z0, 128(BX)(DX*8)
+	VMOVUPS Z0, 192(BX)(DX*8)
+	ADDQ    $0x00000020, DX
+	CMPQ    DX, DI
 	JLT     round
-	MOVQ    DI, BX
-	ADDQ    $0x00000008, CX
-	ADDQ    $0x00000004, DX
-	DECQ    SI
+	MOVQ    DI, DX
+	ADDQ    $0x00000004, SI
+	DECQ    CX
 	JNZ     loop
 	VZEROUPPER
 	RET

@@ -13,6 +13,10 @@ type Mover interface {
 	Gather(dst, src unsafe.Pointer, n int, at []int64)
 	// Gather32 is Gather for narrow indices.
 	Gather32(dst, src unsafe.Pointer, n int, at []int32)
+	// GatherRun is Gather for count indices that rise by one from start.
+	GatherRun(dst, src unsafe.Pointer, n, start, count int)
+	// GatherRuns is Gather for the indices start + i + shifts[row of i], with rows and dst as in Spread.
+	GatherRuns(dst, src unsafe.Pointer, n, start int, shifts []int64, ends []int32)
 	// Scatter sets dst[at[i]] to src[i], if that is among the first n.
 	Scatter(dst, src unsafe.Pointer, n int, at []int64)
 	// Compress copies the elements where mask is true, of which there are n.
@@ -41,14 +45,16 @@ func MoverOf(size int) Mover { return movers[size] }
 type mover[T any] struct {
 	compress           compressKernel
 	spread             spreadKernel
+	runs               runsKernel
 	reverse            reverseKernel
 	gather32, gather64 gatherKernel
 }
 
 func newMover[T elem.Native](s *kernels) Mover {
 	t := elem.TypeOf[T]()
+	plain := key{elem.Cast, t, t}
 	return &mover[T]{
-		s.compressFor[key{elem.Where, t, t}], s.spreadFor[key{elem.Cast, t, t}], s.reverseFor[key{elem.Cast, t, t}],
+		s.compressFor[key{elem.Where, t, t}], s.spreadFor[plain], s.runsFor[plain], s.reverseFor[plain],
 		s.gatherFor[key{elem.Cast, t, elem.I32}], s.gatherFor[key{elem.Cast, t, elem.I64}],
 	}
 }
@@ -73,6 +79,40 @@ func gather[T any, I int32 | int64](kernel gatherKernel, dst, src []T, at []I) {
 			x = src[uint64(index)]
 		}
 		dst[i] = x
+	}
+}
+
+func (*mover[T]) GatherRun(dst, src unsafe.Pointer, n, start, count int) {
+	gatherRun(slice[T](dst, count), slice[T](src, n), int64(start))
+}
+
+func gatherRun[T any](dst, src []T, start int64) {
+	if start <= -int64(len(dst)) || start >= int64(len(src)) {
+		clear(dst)
+		return
+	}
+	if start < 0 {
+		clear(dst[:-start])
+		dst, start = dst[-start:], 0
+	}
+	clear(dst[copy(dst, src[start:]):])
+}
+
+func (m *mover[T]) GatherRuns(dst, src unsafe.Pointer, n, start int, shifts []int64, ends []int32) {
+	to, values := slice[T](dst, int(ends[len(ends)-1])), slice[T](src, n)
+	from := func(row int) int {
+		if row == 0 {
+			return 0
+		}
+		return int(ends[row-1])
+	}
+	for row := 0; row < len(ends); row++ {
+		if k := m.runs; k.run != nil && n >= k.lanes {
+			row = len(ends) - k.run((*byte)(dst), (*byte)(src), &shifts[row], &ends[row], len(ends)-row, from(row), start, n-k.lanes)
+		}
+		if row < len(ends) {
+			gatherRun(to[from(row):ends[row]], values, int64(start+from(row))+shifts[row])
+		}
 	}
 }
 

@@ -220,6 +220,10 @@ func (s *kernels) addAVX2() {
 	s.reverseFor[key{elem.Cast, elem.I32, elem.I32}] = reverseKernel{reverseI32AVX2, 8}
 	s.spreadFor[key{elem.Cast, elem.I64, elem.I64}] = spreadKernel{spreadI64AVX2, 32}
 	s.reverseFor[key{elem.Cast, elem.I64, elem.I64}] = reverseKernel{reverseI64AVX2, 4}
+	s.runsFor[key{elem.Cast, elem.I8, elem.I8}] = runsKernel{runsI8AVX2, 32}
+	s.runsFor[key{elem.Cast, elem.I16, elem.I16}] = runsKernel{runsI16AVX2, 32}
+	s.runsFor[key{elem.Cast, elem.I32, elem.I32}] = runsKernel{runsI32AVX2, 32}
+	s.runsFor[key{elem.Cast, elem.I64, elem.I64}] = runsKernel{runsI64AVX2, 32}
 }
 
 func (s *kernels) addAVX512() {
@@ -584,6 +588,10 @@ func spreadI32AVX2(dst, values *byte, ends *int32, rows int)
 func reverseI32AVX2(dst, last *byte, rounds int)
 func spreadI64AVX2(dst, values *byte, ends *int32, rows int)
 func reverseI64AVX2(dst, last *byte, rounds int)
+func runsI8AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func runsI16AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func runsI32AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func runsI64AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
 func addI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func subI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
 func mulI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)

@@ -35,6 +35,7 @@ var signatures = map[string]string{
 	"compress": "(dst, src, mask *byte, room int, start int64) (read, written int)",
 	"sumWhere": "(dst, src, mask *byte, rounds int)",
 	"spread":   "(dst, values *byte, ends *int32, rows int)",
+	"runs":     "(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)",
 	"reverse":  "(dst, last *byte, rounds int)",
 	"gather":   "(dst, src, at *byte, n, rounds int)",
 	"count":    "(dst, mask *byte, rounds int, start int64) (next int64)",

@@ -15,28 +15,71 @@ func (s *isa) moves() {
 			s.reverse(t)
 		}
 	}
+	if !s.is512() {
+		for _, t := range signed {
+			s.runs(t)
+		}
+	}
 }
 
-// spread writes past the end of each row, so that the loop over a short one has a single round.
+// fillLanes is the round of a loop that fills rows. It writes past the end of each, so that a short one takes a single round.
+const fillLanes = 32
+
+// round returns the vector that lies some bytes into a round. It is called for each in order.
+type round func(offset int) register
+
+// fillRows emits such a loop, which counts rows down and from up. Each row starts with begin.
+func (s *isa) fillRows(t kind, rows, from register, begin func() round) {
+	dst, ends := param("dst"), param("ends")
+	repeat(rows, func() {
+		vectorAt, end := begin(), op("MOVLQSX", at(ends)).into(build.GP64())
+		build.Label("round")
+		for offset := 0; offset < fillLanes*t.size; offset += s.bytes {
+			store(vectorAt(offset), indexed(dst, from, t.size).Offset(offset), s.bytes)
+		}
+		advance(from, fillLanes)
+		build.CMPQ(from, end)
+		build.JLT(operand.LabelRef("round"))
+		build.MOVQ(end, from)
+		advance(ends, 4)
+	})
+}
+
 func (s *isa) spread(t kind) {
-	const lanes = 32
 	function := s.function("spread", "spread"+t.name, func() {
-		dst, values, ends, from := param("dst"), param("values"), param("ends"), copyOf(operand.U32(0))
-		repeat(param("rows"), func() {
-			value, end := op("VPBROADCAST"+t.letter(), at(values)).into(vector(s.bytes)), op("MOVLQSX", at(ends)).into(build.GP64())
-			build.Label("round")
-			for offset := 0; offset < lanes*t.size; offset += s.bytes {
-				store(value, indexed(dst, from, t.size).Offset(offset), s.bytes)
-			}
-			advance(from, lanes)
-			build.CMPQ(from, end)
-			build.JLT(operand.LabelRef("round"))
-			build.MOVQ(end, from)
+		values := param("values")
+		s.fillRows(t, param("rows"), copyOf(operand.U32(0)), func() round {
+			value := op("VPBROADCAST"+t.letter(), at(values)).into(vector(s.bytes))
 			advance(values, t.size)
-			advance(ends, 4)
+			return func(int) register { return value }
 		})
 	})
-	s.list("spread", function, "Cast", t, t, lanes)
+	s.list("spread", function, "Cast", t, t, fillLanes)
+}
+
+// runs compares the place of each round with the last allowed as unsigned numbers.
+func (s *isa) runs(t kind) {
+	function := s.function("runs", "runs"+t.name, func() {
+		src, shifts, start, last := param("src"), param("shifts"), param("start"), param("last")
+		rows, from := param("rows"), param("from")
+		s.fillRows(t, rows, from, func() round {
+			shift := copyOf(at(shifts))
+			build.ADDQ(start, shift)
+			advance(shifts, 8)
+			place := build.GP64()
+			return func(offset int) register {
+				if offset == 0 {
+					build.LEAQ(indexed(shift, from, 1), place)
+					build.CMPQ(place, last)
+					build.JHI(operand.LabelRef("done"))
+				}
+				return load(indexed(src, place, t.size).Offset(offset), s.bytes)
+			}
+		})
+		build.Label("done")
+		build.Store(rows, build.Return("left"))
+	})
+	s.list("runs", function, "Cast", t, t, fillLanes)
 }
 
 // gather compares indices with n as unsigned numbers of their own size.
