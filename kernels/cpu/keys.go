@@ -31,11 +31,13 @@ func (c *compiler) accumulate(in *fusion.Instr) {
 	if in.Index > 0 {
 		c.emit(before, nil, func(w *worker) { clear(w.run.buffers[buffer].words()) })
 	}
-	at, value := c.targets(in), c.value(in.Args[1])
+	index := binIndexType(in)
+	at, value := c.targets(in, index), c.value(in.Args[1])
+	private, shared := vec.BinnersOf(index)
 	c.cost += costOfStrayAccess
 	c.emit(lanes, tuple{at, value}, func(w *worker) {
 		bins, n := w.run.buffers[buffer].words(), w.over[lanes].n
-		update, values := vec.Accumulate, elements[uint64](w, value, 1)
+		update, values := private, elements[uint64](w, value, 1)
 		if in.Args[1].Scope == fusion.InLanes {
 			values = elements[uint64](w, value, n)
 		}
@@ -44,10 +46,22 @@ func (c *compiler) accumulate(in *fusion.Instr) {
 		case len(bins) <= mostPrivateBins:
 			bins = w.bins[id].standIn(bins, greatest)
 		default:
-			update = vec.AccumulateShared
+			update = shared
 		}
-		update(bins, elements[int64](w, at, n), values, greatest)
+		update(bins, w.at(at), n, values, greatest)
 	})
+}
+
+// binIndexType returns the narrowest type that a Binner takes and that holds the targets of in.
+func binIndexType(in *fusion.Instr) elem.Type {
+	switch t := in.Args[0].Type; {
+	case t == elem.U8 && in.Mask == nil:
+		return t
+	case t == elem.I32 || t.Size() < 4:
+		return elem.I32
+	default:
+		return elem.I64
+	}
 }
 
 // standIn returns the worker's own copy of the shared bins.

@@ -167,22 +167,22 @@ func (c *compiler) store(in *fusion.Instr) {
 	})
 }
 
-// targets returns the I64 places that in writes to, and -1 outside its mask.
-func (c *compiler) targets(in *fusion.Instr) reg {
+// targets returns the places that in writes to as type t, and -1 outside its mask.
+func (c *compiler) targets(in *fusion.Instr, t elem.Type) reg {
 	d, at := c.domainOf(in), c.value(in.Args[0])
-	if in.Args[0].Type.Size() != 8 {
-		at = c.cast(d, at, elem.I64, in.Args[0].Type)
+	if from := in.Args[0].Type; from.Size() != t.Size() {
+		at = c.cast(d, at, t, from)
 	}
 	if in.Mask != nil {
-		args := tuple{c.value(in.Mask), at, c.constant(elem.Int(elem.I64, -1))}
-		at = c.mapInto(c.vector(elem.I64), d, elem.Where, elem.I64, args)
+		args := tuple{c.value(in.Mask), at, c.constant(elem.Int(t, -1))}
+		at = c.mapInto(c.vector(t), d, elem.Where, t, args)
 	}
 	return at
 }
 
 func (c *compiler) storeAt(in *fusion.Instr) {
 	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
-	at, value := c.targets(in), c.value(in.Args[1])
+	at, value := c.targets(in, elem.I64), c.value(in.Args[1])
 	move := vec.MoverOf(in.Buffer.Type.Size())
 	c.cost += costOfStrayAccess
 	c.emit(d, tuple{at, value}, func(w *worker) {

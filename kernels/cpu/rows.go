@@ -96,6 +96,7 @@ func (c *compiler) shiftPerPiece(in *fusion.Instr) *fusion.Instr {
 // gatherRuns compiles a Gather that reads a run of elements for each piece, with no vector of indices.
 func (c *compiler) gatherRuns(in, shiftPerPiece *fusion.Instr) reg {
 	shifts := c.value(shiftPerPiece)
+	c.cost += 4 * in.Type.Size()
 	return c.reader(in, c.vector(in.Type), tuple{shifts}, func(w *worker, to reg, from *span) {
 		if t, over := &w.tile, w.over[lanes]; over.n > 0 {
 			vec.MoverOf(from.size).GatherRuns(w.at(to), from.data, from.len, over.start, elements[int64](w, shifts, t.pieces), t.ends)

@@ -8,17 +8,32 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// Accumulate adds each value to its bin, or with greatest keeps the greater. It skips the values whose
-// bin is out of range. The values are one for all if there is only one.
-func Accumulate(bins []uint64, at []int64, values []uint64, greatest bool) {
+// Binner combines values into bins: it adds each to its bin, or with greatest keeps the greater. It skips
+// those whose bin is out of range. There are n indices, and the values are one for all if there is only one.
+type Binner func(bins []uint64, at unsafe.Pointer, n int, values []uint64, greatest bool)
+
+// BinnersOf returns a Binner for indices of type t, which is U8, I32 or of 8 bytes, and one for bins
+// that other goroutines update too.
+func BinnersOf(t elem.Type) (private, shared Binner) {
+	switch t {
+	case elem.U8:
+		return accumulate[uint8], accumulateShared[uint8]
+	case elem.I32:
+		return accumulate[int32], accumulateShared[int32]
+	default:
+		return accumulate[int64], accumulateShared[int64]
+	}
+}
+
+func accumulate[I number](bins []uint64, at unsafe.Pointer, n int, values []uint64, greatest bool) {
 	if len(values) == 1 && !greatest {
-		count(bins, at, values[0])
+		count(bins, slice[I](at, n), values[0])
 		return
 	}
 	step := min(len(values)-1, 1)
-	for i, bin := range at {
-		switch {
-		case uint64(bin) >= uint64(len(bins)):
+	for i, index := range slice[I](at, n) {
+		switch bin := uint64(index); {
+		case bin >= uint64(len(bins)):
 		case greatest:
 			bins[bin] = max(bins[bin], values[i*step])
 		default:
@@ -27,20 +42,29 @@ func Accumulate(bins []uint64, at []int64, values []uint64, greatest bool) {
 	}
 }
 
-func count(bins []uint64, at []int64, weight uint64) {
-	for _, bin := range at {
-		if uint64(bin) < uint64(len(bins)) {
-			bins[uint64(bin)] += weight
+// count takes four at a time, since the loop's own branch costs as much as one of them.
+func count[I number](bins []uint64, at []I, weight uint64) {
+	add := func(index I) {
+		if bin := uint64(index); bin < uint64(len(bins)) {
+			bins[bin] += weight
 		}
+	}
+	for ; len(at) >= 4; at = at[4:] {
+		add(at[0])
+		add(at[1])
+		add(at[2])
+		add(at[3])
+	}
+	for _, index := range at {
+		add(index)
 	}
 }
 
-// AccumulateShared is [Accumulate] for bins that other goroutines update too.
-func AccumulateShared(bins []uint64, at []int64, values []uint64, greatest bool) {
+func accumulateShared[I number](bins []uint64, at unsafe.Pointer, n int, values []uint64, greatest bool) {
 	step := min(len(values)-1, 1)
-	for i, bin := range at {
-		switch v := values[i*step]; {
-		case uint64(bin) >= uint64(len(bins)):
+	for i, index := range slice[I](at, n) {
+		switch bin, v := uint64(index), values[i*step]; {
+		case bin >= uint64(len(bins)):
 		case greatest:
 			raise(&bins[bin], v)
 		default:
