@@ -85,21 +85,57 @@ func (l *lowering) histogramRange(lo, hi *ir.Node) (from, to *ir.Node) {
 	return from, to
 }
 
-// binOf returns the Index of the bin that holds each of the floats x, or -1.
+// binOf returns the number of the bin that holds each of the floats x, or -1.
+func (l *lowering) binOf(x, count, lo, hi *ir.Node) *ir.Node {
+	var bin *ir.Node
+	if width, first, ok := binaryGrid(count, lo, hi); ok {
+		bin = l.binOnGrid(x, width, first)
+	} else {
+		bin = l.binByEdge(x, count, lo, hi)
+	}
+	last := l.Cast(bin.Type, l.sub(count, l.Size(1)))
+	inside := l.and(l.Map(elem.Ge, x, l.Cast(x.Type, lo)), l.Map(elem.Le, x, l.Cast(x.Type, hi)))
+	return l.where(inside, l.Map(elem.Min, bin, last), l.Const(elem.Int(bin.Type, -1)))
+}
+
+// binaryGrid reports whether the bins are known to have a width that is a power of two, and edges that
+// are its multiples from first on. Then nothing rounds, even in F32: no edge, and no element over the width.
+func binaryGrid(count, lo, hi *ir.Node) (width, first float64, ok bool) {
+	if count.Kind != ir.Const || lo.Kind != ir.Const || hi.Kind != ir.Const {
+		return 0, 0, false
+	}
+	n, from, to := float64(count.Value.Int()), lo.Value.Float(), hi.Value.Float()
+	width = (to - from) / n
+	first = math.Round(from / width)
+	fraction, exponent := math.Frexp(width)
+	onGrid := fraction == 0.5 && first*width == from && (first+n)*width == to
+	fitsF32 := math.Abs(first)+n <= 1<<24 && -100 < exponent && exponent < 100
+	keepsSign := from >= 0 || width <= 1 // a tiny negative element must not be scaled to zero
+	return width, first, onGrid && fitsF32 && keepsSign
+}
+
+// binOnGrid returns the I32 number of the last edge of a binaryGrid that is not above each of x.
+func (l *lowering) binOnGrid(x *ir.Node, width, first float64) *ir.Node {
+	scaled := l.mul(x, l.Const(elem.Real(x.Type, 1/width)))
+	if first < 0 {
+		scaled = l.Map(elem.Floor, scaled)
+	}
+	return l.sub(l.Cast(I32, scaled), l.Const(elem.Int(I32, int64(first))))
+}
+
+// binByEdge returns the Index of the last edge that is not above each of x.
 //
 // Arithmetic finds the nearest edge, which is safe from rounding. One comparison with that edge, as
 // NumPy works it out, then tells on which side the element lies.
-func (l *lowering) binOf(x, count, lo, hi *ir.Node) *ir.Node {
+func (l *lowering) binByEdge(x, count, lo, hi *ir.Node) *ir.Node {
 	wide := func(v *ir.Node) *ir.Node { return l.Cast(F64, v) }
 	scale := l.Map(elem.Div, wide(count), l.sub(wide(hi), wide(lo)))
 	// Adding this rounds to a whole number and leaves it in the low bits, with no slow conversion.
 	rounder := l.Const(elem.Real(F64, math.Ldexp(1.5, 52)))
-	rounded := l.add(l.mul(l.sub(wide(x), wide(lo)), scale), rounder)
+	rounded := l.Map(elem.Fma, l.sub(wide(x), wide(lo)), scale, rounder)
 	nearest := l.Cast(elem.Index, l.sub(l.Bitcast(I64, rounded), l.Bitcast(I64, rounder)))
 
 	step := l.Map(elem.Div, l.sub(hi, lo), l.Cast(lo.Type, count))
 	edge := l.Cast(x.Type, l.add(l.mul(l.Cast(lo.Type, l.sub(rounded, rounder)), step), lo))
-	bin := l.clamp(l.sub(nearest, l.Cast(elem.Index, l.less(x, edge))), l.Size(0), l.sub(count, l.Size(1)))
-	inside := l.and(l.Map(elem.Ge, x, l.Cast(x.Type, lo)), l.Map(elem.Le, x, l.Cast(x.Type, hi)))
-	return l.where(inside, bin, l.Size(-1))
+	return l.Map(elem.Max, l.sub(nearest, l.Cast(elem.Index, l.less(x, edge))), l.Size(0))
 }

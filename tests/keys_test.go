@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -142,6 +143,20 @@ func TestHistogramsHaveExactEdges(t *testing.T) {
 		}
 		agree(t, p, fewVectors...)
 	})
+}
+
+func TestHistogramsOnABinaryGrid(t *testing.T) {
+	for name, tiny := range map[string]float64{"f32": math.SmallestNonzeroFloat32, "f64": math.SmallestNonzeroFloat64} {
+		besideAnEdge := func(r *rand.Rand, _ reference.Type, _ layout) reference.Number {
+			edge := float64(r.IntN(160)-80) / 8
+			return reference.Number{F: edge + float64(r.IntN(3)-1)*max(math.Abs(edge)*0x1p-20, tiny)}
+		}
+		p := with(input{"x", name + "[n]", rarely(9, edges, besideAnEdge)}).compute(
+			"histogram(x, 64, 0, 8)", "histogram(x, 12, -2, 1)", "histogram(x, 3, 2, 8)", "histogram(x, 7, -8, -1)",
+			"histogram(x, 4, -8, 8)", "histogram(x, 4, 0.5, 4.5)",
+		)
+		t.Run(name, func(t *testing.T) { agree(t, p, fewVectors...) })
+	}
 }
 
 func TestFaultsOfKeys(t *testing.T) {
