@@ -77,7 +77,9 @@ func instantRuns(t testing.TB, sizes ...int) func() {
 		must(prog.Run(context.Background(), exec.BindBuffer("x", inputs[next%len(inputs)]))).Close()
 		next++
 	}
-	once()
+	for range sizes {
+		once()
+	}
 	d.warm = true
 	t.Cleanup(func() { d.warm = false })
 	return once

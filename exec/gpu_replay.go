@@ -2,45 +2,76 @@ package exec
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 
 	"github.com/weft/weft/internal/driver"
 )
 
-// replayer launches a fixed set of nodes as a CUDA graph, and updates only those that have changed.
-type replayer struct {
-	graph driver.Graph
-	held  []driver.Launch // what the graph holds
+// replayer launches a fixed set of nodes as a CUDA graph. Updating a node adds a tenth to a short run,
+// so it keeps two graphs: runs that alternate between two sets of buffers then update none.
+type replayer struct{ latest, earlier heldGraph }
+
+func (r *replayer) launch(nodes []driver.Node, lane *gpuLane) error {
+	if !r.latest.holds(nodes) {
+		r.latest, r.earlier = r.earlier, r.latest
+		if err := r.latest.hold(nodes, lane.driver); err != nil {
+			return err
+		}
+	}
+	lane.queued = true
+	return r.latest.Launch(lane.stream)
 }
 
-func (r *replayer) launch(nodes []driver.Node, lane *gpuLane) (err error) {
-	if r.graph == nil {
-		if r.graph, err = lane.driver.NewGraph(nodes); err != nil {
+func (r *replayer) close() error { return errors.Join(r.latest.close(), r.earlier.close()) }
+
+// heldGraph is a graph, if one has been made, and the launches that it holds.
+type heldGraph struct {
+	driver.Graph
+	held []driver.Launch
+}
+
+func (g *heldGraph) holds(nodes []driver.Node) bool {
+	for i := range g.held {
+		if !sameLaunch(&g.held[i], &nodes[i].Launch) {
+			return false
+		}
+	}
+	return g.Graph != nil
+}
+
+// hold makes the graph, or updates those of its nodes that differ.
+func (g *heldGraph) hold(nodes []driver.Node, d driver.Driver) (err error) {
+	if g.Graph == nil {
+		if g.Graph, err = d.NewGraph(nodes); err != nil {
 			return err
 		}
 		for _, n := range nodes {
 			n.Args = slices.Clone(n.Args)
-			r.held = append(r.held, n.Launch)
+			g.held = append(g.held, n.Launch)
 		}
 	}
 	for i := range nodes {
-		next, held := &nodes[i].Launch, &r.held[i]
-		if next.Function == held.Function && next.Grid == held.Grid && next.Block == held.Block && bytes.Equal(next.Args, held.Args) {
+		next, held := &nodes[i].Launch, &g.held[i]
+		if sameLaunch(next, held) {
 			continue
 		}
-		if err := r.graph.Update(i, *next); err != nil {
+		if err := g.Update(i, *next); err != nil {
 			return err
 		}
 		held.Function, held.Grid, held.Block = next.Function, next.Grid, next.Block
 		held.Args = append(held.Args[:0], next.Args...)
 	}
-	lane.queued = true
-	return r.graph.Launch(lane.stream)
+	return nil
 }
 
-func (r *replayer) close() error {
-	if r.graph == nil {
+func (g *heldGraph) close() error {
+	if g.Graph == nil {
 		return nil
 	}
-	return r.graph.Destroy()
+	return g.Destroy()
+}
+
+func sameLaunch(a, b *driver.Launch) bool {
+	return a.Function == b.Function && a.Grid == b.Grid && a.Block == b.Block && bytes.Equal(a.Args, b.Args)
 }

@@ -46,7 +46,7 @@ func (k *Kernel) Launch(e fusion.Extent, multiprocessors int) Launch {
 		waves := min(1+tiles/(resident*longSweepTurns), 2)
 		l.Blocks = int(min(tiles, max(resident*waves, e.Len>>31)))
 	case isRagged(p):
-		l.Blocks = int(ceilDiv(e.Len+ceilDiv(e.Rows, int64(k.elementWeight)), tile-tileAlignment))
+		l.Blocks = int(ceilDiv(e.Len+ceilDiv(e.Rows, int64(k.elementWeight)), tile-tileAlignment-int64(k.slack)))
 	case p.Reverse:
 		l.Blocks = int(ceilDiv(e.Len+int64(k.vector)-1, tile))
 	default:
@@ -87,7 +87,7 @@ func (k *Kernel) stateBytes(l Launch) int64 {
 		take(blocks*ir.Radix, indexSlot)
 	}
 	if s.scouting {
-		take(blocks+1, indexSlot)
+		take(blocks+1, 2*indexSlot)
 	}
 	return total
 }

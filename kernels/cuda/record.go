@@ -12,22 +12,12 @@ type Record struct {
 	Position int64
 	Values   [2]int64
 
-	done [doneFlags]uint32
+	done uint32
+	_    [3]uint32 // reports follow, and are written 16 bytes at a time
 }
-
-// doneFlags is the most blocks that each signal for themselves.
-const doneFlags = 64
 
 // Done reports whether the kernel that was asked to signal has done so.
-func (r *Record) Done() bool {
-	count := atomic.LoadUint32(&r.done[0])
-	for i := uint32(1); i < count; i++ {
-		if atomic.LoadUint32(&r.done[i]) == 0 {
-			return false
-		}
-	}
-	return count > 0
-}
+func (r *Record) Done() bool { return atomic.LoadUint32(&r.done) != 0 }
 
 // Report is a scalar on its way to the host, in mapped memory that the host zeroes before each run.
 // It can arrive after Record.Done, so each word holds four bytes of it and a flag.

@@ -64,7 +64,7 @@ func (g *generator) beginRowReduction(in *fusion.Instr) {
 		}
 	}
 	g.line("__shared__ Carrying<Op%d>::State parts%[1]d[Warps];", in.ID)
-	g.open("RowReduction %s(op%d, tile, parts%[2]d, [&](int place) {", stageName(in), in.ID)
+	g.open("RowReduction %s(op%d, tile, each, parts%[2]d, [&](int place) {", stageName(in), in.ID)
 	g.byPlace = true
 	for _, v := range staged {
 		g.line("const %s %s = staged%d[place];", typeName(v.Type), v.Name(), v.ID)
@@ -80,10 +80,9 @@ func (g *generator) beginRowReduction(in *fusion.Instr) {
 
 // rowCode writes the program's PerRow for a tile.
 func (g *generator) rowCode() {
-	g.open("for (; each.more(); each.next()) {")
+	g.open("each.runOverAll([&](auto row) {")
 	g.results(g.program.PerRow)
-	g.line("if (!each.hasRow()) continue;")
-	g.line("const idx row = each.row;")
+	g.line("if (!row.leads) return;")
 	g.steps(g.program.PerRow)
-	g.close("}")
+	g.close("});")
 }

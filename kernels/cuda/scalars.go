@@ -81,9 +81,9 @@ func (g *generator) expression(in *fusion.Instr) string {
 		if g.byPlace {
 			return "tile.origin + place"
 		}
-		return ownIndex(in.Scope)
+		return g.ownIndex(in.Scope)
 	case fusion.Load:
-		index := ownIndex(in.Scope)
+		index := g.ownIndex(in.Scope)
 		if len(in.Args) > 0 {
 			index = fmt.Sprintf("idx(wrap(%s) + wrap(%s))", index, g.value(in.Args[0]))
 		}
@@ -111,14 +111,14 @@ func (g *generator) expression(in *fusion.Instr) string {
 	return strings.NewReplacer(operands...).Replace(in.Op.Info().CUDA)
 }
 
-func ownIndex(scope fusion.Scope) string {
+func (g *generator) ownIndex(scope fusion.Scope) string {
 	switch scope {
 	case fusion.InLanes:
 		return "lanes.position(j)"
 	case fusion.InKept:
 		return "kept.rank()"
 	case fusion.InPerRow:
-		return "row"
+		return [...]string{sweep: "sweep.row", tiled: "row.number", columns: "tile.row"}[g.walk]
 	default:
 		return "0"
 	}
@@ -173,7 +173,7 @@ func (g *generator) storeEach(in *fusion.Instr, condition string) {
 		g.storeKept(in)
 		return
 	}
-	index := ownIndex(in.Scope)
+	index := g.ownIndex(in.Scope)
 	if in.Index != 0 {
 		index = fmt.Sprintf("(%s + %d)", index, in.Index)
 	}

@@ -19,12 +19,21 @@ type shape struct {
 	scouting  bool // its first tiles find where the others begin
 	// elementWeight is how many ends of rows make as much work for a ragged tile as one element.
 	elementWeight int
+	slack         int // the lanes that a ragged tile keeps for the start of its first row
 	ahead         int // how many positions further on a tile prefetches, if any
 }
 
 func (s *shape) lanes() int { return s.vector * s.rounds }
 
 func (s *shape) tileSize() int { return s.threads * s.lanes() }
+
+// chooseSlack returns how far a cut may move to leave a row whole. That matters only if rows are scanned or reduced.
+func (s *shape) chooseSlack() int {
+	if !isRagged(s.program) || !slices.ContainsFunc(s.scans, func(in *fusion.Instr) bool { return in.ByRow || s.stagesRows(in) }) {
+		return 0
+	}
+	return s.tileSize() / slackShare
+}
 
 // chooseShape gives each thread as many lanes as its registers and its block's shared memory allow.
 func chooseShape(p *fusion.Program, c Class) *shape {
@@ -46,7 +55,7 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 	}
 	s.vector = min(s.vector, lanes)
 	s.rounds, s.sharedBytes = lanes/s.vector, shared()
-	s.blocksPerMultiprocessor = s.chooseResidency(n)
+	s.blocksPerMultiprocessor, s.slack = s.chooseResidency(n), s.chooseSlack()
 
 	manyTiles := s.walk == tiled && c >= large
 	plainReduction := c >= large && len(s.reductions) == 1 && len(s.bins) == 0

@@ -53,14 +53,14 @@ func (g *generator) declareShape() {
 	if g.program.Reverse {
 		direction = -1
 	}
-	g.line("constexpr int Threads = %d, Vector = %d, Rounds = %d, Direction = %d, ElementWeight = %d;",
-		g.threads, g.vector, g.rounds, direction, g.elementWeight)
+	g.line("constexpr int Threads = %d, Vector = %d, Rounds = %d, Direction = %d, ElementWeight = %d, Slack = %d;",
+		g.threads, g.vector, g.rounds, direction, g.elementWeight, g.slack)
 	g.line("constexpr bool WidePositions = %t, Strided = %t, Scouting = %t, Streaming = %t;",
 		g.class == huge, isStrided(g.program), g.scouting, g.streaming)
 	all := slices.Collect(g.program.All())
 	g.line("constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
 		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())
-	g.line("constexpr int MostOrderSpan = %d, DoneFlags = %d;", ir.MaxOrderSpan, doneFlags)
+	g.line("constexpr int MostOrderSpan = %d;", ir.MaxOrderSpan)
 }
 
 // writesMemory reports whether any of list writes more than a report, and so needs a fence after it.
@@ -82,7 +82,7 @@ func (g *generator) parts() []string {
 	}
 	parts = append(parts, "tile", "lookback", "scan", "compact")
 	if g.program.Rows != nil {
-		parts = append(parts, "rows", "rowreduce")
+		parts = append(parts, "rows", "rowloop", "rowmarks", "rowreduce")
 	}
 	if g.bucket != nil {
 		parts = append(parts, "sort")

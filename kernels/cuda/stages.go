@@ -119,8 +119,10 @@ func (g *generator) resolveScan(in *fusion.Instr, warp int) bool {
 	case g.walk == columns:
 		g.line("%s.resolve(state);", stageName(in))
 	case g.stagesRows(in):
-		g.line("%s.resolve(state, rows);", stageName(in))
+		g.line("%s.resolve(state);", stageName(in))
 		return false
+	case in.ByRow:
+		g.line("%s.resolve(state, tile, %d, !tile.continuesRow());", stageName(in), warp)
 	default:
 		g.line("%s.resolve(state, tile, %d);", stageName(in), warp)
 	}
@@ -193,7 +195,7 @@ func (g *generator) reduced(in *fusion.Instr) string {
 	case !slices.Contains(g.scans, in):
 		return stageName(in) + ".total"
 	case g.stagesRows(in):
-		return stageName(in) + ".of(each.extent)"
+		return stageName(in) + ".of(row)"
 	}
 	return stageName(in) + ".total()"
 }
@@ -201,7 +203,7 @@ func (g *generator) reduced(in *fusion.Instr) string {
 func (g *generator) count(in *fusion.Instr) string {
 	switch {
 	case in.Scope == fusion.InPerRow:
-		return fmt.Sprintf("rowRanks%d.of(%s, tile, each.extent)", in.Args[0].ID, stageName(in.Args[0]))
+		return fmt.Sprintf("rowRanks%d.of(%s, tile, row)", in.Args[0].ID, stageName(in.Args[0]))
 	case g.finalInLastTile:
 		return stageName(in.Args[0]) + ".total()"
 	}

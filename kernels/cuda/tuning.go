@@ -39,6 +39,9 @@ const (
 	// largeElementWeight times the largest tile must fit in the 16 bits that number a tile's rows.
 	largeElementWeight = 4
 
+	// slackShare is the part of a ragged tile that is kept for the start of a row: one in this many lanes.
+	slackShare = 32
+
 	// mostGuardedReductions is the most that leave registers for enough blocks to hide guarded loads.
 	mostGuardedReductions = 8
 

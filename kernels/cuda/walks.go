@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/fusion"
@@ -20,7 +21,6 @@ func (g *generator) sweepBody() {
 	g.close("}")
 	if len(p.PerRow) > 0 {
 		g.open("if (reduceBlocks(sweep.meeting, sweep.team%s) && sweep.leads()) {", g.reductionList(fusion.InPerRow))
-		g.line("const idx row = sweep.row;")
 		g.scalars(p.PerRow)
 		g.close("}")
 	}
@@ -39,7 +39,7 @@ func (g *generator) tiledBody() {
 	}
 	marks := g.declareRowMarks()
 	if p.Rows != nil {
-		g.line("const Tile tile = rows.cut(ticket.take(), length);")
+		g.line("const RowTile tile = rows.cut(ticket.take(), length);")
 	}
 	g.declareReductions()
 
@@ -50,7 +50,7 @@ func (g *generator) tiledBody() {
 		g.loadEarly()
 	}
 	if len(p.PerRow) > 0 {
-		g.line("RowLoop each(rows, tile);")
+		g.line("RowLoop each(rows, tile, tile.endRow, %t);", slices.ContainsFunc(g.scans, g.stagesRows))
 	}
 	if len(marks) > 0 {
 		g.line("markRows(rows, tile, %s);", strings.Join(marks, ", "))
@@ -79,7 +79,6 @@ func (g *generator) columnsBody() {
 	g.laneCode()
 	if len(g.program.PerRow) > 0 {
 		g.open("if (tile.endsRow()) {")
-		g.line("const idx row = tile.row;")
 		g.scalars(g.program.PerRow)
 		g.close("}")
 	}
@@ -113,7 +112,7 @@ func (g *generator) ending(place string) {
 		g.line("finish(a.run);")
 		return
 	case reductions == "":
-		g.open("if (arrivesLast(&a.run.state->finished, gridDim.x)) {")
+		g.open("if (arrivesLast(a.run)) {")
 	default:
 		g.open("if (reduceBlocks(Meeting::wholeGrid(a.run, ticket.take(), %s), Team::wholeBlock()%s)) {", place, reductions)
 	}

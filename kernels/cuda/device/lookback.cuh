@@ -21,6 +21,9 @@ template <class Op> struct Segmented {
 template <class Op, class T> bool isClosed(const Op&, const T&) { return false; }
 template <class Op, class T> bool isClosed(const Segmented<Op>&, const T& state) { return state.closed; }
 
+template <class Op, class T> T closing(const Op&, T state) { return state; }
+template <class Op, class T> T closing(const Segmented<Op>&, T state) { return {state.value, true}; }
+
 // One scan's slots.
 template <class Op> struct LookBack {
   using T = typename Op::State;
@@ -86,10 +89,11 @@ template <class Op> struct LookBack {
   }
 
   // Turns the warps' totals in prefixes[1...] into what comes before each warp and, last, after them all.
-  // For one whole warp, between two barriers.
-  void resolve(Turn turn, T (&prefixes)[Warps + 1]) const {
+  // For one whole warp, between two barriers. A tile that starts afresh has no use for those before it.
+  void resolve(Turn turn, T (&prefixes)[Warps + 1], bool afresh = false) const {
     const T running = scanWarp<Warps>(op, laneId() < Warps ? prefixes[laneId() + 1] : op.identity());
-    const T before = gridDim.x == 1 ? op.identity() : prefix(turn, fromThread(running, Warps - 1));
+    const T before = gridDim.x == 1 || afresh ? op.identity() : prefix(turn, fromThread(running, Warps - 1));
+    if (afresh && laneId() == Warps - 1) publishClosed(turn, closing(op, running));
     if (laneId() < Warps) prefixes[laneId() + 1] = op(before, running);
     if (laneId() == 0) prefixes[0] = before;
   }

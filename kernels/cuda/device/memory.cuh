@@ -57,11 +57,11 @@ struct GivenOffsets {
   idx length() const { return idx(size); }
 
   // Offsets fit in an idx, so a narrow one needs only the low word of either.
-  template <class I> idx read(I at, bool wanted = true) const {
-    if (!wanted || !Span<i32>{words, size}.holds(at)) return 0;
+  idx readWithin(idx at) const {
     if (WidePositions && shift == 1) return __ldg(reinterpret_cast<const i64*>(words) + at);
-    return __ldg(words + (idx(at) << shift));
+    return __ldg(words + (Bits<idx>(at) << shift));
   }
+  template <class I> idx read(I at, bool wanted = true) const { return wanted && Span<i32>{words, size}.holds(at) ? readWithin(at) : 0; }
   template <class I> idx readAny(I at) const { return read(at); }
 
   void prefetch(i64 begin, i64 end) const { Span<i32>{words, size << shift}.prefetch(begin * (1 << shift), end * (1 << shift)); }

@@ -1,5 +1,5 @@
-// A reduction of each row of a tile whose elements lie in shared memory. A short row is folded by
-// one thread and a long one by a warp. If the rows are very long, the warps first fold a part each.
+// A reduction of each row of a tile whose elements lie in shared memory. A short row is folded by its
+// team and a long one by a warp. If some row is very long, the warps first fold a part of the tile each.
 //
 // Only the tile's first row can have begun in another tile. It falls to the first thread, so only
 // the first warp ever waits.
@@ -23,26 +23,29 @@ template <class T> struct Staged {
 
 // Element gives the state of the element at a place in the tile.
 template <class Op, class Element> struct RowReduction {
-  static constexpr int LongestForThread = 48;
+  static constexpr int LongestForThread = 48, LongestForWarp = 2 * WarpSize;
   using Carry = typename Carrying<Op>::State;
   using Across = Segmented<Carrying<Op>>;
 
   Op op;
   Element element;
-  const Tile& tile;
+  const RowTile& tile;
   Carry (&parts)[Warps];  // shared: if hasParts, the fold of each warp's part of the tile
   bool hasParts;
   Carry beforeTile = carrying(op).identity();
 
-  RowReduction(Op op, const Tile& tile, Carry (&parts)[Warps], Element element)
-      : op(op), element(element), tile(tile), parts(parts), hasParts(tile.end - tile.begin >= (tile.endRow - tile.firstRow + 1) * WarpSize) {
+  template <class Rows>
+  RowReduction(Op op, const RowTile& tile, const RowLoop<Rows>& each, Carry (&parts)[Warps], Element element)
+      : op(op), element(element), tile(tile), parts(parts) {
+    const auto isVeryLong = [&](Extent row) { return placeOf(row.end) - placeOf(row.begin) > LongestForWarp; };
+    hasParts = __syncthreads_or(isVeryLong(each.extent) || isVeryLong(each.following) || isVeryLong({tile.endBegin, tile.end}));
     if (!hasParts) return;
-    __syncwarp();
-    const Carry part = byWarp(placeOf(tile.origin + warpId() * WarpSize), placeOf(tile.origin + (warpId() + 1) * WarpSize));
+    const Carry part = byTeam(partBegin(warpId()), partBegin(warpId() + 1), 5);
     if (laneId() == 0) parts[warpId()] = part;
   }
 
   int placeOf(idx position) const { return clamp(position, tile.begin, tile.end) - tile.origin; }
+  int partBegin(int part) const { return placeOf(tile.origin + part * WarpSize); }
 
   Carry byThread(int from, int to) const {
     constexpr int Batch = 4;
@@ -56,44 +59,50 @@ template <class Op, class Element> struct RowReduction {
     return total;
   }
 
-  Carry byWarp(int from, int to) const {
-    const int share = (to - from + 31) / 32 | 1;  // odd, so that the threads read different banks
-    const int first = from + laneId() * share;
-    return fromThread(scanWarp(carrying(op), byThread(first, minimum(first + share, to))), 31);
+  // For a whole warp, in teams of 1 << shift threads. The first of each gets the result.
+  Carry byTeam(int from, int to, int shift) const {
+    const int share = (to - from + (1 << shift) - 1) >> shift | (shift > 0);  // odd, so that they read different banks
+    const int first = from + (laneId() & ((1 << shift) - 1)) * share;
+    Carry total = byThread(first, minimum(first + share, to));
+#pragma unroll 1
+    for (int bit = 1; bit < 1 << shift; bit *= 2) total = carrying(op)(total, fromPartner(total, bit));
+    return total;
   }
 
-  Carry byParts(int from, int to) const {
+  // For a whole warp, whose first thread gets the result.
+  Carry byWarp(int from, int to) const {
     Carry total = carrying(op).identity();
 #pragma unroll 1
     while (from < to) {
-      const int stop = hasParts ? minimum((from / WarpSize + 1) * WarpSize, to) : to;
-      const bool whole = hasParts && from == placeOf(tile.origin + from / WarpSize * WarpSize) && stop == placeOf(tile.origin + (from / WarpSize + 1) * WarpSize);
-      total = carrying(op)(total, whole ? parts[from / WarpSize] : byWarp(from, stop));
+      const int part = from / WarpSize, stop = hasParts ? minimum((part + 1) * WarpSize, to) : to;
+      const bool whole = hasParts && from == partBegin(part) && stop == partBegin(part + 1);
+      total = carrying(op)(total, whole ? parts[part] : byTeam(from, stop, 5));
       from = stop;
     }
     return total;
   }
 
   // Publishes the row that is still open at the tile's end, and learns how the first one began.
-  template <class Rows> void resolve(Arena& state, const Rows& rows) {
+  void resolve(Arena& state) {
     const LookBack<Across> lookBack(Across{carrying(op)}, state);
     if (warpId() != 0 || gridDim.x == 1) return;
-    const idx firstBegins = rows.extent(tile.firstRow).begin, openBegins = rows.extent(tile.endRow).begin;
-    const Carry open = byParts(placeOf(openBegins), placeOf(tile.end));
-    if (firstBegins < tile.begin) beforeTile = lookBack.prefix(tile, {open, tile.endRow > tile.firstRow}).value;
+    const Carry open = byWarp(placeOf(tile.endBegin), placeOf(tile.end));
+    if (tile.continuesRow()) beforeTile = lookBack.prefix(tile, {fromThread(open, 0), tile.endRow > tile.firstRow}).value;
     else if (laneId() == 0) lookBack.publishClosed(tile, {open, true});
   }
 
-  // For a whole warp, with a row for each thread.
-  Carry of(Extent row) const {
+  // For a whole warp. The thread that leads a row gets its result.
+  Carry of(Row row) const {
     const int from = placeOf(row.begin), to = placeOf(row.end);
-    const bool isLong = to - from > LongestForThread;
-    Carry total = byThread(from, isLong ? from : to);
-    for (u32 waiting = ballot(isLong); waiting != 0; waiting &= waiting - 1) {
+    const bool isLong = row.teamShift < 5 ? to - from > LongestForThread << row.teamShift : hasParts;
+    Carry total = byTeam(from, isLong ? from : to, row.teamShift);
+    for (u32 waiting = ballot(isLong && row.leads); waiting != 0; waiting &= waiting - 1) {
       const int thread = __ffs(waiting) - 1;
-      const Carry folded = byParts(fromThread(from, thread), fromThread(to, thread));
+      const Carry folded = fromThread(byWarp(fromThread(from, thread), fromThread(to, thread)), 0);
       if (laneId() == thread) total = folded;
     }
     return row.begin < tile.begin ? carrying(op)(beforeTile, total) : total;
   }
+
+  Carry of(EmptyRow) const { return carrying(op).identity(); }
 };

@@ -12,7 +12,7 @@ struct Record {
   i64 check;
   i64 position;
   i64 values[2];
-  u32 done[DoneFlags];  // each holds how many of them the host must wait for
+  u32 done;
 };
 
 struct Lock {
@@ -83,46 +83,43 @@ struct Ticket {
 
 inline bool isFirstThread() { return blockIdx.x == 0 && threadIdx.x == 0; }
 
-// Whether this block is the last of some to get here. If so, it sees all that they wrote before.
-inline bool arrivesLast(u32* counter, u32 blocks) {
-  __shared__ bool last;
+// Counts this block, and returns whether it is the last of the grid. If so, it sees all that the others
+// wrote before. For one thread, after a barrier.
+inline bool countsLast(u32* counter) {
+  u32 earlier;
+#ifdef __CUDA_ARCH__
+  asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"(counter), "r"(gridDim.x - 1) : "memory");
+#else
+  earlier = atomicInc(counter, gridDim.x - 1);
+#endif
+  return earlier == gridDim.x - 1;
+}
+
+// The same for the whole block.
+inline bool arrivesLast(const Run& run) {
   __syncthreads();
-  if (blocks == 1) return true;
-  if (threadIdx.x == 0) {
-    __threadfence();
-    last = atomicInc(counter, blocks - 1) == blocks - 1;
-    if (last) __threadfence();
-  }
-  __syncthreads();
-  return last;
+  return gridDim.x == 1 || __syncthreads_or(threadIdx.x == 0 && countsLast(&run.state->finished));
 }
 
 // Tells a polling host that the run is over. For one thread, once it has seen all other blocks finish.
 inline void signal(const Run& run) {
   if (!run.signal) return;
   if (WritesMemory && (WritesInFinal || gridDim.x == 1)) __threadfence();  // all else has had its fence
-  run.record->done[0] = 1;
+  run.record->done = 1;
 }
 
 // The end of a chain, whose stages have not signalled.
 inline void signalChain(const Run& run) {
   if (threadIdx.x != 0) return;
   __threadfence();
-  run.record->done[0] = 1;
+  run.record->done = 1;
 }
 
-// The end of a kernel that has no other reason to count its blocks. If they are few, each tells the
-// host for itself, which saves a round trip to the counter.
+// The end of a kernel that has no other reason to count its blocks.
 inline void finish(const Run& run) {
   if (!run.signal) return;
-  if (gridDim.x > DoneFlags) {
-    if (arrivesLast(&run.state->finished, gridDim.x) && threadIdx.x == 0) signal(run);
-    return;
-  }
   __syncthreads();
-  if (threadIdx.x != 0) return;
-  if (WritesMemory) __threadfence();
-  run.record->done[blockIdx.x] = gridDim.x;
+  if (threadIdx.x == 0 && (gridDim.x == 1 || countsLast(&run.state->finished))) signal(run);
 }
 
 // Records a failed check, unless one that comes before it has failed too.

@@ -48,9 +48,9 @@ template <class Op, class Heads> struct Scan {
   }
 
   // Every warp makes the call, to step over the slots, and the one named does the work.
-  void resolve(Arena& state, Turn turn, int worker) {
+  void resolve(Arena& state, Turn turn, int worker, bool afresh = false) {
     const LookBack<Across> lookBack(Across{carrying(op)}, state);
-    if (warpId() == worker) lookBack.resolve(turn, prefixes);
+    if (warpId() == worker) lookBack.resolve(turn, prefixes, afresh);
   }
 
   // Of all up to the end of this tile.

@@ -13,9 +13,8 @@ inline int placeInTile(int j) { return warpId() * WarpSize + placeInWarp(j); }
 struct Tile : Turn {
   bool exists;  // the grid is sized for the most that a length can be
   bool last;
-  idx origin;            // where its first lane is
-  idx begin, end;        // its elements
-  idx firstRow, endRow;  // the rows that end in it
+  idx origin;      // where its first lane is
+  idx begin, end;  // its elements
 
   static Tile cut(Turn turn, idx length) {
     const idx padding = Direction < 0 ? roundUp(length, Vector) - length : 0;
