@@ -75,9 +75,14 @@ func powInt[T integer](base, exponent T) T {
 	return result
 }
 
-func powFloat[T float](a, b T) T { return T(math.Pow(float64(a), float64(b))) }
+func powFloat[T float](a, b T) T {
+	if unsafe.Sizeof(a) == 4 {
+		return T(powF32(float64(a), float64(b)))
+	}
+	return T(math.Pow(float64(a), float64(b)))
+}
 
-// viaF64 makes a loop of a function of package math.
+// viaF64 makes a loop of a function of a float64.
 func viaF64[T float](f func(float64) float64) Loop {
 	return func(c *Call) {
 		dst, a := unary[T, T](c)
@@ -87,28 +92,13 @@ func viaF64[T float](f func(float64) float64) Loop {
 	}
 }
 
-func exponential[T float]() Loop {
+// elementary makes a loop of whichever function has the precision of T.
+func elementary[T float](forF32, forF64 func(float64) float64) Loop {
 	if TypeOf[T]() == F32 {
-		return apply1(exp32)
+		return viaF64[T](forF32)
 	}
-	return viaF64[T](math.Exp)
+	return viaF64[T](forF64)
 }
-
-// exp32 has no branch on x, so that vector code can take the same steps. It works in float64 to
-// about 1e-11, from exp(x) = 2^k exp(x - k log 2) and Taylor's series.
-func exp32(x float32) float32 {
-	const shifter = 0x1.8p52 + 1023 // adding it rounds to a whole k, and leaves the exponent of 2^k in the low bits
-	clamped := min(max(float64(x), -200), 200)
-	shifted := math.FMA(clamped, math.Log2E, shifter)
-	rest := math.FMA(shifted-shifter, -math.Ln2, clamped)
-	sum := 0.0
-	for _, term := range &expSeries {
-		sum = math.FMA(sum, rest, term)
-	}
-	return float32(sum * math.Float64frombits(math.Float64bits(shifted)<<52))
-}
-
-var expSeries = [...]float64{1. / 362880, 1. / 40320, 1. / 5040, 1. / 720, 1. / 120, 1. / 24, 1. / 6, 1. / 2, 1, 1}
 
 func fusedMultiplyAdd[T float](c *Call) {
 	dst, a, b := binary[T, T](c)

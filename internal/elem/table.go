@@ -117,31 +117,31 @@ func rows[I integer, F float]() []Info {
 		},
 		Exp: {
 			Name: "exp", Arity: 1, Accepts: Float, Cost: 10, Doc: "e to the power a",
-			CUDA: "exp($a)", cpu: forms{floats: exponential[F]()},
+			CUDA: "exp($a)", cpu: forms{floats: elementary[F](expF32, expF64)},
 		},
 		Expm1: {
 			Name: "expm1", Arity: 1, Accepts: Float, Cost: 20, Doc: "exp(a) - 1, accurate near 0",
-			CUDA: "expm1($a)", cpu: forms{floats: viaF64[F](math.Expm1)},
+			CUDA: "expm1($a)", cpu: forms{floats: elementary[F](expm1F32, expm1F64)},
 		},
 		Log: {
 			Name: "log", Arity: 1, Accepts: Float, Cost: 20, Doc: "the natural logarithm of a",
-			CUDA: "log($a)", cpu: forms{floats: viaF64[F](math.Log)},
+			CUDA: "log($a)", cpu: forms{floats: elementary[F](logF32, logF64)},
 		},
 		Log1p: {
 			Name: "log1p", Arity: 1, Accepts: Float, Cost: 25, Doc: "log(1 + a), accurate near 0",
-			CUDA: "log1p($a)", cpu: forms{floats: viaF64[F](math.Log1p)},
+			CUDA: "log1p($a)", cpu: forms{floats: elementary[F](log1pF32, log1pF64)},
 		},
 		Tanh: {
 			Name: "tanh", Arity: 1, Accepts: Float, Cost: 20, Doc: "the hyperbolic tangent of a",
-			CUDA: "tanh($a)", cpu: forms{floats: viaF64[F](math.Tanh)},
+			CUDA: "tanh($a)", cpu: forms{floats: elementary[F](tanhF32, tanhF64)},
 		},
 		Sin: {
 			Name: "sin", Arity: 1, Accepts: Float, Cost: 60, Doc: "the sine of a radians",
-			CUDA: "sin($a)", cpu: forms{floats: viaF64[F](math.Sin)},
+			CUDA: "sin($a)", cpu: forms{floats: elementary[F](sinF32, sinF64)},
 		},
 		Cos: {
 			Name: "cos", Arity: 1, Accepts: Float, Cost: 60, Doc: "the cosine of a radians",
-			CUDA: "cos($a)", cpu: forms{floats: viaF64[F](math.Cos)},
+			CUDA: "cos($a)", cpu: forms{floats: elementary[F](cosF32, cosF64)},
 		},
 		Floor: {
 			Name: "floor", Arity: 1, Accepts: Float, Doc: "a rounded down",

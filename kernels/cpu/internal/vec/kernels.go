@@ -29,9 +29,10 @@ type key struct {
 }
 
 type (
-	// mapKernel needs at least one round, and takes the Data and Mask of each operand.
+	// mapKernel needs at least one round, and takes the Data and Mask of each operand. It may stop at
+	// a round that it leaves to portable Go, and returns the rounds that are left.
 	mapKernel struct {
-		run   func(dst, a, b, c *byte, aMask, bMask, cMask, rounds int)
+		run   func(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 		lanes int
 	}
 	// reduceKernel needs at least one row. The first starts at from, and none ends within the first round of src.

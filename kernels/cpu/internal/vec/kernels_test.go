@@ -128,6 +128,23 @@ func TestMapsAgree(t *testing.T) {
 	}
 }
 
+// A round with one operand outside a function's domain is left to Go, so here those are few. The result overwrites the first.
+func TestElementaryFunctionsAgree(t *testing.T) {
+	for _, op := range []elem.Op{elem.Exp, elem.Expm1, elem.Tanh, elem.Log, elem.Log1p, elem.Sin, elem.Cos, elem.Pow} {
+		for _, typ := range []elem.Type{elem.F32, elem.F64} {
+			for _, prepare := range []elem.Op{elem.Neg, elem.Abs, elem.Tanh} {
+				sameOnEverySet(t, fmt.Sprint(op, prepare, typ), func(s *kernels, r random, n int) []elem.Scalar {
+					x, y := r.values(typ, n, 60), r.values(typ, n, 60)
+					call := elem.Call{Dst: pointer(x), N: n, A: elem.Each(pointer(x)), B: elem.Each(pointer(y))}
+					prepare.Loop(typ, typ)(&call)
+					s.mapping(op, typ, typ)(&call)
+					return scalars(x)
+				})
+			}
+		}
+	}
+}
+
 func eachFold(test func(op elem.Op, t elem.Type, rarity int)) {
 	for _, op := range []elem.Op{elem.Add, elem.Mul, elem.Min, elem.Max} {
 		for _, t := range elem.Types() {

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func addI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func addI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·addI8AVX2(SB), NOSPLIT, $0-64
+TEXT ·addI8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -26,12 +26,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func subI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func subI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·subI8AVX2(SB), NOSPLIT, $0-64
+TEXT ·subI8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -51,12 +52,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func mulI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func mulI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·mulI8AVX2(SB), NOSPLIT, $0-64
+TEXT ·mulI8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -82,15 +84,16 @@ loop:
 	ADDQ         $0x00000020, AX
 	DECQ         DI
 	JNZ          loop
+	MOVQ         DI, left+64(FP)
 	VZEROUPPER
 	RET
 
 DATA wordff00ff00ff00ff<>+0(SB)/8, $0x00ff00ff00ff00ff
 GLOBL wordff00ff00ff00ff<>(SB), RODATA|NOPTR, $8
 
-// func addI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func addI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·addI16AVX2(SB), NOSPLIT, $0-64
+TEXT ·addI16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -110,12 +113,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func subI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func subI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·subI16AVX2(SB), NOSPLIT, $0-64
+TEXT ·subI16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -135,12 +139,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func mulI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func mulI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·mulI16AVX2(SB), NOSPLIT, $0-64
+TEXT ·mulI16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -160,12 +165,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func addI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func addI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·addI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·addI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -185,12 +191,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func subI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func subI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·subI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·subI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -210,12 +217,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func mulI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func mulI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·mulI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·mulI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -235,12 +243,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func addI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func addI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·addI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·addI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -260,12 +269,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func subI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func subI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·subI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·subI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -285,12 +295,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func addF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func addF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·addF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·addF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -310,12 +321,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func subF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func subF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·subF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·subF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -335,12 +347,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func mulF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func mulF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·mulF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·mulF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -360,12 +373,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func addF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func addF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·addF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·addF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -385,12 +399,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func subF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func subF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·subF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·subF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -410,12 +425,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func mulF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func mulF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·mulF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·mulF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -435,12 +451,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minI8AVX2(SB), NOSPLIT, $0-64
+TEXT ·minI8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -460,12 +477,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxI8AVX2(SB), NOSPLIT, $0-64
+TEXT ·maxI8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -485,12 +503,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minI16AVX2(SB), NOSPLIT, $0-64
+TEXT ·minI16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -510,12 +529,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxI16AVX2(SB), NOSPLIT, $0-64
+TEXT ·maxI16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -535,12 +555,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·minI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -560,12 +581,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·maxI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -585,12 +607,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·minI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -611,12 +634,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      DI
 	JNZ       loop
+	MOVQ      DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·maxI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -637,12 +661,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      DI
 	JNZ       loop
+	MOVQ      DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minU8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minU8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minU8AVX2(SB), NOSPLIT, $0-64
+TEXT ·minU8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -662,12 +687,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxU8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxU8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxU8AVX2(SB), NOSPLIT, $0-64
+TEXT ·maxU8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -687,12 +713,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minU16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minU16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minU16AVX2(SB), NOSPLIT, $0-64
+TEXT ·minU16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -712,12 +739,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxU16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxU16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxU16AVX2(SB), NOSPLIT, $0-64
+TEXT ·maxU16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -737,12 +765,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minU32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minU32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minU32AVX2(SB), NOSPLIT, $0-64
+TEXT ·minU32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -762,12 +791,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxU32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxU32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxU32AVX2(SB), NOSPLIT, $0-64
+TEXT ·maxU32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -787,12 +817,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minU64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minU64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minU64AVX2(SB), NOSPLIT, $0-64
+TEXT ·minU64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -816,15 +847,16 @@ loop:
 	ADDQ         $0x00000020, AX
 	DECQ         DI
 	JNZ          loop
+	MOVQ         DI, left+64(FP)
 	VZEROUPPER
 	RET
 
 DATA word8000000000000000<>+0(SB)/8, $0x8000000000000000
 GLOBL word8000000000000000<>(SB), RODATA|NOPTR, $8
 
-// func maxU64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxU64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxU64AVX2(SB), NOSPLIT, $0-64
+TEXT ·maxU64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -848,12 +880,13 @@ loop:
 	ADDQ         $0x00000020, AX
 	DECQ         DI
 	JNZ          loop
+	MOVQ         DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·minF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -875,12 +908,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·maxF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -906,15 +940,16 @@ loop:
 	ADDQ         $0x00000020, AX
 	DECQ         DI
 	JNZ          loop
+	MOVQ         DI, left+64(FP)
 	VZEROUPPER
 	RET
 
 DATA word7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
 GLOBL word7fffffff7fffffff<>(SB), RODATA|NOPTR, $8
 
-// func minF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·minF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -936,12 +971,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·maxF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -967,15 +1003,16 @@ loop:
 	ADDQ         $0x00000020, AX
 	DECQ         DI
 	JNZ          loop
+	MOVQ         DI, left+64(FP)
 	VZEROUPPER
 	RET
 
 DATA word7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
 GLOBL word7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 
-// func divF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func divF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·divF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·divF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -995,12 +1032,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func divF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func divF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·divF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·divF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1020,12 +1058,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func andI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func andI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·andI8AVX2(SB), NOSPLIT, $0-64
+TEXT ·andI8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1045,12 +1084,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func orI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func orI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·orI8AVX2(SB), NOSPLIT, $0-64
+TEXT ·orI8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1070,12 +1110,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func xorI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func xorI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·xorI8AVX2(SB), NOSPLIT, $0-64
+TEXT ·xorI8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1095,12 +1136,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func shlI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func shlI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·shlI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·shlI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1120,12 +1162,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func shlI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func shlI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·shlI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·shlI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1145,12 +1188,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func shrU32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func shrU32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·shrU32AVX2(SB), NOSPLIT, $0-64
+TEXT ·shrU32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1170,12 +1214,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func shrU64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func shrU64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·shrU64AVX2(SB), NOSPLIT, $0-64
+TEXT ·shrU64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1195,12 +1240,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func shrI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func shrI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·shrI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·shrI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1220,12 +1266,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func eqI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func eqI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·eqI8AVX2(SB), NOSPLIT, $0-64
+TEXT ·eqI8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1252,12 +1299,13 @@ loop:
 	ADDQ     $0x00000020, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func eqI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func eqI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·eqI16AVX2(SB), NOSPLIT, $0-64
+TEXT ·eqI16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1286,12 +1334,13 @@ loop:
 	ADDQ         $0x00000010, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func eqI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func eqI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·eqI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·eqI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1321,12 +1370,13 @@ loop:
 	ADDQ         $0x00000008, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func eqI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func eqI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·eqI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·eqI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1357,12 +1407,13 @@ loop:
 	ADDQ         $0x00000004, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func eqF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func eqF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·eqF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·eqF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1392,12 +1443,13 @@ loop:
 	ADDQ         $0x00000008, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func eqF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func eqF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·eqF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·eqF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1428,12 +1480,13 @@ loop:
 	ADDQ         $0x00000004, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltI8AVX2(SB), NOSPLIT, $0-64
+TEXT ·ltI8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1460,12 +1513,13 @@ loop:
 	ADDQ     $0x00000020, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltI16AVX2(SB), NOSPLIT, $0-64
+TEXT ·ltI16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1494,12 +1548,13 @@ loop:
 	ADDQ         $0x00000010, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·ltI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1529,12 +1584,13 @@ loop:
 	ADDQ         $0x00000008, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·ltI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1565,12 +1621,13 @@ loop:
 	ADDQ         $0x00000004, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltU8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltU8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltU8AVX2(SB), NOSPLIT, $0-64
+TEXT ·ltU8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1600,15 +1657,16 @@ loop:
 	ADDQ         $0x00000020, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
 DATA word8080808080808080<>+0(SB)/8, $0x8080808080808080
 GLOBL word8080808080808080<>(SB), RODATA|NOPTR, $8
 
-// func ltU16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltU16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltU16AVX2(SB), NOSPLIT, $0-64
+TEXT ·ltU16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1640,15 +1698,16 @@ loop:
 	ADDQ         $0x00000010, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
 DATA word8000800080008000<>+0(SB)/8, $0x8000800080008000
 GLOBL word8000800080008000<>(SB), RODATA|NOPTR, $8
 
-// func ltU32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltU32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltU32AVX2(SB), NOSPLIT, $0-64
+TEXT ·ltU32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1681,15 +1740,16 @@ loop:
 	ADDQ         $0x00000008, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
 DATA word8000000080000000<>+0(SB)/8, $0x8000000080000000
 GLOBL word8000000080000000<>(SB), RODATA|NOPTR, $8
 
-// func ltU64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltU64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltU64AVX2(SB), NOSPLIT, $0-64
+TEXT ·ltU64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1723,12 +1783,13 @@ loop:
 	ADDQ         $0x00000004, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·ltF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1758,12 +1819,13 @@ loop:
 	ADDQ         $0x00000008, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·ltF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1794,12 +1856,13 @@ loop:
 	ADDQ         $0x00000004, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func leF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func leF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·leF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·leF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1829,12 +1892,13 @@ loop:
 	ADDQ         $0x00000008, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func leF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func leF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·leF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·leF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1865,12 +1929,13 @@ loop:
 	ADDQ         $0x00000004, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func whereI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func whereI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·whereI8AVX2(SB), NOSPLIT, $0-64
+TEXT ·whereI8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1897,15 +1962,16 @@ loop:
 	ADDQ         $0x00000020, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
 DATA word0<>+0(SB)/8, $0x0000000000000000
 GLOBL word0<>(SB), RODATA|NOPTR, $8
 
-// func whereI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func whereI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·whereI16AVX2(SB), NOSPLIT, $0-64
+TEXT ·whereI16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1933,12 +1999,13 @@ loop:
 	ADDQ         $0x00000020, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func whereI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func whereI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·whereI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·whereI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1966,12 +2033,13 @@ loop:
 	ADDQ         $0x00000020, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func whereI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func whereI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·whereI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·whereI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -1999,12 +2067,13 @@ loop:
 	ADDQ         $0x00000020, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI8ToI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI8ToI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI8ToI16AVX2(SB), NOSPLIT, $0-64
+TEXT ·castI8ToI16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2019,12 +2088,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castU8ToI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castU8ToI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castU8ToI16AVX2(SB), NOSPLIT, $0-64
+TEXT ·castU8ToI16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2039,12 +2109,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI8ToI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI8ToI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI8ToI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·castI8ToI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2059,12 +2130,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI16ToI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI16ToI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI16ToI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·castI16ToI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2079,12 +2151,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castU8ToI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castU8ToI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castU8ToI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·castU8ToI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2099,12 +2172,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castU16ToI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castU16ToI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castU16ToI32AVX2(SB), NOSPLIT, $0-64
+TEXT ·castU16ToI32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2119,12 +2193,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI8ToI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI8ToI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI8ToI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·castI8ToI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2139,12 +2214,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI16ToI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI16ToI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI16ToI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·castI16ToI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2159,12 +2235,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI32ToI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI32ToI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI32ToI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·castI32ToI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2179,12 +2256,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castU8ToI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castU8ToI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castU8ToI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·castU8ToI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2199,12 +2277,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castU16ToI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castU16ToI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castU16ToI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·castU16ToI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2219,12 +2298,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castU32ToI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castU32ToI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castU32ToI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·castU32ToI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2239,12 +2319,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castF64ToF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castF64ToF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castF64ToF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·castF64ToF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2259,12 +2340,13 @@ loop:
 	ADDQ       $0x00000010, AX
 	DECQ       BX
 	JNZ        loop
+	MOVQ       BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castF32ToF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castF32ToF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castF32ToF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·castF32ToF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2279,12 +2361,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI32ToF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI32ToF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI32ToF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·castI32ToF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2299,12 +2382,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI32ToF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI32ToF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI32ToF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·castI32ToF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2319,12 +2403,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castF16ToF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castF16ToF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castF16ToF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·castF16ToF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2339,12 +2424,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castF32ToF16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castF32ToF16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castF32ToF16AVX2(SB), NOSPLIT, $0-64
+TEXT ·castF32ToF16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2359,12 +2445,13 @@ loop:
 	ADDQ      $0x00000010, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castBF16ToF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castBF16ToF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castBF16ToF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·castBF16ToF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2380,12 +2467,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castU8ToF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castU8ToF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castU8ToF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·castU8ToF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2401,12 +2489,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI16ToF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI16ToF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI16ToF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·castI16ToF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2422,12 +2511,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func sqrtF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func sqrtF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·sqrtF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·sqrtF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2442,12 +2532,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    BX
 	JNZ     loop
+	MOVQ    BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func roundF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func roundF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·roundF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·roundF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2462,12 +2553,13 @@ loop:
 	ADDQ     $0x00000020, AX
 	DECQ     BX
 	JNZ      loop
+	MOVQ     BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func floorF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func floorF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·floorF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·floorF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2482,12 +2574,13 @@ loop:
 	ADDQ     $0x00000020, AX
 	DECQ     BX
 	JNZ      loop
+	MOVQ     BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ceilF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ceilF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ceilF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·ceilF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2502,12 +2595,13 @@ loop:
 	ADDQ     $0x00000020, AX
 	DECQ     BX
 	JNZ      loop
+	MOVQ     BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func fmaF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func fmaF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·fmaF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·fmaF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2532,12 +2626,13 @@ loop:
 	ADDQ        $0x00000020, AX
 	DECQ        R9
 	JNZ         loop
+	MOVQ        R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func sqrtF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func sqrtF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·sqrtF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·sqrtF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2552,12 +2647,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    BX
 	JNZ     loop
+	MOVQ    BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func roundF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func roundF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·roundF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·roundF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2572,12 +2668,13 @@ loop:
 	ADDQ     $0x00000020, AX
 	DECQ     BX
 	JNZ      loop
+	MOVQ     BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func floorF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func floorF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·floorF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·floorF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2592,12 +2689,13 @@ loop:
 	ADDQ     $0x00000020, AX
 	DECQ     BX
 	JNZ      loop
+	MOVQ     BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ceilF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ceilF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ceilF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·ceilF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2612,12 +2710,13 @@ loop:
 	ADDQ     $0x00000020, AX
 	DECQ     BX
 	JNZ      loop
+	MOVQ     BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func fmaF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func fmaF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·fmaF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·fmaF64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2642,59 +2741,101 @@ loop:
 	ADDQ        $0x00000020, AX
 	DECQ        R9
 	JNZ         loop
+	MOVQ        R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func expF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func expF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·expF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·expF32AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
-	ANDQ $0x10, DX
+	ANDQ $0x20, DX
 	MOVQ rounds+56(FP), BX
 
 loop:
-	VMOVUPS      (CX), X0
+	VMOVUPS      (CX), Y0
 	ADDQ         DX, CX
+	VCVTPS2PD    X0, Y1
+	VEXTRACTI128 $0x01, Y0, X0
 	VCVTPS2PD    X0, Y0
-	VPBROADCASTQ wordc069000000000000<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VPBROADCASTQ word4069000000000000<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
-	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Y1
-	VPBROADCASTQ word43380000000003ff<>+0(SB), Y2
-	VFMADD231PD  Y0, Y1, Y2
-	VPBROADCASTQ word43380000000003ff<>+0(SB), Y1
-	VSUBPD       Y1, Y2, Y1
+	VPBROADCASTQ wordc069000000000000<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VPBROADCASTQ wordc069000000000000<>+0(SB), Y3
+	VMAXPD       Y0, Y3, Y0
+	VPBROADCASTQ word4069000000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VPBROADCASTQ word4069000000000000<>+0(SB), Y3
+	VMINPD       Y0, Y3, Y0
+	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Y3
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Y3
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y5
+	VFMADD231PD  Y0, Y3, Y5
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y3
+	VSUBPD       Y3, Y4, Y3
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y6
+	VSUBPD       Y6, Y5, Y6
+	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Y7
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y3, Y7, Y1
 	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Y3
-	VFMADD231PD  Y1, Y3, Y0
-	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y1
-	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y3
-	VFMADD231PD  Y1, Y0, Y3
-	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Y1
-	VFMADD231PD  Y3, Y0, Y1
+	VMOVUPS      Y0, Y0
+	VFMADD231PD  Y6, Y3, Y0
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y3
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y6
+	VFMADD231PD  Y3, Y1, Y6
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y3
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y7
+	VFMADD231PD  Y3, Y0, Y7
+	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Y3
+	VFMADD231PD  Y6, Y1, Y3
+	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Y6
+	VFMADD231PD  Y7, Y0, Y6
+	VPBROADCASTQ word3f56c16c16c16c17<>+0(SB), Y7
+	VFMADD231PD  Y3, Y1, Y7
 	VPBROADCASTQ word3f56c16c16c16c17<>+0(SB), Y3
-	VFMADD231PD  Y1, Y0, Y3
-	VPBROADCASTQ word3f81111111111111<>+0(SB), Y1
-	VFMADD231PD  Y3, Y0, Y1
+	VFMADD231PD  Y6, Y0, Y3
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y6
+	VFMADD231PD  Y7, Y1, Y6
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y7
+	VFMADD231PD  Y3, Y0, Y7
 	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y3
-	VFMADD231PD  Y1, Y0, Y3
-	VPBROADCASTQ word3fc5555555555555<>+0(SB), Y1
-	VFMADD231PD  Y3, Y0, Y1
-	VPBROADCASTQ word3fe0000000000000<>+0(SB), Y3
-	VFMADD231PD  Y1, Y0, Y3
-	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y1
-	VFMADD231PD  Y3, Y0, Y1
+	VFMADD231PD  Y6, Y1, Y3
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y6
+	VFMADD231PD  Y7, Y0, Y6
+	VPBROADCASTQ word3fc5555555555555<>+0(SB), Y7
+	VFMADD231PD  Y3, Y1, Y7
+	VPBROADCASTQ word3fc5555555555555<>+0(SB), Y3
+	VFMADD231PD  Y6, Y0, Y3
+	VPBROADCASTQ word3fe0000000000000<>+0(SB), Y6
+	VFMADD231PD  Y7, Y1, Y6
+	VPBROADCASTQ word3fe0000000000000<>+0(SB), Y7
+	VFMADD231PD  Y3, Y0, Y7
 	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y3
-	VFMADD231PD  Y1, Y0, Y3
-	VPSLLQ       $0x34, Y2, Y0
-	VMULPD       Y0, Y3, Y0
-	VCVTPD2PSY   Y0, X0
-	VMOVUPS      X0, (AX)
-	ADDQ         $0x00000010, AX
+	VFMADD231PD  Y6, Y1, Y3
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y6
+	VFMADD231PD  Y7, Y0, Y6
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y7
+	VFMADD231PD  Y3, Y1, Y7
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y1
+	VFMADD231PD  Y6, Y0, Y1
+	VPBROADCASTQ word34<>+0(SB), Y0
+	VPSLLVQ      Y0, Y4, Y0
+	VPBROADCASTQ word34<>+0(SB), Y3
+	VPSLLVQ      Y3, Y5, Y3
+	VMULPD       Y0, Y7, Y0
+	VMULPD       Y3, Y1, Y1
+	VCVTPD2PSY   Y0, X2
+	VCVTPD2PSY   Y1, X0
+	VINSERTI128  $0x01, X0, Y2, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
 	DECQ         BX
 	JNZ          loop
+	MOVQ         BX, left+64(FP)
 	VZEROUPPER
 	RET
 
@@ -2740,9 +2881,1761 @@ GLOBL word3fe0000000000000<>(SB), RODATA|NOPTR, $8
 DATA word3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
 GLOBL word3ff0000000000000<>(SB), RODATA|NOPTR, $8
 
-// func quotI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+DATA word34<>+0(SB)/8, $0x0000000000000034
+GLOBL word34<>(SB), RODATA|NOPTR, $8
+
+// func expm1F32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·quotI64AVX2(SB), NOSPLIT, $0-64
+TEXT ·expm1F32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VCVTPS2PD    X0, Y1
+	VPBROADCASTQ wordffefffffffffffff<>+0(SB), Y2
+	VCMPPD       $0x02, Y1, Y2, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word4086280000000000<>+0(SB), Y2
+	VCMPPD       $0x02, Y2, Y1, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VEXTRACTI128 $0x01, Y0, X0
+	VCVTPS2PD    X0, Y0
+	VPBROADCASTQ wordffefffffffffffff<>+0(SB), Y2
+	VCMPPD       $0x02, Y0, Y2, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word4086280000000000<>+0(SB), Y2
+	VCMPPD       $0x02, Y2, Y0, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ wordc044000000000000<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y2
+	VPBROADCASTQ wordc044000000000000<>+0(SB), Y4
+	VMAXPD       Y0, Y4, Y4
+	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Y5
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Y5
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y7
+	VFMADD231PD  Y4, Y5, Y7
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y5
+	VSUBPD       Y5, Y6, Y5
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y8
+	VSUBPD       Y8, Y7, Y8
+	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Y9
+	VMOVUPS      Y2, Y2
+	VFMADD231PD  Y5, Y9, Y2
+	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Y5
+	VMOVUPS      Y4, Y4
+	VFMADD231PD  Y8, Y5, Y4
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y5
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y8
+	VFMADD231PD  Y5, Y2, Y8
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y5
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y9
+	VFMADD231PD  Y5, Y4, Y9
+	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Y5
+	VFMADD231PD  Y8, Y2, Y5
+	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Y8
+	VFMADD231PD  Y9, Y4, Y8
+	VPBROADCASTQ word3f56c16c16c16c17<>+0(SB), Y9
+	VFMADD231PD  Y5, Y2, Y9
+	VPBROADCASTQ word3f56c16c16c16c17<>+0(SB), Y5
+	VFMADD231PD  Y8, Y4, Y5
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y8
+	VFMADD231PD  Y9, Y2, Y8
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y9
+	VFMADD231PD  Y5, Y4, Y9
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y5
+	VFMADD231PD  Y8, Y2, Y5
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y8
+	VFMADD231PD  Y9, Y4, Y8
+	VPBROADCASTQ word3fc5555555555555<>+0(SB), Y9
+	VFMADD231PD  Y5, Y2, Y9
+	VPBROADCASTQ word3fc5555555555555<>+0(SB), Y5
+	VFMADD231PD  Y8, Y4, Y5
+	VPBROADCASTQ word3fe0000000000000<>+0(SB), Y8
+	VFMADD231PD  Y9, Y2, Y8
+	VPBROADCASTQ word3fe0000000000000<>+0(SB), Y9
+	VFMADD231PD  Y5, Y4, Y9
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y5
+	VFMADD231PD  Y8, Y2, Y5
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y8
+	VFMADD231PD  Y9, Y4, Y8
+	VMULPD       Y2, Y5, Y2
+	VMULPD       Y4, Y8, Y4
+	VPBROADCASTQ word34<>+0(SB), Y5
+	VPSLLVQ      Y5, Y6, Y5
+	VPBROADCASTQ word34<>+0(SB), Y6
+	VPSLLVQ      Y6, Y7, Y6
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y7
+	VSUBPD       Y7, Y5, Y7
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y8
+	VSUBPD       Y8, Y6, Y8
+	VMOVUPS      Y7, Y7
+	VFMADD231PD  Y2, Y5, Y7
+	VMOVUPS      Y8, Y2
+	VFMADD231PD  Y4, Y6, Y2
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y4
+	VANDPD       Y4, Y0, Y0
+	VORPD        Y1, Y7, Y1
+	VORPD        Y0, Y2, Y0
+	VCVTPD2PSY   Y1, X3
+	VCVTPD2PSY   Y0, X0
+	VINSERTI128  $0x01, X0, Y3, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA wordffefffffffffffff<>+0(SB)/8, $0xffefffffffffffff
+GLOBL wordffefffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA word4086280000000000<>+0(SB)/8, $0x4086280000000000
+GLOBL word4086280000000000<>(SB), RODATA|NOPTR, $8
+
+DATA wordc044000000000000<>+0(SB)/8, $0xc044000000000000
+GLOBL wordc044000000000000<>(SB), RODATA|NOPTR, $8
+
+// func tanhF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·tanhF32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VCVTPS2PD    X0, Y1
+	VEXTRACTI128 $0x01, Y0, X0
+	VCVTPS2PD    X0, Y0
+	VADDPD       Y1, Y1, Y3
+	VADDPD       Y0, Y0, Y4
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VPBROADCASTQ word4044000000000000<>+0(SB), Y5
+	VMINPD       Y3, Y5, Y3
+	VPBROADCASTQ word4044000000000000<>+0(SB), Y5
+	VMINPD       Y4, Y5, Y4
+	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Y5
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Y5
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y7
+	VFMADD231PD  Y4, Y5, Y7
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y5
+	VSUBPD       Y5, Y6, Y5
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y8
+	VSUBPD       Y8, Y7, Y8
+	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Y9
+	VMOVUPS      Y3, Y3
+	VFMADD231PD  Y5, Y9, Y3
+	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Y5
+	VMOVUPS      Y4, Y4
+	VFMADD231PD  Y8, Y5, Y4
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y5
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y8
+	VFMADD231PD  Y5, Y3, Y8
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y5
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y9
+	VFMADD231PD  Y5, Y4, Y9
+	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Y5
+	VFMADD231PD  Y8, Y3, Y5
+	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Y8
+	VFMADD231PD  Y9, Y4, Y8
+	VPBROADCASTQ word3f56c16c16c16c17<>+0(SB), Y9
+	VFMADD231PD  Y5, Y3, Y9
+	VPBROADCASTQ word3f56c16c16c16c17<>+0(SB), Y5
+	VFMADD231PD  Y8, Y4, Y5
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y8
+	VFMADD231PD  Y9, Y3, Y8
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y9
+	VFMADD231PD  Y5, Y4, Y9
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y5
+	VFMADD231PD  Y8, Y3, Y5
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y8
+	VFMADD231PD  Y9, Y4, Y8
+	VPBROADCASTQ word3fc5555555555555<>+0(SB), Y9
+	VFMADD231PD  Y5, Y3, Y9
+	VPBROADCASTQ word3fc5555555555555<>+0(SB), Y5
+	VFMADD231PD  Y8, Y4, Y5
+	VPBROADCASTQ word3fe0000000000000<>+0(SB), Y8
+	VFMADD231PD  Y9, Y3, Y8
+	VPBROADCASTQ word3fe0000000000000<>+0(SB), Y9
+	VFMADD231PD  Y5, Y4, Y9
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y5
+	VFMADD231PD  Y8, Y3, Y5
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y8
+	VFMADD231PD  Y9, Y4, Y8
+	VMULPD       Y3, Y5, Y3
+	VMULPD       Y4, Y8, Y4
+	VPBROADCASTQ word34<>+0(SB), Y5
+	VPSLLVQ      Y5, Y6, Y5
+	VPBROADCASTQ word34<>+0(SB), Y6
+	VPSLLVQ      Y6, Y7, Y6
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y7
+	VSUBPD       Y7, Y5, Y7
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y8
+	VSUBPD       Y8, Y6, Y8
+	VMOVUPS      Y7, Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VMOVUPS      Y8, Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VPBROADCASTQ word4000000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y7, Y4
+	VPBROADCASTQ word4000000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y3, Y5
+	VDIVPD       Y4, Y7, Y4
+	VDIVPD       Y5, Y3, Y3
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VANDPD       Y5, Y1, Y1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VANDPD       Y5, Y0, Y0
+	VORPD        Y1, Y4, Y1
+	VORPD        Y0, Y3, Y0
+	VCVTPD2PSY   Y1, X2
+	VCVTPD2PSY   Y0, X0
+	VINSERTI128  $0x01, X0, Y2, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+	MOVQ         BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA word4044000000000000<>+0(SB)/8, $0x4044000000000000
+GLOBL word4044000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA word4000000000000000<>+0(SB)/8, $0x4000000000000000
+GLOBL word4000000000000000<>(SB), RODATA|NOPTR, $8
+
+// func logF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·logF32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VCVTPS2PD    X0, Y1
+	VPBROADCASTQ word10000000000000<>+0(SB), Y2
+	VCMPPD       $0x02, Y1, Y2, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fefffffffffffff<>+0(SB), Y2
+	VCMPPD       $0x02, Y2, Y1, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VEXTRACTI128 $0x01, Y0, X0
+	VCVTPS2PD    X0, Y0
+	VPBROADCASTQ word10000000000000<>+0(SB), Y2
+	VCMPPD       $0x02, Y0, Y2, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fefffffffffffff<>+0(SB), Y2
+	VCMPPD       $0x02, Y2, Y0, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word95f619980c433<>+0(SB), Y2
+	VPADDQ       Y2, Y1, Y2
+	VPBROADCASTQ word95f619980c433<>+0(SB), Y4
+	VPADDQ       Y4, Y0, Y4
+	VPBROADCASTQ word34<>+0(SB), Y5
+	VPSRLVQ      Y5, Y2, Y2
+	VPBROADCASTQ word34<>+0(SB), Y5
+	VPSRLVQ      Y5, Y4, Y4
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y5
+	VORPD        Y5, Y2, Y5
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y6
+	VORPD        Y6, Y4, Y6
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y7
+	VSUBPD       Y7, Y5, Y5
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y7
+	VSUBPD       Y7, Y6, Y6
+	VPBROADCASTQ word34<>+0(SB), Y7
+	VPSLLVQ      Y7, Y2, Y2
+	VPBROADCASTQ word34<>+0(SB), Y7
+	VPSLLVQ      Y7, Y4, Y4
+	VPSUBQ       Y2, Y1, Y1
+	VPSUBQ       Y4, Y0, Y0
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y2
+	VPADDQ       Y2, Y1, Y1
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y2
+	VPADDQ       Y2, Y0, Y0
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y0, Y4
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y7
+	VADDPD       Y7, Y1, Y1
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y7
+	VADDPD       Y7, Y0, Y0
+	VDIVPD       Y1, Y2, Y1
+	VDIVPD       Y0, Y4, Y0
+	VMULPD       Y1, Y1, Y7
+	VMULPD       Y0, Y0, Y8
+	VPBROADCASTQ word3fc3b13b13b13b14<>+0(SB), Y9
+	VPBROADCASTQ word3fc745d1745d1746<>+0(SB), Y10
+	VFMADD231PD  Y9, Y7, Y10
+	VPBROADCASTQ word3fc3b13b13b13b14<>+0(SB), Y9
+	VPBROADCASTQ word3fc745d1745d1746<>+0(SB), Y11
+	VFMADD231PD  Y9, Y8, Y11
+	VPBROADCASTQ word3fcc71c71c71c71c<>+0(SB), Y9
+	VFMADD231PD  Y10, Y7, Y9
+	VPBROADCASTQ word3fcc71c71c71c71c<>+0(SB), Y10
+	VFMADD231PD  Y11, Y8, Y10
+	VPBROADCASTQ word3fd2492492492492<>+0(SB), Y11
+	VFMADD231PD  Y9, Y7, Y11
+	VPBROADCASTQ word3fd2492492492492<>+0(SB), Y9
+	VFMADD231PD  Y10, Y8, Y9
+	VPBROADCASTQ word3fd999999999999a<>+0(SB), Y10
+	VFMADD231PD  Y11, Y7, Y10
+	VPBROADCASTQ word3fd999999999999a<>+0(SB), Y11
+	VFMADD231PD  Y9, Y8, Y11
+	VPBROADCASTQ word3fe5555555555555<>+0(SB), Y9
+	VFMADD231PD  Y10, Y7, Y9
+	VPBROADCASTQ word3fe5555555555555<>+0(SB), Y10
+	VFMADD231PD  Y11, Y8, Y10
+	VMULPD       Y9, Y7, Y7
+	VMULPD       Y10, Y8, Y8
+	VSUBPD       Y2, Y7, Y7
+	VSUBPD       Y4, Y8, Y8
+	VMOVUPS      Y2, Y2
+	VFMADD231PD  Y1, Y7, Y2
+	VMOVUPS      Y4, Y1
+	VFMADD231PD  Y0, Y8, Y1
+	VPBROADCASTQ word3fe62e42fefa39ef<>+0(SB), Y0
+	VMOVUPS      Y2, Y2
+	VFMADD231PD  Y5, Y0, Y2
+	VPBROADCASTQ word3fe62e42fefa39ef<>+0(SB), Y0
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y6, Y0, Y1
+	VCVTPD2PSY   Y2, X3
+	VCVTPD2PSY   Y1, X0
+	VINSERTI128  $0x01, X0, Y3, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA word10000000000000<>+0(SB)/8, $0x0010000000000000
+GLOBL word10000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA word7fefffffffffffff<>+0(SB)/8, $0x7fefffffffffffff
+GLOBL word7fefffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA word95f619980c433<>+0(SB)/8, $0x00095f619980c433
+GLOBL word95f619980c433<>(SB), RODATA|NOPTR, $8
+
+DATA word4338000000000000<>+0(SB)/8, $0x4338000000000000
+GLOBL word4338000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA word3fc3b13b13b13b14<>+0(SB)/8, $0x3fc3b13b13b13b14
+GLOBL word3fc3b13b13b13b14<>(SB), RODATA|NOPTR, $8
+
+DATA word3fc745d1745d1746<>+0(SB)/8, $0x3fc745d1745d1746
+GLOBL word3fc745d1745d1746<>(SB), RODATA|NOPTR, $8
+
+DATA word3fcc71c71c71c71c<>+0(SB)/8, $0x3fcc71c71c71c71c
+GLOBL word3fcc71c71c71c71c<>(SB), RODATA|NOPTR, $8
+
+DATA word3fd2492492492492<>+0(SB)/8, $0x3fd2492492492492
+GLOBL word3fd2492492492492<>(SB), RODATA|NOPTR, $8
+
+DATA word3fd999999999999a<>+0(SB)/8, $0x3fd999999999999a
+GLOBL word3fd999999999999a<>(SB), RODATA|NOPTR, $8
+
+DATA word3fe5555555555555<>+0(SB)/8, $0x3fe5555555555555
+GLOBL word3fe5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA word3fe62e42fefa39ef<>+0(SB)/8, $0x3fe62e42fefa39ef
+GLOBL word3fe62e42fefa39ef<>(SB), RODATA|NOPTR, $8
+
+// func log1pF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·log1pF32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VCVTPS2PD    X0, Y1
+	VPBROADCASTQ wordbfefffffffffffff<>+0(SB), Y2
+	VCMPPD       $0x02, Y1, Y2, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fefffffffffffff<>+0(SB), Y2
+	VCMPPD       $0x02, Y2, Y1, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VEXTRACTI128 $0x01, Y0, X0
+	VCVTPS2PD    X0, Y0
+	VPBROADCASTQ wordbfefffffffffffff<>+0(SB), Y2
+	VCMPPD       $0x02, Y0, Y2, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fefffffffffffff<>+0(SB), Y2
+	VCMPPD       $0x02, Y2, Y0, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y0, Y4
+	VPBROADCASTQ word95f619980c433<>+0(SB), Y5
+	VPADDQ       Y5, Y2, Y5
+	VPBROADCASTQ word95f619980c433<>+0(SB), Y6
+	VPADDQ       Y6, Y4, Y6
+	VPBROADCASTQ word34<>+0(SB), Y7
+	VPSRLVQ      Y7, Y5, Y5
+	VPBROADCASTQ word34<>+0(SB), Y7
+	VPSRLVQ      Y7, Y6, Y6
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y7
+	VORPD        Y7, Y5, Y7
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y8
+	VORPD        Y8, Y6, Y8
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y9
+	VSUBPD       Y9, Y7, Y7
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y9
+	VSUBPD       Y9, Y8, Y8
+	VPBROADCASTQ word34<>+0(SB), Y9
+	VPSLLVQ      Y9, Y5, Y5
+	VPBROADCASTQ word34<>+0(SB), Y9
+	VPSLLVQ      Y9, Y6, Y6
+	VPSUBQ       Y5, Y2, Y5
+	VPSUBQ       Y6, Y4, Y6
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y9
+	VPADDQ       Y9, Y5, Y5
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y9
+	VPADDQ       Y9, Y6, Y6
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y9
+	VSUBPD       Y9, Y5, Y9
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y10
+	VSUBPD       Y10, Y6, Y10
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y11
+	VADDPD       Y11, Y5, Y5
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y11
+	VADDPD       Y11, Y6, Y6
+	VDIVPD       Y5, Y9, Y5
+	VDIVPD       Y6, Y10, Y6
+	VMULPD       Y5, Y5, Y11
+	VMULPD       Y6, Y6, Y12
+	VPBROADCASTQ word3fc3b13b13b13b14<>+0(SB), Y13
+	VPBROADCASTQ word3fc745d1745d1746<>+0(SB), Y14
+	VFMADD231PD  Y13, Y11, Y14
+	VPBROADCASTQ word3fc3b13b13b13b14<>+0(SB), Y13
+	VPBROADCASTQ word3fc745d1745d1746<>+0(SB), Y15
+	VFMADD231PD  Y13, Y12, Y15
+	VPBROADCASTQ word3fcc71c71c71c71c<>+0(SB), Y13
+	VFMADD231PD  Y14, Y11, Y13
+	VPBROADCASTQ word3fcc71c71c71c71c<>+0(SB), Y14
+	VFMADD231PD  Y15, Y12, Y14
+	VPBROADCASTQ word3fd2492492492492<>+0(SB), Y15
+	VFMADD231PD  Y13, Y11, Y15
+	VPBROADCASTQ word3fd2492492492492<>+0(SB), Y13
+	VFMADD231PD  Y14, Y12, Y13
+	VPBROADCASTQ word3fd999999999999a<>+0(SB), Y14
+	VFMADD231PD  Y15, Y11, Y14
+	VPBROADCASTQ word3fd999999999999a<>+0(SB), Y15
+	VFMADD231PD  Y13, Y12, Y15
+	VPBROADCASTQ word3fe5555555555555<>+0(SB), Y13
+	VFMADD231PD  Y14, Y11, Y13
+	VPBROADCASTQ word3fe5555555555555<>+0(SB), Y14
+	VFMADD231PD  Y15, Y12, Y14
+	VMULPD       Y13, Y11, Y11
+	VMULPD       Y14, Y12, Y12
+	VSUBPD       Y9, Y11, Y11
+	VSUBPD       Y10, Y12, Y12
+	VMOVUPS      Y9, Y9
+	VFMADD231PD  Y5, Y11, Y9
+	VMOVUPS      Y10, Y5
+	VFMADD231PD  Y6, Y12, Y5
+	VPBROADCASTQ word3fe62e42fefa39ef<>+0(SB), Y6
+	VMOVUPS      Y9, Y9
+	VFMADD231PD  Y7, Y6, Y9
+	VPBROADCASTQ word3fe62e42fefa39ef<>+0(SB), Y6
+	VMOVUPS      Y5, Y5
+	VFMADD231PD  Y8, Y6, Y5
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y6
+	VSUBPD       Y6, Y2, Y6
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y7
+	VSUBPD       Y7, Y4, Y7
+	VSUBPD       Y6, Y1, Y6
+	VSUBPD       Y7, Y0, Y7
+	VDIVPD       Y2, Y6, Y2
+	VDIVPD       Y4, Y7, Y4
+	VADDPD       Y2, Y9, Y2
+	VADDPD       Y4, Y5, Y4
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VANDPD       Y5, Y1, Y1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VANDPD       Y5, Y0, Y0
+	VORPD        Y1, Y2, Y1
+	VORPD        Y0, Y4, Y0
+	VCVTPD2PSY   Y1, X3
+	VCVTPD2PSY   Y0, X0
+	VINSERTI128  $0x01, X0, Y3, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA wordbfefffffffffffff<>+0(SB)/8, $0xbfefffffffffffff
+GLOBL wordbfefffffffffffff<>(SB), RODATA|NOPTR, $8
+
+// func sinF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·sinF32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VCVTPS2PD    X0, Y1
+	VPBROADCASTQ wordc1d0000000000000<>+0(SB), Y2
+	VCMPPD       $0x02, Y1, Y2, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word41d0000000000000<>+0(SB), Y2
+	VCMPPD       $0x02, Y2, Y1, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VEXTRACTI128 $0x01, Y0, X0
+	VCVTPS2PD    X0, Y0
+	VPBROADCASTQ wordc1d0000000000000<>+0(SB), Y2
+	VCMPPD       $0x02, Y0, Y2, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word41d0000000000000<>+0(SB), Y2
+	VCMPPD       $0x02, Y2, Y0, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y2
+	VANDPD       Y2, Y1, Y2
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y0, Y4
+	VPBROADCASTQ word3fe45f306dc9c883<>+0(SB), Y5
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VPBROADCASTQ word3fe45f306dc9c883<>+0(SB), Y5
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y7
+	VFMADD231PD  Y4, Y5, Y7
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y5
+	VSUBPD       Y5, Y6, Y5
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y8
+	VSUBPD       Y8, Y7, Y8
+	VPBROADCASTQ wordbff921fb54442d18<>+0(SB), Y9
+	VMOVUPS      Y2, Y2
+	VFMADD231PD  Y5, Y9, Y2
+	VPBROADCASTQ wordbff921fb54442d18<>+0(SB), Y9
+	VMOVUPS      Y4, Y4
+	VFMADD231PD  Y8, Y9, Y4
+	VPBROADCASTQ wordbc91a62633145c07<>+0(SB), Y9
+	VMOVUPS      Y2, Y2
+	VFMADD231PD  Y5, Y9, Y2
+	VPBROADCASTQ wordbc91a62633145c07<>+0(SB), Y5
+	VMOVUPS      Y4, Y4
+	VFMADD231PD  Y8, Y5, Y4
+	VMULPD       Y2, Y2, Y5
+	VMULPD       Y4, Y4, Y8
+	VPBROADCASTQ wordbe5ae64567f544e4<>+0(SB), Y9
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y10
+	VFMADD231PD  Y9, Y5, Y10
+	VPBROADCASTQ wordbe5ae64567f544e4<>+0(SB), Y9
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y11
+	VFMADD231PD  Y9, Y8, Y11
+	VPBROADCASTQ wordbf2a01a01a01a01a<>+0(SB), Y9
+	VFMADD231PD  Y10, Y5, Y9
+	VPBROADCASTQ wordbf2a01a01a01a01a<>+0(SB), Y10
+	VFMADD231PD  Y11, Y8, Y10
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y11
+	VFMADD231PD  Y9, Y5, Y11
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y9
+	VFMADD231PD  Y10, Y8, Y9
+	VPBROADCASTQ wordbfc5555555555555<>+0(SB), Y10
+	VFMADD231PD  Y11, Y5, Y10
+	VPBROADCASTQ wordbfc5555555555555<>+0(SB), Y11
+	VFMADD231PD  Y9, Y8, Y11
+	VMULPD       Y2, Y5, Y9
+	VMULPD       Y4, Y8, Y12
+	VMOVUPS      Y2, Y2
+	VFMADD231PD  Y10, Y9, Y2
+	VMOVUPS      Y4, Y4
+	VFMADD231PD  Y11, Y12, Y4
+	VPBROADCASTQ wordbe927e4fb7789f5c<>+0(SB), Y9
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y10
+	VFMADD231PD  Y9, Y5, Y10
+	VPBROADCASTQ wordbe927e4fb7789f5c<>+0(SB), Y9
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y11
+	VFMADD231PD  Y9, Y8, Y11
+	VPBROADCASTQ wordbf56c16c16c16c17<>+0(SB), Y9
+	VFMADD231PD  Y10, Y5, Y9
+	VPBROADCASTQ wordbf56c16c16c16c17<>+0(SB), Y10
+	VFMADD231PD  Y11, Y8, Y10
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y11
+	VFMADD231PD  Y9, Y5, Y11
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y9
+	VFMADD231PD  Y10, Y8, Y9
+	VPBROADCASTQ wordbfe0000000000000<>+0(SB), Y10
+	VFMADD231PD  Y11, Y5, Y10
+	VPBROADCASTQ wordbfe0000000000000<>+0(SB), Y11
+	VFMADD231PD  Y9, Y8, Y11
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y9
+	VFMADD231PD  Y10, Y5, Y9
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y5
+	VFMADD231PD  Y11, Y8, Y5
+	VXORPD       Y9, Y2, Y8
+	VXORPD       Y5, Y4, Y5
+	VPBROADCASTQ word1<>+0(SB), Y9
+	VANDPD       Y9, Y6, Y9
+	VPBROADCASTQ word1<>+0(SB), Y10
+	VANDPD       Y10, Y7, Y10
+	VPBROADCASTQ word0<>+0(SB), Y11
+	VPSUBQ       Y9, Y11, Y9
+	VPBROADCASTQ word0<>+0(SB), Y11
+	VPSUBQ       Y10, Y11, Y10
+	VANDPD       Y9, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VXORPD       Y8, Y2, Y2
+	VXORPD       Y5, Y4, Y4
+	VPBROADCASTQ word3e<>+0(SB), Y5
+	VPSLLVQ      Y5, Y6, Y5
+	VPBROADCASTQ word3e<>+0(SB), Y6
+	VPSLLVQ      Y6, Y7, Y6
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VXORPD       Y5, Y2, Y2
+	VXORPD       Y6, Y4, Y4
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VANDPD       Y5, Y1, Y1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VANDPD       Y5, Y0, Y0
+	VXORPD       Y1, Y2, Y1
+	VXORPD       Y0, Y4, Y0
+	VCVTPD2PSY   Y1, X3
+	VCVTPD2PSY   Y0, X0
+	VINSERTI128  $0x01, X0, Y3, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA wordc1d0000000000000<>+0(SB)/8, $0xc1d0000000000000
+GLOBL wordc1d0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA word41d0000000000000<>+0(SB)/8, $0x41d0000000000000
+GLOBL word41d0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA word3fe45f306dc9c883<>+0(SB)/8, $0x3fe45f306dc9c883
+GLOBL word3fe45f306dc9c883<>(SB), RODATA|NOPTR, $8
+
+DATA wordbff921fb54442d18<>+0(SB)/8, $0xbff921fb54442d18
+GLOBL wordbff921fb54442d18<>(SB), RODATA|NOPTR, $8
+
+DATA wordbc91a62633145c07<>+0(SB)/8, $0xbc91a62633145c07
+GLOBL wordbc91a62633145c07<>(SB), RODATA|NOPTR, $8
+
+DATA wordbe5ae64567f544e4<>+0(SB)/8, $0xbe5ae64567f544e4
+GLOBL wordbe5ae64567f544e4<>(SB), RODATA|NOPTR, $8
+
+DATA wordbf2a01a01a01a01a<>+0(SB)/8, $0xbf2a01a01a01a01a
+GLOBL wordbf2a01a01a01a01a<>(SB), RODATA|NOPTR, $8
+
+DATA wordbfc5555555555555<>+0(SB)/8, $0xbfc5555555555555
+GLOBL wordbfc5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA wordbe927e4fb7789f5c<>+0(SB)/8, $0xbe927e4fb7789f5c
+GLOBL wordbe927e4fb7789f5c<>(SB), RODATA|NOPTR, $8
+
+DATA wordbf56c16c16c16c17<>+0(SB)/8, $0xbf56c16c16c16c17
+GLOBL wordbf56c16c16c16c17<>(SB), RODATA|NOPTR, $8
+
+DATA wordbfe0000000000000<>+0(SB)/8, $0xbfe0000000000000
+GLOBL wordbfe0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA word1<>+0(SB)/8, $0x0000000000000001
+GLOBL word1<>(SB), RODATA|NOPTR, $8
+
+DATA word3e<>+0(SB)/8, $0x000000000000003e
+GLOBL word3e<>(SB), RODATA|NOPTR, $8
+
+// func cosF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·cosF32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VCVTPS2PD    X0, Y1
+	VPBROADCASTQ wordc1d0000000000000<>+0(SB), Y2
+	VCMPPD       $0x02, Y1, Y2, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word41d0000000000000<>+0(SB), Y2
+	VCMPPD       $0x02, Y2, Y1, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VEXTRACTI128 $0x01, Y0, X0
+	VCVTPS2PD    X0, Y0
+	VPBROADCASTQ wordc1d0000000000000<>+0(SB), Y2
+	VCMPPD       $0x02, Y0, Y2, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word41d0000000000000<>+0(SB), Y2
+	VCMPPD       $0x02, Y2, Y0, Y2
+	VMOVMSKPD    Y2, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VPBROADCASTQ word3fe45f306dc9c883<>+0(SB), Y2
+	VPBROADCASTQ word4338000000000001<>+0(SB), Y4
+	VFMADD231PD  Y1, Y2, Y4
+	VPBROADCASTQ word3fe45f306dc9c883<>+0(SB), Y2
+	VPBROADCASTQ word4338000000000001<>+0(SB), Y5
+	VFMADD231PD  Y0, Y2, Y5
+	VPBROADCASTQ word4338000000000001<>+0(SB), Y2
+	VSUBPD       Y2, Y4, Y2
+	VPBROADCASTQ word4338000000000001<>+0(SB), Y6
+	VSUBPD       Y6, Y5, Y6
+	VPBROADCASTQ wordbff921fb54442d18<>+0(SB), Y7
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y2, Y7, Y1
+	VPBROADCASTQ wordbff921fb54442d18<>+0(SB), Y7
+	VMOVUPS      Y0, Y0
+	VFMADD231PD  Y6, Y7, Y0
+	VPBROADCASTQ wordbc91a62633145c07<>+0(SB), Y7
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y2, Y7, Y1
+	VPBROADCASTQ wordbc91a62633145c07<>+0(SB), Y2
+	VMOVUPS      Y0, Y0
+	VFMADD231PD  Y6, Y2, Y0
+	VMULPD       Y1, Y1, Y2
+	VMULPD       Y0, Y0, Y6
+	VPBROADCASTQ wordbe5ae64567f544e4<>+0(SB), Y7
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y8
+	VFMADD231PD  Y7, Y2, Y8
+	VPBROADCASTQ wordbe5ae64567f544e4<>+0(SB), Y7
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y9
+	VFMADD231PD  Y7, Y6, Y9
+	VPBROADCASTQ wordbf2a01a01a01a01a<>+0(SB), Y7
+	VFMADD231PD  Y8, Y2, Y7
+	VPBROADCASTQ wordbf2a01a01a01a01a<>+0(SB), Y8
+	VFMADD231PD  Y9, Y6, Y8
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y9
+	VFMADD231PD  Y7, Y2, Y9
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y7
+	VFMADD231PD  Y8, Y6, Y7
+	VPBROADCASTQ wordbfc5555555555555<>+0(SB), Y8
+	VFMADD231PD  Y9, Y2, Y8
+	VPBROADCASTQ wordbfc5555555555555<>+0(SB), Y9
+	VFMADD231PD  Y7, Y6, Y9
+	VMULPD       Y1, Y2, Y7
+	VMULPD       Y0, Y6, Y10
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y8, Y7, Y1
+	VMOVUPS      Y0, Y0
+	VFMADD231PD  Y9, Y10, Y0
+	VPBROADCASTQ wordbe927e4fb7789f5c<>+0(SB), Y7
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y8
+	VFMADD231PD  Y7, Y2, Y8
+	VPBROADCASTQ wordbe927e4fb7789f5c<>+0(SB), Y7
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y9
+	VFMADD231PD  Y7, Y6, Y9
+	VPBROADCASTQ wordbf56c16c16c16c17<>+0(SB), Y7
+	VFMADD231PD  Y8, Y2, Y7
+	VPBROADCASTQ wordbf56c16c16c16c17<>+0(SB), Y8
+	VFMADD231PD  Y9, Y6, Y8
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y9
+	VFMADD231PD  Y7, Y2, Y9
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y7
+	VFMADD231PD  Y8, Y6, Y7
+	VPBROADCASTQ wordbfe0000000000000<>+0(SB), Y8
+	VFMADD231PD  Y9, Y2, Y8
+	VPBROADCASTQ wordbfe0000000000000<>+0(SB), Y9
+	VFMADD231PD  Y7, Y6, Y9
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y7
+	VFMADD231PD  Y8, Y2, Y7
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VXORPD       Y7, Y1, Y6
+	VXORPD       Y2, Y0, Y2
+	VPBROADCASTQ word1<>+0(SB), Y7
+	VANDPD       Y7, Y4, Y7
+	VPBROADCASTQ word1<>+0(SB), Y8
+	VANDPD       Y8, Y5, Y8
+	VPBROADCASTQ word0<>+0(SB), Y9
+	VPSUBQ       Y7, Y9, Y7
+	VPBROADCASTQ word0<>+0(SB), Y9
+	VPSUBQ       Y8, Y9, Y8
+	VANDPD       Y7, Y6, Y6
+	VANDPD       Y8, Y2, Y2
+	VXORPD       Y6, Y1, Y1
+	VXORPD       Y2, Y0, Y0
+	VPBROADCASTQ word3e<>+0(SB), Y2
+	VPSLLVQ      Y2, Y4, Y2
+	VPBROADCASTQ word3e<>+0(SB), Y4
+	VPSLLVQ      Y4, Y5, Y4
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VANDPD       Y5, Y2, Y2
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VXORPD       Y2, Y1, Y1
+	VXORPD       Y4, Y0, Y0
+	VCVTPD2PSY   Y1, X3
+	VCVTPD2PSY   Y0, X0
+	VINSERTI128  $0x01, X0, Y3, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA word4338000000000001<>+0(SB)/8, $0x4338000000000001
+GLOBL word4338000000000001<>(SB), RODATA|NOPTR, $8
+
+// func expF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·expF64AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VPBROADCASTQ wordc086200000000000<>+0(SB), Y1
+	VCMPPD       $0x02, Y0, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word4086280000000000<>+0(SB), Y1
+	VCMPPD       $0x02, Y1, Y0, Y1
+	VMOVMSKPD    Y1, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Y1
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y1
+	VSUBPD       Y1, Y2, Y1
+	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Y3
+	VMOVUPS      Y0, Y0
+	VFMADD231PD  Y1, Y3, Y0
+	VPBROADCASTQ wordbc7abc9e3b39803f<>+0(SB), Y3
+	VMOVUPS      Y0, Y0
+	VFMADD231PD  Y1, Y3, Y0
+	VPBROADCASTQ word3de6124613a86d09<>+0(SB), Y1
+	VPBROADCASTQ word3e21eed8eff8d898<>+0(SB), Y3
+	VFMADD231PD  Y1, Y0, Y3
+	VPBROADCASTQ word3e5ae64567f544e4<>+0(SB), Y1
+	VFMADD231PD  Y3, Y0, Y1
+	VPBROADCASTQ word3e927e4fb7789f5c<>+0(SB), Y3
+	VFMADD231PD  Y1, Y0, Y3
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y1
+	VFMADD231PD  Y3, Y0, Y1
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y3
+	VFMADD231PD  Y1, Y0, Y3
+	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Y1
+	VFMADD231PD  Y3, Y0, Y1
+	VPBROADCASTQ word3f56c16c16c16c17<>+0(SB), Y3
+	VFMADD231PD  Y1, Y0, Y3
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y1
+	VFMADD231PD  Y3, Y0, Y1
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y3
+	VFMADD231PD  Y1, Y0, Y3
+	VPBROADCASTQ word3fc5555555555555<>+0(SB), Y1
+	VFMADD231PD  Y3, Y0, Y1
+	VPBROADCASTQ word3fe0000000000000<>+0(SB), Y3
+	VFMADD231PD  Y1, Y0, Y3
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y1
+	VFMADD231PD  Y3, Y0, Y1
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y3
+	VFMADD231PD  Y1, Y0, Y3
+	VPBROADCASTQ word34<>+0(SB), Y0
+	VPSLLVQ      Y0, Y2, Y0
+	VMULPD       Y0, Y3, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA wordc086200000000000<>+0(SB)/8, $0xc086200000000000
+GLOBL wordc086200000000000<>(SB), RODATA|NOPTR, $8
+
+DATA wordbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
+GLOBL wordbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $8
+
+DATA word3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
+GLOBL word3de6124613a86d09<>(SB), RODATA|NOPTR, $8
+
+DATA word3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
+GLOBL word3e21eed8eff8d898<>(SB), RODATA|NOPTR, $8
+
+DATA word3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
+GLOBL word3e5ae64567f544e4<>(SB), RODATA|NOPTR, $8
+
+DATA word3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
+GLOBL word3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $8
+
+// func expm1F64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·expm1F64AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VPBROADCASTQ wordffefffffffffffff<>+0(SB), Y1
+	VCMPPD       $0x02, Y0, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word4086280000000000<>+0(SB), Y1
+	VCMPPD       $0x02, Y1, Y0, Y1
+	VMOVMSKPD    Y1, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ wordc044000000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Y2
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y2
+	VSUBPD       Y2, Y3, Y2
+	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Y4
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y2, Y4, Y1
+	VPBROADCASTQ wordbc7abc9e3b39803f<>+0(SB), Y4
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y2, Y4, Y1
+	VPBROADCASTQ word3de6124613a86d09<>+0(SB), Y2
+	VPBROADCASTQ word3e21eed8eff8d898<>+0(SB), Y4
+	VFMADD231PD  Y2, Y1, Y4
+	VPBROADCASTQ word3e5ae64567f544e4<>+0(SB), Y2
+	VFMADD231PD  Y4, Y1, Y2
+	VPBROADCASTQ word3e927e4fb7789f5c<>+0(SB), Y4
+	VFMADD231PD  Y2, Y1, Y4
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y2
+	VFMADD231PD  Y4, Y1, Y2
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y4
+	VFMADD231PD  Y2, Y1, Y4
+	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Y2
+	VFMADD231PD  Y4, Y1, Y2
+	VPBROADCASTQ word3f56c16c16c16c17<>+0(SB), Y4
+	VFMADD231PD  Y2, Y1, Y4
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y2
+	VFMADD231PD  Y4, Y1, Y2
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y2, Y1, Y4
+	VPBROADCASTQ word3fc5555555555555<>+0(SB), Y2
+	VFMADD231PD  Y4, Y1, Y2
+	VPBROADCASTQ word3fe0000000000000<>+0(SB), Y4
+	VFMADD231PD  Y2, Y1, Y4
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y2
+	VFMADD231PD  Y4, Y1, Y2
+	VMULPD       Y1, Y2, Y1
+	VPBROADCASTQ word34<>+0(SB), Y2
+	VPSLLVQ      Y2, Y3, Y2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y2, Y3
+	VMOVUPS      Y3, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VORPD        Y0, Y3, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func tanhF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·tanhF64AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VADDPD       Y0, Y0, Y1
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VPBROADCASTQ word4044000000000000<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Y2
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y2
+	VSUBPD       Y2, Y3, Y2
+	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Y4
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y2, Y4, Y1
+	VPBROADCASTQ wordbc7abc9e3b39803f<>+0(SB), Y4
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y2, Y4, Y1
+	VPBROADCASTQ word3de6124613a86d09<>+0(SB), Y2
+	VPBROADCASTQ word3e21eed8eff8d898<>+0(SB), Y4
+	VFMADD231PD  Y2, Y1, Y4
+	VPBROADCASTQ word3e5ae64567f544e4<>+0(SB), Y2
+	VFMADD231PD  Y4, Y1, Y2
+	VPBROADCASTQ word3e927e4fb7789f5c<>+0(SB), Y4
+	VFMADD231PD  Y2, Y1, Y4
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y2
+	VFMADD231PD  Y4, Y1, Y2
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y4
+	VFMADD231PD  Y2, Y1, Y4
+	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Y2
+	VFMADD231PD  Y4, Y1, Y2
+	VPBROADCASTQ word3f56c16c16c16c17<>+0(SB), Y4
+	VFMADD231PD  Y2, Y1, Y4
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y2
+	VFMADD231PD  Y4, Y1, Y2
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y2, Y1, Y4
+	VPBROADCASTQ word3fc5555555555555<>+0(SB), Y2
+	VFMADD231PD  Y4, Y1, Y2
+	VPBROADCASTQ word3fe0000000000000<>+0(SB), Y4
+	VFMADD231PD  Y2, Y1, Y4
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y2
+	VFMADD231PD  Y4, Y1, Y2
+	VMULPD       Y1, Y2, Y1
+	VPBROADCASTQ word34<>+0(SB), Y2
+	VPSLLVQ      Y2, Y3, Y2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y2, Y3
+	VMOVUPS      Y3, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VPBROADCASTQ word4000000000000000<>+0(SB), Y1
+	VADDPD       Y1, Y3, Y1
+	VDIVPD       Y1, Y3, Y1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+	MOVQ         BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func logF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·logF64AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VPBROADCASTQ word10000000000000<>+0(SB), Y1
+	VCMPPD       $0x02, Y0, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fefffffffffffff<>+0(SB), Y1
+	VCMPPD       $0x02, Y1, Y0, Y1
+	VMOVMSKPD    Y1, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word95f619980c433<>+0(SB), Y1
+	VPADDQ       Y1, Y0, Y1
+	VPBROADCASTQ word34<>+0(SB), Y2
+	VPSRLVQ      Y2, Y1, Y1
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y2
+	VORPD        Y2, Y1, Y2
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VPBROADCASTQ word34<>+0(SB), Y3
+	VPSLLVQ      Y3, Y1, Y1
+	VPSUBQ       Y1, Y0, Y0
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y1
+	VPADDQ       Y1, Y0, Y0
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y1
+	VSUBPD       Y1, Y0, Y1
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y0, Y0
+	VDIVPD       Y0, Y1, Y0
+	VMULPD       Y0, Y0, Y3
+	VPBROADCASTQ word3fb8618618618618<>+0(SB), Y4
+	VPBROADCASTQ word3fbaf286bca1af28<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VPBROADCASTQ word3fbe1e1e1e1e1e1e<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VPBROADCASTQ word3fc1111111111111<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VPBROADCASTQ word3fc3b13b13b13b14<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VPBROADCASTQ word3fc745d1745d1746<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VPBROADCASTQ word3fcc71c71c71c71c<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VPBROADCASTQ word3fd2492492492492<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VPBROADCASTQ word3fd999999999999a<>+0(SB), Y4
+	VFMADD231PD  Y5, Y3, Y4
+	VPBROADCASTQ word3fe5555555555555<>+0(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VMULPD       Y5, Y3, Y3
+	VSUBPD       Y1, Y3, Y3
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y0, Y3, Y1
+	VPBROADCASTQ word3c7abc9e3b39803f<>+0(SB), Y0
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y2, Y0, Y1
+	VPBROADCASTQ word3fe62e42fefa39ef<>+0(SB), Y0
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y2, Y0, Y1
+	VMOVUPS      Y1, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA word3fb8618618618618<>+0(SB)/8, $0x3fb8618618618618
+GLOBL word3fb8618618618618<>(SB), RODATA|NOPTR, $8
+
+DATA word3fbaf286bca1af28<>+0(SB)/8, $0x3fbaf286bca1af28
+GLOBL word3fbaf286bca1af28<>(SB), RODATA|NOPTR, $8
+
+DATA word3fbe1e1e1e1e1e1e<>+0(SB)/8, $0x3fbe1e1e1e1e1e1e
+GLOBL word3fbe1e1e1e1e1e1e<>(SB), RODATA|NOPTR, $8
+
+DATA word3fc1111111111111<>+0(SB)/8, $0x3fc1111111111111
+GLOBL word3fc1111111111111<>(SB), RODATA|NOPTR, $8
+
+DATA word3c7abc9e3b39803f<>+0(SB)/8, $0x3c7abc9e3b39803f
+GLOBL word3c7abc9e3b39803f<>(SB), RODATA|NOPTR, $8
+
+// func log1pF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·log1pF64AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VPBROADCASTQ wordbfefffffffffffff<>+0(SB), Y1
+	VCMPPD       $0x02, Y0, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fefffffffffffff<>+0(SB), Y1
+	VCMPPD       $0x02, Y1, Y0, Y1
+	VMOVMSKPD    Y1, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VPBROADCASTQ word95f619980c433<>+0(SB), Y2
+	VPADDQ       Y2, Y1, Y2
+	VPBROADCASTQ word34<>+0(SB), Y3
+	VPSRLVQ      Y3, Y2, Y2
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y3
+	VORPD        Y3, Y2, Y3
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VPBROADCASTQ word34<>+0(SB), Y4
+	VPSLLVQ      Y4, Y2, Y2
+	VPSUBQ       Y2, Y1, Y2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y2, Y4
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y2, Y2
+	VDIVPD       Y2, Y4, Y2
+	VMULPD       Y2, Y2, Y5
+	VPBROADCASTQ word3fb8618618618618<>+0(SB), Y6
+	VPBROADCASTQ word3fbaf286bca1af28<>+0(SB), Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VPBROADCASTQ word3fbe1e1e1e1e1e1e<>+0(SB), Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPBROADCASTQ word3fc1111111111111<>+0(SB), Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VPBROADCASTQ word3fc3b13b13b13b14<>+0(SB), Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPBROADCASTQ word3fc745d1745d1746<>+0(SB), Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VPBROADCASTQ word3fcc71c71c71c71c<>+0(SB), Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPBROADCASTQ word3fd2492492492492<>+0(SB), Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VPBROADCASTQ word3fd999999999999a<>+0(SB), Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPBROADCASTQ word3fe5555555555555<>+0(SB), Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VMULPD       Y7, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPS      Y4, Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VPBROADCASTQ word3c7abc9e3b39803f<>+0(SB), Y2
+	VMOVUPS      Y4, Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VPBROADCASTQ word3fe62e42fefa39ef<>+0(SB), Y2
+	VMOVUPS      Y4, Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VSUBPD       Y2, Y0, Y2
+	VDIVPD       Y1, Y2, Y1
+	VADDPD       Y1, Y4, Y1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func sinF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·sinF64AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VPBROADCASTQ wordc1d0000000000000<>+0(SB), Y1
+	VCMPPD       $0x02, Y0, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word41d0000000000000<>+0(SB), Y1
+	VCMPPD       $0x02, Y1, Y0, Y1
+	VMOVMSKPD    Y1, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y1
+	VANDPD       Y1, Y0, Y1
+	VPBROADCASTQ word3fe45f306dc9c883<>+0(SB), Y2
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y3, Y2
+	VPBROADCASTQ wordbff921fb54442d18<>+0(SB), Y4
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y2, Y4, Y1
+	VPBROADCASTQ wordbc91a62633145c07<>+0(SB), Y4
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y2, Y4, Y1
+	VPBROADCASTQ word391f1976b7ed8fbc<>+0(SB), Y4
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y2, Y4, Y1
+	VMULPD       Y1, Y1, Y2
+	VPBROADCASTQ word3ce952c77030ad4a<>+0(SB), Y4
+	VPBROADCASTQ wordbd6ae7f3e733b81f<>+0(SB), Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VPBROADCASTQ word3de6124613a86d09<>+0(SB), Y4
+	VFMADD231PD  Y5, Y2, Y4
+	VPBROADCASTQ wordbe5ae64567f544e4<>+0(SB), Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y4
+	VFMADD231PD  Y5, Y2, Y4
+	VPBROADCASTQ wordbf2a01a01a01a01a<>+0(SB), Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y4
+	VFMADD231PD  Y5, Y2, Y4
+	VPBROADCASTQ wordbfc5555555555555<>+0(SB), Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VMULPD       Y1, Y2, Y4
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y5, Y4, Y1
+	VPBROADCASTQ word3d2ae7f3e733b81f<>+0(SB), Y4
+	VPBROADCASTQ wordbda93974a8c07c9d<>+0(SB), Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VPBROADCASTQ word3e21eed8eff8d898<>+0(SB), Y4
+	VFMADD231PD  Y5, Y2, Y4
+	VPBROADCASTQ wordbe927e4fb7789f5c<>+0(SB), Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y4
+	VFMADD231PD  Y5, Y2, Y4
+	VPBROADCASTQ wordbf56c16c16c16c17<>+0(SB), Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y5, Y2, Y4
+	VPBROADCASTQ wordbfe0000000000000<>+0(SB), Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y4
+	VFMADD231PD  Y5, Y2, Y4
+	VXORPD       Y4, Y1, Y2
+	VPBROADCASTQ word1<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y4
+	VPBROADCASTQ word0<>+0(SB), Y5
+	VPSUBQ       Y4, Y5, Y4
+	VANDPD       Y4, Y2, Y2
+	VXORPD       Y2, Y1, Y1
+	VPBROADCASTQ word3e<>+0(SB), Y2
+	VPSLLVQ      Y2, Y3, Y2
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VXORPD       Y2, Y1, Y1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VXORPD       Y0, Y1, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA word391f1976b7ed8fbc<>+0(SB)/8, $0x391f1976b7ed8fbc
+GLOBL word391f1976b7ed8fbc<>(SB), RODATA|NOPTR, $8
+
+DATA word3ce952c77030ad4a<>+0(SB)/8, $0x3ce952c77030ad4a
+GLOBL word3ce952c77030ad4a<>(SB), RODATA|NOPTR, $8
+
+DATA wordbd6ae7f3e733b81f<>+0(SB)/8, $0xbd6ae7f3e733b81f
+GLOBL wordbd6ae7f3e733b81f<>(SB), RODATA|NOPTR, $8
+
+DATA word3d2ae7f3e733b81f<>+0(SB)/8, $0x3d2ae7f3e733b81f
+GLOBL word3d2ae7f3e733b81f<>(SB), RODATA|NOPTR, $8
+
+DATA wordbda93974a8c07c9d<>+0(SB)/8, $0xbda93974a8c07c9d
+GLOBL wordbda93974a8c07c9d<>(SB), RODATA|NOPTR, $8
+
+// func cosF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·cosF64AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VPBROADCASTQ wordc1d0000000000000<>+0(SB), Y1
+	VCMPPD       $0x02, Y0, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word41d0000000000000<>+0(SB), Y1
+	VCMPPD       $0x02, Y1, Y0, Y1
+	VMOVMSKPD    Y1, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VPBROADCASTQ word3fe45f306dc9c883<>+0(SB), Y1
+	VPBROADCASTQ word4338000000000001<>+0(SB), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VPBROADCASTQ word4338000000000001<>+0(SB), Y1
+	VSUBPD       Y1, Y2, Y1
+	VPBROADCASTQ wordbff921fb54442d18<>+0(SB), Y3
+	VMOVUPS      Y0, Y0
+	VFMADD231PD  Y1, Y3, Y0
+	VPBROADCASTQ wordbc91a62633145c07<>+0(SB), Y3
+	VMOVUPS      Y0, Y0
+	VFMADD231PD  Y1, Y3, Y0
+	VPBROADCASTQ word391f1976b7ed8fbc<>+0(SB), Y3
+	VMOVUPS      Y0, Y0
+	VFMADD231PD  Y1, Y3, Y0
+	VMULPD       Y0, Y0, Y1
+	VPBROADCASTQ word3ce952c77030ad4a<>+0(SB), Y3
+	VPBROADCASTQ wordbd6ae7f3e733b81f<>+0(SB), Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VPBROADCASTQ word3de6124613a86d09<>+0(SB), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VPBROADCASTQ wordbe5ae64567f544e4<>+0(SB), Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VPBROADCASTQ wordbf2a01a01a01a01a<>+0(SB), Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VPBROADCASTQ wordbfc5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VMULPD       Y0, Y1, Y3
+	VMOVUPS      Y0, Y0
+	VFMADD231PD  Y4, Y3, Y0
+	VPBROADCASTQ word3d2ae7f3e733b81f<>+0(SB), Y3
+	VPBROADCASTQ wordbda93974a8c07c9d<>+0(SB), Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VPBROADCASTQ word3e21eed8eff8d898<>+0(SB), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VPBROADCASTQ wordbe927e4fb7789f5c<>+0(SB), Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VPBROADCASTQ wordbf56c16c16c16c17<>+0(SB), Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VPBROADCASTQ wordbfe0000000000000<>+0(SB), Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VXORPD       Y3, Y0, Y1
+	VPBROADCASTQ word1<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y3
+	VPBROADCASTQ word0<>+0(SB), Y4
+	VPSUBQ       Y3, Y4, Y3
+	VANDPD       Y3, Y1, Y1
+	VXORPD       Y1, Y0, Y0
+	VPBROADCASTQ word3e<>+0(SB), Y1
+	VPSLLVQ      Y1, Y2, Y1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func powF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·powF32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x20, SI
+	MOVQ rounds+56(FP), DI
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Y1
+	ADDQ         SI, BX
+	VCVTPS2PD    X0, Y2
+	VCVTPS2PD    X1, Y3
+	VPBROADCASTQ word10000000000000<>+0(SB), Y4
+	VCMPPD       $0x02, Y2, Y4, Y4
+	VMOVMSKPD    Y4, R8
+	CMPQ         R8, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fefffffffffffff<>+0(SB), Y4
+	VCMPPD       $0x02, Y4, Y2, Y4
+	VMOVMSKPD    Y4, R8
+	CMPQ         R8, $0x0000000f
+	JNE          done
+	VPBROADCASTQ wordffefffffffffffff<>+0(SB), Y4
+	VCMPPD       $0x02, Y3, Y4, Y4
+	VMOVMSKPD    Y4, R8
+	CMPQ         R8, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fefffffffffffff<>+0(SB), Y4
+	VCMPPD       $0x02, Y4, Y3, Y4
+	VMOVMSKPD    Y4, R8
+	CMPQ         R8, $0x0000000f
+	JNE          done
+	VEXTRACTI128 $0x01, Y0, X0
+	VCVTPS2PD    X0, Y0
+	VEXTRACTI128 $0x01, Y1, X1
+	VCVTPS2PD    X1, Y1
+	VPBROADCASTQ word10000000000000<>+0(SB), Y4
+	VCMPPD       $0x02, Y0, Y4, Y4
+	VMOVMSKPD    Y4, R8
+	CMPQ         R8, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fefffffffffffff<>+0(SB), Y4
+	VCMPPD       $0x02, Y4, Y0, Y4
+	VMOVMSKPD    Y4, R8
+	CMPQ         R8, $0x0000000f
+	JNE          done
+	VPBROADCASTQ wordffefffffffffffff<>+0(SB), Y4
+	VCMPPD       $0x02, Y1, Y4, Y4
+	VMOVMSKPD    Y4, R8
+	CMPQ         R8, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word7fefffffffffffff<>+0(SB), Y4
+	VCMPPD       $0x02, Y4, Y1, Y4
+	VMOVMSKPD    Y4, R8
+	CMPQ         R8, $0x0000000f
+	JNE          done
+	VPBROADCASTQ word95f619980c433<>+0(SB), Y4
+	VPADDQ       Y4, Y2, Y4
+	VPBROADCASTQ word95f619980c433<>+0(SB), Y6
+	VPADDQ       Y6, Y0, Y6
+	VPBROADCASTQ word34<>+0(SB), Y7
+	VPSRLVQ      Y7, Y4, Y4
+	VPBROADCASTQ word34<>+0(SB), Y7
+	VPSRLVQ      Y7, Y6, Y6
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y7
+	VORPD        Y7, Y4, Y7
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y8
+	VORPD        Y8, Y6, Y8
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y9
+	VSUBPD       Y9, Y7, Y7
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y9
+	VSUBPD       Y9, Y8, Y8
+	VPBROADCASTQ word34<>+0(SB), Y9
+	VPSLLVQ      Y9, Y4, Y4
+	VPBROADCASTQ word34<>+0(SB), Y9
+	VPSLLVQ      Y9, Y6, Y6
+	VPSUBQ       Y4, Y2, Y2
+	VPSUBQ       Y6, Y0, Y0
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y0, Y0
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y2, Y4
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y6
+	VSUBPD       Y6, Y0, Y6
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y9
+	VADDPD       Y9, Y2, Y2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y9
+	VADDPD       Y9, Y0, Y0
+	VDIVPD       Y2, Y4, Y2
+	VDIVPD       Y0, Y6, Y0
+	VMULPD       Y2, Y2, Y9
+	VMULPD       Y0, Y0, Y10
+	VPBROADCASTQ word3fc3b13b13b13b14<>+0(SB), Y11
+	VPBROADCASTQ word3fc745d1745d1746<>+0(SB), Y12
+	VFMADD231PD  Y11, Y9, Y12
+	VPBROADCASTQ word3fc3b13b13b13b14<>+0(SB), Y11
+	VPBROADCASTQ word3fc745d1745d1746<>+0(SB), Y13
+	VFMADD231PD  Y11, Y10, Y13
+	VPBROADCASTQ word3fcc71c71c71c71c<>+0(SB), Y11
+	VFMADD231PD  Y12, Y9, Y11
+	VPBROADCASTQ word3fcc71c71c71c71c<>+0(SB), Y12
+	VFMADD231PD  Y13, Y10, Y12
+	VPBROADCASTQ word3fd2492492492492<>+0(SB), Y13
+	VFMADD231PD  Y11, Y9, Y13
+	VPBROADCASTQ word3fd2492492492492<>+0(SB), Y11
+	VFMADD231PD  Y12, Y10, Y11
+	VPBROADCASTQ word3fd999999999999a<>+0(SB), Y12
+	VFMADD231PD  Y13, Y9, Y12
+	VPBROADCASTQ word3fd999999999999a<>+0(SB), Y13
+	VFMADD231PD  Y11, Y10, Y13
+	VPBROADCASTQ word3fe5555555555555<>+0(SB), Y11
+	VFMADD231PD  Y12, Y9, Y11
+	VPBROADCASTQ word3fe5555555555555<>+0(SB), Y12
+	VFMADD231PD  Y13, Y10, Y12
+	VMULPD       Y11, Y9, Y9
+	VMULPD       Y12, Y10, Y10
+	VSUBPD       Y4, Y9, Y9
+	VSUBPD       Y6, Y10, Y10
+	VMOVUPS      Y4, Y4
+	VFMADD231PD  Y2, Y9, Y4
+	VMOVUPS      Y6, Y2
+	VFMADD231PD  Y0, Y10, Y2
+	VPBROADCASTQ word3fe62e42fefa39ef<>+0(SB), Y0
+	VMOVUPS      Y4, Y4
+	VFMADD231PD  Y7, Y0, Y4
+	VPBROADCASTQ word3fe62e42fefa39ef<>+0(SB), Y0
+	VMOVUPS      Y2, Y2
+	VFMADD231PD  Y8, Y0, Y2
+	VMULPD       Y3, Y4, Y0
+	VMULPD       Y1, Y2, Y1
+	VPBROADCASTQ wordc069000000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VPBROADCASTQ wordc069000000000000<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VPBROADCASTQ word4069000000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VPBROADCASTQ word4069000000000000<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Y2
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Y2
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  Y1, Y2, Y4
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y2
+	VSUBPD       Y2, Y3, Y2
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Y6
+	VSUBPD       Y6, Y4, Y6
+	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Y7
+	VMOVUPS      Y0, Y0
+	VFMADD231PD  Y2, Y7, Y0
+	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Y2
+	VMOVUPS      Y1, Y1
+	VFMADD231PD  Y6, Y2, Y1
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y2
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y6
+	VFMADD231PD  Y2, Y0, Y6
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Y2
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Y7
+	VFMADD231PD  Y2, Y1, Y7
+	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Y2
+	VFMADD231PD  Y6, Y0, Y2
+	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Y6
+	VFMADD231PD  Y7, Y1, Y6
+	VPBROADCASTQ word3f56c16c16c16c17<>+0(SB), Y7
+	VFMADD231PD  Y2, Y0, Y7
+	VPBROADCASTQ word3f56c16c16c16c17<>+0(SB), Y2
+	VFMADD231PD  Y6, Y1, Y2
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y6
+	VFMADD231PD  Y7, Y0, Y6
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Y7
+	VFMADD231PD  Y2, Y1, Y7
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y2
+	VFMADD231PD  Y6, Y0, Y2
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Y6
+	VFMADD231PD  Y7, Y1, Y6
+	VPBROADCASTQ word3fc5555555555555<>+0(SB), Y7
+	VFMADD231PD  Y2, Y0, Y7
+	VPBROADCASTQ word3fc5555555555555<>+0(SB), Y2
+	VFMADD231PD  Y6, Y1, Y2
+	VPBROADCASTQ word3fe0000000000000<>+0(SB), Y6
+	VFMADD231PD  Y7, Y0, Y6
+	VPBROADCASTQ word3fe0000000000000<>+0(SB), Y7
+	VFMADD231PD  Y2, Y1, Y7
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y2
+	VFMADD231PD  Y6, Y0, Y2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y6
+	VFMADD231PD  Y7, Y1, Y6
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y7
+	VFMADD231PD  Y2, Y0, Y7
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y0
+	VFMADD231PD  Y6, Y1, Y0
+	VPBROADCASTQ word34<>+0(SB), Y1
+	VPSLLVQ      Y1, Y3, Y1
+	VPBROADCASTQ word34<>+0(SB), Y2
+	VPSLLVQ      Y2, Y4, Y2
+	VMULPD       Y1, Y7, Y1
+	VMULPD       Y2, Y0, Y0
+	VCVTPD2PSY   Y1, X5
+	VCVTPD2PSY   Y0, X0
+	VINSERTI128  $0x01, X0, Y5, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         DI
+	JNZ          loop
+
+done:
+	MOVQ DI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func quotI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·quotI64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -2783,6 +4676,7 @@ loop:
 	ADDQ         $0x00000020, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 
@@ -6760,9 +8654,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func addI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func addI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·addI32AVX512(SB), NOSPLIT, $0-64
+TEXT ·addI32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -6782,12 +8676,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func subI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func subI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·subI32AVX512(SB), NOSPLIT, $0-64
+TEXT ·subI32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -6807,12 +8702,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func mulI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func mulI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·mulI32AVX512(SB), NOSPLIT, $0-64
+TEXT ·mulI32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -6832,12 +8728,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func addI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func addI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·addI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·addI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -6857,12 +8754,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func subI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func subI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·subI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·subI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -6882,12 +8780,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func mulI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func mulI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·mulI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·mulI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -6907,12 +8806,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func addF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func addF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·addF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·addF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -6932,12 +8832,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func subF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func subF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·subF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·subF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -6957,12 +8858,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func mulF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func mulF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·mulF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·mulF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -6982,12 +8884,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func addF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func addF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·addF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·addF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7007,12 +8910,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func subF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func subF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·subF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·subF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7032,12 +8936,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func mulF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func mulF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·mulF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·mulF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7057,12 +8962,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minI32AVX512(SB), NOSPLIT, $0-64
+TEXT ·minI32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7082,12 +8988,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxI32AVX512(SB), NOSPLIT, $0-64
+TEXT ·maxI32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7107,12 +9014,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·minI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7132,12 +9040,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·maxI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7157,12 +9066,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minU32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minU32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minU32AVX512(SB), NOSPLIT, $0-64
+TEXT ·minU32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7182,12 +9092,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxU32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxU32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxU32AVX512(SB), NOSPLIT, $0-64
+TEXT ·maxU32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7207,12 +9118,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minU64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minU64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minU64AVX512(SB), NOSPLIT, $0-64
+TEXT ·minU64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7232,12 +9144,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxU64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxU64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxU64AVX512(SB), NOSPLIT, $0-64
+TEXT ·maxU64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7257,12 +9170,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·minF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7284,12 +9198,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·maxF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7315,12 +9230,13 @@ loop:
 	ADDQ         $0x00000040, AX
 	DECQ         DI
 	JNZ          loop
+	MOVQ         DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func minF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func minF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·minF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·minF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7342,12 +9258,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func maxF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·maxF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·maxF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7373,12 +9290,13 @@ loop:
 	ADDQ         $0x00000040, AX
 	DECQ         DI
 	JNZ          loop
+	MOVQ         DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func divF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func divF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·divF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·divF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7398,12 +9316,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func divF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func divF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·divF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·divF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7423,12 +9342,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func andI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func andI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·andI8AVX512(SB), NOSPLIT, $0-64
+TEXT ·andI8AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7448,12 +9368,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func orI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func orI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·orI8AVX512(SB), NOSPLIT, $0-64
+TEXT ·orI8AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7473,12 +9394,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func xorI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func xorI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·xorI8AVX512(SB), NOSPLIT, $0-64
+TEXT ·xorI8AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7498,12 +9420,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func shlI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func shlI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·shlI32AVX512(SB), NOSPLIT, $0-64
+TEXT ·shlI32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7523,12 +9446,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func shlI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func shlI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·shlI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·shlI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7548,12 +9472,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func shrU32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func shrU32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·shrU32AVX512(SB), NOSPLIT, $0-64
+TEXT ·shrU32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7573,12 +9498,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func shrU64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func shrU64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·shrU64AVX512(SB), NOSPLIT, $0-64
+TEXT ·shrU64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7598,12 +9524,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func shrI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func shrI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·shrI32AVX512(SB), NOSPLIT, $0-64
+TEXT ·shrI32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7623,12 +9550,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func shrI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func shrI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·shrI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·shrI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7648,12 +9576,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    DI
 	JNZ     loop
+	MOVQ    DI, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func eqI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func eqI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·eqI8AVX512(SB), NOSPLIT, $0-64
+TEXT ·eqI8AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7681,12 +9610,13 @@ loop:
 	ADDQ     $0x00000040, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func eqI16AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func eqI16AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·eqI16AVX512(SB), NOSPLIT, $0-64
+TEXT ·eqI16AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7714,12 +9644,13 @@ loop:
 	ADDQ     $0x00000020, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func eqI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func eqI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·eqI32AVX512(SB), NOSPLIT, $0-64
+TEXT ·eqI32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7747,12 +9678,13 @@ loop:
 	ADDQ     $0x00000010, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func eqI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func eqI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·eqI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·eqI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7780,12 +9712,13 @@ loop:
 	ADDQ     $0x00000008, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func eqF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func eqF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·eqF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·eqF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7813,12 +9746,13 @@ loop:
 	ADDQ     $0x00000010, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func eqF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func eqF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·eqF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·eqF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7846,12 +9780,13 @@ loop:
 	ADDQ     $0x00000008, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltI8AVX512(SB), NOSPLIT, $0-64
+TEXT ·ltI8AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7879,12 +9814,13 @@ loop:
 	ADDQ     $0x00000040, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltI16AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltI16AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltI16AVX512(SB), NOSPLIT, $0-64
+TEXT ·ltI16AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7912,12 +9848,13 @@ loop:
 	ADDQ     $0x00000020, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltI32AVX512(SB), NOSPLIT, $0-64
+TEXT ·ltI32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7945,12 +9882,13 @@ loop:
 	ADDQ     $0x00000010, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·ltI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -7978,12 +9916,13 @@ loop:
 	ADDQ     $0x00000008, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltU8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltU8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltU8AVX512(SB), NOSPLIT, $0-64
+TEXT ·ltU8AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8011,12 +9950,13 @@ loop:
 	ADDQ     $0x00000040, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltU16AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltU16AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltU16AVX512(SB), NOSPLIT, $0-64
+TEXT ·ltU16AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8044,12 +9984,13 @@ loop:
 	ADDQ     $0x00000020, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltU32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltU32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltU32AVX512(SB), NOSPLIT, $0-64
+TEXT ·ltU32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8077,12 +10018,13 @@ loop:
 	ADDQ     $0x00000010, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltU64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltU64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltU64AVX512(SB), NOSPLIT, $0-64
+TEXT ·ltU64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8110,12 +10052,13 @@ loop:
 	ADDQ     $0x00000008, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·ltF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8143,12 +10086,13 @@ loop:
 	ADDQ     $0x00000010, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func ltF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func ltF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·ltF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·ltF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8176,12 +10120,13 @@ loop:
 	ADDQ     $0x00000008, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func leF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func leF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·leF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·leF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8209,12 +10154,13 @@ loop:
 	ADDQ     $0x00000010, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func leF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func leF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·leF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·leF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8242,12 +10188,13 @@ loop:
 	ADDQ     $0x00000008, AX
 	DECQ     R9
 	JNZ      loop
+	MOVQ     R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func whereI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func whereI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·whereI8AVX512(SB), NOSPLIT, $0-64
+TEXT ·whereI8AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8273,12 +10220,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      R9
 	JNZ       loop
+	MOVQ      R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func whereI16AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func whereI16AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·whereI16AVX512(SB), NOSPLIT, $0-64
+TEXT ·whereI16AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8304,12 +10252,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      R9
 	JNZ       loop
+	MOVQ      R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func whereI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func whereI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·whereI32AVX512(SB), NOSPLIT, $0-64
+TEXT ·whereI32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8335,12 +10284,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      R9
 	JNZ       loop
+	MOVQ      R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func whereI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func whereI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·whereI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·whereI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8366,12 +10316,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      R9
 	JNZ       loop
+	MOVQ      R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI16ToI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI16ToI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI16ToI8AVX512(SB), NOSPLIT, $0-64
+TEXT ·castI16ToI8AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8386,12 +10337,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    BX
 	JNZ     loop
+	MOVQ    BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI32ToI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI32ToI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI32ToI8AVX512(SB), NOSPLIT, $0-64
+TEXT ·castI32ToI8AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8406,12 +10358,13 @@ loop:
 	ADDQ    $0x00000010, AX
 	DECQ    BX
 	JNZ     loop
+	MOVQ    BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI64ToI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI64ToI8AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI64ToI8AVX512(SB), NOSPLIT, $0-64
+TEXT ·castI64ToI8AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8426,12 +10379,13 @@ loop:
 	ADDQ    $0x00000008, AX
 	DECQ    BX
 	JNZ     loop
+	MOVQ    BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI32ToI16AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI32ToI16AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI32ToI16AVX512(SB), NOSPLIT, $0-64
+TEXT ·castI32ToI16AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8446,12 +10400,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    BX
 	JNZ     loop
+	MOVQ    BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI64ToI16AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI64ToI16AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI64ToI16AVX512(SB), NOSPLIT, $0-64
+TEXT ·castI64ToI16AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8466,12 +10421,13 @@ loop:
 	ADDQ    $0x00000010, AX
 	DECQ    BX
 	JNZ     loop
+	MOVQ    BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI64ToI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI64ToI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI64ToI32AVX512(SB), NOSPLIT, $0-64
+TEXT ·castI64ToI32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8486,12 +10442,13 @@ loop:
 	ADDQ    $0x00000020, AX
 	DECQ    BX
 	JNZ     loop
+	MOVQ    BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI8ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI8ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI8ToI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·castI8ToI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8506,12 +10463,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI16ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI16ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI16ToI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·castI16ToI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8526,12 +10484,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI32ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI32ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI32ToI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·castI32ToI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8546,12 +10505,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castU8ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castU8ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castU8ToI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·castU8ToI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8566,12 +10526,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castU16ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castU16ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castU16ToI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·castU16ToI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8586,12 +10547,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castU32ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castU32ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castU32ToI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·castU32ToI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8606,12 +10568,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castF64ToF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castF64ToF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castF64ToF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·castF64ToF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8626,12 +10589,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castF32ToF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castF32ToF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castF32ToF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·castF32ToF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8646,12 +10610,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI32ToF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI32ToF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI32ToF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·castI32ToF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8666,12 +10631,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI64ToF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI64ToF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI64ToF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·castI64ToF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8686,12 +10652,13 @@ loop:
 	ADDQ      $0x00000020, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castF32ToI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castF32ToI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castF32ToI32AVX512(SB), NOSPLIT, $0-64
+TEXT ·castF32ToI32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8711,15 +10678,16 @@ loop:
 	ADDQ         $0x00000040, AX
 	DECQ         BX
 	JNZ          loop
+	MOVQ         BX, left+64(FP)
 	VZEROUPPER
 	RET
 
 DATA word4f0000004f000000<>+0(SB)/8, $0x4f0000004f000000
 GLOBL word4f0000004f000000<>(SB), RODATA|NOPTR, $8
 
-// func castF32ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castF32ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castF32ToI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·castF32ToI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8739,15 +10707,16 @@ loop:
 	ADDQ         $0x00000040, AX
 	DECQ         BX
 	JNZ          loop
+	MOVQ         BX, left+64(FP)
 	VZEROUPPER
 	RET
 
 DATA word5f0000005f000000<>+0(SB)/8, $0x5f0000005f000000
 GLOBL word5f0000005f000000<>(SB), RODATA|NOPTR, $8
 
-// func castI32ToF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI32ToF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI32ToF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·castI32ToF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8762,12 +10731,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castI64ToF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castI64ToF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castI64ToF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·castI64ToF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8782,12 +10752,13 @@ loop:
 	ADDQ      $0x00000040, AX
 	DECQ      BX
 	JNZ       loop
+	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func castF64ToI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castF64ToI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castF64ToI32AVX512(SB), NOSPLIT, $0-64
+TEXT ·castF64ToI32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8807,15 +10778,16 @@ loop:
 	ADDQ         $0x00000020, AX
 	DECQ         BX
 	JNZ          loop
+	MOVQ         BX, left+64(FP)
 	VZEROUPPER
 	RET
 
 DATA word41e0000000000000<>+0(SB)/8, $0x41e0000000000000
 GLOBL word41e0000000000000<>(SB), RODATA|NOPTR, $8
 
-// func castF64ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func castF64ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·castF64ToI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·castF64ToI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8835,15 +10807,16 @@ loop:
 	ADDQ         $0x00000040, AX
 	DECQ         BX
 	JNZ          loop
+	MOVQ         BX, left+64(FP)
 	VZEROUPPER
 	RET
 
 DATA word43e0000000000000<>+0(SB)/8, $0x43e0000000000000
 GLOBL word43e0000000000000<>(SB), RODATA|NOPTR, $8
 
-// func sqrtF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func sqrtF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·sqrtF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·sqrtF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8858,12 +10831,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    BX
 	JNZ     loop
+	MOVQ    BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func fmaF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func fmaF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·fmaF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·fmaF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8888,12 +10862,13 @@ loop:
 	ADDQ        $0x00000040, AX
 	DECQ        R9
 	JNZ         loop
+	MOVQ        R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func sqrtF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func sqrtF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·sqrtF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·sqrtF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8908,12 +10883,13 @@ loop:
 	ADDQ    $0x00000040, AX
 	DECQ    BX
 	JNZ     loop
+	MOVQ    BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func fmaF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func fmaF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·fmaF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·fmaF64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -8938,34 +10914,942 @@ loop:
 	ADDQ        $0x00000040, AX
 	DECQ        R9
 	JNZ         loop
+	MOVQ        R9, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func expF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func expF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·expF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·expF32AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
-	ANDQ $0x20, DX
+	ANDQ $0x40, DX
 	MOVQ rounds+56(FP), BX
 
 loop:
-	VMOVUPS      (CX), Y0
+	VMOVUPS       (CX), Z0
+	ADDQ          DX, CX
+	VCVTPS2PD     Y0, Z1
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VCVTPS2PD     Y0, Z0
+	VPBROADCASTQ  wordc069000000000000<>+0(SB), Z3
+	VMAXPD        Z1, Z3, Z1
+	VPBROADCASTQ  wordc069000000000000<>+0(SB), Z3
+	VMAXPD        Z0, Z3, Z0
+	VPBROADCASTQ  word4069000000000000<>+0(SB), Z3
+	VMINPD        Z1, Z3, Z1
+	VPBROADCASTQ  word4069000000000000<>+0(SB), Z3
+	VMINPD        Z0, Z3, Z0
+	VPBROADCASTQ  word3ff71547652b82fe<>+0(SB), Z3
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z4
+	VFMADD231PD   Z1, Z3, Z4
+	VPBROADCASTQ  word3ff71547652b82fe<>+0(SB), Z3
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z5
+	VFMADD231PD   Z0, Z3, Z5
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z3
+	VSUBPD        Z3, Z4, Z3
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z6
+	VSUBPD        Z6, Z5, Z6
+	VPBROADCASTQ  wordbfe62e42fefa39ef<>+0(SB), Z7
+	VMOVUPS       Z1, Z1
+	VFMADD231PD   Z3, Z7, Z1
+	VPBROADCASTQ  wordbfe62e42fefa39ef<>+0(SB), Z3
+	VMOVUPS       Z0, Z0
+	VFMADD231PD   Z6, Z3, Z0
+	VPBROADCASTQ  word3ec71de3a556c734<>+0(SB), Z3
+	VPBROADCASTQ  word3efa01a01a01a01a<>+0(SB), Z6
+	VFMADD231PD   Z3, Z1, Z6
+	VPBROADCASTQ  word3ec71de3a556c734<>+0(SB), Z3
+	VPBROADCASTQ  word3efa01a01a01a01a<>+0(SB), Z7
+	VFMADD231PD   Z3, Z0, Z7
+	VPBROADCASTQ  word3f2a01a01a01a01a<>+0(SB), Z3
+	VFMADD231PD   Z6, Z1, Z3
+	VPBROADCASTQ  word3f2a01a01a01a01a<>+0(SB), Z6
+	VFMADD231PD   Z7, Z0, Z6
+	VPBROADCASTQ  word3f56c16c16c16c17<>+0(SB), Z7
+	VFMADD231PD   Z3, Z1, Z7
+	VPBROADCASTQ  word3f56c16c16c16c17<>+0(SB), Z3
+	VFMADD231PD   Z6, Z0, Z3
+	VPBROADCASTQ  word3f81111111111111<>+0(SB), Z6
+	VFMADD231PD   Z7, Z1, Z6
+	VPBROADCASTQ  word3f81111111111111<>+0(SB), Z7
+	VFMADD231PD   Z3, Z0, Z7
+	VPBROADCASTQ  word3fa5555555555555<>+0(SB), Z3
+	VFMADD231PD   Z6, Z1, Z3
+	VPBROADCASTQ  word3fa5555555555555<>+0(SB), Z6
+	VFMADD231PD   Z7, Z0, Z6
+	VPBROADCASTQ  word3fc5555555555555<>+0(SB), Z7
+	VFMADD231PD   Z3, Z1, Z7
+	VPBROADCASTQ  word3fc5555555555555<>+0(SB), Z3
+	VFMADD231PD   Z6, Z0, Z3
+	VPBROADCASTQ  word3fe0000000000000<>+0(SB), Z6
+	VFMADD231PD   Z7, Z1, Z6
+	VPBROADCASTQ  word3fe0000000000000<>+0(SB), Z7
+	VFMADD231PD   Z3, Z0, Z7
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z3
+	VFMADD231PD   Z6, Z1, Z3
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z6
+	VFMADD231PD   Z7, Z0, Z6
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z7
+	VFMADD231PD   Z3, Z1, Z7
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z1
+	VFMADD231PD   Z6, Z0, Z1
+	VPBROADCASTQ  word34<>+0(SB), Z0
+	VPSLLVQ       Z0, Z4, Z0
+	VPBROADCASTQ  word34<>+0(SB), Z3
+	VPSLLVQ       Z3, Z5, Z3
+	VMULPD        Z0, Z7, Z0
+	VMULPD        Z3, Z1, Z1
+	VCVTPD2PS     Z0, Y2
+	VCVTPD2PS     Z1, Y0
+	VINSERTI64X4  $0x01, Y0, Z2, Z0
+	VMOVUPS       Z0, (AX)
+	ADDQ          $0x00000040, AX
+	DECQ          BX
+	JNZ           loop
+	MOVQ          BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func expm1F32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·expm1F32AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS       (CX), Z0
+	ADDQ          DX, CX
+	VCVTPS2PD     Y0, Z1
+	VPBROADCASTQ  wordffefffffffffffff<>+0(SB), Z2
+	VCMPPD        $0x02, Z1, Z2, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word4086280000000000<>+0(SB), Z2
+	VCMPPD        $0x02, Z2, Z1, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VCVTPS2PD     Y0, Z0
+	VPBROADCASTQ  wordffefffffffffffff<>+0(SB), Z2
+	VCMPPD        $0x02, Z0, Z2, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word4086280000000000<>+0(SB), Z2
+	VCMPPD        $0x02, Z2, Z0, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  wordc044000000000000<>+0(SB), Z2
+	VMAXPD        Z1, Z2, Z2
+	VPBROADCASTQ  wordc044000000000000<>+0(SB), Z4
+	VMAXPD        Z0, Z4, Z4
+	VPBROADCASTQ  word3ff71547652b82fe<>+0(SB), Z5
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z6
+	VFMADD231PD   Z2, Z5, Z6
+	VPBROADCASTQ  word3ff71547652b82fe<>+0(SB), Z5
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z7
+	VFMADD231PD   Z4, Z5, Z7
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z5
+	VSUBPD        Z5, Z6, Z5
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z8
+	VSUBPD        Z8, Z7, Z8
+	VPBROADCASTQ  wordbfe62e42fefa39ef<>+0(SB), Z9
+	VMOVUPS       Z2, Z2
+	VFMADD231PD   Z5, Z9, Z2
+	VPBROADCASTQ  wordbfe62e42fefa39ef<>+0(SB), Z5
+	VMOVUPS       Z4, Z4
+	VFMADD231PD   Z8, Z5, Z4
+	VPBROADCASTQ  word3ec71de3a556c734<>+0(SB), Z5
+	VPBROADCASTQ  word3efa01a01a01a01a<>+0(SB), Z8
+	VFMADD231PD   Z5, Z2, Z8
+	VPBROADCASTQ  word3ec71de3a556c734<>+0(SB), Z5
+	VPBROADCASTQ  word3efa01a01a01a01a<>+0(SB), Z9
+	VFMADD231PD   Z5, Z4, Z9
+	VPBROADCASTQ  word3f2a01a01a01a01a<>+0(SB), Z5
+	VFMADD231PD   Z8, Z2, Z5
+	VPBROADCASTQ  word3f2a01a01a01a01a<>+0(SB), Z8
+	VFMADD231PD   Z9, Z4, Z8
+	VPBROADCASTQ  word3f56c16c16c16c17<>+0(SB), Z9
+	VFMADD231PD   Z5, Z2, Z9
+	VPBROADCASTQ  word3f56c16c16c16c17<>+0(SB), Z5
+	VFMADD231PD   Z8, Z4, Z5
+	VPBROADCASTQ  word3f81111111111111<>+0(SB), Z8
+	VFMADD231PD   Z9, Z2, Z8
+	VPBROADCASTQ  word3f81111111111111<>+0(SB), Z9
+	VFMADD231PD   Z5, Z4, Z9
+	VPBROADCASTQ  word3fa5555555555555<>+0(SB), Z5
+	VFMADD231PD   Z8, Z2, Z5
+	VPBROADCASTQ  word3fa5555555555555<>+0(SB), Z8
+	VFMADD231PD   Z9, Z4, Z8
+	VPBROADCASTQ  word3fc5555555555555<>+0(SB), Z9
+	VFMADD231PD   Z5, Z2, Z9
+	VPBROADCASTQ  word3fc5555555555555<>+0(SB), Z5
+	VFMADD231PD   Z8, Z4, Z5
+	VPBROADCASTQ  word3fe0000000000000<>+0(SB), Z8
+	VFMADD231PD   Z9, Z2, Z8
+	VPBROADCASTQ  word3fe0000000000000<>+0(SB), Z9
+	VFMADD231PD   Z5, Z4, Z9
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z5
+	VFMADD231PD   Z8, Z2, Z5
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z8
+	VFMADD231PD   Z9, Z4, Z8
+	VMULPD        Z2, Z5, Z2
+	VMULPD        Z4, Z8, Z4
+	VPBROADCASTQ  word34<>+0(SB), Z5
+	VPSLLVQ       Z5, Z6, Z5
+	VPBROADCASTQ  word34<>+0(SB), Z6
+	VPSLLVQ       Z6, Z7, Z6
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z7
+	VSUBPD        Z7, Z5, Z7
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z8
+	VSUBPD        Z8, Z6, Z8
+	VMOVUPS       Z7, Z7
+	VFMADD231PD   Z2, Z5, Z7
+	VMOVUPS       Z8, Z2
+	VFMADD231PD   Z4, Z6, Z2
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z4
+	VANDPD        Z4, Z1, Z1
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z4
+	VANDPD        Z4, Z0, Z0
+	VORPD         Z1, Z7, Z1
+	VORPD         Z0, Z2, Z0
+	VCVTPD2PS     Z1, Y3
+	VCVTPD2PS     Z0, Y0
+	VINSERTI64X4  $0x01, Y0, Z3, Z0
+	VMOVUPS       Z0, (AX)
+	ADDQ          $0x00000040, AX
+	DECQ          BX
+	JNZ           loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func tanhF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·tanhF32AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS       (CX), Z0
+	ADDQ          DX, CX
+	VCVTPS2PD     Y0, Z1
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VCVTPS2PD     Y0, Z0
+	VADDPD        Z1, Z1, Z3
+	VADDPD        Z0, Z0, Z4
+	VPBROADCASTQ  word7fffffffffffffff<>+0(SB), Z5
+	VANDPD        Z5, Z3, Z3
+	VPBROADCASTQ  word7fffffffffffffff<>+0(SB), Z5
+	VANDPD        Z5, Z4, Z4
+	VPBROADCASTQ  word4044000000000000<>+0(SB), Z5
+	VMINPD        Z3, Z5, Z3
+	VPBROADCASTQ  word4044000000000000<>+0(SB), Z5
+	VMINPD        Z4, Z5, Z4
+	VPBROADCASTQ  word3ff71547652b82fe<>+0(SB), Z5
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z6
+	VFMADD231PD   Z3, Z5, Z6
+	VPBROADCASTQ  word3ff71547652b82fe<>+0(SB), Z5
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z7
+	VFMADD231PD   Z4, Z5, Z7
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z5
+	VSUBPD        Z5, Z6, Z5
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z8
+	VSUBPD        Z8, Z7, Z8
+	VPBROADCASTQ  wordbfe62e42fefa39ef<>+0(SB), Z9
+	VMOVUPS       Z3, Z3
+	VFMADD231PD   Z5, Z9, Z3
+	VPBROADCASTQ  wordbfe62e42fefa39ef<>+0(SB), Z5
+	VMOVUPS       Z4, Z4
+	VFMADD231PD   Z8, Z5, Z4
+	VPBROADCASTQ  word3ec71de3a556c734<>+0(SB), Z5
+	VPBROADCASTQ  word3efa01a01a01a01a<>+0(SB), Z8
+	VFMADD231PD   Z5, Z3, Z8
+	VPBROADCASTQ  word3ec71de3a556c734<>+0(SB), Z5
+	VPBROADCASTQ  word3efa01a01a01a01a<>+0(SB), Z9
+	VFMADD231PD   Z5, Z4, Z9
+	VPBROADCASTQ  word3f2a01a01a01a01a<>+0(SB), Z5
+	VFMADD231PD   Z8, Z3, Z5
+	VPBROADCASTQ  word3f2a01a01a01a01a<>+0(SB), Z8
+	VFMADD231PD   Z9, Z4, Z8
+	VPBROADCASTQ  word3f56c16c16c16c17<>+0(SB), Z9
+	VFMADD231PD   Z5, Z3, Z9
+	VPBROADCASTQ  word3f56c16c16c16c17<>+0(SB), Z5
+	VFMADD231PD   Z8, Z4, Z5
+	VPBROADCASTQ  word3f81111111111111<>+0(SB), Z8
+	VFMADD231PD   Z9, Z3, Z8
+	VPBROADCASTQ  word3f81111111111111<>+0(SB), Z9
+	VFMADD231PD   Z5, Z4, Z9
+	VPBROADCASTQ  word3fa5555555555555<>+0(SB), Z5
+	VFMADD231PD   Z8, Z3, Z5
+	VPBROADCASTQ  word3fa5555555555555<>+0(SB), Z8
+	VFMADD231PD   Z9, Z4, Z8
+	VPBROADCASTQ  word3fc5555555555555<>+0(SB), Z9
+	VFMADD231PD   Z5, Z3, Z9
+	VPBROADCASTQ  word3fc5555555555555<>+0(SB), Z5
+	VFMADD231PD   Z8, Z4, Z5
+	VPBROADCASTQ  word3fe0000000000000<>+0(SB), Z8
+	VFMADD231PD   Z9, Z3, Z8
+	VPBROADCASTQ  word3fe0000000000000<>+0(SB), Z9
+	VFMADD231PD   Z5, Z4, Z9
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z5
+	VFMADD231PD   Z8, Z3, Z5
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z8
+	VFMADD231PD   Z9, Z4, Z8
+	VMULPD        Z3, Z5, Z3
+	VMULPD        Z4, Z8, Z4
+	VPBROADCASTQ  word34<>+0(SB), Z5
+	VPSLLVQ       Z5, Z6, Z5
+	VPBROADCASTQ  word34<>+0(SB), Z6
+	VPSLLVQ       Z6, Z7, Z6
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z7
+	VSUBPD        Z7, Z5, Z7
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z8
+	VSUBPD        Z8, Z6, Z8
+	VMOVUPS       Z7, Z7
+	VFMADD231PD   Z3, Z5, Z7
+	VMOVUPS       Z8, Z3
+	VFMADD231PD   Z4, Z6, Z3
+	VPBROADCASTQ  word4000000000000000<>+0(SB), Z4
+	VADDPD        Z4, Z7, Z4
+	VPBROADCASTQ  word4000000000000000<>+0(SB), Z5
+	VADDPD        Z5, Z3, Z5
+	VDIVPD        Z4, Z7, Z4
+	VDIVPD        Z5, Z3, Z3
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z5
+	VANDPD        Z5, Z1, Z1
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z5
+	VANDPD        Z5, Z0, Z0
+	VORPD         Z1, Z4, Z1
+	VORPD         Z0, Z3, Z0
+	VCVTPD2PS     Z1, Y2
+	VCVTPD2PS     Z0, Y0
+	VINSERTI64X4  $0x01, Y0, Z2, Z0
+	VMOVUPS       Z0, (AX)
+	ADDQ          $0x00000040, AX
+	DECQ          BX
+	JNZ           loop
+	MOVQ          BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func logF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·logF32AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS       (CX), Z0
+	ADDQ          DX, CX
+	VCVTPS2PD     Y0, Z1
+	VPBROADCASTQ  word10000000000000<>+0(SB), Z2
+	VCMPPD        $0x02, Z1, Z2, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word7fefffffffffffff<>+0(SB), Z2
+	VCMPPD        $0x02, Z2, Z1, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VCVTPS2PD     Y0, Z0
+	VPBROADCASTQ  word10000000000000<>+0(SB), Z2
+	VCMPPD        $0x02, Z0, Z2, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word7fefffffffffffff<>+0(SB), Z2
+	VCMPPD        $0x02, Z2, Z0, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word95f619980c433<>+0(SB), Z2
+	VPADDQ        Z2, Z1, Z2
+	VPBROADCASTQ  word95f619980c433<>+0(SB), Z4
+	VPADDQ        Z4, Z0, Z4
+	VPBROADCASTQ  word34<>+0(SB), Z5
+	VPSRLVQ       Z5, Z2, Z2
+	VPBROADCASTQ  word34<>+0(SB), Z5
+	VPSRLVQ       Z5, Z4, Z4
+	VPBROADCASTQ  word4338000000000000<>+0(SB), Z5
+	VORPD         Z5, Z2, Z5
+	VPBROADCASTQ  word4338000000000000<>+0(SB), Z6
+	VORPD         Z6, Z4, Z6
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z7
+	VSUBPD        Z7, Z5, Z5
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z7
+	VSUBPD        Z7, Z6, Z6
+	VPBROADCASTQ  word34<>+0(SB), Z7
+	VPSLLVQ       Z7, Z2, Z2
+	VPBROADCASTQ  word34<>+0(SB), Z7
+	VPSLLVQ       Z7, Z4, Z4
+	VPSUBQ        Z2, Z1, Z1
+	VPSUBQ        Z4, Z0, Z0
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z2
+	VPADDQ        Z2, Z1, Z1
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z2
+	VPADDQ        Z2, Z0, Z0
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z2
+	VSUBPD        Z2, Z1, Z2
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z4
+	VSUBPD        Z4, Z0, Z4
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z7
+	VADDPD        Z7, Z1, Z1
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z7
+	VADDPD        Z7, Z0, Z0
+	VDIVPD        Z1, Z2, Z1
+	VDIVPD        Z0, Z4, Z0
+	VMULPD        Z1, Z1, Z7
+	VMULPD        Z0, Z0, Z8
+	VPBROADCASTQ  word3fc3b13b13b13b14<>+0(SB), Z9
+	VPBROADCASTQ  word3fc745d1745d1746<>+0(SB), Z10
+	VFMADD231PD   Z9, Z7, Z10
+	VPBROADCASTQ  word3fc3b13b13b13b14<>+0(SB), Z9
+	VPBROADCASTQ  word3fc745d1745d1746<>+0(SB), Z11
+	VFMADD231PD   Z9, Z8, Z11
+	VPBROADCASTQ  word3fcc71c71c71c71c<>+0(SB), Z9
+	VFMADD231PD   Z10, Z7, Z9
+	VPBROADCASTQ  word3fcc71c71c71c71c<>+0(SB), Z10
+	VFMADD231PD   Z11, Z8, Z10
+	VPBROADCASTQ  word3fd2492492492492<>+0(SB), Z11
+	VFMADD231PD   Z9, Z7, Z11
+	VPBROADCASTQ  word3fd2492492492492<>+0(SB), Z9
+	VFMADD231PD   Z10, Z8, Z9
+	VPBROADCASTQ  word3fd999999999999a<>+0(SB), Z10
+	VFMADD231PD   Z11, Z7, Z10
+	VPBROADCASTQ  word3fd999999999999a<>+0(SB), Z11
+	VFMADD231PD   Z9, Z8, Z11
+	VPBROADCASTQ  word3fe5555555555555<>+0(SB), Z9
+	VFMADD231PD   Z10, Z7, Z9
+	VPBROADCASTQ  word3fe5555555555555<>+0(SB), Z10
+	VFMADD231PD   Z11, Z8, Z10
+	VMULPD        Z9, Z7, Z7
+	VMULPD        Z10, Z8, Z8
+	VSUBPD        Z2, Z7, Z7
+	VSUBPD        Z4, Z8, Z8
+	VMOVUPS       Z2, Z2
+	VFMADD231PD   Z1, Z7, Z2
+	VMOVUPS       Z4, Z1
+	VFMADD231PD   Z0, Z8, Z1
+	VPBROADCASTQ  word3fe62e42fefa39ef<>+0(SB), Z0
+	VMOVUPS       Z2, Z2
+	VFMADD231PD   Z5, Z0, Z2
+	VPBROADCASTQ  word3fe62e42fefa39ef<>+0(SB), Z0
+	VMOVUPS       Z1, Z1
+	VFMADD231PD   Z6, Z0, Z1
+	VCVTPD2PS     Z2, Y3
+	VCVTPD2PS     Z1, Y0
+	VINSERTI64X4  $0x01, Y0, Z3, Z0
+	VMOVUPS       Z0, (AX)
+	ADDQ          $0x00000040, AX
+	DECQ          BX
+	JNZ           loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func log1pF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·log1pF32AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS       (CX), Z0
+	ADDQ          DX, CX
+	VCVTPS2PD     Y0, Z1
+	VPBROADCASTQ  wordbfefffffffffffff<>+0(SB), Z2
+	VCMPPD        $0x02, Z1, Z2, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word7fefffffffffffff<>+0(SB), Z2
+	VCMPPD        $0x02, Z2, Z1, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VCVTPS2PD     Y0, Z0
+	VPBROADCASTQ  wordbfefffffffffffff<>+0(SB), Z2
+	VCMPPD        $0x02, Z0, Z2, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word7fefffffffffffff<>+0(SB), Z2
+	VCMPPD        $0x02, Z2, Z0, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z2
+	VADDPD        Z2, Z1, Z2
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z4
+	VADDPD        Z4, Z0, Z4
+	VPBROADCASTQ  word95f619980c433<>+0(SB), Z5
+	VPADDQ        Z5, Z2, Z5
+	VPBROADCASTQ  word95f619980c433<>+0(SB), Z6
+	VPADDQ        Z6, Z4, Z6
+	VPBROADCASTQ  word34<>+0(SB), Z7
+	VPSRLVQ       Z7, Z5, Z5
+	VPBROADCASTQ  word34<>+0(SB), Z7
+	VPSRLVQ       Z7, Z6, Z6
+	VPBROADCASTQ  word4338000000000000<>+0(SB), Z7
+	VORPD         Z7, Z5, Z7
+	VPBROADCASTQ  word4338000000000000<>+0(SB), Z8
+	VORPD         Z8, Z6, Z8
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z9
+	VSUBPD        Z9, Z7, Z7
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z9
+	VSUBPD        Z9, Z8, Z8
+	VPBROADCASTQ  word34<>+0(SB), Z9
+	VPSLLVQ       Z9, Z5, Z5
+	VPBROADCASTQ  word34<>+0(SB), Z9
+	VPSLLVQ       Z9, Z6, Z6
+	VPSUBQ        Z5, Z2, Z5
+	VPSUBQ        Z6, Z4, Z6
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z9
+	VPADDQ        Z9, Z5, Z5
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z9
+	VPADDQ        Z9, Z6, Z6
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z9
+	VSUBPD        Z9, Z5, Z9
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z10
+	VSUBPD        Z10, Z6, Z10
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z11
+	VADDPD        Z11, Z5, Z5
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z11
+	VADDPD        Z11, Z6, Z6
+	VDIVPD        Z5, Z9, Z5
+	VDIVPD        Z6, Z10, Z6
+	VMULPD        Z5, Z5, Z11
+	VMULPD        Z6, Z6, Z12
+	VPBROADCASTQ  word3fc3b13b13b13b14<>+0(SB), Z13
+	VPBROADCASTQ  word3fc745d1745d1746<>+0(SB), Z14
+	VFMADD231PD   Z13, Z11, Z14
+	VPBROADCASTQ  word3fc3b13b13b13b14<>+0(SB), Z13
+	VPBROADCASTQ  word3fc745d1745d1746<>+0(SB), Z15
+	VFMADD231PD   Z13, Z12, Z15
+	VPBROADCASTQ  word3fcc71c71c71c71c<>+0(SB), Z13
+	VFMADD231PD   Z14, Z11, Z13
+	VPBROADCASTQ  word3fcc71c71c71c71c<>+0(SB), Z14
+	VFMADD231PD   Z15, Z12, Z14
+	VPBROADCASTQ  word3fd2492492492492<>+0(SB), Z15
+	VFMADD231PD   Z13, Z11, Z15
+	VPBROADCASTQ  word3fd2492492492492<>+0(SB), Z13
+	VFMADD231PD   Z14, Z12, Z13
+	VPBROADCASTQ  word3fd999999999999a<>+0(SB), Z14
+	VFMADD231PD   Z15, Z11, Z14
+	VPBROADCASTQ  word3fd999999999999a<>+0(SB), Z15
+	VFMADD231PD   Z13, Z12, Z15
+	VPBROADCASTQ  word3fe5555555555555<>+0(SB), Z13
+	VFMADD231PD   Z14, Z11, Z13
+	VPBROADCASTQ  word3fe5555555555555<>+0(SB), Z14
+	VFMADD231PD   Z15, Z12, Z14
+	VMULPD        Z13, Z11, Z11
+	VMULPD        Z14, Z12, Z12
+	VSUBPD        Z9, Z11, Z11
+	VSUBPD        Z10, Z12, Z12
+	VMOVUPS       Z9, Z9
+	VFMADD231PD   Z5, Z11, Z9
+	VMOVUPS       Z10, Z5
+	VFMADD231PD   Z6, Z12, Z5
+	VPBROADCASTQ  word3fe62e42fefa39ef<>+0(SB), Z6
+	VMOVUPS       Z9, Z9
+	VFMADD231PD   Z7, Z6, Z9
+	VPBROADCASTQ  word3fe62e42fefa39ef<>+0(SB), Z6
+	VMOVUPS       Z5, Z5
+	VFMADD231PD   Z8, Z6, Z5
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z6
+	VSUBPD        Z6, Z2, Z6
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z7
+	VSUBPD        Z7, Z4, Z7
+	VSUBPD        Z6, Z1, Z6
+	VSUBPD        Z7, Z0, Z7
+	VDIVPD        Z2, Z6, Z2
+	VDIVPD        Z4, Z7, Z4
+	VADDPD        Z2, Z9, Z2
+	VADDPD        Z4, Z5, Z4
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z5
+	VANDPD        Z5, Z1, Z1
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z5
+	VANDPD        Z5, Z0, Z0
+	VORPD         Z1, Z2, Z1
+	VORPD         Z0, Z4, Z0
+	VCVTPD2PS     Z1, Y3
+	VCVTPD2PS     Z0, Y0
+	VINSERTI64X4  $0x01, Y0, Z3, Z0
+	VMOVUPS       Z0, (AX)
+	ADDQ          $0x00000040, AX
+	DECQ          BX
+	JNZ           loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func sinF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·sinF32AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS       (CX), Z0
+	ADDQ          DX, CX
+	VCVTPS2PD     Y0, Z1
+	VPBROADCASTQ  wordc1d0000000000000<>+0(SB), Z2
+	VCMPPD        $0x02, Z1, Z2, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word41d0000000000000<>+0(SB), Z2
+	VCMPPD        $0x02, Z2, Z1, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VCVTPS2PD     Y0, Z0
+	VPBROADCASTQ  wordc1d0000000000000<>+0(SB), Z2
+	VCMPPD        $0x02, Z0, Z2, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word41d0000000000000<>+0(SB), Z2
+	VCMPPD        $0x02, Z2, Z0, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word7fffffffffffffff<>+0(SB), Z2
+	VANDPD        Z2, Z1, Z2
+	VPBROADCASTQ  word7fffffffffffffff<>+0(SB), Z4
+	VANDPD        Z4, Z0, Z4
+	VPBROADCASTQ  word3fe45f306dc9c883<>+0(SB), Z5
+	VPBROADCASTQ  word4338000000000000<>+0(SB), Z6
+	VFMADD231PD   Z2, Z5, Z6
+	VPBROADCASTQ  word3fe45f306dc9c883<>+0(SB), Z5
+	VPBROADCASTQ  word4338000000000000<>+0(SB), Z7
+	VFMADD231PD   Z4, Z5, Z7
+	VPBROADCASTQ  word4338000000000000<>+0(SB), Z5
+	VSUBPD        Z5, Z6, Z5
+	VPBROADCASTQ  word4338000000000000<>+0(SB), Z8
+	VSUBPD        Z8, Z7, Z8
+	VPBROADCASTQ  wordbff921fb54442d18<>+0(SB), Z9
+	VMOVUPS       Z2, Z2
+	VFMADD231PD   Z5, Z9, Z2
+	VPBROADCASTQ  wordbff921fb54442d18<>+0(SB), Z9
+	VMOVUPS       Z4, Z4
+	VFMADD231PD   Z8, Z9, Z4
+	VPBROADCASTQ  wordbc91a62633145c07<>+0(SB), Z9
+	VMOVUPS       Z2, Z2
+	VFMADD231PD   Z5, Z9, Z2
+	VPBROADCASTQ  wordbc91a62633145c07<>+0(SB), Z5
+	VMOVUPS       Z4, Z4
+	VFMADD231PD   Z8, Z5, Z4
+	VMULPD        Z2, Z2, Z5
+	VMULPD        Z4, Z4, Z8
+	VPBROADCASTQ  wordbe5ae64567f544e4<>+0(SB), Z9
+	VPBROADCASTQ  word3ec71de3a556c734<>+0(SB), Z10
+	VFMADD231PD   Z9, Z5, Z10
+	VPBROADCASTQ  wordbe5ae64567f544e4<>+0(SB), Z9
+	VPBROADCASTQ  word3ec71de3a556c734<>+0(SB), Z11
+	VFMADD231PD   Z9, Z8, Z11
+	VPBROADCASTQ  wordbf2a01a01a01a01a<>+0(SB), Z9
+	VFMADD231PD   Z10, Z5, Z9
+	VPBROADCASTQ  wordbf2a01a01a01a01a<>+0(SB), Z10
+	VFMADD231PD   Z11, Z8, Z10
+	VPBROADCASTQ  word3f81111111111111<>+0(SB), Z11
+	VFMADD231PD   Z9, Z5, Z11
+	VPBROADCASTQ  word3f81111111111111<>+0(SB), Z9
+	VFMADD231PD   Z10, Z8, Z9
+	VPBROADCASTQ  wordbfc5555555555555<>+0(SB), Z10
+	VFMADD231PD   Z11, Z5, Z10
+	VPBROADCASTQ  wordbfc5555555555555<>+0(SB), Z11
+	VFMADD231PD   Z9, Z8, Z11
+	VMULPD        Z2, Z5, Z9
+	VMULPD        Z4, Z8, Z12
+	VMOVUPS       Z2, Z2
+	VFMADD231PD   Z10, Z9, Z2
+	VMOVUPS       Z4, Z4
+	VFMADD231PD   Z11, Z12, Z4
+	VPBROADCASTQ  wordbe927e4fb7789f5c<>+0(SB), Z9
+	VPBROADCASTQ  word3efa01a01a01a01a<>+0(SB), Z10
+	VFMADD231PD   Z9, Z5, Z10
+	VPBROADCASTQ  wordbe927e4fb7789f5c<>+0(SB), Z9
+	VPBROADCASTQ  word3efa01a01a01a01a<>+0(SB), Z11
+	VFMADD231PD   Z9, Z8, Z11
+	VPBROADCASTQ  wordbf56c16c16c16c17<>+0(SB), Z9
+	VFMADD231PD   Z10, Z5, Z9
+	VPBROADCASTQ  wordbf56c16c16c16c17<>+0(SB), Z10
+	VFMADD231PD   Z11, Z8, Z10
+	VPBROADCASTQ  word3fa5555555555555<>+0(SB), Z11
+	VFMADD231PD   Z9, Z5, Z11
+	VPBROADCASTQ  word3fa5555555555555<>+0(SB), Z9
+	VFMADD231PD   Z10, Z8, Z9
+	VPBROADCASTQ  wordbfe0000000000000<>+0(SB), Z10
+	VFMADD231PD   Z11, Z5, Z10
+	VPBROADCASTQ  wordbfe0000000000000<>+0(SB), Z11
+	VFMADD231PD   Z9, Z8, Z11
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z9
+	VFMADD231PD   Z10, Z5, Z9
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z5
+	VFMADD231PD   Z11, Z8, Z5
+	VXORPD        Z9, Z2, Z8
+	VXORPD        Z5, Z4, Z5
+	VPBROADCASTQ  word1<>+0(SB), Z9
+	VANDPD        Z9, Z6, Z9
+	VPBROADCASTQ  word1<>+0(SB), Z10
+	VANDPD        Z10, Z7, Z10
+	VPBROADCASTQ  word0<>+0(SB), Z11
+	VPSUBQ        Z9, Z11, Z9
+	VPBROADCASTQ  word0<>+0(SB), Z11
+	VPSUBQ        Z10, Z11, Z10
+	VANDPD        Z9, Z8, Z8
+	VANDPD        Z10, Z5, Z5
+	VXORPD        Z8, Z2, Z2
+	VXORPD        Z5, Z4, Z4
+	VPBROADCASTQ  word3e<>+0(SB), Z5
+	VPSLLVQ       Z5, Z6, Z5
+	VPBROADCASTQ  word3e<>+0(SB), Z6
+	VPSLLVQ       Z6, Z7, Z6
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z7
+	VANDPD        Z7, Z5, Z5
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z7
+	VANDPD        Z7, Z6, Z6
+	VXORPD        Z5, Z2, Z2
+	VXORPD        Z6, Z4, Z4
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z5
+	VANDPD        Z5, Z1, Z1
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z5
+	VANDPD        Z5, Z0, Z0
+	VXORPD        Z1, Z2, Z1
+	VXORPD        Z0, Z4, Z0
+	VCVTPD2PS     Z1, Y3
+	VCVTPD2PS     Z0, Y0
+	VINSERTI64X4  $0x01, Y0, Z3, Z0
+	VMOVUPS       Z0, (AX)
+	ADDQ          $0x00000040, AX
+	DECQ          BX
+	JNZ           loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func cosF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·cosF32AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS       (CX), Z0
+	ADDQ          DX, CX
+	VCVTPS2PD     Y0, Z1
+	VPBROADCASTQ  wordc1d0000000000000<>+0(SB), Z2
+	VCMPPD        $0x02, Z1, Z2, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word41d0000000000000<>+0(SB), Z2
+	VCMPPD        $0x02, Z2, Z1, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VCVTPS2PD     Y0, Z0
+	VPBROADCASTQ  wordc1d0000000000000<>+0(SB), Z2
+	VCMPPD        $0x02, Z0, Z2, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word41d0000000000000<>+0(SB), Z2
+	VCMPPD        $0x02, Z2, Z0, K1
+	KMOVQ         K1, SI
+	CMPQ          SI, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word7fffffffffffffff<>+0(SB), Z2
+	VANDPD        Z2, Z1, Z1
+	VPBROADCASTQ  word7fffffffffffffff<>+0(SB), Z2
+	VANDPD        Z2, Z0, Z0
+	VPBROADCASTQ  word3fe45f306dc9c883<>+0(SB), Z2
+	VPBROADCASTQ  word4338000000000001<>+0(SB), Z4
+	VFMADD231PD   Z1, Z2, Z4
+	VPBROADCASTQ  word3fe45f306dc9c883<>+0(SB), Z2
+	VPBROADCASTQ  word4338000000000001<>+0(SB), Z5
+	VFMADD231PD   Z0, Z2, Z5
+	VPBROADCASTQ  word4338000000000001<>+0(SB), Z2
+	VSUBPD        Z2, Z4, Z2
+	VPBROADCASTQ  word4338000000000001<>+0(SB), Z6
+	VSUBPD        Z6, Z5, Z6
+	VPBROADCASTQ  wordbff921fb54442d18<>+0(SB), Z7
+	VMOVUPS       Z1, Z1
+	VFMADD231PD   Z2, Z7, Z1
+	VPBROADCASTQ  wordbff921fb54442d18<>+0(SB), Z7
+	VMOVUPS       Z0, Z0
+	VFMADD231PD   Z6, Z7, Z0
+	VPBROADCASTQ  wordbc91a62633145c07<>+0(SB), Z7
+	VMOVUPS       Z1, Z1
+	VFMADD231PD   Z2, Z7, Z1
+	VPBROADCASTQ  wordbc91a62633145c07<>+0(SB), Z2
+	VMOVUPS       Z0, Z0
+	VFMADD231PD   Z6, Z2, Z0
+	VMULPD        Z1, Z1, Z2
+	VMULPD        Z0, Z0, Z6
+	VPBROADCASTQ  wordbe5ae64567f544e4<>+0(SB), Z7
+	VPBROADCASTQ  word3ec71de3a556c734<>+0(SB), Z8
+	VFMADD231PD   Z7, Z2, Z8
+	VPBROADCASTQ  wordbe5ae64567f544e4<>+0(SB), Z7
+	VPBROADCASTQ  word3ec71de3a556c734<>+0(SB), Z9
+	VFMADD231PD   Z7, Z6, Z9
+	VPBROADCASTQ  wordbf2a01a01a01a01a<>+0(SB), Z7
+	VFMADD231PD   Z8, Z2, Z7
+	VPBROADCASTQ  wordbf2a01a01a01a01a<>+0(SB), Z8
+	VFMADD231PD   Z9, Z6, Z8
+	VPBROADCASTQ  word3f81111111111111<>+0(SB), Z9
+	VFMADD231PD   Z7, Z2, Z9
+	VPBROADCASTQ  word3f81111111111111<>+0(SB), Z7
+	VFMADD231PD   Z8, Z6, Z7
+	VPBROADCASTQ  wordbfc5555555555555<>+0(SB), Z8
+	VFMADD231PD   Z9, Z2, Z8
+	VPBROADCASTQ  wordbfc5555555555555<>+0(SB), Z9
+	VFMADD231PD   Z7, Z6, Z9
+	VMULPD        Z1, Z2, Z7
+	VMULPD        Z0, Z6, Z10
+	VMOVUPS       Z1, Z1
+	VFMADD231PD   Z8, Z7, Z1
+	VMOVUPS       Z0, Z0
+	VFMADD231PD   Z9, Z10, Z0
+	VPBROADCASTQ  wordbe927e4fb7789f5c<>+0(SB), Z7
+	VPBROADCASTQ  word3efa01a01a01a01a<>+0(SB), Z8
+	VFMADD231PD   Z7, Z2, Z8
+	VPBROADCASTQ  wordbe927e4fb7789f5c<>+0(SB), Z7
+	VPBROADCASTQ  word3efa01a01a01a01a<>+0(SB), Z9
+	VFMADD231PD   Z7, Z6, Z9
+	VPBROADCASTQ  wordbf56c16c16c16c17<>+0(SB), Z7
+	VFMADD231PD   Z8, Z2, Z7
+	VPBROADCASTQ  wordbf56c16c16c16c17<>+0(SB), Z8
+	VFMADD231PD   Z9, Z6, Z8
+	VPBROADCASTQ  word3fa5555555555555<>+0(SB), Z9
+	VFMADD231PD   Z7, Z2, Z9
+	VPBROADCASTQ  word3fa5555555555555<>+0(SB), Z7
+	VFMADD231PD   Z8, Z6, Z7
+	VPBROADCASTQ  wordbfe0000000000000<>+0(SB), Z8
+	VFMADD231PD   Z9, Z2, Z8
+	VPBROADCASTQ  wordbfe0000000000000<>+0(SB), Z9
+	VFMADD231PD   Z7, Z6, Z9
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z7
+	VFMADD231PD   Z8, Z2, Z7
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z2
+	VFMADD231PD   Z9, Z6, Z2
+	VXORPD        Z7, Z1, Z6
+	VXORPD        Z2, Z0, Z2
+	VPBROADCASTQ  word1<>+0(SB), Z7
+	VANDPD        Z7, Z4, Z7
+	VPBROADCASTQ  word1<>+0(SB), Z8
+	VANDPD        Z8, Z5, Z8
+	VPBROADCASTQ  word0<>+0(SB), Z9
+	VPSUBQ        Z7, Z9, Z7
+	VPBROADCASTQ  word0<>+0(SB), Z9
+	VPSUBQ        Z8, Z9, Z8
+	VANDPD        Z7, Z6, Z6
+	VANDPD        Z8, Z2, Z2
+	VXORPD        Z6, Z1, Z1
+	VXORPD        Z2, Z0, Z0
+	VPBROADCASTQ  word3e<>+0(SB), Z2
+	VPSLLVQ       Z2, Z4, Z2
+	VPBROADCASTQ  word3e<>+0(SB), Z4
+	VPSLLVQ       Z4, Z5, Z4
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z5
+	VANDPD        Z5, Z2, Z2
+	VPBROADCASTQ  word8000000000000000<>+0(SB), Z5
+	VANDPD        Z5, Z4, Z4
+	VXORPD        Z2, Z1, Z1
+	VXORPD        Z4, Z0, Z0
+	VCVTPD2PS     Z1, Y3
+	VCVTPD2PS     Z0, Y0
+	VINSERTI64X4  $0x01, Y0, Z3, Z0
+	VMOVUPS       Z0, (AX)
+	ADDQ          $0x00000040, AX
+	DECQ          BX
+	JNZ           loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func expF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·expF64AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Z0
 	ADDQ         DX, CX
-	VCVTPS2PD    Y0, Z0
-	VPBROADCASTQ wordc069000000000000<>+0(SB), Z1
-	VMAXPD       Z0, Z1, Z0
-	VPBROADCASTQ word4069000000000000<>+0(SB), Z1
-	VMINPD       Z0, Z1, Z0
+	VPBROADCASTQ wordc086200000000000<>+0(SB), Z1
+	VCMPPD       $0x02, Z0, Z1, K1
+	KMOVQ        K1, SI
+	CMPQ         SI, $0x000000ff
+	JNE          done
+	VPBROADCASTQ word4086280000000000<>+0(SB), Z1
+	VCMPPD       $0x02, Z1, Z0, K1
+	KMOVQ        K1, SI
+	CMPQ         SI, $0x000000ff
+	JNE          done
 	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Z1
 	VPBROADCASTQ word43380000000003ff<>+0(SB), Z2
 	VFMADD231PD  Z0, Z1, Z2
 	VPBROADCASTQ word43380000000003ff<>+0(SB), Z1
 	VSUBPD       Z1, Z2, Z1
 	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Z3
+	VMOVUPS      Z0, Z0
 	VFMADD231PD  Z1, Z3, Z0
+	VPBROADCASTQ wordbc7abc9e3b39803f<>+0(SB), Z3
+	VMOVUPS      Z0, Z0
+	VFMADD231PD  Z1, Z3, Z0
+	VPBROADCASTQ word3de6124613a86d09<>+0(SB), Z1
+	VPBROADCASTQ word3e21eed8eff8d898<>+0(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VPBROADCASTQ word3e5ae64567f544e4<>+0(SB), Z1
+	VFMADD231PD  Z3, Z0, Z1
+	VPBROADCASTQ word3e927e4fb7789f5c<>+0(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
 	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Z1
+	VFMADD231PD  Z3, Z0, Z1
 	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Z3
 	VFMADD231PD  Z1, Z0, Z3
 	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Z1
@@ -8984,19 +11868,761 @@ loop:
 	VFMADD231PD  Z3, Z0, Z1
 	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z3
 	VFMADD231PD  Z1, Z0, Z3
-	VPSLLQ       $0x34, Z2, Z0
+	VPBROADCASTQ word34<>+0(SB), Z0
+	VPSLLVQ      Z0, Z2, Z0
 	VMULPD       Z0, Z3, Z0
-	VCVTPD2PS    Z0, Y0
-	VMOVUPS      Y0, (AX)
-	ADDQ         $0x00000020, AX
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
 	DECQ         BX
 	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
 	VZEROUPPER
 	RET
 
-// func quotI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int)
+// func expm1F64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
-TEXT ·quotI64AVX512(SB), NOSPLIT, $0-64
+TEXT ·expm1F64AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Z0
+	ADDQ         DX, CX
+	VPBROADCASTQ wordffefffffffffffff<>+0(SB), Z1
+	VCMPPD       $0x02, Z0, Z1, K1
+	KMOVQ        K1, SI
+	CMPQ         SI, $0x000000ff
+	JNE          done
+	VPBROADCASTQ word4086280000000000<>+0(SB), Z1
+	VCMPPD       $0x02, Z1, Z0, K1
+	KMOVQ        K1, SI
+	CMPQ         SI, $0x000000ff
+	JNE          done
+	VPBROADCASTQ wordc044000000000000<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z1
+	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Z2
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Z2
+	VSUBPD       Z2, Z3, Z2
+	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Z4
+	VMOVUPS      Z1, Z1
+	VFMADD231PD  Z2, Z4, Z1
+	VPBROADCASTQ wordbc7abc9e3b39803f<>+0(SB), Z4
+	VMOVUPS      Z1, Z1
+	VFMADD231PD  Z2, Z4, Z1
+	VPBROADCASTQ word3de6124613a86d09<>+0(SB), Z2
+	VPBROADCASTQ word3e21eed8eff8d898<>+0(SB), Z4
+	VFMADD231PD  Z2, Z1, Z4
+	VPBROADCASTQ word3e5ae64567f544e4<>+0(SB), Z2
+	VFMADD231PD  Z4, Z1, Z2
+	VPBROADCASTQ word3e927e4fb7789f5c<>+0(SB), Z4
+	VFMADD231PD  Z2, Z1, Z4
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Z2
+	VFMADD231PD  Z4, Z1, Z2
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Z4
+	VFMADD231PD  Z2, Z1, Z4
+	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Z2
+	VFMADD231PD  Z4, Z1, Z2
+	VPBROADCASTQ word3f56c16c16c16c17<>+0(SB), Z4
+	VFMADD231PD  Z2, Z1, Z4
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Z2
+	VFMADD231PD  Z4, Z1, Z2
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z2, Z1, Z4
+	VPBROADCASTQ word3fc5555555555555<>+0(SB), Z2
+	VFMADD231PD  Z4, Z1, Z2
+	VPBROADCASTQ word3fe0000000000000<>+0(SB), Z4
+	VFMADD231PD  Z2, Z1, Z4
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z2
+	VFMADD231PD  Z4, Z1, Z2
+	VMULPD       Z1, Z2, Z1
+	VPBROADCASTQ word34<>+0(SB), Z2
+	VPSLLVQ      Z2, Z3, Z2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z2, Z3
+	VMOVUPS      Z3, Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VPBROADCASTQ word8000000000000000<>+0(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VORPD        Z0, Z3, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func tanhF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·tanhF64AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Z0
+	ADDQ         DX, CX
+	VADDPD       Z0, Z0, Z1
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VPBROADCASTQ word4044000000000000<>+0(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VPBROADCASTQ word3ff71547652b82fe<>+0(SB), Z2
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Z2
+	VSUBPD       Z2, Z3, Z2
+	VPBROADCASTQ wordbfe62e42fefa39ef<>+0(SB), Z4
+	VMOVUPS      Z1, Z1
+	VFMADD231PD  Z2, Z4, Z1
+	VPBROADCASTQ wordbc7abc9e3b39803f<>+0(SB), Z4
+	VMOVUPS      Z1, Z1
+	VFMADD231PD  Z2, Z4, Z1
+	VPBROADCASTQ word3de6124613a86d09<>+0(SB), Z2
+	VPBROADCASTQ word3e21eed8eff8d898<>+0(SB), Z4
+	VFMADD231PD  Z2, Z1, Z4
+	VPBROADCASTQ word3e5ae64567f544e4<>+0(SB), Z2
+	VFMADD231PD  Z4, Z1, Z2
+	VPBROADCASTQ word3e927e4fb7789f5c<>+0(SB), Z4
+	VFMADD231PD  Z2, Z1, Z4
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Z2
+	VFMADD231PD  Z4, Z1, Z2
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Z4
+	VFMADD231PD  Z2, Z1, Z4
+	VPBROADCASTQ word3f2a01a01a01a01a<>+0(SB), Z2
+	VFMADD231PD  Z4, Z1, Z2
+	VPBROADCASTQ word3f56c16c16c16c17<>+0(SB), Z4
+	VFMADD231PD  Z2, Z1, Z4
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Z2
+	VFMADD231PD  Z4, Z1, Z2
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z2, Z1, Z4
+	VPBROADCASTQ word3fc5555555555555<>+0(SB), Z2
+	VFMADD231PD  Z4, Z1, Z2
+	VPBROADCASTQ word3fe0000000000000<>+0(SB), Z4
+	VFMADD231PD  Z2, Z1, Z4
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z2
+	VFMADD231PD  Z4, Z1, Z2
+	VMULPD       Z1, Z2, Z1
+	VPBROADCASTQ word34<>+0(SB), Z2
+	VPSLLVQ      Z2, Z3, Z2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z2, Z3
+	VMOVUPS      Z3, Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VPBROADCASTQ word4000000000000000<>+0(SB), Z1
+	VADDPD       Z1, Z3, Z1
+	VDIVPD       Z1, Z3, Z1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Z2
+	VANDPD       Z2, Z0, Z0
+	VORPD        Z0, Z1, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          loop
+	MOVQ         BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func logF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·logF64AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Z0
+	ADDQ         DX, CX
+	VPBROADCASTQ word10000000000000<>+0(SB), Z1
+	VCMPPD       $0x02, Z0, Z1, K1
+	KMOVQ        K1, SI
+	CMPQ         SI, $0x000000ff
+	JNE          done
+	VPBROADCASTQ word7fefffffffffffff<>+0(SB), Z1
+	VCMPPD       $0x02, Z1, Z0, K1
+	KMOVQ        K1, SI
+	CMPQ         SI, $0x000000ff
+	JNE          done
+	VPBROADCASTQ word95f619980c433<>+0(SB), Z1
+	VPADDQ       Z1, Z0, Z1
+	VPBROADCASTQ word34<>+0(SB), Z2
+	VPSRLVQ      Z2, Z1, Z1
+	VPBROADCASTQ word4338000000000000<>+0(SB), Z2
+	VORPD        Z2, Z1, Z2
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Z3
+	VSUBPD       Z3, Z2, Z2
+	VPBROADCASTQ word34<>+0(SB), Z3
+	VPSLLVQ      Z3, Z1, Z1
+	VPSUBQ       Z1, Z0, Z0
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z1
+	VPADDQ       Z1, Z0, Z0
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z1
+	VSUBPD       Z1, Z0, Z1
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z3
+	VADDPD       Z3, Z0, Z0
+	VDIVPD       Z0, Z1, Z0
+	VMULPD       Z0, Z0, Z3
+	VPBROADCASTQ word3fb8618618618618<>+0(SB), Z4
+	VPBROADCASTQ word3fbaf286bca1af28<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VPBROADCASTQ word3fbe1e1e1e1e1e1e<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VPBROADCASTQ word3fc1111111111111<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VPBROADCASTQ word3fc3b13b13b13b14<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VPBROADCASTQ word3fc745d1745d1746<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VPBROADCASTQ word3fcc71c71c71c71c<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VPBROADCASTQ word3fd2492492492492<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VPBROADCASTQ word3fd999999999999a<>+0(SB), Z4
+	VFMADD231PD  Z5, Z3, Z4
+	VPBROADCASTQ word3fe5555555555555<>+0(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VMULPD       Z5, Z3, Z3
+	VSUBPD       Z1, Z3, Z3
+	VMOVUPS      Z1, Z1
+	VFMADD231PD  Z0, Z3, Z1
+	VPBROADCASTQ word3c7abc9e3b39803f<>+0(SB), Z0
+	VMOVUPS      Z1, Z1
+	VFMADD231PD  Z2, Z0, Z1
+	VPBROADCASTQ word3fe62e42fefa39ef<>+0(SB), Z0
+	VMOVUPS      Z1, Z1
+	VFMADD231PD  Z2, Z0, Z1
+	VMOVUPS      Z1, (AX)
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func log1pF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·log1pF64AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Z0
+	ADDQ         DX, CX
+	VPBROADCASTQ wordbfefffffffffffff<>+0(SB), Z1
+	VCMPPD       $0x02, Z0, Z1, K1
+	KMOVQ        K1, SI
+	CMPQ         SI, $0x000000ff
+	JNE          done
+	VPBROADCASTQ word7fefffffffffffff<>+0(SB), Z1
+	VCMPPD       $0x02, Z1, Z0, K1
+	KMOVQ        K1, SI
+	CMPQ         SI, $0x000000ff
+	JNE          done
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z1
+	VADDPD       Z1, Z0, Z1
+	VPBROADCASTQ word95f619980c433<>+0(SB), Z2
+	VPADDQ       Z2, Z1, Z2
+	VPBROADCASTQ word34<>+0(SB), Z3
+	VPSRLVQ      Z3, Z2, Z2
+	VPBROADCASTQ word4338000000000000<>+0(SB), Z3
+	VORPD        Z3, Z2, Z3
+	VPBROADCASTQ word43380000000003ff<>+0(SB), Z4
+	VSUBPD       Z4, Z3, Z3
+	VPBROADCASTQ word34<>+0(SB), Z4
+	VPSLLVQ      Z4, Z2, Z2
+	VPSUBQ       Z2, Z1, Z2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z4
+	VSUBPD       Z4, Z2, Z4
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z5
+	VADDPD       Z5, Z2, Z2
+	VDIVPD       Z2, Z4, Z2
+	VMULPD       Z2, Z2, Z5
+	VPBROADCASTQ word3fb8618618618618<>+0(SB), Z6
+	VPBROADCASTQ word3fbaf286bca1af28<>+0(SB), Z7
+	VFMADD231PD  Z6, Z5, Z7
+	VPBROADCASTQ word3fbe1e1e1e1e1e1e<>+0(SB), Z6
+	VFMADD231PD  Z7, Z5, Z6
+	VPBROADCASTQ word3fc1111111111111<>+0(SB), Z7
+	VFMADD231PD  Z6, Z5, Z7
+	VPBROADCASTQ word3fc3b13b13b13b14<>+0(SB), Z6
+	VFMADD231PD  Z7, Z5, Z6
+	VPBROADCASTQ word3fc745d1745d1746<>+0(SB), Z7
+	VFMADD231PD  Z6, Z5, Z7
+	VPBROADCASTQ word3fcc71c71c71c71c<>+0(SB), Z6
+	VFMADD231PD  Z7, Z5, Z6
+	VPBROADCASTQ word3fd2492492492492<>+0(SB), Z7
+	VFMADD231PD  Z6, Z5, Z7
+	VPBROADCASTQ word3fd999999999999a<>+0(SB), Z6
+	VFMADD231PD  Z7, Z5, Z6
+	VPBROADCASTQ word3fe5555555555555<>+0(SB), Z7
+	VFMADD231PD  Z6, Z5, Z7
+	VMULPD       Z7, Z5, Z5
+	VSUBPD       Z4, Z5, Z5
+	VMOVUPS      Z4, Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VPBROADCASTQ word3c7abc9e3b39803f<>+0(SB), Z2
+	VMOVUPS      Z4, Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VPBROADCASTQ word3fe62e42fefa39ef<>+0(SB), Z2
+	VMOVUPS      Z4, Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z2
+	VSUBPD       Z2, Z1, Z2
+	VSUBPD       Z2, Z0, Z2
+	VDIVPD       Z1, Z2, Z1
+	VADDPD       Z1, Z4, Z1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Z2
+	VANDPD       Z2, Z0, Z0
+	VORPD        Z0, Z1, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func sinF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·sinF64AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Z0
+	ADDQ         DX, CX
+	VPBROADCASTQ wordc1d0000000000000<>+0(SB), Z1
+	VCMPPD       $0x02, Z0, Z1, K1
+	KMOVQ        K1, SI
+	CMPQ         SI, $0x000000ff
+	JNE          done
+	VPBROADCASTQ word41d0000000000000<>+0(SB), Z1
+	VCMPPD       $0x02, Z1, Z0, K1
+	KMOVQ        K1, SI
+	CMPQ         SI, $0x000000ff
+	JNE          done
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z1
+	VANDPD       Z1, Z0, Z1
+	VPBROADCASTQ word3fe45f306dc9c883<>+0(SB), Z2
+	VPBROADCASTQ word4338000000000000<>+0(SB), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VPBROADCASTQ word4338000000000000<>+0(SB), Z2
+	VSUBPD       Z2, Z3, Z2
+	VPBROADCASTQ wordbff921fb54442d18<>+0(SB), Z4
+	VMOVUPS      Z1, Z1
+	VFMADD231PD  Z2, Z4, Z1
+	VPBROADCASTQ wordbc91a62633145c07<>+0(SB), Z4
+	VMOVUPS      Z1, Z1
+	VFMADD231PD  Z2, Z4, Z1
+	VPBROADCASTQ word391f1976b7ed8fbc<>+0(SB), Z4
+	VMOVUPS      Z1, Z1
+	VFMADD231PD  Z2, Z4, Z1
+	VMULPD       Z1, Z1, Z2
+	VPBROADCASTQ word3ce952c77030ad4a<>+0(SB), Z4
+	VPBROADCASTQ wordbd6ae7f3e733b81f<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VPBROADCASTQ word3de6124613a86d09<>+0(SB), Z4
+	VFMADD231PD  Z5, Z2, Z4
+	VPBROADCASTQ wordbe5ae64567f544e4<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Z4
+	VFMADD231PD  Z5, Z2, Z4
+	VPBROADCASTQ wordbf2a01a01a01a01a<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Z4
+	VFMADD231PD  Z5, Z2, Z4
+	VPBROADCASTQ wordbfc5555555555555<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VMULPD       Z1, Z2, Z4
+	VMOVUPS      Z1, Z1
+	VFMADD231PD  Z5, Z4, Z1
+	VPBROADCASTQ word3d2ae7f3e733b81f<>+0(SB), Z4
+	VPBROADCASTQ wordbda93974a8c07c9d<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VPBROADCASTQ word3e21eed8eff8d898<>+0(SB), Z4
+	VFMADD231PD  Z5, Z2, Z4
+	VPBROADCASTQ wordbe927e4fb7789f5c<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Z4
+	VFMADD231PD  Z5, Z2, Z4
+	VPBROADCASTQ wordbf56c16c16c16c17<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z5, Z2, Z4
+	VPBROADCASTQ wordbfe0000000000000<>+0(SB), Z5
+	VFMADD231PD  Z4, Z2, Z5
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z4
+	VFMADD231PD  Z5, Z2, Z4
+	VXORPD       Z4, Z1, Z2
+	VPBROADCASTQ word1<>+0(SB), Z4
+	VANDPD       Z4, Z3, Z4
+	VPBROADCASTQ word0<>+0(SB), Z5
+	VPSUBQ       Z4, Z5, Z4
+	VANDPD       Z4, Z2, Z2
+	VXORPD       Z2, Z1, Z1
+	VPBROADCASTQ word3e<>+0(SB), Z2
+	VPSLLVQ      Z2, Z3, Z2
+	VPBROADCASTQ word8000000000000000<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VXORPD       Z2, Z1, Z1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Z2
+	VANDPD       Z2, Z0, Z0
+	VXORPD       Z0, Z1, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func cosF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·cosF64AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Z0
+	ADDQ         DX, CX
+	VPBROADCASTQ wordc1d0000000000000<>+0(SB), Z1
+	VCMPPD       $0x02, Z0, Z1, K1
+	KMOVQ        K1, SI
+	CMPQ         SI, $0x000000ff
+	JNE          done
+	VPBROADCASTQ word41d0000000000000<>+0(SB), Z1
+	VCMPPD       $0x02, Z1, Z0, K1
+	KMOVQ        K1, SI
+	CMPQ         SI, $0x000000ff
+	JNE          done
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VPBROADCASTQ word3fe45f306dc9c883<>+0(SB), Z1
+	VPBROADCASTQ word4338000000000001<>+0(SB), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VPBROADCASTQ word4338000000000001<>+0(SB), Z1
+	VSUBPD       Z1, Z2, Z1
+	VPBROADCASTQ wordbff921fb54442d18<>+0(SB), Z3
+	VMOVUPS      Z0, Z0
+	VFMADD231PD  Z1, Z3, Z0
+	VPBROADCASTQ wordbc91a62633145c07<>+0(SB), Z3
+	VMOVUPS      Z0, Z0
+	VFMADD231PD  Z1, Z3, Z0
+	VPBROADCASTQ word391f1976b7ed8fbc<>+0(SB), Z3
+	VMOVUPS      Z0, Z0
+	VFMADD231PD  Z1, Z3, Z0
+	VMULPD       Z0, Z0, Z1
+	VPBROADCASTQ word3ce952c77030ad4a<>+0(SB), Z3
+	VPBROADCASTQ wordbd6ae7f3e733b81f<>+0(SB), Z4
+	VFMADD231PD  Z3, Z1, Z4
+	VPBROADCASTQ word3de6124613a86d09<>+0(SB), Z3
+	VFMADD231PD  Z4, Z1, Z3
+	VPBROADCASTQ wordbe5ae64567f544e4<>+0(SB), Z4
+	VFMADD231PD  Z3, Z1, Z4
+	VPBROADCASTQ word3ec71de3a556c734<>+0(SB), Z3
+	VFMADD231PD  Z4, Z1, Z3
+	VPBROADCASTQ wordbf2a01a01a01a01a<>+0(SB), Z4
+	VFMADD231PD  Z3, Z1, Z4
+	VPBROADCASTQ word3f81111111111111<>+0(SB), Z3
+	VFMADD231PD  Z4, Z1, Z3
+	VPBROADCASTQ wordbfc5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z3, Z1, Z4
+	VMULPD       Z0, Z1, Z3
+	VMOVUPS      Z0, Z0
+	VFMADD231PD  Z4, Z3, Z0
+	VPBROADCASTQ word3d2ae7f3e733b81f<>+0(SB), Z3
+	VPBROADCASTQ wordbda93974a8c07c9d<>+0(SB), Z4
+	VFMADD231PD  Z3, Z1, Z4
+	VPBROADCASTQ word3e21eed8eff8d898<>+0(SB), Z3
+	VFMADD231PD  Z4, Z1, Z3
+	VPBROADCASTQ wordbe927e4fb7789f5c<>+0(SB), Z4
+	VFMADD231PD  Z3, Z1, Z4
+	VPBROADCASTQ word3efa01a01a01a01a<>+0(SB), Z3
+	VFMADD231PD  Z4, Z1, Z3
+	VPBROADCASTQ wordbf56c16c16c16c17<>+0(SB), Z4
+	VFMADD231PD  Z3, Z1, Z4
+	VPBROADCASTQ word3fa5555555555555<>+0(SB), Z3
+	VFMADD231PD  Z4, Z1, Z3
+	VPBROADCASTQ wordbfe0000000000000<>+0(SB), Z4
+	VFMADD231PD  Z3, Z1, Z4
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z3
+	VFMADD231PD  Z4, Z1, Z3
+	VXORPD       Z3, Z0, Z1
+	VPBROADCASTQ word1<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z3
+	VPBROADCASTQ word0<>+0(SB), Z4
+	VPSUBQ       Z3, Z4, Z3
+	VANDPD       Z3, Z1, Z1
+	VXORPD       Z1, Z0, Z0
+	VPBROADCASTQ word3e<>+0(SB), Z1
+	VPSLLVQ      Z1, Z2, Z1
+	VPBROADCASTQ word8000000000000000<>+0(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VXORPD       Z1, Z0, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func powF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·powF32AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x40, SI
+	MOVQ rounds+56(FP), DI
+
+loop:
+	VMOVUPS       (CX), Z0
+	ADDQ          DX, CX
+	VMOVUPS       (BX), Z1
+	ADDQ          SI, BX
+	VCVTPS2PD     Y0, Z2
+	VCVTPS2PD     Y1, Z3
+	VPBROADCASTQ  word10000000000000<>+0(SB), Z4
+	VCMPPD        $0x02, Z2, Z4, K1
+	KMOVQ         K1, R8
+	CMPQ          R8, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word7fefffffffffffff<>+0(SB), Z4
+	VCMPPD        $0x02, Z4, Z2, K1
+	KMOVQ         K1, R8
+	CMPQ          R8, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  wordffefffffffffffff<>+0(SB), Z4
+	VCMPPD        $0x02, Z3, Z4, K1
+	KMOVQ         K1, R8
+	CMPQ          R8, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word7fefffffffffffff<>+0(SB), Z4
+	VCMPPD        $0x02, Z4, Z3, K1
+	KMOVQ         K1, R8
+	CMPQ          R8, $0x000000ff
+	JNE           done
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VCVTPS2PD     Y0, Z0
+	VEXTRACTI64X4 $0x01, Z1, Y1
+	VCVTPS2PD     Y1, Z1
+	VPBROADCASTQ  word10000000000000<>+0(SB), Z4
+	VCMPPD        $0x02, Z0, Z4, K1
+	KMOVQ         K1, R8
+	CMPQ          R8, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word7fefffffffffffff<>+0(SB), Z4
+	VCMPPD        $0x02, Z4, Z0, K1
+	KMOVQ         K1, R8
+	CMPQ          R8, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  wordffefffffffffffff<>+0(SB), Z4
+	VCMPPD        $0x02, Z1, Z4, K1
+	KMOVQ         K1, R8
+	CMPQ          R8, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word7fefffffffffffff<>+0(SB), Z4
+	VCMPPD        $0x02, Z4, Z1, K1
+	KMOVQ         K1, R8
+	CMPQ          R8, $0x000000ff
+	JNE           done
+	VPBROADCASTQ  word95f619980c433<>+0(SB), Z4
+	VPADDQ        Z4, Z2, Z4
+	VPBROADCASTQ  word95f619980c433<>+0(SB), Z6
+	VPADDQ        Z6, Z0, Z6
+	VPBROADCASTQ  word34<>+0(SB), Z7
+	VPSRLVQ       Z7, Z4, Z4
+	VPBROADCASTQ  word34<>+0(SB), Z7
+	VPSRLVQ       Z7, Z6, Z6
+	VPBROADCASTQ  word4338000000000000<>+0(SB), Z7
+	VORPD         Z7, Z4, Z7
+	VPBROADCASTQ  word4338000000000000<>+0(SB), Z8
+	VORPD         Z8, Z6, Z8
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z9
+	VSUBPD        Z9, Z7, Z7
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z9
+	VSUBPD        Z9, Z8, Z8
+	VPBROADCASTQ  word34<>+0(SB), Z9
+	VPSLLVQ       Z9, Z4, Z4
+	VPBROADCASTQ  word34<>+0(SB), Z9
+	VPSLLVQ       Z9, Z6, Z6
+	VPSUBQ        Z4, Z2, Z2
+	VPSUBQ        Z6, Z0, Z0
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z4
+	VPADDQ        Z4, Z2, Z2
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z4
+	VPADDQ        Z4, Z0, Z0
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z4
+	VSUBPD        Z4, Z2, Z4
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z6
+	VSUBPD        Z6, Z0, Z6
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z9
+	VADDPD        Z9, Z2, Z2
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z9
+	VADDPD        Z9, Z0, Z0
+	VDIVPD        Z2, Z4, Z2
+	VDIVPD        Z0, Z6, Z0
+	VMULPD        Z2, Z2, Z9
+	VMULPD        Z0, Z0, Z10
+	VPBROADCASTQ  word3fc3b13b13b13b14<>+0(SB), Z11
+	VPBROADCASTQ  word3fc745d1745d1746<>+0(SB), Z12
+	VFMADD231PD   Z11, Z9, Z12
+	VPBROADCASTQ  word3fc3b13b13b13b14<>+0(SB), Z11
+	VPBROADCASTQ  word3fc745d1745d1746<>+0(SB), Z13
+	VFMADD231PD   Z11, Z10, Z13
+	VPBROADCASTQ  word3fcc71c71c71c71c<>+0(SB), Z11
+	VFMADD231PD   Z12, Z9, Z11
+	VPBROADCASTQ  word3fcc71c71c71c71c<>+0(SB), Z12
+	VFMADD231PD   Z13, Z10, Z12
+	VPBROADCASTQ  word3fd2492492492492<>+0(SB), Z13
+	VFMADD231PD   Z11, Z9, Z13
+	VPBROADCASTQ  word3fd2492492492492<>+0(SB), Z11
+	VFMADD231PD   Z12, Z10, Z11
+	VPBROADCASTQ  word3fd999999999999a<>+0(SB), Z12
+	VFMADD231PD   Z13, Z9, Z12
+	VPBROADCASTQ  word3fd999999999999a<>+0(SB), Z13
+	VFMADD231PD   Z11, Z10, Z13
+	VPBROADCASTQ  word3fe5555555555555<>+0(SB), Z11
+	VFMADD231PD   Z12, Z9, Z11
+	VPBROADCASTQ  word3fe5555555555555<>+0(SB), Z12
+	VFMADD231PD   Z13, Z10, Z12
+	VMULPD        Z11, Z9, Z9
+	VMULPD        Z12, Z10, Z10
+	VSUBPD        Z4, Z9, Z9
+	VSUBPD        Z6, Z10, Z10
+	VMOVUPS       Z4, Z4
+	VFMADD231PD   Z2, Z9, Z4
+	VMOVUPS       Z6, Z2
+	VFMADD231PD   Z0, Z10, Z2
+	VPBROADCASTQ  word3fe62e42fefa39ef<>+0(SB), Z0
+	VMOVUPS       Z4, Z4
+	VFMADD231PD   Z7, Z0, Z4
+	VPBROADCASTQ  word3fe62e42fefa39ef<>+0(SB), Z0
+	VMOVUPS       Z2, Z2
+	VFMADD231PD   Z8, Z0, Z2
+	VMULPD        Z3, Z4, Z0
+	VMULPD        Z1, Z2, Z1
+	VPBROADCASTQ  wordc069000000000000<>+0(SB), Z2
+	VMAXPD        Z0, Z2, Z0
+	VPBROADCASTQ  wordc069000000000000<>+0(SB), Z2
+	VMAXPD        Z1, Z2, Z1
+	VPBROADCASTQ  word4069000000000000<>+0(SB), Z2
+	VMINPD        Z0, Z2, Z0
+	VPBROADCASTQ  word4069000000000000<>+0(SB), Z2
+	VMINPD        Z1, Z2, Z1
+	VPBROADCASTQ  word3ff71547652b82fe<>+0(SB), Z2
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z3
+	VFMADD231PD   Z0, Z2, Z3
+	VPBROADCASTQ  word3ff71547652b82fe<>+0(SB), Z2
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z4
+	VFMADD231PD   Z1, Z2, Z4
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z2
+	VSUBPD        Z2, Z3, Z2
+	VPBROADCASTQ  word43380000000003ff<>+0(SB), Z6
+	VSUBPD        Z6, Z4, Z6
+	VPBROADCASTQ  wordbfe62e42fefa39ef<>+0(SB), Z7
+	VMOVUPS       Z0, Z0
+	VFMADD231PD   Z2, Z7, Z0
+	VPBROADCASTQ  wordbfe62e42fefa39ef<>+0(SB), Z2
+	VMOVUPS       Z1, Z1
+	VFMADD231PD   Z6, Z2, Z1
+	VPBROADCASTQ  word3ec71de3a556c734<>+0(SB), Z2
+	VPBROADCASTQ  word3efa01a01a01a01a<>+0(SB), Z6
+	VFMADD231PD   Z2, Z0, Z6
+	VPBROADCASTQ  word3ec71de3a556c734<>+0(SB), Z2
+	VPBROADCASTQ  word3efa01a01a01a01a<>+0(SB), Z7
+	VFMADD231PD   Z2, Z1, Z7
+	VPBROADCASTQ  word3f2a01a01a01a01a<>+0(SB), Z2
+	VFMADD231PD   Z6, Z0, Z2
+	VPBROADCASTQ  word3f2a01a01a01a01a<>+0(SB), Z6
+	VFMADD231PD   Z7, Z1, Z6
+	VPBROADCASTQ  word3f56c16c16c16c17<>+0(SB), Z7
+	VFMADD231PD   Z2, Z0, Z7
+	VPBROADCASTQ  word3f56c16c16c16c17<>+0(SB), Z2
+	VFMADD231PD   Z6, Z1, Z2
+	VPBROADCASTQ  word3f81111111111111<>+0(SB), Z6
+	VFMADD231PD   Z7, Z0, Z6
+	VPBROADCASTQ  word3f81111111111111<>+0(SB), Z7
+	VFMADD231PD   Z2, Z1, Z7
+	VPBROADCASTQ  word3fa5555555555555<>+0(SB), Z2
+	VFMADD231PD   Z6, Z0, Z2
+	VPBROADCASTQ  word3fa5555555555555<>+0(SB), Z6
+	VFMADD231PD   Z7, Z1, Z6
+	VPBROADCASTQ  word3fc5555555555555<>+0(SB), Z7
+	VFMADD231PD   Z2, Z0, Z7
+	VPBROADCASTQ  word3fc5555555555555<>+0(SB), Z2
+	VFMADD231PD   Z6, Z1, Z2
+	VPBROADCASTQ  word3fe0000000000000<>+0(SB), Z6
+	VFMADD231PD   Z7, Z0, Z6
+	VPBROADCASTQ  word3fe0000000000000<>+0(SB), Z7
+	VFMADD231PD   Z2, Z1, Z7
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z2
+	VFMADD231PD   Z6, Z0, Z2
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z6
+	VFMADD231PD   Z7, Z1, Z6
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z7
+	VFMADD231PD   Z2, Z0, Z7
+	VPBROADCASTQ  word3ff0000000000000<>+0(SB), Z0
+	VFMADD231PD   Z6, Z1, Z0
+	VPBROADCASTQ  word34<>+0(SB), Z1
+	VPSLLVQ       Z1, Z3, Z1
+	VPBROADCASTQ  word34<>+0(SB), Z2
+	VPSLLVQ       Z2, Z4, Z2
+	VMULPD        Z1, Z7, Z1
+	VMULPD        Z2, Z0, Z0
+	VCVTPD2PS     Z1, Y5
+	VCVTPD2PS     Z0, Y0
+	VINSERTI64X4  $0x01, Y0, Z5, Z0
+	VMOVUPS       Z0, (AX)
+	ADDQ          $0x00000040, AX
+	DECQ          DI
+	JNZ           loop
+
+done:
+	MOVQ DI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func quotI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·quotI64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ aMask+32(FP), DX
@@ -9037,6 +12663,7 @@ loop:
 	ADDQ         $0x00000040, AX
 	DECQ         R9
 	JNZ          loop
+	MOVQ         R9, left+64(FP)
 	VZEROUPPER
 	RET
 

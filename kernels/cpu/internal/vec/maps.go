@@ -24,18 +24,30 @@ func (s *kernels) mapping(op elem.Op, to, from elem.Type) elem.Loop {
 		sizes[0] = 1
 	}
 	sizes[1], sizes[2] = sizes[1]*min(op.Info().Arity-1, 1), sizes[2]*(op.Info().Arity/3)
-	shift := uint(bits.TrailingZeros(uint(kernel.lanes)))
+	size, shift := to.Size(), uint(bits.TrailingZeros(uint(kernel.lanes)))
+	advance := func(c *elem.Call, n int) {
+		c.Dst, c.N = unsafe.Add(c.Dst, n*size), c.N-n
+		c.A, c.B, c.C = skip(c.A, n*sizes[0]), skip(c.B, n*sizes[1]), skip(c.C, n*sizes[2])
+	}
 	return func(c *elem.Call) {
-		rounds := c.N >> shift
-		if rounds > 0 {
-			x := [...]*elem.Operand{&c.A, &c.B, &c.C, &r.constants[0], &r.constants[1]}
-			a, b, third := x[r.a], x[r.b], x[r.c]
-			kernel.run((*byte)(c.Dst), (*byte)(a.Data), (*byte)(b.Data), (*byte)(third.Data), a.Mask, b.Mask, third.Mask, rounds)
-		}
-		if done := rounds << shift; done < c.N {
-			c.Dst, c.N = unsafe.Add(c.Dst, done*to.Size()), c.N-done
-			c.A, c.B, c.C = skip(c.A, done*sizes[0]), skip(c.B, done*sizes[1]), skip(c.C, done*sizes[2])
+		for {
+			if rounds := c.N >> shift; rounds > 0 {
+				x := [...]*elem.Operand{&c.A, &c.B, &c.C, &r.constants[0], &r.constants[1]}
+				a, b, third := x[r.a], x[r.b], x[r.c]
+				rounds -= kernel.run((*byte)(c.Dst), (*byte)(a.Data), (*byte)(b.Data), (*byte)(third.Data), a.Mask, b.Mask, third.Mask, rounds)
+				if rounds<<shift == c.N {
+					return
+				}
+				advance(c, rounds<<shift)
+			}
+			n := c.N
+			c.N = min(n, kernel.lanes)
 			portable(c)
+			if n <= kernel.lanes {
+				return
+			}
+			c.N = n
+			advance(c, kernel.lanes)
 		}
 	}
 }

@@ -200,4 +200,10 @@ func repeat(count register, body func()) {
 	build.JNZ(operand.LabelRef("loop"))
 }
 
+// finish ends a function whose loop may jump to "done", and returns what is left of the loop's count.
+func finish(count register) {
+	build.Label("done")
+	build.Store(count, build.Return("left"))
+}
+
 func advance(r register, n int) { build.ADDQ(operand.U32(n), r) }

@@ -135,6 +135,15 @@ func upperHalf(v register) register {
 	return op(opcode, imm(1), v).into(vector(sizeOf(v) / 2))
 }
 
+// joinHalves returns the vector of twice the size that holds lower and then upper.
+func joinHalves(lower, upper register) register {
+	opcode, whole := "VINSERTI128", lower.(reg.Vec).AsY()
+	if sizeOf(lower) == 32 {
+		opcode, whole = "VINSERTI64X4", lower.(reg.Vec).AsZ()
+	}
+	return op(opcode, imm(1), upper, whole).like(whole)
+}
+
 // conditionBytes returns a byte of all ones or all zeros for each lane of a condition.
 func (s *isa) conditionBytes(t kind, condition register) register {
 	switch {

@@ -8,7 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/build"
 )
 
-// formula computes a round of results from a round of each operand.
+// formula computes a round of results from a round of each operand. It may instead jump to "done".
 type formula func(x []register) register
 
 // mapping generates the loop for a formula, and returns its name and the lanes of its round.
@@ -21,7 +21,8 @@ func (s *isa) mapping(name string, to kind, from []kind, f formula) (function st
 			operands[i], steps[i] = param("abc"[i:i+1]), param("abc"[i:i+1]+"Mask")
 			build.ANDQ(imm(lanes*t.size), steps[i])
 		}
-		repeat(param("rounds"), func() {
+		rounds := param("rounds")
+		repeat(rounds, func() {
 			x := make([]register, len(from))
 			for i, t := range from {
 				x[i] = load(at(operands[i]), lanes*t.size)
@@ -30,6 +31,7 @@ func (s *isa) mapping(name string, to kind, from []kind, f formula) (function st
 			store(f(x), at(dst), lanes*to.size)
 			advance(dst, lanes*to.size)
 		})
+		finish(rounds)
 	}), lanes
 }
 
@@ -51,7 +53,9 @@ func (s *isa) maps() {
 	for _, t := range floats {
 		s.floatFunctions(t)
 	}
-	s.exponential()
+	for _, f := range functions() {
+		s.elementary(f)
+	}
 	s.uniform("Quot", 3, []kind{i64}, quotient)
 }
 
@@ -142,28 +146,6 @@ func (s *isa) floatFunctions(t kind) {
 func multiplyAdd(t kind, a, b, c register) register {
 	op(t.spell("VFMADD231#"), a, b).emit(c, c)
 	return c
-}
-
-// exponential follows elem's Exp of a float32 step by step.
-func (s *isa) exponential() {
-	const shifter, degree = 0x1.8p52 + 1023, 9
-	lanes := s.bytes / f64.size
-	constant := func(x float64) register { return splat(f64.number(x), s.bytes) }
-	narrow := &isa{name: s.name, bytes: s.bytes / 2}
-	function, _ := narrow.mapping("ExpF32", f32, []kind{f32}, func(in []register) register {
-		x := convert(in[0], f64, f32, lanes)
-		x = op("VMINPD", op("VMAXPD", x, constant(-200)).like(x), constant(200)).like(x)
-		shifted := multiplyAdd(f64, x, constant(math.Log2E), constant(shifter))
-		rest := multiplyAdd(f64, combine("Sub", f64, shifted, constant(shifter)).like(x), constant(-math.Ln2), x)
-		term := func(n int) register { return constant(1 / math.Gamma(float64(n+1))) }
-		sum := term(degree)
-		for n := degree - 1; n >= 0; n-- {
-			sum = multiplyAdd(f64, sum, rest, term(n))
-		}
-		scale := op("VPSLLQ", imm(52), shifted).like(x)
-		return convert(combine("Mul", f64, sum, scale).like(x), f32, f64, lanes)
-	})
-	s.list("map", function, "Exp", f32, f32, lanes)
 }
 
 // quotient forms the upper half of a 128-bit product from four products of 32-bit halves.

@@ -76,8 +76,7 @@ func (s *isa) runs(t kind) {
 				return load(indexed(src, place, t.size).Offset(offset), s.bytes)
 			}
 		})
-		build.Label("done")
-		build.Store(rows, build.Return("left"))
+		finish(rows)
 	})
 	s.list("runs", function, "Cast", t, t, fillLanes)
 }

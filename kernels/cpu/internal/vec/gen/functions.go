@@ -1,0 +1,163 @@
+package main
+
+import "math"
+
+// The elementary functions, each described once for Go and for vector code, so none branches on its
+// operands. All work in float64: for F32 to about 1e-11, and for F64 to a few units in the last place.
+
+// function is one of them, for elements of one type.
+type function struct {
+	operation string // its name in packages elem and math
+	t         kind
+	operands  []*term
+	domains   []domain // for other operands, it is left to package math
+	result    *term
+}
+
+// domain is the range that an operand must lie in, which NaN never does.
+type domain struct {
+	operand  *term
+	from, to float64
+}
+
+func functions() (all []*function) {
+	define := func(operation string, t kind, arity int, describe func(f *function, x []*term) *term) {
+		f := &function{operation: operation, t: t, operands: []*term{{}, {}}[:arity]}
+		f.result = describe(f, f.operands)
+		all = append(all, f)
+	}
+	for _, t := range floats {
+		unary := func(operation string, describe func(*function, *term) *term) {
+			define(operation, t, 1, func(f *function, x []*term) *term { return describe(f, x[0]) })
+		}
+		unary("Exp", (*function).exp)
+		unary("Expm1", (*function).expm1)
+		unary("Tanh", (*function).tanh)
+		unary("Log", (*function).log)
+		unary("Log1p", (*function).log1p)
+		unary("Sin", (*function).sin)
+		unary("Cos", (*function).cos)
+	}
+	// For F64, the logarithm would need more digits than a float64 has.
+	define("Pow", f32, 2, func(f *function, x []*term) *term {
+		return f.exp(f.log(x[0]).times(f.within(x[1], -math.MaxFloat64, math.MaxFloat64)))
+	})
+	return all
+}
+
+func (f *function) within(operand *term, from, to float64) *term {
+	f.domains = append(f.domains, domain{operand, from, to})
+	return operand
+}
+
+// enough returns how many terms of a series, or parts of a constant, give f its precision.
+func (f *function) enough(forF32, forF64 int) int {
+	if f.t == f32 {
+		return forF32
+	}
+	return forF64
+}
+
+const (
+	rounder      = 0x1.8p52 // adding it rounds to a whole number, and leaves that in the low bits
+	exponentBias = 1023
+	mantissaBits = 52
+	greatestExp  = 709 // up to here, the nearest power of two to exp(x) is finite
+)
+
+// Each part is what a float64 can hold of the constant, less the parts before.
+var (
+	ln2    = []float64{math.Ln2, math.Ln2 - 0x1.62e42fefa39efp-1}
+	halfPi = []float64{math.Pi / 2, 0x1.1a62633145c07p-54, math.Pi/2 - 0x1.921fb54442d18p0 - 0x1.1a62633145c07p-54}
+)
+
+// split finds the nearest multiple k of a period. It returns x less that, and a word with k+offset in its low bits.
+func split(x *term, period []float64, offset float64) (rest, k *term) {
+	k = x.timesPlus(number(1/period[0]), number(rounder+offset))
+	whole := k.minus(number(rounder + offset))
+	for _, part := range period {
+		x = whole.timesPlus(number(-part), x)
+	}
+	return x, k
+}
+
+func inverseFactorial(n int) float64 { return 1 / math.Gamma(float64(n+1)) }
+
+// splitExp returns the factors of exp(x) = scale * (1 + rest*slope), where scale is a power of two.
+func (f *function) splitExp(x *term) (scale, rest, slope *term) {
+	rest, k := split(x, ln2[:f.enough(1, 2)], exponentBias)
+	return k.shl(mantissaBits), rest, rest.series(f.enough(9, 13), func(n int) float64 { return inverseFactorial(n + 1) })
+}
+
+func (f *function) exp(x *term) *term {
+	if f.t == f32 {
+		x = x.atLeast(-200).atMost(200)
+	} else {
+		x = f.within(x, 1-greatestExp, greatestExp)
+	}
+	scale, rest, slope := f.splitExp(x)
+	return slope.timesPlus(rest, number(1)).times(scale)
+}
+
+// negligibleExp is where exp(x) is lost beside 1.
+const negligibleExp = -40
+
+func (f *function) expLessOne(x *term) *term {
+	scale, rest, slope := f.splitExp(x)
+	return slope.times(rest).timesPlus(scale, scale.minus(number(1)))
+}
+
+func (f *function) expm1(x *term) *term {
+	return f.expLessOne(f.within(x, -math.MaxFloat64, greatestExp).atLeast(negligibleExp)).or(x.sign())
+}
+
+func (f *function) tanh(x *term) *term {
+	e := f.expLessOne(x.plus(x).abs().atMost(-negligibleExp))
+	return e.over(e.plus(number(2))).or(x.sign())
+}
+
+// logOfNormal writes x as 2^k (1+d), with 1+d between the roots of a half and of two. With s = d/(2+d),
+// log(1+d) is 2s + 2s^3/3 + 2s^5/5 + ..., and 2s is d - ds, of which the greater part is exact.
+func (f *function) logOfNormal(x *term) *term {
+	one := number(1)
+	biased := x.plusBits(pattern(one.bits - math.Float64bits(math.Sqrt2/2))).shr(mantissaBits)
+	m := x.minusBits(biased.shl(mantissaBits)).plusBits(one)
+	k := biased.or(number(rounder)).minus(number(rounder + exponentBias))
+
+	d := m.minus(one)
+	s := d.over(m.plus(one))
+	square := s.times(s)
+	tail := square.series(f.enough(6, 10), func(n int) float64 { return 2 / float64(2*n+3) })
+	result := s.timesPlus(square.times(tail).minus(d), d)
+	for part := f.enough(1, 2) - 1; part >= 0; part-- {
+		result = k.timesPlus(number(ln2[part]), result)
+	}
+	return result
+}
+
+func (f *function) log(x *term) *term { return f.logOfNormal(f.within(x, 0x1p-1022, math.MaxFloat64)) }
+
+// log1p makes up for what 1+x loses by rounding.
+func (f *function) log1p(x *term) *term {
+	rounded := f.within(x, math.Nextafter(-1, 0), math.MaxFloat64).plus(number(1))
+	lost := x.minus(rounded.minus(number(1)))
+	return f.logOfNormal(rounded).plus(lost.over(rounded)).or(x.sign())
+}
+
+// wave returns the sine of |x| plus some quarter turns.
+func (f *function) wave(x *term, quarters float64) *term {
+	const farthest = 1 << 30
+	rest, k := split(f.within(x, -farthest, farthest).abs(), halfPi[:f.enough(2, 3)], quarters)
+	square := rest.times(rest)
+	everySecond := func(first int) *term {
+		return square.series(f.enough(5, 8), func(n int) float64 { return float64(n%2*2-1) * inverseFactorial(first+2*n) })
+	}
+	sine := everySecond(3).timesPlus(square.times(rest), rest)
+	cosine := everySecond(2).timesPlus(square, number(1))
+
+	whereOdd := pattern(0).minusBits(k.and(pattern(1)))
+	return sine.xor(sine.xor(cosine).and(whereOdd)).xor(k.shl(62).sign())
+}
+
+func (f *function) sin(x *term) *term { return f.wave(x, 0).xor(x.sign()) }
+func (f *function) cos(x *term) *term { return f.wave(x, 1) }
