@@ -73,12 +73,19 @@ func gather[T any, I int32 | int64](kernel gatherKernel, dst, src []T, at []I) {
 		kernel.run(firstByte(dst), firstByte(src), firstByte(at), len(src), done/kernel.lanes)
 		dst, at = dst[done:], at[done:]
 	}
-	for i, index := range at[:len(dst)] {
-		var x T
+	read := func(index I) (x T) {
 		if uint64(index) < uint64(len(src)) {
 			x = src[uint64(index)]
 		}
-		dst[i] = x
+		return x
+	}
+	i := 0
+	for ; i+4 <= len(at); i += 4 {
+		to, from := (*[4]T)(dst[i:i+4]), (*[4]I)(at[i:i+4])
+		to[0], to[1], to[2], to[3] = read(from[0]), read(from[1]), read(from[2]), read(from[3])
+	}
+	for ; i < len(at); i++ {
+		dst[i] = read(at[i])
 	}
 }
 
