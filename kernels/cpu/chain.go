@@ -37,17 +37,19 @@ func (ch *chain) reset() {
 	ch.count = 0
 }
 
-// await waits for this tile's turn on a chain, and returns the worker whose registers hold the carried value.
-func (w *worker) await(id int) *worker {
+// await waits for this tile's turn on a chain. The registers that hold the carried value are then the lead's.
+func (w *worker) await(id int, carry tuple) {
 	if !w.run.takeTurn {
-		return w
+		return
+	}
+	for _, r := range carry {
+		w.regs[r].Data = w.run.lead.homes[r]
 	}
 	ch, mine := &w.run.chains[id], int64(w.tile.block)
 	if !spin(func() bool { return ch.turn.Load() == mine }) { // the worker ahead has lost its core
 		w.stalled = true
 		ch.sleep(mine)
 	}
-	return w.run.lead
 }
 
 func (ch *chain) sleep(turn int64) {

@@ -102,7 +102,7 @@ func (c *compiler) bucket(in *fusion.Instr) reg {
 		if w.run.takeTurn {
 			var claim vec.ByDigit
 			claim.Count(w.flags(digits), w.flags(mask))
-			w.await(id)
+			w.await(id, nil)
 			for digit, count := range claim {
 				claim[digit] = next[digit]
 				next[digit] += count

@@ -27,7 +27,7 @@ func (c *compiler) rank(in *fusion.Instr) {
 	c.ranks[in] = kept
 	c.emit(lanes, tuple{mask}, func(w *worker) {
 		n, ch := vec.Count(w.flags(mask)), &w.run.chains[id]
-		w.await(id)
+		w.await(id, nil)
 		w.over[kept] = interval{ch.count, n}
 		ch.count += n
 		w.pass(id)

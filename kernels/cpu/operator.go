@@ -125,23 +125,19 @@ func (c *compiler) withHeads(o *operator) *operator {
 	return h
 }
 
-// place is an index into the vectors of a tuple. They are the worker's own, unless it has an owner.
+// place is an index into the vectors of a tuple. One more word would keep it out of the machine's registers.
 type place struct {
 	fields tuple
 	index  int
-	owner  *worker
 }
 
 func (t tuple) start() place { return place{fields: t} }
 
-func (p place) plus(n int) place { return place{p.fields, p.index + n, p.owner} }
+func (p place) plus(n int) place { return place{p.fields, p.index + n} }
 
 // address returns where field f of p lies.
 func (o *operator) address(w *worker, p place, f int) unsafe.Pointer {
-	if p.owner != nil {
-		w = p.owner
-	}
-	return unsafe.Add(w.at(p.fields[f]), p.index*o.types[f].Size())
+	return w.element(p.fields[f], p.index, o.types[f].Size())
 }
 
 // combine sets n tuples at dst to those at left combined with those at right. Either may be dst itself.

@@ -56,8 +56,8 @@ func (c *compiler) reduceRows(in *fusion.Instr, o *operator) tuple {
 	totals := c.reducePieces(in, o)
 	id, carry := c.addChain(true), c.lasting(o.types)
 	c.emit(rows, totals, func(w *worker) {
-		t, first := &w.tile, totals.start()
-		carried := place{fields: carry, owner: w.await(id)}
+		t, first, carried := &w.tile, totals.start(), carry.start()
+		w.await(id, carry)
 		if t.resumes {
 			o.append(w, t.cols, first, carried, first)
 		}

@@ -83,11 +83,11 @@ func (s *scanner) firstHead(w *worker) int {
 // tile's own scan, and is already whole if the scan started again within the tile.
 func (s *scanner) handOver(w *worker, total place, whole bool) {
 	tile, resumes := s.extent(w)
-	carried := s.carried.start()
+	carry, carried := s.carry.start(), s.carried.start()
 	if !resumes {
 		s.reset(w, tile.cols, carried)
 	}
-	carry := place{fields: s.carry, owner: w.await(s.chain)}
+	w.await(s.chain, s.carry)
 	if resumes {
 		s.copy(w, tile.cols, carried, carry)
 	}
