@@ -38,6 +38,10 @@ func (s *kernels) mapping(op elem.Op, to, from elem.Type) elem.Loop {
 				if rounds<<shift == c.N {
 					return
 				}
+				if last := c.N - kernel.lanes; rounds<<shift > last && !overwrites(c) {
+					advance(c, last) // to do some elements twice is quicker than to do the rest in Go
+					continue
+				}
 				advance(c, rounds<<shift)
 			}
 			n := c.N
@@ -51,6 +55,8 @@ func (s *kernels) mapping(op elem.Op, to, from elem.Type) elem.Loop {
 		}
 	}
 }
+
+func overwrites(c *elem.Call) bool { return c.Dst == c.A.Data || c.Dst == c.B.Data || c.Dst == c.C.Data }
 
 func skip(o elem.Operand, bytes int) elem.Operand {
 	o.Data = unsafe.Add(o.Data, bytes&o.Mask)
