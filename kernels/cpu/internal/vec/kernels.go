@@ -18,6 +18,7 @@ type kernels struct {
 	spreadFor   map[key]spreadKernel
 	runsFor     map[key]runsKernel
 	reverseFor  map[key]reverseKernel
+	unzipFor    map[key]unzipKernel
 	gatherFor   map[key]gatherKernel // by the elements' type and the indices'
 	positions   compressKernel
 	iota, ranks func(dst, mask *byte, rounds int, start int64) (next int64)
@@ -71,6 +72,11 @@ type (
 		run   func(dst, last *byte, rounds int)
 		lanes int
 	}
+	// unzipKernel needs at least one round of lines of eight. The columns in dst have the given height.
+	unzipKernel struct {
+		run   func(dst, src *byte, height, rounds int)
+		lanes int
+	}
 	// gatherKernel needs at least one round, and an n that fits the type of the indices.
 	gatherKernel struct {
 		run   func(dst, src, at *byte, n, rounds int)
@@ -89,7 +95,7 @@ func newKernels(sets ...func(*kernels)) *kernels {
 		mapFor: map[key]mapKernel{}, reduceFor: map[key]reduceKernel{}, findFor: map[key]findKernel{},
 		scanFor: map[key]scanKernel{}, compressFor: map[key]compressKernel{}, sumWhereFor: map[key]sumWhereKernel{},
 		spreadFor: map[key]spreadKernel{}, gatherFor: map[key]gatherKernel{}, reverseFor: map[key]reverseKernel{},
-		runsFor: map[key]runsKernel{},
+		runsFor: map[key]runsKernel{}, unzipFor: map[key]unzipKernel{},
 	}
 	for _, add := range sets {
 		add(s)

@@ -275,6 +275,11 @@ func TestMovesAgree(t *testing.T) {
 			s.movers()[typ.Size()].Reverse(pointer(dst), pointer(r.values(typ, n, 9)), n)
 			return scalars(dst)
 		})
+		sameOnEverySet(t, "transpose", func(s *kernels, r random, n int) []elem.Scalar {
+			dst := r.values(typ, 8*n, 9)
+			s.movers()[typ.Size()].Transpose(pointer(dst), pointer(r.values(typ, 8*n, 9)), n, 8, 1)
+			return scalars(dst)
+		})
 		sameOnEverySet(t, "spread", func(s *kernels, r random, n int) []elem.Scalar {
 			ends, dst := r.ends(n, 70), r.values(typ, n+Width, 9)
 			s.movers()[typ.Size()].Spread(pointer(dst), pointer(r.values(typ, len(ends), 9)), ends)

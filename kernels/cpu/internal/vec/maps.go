@@ -56,7 +56,9 @@ func (s *kernels) mapping(op elem.Op, to, from elem.Type) elem.Loop {
 	}
 }
 
-func overwrites(c *elem.Call) bool { return c.Dst == c.A.Data || c.Dst == c.B.Data || c.Dst == c.C.Data }
+func overwrites(c *elem.Call) bool {
+	return c.Dst == c.A.Data || c.Dst == c.B.Data || c.Dst == c.C.Data
+}
 
 func skip(o elem.Operand, bytes int) elem.Operand {
 	o.Data = unsafe.Add(o.Data, bytes&o.Mask)

@@ -47,6 +47,7 @@ type mover[T any] struct {
 	spread             spreadKernel
 	runs               runsKernel
 	reverse            reverseKernel
+	unzip              unzipKernel
 	gather32, gather64 gatherKernel
 }
 
@@ -54,7 +55,7 @@ func newMover[T elem.Native](s *kernels) Mover {
 	t := elem.TypeOf[T]()
 	plain := key{elem.Cast, t, t}
 	return &mover[T]{
-		s.compressFor[key{elem.Where, t, t}], s.spreadFor[plain], s.runsFor[plain], s.reverseFor[plain],
+		s.compressFor[key{elem.Where, t, t}], s.spreadFor[plain], s.runsFor[plain], s.reverseFor[plain], s.unzipFor[plain],
 		s.gatherFor[key{elem.Cast, t, elem.I32}], s.gatherFor[key{elem.Cast, t, elem.I64}],
 	}
 }

@@ -457,9 +457,11 @@ func (s *kernels) addAVX512() {
 	s.spreadFor[key{elem.Cast, elem.I32, elem.I32}] = spreadKernel{spreadI32AVX512, 32}
 	s.gatherFor[key{elem.Cast, elem.I32, elem.I32}] = gatherKernel{gatherI32AtI32AVX512, 16}
 	s.gatherFor[key{elem.Cast, elem.I32, elem.I64}] = gatherKernel{gatherI32AtI64AVX512, 8}
+	s.unzipFor[key{elem.Cast, elem.I32, elem.I32}] = unzipKernel{unzipI32AVX512, 16}
 	s.spreadFor[key{elem.Cast, elem.I64, elem.I64}] = spreadKernel{spreadI64AVX512, 32}
 	s.gatherFor[key{elem.Cast, elem.I64, elem.I32}] = gatherKernel{gatherI64AtI32AVX512, 8}
 	s.gatherFor[key{elem.Cast, elem.I64, elem.I64}] = gatherKernel{gatherI64AtI64AVX512, 8}
+	s.unzipFor[key{elem.Cast, elem.I64, elem.I64}] = unzipKernel{unzipI64AVX512, 8}
 }
 
 func addI8AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -784,6 +786,8 @@ func ranksAVX512(dst, mask *byte, rounds int, start int64) (next int64)
 func spreadI32AVX512(dst, values *byte, ends *int32, rows int)
 func gatherI32AtI32AVX512(dst, src, at *byte, n, rounds int)
 func gatherI32AtI64AVX512(dst, src, at *byte, n, rounds int)
+func unzipI32AVX512(dst, src *byte, height, rounds int)
 func spreadI64AVX512(dst, values *byte, ends *int32, rows int)
 func gatherI64AtI32AVX512(dst, src, at *byte, n, rounds int)
 func gatherI64AtI64AVX512(dst, src, at *byte, n, rounds int)
+func unzipI64AVX512(dst, src *byte, height, rounds int)

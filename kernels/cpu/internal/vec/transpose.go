@@ -2,11 +2,11 @@ package vec
 
 import "unsafe"
 
-func (*mover[T]) Transpose(dst, src unsafe.Pointer, a, b, run int) {
+func (m *mover[T]) Transpose(dst, src unsafe.Pointer, a, b, run int) {
 	to, from := slice[T](dst, a*b*run), slice[T](src, a*b*run)
 	switch {
 	case run == 1 && b == 8:
-		unzip(to, unsafe.Slice((*[8]T)(src), a))
+		unzip(m.unzip, to, unsafe.Slice((*[8]T)(src), a))
 	case run == 1 && a == 8:
 		zip(unsafe.Slice((*[8]T)(dst), b), from)
 	case run >= 8:
@@ -53,7 +53,12 @@ func quarters[T any](s []T, n int) (a, b, c, d []T) {
 }
 
 // unzip writes the columns of src one after another. Four at a time fit the registers.
-func unzip[T any](dst []T, src [][8]T) {
+func unzip[T any](kernel unzipKernel, dst []T, src [][8]T) {
+	if last := len(src) - kernel.lanes; kernel.run != nil && last >= 0 {
+		kernel.run(firstByte(dst), firstByte(src), len(src), len(src)/kernel.lanes)
+		kernel.run(firstByte(dst[last:]), firstByte(src[last:]), len(src), 1)
+		return
+	}
 	for _, first := range [...]int{0, 4} {
 		a, b, c, d := quarters(dst[first*len(src):], len(src))
 		for i := range src {

@@ -11,6 +11,7 @@ func (s *isa) moves() {
 		if s.is512() {
 			s.gather(t, i32)
 			s.gather(t, i64)
+			s.unzip(t)
 		} else {
 			s.reverse(t)
 		}
