@@ -157,12 +157,13 @@ func (r *rankedRow[T]) ranksOf(row []T) []int32 {
 	if len(r.row) == len(row) && &r.row[0] == &row[0] {
 		return r.ranks
 	}
-	r.row, r.sorted, r.ranks = row, append(r.sorted[:0], row...), r.ranks[:0]
+	r.row, r.sorted = row, append(r.sorted[:0], row...)
+	r.ranks = append(r.ranks[:0], make([]int32, len(row))...)
 	r.seen = append(r.seen[:0], make([]int32, len(row))...)
 	slices.Sort(r.sorted)
-	for _, key := range row {
+	for i, key := range row {
 		lower, _ := slices.BinarySearch(r.sorted, key)
-		r.ranks = append(r.ranks, int32(lower)+r.seen[lower])
+		r.ranks[i] = int32(lower) + r.seen[lower]
 		r.seen[lower]++
 	}
 	return r.ranks
