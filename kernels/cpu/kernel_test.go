@@ -191,6 +191,21 @@ func TestConcurrentRunsOnManyCoresGiveTheBitsOfOne(t *testing.T) {
 	runs.Wait()
 }
 
+// A helper may reach a run when it is over, or when it has begun again on other data.
+func TestLateHelpersJoinOnlyTheWorkAtHand(t *testing.T) {
+	useCores(t, 8)
+	x := make([]float32, 1<<17)
+	s, sums, total := runningSum(x)
+	k := Compile(&s.Program)
+	for i := range 300 {
+		x[i*400]++
+		_, err := k.Run(t.Context(), nil, s.memory)
+		require.NoError(t, err)
+		require.EqualValues(t, i+1, total[0])
+		require.Equal(t, total[0], sums[len(x)-1])
+	}
+}
+
 // expiring is a context that is cancelled after being asked some number of times.
 type expiring struct {
 	context.Context

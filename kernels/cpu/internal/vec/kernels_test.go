@@ -277,7 +277,7 @@ func TestMovesAgree(t *testing.T) {
 		})
 		sameOnEverySet(t, "transpose", func(s *kernels, r random, n int) []elem.Scalar {
 			dst := r.values(typ, 8*n, 9)
-			s.movers()[typ.Size()].Transpose(pointer(dst), pointer(r.values(typ, 8*n, 9)), n, 8, 1)
+			s.movers()[typ.Size()].Transpose(pointer(dst), pointer(r.values(typ, 8*(n+1), 9)), n, 8, 1)
 			return scalars(dst)
 		})
 		sameOnEverySet(t, "spread", func(s *kernels, r random, n int) []elem.Scalar {
