@@ -27,6 +27,8 @@ type frame struct {
 	placed  bool     // the rest may hold memory
 	vectors []vector // by buffer
 	blocks  []*block // taken from the pool for this launch, in order
+
+	result *Result // empty, if it has been prepared
 }
 
 func newFrame(r *run, p *plan) (_ *frame, err error) {

@@ -77,6 +77,7 @@ func (l *gpuLauncher) launch(ctx context.Context) (*failure, error) {
 	if err := l.lane.do(l.replay); err != nil {
 		return nil, err
 	}
+	l.frame.prepareResult()
 	var done func() bool
 	if l.chain != nil || l.last != nil && l.last.bindings.Signal {
 		done = l.signalled

@@ -33,9 +33,18 @@ func (p *part) vector() vector {
 	return v
 }
 
+// prepareResult allocates what collect will fill. A launcher may call it while it has to wait anyway.
+func (f *frame) prepareResult() {
+	if f.result == nil {
+		f.result = &Result{program: f.run.program, parts: make([]part, len(f.results))}
+	}
+}
+
 // collect takes the outputs of a launch that went well.
 func (f *frame) collect(ctx context.Context) (*Result, error) {
-	result := &Result{program: f.run.program, parts: make([]part, len(f.results))}
+	f.prepareResult()
+	result := f.result
+	f.result = nil
 	for i := range f.results {
 		if err := f.collectPart(ctx, &f.results[i], &result.parts[i]); err != nil {
 			result.release()

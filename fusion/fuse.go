@@ -40,6 +40,9 @@ type fuser struct {
 	checkIndex map[*ir.Node]int
 	buffers    map[bufferKey]*Buffer
 	ranks      map[*ir.Node]*Buffer // unfused: for each count, the ranks that its compactions read
+	// spreadOver gives, for each buffer that is read, the rows over whose elements all its readers
+	// spread it, or nil if some reader does anything else.
+	spreadOver map[*Buffer]*ir.Rows
 }
 
 type bufferKey struct {
@@ -53,6 +56,7 @@ func Fuse(r Request) *Result {
 		Request:    r,
 		Result:     Result{Results: map[*ir.Node]*Buffer{}, Inexact: map[int]bool{}},
 		checkIndex: map[*ir.Node]int{}, buffers: map[bufferKey]*Buffer{}, ranks: map[*ir.Node]*Buffer{},
+		spreadOver: map[*Buffer]*ir.Rows{},
 	}
 	var results []*ir.Node
 	for _, port := range r.Outputs {

@@ -38,6 +38,8 @@ type Rows struct {
 	Count *Instr
 	// Offsets holds Count+1 offsets. They can be garbage after a fault, and must then do no harm.
 	Offsets *Buffer
+	// SkipEmpty says that PerRow may leave out any row that is empty, since nothing would read its results.
+	SkipEmpty bool
 	// Without Offsets, the rows run along the middle axis of [Count/Stride, Width, Stride].
 	Width, Stride *Instr
 	Strided       bool // Stride may be other than 1

@@ -11,7 +11,7 @@ import (
 func LogSumExp[V graph.Expr](x V, opts ...graph.Option) V {
 	n, opts := converted(x.Node(), opts)
 	v := graph.Cast[float64](n)
-	base, sum := sumExp(v, v.Const(1), opts)
+	base, sum := sumExp(v, v.Const(1), opts, expOfGap)
 	return asFloat(x, n, base.Add(sum.Log()))
 }
 
@@ -25,17 +25,28 @@ func Softmax[V graph.Expr](x V, opts ...graph.Option) V {
 	return asFloat(x, n, softmax(graph.Cast[float32](n), opts))
 }
 
+// band is the spacing of softmax's bases. Each element counts from the nearest, so its weight cannot
+// overflow, and a sum that lies two bands below another is too small to matter. Merging then takes no exp.
+const band = 64
+
 func softmax[F float32 | float64](x graph.Value[F], opts []graph.Option) graph.Value[F] {
-	// Each rise of the base rounds the sum so far. Bases that are whole numbers rise seldom, even
-	// when the elements creep upwards, so those errors do not pile up.
-	whole := x.Round()
-	base, sum := sumExp(whole, graph.Cast[float64](expOfGap(x, whole)), with(opts, graph.KeepDims))
+	nearest := x.Mul(x.Const(1.0 / band)).Round().Mul(x.Const(band))
+	base, wide := sumExp(nearest, graph.Cast[float64](expOfGap(x, nearest)), with(opts, graph.KeepDims), func(low, high graph.Value[F]) float64s {
+		gap, one := high.Sub(low), graph.Cast[float64](low.Const(1))
+		return graph.Where(gap.Eq(gap.Const(0)), one, graph.Where(gap.Eq(gap.Const(band)), one.Const(math.Exp(-band)), one.Const(0)))
+	})
+	// A base far above all the elements is lowered, so that small shares do not underflow.
 	// An infinite base less itself is NaN, as the whole row then is.
-	return x.Sub(base).Exp().Div(graph.Cast[F](sum).Add(base.Sub(base)))
+	sum := graph.Cast[F](wide)
+	lowered := base.Add(sum.Log().Round().Minimum(sum.Const(0)))
+	return x.Sub(lowered).Exp().Mul(lowered.Sub(base).Exp().Div(sum))
 }
 
 // sumExp adds up weights*exp(exponents), and returns the result as sum*exp(base).
-func sumExp[F float32 | float64](exponents graph.Value[F], weights float64s, opts []graph.Option) (base graph.Value[F], sum float64s) {
+// Scale gives exp(low - high).
+func sumExp[F float32 | float64](
+	exponents graph.Value[F], weights float64s, opts []graph.Option, scale func(low, high graph.Value[F]) float64s,
+) (base graph.Value[F], sum float64s) {
 	unpack := func(fields []*graph.Node) (graph.Value[F], float64s) {
 		return graph.Typed[F](fields[0]), graph.Typed[float64](fields[1])
 	}
@@ -44,8 +55,7 @@ func sumExp[F float32 | float64](exponents graph.Value[F], weights float64s, opt
 		aBase, aSum := unpack(a)
 		bBase, bSum := unpack(b)
 		high, aIsLow := aBase.Maximum(bBase), aBase.Lt(bBase)
-		scale := graph.Cast[float64](expOfGap(graph.Where(aIsLow, aBase, bBase), high))
-		return pack(high, graph.Where(aIsLow, aSum, bSum).Fma(scale, graph.Where(aIsLow, bSum, aSum)))
+		return pack(high, graph.Where(aIsLow, aSum, bSum).Fma(scale(aBase.Minimum(bBase), high), graph.Where(aIsLow, bSum, aSum)))
 	}
 	nothing := pack(exponents.Const(F(math.Inf(-1))), weights.Const(0))
 	return unpack(graph.ReduceTuple(merge, pack(exponents, weights), nothing, with(opts, graph.Commutative)...))

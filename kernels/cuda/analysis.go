@@ -97,9 +97,28 @@ func laneOperands(in *fusion.Instr) []*fusion.Instr {
 	return slices.DeleteFunc(in.Operands(), func(o *fusion.Instr) bool { return o.Scope != fusion.InLanes })
 }
 
-// stagesRows reports whether in reduces rows from shared memory.
-func (a *analysis) stagesRows(in *fusion.Instr) bool {
-	return a.walk == tiled && in.Scope == fusion.InPerRow
+// reducesRows reports whether in is a reduction by rows within tiles.
+func (a *analysis) reducesRows(in *fusion.Instr) bool {
+	return a.walk == tiled && in.Scope == fusion.InPerRow && in.Code == fusion.Reduce
+}
+
+// stagesRows reports whether in reduces rows from shared memory, which takes the least work.
+func (a *analysis) stagesRows(in *fusion.Instr) bool { return a.reducesRows(in) && a.class >= large }
+
+// scansRows reports whether in reduces rows by a scan, which takes the fewest steps.
+func (a *analysis) scansRows(in *fusion.Instr) bool { return a.reducesRows(in) && a.class < large }
+
+// restartsWithRows reports whether in is a scan that starts again with each row.
+func (a *analysis) restartsWithRows(in *fusion.Instr) bool { return in.ByRow || a.scansRows(in) }
+
+// findsRowsEarly reports whether a tile can find its rows, and start its loads, before earlier kernels have ended.
+func (a *analysis) findsRowsEarly() bool {
+	p := a.program
+	awaits := func(in *fusion.Instr) bool {
+		return (in.Scope == fusion.InUniform && !in.HasEffect() || in.Scope == fusion.InLanes && in.Code == fusion.Load) &&
+			in.Buffer != nil && in.Buffer.Role != fusion.Input
+	}
+	return isRagged(p) && p.Rows.Offsets.Role == fusion.Input && !slices.ContainsFunc(slices.Concat(p.Uniform, p.Lanes), awaits)
 }
 
 // spacesTeams reports whether the threads that share the reduction in lie apart in their block.

@@ -42,7 +42,7 @@ func Classify(p *fusion.Program, e fusion.Extent, wide bool) Class {
 		return huge
 	case sweeps && p.Rows != nil, isStrided(p):
 		size, most = e.Width, narrowRow
-	case !sweeps && size <= tinyInput:
+	case !sweeps && size <= tinyInput, isRagged(p) && size <= tinyRaggedInput:
 		return tiny
 	case sweeps && len(p.Final) > 0, has(p, fusion.Accumulate):
 		most = smallReduction

@@ -13,10 +13,8 @@ import (
 // barriers and look back side by side, each in a warp of its own. All else is written as soon as it
 // can be if it uses values up, and as late as it can be if it makes them, which saves registers.
 func (g *generator) laneCode() {
-	consumers := slices.Concat(slices.DeleteFunc(slices.Clone(g.program.Lanes), hasNoEffect), g.reductions)
 	for round := 0; ; round++ {
-		later := func(in *fusion.Instr) bool { return g.depth[in] != round }
-		scans, now := slices.DeleteFunc(slices.Clone(g.scans), later), slices.DeleteFunc(slices.Clone(consumers), later)
+		scans, now := g.round(round)
 		g.loadFor(slices.Concat(scans, now))
 		for _, in := range scans {
 			g.beginScan(in)
@@ -38,6 +36,13 @@ func (g *generator) laneCode() {
 			g.line("__syncthreads();")
 		}
 	}
+}
+
+// round returns the scans of one round, and the other users of lane values that can go beside them.
+func (g *generator) round(depth int) (scans, consumers []*fusion.Instr) {
+	other := func(in *fusion.Instr) bool { return g.depth[in] != depth }
+	consumers = slices.Concat(slices.DeleteFunc(slices.Clone(g.program.Lanes), hasNoEffect), g.reductions)
+	return slices.DeleteFunc(slices.Clone(g.scans), other), slices.DeleteFunc(consumers, other)
 }
 
 func hasNoEffect(in *fusion.Instr) bool { return !in.HasEffect() }

@@ -70,7 +70,7 @@ func (k *Kernel) stateBytes(l Launch) int64 {
 		chains = split * blocks / length * int64(l.Threads/32)
 	}
 	for _, in := range s.scans {
-		take(chains*length, slot(stateSize(in)))
+		take(chains*length, roundUp(slot(stateSize(in)), cacheLine))
 		take(chains*(length/32+1), roundUp(slot(stateSize(in)), cacheLine))
 	}
 	for _, in := range s.reductions {

@@ -32,6 +32,9 @@ func (s *shape) need() need {
 			}
 			continue
 		}
+		if state := s.paddedStateBytes(in); s.scansRows(in) {
+			n.sharedBytes += state + (state+s.vector-1)/s.vector
+		}
 		s.addOperatorNeed(&n, in, 3, s.walk == columns)
 	}
 	for v := range staged {
@@ -128,6 +131,15 @@ func (s *shape) heldBytes() int {
 		}
 	}
 	return bytes
+}
+
+// paddedStateBytes returns at least the size of an operator's state as a struct.
+func (s *shape) paddedStateBytes(in *fusion.Instr) int {
+	field := 4
+	for _, a := range in.Args {
+		field = max(field, s.sizeOf(a.Type))
+	}
+	return field * len(in.Args)
 }
 
 func (s *shape) stateRegisterBytes(in *fusion.Instr) int {

@@ -10,13 +10,13 @@ import (
 func (g *generator) declareRowMarks() []string {
 	var marks []string
 	declare := func(typ, name string, needs func(*fusion.Instr) bool) {
-		if slices.ContainsFunc(g.program.Lanes, needs) {
+		if slices.ContainsFunc(slices.Concat(g.program.Lanes, g.scans), needs) {
 			g.line("__shared__ %s %s;", typ, name)
 			g.line("%s.clear();", name)
 			marks = append(marks, name)
 		}
 	}
-	declare("RowHeads", "rowHeads", func(in *fusion.Instr) bool { return in.ByRow })
+	declare("RowHeads", "rowHeads", g.restartsWithRows)
 	declare("RowIds", "rowIds", func(in *fusion.Instr) bool { return in.Code == fusion.RowID })
 	if len(marks) > 0 && g.program.Rows.Offsets == nil {
 		g.line("__syncthreads();") // ragged rows have a barrier of their own in cut
@@ -70,17 +70,29 @@ func (g *generator) beginRowReduction(in *fusion.Instr) {
 		g.line("const %s %s = staged%d[place];", typeName(v.Type), v.Name(), v.ID)
 	}
 	g.steps(maps)
+	kept := "true"
 	if in.Mask != nil {
-		g.line("if (!%s) return op%d.identity();", g.value(in.Mask), in.ID)
+		kept = g.value(in.Mask)
 	}
-	g.line("return %s;", g.state(in))
+	switch {
+	case in.Operator.Kind.Locates():
+		g.line("return Candidate<%s>{%s, %s};", typeName(in.Args[0].Type), g.values(in.Args), kept)
+	case in.Mask != nil:
+		g.line("return %s ? %s : op%d.identity();", kept, g.state(in), in.ID)
+	default:
+		g.line("return %s;", g.state(in))
+	}
 	g.byPlace = false
 	g.close("});")
 }
 
 // rowCode writes the program's PerRow for a tile.
 func (g *generator) rowCode() {
-	g.open("each.runOverAll([&](auto row) {")
+	over := "All"
+	if g.program.Rows.SkipEmpty {
+		over = "Filled"
+	}
+	g.open("each.runOver%s([&](auto row) {", over)
 	g.results(g.program.PerRow)
 	g.line("if (!row.leads) return;")
 	g.steps(g.program.PerRow)

@@ -20,7 +20,8 @@ type shape struct {
 	// elementWeight is how many ends of rows make as much work for a ragged tile as one element.
 	elementWeight int
 	slack         int // the lanes that a ragged tile keeps for the start of its first row
-	ahead         int // how many positions further on a tile prefetches, if any
+	// How many positions and rows further on a tile prefetches, if any.
+	ahead, rowsAhead int
 }
 
 func (s *shape) lanes() int { return s.vector * s.rounds }
@@ -29,7 +30,7 @@ func (s *shape) tileSize() int { return s.threads * s.lanes() }
 
 // chooseSlack returns how far a cut may move to leave a row whole. That matters only if rows are scanned or reduced.
 func (s *shape) chooseSlack() int {
-	if !isRagged(s.program) || !slices.ContainsFunc(s.scans, func(in *fusion.Instr) bool { return in.ByRow || s.stagesRows(in) }) {
+	if !isRagged(s.program) || !slices.ContainsFunc(s.scans, func(in *fusion.Instr) bool { return in.ByRow || s.reducesRows(in) }) {
 		return 0
 	}
 	return s.tileSize() / slackShare
@@ -61,7 +62,10 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 	plainReduction := c >= large && len(s.reductions) == 1 && len(s.bins) == 0
 	s.streaming = manyTiles && s.bucket == nil || s.walk == sweep && (p.Rows != nil || plainReduction)
 	if s.scouting, s.elementWeight = manyTiles && isRagged(p), 1; s.scouting {
-		s.elementWeight = largeElementWeight
+		s.elementWeight, s.rowsAhead = largeElementWeight, prefetchRows
+		if len(p.PerRow) == 0 || p.Rows.SkipEmpty {
+			s.elementWeight *= 2 // empty rows cost next to nothing
+		}
 	}
 	if manyTiles && n.loadedBytes > 0 && !gathersAtRandom(p) { // what is gathered needs the cache more
 		s.ahead = prefetchBytes / n.loadedBytes &^ (cacheLine - 1)
@@ -73,9 +77,9 @@ func (s *shape) mostLanes() int {
 	switch {
 	case s.class == tiny:
 		return max(tinyLanes, min(s.vector, smallLanes))
-	case s.class == small:
+	case s.class == small && !isRagged(s.program):
 		return max(smallLanes, s.vector)
-	case s.bucket != nil, s.walk == sweep && (s.program.Rows != nil || s.collects() != 1):
+	case s.class == small, s.bucket != nil, s.walk == sweep && (s.program.Rows != nil || s.collects() != 1):
 		return max(mediumLanes, s.vector)
 	}
 	return largeLanes
@@ -108,7 +112,7 @@ func (s *shape) chooseVector() int {
 			}
 		}
 	}
-	if dearScan { // a warp's scan costs the same however long the vectors, so they are worth some gaps
+	if dearScan || s.class == small && slices.ContainsFunc(s.scans, s.scansRows) { // a warp's scan costs the same however long the vectors, so they are worth some gaps
 		wanted, gapless = max(wanted, 8), 2*gapless
 	}
 	return min(cmp.Or(wanted, 4), gapless, most)
@@ -125,6 +129,8 @@ func (s *shape) chooseResidency(n need) int {
 	switch {
 	case s.bucket != nil:
 		return sortResidency
+	case s.class == tiny, s.class == small && s.walk == tiled && s.lanes() > smallLanes: // few blocks have to fit
+		registers = max(registers+n.instructions/8, 64)
 	case s.walk == columns: // each lane has an address of its own
 		registers = max(registers+n.instructions, 128)
 	case s.walk == tiled && p.Rows != nil && !has(p, fusion.Scan): // nothing stays in registers for long

@@ -55,8 +55,8 @@ func (g *generator) declareShape() {
 	}
 	g.line("constexpr int Threads = %d, Vector = %d, Rounds = %d, Direction = %d, ElementWeight = %d, Slack = %d;",
 		g.threads, g.vector, g.rounds, direction, g.elementWeight, g.slack)
-	g.line("constexpr bool WidePositions = %t, Strided = %t, Scouting = %t, Streaming = %t;",
-		g.class == huge, isStrided(g.program), g.scouting, g.streaming)
+	g.line("constexpr bool WidePositions = %t, Strided = %t, Scouting = %t, Streaming = %t, Patient = %t;",
+		g.class == huge, isStrided(g.program), g.scouting, g.streaming, g.class >= large)
 	all := slices.Collect(g.program.All())
 	g.line("constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
 		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())
@@ -82,7 +82,13 @@ func (g *generator) parts() []string {
 	}
 	parts = append(parts, "tile", "lookback", "scan", "compact")
 	if g.program.Rows != nil {
-		parts = append(parts, "rows", "rowloop", "rowmarks", "rowreduce")
+		parts = append(parts, "rows", "rowloop", "rowmarks")
+	}
+	if slices.ContainsFunc(g.scans, g.stagesRows) {
+		parts = append(parts, "rowreduce")
+	}
+	if slices.ContainsFunc(g.scans, g.scansRows) {
+		parts = append(parts, "rowscan")
 	}
 	if g.bucket != nil {
 		parts = append(parts, "sort")
@@ -94,8 +100,11 @@ func (g *generator) body() {
 	p := g.program
 	g.line("Ticket ticket(a.run, %s);", g.wantsTicket())
 	g.line("Arena state{a.run.state->rest};")
-	g.line("awaitEarlierKernels();")
-	g.scalars(p.Uniform)
+	g.line("admitLaterKernels();")
+	if !g.findsRowsEarly() {
+		g.line("awaitEarlierKernels();")
+	}
+	g.scalars(slices.DeleteFunc(slices.Clone(p.Uniform), (*fusion.Instr).HasEffect))
 	g.line("const idx length = %s;", g.bounded(p.Len, "mostLength"))
 	if r := p.Rows; r != nil {
 		g.line("const idx rowCount = %s;", g.bounded(r.Count, "mostRows"))

@@ -92,6 +92,10 @@ func (g *generator) beginScan(in *fusion.Instr) {
 		g.line("__shared__ ColumnScan<Op%d>::Prefixes prefixes%[1]d;", in.ID)
 		g.line("ColumnScan<Op%d> %s(op%[1]d, tile, prefixes%[1]d);", in.ID, name)
 		g.line("%s.begin(lanes.live, %s);", name, g.states(in))
+	case g.scansRows(in):
+		g.line("__shared__ RowScan<Op%d>::Shared shared%[1]d;", in.ID)
+		g.line("RowScan<Op%d> %s(op%[1]d, rowHeads.read(), tile, shared%[1]d);", in.ID, name)
+		g.line("%s.begin(%s, %s);", name, maskName(in.Mask), g.states(in))
 	case in.Code == fusion.Rank:
 		g.line("__shared__ Rank::Prefixes prefixes%d;", in.ID)
 		g.line("const Rank %s(%s, prefixes%d);", name, maskName(in.Mask), in.ID)
@@ -121,7 +125,7 @@ func (g *generator) resolveScan(in *fusion.Instr, warp int) bool {
 	case g.stagesRows(in):
 		g.line("%s.resolve(state);", stageName(in))
 		return false
-	case in.ByRow:
+	case g.restartsWithRows(in):
 		g.line("%s.resolve(state, tile, %d, !tile.continuesRow());", stageName(in), warp)
 	default:
 		g.line("%s.resolve(state, tile, %d);", stageName(in), warp)
@@ -194,7 +198,7 @@ func (g *generator) reduced(in *fusion.Instr) string {
 	switch {
 	case !slices.Contains(g.scans, in):
 		return stageName(in) + ".total"
-	case g.stagesRows(in):
+	case g.reducesRows(in):
 		return stageName(in) + ".of(row)"
 	}
 	return stageName(in) + ".total()"

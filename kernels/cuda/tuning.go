@@ -5,6 +5,8 @@ const (
 	// The most elements for the classes tiny and small.
 	tinyInput  = 1 << 13
 	smallInput = 1 << 21
+	// tinyRaggedInput is tinyInput for a kernel over a list, whose lanes each take many more instructions.
+	tinyRaggedInput = 1 << 17
 	// smallReduction is smallInput for a kernel in which each block has partial results to hand on.
 	smallReduction = 1 << 18
 	// narrowRow is the widest row that a sweep reads with as few lanes as a small input.
@@ -35,8 +37,9 @@ const (
 	// prefetchBytes is how far ahead of itself a tile has the cache fetch. Tiles then load at the same
 	// short latency, so none waits long for a slow one before it, and memory is busy while they do wait.
 	prefetchBytes = 4 << 20
+	prefetchRows  = 1 << 17
 
-	// largeElementWeight times the largest tile must fit in the 16 bits that number a tile's rows.
+	// Twice largeElementWeight times the largest tile must fit in the 16 bits that number a tile's rows.
 	largeElementWeight = 4
 
 	// slackShare is the part of a ragged tile that is kept for the start of a row: one in this many lanes.

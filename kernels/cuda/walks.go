@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -45,15 +46,20 @@ func (g *generator) tiledBody() {
 
 	g.open("if (tile.exists) {")
 	g.line("const Lanes lanes = tile.lanes(length);")
-	g.prefetch()
 	if p.Rows != nil {
 		g.loadEarly()
+	} else {
+		g.loadFor(slices.Concat(g.round(0)))
 	}
 	if len(p.PerRow) > 0 {
 		g.line("RowLoop each(rows, tile, tile.endRow, %t);", slices.ContainsFunc(g.scans, g.stagesRows))
 	}
+	g.prefetch()
 	if len(marks) > 0 {
 		g.line("markRows(rows, tile, %s);", strings.Join(marks, ", "))
+	}
+	if g.findsRowsEarly() {
+		g.line("awaitEarlierKernels();")
 	}
 	g.laneCode()
 	g.keptCode()
@@ -69,6 +75,9 @@ func (g *generator) tiledBody() {
 		g.line("rows.scout(tile, length);")
 	}
 	g.close("}")
+	if g.findsRowsEarly() {
+		g.line("awaitEarlierKernels();")
+	}
 	g.ending("tile.tile")
 }
 
@@ -85,24 +94,39 @@ func (g *generator) columnsBody() {
 	g.ending("tile.tile")
 }
 
+// prefetch has the cache fetch what later tiles will load, and what they will read for each row.
 func (g *generator) prefetch() {
-	if g.ahead == 0 {
-		return
-	}
-	fetched := map[*fusion.Buffer]bool{}
-	for _, in := range g.program.Lanes {
-		if in.Code == fusion.Load && !isGivenOffsets(in.Buffer) && !fetched[in.Buffer] {
-			fetched[in.Buffer] = true
-			g.line("tile.prefetch(a.%s, length, %d);", g.buffer(in.Buffer), g.ahead)
+	var calls []string
+	call := func(format string, b *fusion.Buffer, ahead int) {
+		if text := fmt.Sprintf(format, g.buffer(b), ahead); ahead > 0 && !slices.Contains(calls, text) {
+			calls = append(calls, text)
 		}
 	}
+	const byRow = "tile.prefetchRows(a.%s, %d);"
 	if isRagged(g.program) {
-		g.line("rows.prefetch(tile, %d);", prefetchBytes/8)
+		call(byRow, g.program.Rows.Offsets, g.rowsAhead)
 	}
+	for _, in := range g.program.Lanes {
+		switch {
+		case in.Code == fusion.Load && !isGivenOffsets(in.Buffer):
+			call("tile.prefetch(a.%s, length, %d);", in.Buffer, g.ahead)
+		case in.Code == fusion.Gather && in.Args[0].Code == fusion.RowID:
+			call(byRow, in.Buffer, g.rowsAhead)
+		}
+	}
+	if len(calls) == 0 {
+		return
+	}
+	g.open("if (prefetches()) {")
+	for _, text := range calls {
+		g.line("%s", text)
+	}
+	g.close("}")
 }
 
-// ending finishes the whole-array reductions and the bins, runs Final and signals the host.
+// ending does what is done once: it finishes the whole-array reductions and the bins, runs Final and signals the host.
 func (g *generator) ending(place string) {
+	g.steps(slices.DeleteFunc(slices.Clone(g.program.Uniform), hasNoEffect))
 	for _, in := range g.bins {
 		g.line("%s.flush();", stageName(in))
 	}

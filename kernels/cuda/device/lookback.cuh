@@ -4,8 +4,8 @@
 // therefore the same bits whether a tile reads it, or folds it from an earlier total and the groups
 // since, and timing never changes a result.
 
-// Many blocks poll a group's slot, so each has a cache line of its own.
-template <class T> struct alignas(128) GroupSlot : Slot<T> {};
+// Many blocks poll each slot, and a write to its cache line holds them all up. So each has a line of its own.
+template <class T> struct alignas(128) LoneSlot : Slot<T> {};
 
 // An operator that starts again at every head.
 template <class Op> struct Segmented {
@@ -29,13 +29,13 @@ template <class Op> struct LookBack {
   using T = typename Op::State;
 
   Op op;
-  Slot<T>* tiles;
-  GroupSlot<T>* groups;
+  LoneSlot<T>* tiles;
+  LoneSlot<T>* groups;
 
   // One of several independent chains, each of some length.
   LookBack(Op op, Arena& state, u32 length, u32 chains, u32 chain) : op(op) {
-    tiles = state.take<Slot<T>>(u64(chains) * length) + u64(chain) * length;
-    groups = state.take<GroupSlot<T>>(u64(chains) * (length / 32 + 1)) + u64(chain) * (length / 32 + 1);
+    tiles = state.take<LoneSlot<T>>(u64(chains) * length) + u64(chain) * length;
+    groups = state.take<LoneSlot<T>>(u64(chains) * (length / 32 + 1)) + u64(chain) * (length / 32 + 1);
   }
   LookBack(Op op, Arena& state) : LookBack(op, state, gridDim.x, 1, 0) {}
 
@@ -67,7 +67,7 @@ template <class Op> struct LookBack {
   // Gives each thread one tile of the group: the identity for those that come later or do not matter.
   T awaitGroup(int group, int place, u32 partial, T own) const {
     T value = laneId() == place ? own : op.identity();
-    for (bool missing = laneId() < place;; __nanosleep(PauseNanoseconds)) {
+    for (bool missing = laneId() < place;; pause()) {
       T seen;
       if (missing && tiles[group * 32 + laneId()].read(seen) == partial) value = seen, missing = false;
       const u32 closed = ballot(laneId() < place && isClosed(op, value));
@@ -77,7 +77,7 @@ template <class Op> struct LookBack {
 
   // Waits until one of the 32 groups before has its total and all after that one have their sums.
   T foldGroups(int group, u32 partial, u32 total) const {
-    for (;; __nanosleep(PauseNanoseconds)) {
+    for (;; pause()) {
       T seen = op.identity();
       const u32 tag = laneId() < group ? groups[group - 1 - laneId()].read(seen) : 0;
       const int nearest = __ffs(ballot(tag != partial)) - 1;
@@ -93,7 +93,7 @@ template <class Op> struct LookBack {
   void resolve(Turn turn, T (&prefixes)[Warps + 1], bool afresh = false) const {
     const T running = scanWarp<Warps>(op, laneId() < Warps ? prefixes[laneId() + 1] : op.identity());
     const T before = gridDim.x == 1 || afresh ? op.identity() : prefix(turn, fromThread(running, Warps - 1));
-    if (afresh && laneId() == Warps - 1) publishClosed(turn, closing(op, running));
+    if (gridDim.x > 1 && afresh && laneId() == Warps - 1) publishClosed(turn, closing(op, running));
     if (laneId() < Warps) prefixes[laneId() + 1] = op(before, running);
     if (laneId() == 0) prefixes[0] = before;
   }

@@ -34,17 +34,23 @@ template <class T, class Stored = T, bool Constant = false> struct Span {
     else if (holds(at)) __stcs(reinterpret_cast<Bits<Stored>*>(data) + at, bitcast<Bits<Stored>>(Stored(value)));
   }
 
-  // Starts bringing the elements in [begin, end) into the L2 cache. For the whole block.
+  // Starts bringing the elements in [begin, end) into the L2 cache. For all the threads that prefetch.
   void prefetch(i64 begin, i64 end) const {
     const u64 from = reinterpret_cast<u64>(data + clamp<i64>(begin, 0, size)) + 15 & ~15ull;
     const u64 to = reinterpret_cast<u64>(data + clamp<i64>(end, 0, size)) & ~15ull;
 #if __CUDA_ARCH__ >= 900
-    if (threadIdx.x == 0 && from < to) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(u32(to - from)));
+    if (from < to) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(u32(to - from)));
 #elif defined(__CUDA_ARCH__)
     for (u64 line = from + 128 * threadIdx.x; line < to; line += 128 * Threads) asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
 #endif
   }
 };
+
+#if __CUDA_ARCH__ >= 900
+inline bool prefetches() { return threadIdx.x == Threads - 1; }
+#else
+inline bool prefetches() { return true; }
+#endif
 
 template <class T, class Stored = T> using Given = Span<T, Stored, true>;
 

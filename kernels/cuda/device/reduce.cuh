@@ -127,7 +127,7 @@ template <class R, int Batch> struct Partials {
 };
 
 template <class... P> void collect(u32 first, u32 end, u32 tag, P... partials) {
-  while (!(partials.read(first, end, tag) & ...)) __nanosleep(PauseNanoseconds);
+  while (!(partials.read(first, end, tag) & ...)) pause();
   (partials.add(first, end), ...);
 }
 

@@ -21,6 +21,49 @@ template <class T> struct Staged {
   T operator[](int place) const { return reinterpret_cast<const T*>(vectors)[place]; }
 };
 
+constexpr int RunBatch = 4;
+
+// One thread's fold of the elements at places [from, to).
+template <class Op, class Element> auto foldRun(const Op& op, int from, int to, const Element& element) {
+  auto total = carrying(op).identity();
+#pragma unroll 1
+  for (int left = to - from; left > 0; left -= RunBatch, from += RunBatch) {
+    auto few = element(from);
+    UNROLL(k, RunBatch) if (k > 0 && k < left) few = op(few, element(from + k));
+    total = carrying(op)(total, few);
+  }
+  return total;
+}
+
+// An element for Locate, which may be filtered out.
+template <class T> struct Candidate {
+  T value;
+  idx at;
+  bool kept;
+};
+
+// This finds the batch with the first extreme, and only there looks for the position.
+template <class T, bool Greatest, class Element> auto foldRun(Locate<T, Greatest> op, int from, int to, const Element& element) {
+  const Extreme<T, Greatest> extreme;
+  T best = extreme.identity();
+  int winners = to;
+#pragma unroll 1
+  for (int left = to - from; left > 0; left -= RunBatch, from += RunBatch) {
+    T few = extreme.identity();
+    bool any = false;
+    UNROLL(k, RunBatch) if (k < left && element(from + k).kept) few = extreme(few, element(from + k).value), any = true;
+    const bool beats = best == best && !(Greatest ? few <= best : few >= best);
+    if (any && (beats || winners == to)) best = few, winners = from;
+  }
+  auto found = op.identity();
+  UNROLL(k, RunBatch) {
+    const int place = winners + RunBatch - 1 - k;
+    if (place >= to) continue;
+    if (const Candidate<T> c = element(place); c.kept && (c.value == best || c.value != c.value)) found = op.of(best, c.at);
+  }
+  return found;
+}
+
 // Element gives the state of the element at a place in the tile.
 template <class Op, class Element> struct RowReduction {
   static constexpr int LongestForThread = 48, LongestForWarp = 2 * WarpSize;
@@ -47,23 +90,11 @@ template <class Op, class Element> struct RowReduction {
   int placeOf(idx position) const { return clamp(position, tile.begin, tile.end) - tile.origin; }
   int partBegin(int part) const { return placeOf(tile.origin + part * WarpSize); }
 
-  Carry byThread(int from, int to) const {
-    constexpr int Batch = 4;
-    Carry total = carrying(op).identity();
-#pragma unroll 1
-    for (; from < to; from += Batch) {
-      auto few = element(from);
-      UNROLL(k, Batch) if (k > 0 && from + k < to) few = op(few, element(from + k));
-      total = carrying(op)(total, Carry(few));
-    }
-    return total;
-  }
-
   // For a whole warp, in teams of 1 << shift threads. The first of each gets the result.
   Carry byTeam(int from, int to, int shift) const {
     const int share = (to - from + (1 << shift) - 1) >> shift | (shift > 0);  // odd, so that they read different banks
     const int first = from + (laneId() & ((1 << shift) - 1)) * share;
-    Carry total = byThread(first, minimum(first + share, to));
+    Carry total = foldRun(op, first, minimum(first + share, to), element);
 #pragma unroll 1
     for (int bit = 1; bit < 1 << shift; bit *= 2) total = carrying(op)(total, fromPartner(total, bit));
     return total;
@@ -86,8 +117,8 @@ template <class Op, class Element> struct RowReduction {
   void resolve(Arena& state) {
     const LookBack<Across> lookBack(Across{carrying(op)}, state);
     if (warpId() != 0 || gridDim.x == 1) return;
-    const Carry open = byWarp(placeOf(tile.endBegin), placeOf(tile.end));
-    if (tile.continuesRow()) beforeTile = lookBack.prefix(tile, {fromThread(open, 0), tile.endRow > tile.firstRow}).value;
+    const Carry open = fromThread(byWarp(placeOf(tile.endBegin), placeOf(tile.end)), 0);
+    if (tile.continuesRow()) beforeTile = lookBack.prefix(tile, {open, tile.endRow > tile.firstRow}).value;
     else if (laneId() == 0) lookBack.publishClosed(tile, {open, true});
   }
 

@@ -16,6 +16,12 @@ struct RowTile : Tile {
   idx firstBegin, endBegin;  // where those two begin
 
   bool continuesRow() const { return firstBegin < begin; }
+
+  // Has the cache fetch what the tiles some rows further on will read of an array with an element for each row.
+  template <class Buffer> void prefetchRows(const Buffer& buffer, idx ahead) const {
+    if (endRow - firstRow > end - begin) return;  // they may well skip most of theirs
+    buffer.prefetch(i64(firstRow) + ahead, i64(endRow) + ahead + 3);
+  }
 };
 
 struct FixedRows {
@@ -101,12 +107,6 @@ template <class Offsets> struct RaggedRows {
   void scout(Turn turn, idx length) const {
     const u64 tile = u64(turn.tile) * Threads + threadIdx.x;
     if (gridDim.x > 1 && tile <= gridDim.x) cuts[tile].publish(2 * turn.epoch, search<1>(place(tile, length), length));
-  }
-
-  // Has the cache fetch the offsets that tiles some way further on will read.
-  void prefetch(const RowTile& tile, idx ahead) const {
-    if (tile.endRow - tile.firstRow > tile.end - tile.begin) return;  // they may well skip most of theirs
-    offsets.prefetch(i64(tile.firstRow) + ahead, i64(tile.endRow) + ahead + 3);
   }
 
   // The first row before end that has elements, or end, if that numbered row begins at position. For a whole warp.

@@ -32,12 +32,14 @@ struct Run {
 };
 
 // On devices that allow it a kernel is launched before the one that it follows has ended, which hides
-// the launch. This waits for that one, and lets the next be launched.
-inline void awaitEarlierKernels() {
+// the launch. Until it has waited for that one, it may touch only the run's inputs and its own state.
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+inline void admitLaterKernels() { asm volatile("griddepcontrol.launch_dependents;"); }
+inline void awaitEarlierKernels() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+#else
+inline void admitLaterKernels() {}
+inline void awaitEarlierKernels() {}
 #endif
-}
 
 // Hands out consecutive arrays.
 struct Arena {
@@ -65,7 +67,8 @@ struct Ticket {
 
   // The number is asked for here and awaited only in take, so work in between hides the delay.
   Ticket(const Run& run, bool wanted) : counter(&run.state->tickets), pending(wanted && gridDim.x > 1) {
-    if (pending && threadIdx.x == 0) drawn = atomicAdd(counter, 1ull);
+    // If it knew the address to be uniform, the compiler would share the result round the warp, and so wait.
+    if (pending && threadIdx.x == 0) drawn = atomicAdd(counter + threadIdx.y, 1ull);
   }
 
   Turn take() {

@@ -22,7 +22,10 @@ template <class Op, class Heads> struct Scan {
 
   Scan(Op op, Heads heads, Prefixes& prefixes) : op(op), heads(heads), prefixes(prefixes) {}
 
-  template <class M, class Value> void begin(M mask, Value value) {
+  template <class M, class Value> void begin(M mask, Value value) { begin(mask, value, [](int, State) {}); }
+
+  // Seen gets each lane's result within its own vector.
+  template <class M, class Value, class Seen> void begin(M mask, Value value, Seen seen) {
     State total = op.identity();  // of the rounds so far, from their last head on
     bool closed = false;
     UNROLL(r, Rounds) {
@@ -31,6 +34,7 @@ template <class Op, class Heads> struct Scan {
         const int j = r * Vector + i;
         const State element = mask.has(j) ? value(j) : op.identity();
         running = i == 0 || heads.has(j) ? element : op(running, element);
+        seen(j, running);
       }
       const u32 headed = restarts ? ballot(heads.inRound(r) != 0) : 0, mine = headed & threadsUpTo();
       running = scanWarp(op, running, laneId() - (mine ? highestBit(mine) : 0));

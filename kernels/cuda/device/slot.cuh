@@ -1,18 +1,20 @@
 // Passing values between the blocks of one launch, and to the host.
 
-constexpr int PauseNanoseconds = 100;
-
-// Accesses that other blocks' caches cannot hide. Each 8-byte word moves whole.
+// Accesses that no cache can hide from other blocks, or from the host. Each 8-byte word moves whole.
 #ifdef __CUDA_ARCH__
-inline void storeWord(u64* to, u64 a) { asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(a) : "memory"); }
+inline void pause() {
+  if (Patient) __nanosleep(100);  // in a long run, polling would crowd out the loads
+}
+inline void storeWord(u64* to, u64 a) { asm volatile("st.relaxed.sys.global.u64 [%0], %1;" ::"l"(to), "l"(a) : "memory"); }
 inline void loadWord(const u64* from, u64& a) { asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(a) : "l"(from) : "memory"); }
 inline void storePair(u64* to, u64 a, u64 b) {
-  asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(to), "l"(a), "l"(b) : "memory");
+  asm volatile("st.relaxed.sys.global.v2.u64 [%0], {%1, %2};" ::"l"(to), "l"(a), "l"(b) : "memory");
 }
 inline void loadPair(const u64* from, u64& a, u64& b) {
   asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];" : "=l"(a), "=l"(b) : "l"(from) : "memory");
 }
 #else
+inline void pause() { __nanosleep(0); }
 inline void storeWord(volatile u64* to, u64 a) { *to = a; }
 inline void loadWord(const volatile u64* from, u64& a) { a = *from; }
 inline void storePair(volatile u64* to, u64 a, u64 b) { to[0] = a, to[1] = b; }
@@ -51,10 +53,7 @@ template <class T> struct alignas(Words<T>::count == 1 ? 8 : 16) Slot {
 // A scalar for the host, in mapped memory that it has zeroed. Like a slot it needs no fence, which at
 // the scope of the system would add a tenth to a short run.
 template <class T, class Stored = T> struct Report {
-  volatile u64* tagged;
+  Slot<Stored>* slot;
 
-  void write(idx, T value) const {
-    const Words<Stored> words{Stored(value)};
-    UNROLL(w, words.count) tagged[w] = 1ull << 32 | words.word[w];
-  }
+  void write(idx, T value) const { slot->publish(1, Stored(value)); }
 };

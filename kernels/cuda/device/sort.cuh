@@ -106,7 +106,7 @@ template <class Widest> struct Buckets {
       const u32 tag = slot(tile).read(seen);
       if (tag == total) return before + seen;
       if (tag == partial) before += seen, tile--;
-      else __nanosleep(PauseNanoseconds);
+      else pause();
     }
   }
 
