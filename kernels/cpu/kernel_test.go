@@ -138,6 +138,18 @@ func TestAccessesStayInsideTheirBuffers(t *testing.T) {
 	assert.Equal(t, []int32{0, 1, 2, 3, 0, 0}, whole)
 }
 
+func TestAChoiceOfLoadsHoldsInTilesThatTakeOneOrBoth(t *testing.T) {
+	const n, turn = 100000, 50001
+	x, y := generate(n, (*rand.Rand).Int32), generate(n+1, (*rand.Rand).Int32)
+	s := newSketch(n)
+	chosen := s.apply(elem.Where, elem.I32, s.apply(elem.Lt, elem.Bool, s.position(), s.index(turn)), load(s, x), load(s, y))
+	got := store[int32](s, s.apply(elem.Neg, elem.I32, s.apply(elem.Neg, elem.I32, chosen)), n)
+	want := slices.Concat(x[:turn], y[turn:n])
+	require.Nil(t, s.run(t))
+	assert.True(t, slices.Equal(want, got))
+	assert.True(t, slices.Equal(want, slices.Concat(x[:turn], y[turn:n])), "the inputs changed")
+}
+
 func TestTheLeastCheckAndThenPositionIsReported(t *testing.T) {
 	useCores(t, 4)
 	s := newSketch(1 << 21)

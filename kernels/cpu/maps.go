@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"bytes"
+
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/kernels/cpu/internal/vec"
@@ -22,8 +24,35 @@ func (c *compiler) mapping(in *fusion.Instr) reg {
 	if r, ok := c.comparePosition(in); ok {
 		return r
 	}
+	if c.choosesLoad(in) {
+		return c.chooseLoad(in)
+	}
 	args := c.valuesOf(in.Args)
 	return c.mapInto(c.result(in), c.domainOf(in), in.Op, in.Args[len(args)-1].Type, args)
+}
+
+// choosesLoad reports whether in is a Where that can give a Load, and need not be computed into a buffer.
+func (c *compiler) choosesLoad(in *fusion.Instr) bool {
+	return in.Op == elem.Where && in.Args[0].Scope == fusion.InLanes && c.stores[in] == nil &&
+		(in.Args[1].Code == fusion.Load || in.Args[2].Code == fusion.Load)
+}
+
+// chooseLoad points a register into the buffer in a tile that chooses nothing else, as all but the
+// outer tiles of a shift do.
+func (c *compiler) chooseLoad(in *fusion.Instr) reg {
+	args, dst := c.valuesOf(in.Args), c.vector(in.Type)
+	choose := c.mapStep(dst, lanes, elem.Where, in.Type, args)
+	c.produce(lanes, dst, args, func(w *worker) {
+		w.regs[dst].Data = w.homes[dst]
+		for rival, side := range args[1:] { // a flag of 0 rules out the first, and 1 the second
+			if w.at(side) != w.homes[side] && bytes.IndexByte(w.flags(args[0]), byte(rival)) < 0 {
+				w.regs[dst].Data = w.at(side)
+				return
+			}
+		}
+		choose(w)
+	})
+	return dst
 }
 
 // keepsBits reports whether in is a Map that can share its operand's register. The type of a
@@ -39,17 +68,21 @@ func keepsBits(in *fusion.Instr) bool {
 
 // mapInto emits op on args, the last of which has the type from, and returns dst.
 func (c *compiler) mapInto(dst reg, d domain, op elem.Op, from elem.Type, args tuple) reg {
-	loop := vec.Map(op, c.typeOf(dst), from)
-	a, b, last := args[0], args[len(args)/2], args[len(args)-1]
 	c.info[dst].overlays = args
-	c.produce(d, dst, args, func(w *worker) {
-		w.call.C = w.regs[last]
-		w.apply(loop, w.over[d].n, w.at(dst), w.regs[a], w.regs[b])
-	})
+	c.produce(d, dst, args, c.mapStep(dst, d, op, from, args))
 	if d.phase() == eachTile {
 		c.cost += op.Info().Cost * costOfSlowLoop
 	}
 	return dst
+}
+
+func (c *compiler) mapStep(dst reg, d domain, op elem.Op, from elem.Type, args tuple) step {
+	loop := vec.Map(op, c.typeOf(dst), from)
+	a, b, last := args[0], args[len(args)/2], args[len(args)-1]
+	return func(w *worker) {
+		w.call.C = w.regs[last]
+		w.apply(loop, w.over[d].n, w.at(dst), w.regs[a], w.regs[b])
+	}
 }
 
 // produce emits a step that writes dst. If that is a scalar, the step need set only its first element.
