@@ -14,7 +14,7 @@ import (
 	"github.com/weft/weft/internal/host"
 )
 
-// compare returns an error unless got is the array or list that the plain loop gave.
+// compare returns an error unless got is the array or list that is wanted.
 func compare(got, want exec.Array) error {
 	if !slices.Equal(got.Shape, want.Shape) || len(got.Offsets) != len(want.Offsets) || got.Values.Type != want.Values.Type {
 		return fmt.Errorf("got %v%v with %d levels, want %v%v with %d",
@@ -58,7 +58,7 @@ func compareElements[G, W number](got, want host.Vector, tolerance float64) (err
 	inParallel(len(wants), func(begin, end int) {
 		for i := begin; i < end; i++ {
 			g, w := float64(gots[i]), float64(wants[i])
-			if near := math.Abs(g-w) <= tolerance*math.Abs(w); !near && (!math.IsNaN(g) || !math.IsNaN(w)) {
+			if near := g == w || math.Abs(g/w-1) <= tolerance; !near && (!math.IsNaN(g) || !math.IsNaN(w)) {
 				once.Do(func() { err = difference(got, want, i) })
 				return
 			}
@@ -84,6 +84,19 @@ func written(in, results arrays) (vectors []host.Vector) {
 		}
 	}
 	return vectors
+}
+
+// sharingOffsets returns a list that, like a plain loop's, shares the offsets that an input already holds.
+func sharingOffsets(a exec.Array, in arrays) exec.Array {
+	for level, offsets := range a.Offsets {
+		same := func(input exec.Array) bool {
+			return input.Values.Type == elem.I32 && compareVectors(offsets, input.Values) == nil
+		}
+		if i := slices.IndexFunc(in, same); i >= 0 {
+			a.Offsets[level] = in[i].Values
+		}
+	}
+	return a
 }
 
 // digest is a weighted sum of v, with which the peers check their own results.

@@ -24,8 +24,8 @@ const largestOnCPU = 1 << 24
 
 type options struct {
 	selection
-	device, cub, python string
-	whom                []string
+	device, command, cub, python string
+	whom                         []string
 }
 
 func newCommand() *cobra.Command {
@@ -42,6 +42,7 @@ func newCommand() *cobra.Command {
 	flags := root.Flags()
 	flags.StringVar(&o.device, "device", "auto", "auto, cpu or cuda")
 	flags.StringSliceVar(&o.whom, "who", nil, "whom to time (default all that suit the device)")
+	flags.StringVar(&o.command, "weft", "build/weft", "the weft command")
 	flags.StringVar(&o.cub, "cub", "build/peers/cub", "the CUB peer, which also measures the floor")
 	flags.StringVar(&o.python, "python", "python3", "the interpreter for the other peers")
 	root.AddCommand(casesCommand(), reportCommand())
@@ -62,9 +63,9 @@ func (o *options) run(cmd *cobra.Command) error {
 	}
 	defer device.Close()
 
-	kind, usual := "cuda", slices.Concat([]string{weft, unfused, floor}, gpuPeers)
+	kind, usual := "cuda", slices.Concat([]string{weft, unfused, inGo, command, floor}, gpuPeers)
 	if device.Info().Arch == 0 {
-		kind, usual = "cpu", slices.Concat([]string{weft, unfused, loop}, cpuPeers)
+		kind, usual = "cpu", slices.Concat([]string{weft, unfused, inGo, command, loop}, cpuPeers)
 		if !cmd.Flags().Changed("size") {
 			o.largest = largestOnCPU
 		}
@@ -81,12 +82,19 @@ func (o *options) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	cpu, err := exec.Open("cpu")
+	if err != nil {
+		return err
+	}
+	defer cpu.Close()
 	r := runner{
-		engine: engine{device: device},
-		peers:  peers{cub: o.cub, python: o.python, device: kind, log: cmd.ErrOrStderr()},
-		whom:   o.whom,
-		out:    cmd.OutOrStdout(),
-		log:    cmd.ErrOrStderr(),
+		engine:  engine{device: device},
+		cpu:     engine{device: cpu},
+		command: o.command,
+		peers:   peers{cub: o.cub, python: o.python, device: kind, log: cmd.ErrOrStderr()},
+		whom:    o.whom,
+		out:     cmd.OutOrStdout(),
+		log:     cmd.ErrOrStderr(),
 	}
 	return r.run(cmd.Context(), cases)
 }

@@ -29,12 +29,13 @@ func (r *report) markdown(picture string) string {
 	}
 	page.WriteString("## Targets\n\n")
 	writeTable(&page, r.summary())
-	for _, family := range []string{primitives, pipelines, survey} {
+	for _, family := range []string{primitives, pipelines} {
 		if table := r.table(family); len(table) > 1 {
 			fmt.Fprintf(&page, "\n## %s\n\n", strings.ToUpper(family[:1])+family[1:])
 			writeTable(&page, table)
 		}
 	}
+	r.writeSurvey(&page)
 	return page.String()
 }
 
@@ -67,7 +68,7 @@ func (r *report) table(family string) [][]string {
 		table = append(table, []string{
 			"`" + o.workload.name + "`", o.size.name, o.time(weft), o.time(unfused), o.time(floor), ratio(o.over(floor)),
 			o.time(loop), strings.TrimSpace(peer + " " + o.time(peer)), o.time(o.best(isReplayed)),
-			boldIf(o.speedup() < 1, ratio(o.speedup())), o.misses(),
+			boldIf(o.speedup() < 1, ratio(o.speedup())), misses(o),
 		})
 	}
 	return table
@@ -84,12 +85,18 @@ func (o *outcome) time(who string) string {
 	}
 }
 
-// misses names each target that the case misses, and by how much.
-func (o *outcome) misses() string {
+// misses names each target that any of the cases misses, and by how much at the most.
+func misses(cases ...*outcome) string {
 	var missed []string
 	for _, t := range targets {
-		if excess := t.excess(o); excess > 1 {
-			missed = append(missed, fmt.Sprintf("%s +%.0f%%", t.name, math.Ceil(100*(excess-1))))
+		worst := 1.0
+		for _, o := range cases {
+			if excess := t.excess(o); excess > worst {
+				worst = excess
+			}
+		}
+		if worst > 1 {
+			missed = append(missed, fmt.Sprintf("%s +%.0f%%", t.name, math.Ceil(100*(worst-1))))
 		}
 	}
 	return strings.Join(missed, ", ")

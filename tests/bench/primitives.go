@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/internal/elem"
@@ -31,7 +30,7 @@ func primitiveWorkloads() []*workload {
 		steps: "result: cumsum(x)", loop: one(cumsum[float32]),
 	}, {
 		name: "cumprod_f32", sizes: scanSizes,
-		inputs: func(s size) []input { return x(steps(elem.F32, 1-1e-4, 2e-4/(1<<24), 1<<24, s.shape...)) },
+		inputs: func(s size) []input { return x(factors(elem.F32, s.shape...)) },
 		steps:  "result: cumprod(x)", loop: one(cumprod),
 	}}
 	rowsAndKeys := []*workload{{
@@ -81,14 +80,8 @@ func argWorkloads[T elem.Native](lowest, highest func([]T) int64, more ...size) 
 	return []*workload{arg("argmin", lowest), arg("argmax", highest)}
 }
 
-// x declares one input of that name, with a name for each dimension.
-func x(values recipe) []input {
-	var dims []string
-	for axis := range values.shape {
-		dims = append(dims, fmt.Sprint("n", axis))
-	}
-	return []input{array("x["+strings.Join(dims, ", ")+"]", values)}
-}
+// x declares one input of that name.
+func x(values recipe) []input { return []input{shaped("x", values)} }
 
 func randomX(t elem.Type) func(size) []input {
 	return func(s size) []input { return x(random(t, s.shape...)) }

@@ -90,7 +90,7 @@ func (r *report) group(rows []row) error {
 
 func isReplayed(who string) bool { return strings.HasSuffix(who, "_graph") }
 
-func isPeer(who string) bool { return !slices.Contains([]string{weft, unfused, floor, loop}, who) }
+func isPeer(who string) bool { return !slices.Contains(own, who) }
 
 // isUsual reports whether who is a peer as it is normally called.
 func isUsual(who string) bool { return isPeer(who) && !isReplayed(who) }
@@ -141,6 +141,9 @@ func (o *outcome) rivalsOnGPU() bool {
 	return !o.isSort() && o.best(func(who string) bool { return isPeer(who) && !slices.Contains(cpuPeers, who) }) != ""
 }
 
+// surveyLimit is how many times the floor a case of the survey may take.
+const surveyLimit = 2
+
 var targets = []target{{
 	"never slower", "at most 5% behind any peer, even one replayed from a graph",
 	func(o *outcome) float64 { return only(o.rivalsOnGPU(), o.over(o.best(isPeer))/1.05) },
@@ -158,7 +161,7 @@ var targets = []target{{
 	func(o *outcome) float64 { return o.over(unfused) / 1.03 },
 }, {
 	"survey", "at most twice the floor",
-	func(o *outcome) float64 { return only(o.workload.family == survey, o.over(floor)/2) },
+	func(o *outcome) float64 { return only(o.workload.family == survey, o.over(floor)/surveyLimit) },
 }, {
 	"plain loop", "from 2^16 elements up, no slower than the plain Go loop",
 	func(o *outcome) float64 { return only(o.onCPU(), o.over(loop)) },

@@ -10,9 +10,14 @@ import (
 const (
 	weft    = "weft"
 	unfused = "weft_unfused"
+	inGo    = "weft_go"
+	command = "weft_command"
 	floor   = "floor"
 	loop    = "loop"
 )
+
+// own are all those that are not peers.
+var own = []string{weft, unfused, inGo, command, floor, loop}
 
 // devicePrefix starts the comment that names the device of the rows after it.
 const devicePrefix = "# device: "

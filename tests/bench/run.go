@@ -18,6 +18,8 @@ import (
 // runner prints rows. A failure is logged, costs only its own row, and is counted.
 type runner struct {
 	engine   engine
+	cpu      engine // gives the right results of workloads that have no loop
+	command  string
 	peers    peers
 	whom     []string
 	hardware hardware
@@ -31,16 +33,13 @@ func (r *runner) run(ctx context.Context, cases []*benchCase) error {
 	if r.wants(floor) {
 		r.measureHardware(ctx)
 	}
-	if len(r.among(weft, unfused, floor, loop)) > 0 {
-		for _, batch := range batches(cases, int(memory.TotalMemory()/8)) {
+	if len(r.among(own...)) > 0 {
+		for _, batch := range batches(cases, min(int(memory.TotalMemory()/8), int(info.Memory/4))) {
 			r.runBatch(ctx, batch)
 		}
 	}
 	if whom := r.among(slices.Concat(gpuPeers, cpuPeers)...); len(whom) > 0 {
-		lines := peerLines(cases)
-		for _, who := range whom {
-			r.note(r.peers.run(ctx, who, lines, r.emit))
-		}
+		r.runPeers(ctx, whom, peerLines(cases))
 	}
 	if r.failures > 0 {
 		return fmt.Errorf("%d failures", r.failures)
@@ -48,10 +47,24 @@ func (r *runner) run(ctx context.Context, cases []*benchCase) error {
 	return nil
 }
 
+func (r *runner) runPeers(ctx context.Context, whom []string, lines string) {
+	if lines == "" {
+		return
+	}
+	for _, who := range whom {
+		r.note(r.peers.run(ctx, who, lines, r.emit))
+	}
+}
+
 func (r *runner) wants(who string) bool { return slices.Contains(r.whom, who) }
 
 func (r *runner) among(whom ...string) []string {
-	return slices.DeleteFunc(whom, func(who string) bool { return !r.wants(who) })
+	return slices.DeleteFunc(slices.Clone(whom), func(who string) bool { return !r.wants(who) })
+}
+
+// programsFor returns those for whom the engine times the case.
+func (r *runner) programsFor(c *benchCase) []string {
+	return slices.DeleteFunc(r.among(weft, unfused, inGo), func(who string) bool { return !c.suits(who) })
 }
 
 func (r *runner) emit(measured row) { fmt.Fprintln(r.out, measured) }
@@ -114,36 +127,51 @@ func (p *pantry) inputs(c *benchCase) (in arrays) {
 	return in
 }
 
-// Cases run ahead of timing, to compile their kernels, while their inputs together take no more
-// than aheadBytes of the device. Larger ones than largestAhead mostly share the kernels of others.
-const aheadBytes, largestAhead = 2 << 30, 320 << 20
+// expectation is a case's right results, or the reason why there are none.
+type expectation struct {
+	want arrays
+	err  error
+}
 
 // runBatch prepares the cases on all cores, and then times each on a quiet machine.
 func (r *runner) runBatch(ctx context.Context, batch []*benchCase) {
 	var shared pantry
+	expected := r.prepare(ctx, batch, &shared)
+	r.note(r.cpu.release())
+	for i, c := range batch {
+		// No collection then starts while a case is timed, and its results take the memory of the last.
+		runtime.GC()
+		if err := expected[i].err; err != nil {
+			r.note(fmt.Errorf("%v, on the CPU: %w", c, err))
+			continue
+		}
+		r.runCase(ctx, c, shared.inputs(c), expected[i].want)
+	}
+	r.note(r.engine.release())
+}
+
+// prepare makes the inputs and the right results. It also runs cases ahead to compile their kernels,
+// as many at once as fit a small share of the device. The largest mostly share the kernels of others.
+func (r *runner) prepare(ctx context.Context, batch []*benchCase, shared *pantry) []expectation {
 	var group errgroup.Group
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	room := semaphore.NewWeighted(aheadBytes)
-	wants := make([]arrays, len(batch))
+	share := r.engine.device.Info().Memory / 16
+	room := semaphore.NewWeighted(share)
+	expected := make([]expectation, len(batch))
 	for i, c := range batch {
 		group.Go(func() error {
 			in := shared.inputs(c)
-			wants[i] = c.loop(in)
-			if bytes := int64(c.inputBytes()); bytes <= largestAhead && room.Acquire(ctx, bytes) == nil {
+			expected[i].want, expected[i].err = r.cpu.expect(ctx, c, in)
+			if bytes := int64(c.inputBytes()); bytes <= share/8 && room.Acquire(ctx, bytes) == nil {
 				defer room.Release(bytes)
 				// The timed run meets any error again, and reports it.
-				_ = r.engine.compile(ctx, c, in, r.among(weft, unfused))
+				_ = r.engine.compile(ctx, c, in, r.programsFor(c))
 			}
 			return nil
 		})
 	}
 	_ = group.Wait()
-	runtime.GC()
-
-	for i, c := range batch {
-		r.runCase(ctx, c, shared.inputs(c), wants[i])
-	}
-	r.note(r.engine.device.Trim())
+	return expected
 }
 
 func (r *runner) runCase(ctx context.Context, c *benchCase, in, want arrays) {
@@ -151,27 +179,29 @@ func (r *runner) runCase(ctx context.Context, c *benchCase, in, want arrays) {
 	if c.varies {
 		copies[1] = arrays{shorter(in[0])}
 	}
-	if whom := r.among(weft, unfused); len(whom) > 0 {
+	if whom := r.programsFor(c); len(whom) > 0 {
 		r.timeWeft(ctx, c, whom, copies, want)
+	}
+	if r.wants(command) && c.suits(command) {
+		microseconds, err := timeCommand(ctx, r.command, r.engine.device.String(), c)
+		r.record(c, command, microseconds, err)
 	}
 	if r.hardware.bandwidth > 0 {
 		r.record(c, floor, r.hardware.floor(bytesMoved(c, in, want)), nil)
 	}
-	if r.wants(loop) {
+	if r.wants(loop) && c.suits(loop) {
 		r.record(c, loop, timeLoop(c, copies), nil)
 	}
 }
 
 func (r *runner) timeWeft(ctx context.Context, c *benchCase, whom []string, copies [2]arrays, want arrays) {
-	var sides [2]*resident
+	var sides [2][]exec.Binding
 	for side, in := range copies {
-		uploaded, err := r.engine.upload(ctx, c, in)
-		if err != nil {
+		var err error
+		if sides[side], err = r.engine.upload(ctx, c, in, side); err != nil {
 			r.note(fmt.Errorf("%v: %w", c, err))
 			return
 		}
-		defer uploaded.close()
-		sides[side] = uploaded
 	}
 	for _, who := range whom {
 		microseconds, err := r.engine.time(ctx, c, who, sides, want)
@@ -184,7 +214,7 @@ func timeLoop(c *benchCase, copies [2]arrays) float64 {
 	for i := range copies[1] {
 		copies[1][i].Values.Data = slices.Clone(copies[1][i].Values.Data)
 	}
-	microseconds, _ := median(func(side int) (time.Duration, error) {
+	microseconds, _ := median(c.patience(), func(side int) (time.Duration, error) {
 		start := time.Now()
 		c.loop(copies[side])
 		return time.Since(start), nil

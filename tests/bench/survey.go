@@ -8,7 +8,7 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// surveyWorkloads are at sizes and shapes that nothing was tuned to.
+// surveyWorkloads are the part of the survey that has plain loops, and the largest sizes.
 func surveyWorkloads() []*workload {
 	primes := sizes("10007 1000003 67108879")
 	matrices := sizes("30000001x1 20000003x3 2000003x33 60013x1000 6x10000019")

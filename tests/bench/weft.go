@@ -13,8 +13,8 @@ import (
 
 // median returns the median of warm calls, in microseconds. Each call is told which copy of the
 // inputs to use, and returns its own time. The last call uses copy 0.
-func median(call func(side int) (time.Duration, error)) (float64, error) {
-	const warmUps, fewest, most, enough = 2, 5, 401, 20 * time.Millisecond
+func median(enough time.Duration, call func(side int) (time.Duration, error)) (float64, error) {
+	const warmUps, fewest, most = 2, 5, 401
 	var times []time.Duration
 	var total time.Duration
 	for n := -warmUps; n < fewest || n%2 == 0 || n < most && total < enough; n++ {
@@ -38,16 +38,31 @@ func (m *memo[V]) get(key string, compute func() (V, error)) (V, error) {
 	return once.(func() (V, error))()
 }
 
+// drain forgets every value, and returns those that were computed without an error.
+func (m *memo[V]) drain() (values []V) {
+	for _, once := range m.values.Range {
+		if v, err := once.(func() (V, error))(); err == nil {
+			values = append(values, v)
+		}
+	}
+	m.values.Clear()
+	return values
+}
+
 // engine runs cases through Weft's public API.
 type engine struct {
 	device   *exec.Device
 	programs memo[*exec.Program]
+	buffers  memo[*exec.Buffer]
 }
 
-// program returns the case's program for weft or weft_unfused. One serves all of a workload's sizes.
+// program returns the case's program for weft, weft_unfused or weft_go. One serves all of a workload's sizes.
 func (e *engine) program(c *benchCase, who string) (*exec.Program, error) {
 	document := c.document()
 	return e.programs.get(who+document, func() (*exec.Program, error) {
+		if who == inGo {
+			return e.device.Compile(c.build())
+		}
 		p, err := pipeline.Parse(c.name+".yaml", []byte(document))
 		if err != nil {
 			return nil, err
@@ -59,51 +74,58 @@ func (e *engine) program(c *benchCase, who string) (*exec.Program, error) {
 	})
 }
 
-// resident is one copy of a case's inputs on the device.
-type resident struct {
-	buffers  []*exec.Buffer
-	bindings []exec.Binding
-}
-
-func (e *engine) upload(ctx context.Context, c *benchCase, in arrays) (*resident, error) {
-	r := &resident{}
+// joined returns an array or a list for each of the case's ports.
+func (c *benchCase) joined(in arrays) (all arrays) {
 	for _, port := range c.ports {
 		depth := len(port.recipes) - 1
 		a := in[depth]
 		for _, level := range in[:depth] {
 			a.Shape, a.Offsets = nil, append(a.Offsets, level.Values)
 		}
-		in = in[depth+1:]
-		buffer, err := e.device.Upload(ctx, a)
-		if err != nil {
-			r.close()
-			return nil, err
-		}
-		r.buffers = append(r.buffers, buffer)
-		r.bindings = append(r.bindings, exec.BindBuffer(port.name, buffer))
+		all, in = append(all, a), in[depth+1:]
 	}
-	return r, nil
+	return all
 }
 
-func (r *resident) close() {
-	for _, buffer := range r.buffers {
+// upload binds one side's copy of the inputs on the device, where cases share it until release.
+func (e *engine) upload(ctx context.Context, c *benchCase, in arrays, side int) (bindings []exec.Binding, err error) {
+	for i, a := range c.joined(in) {
+		port := c.ports[i]
+		buffer, err := e.buffers.get(fmt.Sprint(side, a.Shape, port.recipes), func() (*exec.Buffer, error) {
+			return e.device.Upload(ctx, a)
+		})
+		if err != nil {
+			return nil, err
+		}
+		bindings = append(bindings, exec.BindBuffer(port.name, buffer))
+	}
+	return bindings, nil
+}
+
+// release hands back the memory of the inputs and of the runs so far.
+func (e *engine) release() error {
+	for _, buffer := range e.buffers.drain() {
 		buffer.Close()
 	}
+	return e.device.Trim()
+}
+
+func (e *engine) run(ctx context.Context, c *benchCase, who string, bindings []exec.Binding) (*exec.Result, error) {
+	program, err := e.program(c, who)
+	if err != nil {
+		return nil, err
+	}
+	return program.Run(ctx, bindings...)
 }
 
 // compile runs the case once for each of whom, so that its kernels are ready.
 func (e *engine) compile(ctx context.Context, c *benchCase, in arrays, whom []string) error {
-	r, err := e.upload(ctx, c, in)
+	bindings, err := e.upload(ctx, c, in, 0)
 	if err != nil {
 		return err
 	}
-	defer r.close()
 	for _, who := range whom {
-		program, err := e.program(c, who)
-		if err != nil {
-			return err
-		}
-		result, err := program.Run(ctx, r.bindings...)
+		result, err := e.run(ctx, c, who, bindings)
 		if err != nil {
 			return err
 		}
@@ -112,8 +134,32 @@ func (e *engine) compile(ctx context.Context, c *benchCase, in arrays, whom []st
 	return nil
 }
 
+// expect returns the right results: those of the case's loop, or else the engine's own.
+func (e *engine) expect(ctx context.Context, c *benchCase, in arrays) (want arrays, err error) {
+	if c.loop != nil {
+		return c.loop(in), nil
+	}
+	var bindings []exec.Binding
+	for i, a := range c.joined(in) {
+		bindings = append(bindings, exec.BindArray(c.ports[i].name, a))
+	}
+	result, err := e.run(ctx, c, weft, bindings)
+	if err != nil {
+		return nil, err
+	}
+	defer result.Close()
+	for _, name := range result.Names() {
+		a, err := result.Array(name)
+		if err != nil {
+			return nil, err
+		}
+		want = append(want, sharingOffsets(a, in))
+	}
+	return want, nil
+}
+
 // time returns the case's time, if the last of the timed results is right.
-func (e *engine) time(ctx context.Context, c *benchCase, who string, sides [2]*resident, want arrays) (float64, error) {
+func (e *engine) time(ctx context.Context, c *benchCase, who string, sides [2][]exec.Binding, want arrays) (float64, error) {
 	program, err := e.program(c, who)
 	if err != nil {
 		return 0, err
@@ -125,10 +171,10 @@ func (e *engine) time(ctx context.Context, c *benchCase, who string, sides [2]*r
 		}
 	}
 	defer closeLast()
-	microseconds, err := median(func(side int) (time.Duration, error) {
+	microseconds, err := median(c.patience(), func(side int) (time.Duration, error) {
 		closeLast()
 		start := time.Now()
-		last, err = program.Run(ctx, sides[side].bindings...)
+		last, err = program.Run(ctx, sides[side]...)
 		return time.Since(start), err
 	})
 	if err != nil {

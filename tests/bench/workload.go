@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/weft/weft/exec"
+	"github.com/weft/weft/graph"
 )
 
 // The families of workloads. The survey has no peers: it is held to the floor alone.
@@ -17,7 +19,7 @@ const (
 	survey     = "survey"
 )
 
-// workload is a job for Weft, with the plain Go loop that gives its right results.
+// workload is a job for Weft.
 type workload struct {
 	name, family string
 	// sizes are the listed ones. Any other will do that is like one of them in rank and in being a list.
@@ -25,7 +27,11 @@ type workload struct {
 	inputs func(size) []input
 	// steps are a pipeline's, separated by semicolons. Those not named with a leading _ are its outputs.
 	steps string
-	loop  func(arrays) arrays
+	// loop is plain Go that gives the right results. If it is nil, the CPU back end gives them.
+	loop func(arrays) arrays
+	// build makes the same graph through the Go API. Only workloads that have it are timed that way,
+	// and through the command.
+	build func() *graph.Graph
 	// reads returns the bytes of input that must be read, if that is not all of them.
 	reads func(arrays) int
 	// varies makes every other call a little shorter.
@@ -47,6 +53,15 @@ func array(declaration string, values recipe) input {
 	return input{name, fmt.Sprintf("%v[%s", values.typ, dims), []recipe{values}}
 }
 
+// shaped declares an input whose dimensions are n0, n1 and so on.
+func shaped(name string, values recipe) input {
+	var dims []string
+	for axis := range values.shape {
+		dims = append(dims, fmt.Sprint("n", axis))
+	}
+	return array(name+"["+strings.Join(dims, ", ")+"]", values)
+}
+
 func list(name string, values recipe, levels ...recipe) input {
 	typ := strings.Repeat("list<", len(levels)) + values.typ.String() + strings.Repeat(">", len(levels))
 	return input{name, typ, append(levels, values)}
@@ -63,7 +78,7 @@ func workloads() []*workload {
 	}
 	add(primitives, primitiveWorkloads())
 	add(pipelines, pipelineWorkloads())
-	add(survey, surveyWorkloads())
+	add(survey, slices.Concat(surveyWorkloads(), routeWorkloads(), probeWorkloads()))
 	return all
 }
 
@@ -71,6 +86,25 @@ func (w *workload) accepts(s size) bool {
 	return slices.ContainsFunc(w.sizes, func(listed size) bool {
 		return len(listed.shape) == len(s.shape) && (listed.rows == "") == (s.rows == "")
 	})
+}
+
+// suits reports whether who can run the workload.
+func (w *workload) suits(who string) bool {
+	switch who {
+	case inGo, command:
+		return w.build != nil
+	case loop:
+		return w.loop != nil
+	}
+	return true
+}
+
+// patience is for how long a case is timed, once it has had its fewest calls. The survey has many cases.
+func (w *workload) patience() time.Duration {
+	if w.family == survey {
+		return 5 * time.Millisecond
+	}
+	return 20 * time.Millisecond
 }
 
 // benchCase is a workload at one size.
@@ -84,12 +118,12 @@ type benchCase struct {
 func newCase(w *workload, s size) *benchCase {
 	c := &benchCase{workload: w, size: s, ports: w.inputs(s)}
 	for _, port := range c.ports {
-		c.recipes = append(c.recipes, port.recipes...)
-	}
-	for i := range c.recipes {
-		// Offsets keep the seed with which their rows were counted.
-		if r := &c.recipes[i]; r.kind != "even" && r.kind != "skewed" {
-			r.seed = uint64(i + 1)
+		for i := range port.recipes {
+			// Offsets keep the seed with which their rows were counted.
+			if r := &port.recipes[i]; r.kind != "even" && r.kind != "skewed" {
+				r.seed = uint64(len(c.recipes) + 1)
+			}
+			c.recipes = append(c.recipes, port.recipes[i])
 		}
 	}
 	return c
