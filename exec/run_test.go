@@ -64,10 +64,14 @@ func runOnly(t *testing.T, prog *exec.Program, bindings ...exec.Binding) func() 
 func TestWarmRunReplaysAndUpdatesOnlyWhatChanged(t *testing.T) {
 	eachWatched(t, func(t *testing.T, dev *exec.Device, monitor *driver.Monitor) {
 		prog := compile(t, dev, above)
-		first, second := exec.BindBuffer("x", upload(t, dev, 1, 0, 2)), exec.BindBuffer("x", upload(t, dev, 0, 3))
-		runOnly(t, prog, first)()
-		assert.Equal(t, driver.Counts{Launches: 1}, during(monitor, runOnly(t, prog, first)))
-		assert.Equal(t, driver.Counts{Launches: 1, Updates: 1}, during(monitor, runOnly(t, prog, second)))
+		on := func(data ...int64) func() { return runOnly(t, prog, exec.BindBuffer("x", upload(t, dev, data...))) }
+		first, second, third := on(1, 0, 2), on(0, 3), on(4)
+		first()
+		second()
+		for _, again := range []func(){second, first, second} {
+			assert.Equal(t, driver.Counts{Launches: 1}, during(monitor, again))
+		}
+		assert.Equal(t, driver.Counts{Launches: 1, Updates: 1}, during(monitor, third))
 	})
 }
 

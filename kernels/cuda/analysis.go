@@ -103,13 +103,10 @@ func (a *analysis) reducesRows(in *fusion.Instr) bool {
 }
 
 // stagesRows reports whether in reduces rows from shared memory, which takes the least work.
-func (a *analysis) stagesRows(in *fusion.Instr) bool { return a.reducesRows(in) && a.class >= large }
+func (a *analysis) stagesRows(in *fusion.Instr) bool { return a.reducesRows(in) && a.class > small }
 
 // scansRows reports whether in reduces rows by a scan, which takes the fewest steps.
-func (a *analysis) scansRows(in *fusion.Instr) bool { return a.reducesRows(in) && a.class < large }
-
-// restartsWithRows reports whether in is a scan that starts again with each row.
-func (a *analysis) restartsWithRows(in *fusion.Instr) bool { return in.ByRow || a.scansRows(in) }
+func (a *analysis) scansRows(in *fusion.Instr) bool { return a.reducesRows(in) && a.class <= small }
 
 // findsRowsEarly reports whether a tile can find its rows, and start its loads, before earlier kernels have ended.
 func (a *analysis) findsRowsEarly() bool {
@@ -121,6 +118,9 @@ func (a *analysis) findsRowsEarly() bool {
 	return isRagged(p) && p.Rows.Offsets.Role == fusion.Input && !slices.ContainsFunc(slices.Concat(p.Uniform, p.Lanes), awaits)
 }
 
+// interleaves reports whether the kernel scans so few columns that its threads take turns along them.
+func (a *analysis) interleaves() bool { return a.walk == columns && a.class == medium }
+
 // spacesTeams reports whether the threads that share the reduction in lie apart in their block.
 func (a *analysis) spacesTeams(in *fusion.Instr) bool {
 	return in.Scope == fusion.InPerRow && isStrided(a.program)
@@ -128,6 +128,11 @@ func (a *analysis) spacesTeams(in *fusion.Instr) bool {
 
 // collects returns how many things the kernel gathers from all its blocks or rows.
 func (a *analysis) collects() int { return len(a.reductions) + len(a.bins) }
+
+// reducesPlainly reports whether the kernel is a sweep with a few reductions, and no bins.
+func (a *analysis) reducesPlainly() bool {
+	return a.walk == sweep && len(a.bins) == 0 && len(a.reductions) > 0 && len(a.reductions) <= fewReductions
+}
 
 // sizeOf returns the bytes that an element of type t takes in registers.
 func (a *analysis) sizeOf(t elem.Type) int {

@@ -13,7 +13,7 @@ import (
 // A guarded load must wait for its mask. Only a long sweep with many blocks resident can hide that.
 func (a *analysis) findGuards() map[*fusion.Instr]*fusion.Instr {
 	guards := map[*fusion.Instr]*fusion.Instr{}
-	if a.walk != sweep || a.class < large || len(a.reductions) > mostGuardedReductions {
+	if a.walk != sweep || a.class <= small || len(a.reductions) > fewReductions {
 		return guards
 	}
 	need := func(in, under *fusion.Instr) {

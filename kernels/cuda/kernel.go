@@ -2,6 +2,7 @@
 package cuda
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,8 +22,9 @@ const EarlyLaunchArch = 90
 type Class uint8
 
 const (
-	tiny  Class = iota // the time is that of one thread's instructions, so each takes one vector
-	small              // more blocks beat fuller ones; or if threads take rows, those are narrow
+	tiny   Class = iota // the time is that of one thread's instructions, so each takes one vector
+	small               // more blocks beat fuller ones; or if threads take rows, those are narrow
+	medium              // it fills the device, but its data can stay in the cache; or if it scans columns, those are few
 	large
 	huge // positions take 64 bits
 )
@@ -36,29 +38,50 @@ func Wide(scalars []*ir.Node, value func(*ir.Node) int64) bool {
 
 // Classify returns the class of a run of p, which may be [Wide].
 func Classify(p *fusion.Program, e fusion.Extent, wide bool) Class {
-	size, most := e.Len+e.Rows, int64(smallInput)
-	switch sweeps := walkOf(p) == sweep; {
+	size, w := e.Len+e.Rows, walkOf(p)
+	switch {
 	case wide:
 		return huge
-	case sweeps && p.Rows != nil, isStrided(p):
-		size, most = e.Width, narrowRow
-	case !sweeps && size <= tinyInput, isRagged(p) && size <= tinyRaggedInput:
-		return tiny
-	case sweeps && len(p.Final) > 0, has(p, fusion.Accumulate):
-		most = smallReduction
-	}
-	if size <= most {
+	case w != tiled && p.Rows != nil && e.Width <= narrowRow:
 		return small
+	case w == columns && e.Stride < fewColumns:
+		return medium
+	case w == columns:
+		return large
+	case w == tiled && (size <= tinyInput || size <= tinyIndirectInput && (isRagged(p) || has(p, fusion.Gather))):
+		return tiny
+	case (w == tiled || p.Rows == nil) && size <= mostSmall(p, w):
+		return small
+	case e.Len*loadedBytes(p) <= cachedBytes:
+		return medium
 	}
 	return large
+}
+
+func mostSmall(p *fusion.Program, w walk) int64 {
+	if w == sweep && len(p.Final) > 0 || has(p, fusion.Accumulate) {
+		return smallReduction
+	}
+	return smallInput
+}
+
+// loadedBytes returns about how much p reads for each position.
+func loadedBytes(p *fusion.Program) int64 {
+	bytes := 0
+	for _, in := range p.Lanes {
+		if in.Code == fusion.Load {
+			bytes += in.Type.Size()
+		}
+	}
+	return int64(cmp.Or(bytes, 4))
 }
 
 // Classes returns every class that Classify can give for p.
 func Classes(p *fusion.Program) []Class {
 	if walkOf(p) != tiled {
-		return []Class{small, large, huge}
+		return []Class{small, medium, large, huge}
 	}
-	return []Class{tiny, small, large, huge}
+	return []Class{tiny, small, medium, large, huge}
 }
 
 // Kernel is a program's CUDA source for one class.

@@ -32,8 +32,11 @@ func (s *shape) need() need {
 			}
 			continue
 		}
-		if state := s.paddedStateBytes(in); s.scansRows(in) {
+		switch state := s.paddedStateBytes(in); {
+		case s.scansRows(in):
 			n.sharedBytes += state + (state+s.vector-1)/s.vector
+		case s.interleaves():
+			n.sharedBytes, n.fixedSharedBytes = n.sharedBytes+state, n.fixedSharedBytes+state
 		}
 		s.addOperatorNeed(&n, in, 3, s.walk == columns)
 	}

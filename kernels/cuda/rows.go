@@ -6,7 +6,7 @@ import (
 	"github.com/weft/weft/fusion"
 )
 
-// declareRowMarks declares and clears what tells the lanes about their rows, and returns the names.
+// declareRowMarks declares and clears what tells the lanes about ragged rows, and returns the names.
 func (g *generator) declareRowMarks() []string {
 	var marks []string
 	declare := func(typ, name string, needs func(*fusion.Instr) bool) {
@@ -16,12 +16,17 @@ func (g *generator) declareRowMarks() []string {
 			marks = append(marks, name)
 		}
 	}
-	declare("RowHeads", "rowHeads", g.restartsWithRows)
+	declare("RowHeads", "rowHeads", func(in *fusion.Instr) bool { return in.ByRow || g.scansRows(in) })
 	declare("RowIds", "rowIds", func(in *fusion.Instr) bool { return in.Code == fusion.RowID })
-	if len(marks) > 0 && g.program.Rows.Offsets == nil {
-		g.line("__syncthreads();") // ragged rows have a barrier of their own in cut
-	}
 	return marks
+}
+
+// rowHeads returns the mask of the lanes at which a row starts.
+func (g *generator) rowHeads() string {
+	if isRagged(g.program) {
+		return "rowHeads.read()"
+	}
+	return "rows.heads(tile)"
 }
 
 // staging returns the lane values that go to shared memory for a reduction by rows, and the maps that
@@ -64,7 +69,7 @@ func (g *generator) beginRowReduction(in *fusion.Instr) {
 		}
 	}
 	g.line("__shared__ Carrying<Op%d>::State parts%[1]d[Warps];", in.ID)
-	g.open("RowReduction %s(op%d, tile, each, parts%[2]d, [&](int place) {", stageName(in), in.ID)
+	g.open("RowReduction %s(tile, StagedFold(op%d, tile, each, parts%[2]d, [&](int place) {", stageName(in), in.ID)
 	g.byPlace = true
 	for _, v := range staged {
 		g.line("const %s %s = staged%d[place];", typeName(v.Type), v.Name(), v.ID)
@@ -83,7 +88,7 @@ func (g *generator) beginRowReduction(in *fusion.Instr) {
 		g.line("return %s;", g.state(in))
 	}
 	g.byPlace = false
-	g.close("});")
+	g.close("}));")
 }
 
 // rowCode writes the program's PerRow for a tile.

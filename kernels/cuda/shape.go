@@ -42,6 +42,9 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 	if s.bucket != nil {
 		s.threads = sortThreads[c]
 	}
+	if c == tiny && has(p, fusion.Order) { // its few long loops should spread over the device
+		s.threads = leastThreads
+	}
 	s.vector = s.chooseVector()
 	n := s.need()
 
@@ -58,16 +61,15 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 	s.rounds, s.sharedBytes = lanes/s.vector, shared()
 	s.blocksPerMultiprocessor, s.slack = s.chooseResidency(n), s.chooseSlack()
 
-	manyTiles := s.walk == tiled && c >= large
-	plainReduction := c >= large && len(s.reductions) == 1 && len(s.bins) == 0
-	s.streaming = manyTiles && s.bucket == nil || s.walk == sweep && (p.Rows != nil || plainReduction)
+	manyTiles, uncached := s.walk == tiled && c > small, c >= large
+	s.streaming = uncached && (manyTiles && s.bucket == nil || s.reducesPlainly()) || s.walk == sweep && p.Rows != nil && c != medium
 	if s.scouting, s.elementWeight = manyTiles && isRagged(p), 1; s.scouting {
 		s.elementWeight, s.rowsAhead = largeElementWeight, prefetchRows
 		if len(p.PerRow) == 0 || p.Rows.SkipEmpty {
 			s.elementWeight *= 2 // empty rows cost next to nothing
 		}
 	}
-	if manyTiles && n.loadedBytes > 0 && !gathersAtRandom(p) { // what is gathered needs the cache more
+	if manyTiles && uncached && n.loadedBytes > 0 && !gathersAtRandom(p) { // what is gathered needs the cache more
 		s.ahead = prefetchBytes / n.loadedBytes &^ (cacheLine - 1)
 	}
 	return s
@@ -75,11 +77,13 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 
 func (s *shape) mostLanes() int {
 	switch {
+	case s.class == tiny && has(s.program, fusion.Order):
+		return 1
 	case s.class == tiny:
 		return max(tinyLanes, min(s.vector, smallLanes))
-	case s.class == small && !isRagged(s.program):
+	case s.class == small && (!isRagged(s.program) || len(s.scans) == 0):
 		return max(smallLanes, s.vector)
-	case s.class == small, s.bucket != nil, s.walk == sweep && (s.program.Rows != nil || s.collects() != 1):
+	case s.class == small, s.bucket != nil, s.walk == sweep && (s.program.Rows != nil || s.collects() != 1 && !s.reducesPlainly()):
 		return max(mediumLanes, s.vector)
 	}
 	return largeLanes
@@ -131,6 +135,8 @@ func (s *shape) chooseResidency(n need) int {
 		return sortResidency
 	case s.class == tiny, s.class == small && s.walk == tiled && s.lanes() > smallLanes: // few blocks have to fit
 		registers = max(registers+n.instructions/8, 64)
+	case s.interleaves(): // the elements wait in shared memory
+		registers = max(registers+n.instructions, 64)
 	case s.walk == columns: // each lane has an address of its own
 		registers = max(registers+n.instructions, 128)
 	case s.walk == tiled && p.Rows != nil && !has(p, fusion.Scan): // nothing stays in registers for long

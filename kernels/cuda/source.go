@@ -55,8 +55,8 @@ func (g *generator) declareShape() {
 	}
 	g.line("constexpr int Threads = %d, Vector = %d, Rounds = %d, Direction = %d, ElementWeight = %d, Slack = %d;",
 		g.threads, g.vector, g.rounds, direction, g.elementWeight, g.slack)
-	g.line("constexpr bool WidePositions = %t, Strided = %t, Scouting = %t, Streaming = %t, Patient = %t;",
-		g.class == huge, isStrided(g.program), g.scouting, g.streaming, g.class >= large)
+	g.line("constexpr bool WidePositions = %t, Strided = %t, Interleaved = %t, Scouting = %t, Streaming = %t, Patient = %t;",
+		g.class == huge, isStrided(g.program), g.interleaves(), g.scouting, g.streaming, g.class > small)
 	all := slices.Collect(g.program.All())
 	g.line("constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
 		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())
@@ -71,6 +71,9 @@ func writesMemory(list []*fusion.Instr) bool {
 // parts returns the device code that the kernel needs. NVRTC's time grows with every line.
 func (g *generator) parts() []string {
 	parts := []string{"types", "element", "memory", "slot", "run", "lanes", "warp", "operators", "reduce"}
+	if g.reductionList(fusion.InFinal) != "" {
+		parts = append(parts, "gridreduce")
+	}
 	if len(g.bins) > 0 {
 		parts = append(parts, "bins")
 	}
@@ -85,10 +88,10 @@ func (g *generator) parts() []string {
 		parts = append(parts, "rows", "rowloop", "rowmarks")
 	}
 	if slices.ContainsFunc(g.scans, g.stagesRows) {
-		parts = append(parts, "rowreduce")
+		parts = append(parts, "rowstage", "rowreduce")
 	}
 	if slices.ContainsFunc(g.scans, g.scansRows) {
-		parts = append(parts, "rowscan")
+		parts = append(parts, "rowscan", "rowreduce")
 	}
 	if g.bucket != nil {
 		parts = append(parts, "sort")

@@ -89,13 +89,12 @@ func (g *generator) beginScan(in *fusion.Instr) {
 	name := stageName(in)
 	switch {
 	case g.walk == columns:
-		g.line("__shared__ ColumnScan<Op%d>::Prefixes prefixes%[1]d;", in.ID)
-		g.line("ColumnScan<Op%d> %s(op%[1]d, tile, prefixes%[1]d);", in.ID, name)
+		g.line("__shared__ ColumnScan<Op%d>::Shared shared%[1]d;", in.ID)
+		g.line("ColumnScan<Op%d> %s(op%[1]d, tile, shared%[1]d);", in.ID, name)
 		g.line("%s.begin(lanes.live, %s);", name, g.states(in))
 	case g.scansRows(in):
-		g.line("__shared__ RowScan<Op%d>::Shared shared%[1]d;", in.ID)
-		g.line("RowScan<Op%d> %s(op%[1]d, rowHeads.read(), tile, shared%[1]d);", in.ID, name)
-		g.line("%s.begin(%s, %s);", name, maskName(in.Mask), g.states(in))
+		g.line("__shared__ ScannedFold<Op%d>::Shared shared%[1]d;", in.ID)
+		g.line("RowReduction %s(tile, ScannedFold(op%d, shared%[2]d, %s, %s, %s));", name, in.ID, g.rowHeads(), maskName(in.Mask), g.states(in))
 	case in.Code == fusion.Rank:
 		g.line("__shared__ Rank::Prefixes prefixes%d;", in.ID)
 		g.line("const Rank %s(%s, prefixes%d);", name, maskName(in.Mask), in.ID)
@@ -104,7 +103,7 @@ func (g *generator) beginScan(in *fusion.Instr) {
 			g.line("rowRanks%d.set(%s);", in.ID, name)
 		}
 	default:
-		kind, heads := "Mask", "rowHeads.read()"
+		kind, heads := "Mask", g.rowHeads()
 		if in.Heads != nil {
 			heads = fmt.Sprintf("%s.where(%s)", maskName(in.Mask), g.byLane(in.Heads))
 		} else if !in.ByRow {
@@ -122,10 +121,10 @@ func (g *generator) resolveScan(in *fusion.Instr, warp int) bool {
 	switch {
 	case g.walk == columns:
 		g.line("%s.resolve(state);", stageName(in))
-	case g.stagesRows(in):
+	case g.reducesRows(in):
 		g.line("%s.resolve(state);", stageName(in))
 		return false
-	case g.restartsWithRows(in):
+	case in.ByRow:
 		g.line("%s.resolve(state, tile, %d, !tile.continuesRow());", stageName(in), warp)
 	default:
 		g.line("%s.resolve(state, tile, %d);", stageName(in), warp)
@@ -159,9 +158,9 @@ func (g *generator) declareReductions() {
 		if in.Code == fusion.Count {
 			op, value = "Sum<idx>", "{}"
 		}
-		places, partials := "Warps", "gridDim.x"
+		places, partials := "2 * Warps", "gridDim.x"
 		if in.Scope == fusion.InPerRow {
-			partials = "sweep.slots()"
+			places, partials = "Warps", "sweep.slots()"
 		}
 		if g.spacesTeams(in) {
 			places = "Threads"

@@ -5,12 +5,16 @@ const (
 	// The most elements for the classes tiny and small.
 	tinyInput  = 1 << 13
 	smallInput = 1 << 21
-	// tinyRaggedInput is tinyInput for a kernel over a list, whose lanes each take many more instructions.
-	tinyRaggedInput = 1 << 17
+	// tinyIndirectInput is tinyInput for a kernel that follows offsets or gathers, whose lanes each take far longer.
+	tinyIndirectInput = 1 << 17
 	// smallReduction is smallInput for a kernel in which each block has partial results to hand on.
 	smallReduction = 1 << 18
+	// cachedBytes is the most that a kernel of the class medium reads.
+	cachedBytes = 20 << 20
 	// narrowRow is the widest row that a sweep reads with as few lanes as a small input.
 	narrowRow = 8
+	// fewColumns is the fewest neighbouring columns that use memory well if each thread runs down one.
+	fewColumns = 8
 
 	blockThreads = 256
 	leastThreads = 64
@@ -45,8 +49,8 @@ const (
 	// slackShare is the part of a ragged tile that is kept for the start of a row: one in this many lanes.
 	slackShare = 32
 
-	// mostGuardedReductions is the most that leave registers for enough blocks to hide guarded loads.
-	mostGuardedReductions = 8
+	// fewReductions is the most that leave registers for many lanes, or for enough blocks to hide guarded loads.
+	fewReductions = 8
 
 	// A reduction is launched as one deviceful of blocks, or as two to even out their speeds if each
 	// block would otherwise go round its loop this often.
@@ -60,4 +64,4 @@ const (
 )
 
 // sortThreads is the block of a pass of a sort. A larger tile leaves in longer runs.
-var sortThreads = [...]int{tiny: 256, small: 512, large: 384, huge: 384}
+var sortThreads = [...]int{tiny: 256, small: 512, medium: 384, large: 384, huge: 384}

@@ -21,7 +21,7 @@ func (g *generator) sweepBody() {
 	g.laneCode()
 	g.close("}")
 	if len(p.PerRow) > 0 {
-		g.open("if (reduceBlocks(sweep.meeting, sweep.team%s) && sweep.leads()) {", g.reductionList(fusion.InPerRow))
+		g.open("if (reduceRows(sweep.meeting, sweep.team%s) && sweep.leads()) {", g.reductionList(fusion.InPerRow))
 		g.scalars(p.PerRow)
 		g.close("}")
 	}
@@ -30,6 +30,7 @@ func (g *generator) sweepBody() {
 
 func (g *generator) tiledBody() {
 	p := g.program
+	var marks []string
 	switch {
 	case p.Rows == nil:
 		g.line("const Tile tile = Tile::cut(ticket.take(), length);")
@@ -37,8 +38,8 @@ func (g *generator) tiledBody() {
 		g.line("const FixedRows rows{rowCount, width};")
 	default:
 		g.line("const RaggedRows<%s> rows(rowCount, a.%s, state);", spanType(p.Rows.Offsets), g.buffer(p.Rows.Offsets))
+		marks = g.declareRowMarks()
 	}
-	marks := g.declareRowMarks()
 	if p.Rows != nil {
 		g.line("const RowTile tile = rows.cut(ticket.take(), length);")
 	}
@@ -138,7 +139,7 @@ func (g *generator) ending(place string) {
 	case reductions == "":
 		g.open("if (arrivesLast(a.run)) {")
 	default:
-		g.open("if (reduceBlocks(Meeting::wholeGrid(a.run, ticket.take(), %s), Team::wholeBlock()%s)) {", place, reductions)
+		g.open("if (reduceGrid(a.run, ticket, %s%s)) {", place, reductions)
 	}
 	g.drainBins()
 	g.line("if (threadIdx.x != 0) return;")

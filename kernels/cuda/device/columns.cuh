@@ -3,16 +3,19 @@
 // Neighbouring threads take neighbouring rows, so that they read neighbouring memory. A team of threads
 // shares a piece of one row, each with LaneCount consecutive elements. A long row has many pieces, in
 // as many blocks, and a look-back of its own.
+//
+// A few columns do not fill a sector of memory. They are Interleaved: a team's threads take turns along
+// the piece, and each scan exchanges its elements through shared memory.
 
 struct ColumnTile : Turn {
-  int teamSize, member, team;
+  int teams, teamSize, member, team;
   u32 group, piece, pieces;  // the block's rows, and which piece of them it has
   idx row;
   bool hasRow;
 
   ColumnTile(const Run& run, Turn turn, idx rows) : Turn(turn), pieces(run.splits) {
-    const int teams = Threads >> run.teamShift;
-    teamSize = 1 << run.teamShift, member = threadIdx.x / teams, team = threadIdx.x & (teams - 1);
+    teams = Threads >> run.teamShift, teamSize = 1 << run.teamShift;
+    member = threadIdx.x / teams, team = threadIdx.x & (teams - 1);
     group = tile % groups(), piece = tile / groups();
     row = idx(group) * teams + team;
     hasRow = row < rows;
@@ -22,8 +25,9 @@ struct ColumnTile : Turn {
 
   Lanes lanes(idx width, idx stride) const {
     const idx apart = maximum<idx>(stride, 1), base = hasRow ? row / apart * width * apart + row % apart : 0;
-    const idx from = minimum((idx(piece) * teamSize + member) * LaneCount, width);
-    return {base + (Direction > 0 ? from : width - 1 - from) * apart, apart, lanesWithin(from, 1, 0, hasRow ? width : 0)};
+    const idx step = Interleaved ? teamSize : 1;
+    const idx from = minimum(idx(piece) * teamSize * LaneCount + member * (Interleaved ? 1 : LaneCount), width);
+    return {base + (Direction > 0 ? from : width - 1 - from) * apart, idx(wrap(step) * wrap(apart)), lanesWithin(from, step, 0, hasRow ? width : 0)};
   }
 
   // Whether this thread has the row's last elements.
@@ -34,20 +38,38 @@ struct ColumnTile : Turn {
 template <class Op> struct ColumnScan {
   using State = typename Op::State;
   using Carry = typename Carrying<Op>::State;
-  using Prefixes = Carry[Threads];
+
+  struct Shared {
+    Carry prefixes[Threads];  // team after team
+    State exchange[Interleaved ? Threads * (LaneCount + 1) : 1];
+  };
 
   Carrying<Op> op;
   const ColumnTile& tile;
-  Prefixes& prefixes;  // shared: one for each thread, team after team
+  Shared& shared;
   Carry own;
 
-  ColumnScan(Op op, const ColumnTile& tile, Prefixes& prefixes) : op(carrying(op)), tile(tile), prefixes(prefixes) {}
+  ColumnScan(Op op, const ColumnTile& tile, Shared& shared) : op(carrying(op)), tile(tile), shared(shared) {}
 
-  Carry& prefix() const { return prefixes[tile.team * tile.teamSize + tile.member]; }
+  Carry& prefix() const { return shared.prefixes[tile.team * tile.teamSize + tile.member]; }
+
+  // The element of this thread's lane j, and the j-th of the consecutive ones that it scans.
+  // A gap after each thread's keeps the threads on different banks.
+  State& ofLane(int j) const {
+    const u32 element = j * tile.teamSize + tile.member;
+    return shared.exchange[(element + element / LaneCount) * tile.teams + tile.team];
+  }
+  State& consecutive(int j) const { return shared.exchange[(tile.member * (LaneCount + 1) + j) * tile.teams + tile.team]; }
 
   template <class Value> void begin(Mask mask, Value value) {
     own = op.identity();
-    EACH(j) if (mask.has(j)) own = op(own, Carry(value(j)));
+    if constexpr (Interleaved) {
+      EACH(j) ofLane(j) = mask.has(j) ? value(j) : State(op.identity());
+      __syncthreads();
+      EACH(j) own = op(own, Carry(consecutive(j)));
+    } else {
+      EACH(j) if (mask.has(j)) own = op(own, Carry(value(j)));
+    }
     prefix() = own;
   }
 
@@ -56,7 +78,7 @@ template <class Op> struct ColumnScan {
     const LookBack<Carrying<Op>> lookBack(op, state, tile.pieces, tile.groups() * Warps, tile.group * Warps + warpId());
     const int each = maximum(tile.teamSize / 32, 1), reach = laneId() & (tile.teamSize - 1);
     if (warpId() * each >= Warps) return;
-    Carry* mine = prefixes + threadIdx.x * each;
+    Carry* mine = shared.prefixes + threadIdx.x * each;
     Carry running = mine[0];
     for (int k = 1; k < each; k++) running = op(running, mine[k]);
     running = scanWarp(op, running, reach);
@@ -74,9 +96,13 @@ template <class Op> struct ColumnScan {
   template <bool Exclusive, class Value> void finish(State (&results)[LaneCount], Mask, Value value) const {
     Carry running = prefix();
     EACH(j) {
-      const Carry next = op(running, Carry(value(j)));
-      results[j] = State(Exclusive ? running : next);
+      const Carry next = op(running, Carry(Interleaved ? consecutive(j) : value(j)));
+      (Interleaved ? consecutive(j) : results[j]) = State(Exclusive ? running : next);
       running = next;
+    }
+    if constexpr (Interleaved) {
+      __syncthreads();
+      EACH(j) results[j] = ofLane(j);
     }
   }
 

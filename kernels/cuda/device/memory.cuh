@@ -91,13 +91,17 @@ template <bool OrEqual, class Buffer, class T> idx search(const Buffer& sorted, 
 template <class Buffer> idx order(const Buffer& keys, idx at, idx begin, idx end) {
   begin = clamp<idx>(begin, 0, keys.length());
   end = clamp<idx>(end, begin, minimum<idx>(begin + MostOrderSpan, keys.length()));
-  const auto key = keys.read(at);
+  // Neighbouring threads mostly share a span. They fetch it together, or each would miss the cache at every step.
+  constexpr int Sector = 32 / sizeof(*keys.data);
   int before = 0;
-#pragma unroll 8
-  for (idx other = begin; other < end; other++) {
-    const auto rival = keys.readWithin(other);
-    before += other < at ? rival <= key : rival < key;
-  }
+#pragma unroll 4
+  for (idx other = begin + threadIdx.x % 32 * Sector; other < end; other += 32 * Sector) before |= hiddenZero() & u32(keys.readWithin(other));
+  const auto key = keys.read(at);
+  const idx own = clamp(at, begin, end);
+#pragma unroll 16
+  for (idx other = begin; other < own; other++) before += keys.readWithin(other) <= key;
+#pragma unroll 16
+  for (idx other = own; other < end; other++) before += keys.readWithin(other) < key;
   return before;
 }
 

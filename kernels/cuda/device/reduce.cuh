@@ -18,11 +18,6 @@ struct Meeting {
   u32 firstSlot;  // this team's partial results are in [firstSlot, firstSlot + blocks)
   u32 epoch;
   bool collects;  // this block was the last of them to start, so it may wait for the others
-  bool fenced;    // and it must see, or vouch to the host for, all else that they wrote
-
-  static Meeting wholeGrid(const Run& run, Turn turn, u32 place) {
-    return {gridDim.x, place, 0, turn.epoch, turn.tile == gridDim.x - 1, ReadsBack || (WritesMemory && run.signal)};
-  }
 };
 
 // Calls body with the mask, or with All if that is the same: most tiles then test no lane.
@@ -69,11 +64,34 @@ void locateInLanes(Locate<T, Greatest> op, State& best, M mask, Value value, Ind
   }
 }
 
+// Gives the warp's first thread the fold of the values of the first Count. The rest hold the identity.
+template <int Count = 32, class Op, class T> T foldWarp(const Op& op, T value) {
+  UNROLL(level, 5) if (1 << level < Count) value = op(value, fromPartner(value, 1 << level));
+  return value;
+}
+
+#if __CUDA_ARCH__ >= 800
+// The hardware finds the least of 32 words in one step. Each word narrows down the threads that can win.
+template <int Count = 32, class T, bool Greatest, class State> State foldWarp(const Locate<T, Greatest>&, State state) {
+  bool leads = true;
+  const auto least = [&](auto value) {
+    Words<decltype(value)> words(value);
+    UNROLL(w, words.count) {
+      u32& word = words.word[words.count - 1 - w];
+      const u32 lowest = __reduce_min_sync(WholeWarp, leads ? word : ~0u);
+      leads &= word == lowest, word = lowest;
+    }
+    return words.value();
+  };
+  return {least(state.key), least(state.at)};
+}
+#endif
+
 template <class Op> struct Reduction {
   using Total = typename Carrying<Op>::State;
 
   Op op;
-  Total* shared;  // Warps places, or Threads for a team that is spaced out
+  Total* shared;  // a place for each warp; two in reduceGrid, and 32 for a team that is spaced out
   Slot<Total>* partials;
   Total total = carrying(op).identity();
 
@@ -96,6 +114,20 @@ template <class Op> struct Reduction {
   template <class M, class Value, class Index> void locate(M lanes, Value value, Index index) {
     specialise(lanes, [&](auto mask) { locateInLanes(op, total, mask, value, index); });
   }
+
+  // Makes the total that of the partial results [begin, end), which it reads Batch at a time.
+  template <int Batch> void collect(u32 begin, u32 end, u32 tag) {
+    total = carrying(op).identity();
+    for (u32 first = begin; first < end; first += Batch) {
+      Total seen[Batch];
+      for (;; pause()) {
+        bool all = true;
+        UNROLL(k, Batch) all &= partials[minimum(first + k, end - 1)].read(seen[k]) == tag;
+        if (all) break;
+      }
+      UNROLL(k, Batch) if (first + k < end) add(seen[k]);
+    }
+  }
 };
 
 // Leaves each team's results with its first member, lower threads on the left.
@@ -113,43 +145,18 @@ template <class... R> void reduceTeam(Team team, R&... reductions) {
   }
 }
 
-// Some blocks' partial results of one reduction, all read at once.
-template <class R, int Batch> struct Partials {
-  R& reduction;
-  typename R::Total seen[Batch];
-
-  bool read(u32 first, u32 end, u32 tag) {
-    bool all = true;
-    UNROLL(k, Batch) all &= reduction.partials[minimum(first + k, end - 1)].read(seen[k]) == tag;
-    return all;
-  }
-  void add(u32 first, u32 end) { UNROLL(k, Batch) if (first + k < end) reduction.add(seen[k]); }
-};
-
-template <class... P> void collect(u32 first, u32 end, u32 tag, P... partials) {
-  while (!(partials.read(first, end, tag) & ...)) pause();
-  (partials.add(first, end), ...);
-}
-
-// Finishes reductions that several blocks share. It returns true in the block that collects them,
-// where the first member of each team then has the results.
-template <class... R> bool reduceBlocks(Meeting meeting, Team team, R&... reductions) {
+// Finishes the reductions of rows that several blocks may share. It returns true in the block that collects
+// them, where the first member of each team then has the results.
+template <class... R> bool reduceRows(Meeting meeting, Team team, R&... reductions) {
   reduceTeam(team, reductions...);
   if (meeting.blocks == 1) return true;
   const u32 tag = 2 * meeting.epoch;
-  if (team.member() == 0) {
-    if (meeting.fenced) __threadfence();
-    (reductions.partials[meeting.firstSlot + meeting.place].publish(tag, reductions.total), ...);
-  }
+  if (team.member() == 0) (reductions.partials[meeting.firstSlot + meeting.place].publish(tag, reductions.total), ...);
   if (!meeting.collects) return false;
 
-  constexpr int Batch = 32 / (sizeof(typename R::Total) + ...) + 1;
-  if (team.spacing == 1 && meeting.blocks <= 32 * Batch) team.size = minimum(team.size, 32);  // a warp needs no barrier
   const u32 share = (meeting.blocks + team.size - 1) / team.size;
   const u32 begin = meeting.firstSlot + team.member() * share, end = minimum(begin + share, meeting.firstSlot + meeting.blocks);
-  ((reductions.total = carrying(reductions.op).identity()), ...);
-  for (u32 first = begin; first < end; first += Batch) collect(first, end, tag, Partials<R, Batch>{reductions}...);
-  if (meeting.fenced) __threadfence();
+  (reductions.template collect<4>(begin, end, tag), ...);
   __syncthreads();
   reduceTeam(team, reductions...);
   return true;

@@ -16,6 +16,7 @@ struct RowTile : Tile {
   idx firstBegin, endBegin;  // where those two begin
 
   bool continuesRow() const { return firstBegin < begin; }
+  int placeOf(idx position) const { return clamp(position, begin, end) - origin; }
 
   // Has the cache fetch what the tiles some rows further on will read of an array with an element for each row.
   template <class Buffer> void prefetchRows(const Buffer& buffer, idx ahead) const {
@@ -37,6 +38,18 @@ struct FixedRows {
   }
 
   idx nextFilled(idx, idx end, idx) const { return end; }
+
+  // This thread's lanes at which a row starts.
+  Mask heads(const RowTile& tile) const {
+    const Bits<idx> unit = maximum<idx>(width, 1);
+    u32 pattern = 0, bits = 0;  // the first is for a vector whose last lane starts a row
+    for (Bits<idx> back = 0; back < Vector; back += unit) pattern |= 1u << (Vector - 1 - back);
+    UNROLL(r, Rounds) {
+      const Bits<idx> lastInVector = tile.origin + placeInTile(r * Vector) + Vector - 1, sinceHead = lastInVector % unit;
+      if (sinceHead < Vector) bits |= pattern >> sinceHead << r * Vector;
+    }
+    return {bits};
+  }
 };
 
 // The last number in [low, high] that passes a test, found by 1 thread or by a warp. It is known that

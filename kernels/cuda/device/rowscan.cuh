@@ -1,36 +1,34 @@
-// A reduction of each row of a tile, as the last value of a scan that starts again with each row.
-// It does more work than a RowReduction, but in fewer steps, and as many whatever the rows' lengths.
+// Folds the rows of a tile by a scan that starts again with each row. That is more work than StagedFold's,
+// but takes fewer steps, and as many whatever the rows' lengths.
 
-template <class Op> struct RowScan : Scan<Op, Mask> {
-  using Base = Scan<Op, Mask>;
-  using typename Base::Carry;
-  using typename Base::State;
+template <class Op> struct ScannedFold {
+  using State = typename Op::State;
+  using Carry = typename Carrying<Op>::State;
 
   struct Shared {
-    typename Base::Prefixes prefixes;
+    typename Scan<Op, Mask>::Prefixes warps;    // [w + 1] is warp w's part, from its last head on
     State inVector[Vector][TileSize / Vector];  // the scan of each vector on its own
     State beforeVector[TileSize / Vector];      // within the warp
   };
 
-  const RowTile& tile;
+  Op op;
   Shared& shared;
 
-  RowScan(Op op, Mask heads, const RowTile& tile, Shared& shared) : Base(op, heads, shared.prefixes), tile(tile), shared(shared) {}
-
-  template <class Value> void begin(Mask mask, Value value) {
-    Base::begin(mask, value, [&](int j, State running) { shared.inVector[j % Vector][placeInTile(j) / Vector] = running; });
-    UNROLL(r, Rounds) shared.beforeVector[placeInTile(r * Vector) / Vector] = this->before[r];
+  template <class Value> ScannedFold(Op op, Shared& shared, Mask heads, Mask mask, Value value) : op(op), shared(shared) {
+    Scan<Op, Mask> scan(op, heads, shared.warps);
+    scan.begin(mask, value, [&](int j, State running) { shared.inVector[j % Vector][placeInTile(j) / Vector] = running; });
+    UNROLL(r, Rounds) shared.beforeVector[placeInTile(r * Vector) / Vector] = scan.before[r];
   }
 
-  Carry of(Row row) const {
-    if (row.begin == row.end) return of(EmptyRow{});
-    if (row.end <= tile.begin) return shared.prefixes[0].value;
-    const u32 last = minimum<u32>(row.end - 1 - tile.origin, TileSize - 1);
-    const auto spans = [&](u32 unit) { return row.begin - tile.origin < idx(last / unit * unit); };
-    State inWarp = shared.inVector[last % Vector][last / Vector];
-    if (spans(Vector)) inWarp = this->op(shared.beforeVector[last / Vector], inWarp);
-    return spans(WarpSize) || row.begin < tile.begin ? carrying(this->op)(shared.prefixes[last / WarpSize].value, inWarp) : inWarp;
-  }
+  Carry operator()(u32 from, u32 to, const Row&) const { return byWarp(from, to); }
 
-  Carry of(EmptyRow) const { return carrying(this->op).identity(); }
+  Carry byWarp(u32 from, u32 to) const {
+    if (from >= to) return carrying(op).identity();
+    const u32 last = to - 1;
+    const State inVector = shared.inVector[last % Vector][last / Vector];
+    Carry total = from / Vector < last / Vector ? op(shared.beforeVector[last / Vector], inVector) : inVector;
+#pragma unroll 1
+    for (u32 warp = last / WarpSize; warp > from / WarpSize; warp--) total = carrying(op)(shared.warps[warp].value, total);
+    return total;
+  }
 };

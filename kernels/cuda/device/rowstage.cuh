@@ -1,0 +1,120 @@
+// Folds the rows of a tile whose elements lie in shared memory. A short row is folded by its team and a
+// long one by a warp. If some row is very long, the warps first fold a part of the tile each.
+
+// Puts a thread's lanes at their places in the tile.
+template <class T> struct Staged {
+  struct alignas(Vector * sizeof(T) < 16 ? Vector * sizeof(T) : 16) Together {
+    T lane[Vector];
+  };
+  Together vectors[TileSize / Vector];
+
+  template <class Value> void set(Value value) {
+    UNROLL(r, Rounds) {
+      Together vector;
+      UNROLL(i, Vector) vector.lane[i] = value(r * Vector + i);
+      vectors[placeInTile(r * Vector) / Vector] = vector;
+    }
+  }
+  T operator[](int place) const { return reinterpret_cast<const T*>(vectors)[place]; }
+};
+
+constexpr int RunBatch = 4;
+
+// One thread's fold of the elements at places [from, to).
+template <class Op, class Element> auto foldRun(const Op& op, int from, int to, const Element& element) {
+  auto total = carrying(op).identity();
+#pragma unroll 1
+  for (int left = to - from; left > 0; left -= RunBatch, from += RunBatch) {
+    auto few = element(from);
+    UNROLL(k, RunBatch) if (k > 0 && k < left) few = op(few, element(from + k));
+    total = carrying(op)(total, few);
+  }
+  return total;
+}
+
+// An element for Locate, which may be filtered out.
+template <class T> struct Candidate {
+  T value;
+  idx at;
+  bool kept;
+};
+
+// This finds the batch with the first extreme, and only there looks for the position.
+template <class T, bool Greatest, class Element> auto foldRun(Locate<T, Greatest> op, int from, int to, const Element& element) {
+  const Extreme<T, Greatest> extreme;
+  T best = extreme.identity();
+  int winners = to;
+#pragma unroll 1
+  for (int left = to - from; left > 0; left -= RunBatch, from += RunBatch) {
+    T few = extreme.identity();
+    bool any = false;
+    UNROLL(k, RunBatch) if (k < left && element(from + k).kept) few = extreme(few, element(from + k).value), any = true;
+    const bool beats = best == best && !(Greatest ? few <= best : few >= best);
+    if (any && (beats || winners == to)) best = few, winners = from;
+  }
+  auto found = op.identity();
+  UNROLL(k, RunBatch) {
+    const int place = winners + RunBatch - 1 - k;
+    if (place >= to) continue;
+    if (const Candidate<T> c = element(place); c.kept && (c.value == best || c.value != c.value)) found = op.of(best, c.at);
+  }
+  return found;
+}
+
+// Element gives the state of the element at a place in the tile.
+template <class Op, class Element> struct StagedFold {
+  static constexpr int LongestForThread = 48, LongestForWarp = 2 * WarpSize;
+  using Carry = typename Carrying<Op>::State;
+
+  Op op;
+  Element element;
+  const RowTile& tile;
+  Carry (&parts)[Warps];  // shared: if hasParts, the fold of each warp's part of the tile
+  bool hasParts;
+
+  template <class Rows>
+  StagedFold(Op op, const RowTile& tile, const RowLoop<Rows>& each, Carry (&parts)[Warps], Element element)
+      : op(op), element(element), tile(tile), parts(parts) {
+    const auto isVeryLong = [&](Extent row) { return tile.placeOf(row.end) - tile.placeOf(row.begin) > LongestForWarp; };
+    hasParts = __syncthreads_or(isVeryLong(each.extent) || isVeryLong(each.following) || isVeryLong({tile.endBegin, tile.end}));
+    if (!hasParts) return;
+    const Carry part = byTeam(partBegin(warpId()), partBegin(warpId() + 1), 5);
+    if (laneId() == 0) parts[warpId()] = part;
+  }
+
+  int partBegin(int part) const { return tile.placeOf(tile.origin + part * WarpSize); }
+
+  // For a whole warp, with a row for each team.
+  Carry operator()(int from, int to, const Row& row) const {
+    const bool isLong = row.teamShift < 5 ? to - from > LongestForThread << row.teamShift : hasParts;
+    Carry total = byTeam(from, isLong ? from : to, row.teamShift);
+    for (u32 waiting = ballot(isLong && row.leads); waiting != 0; waiting &= waiting - 1) {
+      const int thread = __ffs(waiting) - 1;
+      const Carry folded = byWarp(fromThread(from, thread), fromThread(to, thread));
+      if (laneId() == thread) total = folded;
+    }
+    return total;
+  }
+
+  // For a whole warp, in teams of 1 << shift threads. The first of each gets the result.
+  Carry byTeam(int from, int to, int shift) const {
+    const int share = (to - from + (1 << shift) - 1) >> shift | (shift > 0);  // odd, so that they read different banks
+    const int first = from + (laneId() & ((1 << shift) - 1)) * share;
+    Carry total = foldRun(op, first, minimum(first + share, to), element);
+#pragma unroll 1
+    for (int bit = 1; bit < 1 << shift; bit *= 2) total = carrying(op)(total, fromPartner(total, bit));
+    return total;
+  }
+
+  Carry byWarp(int from, int to) const {
+    Carry total = carrying(op).identity();
+#pragma unroll 1
+    while (from < to) {
+      const int part = from / WarpSize, stop = hasParts ? minimum((part + 1) * WarpSize, to) : to;
+      const bool whole = hasParts && from == partBegin(part) && stop == partBegin(part + 1);
+      total = carrying(op)(total, whole ? parts[part] : byTeam(from, stop, 5));
+      from = stop;
+    }
+    return fromThread(total, 0);
+  }
+};
