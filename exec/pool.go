@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -51,6 +50,8 @@ const (
 	granule = 256
 	// alwaysKept is how much a pool may hold, however little was ever in use.
 	alwaysKept = 64 << 20
+	// sizeClasses is more than sizeClass can give.
+	sizeClasses = 8 * 64
 )
 
 // pool keeps a device's memory for reuse, within a limit. It holds at most twice what was ever in
@@ -60,7 +61,7 @@ type pool struct {
 
 	mu     sync.Mutex
 	all    map[driver.Ptr]memory // nil once closed
-	idle   []*block              // by size, and within a size the latest first
+	idle   [sizeClasses][]*block // by size, and within a class the latest last
 	held   int64                 // idle, in use or being allocated
 	unused int64                 // idle
 	peak   int64                 // the most that was in use
@@ -92,28 +93,34 @@ func (p *pool) exceeded(size int64) error {
 
 func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }
 
-// place returns the index of the first idle block of at least size bytes.
-func (p *pool) place(size int64) int {
-	i, _ := slices.BinarySearchFunc(p.idle, size, func(b *block, size int64) int { return cmp.Compare(b.size, size) })
-	return i
+// sizeClass numbers the sizes, with eight classes to each doubling.
+func sizeClass(size int64) int {
+	shift := max(bits.Len64(uint64(size))-4, 0)
+	return 8*shift + int(size>>shift)
 }
 
 // reuse takes an idle block that wastes at most a quarter, or returns nil.
 func (p *pool) reuse(size int64) *block {
+	most := size + size/4
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i := p.place(size)
-	if i == len(p.idle) || p.idle[i].size > size+size/4 {
-		return nil
+	for class := sizeClass(size); class <= sizeClass(most); class++ {
+		for i := len(p.idle[class]) - 1; i >= 0; i-- {
+			if b := p.idle[class][i]; size <= b.size && b.size <= most {
+				p.take(class, i)
+				p.peak = max(p.peak, p.held-p.unused)
+				return b
+			}
+		}
 	}
-	b := p.take(i)
-	p.peak = max(p.peak, p.held-p.unused)
-	return b
+	return nil
 }
 
-func (p *pool) take(i int) *block {
-	b := p.idle[i]
-	p.idle = slices.Delete(p.idle, i, i+1)
+func (p *pool) take(class, i int) *block {
+	idle := p.idle[class]
+	b, last := idle[i], len(idle)-1
+	idle[i], idle[last] = idle[last], nil
+	p.idle[class] = idle[:last]
 	p.unused -= b.size
 	return b
 }
@@ -121,8 +128,8 @@ func (p *pool) take(i int) *block {
 func (p *pool) put(b *block) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.all != nil {
-		p.idle = slices.Insert(p.idle, p.place(b.size), b)
+	if idle := &p.idle[sizeClass(b.size)]; p.all != nil {
+		*idle = append(*idle, b)
 		p.unused += b.size
 	}
 }
@@ -172,7 +179,7 @@ func (p *pool) reserve(size int64) (int64, []memory, error) {
 		return 0, nil, p.exceeded(size)
 	}
 	if size <= p.limit/2-used {
-		// With eight sizes to each doubling, a size that changes a little finds its block again.
+		// At the start of a class, a size that changes a little finds its block again.
 		size = roundUp(size, 1<<(bits.Len64(uint64(size))-4))
 	}
 	p.held += size
@@ -182,12 +189,14 @@ func (p *pool) reserve(size int64) (int64, []memory, error) {
 
 // evict gives up idle blocks, largest first, until the pool holds no more than most.
 func (p *pool) evict(most int64) (evicted []memory) {
-	for p.held > most && len(p.idle) > 0 {
-		b := p.take(len(p.idle) - 1)
-		b.cleanup.Stop()
-		delete(p.all, b.address)
-		p.held -= b.size
-		evicted = append(evicted, b.memory)
+	for class := range slices.Backward(p.idle[:]) {
+		for p.held > most && len(p.idle[class]) > 0 {
+			b := p.take(class, 0)
+			b.cleanup.Stop()
+			delete(p.all, b.address)
+			p.held -= b.size
+			evicted = append(evicted, b.memory)
+		}
 	}
 	return evicted
 }
@@ -205,7 +214,8 @@ func (p *pool) trim(a allocator) error {
 func (p *pool) close(a allocator) error {
 	p.mu.Lock()
 	all := slices.Collect(maps.Values(p.all))
-	p.all, p.idle, p.held, p.unused = nil, nil, 0, 0
+	p.all, p.held, p.unused = nil, 0, 0
+	clear(p.idle[:])
 	p.mu.Unlock()
 	return freeAll(a, all)
 }

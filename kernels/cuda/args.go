@@ -41,45 +41,43 @@ const LockBytes = 16
 // Equal bindings give equal bytes, so a graph node whose bytes are unchanged needs no update.
 func (k *Kernel) AppendArgs(dst []byte, b *Bindings) []byte {
 	start, l := len(dst), &b.Launch
-	put := func(words ...uint64) {
-		for _, w := range words {
-			dst = binary.LittleEndian.AppendUint64(dst, w)
-		}
-	}
-	align := func(unit int) {
-		if (len(dst)-start)%unit != 0 {
-			put(0)
-		}
-	}
 	var signal uint64
 	if b.Signal {
 		signal = 1
 	}
-	put(b.State, b.Lock, b.Record)
-	put(uint64(l.extent.Len), uint64(l.extent.Rows), uint64(l.extent.Width), uint64(l.extent.Stride))
-	put(uint64(l.splits)<<32|uint64(l.teamShift), signal)
+	dst = appendPair(dst, b.State, b.Lock)
+	dst = appendPair(dst, b.Record, uint64(l.extent.Len))
+	dst = appendPair(dst, uint64(l.extent.Rows), uint64(l.extent.Width))
+	dst = appendPair(dst, uint64(l.extent.Stride), uint64(l.splits)<<32|uint64(l.teamShift))
+	dst = appendWord(dst, signal)
 
-	for i, span := range b.Buffers {
-		switch buffer := k.program.Buffers[i]; {
+	for i, buffer := range k.program.Buffers {
+		switch span := &b.Buffers[i]; {
 		case buffer.Role == fusion.Report:
-			put(span.Address)
+			dst = appendWord(dst, span.Address)
 		case isGivenOffsets(buffer):
-			put(span.Address, uint64(span.Len), uint64(span.Type.Size()/8))
+			dst = appendWord(appendPair(dst, span.Address, uint64(span.Len)), uint64(span.Type.Size()/8))
 		case span.Len == 0:
-			put(b.Lock, 0) // a gather out of range reads one element even of an empty buffer
+			dst = appendPair(dst, b.Lock, 0) // a gather out of range reads one element even of an empty buffer
 		default:
-			put(span.Address, uint64(span.Len))
+			dst = appendPair(dst, span.Address, uint64(span.Len))
 		}
 	}
-	widest := 8
-	for _, arg := range b.Args {
-		size := max(arg.Type.Size(), 8)
-		widest = max(widest, size)
-		align(size)
-		put(arg.Bits[:size/8]...)
+	padding := 0 // what the struct's end needs, if it holds 16-byte values
+	for i := range b.Args {
+		if arg := &b.Args[i]; arg.Type.Size() <= 8 {
+			dst = appendWord(dst, arg.Bits[0])
+		} else {
+			dst, padding = appendPair(append(dst, make([]byte, (len(dst)-start)%16)...), arg.Bits[0], arg.Bits[1]), 8
+		}
 	}
-	align(widest)
-	return dst
+	return append(dst, make([]byte, (len(dst)-start)&padding)...)
+}
+
+func appendWord(dst []byte, word uint64) []byte { return binary.LittleEndian.AppendUint64(dst, word) }
+
+func appendPair(dst []byte, first, second uint64) []byte {
+	return appendWord(appendWord(dst, first), second)
 }
 
 // declareArgs writes the struct that AppendArgs fills.

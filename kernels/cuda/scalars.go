@@ -177,11 +177,15 @@ func (g *generator) storeEach(in *fusion.Instr, condition string) {
 	if in.Index != 0 {
 		index = fmt.Sprintf("(%s + %d)", index, in.Index)
 	}
+	write := "write"
+	if g.walk == tiled && in.Scope == fusion.InPerRow && in.Buffer.Role == fusion.Output {
+		write = "stream"
+	}
 	for k, v := range in.Args {
 		at := index
 		if len(in.Args) > 1 {
 			at = fmt.Sprintf("%s * %d + %d", index, len(in.Args), k)
 		}
-		g.line("%sa.%s.write(%s, %s);", condition, g.buffer(in.Buffer), at, g.value(v))
+		g.line("%sa.%s.%s(%s, %s);", condition, g.buffer(in.Buffer), write, at, g.value(v))
 	}
 }

@@ -38,13 +38,8 @@ func (s *shape) chooseSlack() int {
 
 // chooseShape gives each thread as many lanes as its registers and its block's shared memory allow.
 func chooseShape(p *fusion.Program, c Class) *shape {
-	s := &shape{analysis: analyse(p, c), threads: blockThreads}
-	if s.bucket != nil {
-		s.threads = sortThreads[c]
-	}
-	if c == tiny && has(p, fusion.Order) { // its few long loops should spread over the device
-		s.threads = leastThreads
-	}
+	s := &shape{analysis: analyse(p, c)}
+	s.threads = s.mostThreads()
 	s.vector = s.chooseVector()
 	n := s.need()
 
@@ -73,6 +68,18 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 		s.ahead = prefetchBytes / n.loadedBytes &^ (cacheLine - 1)
 	}
 	return s
+}
+
+func (s *shape) mostThreads() int {
+	switch p := s.program; {
+	case s.bucket != nil:
+		return sortThreads[s.class]
+	case s.class == tiny && has(p, fusion.Order): // its few long loops should spread over the device
+		return leastThreads
+	case s.class > tiny && isRagged(p) && len(s.scans) == 1 && s.scans[0].ByRow: // few of its tiles look back far
+		return blockThreads / 2
+	}
+	return blockThreads
 }
 
 func (s *shape) mostLanes() int {
@@ -141,6 +148,8 @@ func (s *shape) chooseResidency(n need) int {
 		registers = max(registers+n.instructions, 128)
 	case s.walk == tiled && p.Rows != nil && !has(p, fusion.Scan): // nothing stays in registers for long
 		registers = min(registers, 48) + n.instructions/16
+	case s.reducesPlainly():
+		registers = max(registers+n.instructions/3+4*(len(s.reductions)-1), 64)
 	case s.walk == sweep && s.collects() > 0:
 		registers = max(registers+n.instructions/3, 64)
 	case s.walk == sweep || s.lanes() < largeLanes:

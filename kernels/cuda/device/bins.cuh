@@ -32,6 +32,7 @@ template <class Local, int Count, bool Greatest> struct Bins {
     for (int bin = threadIdx.x; bin < Count; bin += Threads) {
       if (local[bin] != 0 && global.holds(bin)) update(global.data + bin, u64(local[bin]));
     }
+    __syncthreads();  // or the warp could stay divided, and each later shuffle would be ten times as slow
   }
 
   // Moves bins that lie in the launch's state to their buffer, and leaves zeros for the next launch.

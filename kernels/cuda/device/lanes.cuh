@@ -35,6 +35,7 @@ struct All {
 // The lanes in [begin, end), if lane 0 is at first and the vectors lie step apart.
 inline Live lanesWithin(idx first, idx step, idx begin, idx end) {
   if (first >= begin && first + (Rounds - 1) * step + Vector <= end) return {EveryLane};
+  if (first >= end) return {0};
   u32 bits = 0;
   UNROLL(r, Rounds) {
     const idx start = first + r * step;

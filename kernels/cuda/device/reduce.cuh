@@ -59,8 +59,14 @@ void locateInLanes(Locate<T, Greatest> op, State& best, M mask, Value value, Ind
   } else {
     const T extreme = foldLanes(Extreme<T, Greatest>{}, mask, value);
     if (!beats(op.keyOf(extreme))) return;
-    const Mask winners = Mask{mask.bits}.where([&](int j) { return value(j) == extreme || value(j) != value(j); });
-    best = op.of(extreme, index(__ffs(winners.bits) - 1));
+    const auto firstWhere = [&](auto test) {
+      int first = LaneCount - 1;
+      UNROLL(later, LaneCount - 1) if (const int j = LaneCount - 2 - later; mask.has(j) && test(value(j))) first = j;
+      return first;
+    };
+    int winner = firstWhere([&](T x) { return x == extreme; });
+    if (__builtin_expect(extreme != extreme, false)) winner = firstWhere([](T x) { return x != x; });
+    best = op.of(extreme, index(winner));
   }
 }
 

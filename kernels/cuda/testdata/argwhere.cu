@@ -13,6 +13,7 @@ struct Args {
 extern "C" __global__ void __launch_bounds__(Threads, 5) weft_compact(const Args a) {
   Ticket ticket(a.run, true);
   Arena state{a.run.state->rest};
+  admitLaterKernels();
   awaitEarlierKernels();
   const idx v0 = a.arg0;
   const u64 v12 = a.arg1;
@@ -22,8 +23,10 @@ extern "C" __global__ void __launch_bounds__(Threads, 5) weft_compact(const Args
   const Tile tile = Tile::cut(ticket.take(), length);
   if (tile.exists) {
     const Lanes lanes = tile.lanes(length);
-    tile.prefetch(a.in0, length, 1048576);
     const auto v3 = lanes.load(a.in0, lanes.live);
+    if (prefetches()) {
+      tile.prefetch(a.in0, length, 1048576);
+    }
     bool v5[LaneCount];
     EACH(j) {
       v5[j] = v3[j] > f32(0.5);

@@ -8,6 +8,7 @@ struct Args {
 extern "C" __global__ void __launch_bounds__(Threads, 4) weft_scan_max_argmax(const Args a) {
   Ticket ticket(a.run, true);
   Arena state{a.run.state->rest};
+  admitLaterKernels();
   awaitEarlierKernels();
   const idx v0 = a.arg0;
   const idx length = v0;
@@ -16,12 +17,14 @@ extern "C" __global__ void __launch_bounds__(Threads, 4) weft_scan_max_argmax(co
   Locate<f32, true> op7;
   using Op7 = decltype(op7);
   const Tile tile = Tile::cut(ticket.take(), length);
-  __shared__ Reduction<Op7>::Total shared7[Warps];
+  __shared__ Reduction<Op7>::Total shared7[2 * Warps];
   Reduction<Op7> reduce7(op7, shared7, state, gridDim.x);
   if (tile.exists) {
     const Lanes lanes = tile.lanes(length);
-    tile.prefetch(a.in0, length, 1048576);
     const auto v3 = lanes.load(a.in0, lanes.live);
+    if (prefetches()) {
+      tile.prefetch(a.in0, length, 1048576);
+    }
     __shared__ Scan<Op4, NoHeads>::Prefixes prefixes4;
     Scan<Op4, NoHeads> scan4(op4, {}, prefixes4);
     scan4.begin(All{}, [&](int j) { return v3[j]; });
@@ -38,7 +41,7 @@ extern "C" __global__ void __launch_bounds__(Threads, 4) weft_scan_max_argmax(co
     }
     reduce7.locate(lanes.live, [&](int j) { return v6[j]; }, [&](int j) { return lanes.position(j); });
   }
-  if (reduceBlocks(Meeting::wholeGrid(a.run, ticket.take(), tile.tile), Team::wholeBlock(), reduce7)) {
+  if (reduceGrid(a.run, ticket, tile.tile, reduce7)) {
     if (threadIdx.x != 0) return;
     const auto result7 = reduce7.total;
     const idx v7 = idx(result7.at);

@@ -10,7 +10,7 @@ struct Args {
 extern "C" __global__ void __launch_bounds__(Threads, 5) weft_row_sum(const Args a) {
   Ticket ticket(a.run, true);
   Arena state{a.run.state->rest};
-  awaitEarlierKernels();
+  admitLaterKernels();
   const idx v0 = a.arg0;
   const idx v1 = a.arg1;
   const idx length = v0;
@@ -18,31 +18,34 @@ extern "C" __global__ void __launch_bounds__(Threads, 5) weft_row_sum(const Args
   Sum<f32> op3;
   using Op3 = decltype(op3);
   const RaggedRows<GivenOffsets> rows(rowCount, a.in2, state);
-  const Tile tile = rows.cut(ticket.take(), length);
+  const RowTile tile = rows.cut(ticket.take(), length);
   if (tile.exists) {
     const Lanes lanes = tile.lanes(length);
-    tile.prefetch(a.in0, length, 1048576);
-    rows.prefetch(tile, 524288);
     const auto v2 = lanes.load(a.in0, lanes.live);
-    RowLoop each(rows, tile);
+    RowLoop each(rows, tile, tile.endRow, true);
+    if (prefetches()) {
+      tile.prefetchRows(a.in2, 131072);
+      tile.prefetch(a.in0, length, 1048576);
+    }
+    awaitEarlierKernels();
     __shared__ Staged<f32> staged2;
     staged2.set([&](int j) { return v2[j]; });
     __shared__ Carrying<Op3>::State parts3[Warps];
-    RowReduction reduce3(op3, tile, parts3, [&](int place) {
+    RowReduction reduce3(tile, StagedFold(op3, tile, each, parts3, [&](int place) {
       const f32 v2 = staged2[place];
       return v2;
-    });
+    }));
     __syncthreads();
-    reduce3.resolve(state, rows);
-    for (; each.more(); each.next()) {
-      const auto result3 = reduce3.of(each.extent);
-      if (!each.hasRow()) continue;
-      const idx row = each.row;
+    reduce3.resolve(state);
+    each.runOverAll([&](auto row) {
+      const auto result3 = reduce3.of(row);
+      if (!row.leads) return;
       const f32 v3 = f32(result3);
-      a.out1.write(row, v3);
-    }
+      a.out1.stream(row.number, v3);
+    });
     rows.scout(tile, length);
   }
+  awaitEarlierKernels();
   finish(a.run);
 }
 
