@@ -95,7 +95,7 @@ template <class Buffer> idx order(const Buffer& keys, idx at, idx begin, idx end
   constexpr int Sector = 32 / sizeof(*keys.data);
   int before = 0;
 #pragma unroll 4
-  for (idx other = begin + threadIdx.x % 32 * Sector; other < end; other += 32 * Sector) before |= hiddenZero() & u32(keys.readWithin(other));
+  for (idx other = begin + threadIdx.x % 32 * Sector; other < end; other += 32 * Sector) before |= opaqueZero() & u32(keys.readWithin(other));
   const auto key = keys.read(at);
   const idx own = clamp(at, begin, end);
 #pragma unroll 16

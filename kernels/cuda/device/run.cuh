@@ -68,7 +68,7 @@ struct Ticket {
   // The number is asked for here and awaited only in take, so work in between hides the delay.
   Ticket(const Run& run, bool wanted) : counter(&run.state->tickets), pending(wanted && gridDim.x > 1) {
     // If it knew the address to be uniform, the compiler would share the result round the warp, and so wait.
-    if (pending && threadIdx.x == 0) drawn = atomicAdd(counter + hiddenZero(), 1ull);
+    if (pending && threadIdx.x == 0) drawn = atomicAdd(counter + opaqueZero(), 1ull);
   }
 
   Turn take() {

@@ -66,7 +66,7 @@ template <class T> struct Words {
 };
 
 // A zero that the compiler cannot see through.
-inline u32 hiddenZero() { return threadIdx.y; }
+inline u32 opaqueZero() { return threadIdx.y; }
 
 // A loop that is always unrolled, so that the arrays it indexes stay in registers.
 #define UNROLL(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
