@@ -82,6 +82,17 @@ func powFloat[T float](a, b T) T {
 	return T(math.Pow(float64(a), float64(b)))
 }
 
+// farExp is exp(x) for x far from 0. On amd64, math.Exp overflows from 709.44, though the true
+// value is finite up to 709.78.
+func farExp(x float64) float64 {
+	if x > 0 {
+		return math.Exp(x-1) * math.E
+	}
+	return math.Exp(x)
+}
+
+func farExpm1(x float64) float64 { return farExp(x) - 1 }
+
 // viaF64 makes a loop of a function of a float64.
 func viaF64[T float](f func(float64) float64) Loop {
 	return func(c *Call) {

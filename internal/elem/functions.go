@@ -26,7 +26,7 @@ func expF32(x float64) float64 {
 
 func expm1F32(x float64) float64 {
 	if !(-1.7976931348623157e+308 <= x && x <= 709) {
-		return math.Expm1(x)
+		return farExpm1(x)
 	}
 	v0 := max(-40, x)
 	v1 := math.FMA(v0, 1.4426950408889634, 6.755399441056767e+15)
@@ -204,7 +204,7 @@ func cosF32(x float64) float64 {
 
 func expF64(x float64) float64 {
 	if !(-708 <= x && x <= 709) {
-		return math.Exp(x)
+		return farExp(x)
 	}
 	v0 := math.FMA(x, 1.4426950408889634, 6.755399441056767e+15)
 	v1 := v0 - 6.755399441056767e+15
@@ -230,7 +230,7 @@ func expF64(x float64) float64 {
 
 func expm1F64(x float64) float64 {
 	if !(-1.7976931348623157e+308 <= x && x <= 709) {
-		return math.Expm1(x)
+		return farExpm1(x)
 	}
 	v0 := max(-40, x)
 	v1 := math.FMA(v0, 1.4426950408889634, 6.755399441056767e+15)

@@ -72,3 +72,16 @@ func TestElementaryFunctionsHitTheirLandmarks(t *testing.T) {
 		requireClose(t, 0, n*n*n, Pow, Real(F32, n), Real(F32, 3))
 	}
 }
+
+func TestExponentialsOverflowOnlyWhereTheyMust(t *testing.T) {
+	last := math.Ln2 * 1024 // rounded down, so its exponential is just finite
+	for _, op := range []Op{Exp, Expm1} {
+		for _, x := range []float64{709.01, 709.44, 709.59, 709.78, last} {
+			root := math.Exp(x / 2)
+			requireClose(t, 4, root*root, op, Real(F64, x))
+		}
+		for _, x := range []float64{math.Nextafter(last, 710), 710.5, 1e300} {
+			requireClose(t, 0, math.Inf(1), op, Real(F64, x))
+		}
+	}
+}

@@ -22,7 +22,7 @@ func (f *function) writeGo(w io.Writer) {
 	list := strings.Join(params, ", ")
 	fmt.Fprintf(w, "\nfunc %s%s(%s float64) float64 {\n", strings.ToLower(f.operation), f.t.name, list)
 	for _, d := range f.domains {
-		fmt.Fprintf(w, "if !(%v <= %s && %[2]s <= %v) {\nreturn math.%s(%s)\n}\n", d.from, names[d.operand], d.to, f.operation, list)
+		fmt.Fprintf(w, "if !(%v <= %s && %[2]s <= %v) {\nreturn %s(%s)\n}\n", d.from, names[d.operand], d.to, f.beyond, list)
 	}
 	for i, step := range f.result.steps(nil) {
 		names[step] = fmt.Sprint("v", i)

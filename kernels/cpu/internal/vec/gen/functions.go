@@ -10,7 +10,8 @@ type function struct {
 	operation string // its name in packages elem and math
 	t         kind
 	operands  []*term
-	domains   []domain // for other operands, it is left to package math
+	domains   []domain
+	beyond    string // the Go function that takes operands outside the domains
 	result    *term
 }
 
@@ -22,7 +23,7 @@ type domain struct {
 
 func functions() (all []*function) {
 	define := func(operation string, t kind, arity int, describe func(f *function, x []*term) *term) {
-		f := &function{operation: operation, t: t, operands: []*term{{}, {}}[:arity]}
+		f := &function{operation: operation, t: t, operands: []*term{{}, {}}[:arity], beyond: "math." + operation}
 		f.result = describe(f, f.operands)
 		all = append(all, f)
 	}
@@ -93,7 +94,7 @@ func (f *function) exp(x *term) *term {
 	if f.t == f32 {
 		x = x.atLeast(-200).atMost(200)
 	} else {
-		x = f.within(x, 1-greatestExp, greatestExp)
+		x, f.beyond = f.within(x, 1-greatestExp, greatestExp), "farExp"
 	}
 	scale, rest, slope := f.splitExp(x)
 	return slope.timesPlus(rest, number(1)).times(scale)
@@ -108,6 +109,7 @@ func (f *function) expLessOne(x *term) *term {
 }
 
 func (f *function) expm1(x *term) *term {
+	f.beyond = "farExpm1"
 	return f.expLessOne(f.within(x, -math.MaxFloat64, greatestExp).atLeast(negligibleExp)).or(x.sign())
 }
 
