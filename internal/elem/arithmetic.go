@@ -27,12 +27,26 @@ func modInt[T integer](a, b T) T {
 	return r
 }
 
+// remainder is math.Mod, which takes a step for each bit of the quotient, in one step where it can.
+func remainder(a, b float64) float64 {
+	x, y := math.Abs(a), math.Abs(b)
+	whole := math.Floor(x / y)
+	if exact := whole < 1<<53 && y <= math.MaxFloat64; !exact {
+		return math.Mod(a, b)
+	}
+	r := math.FMA(-whole, y, x)
+	if r < 0 { // the quotient was rounded up to a whole number
+		r = math.FMA(1-whole, y, x)
+	}
+	return math.Copysign(r, a)
+}
+
 // floorDivFloat works from the exact remainder, as NumPy does: floor(a/b) can be one too large.
 func floorDivFloat[T float](a, b T) T {
 	if b == 0 {
 		return a / b
 	}
-	r := T(math.Mod(float64(a), float64(b)))
+	r := T(remainder(float64(a), float64(b)))
 	q := (a - r) / b
 	if r != 0 && (r < 0) != (b < 0) {
 		q--
@@ -48,7 +62,7 @@ func floorDivFloat[T float](a, b T) T {
 }
 
 func modFloat[T float](a, b T) T {
-	r := T(math.Mod(float64(a), float64(b)))
+	r := T(remainder(float64(a), float64(b)))
 	switch {
 	case r == 0:
 		return T(math.Copysign(0, float64(b)))

@@ -85,3 +85,23 @@ func TestExponentialsOverflowOnlyWhereTheyMust(t *testing.T) {
 		}
 	}
 }
+
+func TestRemaindersAreThoseOfMath(t *testing.T) {
+	check := func(a, b float64) {
+		if got, want := remainder(a, b), math.Mod(a, b); math.Float64bits(got) != math.Float64bits(want) {
+			require.Failf(t, "wrong remainder", "%v mod %v is %v, not %v", a, b, got, want)
+		}
+	}
+	operands := hardOperands()[:200]
+	for _, b := range operands {
+		for _, a := range operands {
+			check(a, b)
+			check(-a, b)
+			check(a, -b)
+			// Beside a multiple of b, the quotient rounds to a whole number.
+			multiple := math.Floor(a) * b
+			check(math.Nextafter(multiple, 0), b)
+			check(multiple, b)
+		}
+	}
+}
