@@ -29,26 +29,68 @@ func SearchNarrow(dst []int64, keys, sorted unsafe.Pointer, n int, orEqual bool)
 // search halves the ranges of a batch of keys together, so that their reads overlap and nothing branches on them.
 func search[K, T number](dst []int64, keys, sorted unsafe.Pointer, n int, orEqual bool) {
 	const batch = 64
-	among, all := slice[T](sorted, n), slice[K](keys, len(dst))
-	clear(dst)
+	among, all := withoutNaN(slice[T](sorted, n)), slice[K](keys, len(dst))
+	forNaN := int64(len(among))
+	if orEqual {
+		forNaN = int64(n)
+	}
 	for first := 0; first < len(dst); first += batch {
-		counts := dst[first:min(first+batch, len(dst))]
-		for left := int64(n); left > 0; left /= 2 {
-			half := (left + 1) / 2
-			for i, key := range all[first:][:len(counts)] {
-				e := K(among[counts[i]+half-1])
-				if orEqual {
-					counts[i] += half & (below(key, e) - 1)
-				} else {
-					counts[i] += half & -below(e, key)
-				}
+		some := all[first:min(first+batch, len(dst))]
+		counts := dst[first:][:len(some)]
+		start, left := commonRange(some, among)
+		for i := range counts {
+			counts[i] = start
+		}
+		for ; left > 0; left /= 2 {
+			halve(counts, some, among, (left+1)/2, orEqual)
+		}
+		for i, key := range some {
+			if isNaN(key) {
+				counts[i] = forNaN
 			}
 		}
 	}
 }
 
-// below returns 1 if a sorts before b, and otherwise 0.
-func below[T number](a, b T) int64 { return bit(a < b) | bit(isNaN(b))&bit(!isNaN(a)) }
+// withoutNaN cuts the NaNs from the end of sorted.
+func withoutNaN[T number](sorted []T) []T {
+	if len(sorted) == 0 || !isNaN(sorted[len(sorted)-1]) {
+		return sorted
+	}
+	return sorted[:sort.Search(len(sorted), func(i int) bool { return isNaN(sorted[i]) })]
+}
+
+// halve adds half to each count whose key comes after that many more elements.
+func halve[K, T number](counts []int64, keys []K, among []T, half int64, orEqual bool) {
+	middles, keys := among[half-1:], keys[:len(counts)]
+	if orEqual {
+		for i, count := range counts {
+			counts[i] = count + half&-bit(K(middles[count]) <= keys[i])
+		}
+		return
+	}
+	for i, count := range counts {
+		counts[i] = count + half&-bit(K(middles[count]) < keys[i])
+	}
+}
+
+// commonRange takes once the first halvings of a search, for as long as all the keys go the same way.
+// That is most of them if the keys are close together, as when they are sorted.
+func commonRange[K, T number](keys []K, among []T) (start, left int64) {
+	least, greatest := keys[0], keys[0]
+	for _, key := range keys {
+		least, greatest = min(least, key), max(greatest, key) // NaN spreads, and ends the halving at once
+	}
+	for left = int64(len(among)); left > 0; left /= 2 {
+		half := (left + 1) / 2
+		if middle := K(among[start+half-1]); middle < least {
+			start += half
+		} else if allBelow := greatest < middle; !allBelow {
+			break
+		}
+	}
+	return start, left
+}
 
 func isNaN[T number](x T) bool { return x != x } //nolint:gocritic // only NaN differs from itself
 
