@@ -173,7 +173,7 @@ func keyProbes() []probe {
 	})
 }
 
-// axisProbes has operations that reduce and then broadcast back, along each axis of a matrix.
+// axisProbes has statistics along each axis of a matrix, some of which are broadcast back.
 func axisProbes() []probe {
 	return vary(f32, widths, "AXIS", [][2]string{{"rows", "1"}, {"columns", "0"}}, [][2]string{
 		{"softmax", "out: softmax(x, axis=AXIS)"},
