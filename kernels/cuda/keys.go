@@ -32,7 +32,7 @@ func (g *generator) declareBins() {
 			global = fmt.Sprintf("{state.take<u64>(%d), %[1]d}", count)
 		}
 		g.line("__shared__ %v bins%d[%d];", t, in.ID, count)
-		g.line("Bins<%v, %d, %t> %s(bins%d, %s);", t, count, in.Op == elem.Max, stageName(in), in.ID, global)
+		g.line("Bins<%v, %d, %t, %t> %s(bins%d, %s);", t, count, in.Op == elem.Max, in.Index > 0, stageName(in), in.ID, global)
 	}
 }
 

@@ -3,8 +3,10 @@ package cuda
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/internal/elem"
 )
 
 // laneCode writes the program's Lanes, and the parts of its reductions that work on them.
@@ -107,6 +109,9 @@ func (g *generator) require(in *fusion.Instr) {
 	case in.Code == fusion.RowID:
 		g.line("idx %s[LaneCount];", in.Name())
 		g.line("rowIds.read(tile, %s);", in.Name())
+	case in.Code == fusion.Search:
+		g.line("idx %s[LaneCount];", in.Name())
+		g.line("searchEach<%t>(%s, a.%s, %s, %s);", in.Op == elem.Le, in.Name(), g.buffer(in.Buffer), g.byLane(in.Args[0]), g.value(in.Args[1]))
 	case g.neighbour(in) != nil:
 		loaded := g.neighbour(in)
 		g.require(loaded)
@@ -150,12 +155,10 @@ func (g *generator) consume(in *fusion.Instr) {
 	g.requireOperands(in)
 	mask := maskName(in.Mask)
 	switch {
-	case in.Code == fusion.Store && len(in.Args) == 1:
-		g.line("lanes.store(a.%s, %d, %s);", g.buffer(in.Buffer), in.Index, g.byLane(in.Args[0]))
 	case in.Code == fusion.Store:
-		g.storeEach(in, "EACH(j) if (lanes.live.has(j)) ")
+		g.line("lanes.store<%d>(a.%s, %d, [&](int j, int k) { return %s; });", len(in.Args), g.buffer(in.Buffer), in.Index, g.kthValue(in.Args))
 	case in.Code == fusion.Accumulate:
-		g.line("%s.add<%t>(%s, %s, %s);", stageName(in), in.Index > 0, mask, g.byLane(in.Args[0]), g.byLane(in.Args[1]))
+		g.line("%s.add(%s, %s, %s);", stageName(in), mask, g.byLane(in.Args[0]), g.byLane(in.Args[1]))
 	case isSortedStore(in):
 		g.line("%s.store(a.%s, %s);", stageName(in.Args[0]), g.buffer(in.Buffer), g.byLane(in.Args[1]))
 	case in.Code == fusion.StoreAt:
@@ -169,6 +172,15 @@ func (g *generator) consume(in *fusion.Instr) {
 	default:
 		g.addToReduction(in)
 	}
+}
+
+// kthValue returns the expression for that one of list whose number is k.
+func (g *generator) kthValue(list []*fusion.Instr) string {
+	var choices strings.Builder
+	for k, in := range list[:len(list)-1] {
+		fmt.Fprintf(&choices, "k == %d ? %s : ", k, g.value(in))
+	}
+	return choices.String() + g.value(list[len(list)-1])
 }
 
 // byLane returns a function from a lane's number to its value of in.

@@ -34,7 +34,8 @@ func (s *shape) need() need {
 		}
 		switch state := s.paddedStateBytes(in); {
 		case s.scansRows(in):
-			n.sharedBytes += state + (state+s.vector-1)/s.vector
+			n.sharedBytes += state
+			s.addSharedForEachVector(&n, state)
 		case s.interleaves():
 			n.sharedBytes, n.fixedSharedBytes = n.sharedBytes+state, n.fixedSharedBytes+state
 		}
@@ -89,8 +90,14 @@ func (s *shape) addOtherNeed(n *need, in *fusion.Instr) {
 	case in.Code == fusion.Store && in.Scope == fusion.InKept && len(in.Args) > 1:
 		n.fixedSharedBytes += (len(in.Args) | 1) * s.sizeOf(in.Args[0].Type)
 	case in.Code == fusion.Count && in.Scope == fusion.InPerRow:
-		n.sharedBytes += (4 + s.vector - 1) / s.vector
+		s.addSharedForEachVector(n, 4)
 	}
+}
+
+// addSharedForEachVector allows for a thread with fewer lanes than a vector, which still has one.
+func (s *shape) addSharedForEachVector(n *need, bytes int) {
+	n.sharedBytes += (bytes + s.vector - 1) / s.vector
+	n.fixedSharedBytes += bytes
 }
 
 // addOperatorNeed adds a scan or reduction that applies its operator some times to each lane, and may
@@ -106,6 +113,8 @@ func (s *shape) addOperatorNeed(n *need, in *fusion.Instr, times int, shared boo
 	n.fixedRegisterBytes += s.stateRegisterBytes(in)
 	if shared {
 		n.fixedSharedBytes += int(stateSize(in))
+	} else {
+		n.fixedSharedBytes += int(ceilDiv(stateSize(in), 16)) // two for each warp
 	}
 }
 

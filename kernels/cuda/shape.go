@@ -147,7 +147,7 @@ func (s *shape) chooseResidency(n need) int {
 	case s.walk == columns: // each lane has an address of its own
 		registers = max(registers+n.instructions, 128)
 	case s.walk == tiled && p.Rows != nil && !has(p, fusion.Scan): // nothing stays in registers for long
-		registers = min(registers, 48) + n.instructions/16
+		registers = 48 + n.instructions/16
 	case s.reducesPlainly():
 		registers = max(registers+n.instructions/3+4*(len(s.reductions)-1), 64)
 	case s.walk == sweep && s.collects() > 0:
@@ -156,6 +156,9 @@ func (s *shape) chooseResidency(n need) int {
 		registers = max(registers+n.instructions/8, 48)
 	default: // blocks that wait need many neighbours to keep memory busy, which is worth a few spills
 		registers += n.instructions/8 - registers/8
+		if has(p, fusion.Scan) { // the compiler unpacks narrow elements early
+			registers = max(registers, 64)
+		}
 	}
 	return max(min(registerFile/registers, mostThreads)/s.threads, 1)
 }

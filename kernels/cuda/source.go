@@ -74,6 +74,9 @@ func (g *generator) parts() []string {
 	if g.reductionList(fusion.InFinal) != "" {
 		parts = append(parts, "gridreduce")
 	}
+	if slices.ContainsFunc(slices.Collect(g.program.All()), func(in *fusion.Instr) bool { return in.Code == fusion.Search || in.Code == fusion.Order }) {
+		parts = append(parts, "search")
+	}
 	if len(g.bins) > 0 {
 		parts = append(parts, "bins")
 	}

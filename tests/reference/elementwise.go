@@ -60,7 +60,7 @@ var rules = map[string]rule{
 	"ceil":    {narrow, unary((*big.Int).Set, math.Ceil)},
 	"round":   {narrow, unary((*big.Int).Set, math.RoundToEven)},
 	"sqrt":    {floating, unary(nil, math.Sqrt)},
-	"exp":     {floating, rough(math.Exp)},
+	"exp":     {floating, rough(exp)},
 	"expm1":   {floating, rough(math.Expm1)},
 	"log":     {floating, rough(math.Log)},
 	"log1p":   {floating, rough(math.Log1p)},
@@ -166,4 +166,12 @@ func (c *call) where(condition, yes, no *Value) *Value {
 		}
 	}
 	return operands[0].with(t, data)
+}
+
+// exp is math.Exp, but for that one's overflow a little too early on amd64.
+func exp(x float64) float64 {
+	if x > 700 {
+		return math.Exp(x-1) * math.E
+	}
+	return math.Exp(x)
 }

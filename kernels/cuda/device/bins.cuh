@@ -1,36 +1,66 @@
 // Accumulating into bins with integer atomics, whose order cannot change the result.
 
+template <bool Greatest, class T> T merge(T a, T b) { return Greatest ? maximum(a, b) : a + b; }
+
+template <bool Greatest, class T> void update(T* bin, T value) {
+  if constexpr (Greatest) atomicMax(bin, value);
+  else atomicAdd(bin, value);
+}
+
+// Atomics on one address queue up, so the threads of a warp that have the same bin send just one.
+template <bool Greatest> __noinline__ void updateTogether(u64* bins, idx bin, u64 value) {
+#ifdef __CUDA_ARCH__
+  const u32 alike = __match_any_sync(__activemask(), bin);
+  const u64 own = value;
+  for (u32 others = alike & (alike - 1); others != 0; others &= others - 1) {
+    value = merge<Greatest>(value, __shfl_sync(alike, own, __ffs(others) - 1));
+  }
+  if (alike & threadsBefore()) return;
+#endif
+  update<Greatest>(bins + bin, value);
+}
+
 // A block gathers the first Count bins in shared memory, and adds them to global memory once at its
 // end. Local is u32 for a count, which the hardware merges within a warp when the bins are equal.
-template <class Local, int Count, bool Greatest> struct Bins {
+// AllLocal promises that there are only Count bins.
+template <class Local, int Count, bool Greatest, bool AllLocal> struct Bins {
   Local (&local)[Count];
   Span<u64> global;
+  // A thread holds back what it has for one bin until it meets another.
+  idx heldBin = -1;
+  Local held = 0;
 
   Bins(Local (&local)[Count], Span<u64> global) : local(local), global(global) {
     for (int bin = threadIdx.x; bin < Count; bin += Threads) local[bin] = 0;
     __syncthreads();
   }
 
-  template <class T> static void update(T* bin, T value) {
-    if constexpr (Greatest) atomicMax(bin, value);
-    else atomicAdd(bin, value);
-  }
-
-  // AllLocal promises that there are only Count bins.
-  template <bool AllLocal, class M, class At, class Value> void add(M lanes, At at, Value value) {
+  template <class M, class At, class Value> void add(M lanes, At at, Value value) {
     specialise(lanes, [&](auto mask) {
       EACH(j) {
         if (!mask.has(j)) continue;
-        if (Span<Local>{local, Count}.holds(at(j))) update(local + at(j), Local(value(j)));
-        else if (!AllLocal && global.holds(at(j))) update(global.data + at(j), u64(value(j)));
+        if constexpr (AllLocal && same<Local, u32>) {
+          if (Span<Local>{local, Count}.holds(at(j))) update<Greatest>(local + at(j), Local(value(j)));
+        } else if (global.holds(at(j))) {
+          if (idx(at(j)) != heldBin) release(), heldBin = at(j);
+          held = merge<Greatest>(held, Local(value(j)));
+        }
       }
     });
   }
 
+  void release() {
+    if (held == 0) return;
+    if (AllLocal || heldBin < Count) update<Greatest>(local + heldBin, held);
+    else updateTogether<Greatest>(global.data, heldBin, held);
+    held = 0;
+  }
+
   void flush() {
+    release();
     __syncthreads();
     for (int bin = threadIdx.x; bin < Count; bin += Threads) {
-      if (local[bin] != 0 && global.holds(bin)) update(global.data + bin, u64(local[bin]));
+      if (local[bin] != 0 && global.holds(bin)) update<Greatest>(global.data + bin, u64(local[bin]));
     }
     __syncthreads();  // or the warp could stay divided, and each later shuffle would be ten times as slow
   }

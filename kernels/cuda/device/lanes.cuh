@@ -108,18 +108,24 @@ struct Lanes {
     }
   }
 
-  template <class T, class Stored, class Value> void store(Span<T, Stored> to, idx offset, Value value) const {
-    const Mask together{suit(to, offset) ? live.bits : 0};
-    Stored* first = to.data + offset + start(0);
+  // Stores Count values side by side for each lane. Value gives the k-th of lane j.
+  template <int Count, class T, class Stored, class Value> void store(Span<T, Stored> to, idx offset, Value value) const {
+    const Mask together{suit(Span<T, Stored>{to.data, i64(u64(to.size) / Count)}, offset) ? live.bits : 0};
+    Stored* first = to.data + (i64(offset) + start(0)) * Count;
     UNROLL(r, Rounds) {
       if (together.inRound(r) == VectorLanes) {
-        Packet<Stored, Vector> packet;
-        UNROLL(i, Vector) packet.set(Loaded<T, Stored>::place(i), Stored(value(r * Vector + i)));
-        packet.store(first + Direction * r * i64(step));
+        UNROLL(p, Count) {
+          Packet<Stored, Vector> packet;
+          UNROLL(i, Vector) {
+            const int flat = p * Vector + i;
+            packet.set(i, Stored(value(r * Vector + Loaded<T, Stored>::place(flat / Count), flat % Count)));
+          }
+          packet.store(first + Direction * r * i64(step) * Count + p * Vector);
+        }
       } else {
         UNROLL(i, Vector) {
           const int j = r * Vector + i;
-          if (live.has(j)) to.write(position(j) + offset, value(j));
+          UNROLL(k, Count) if (live.has(j)) to.write((position(j) + offset) * Count + k, value(j, k));
         }
       }
     }

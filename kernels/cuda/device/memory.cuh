@@ -73,38 +73,6 @@ struct GivenOffsets {
   void prefetch(i64 begin, i64 end) const { Span<i32>{words, size << shift}.prefetch(begin * (1 << shift), end * (1 << shift)); }
 };
 
-// The number of leading elements of sorted that are below x, or with OrEqual not above it.
-// NaN is above all else.
-template <bool OrEqual, class Buffer, class T> idx search(const Buffer& sorted, T x, idx length) {
-  const auto below = [](T a, T b) { return a < b || (b != b && a == a); };
-  idx low = 0, high = minimum(length, sorted.length());
-  while (low < high) {
-    const idx middle = low + (high - low) / 2;
-    const T element = sorted.read(middle);
-    if (OrEqual ? !below(x, element) : below(element, x)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-// How many of keys[begin, end) come before keys[at] in a stable sort.
-template <class Buffer> idx order(const Buffer& keys, idx at, idx begin, idx end) {
-  begin = clamp<idx>(begin, 0, keys.length());
-  end = clamp<idx>(end, begin, minimum<idx>(begin + MostOrderSpan, keys.length()));
-  // Neighbouring threads mostly share a span. They fetch it together, or each would miss the cache at every step.
-  constexpr int Sector = 32 / sizeof(*keys.data);
-  int before = 0;
-#pragma unroll 4
-  for (idx other = begin + threadIdx.x % 32 * Sector; other < end; other += 32 * Sector) before |= opaqueZero() & u32(keys.readWithin(other));
-  const auto key = keys.read(at);
-  const idx own = clamp(at, begin, end);
-#pragma unroll 16
-  for (idx other = begin; other < own; other++) before += keys.readWithin(other) <= key;
-#pragma unroll 16
-  for (idx other = own; other < end; other++) before += keys.readWithin(other) < key;
-  return before;
-}
-
 // Count neighbouring elements, moved in as few instructions as their size allows.
 template <class T, int Count> struct Packet {
   static constexpr int bytes = Count * sizeof(T);
