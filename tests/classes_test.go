@@ -18,6 +18,7 @@ func TestKernelsForLargeInputsOnTheEmulator(t *testing.T) {
 	}{
 		"long runs of empty rows": {lists.compute("sum(x, axis=-1)"), layout{r: 1 << 20, n: 1<<20 + 5, rows: "deserts"}},
 		"unread empty rows":       {lists.compute("x - max(x, axis=-1)"), layout{r: 1 << 20, n: 1<<20 + 5, rows: "deserts"}},
+		"groups of tiles":         {flat.compute("cumsum(x)"), layout{n: 1<<19 + 3}},
 		"guarded loads":           {flat.compute("max(y[x > 2 and y < 3], initial=0)"), layout{n: 1<<18 + 3}},
 	} {
 		t.Run(name, func(t *testing.T) {

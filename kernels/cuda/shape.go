@@ -78,6 +78,8 @@ func (s *shape) mostThreads() int {
 		return leastThreads
 	case s.class > tiny && isRagged(p) && len(s.scans) == 1 && s.scans[0].ByRow: // few of its tiles look back far
 		return blockThreads / 2
+	case s.class == medium && s.walk == tiled && isLight(p):
+		return 2 * blockThreads
 	}
 	return blockThreads
 }
@@ -90,7 +92,7 @@ func (s *shape) mostLanes() int {
 		return max(tinyLanes, min(s.vector, smallLanes))
 	case s.class == small && (!isRagged(s.program) || len(s.scans) == 0):
 		return max(smallLanes, s.vector)
-	case s.class == small, s.bucket != nil, s.walk == sweep && (s.program.Rows != nil || s.collects() != 1 && !s.reducesPlainly()):
+	case s.class == small, s.threads > blockThreads, s.walk == sweep && (s.program.Rows != nil || s.collects() != 1 && !s.reducesPlainly()):
 		return max(mediumLanes, s.vector)
 	}
 	return largeLanes

@@ -56,7 +56,7 @@ func (g *generator) declareShape() {
 	g.line("constexpr int Threads = %d, Vector = %d, Rounds = %d, Direction = %d, ElementWeight = %d, Slack = %d;",
 		g.threads, g.vector, g.rounds, direction, g.elementWeight, g.slack)
 	g.line("constexpr bool WidePositions = %t, Strided = %t, Interleaved = %t, Scouting = %t, Streaming = %t, Patient = %t;",
-		g.class == huge, isStrided(g.program), g.interleaves(), g.scouting, g.streaming, g.class > small)
+		g.class == huge, isStrided(g.program), g.interleaves(), g.scouting, g.streaming, g.class >= large)
 	all := slices.Collect(g.program.All())
 	g.line("constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
 		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())

@@ -3,10 +3,14 @@ package cuda
 // The tunings, measured on an H100. They change speed and the grouping of floats, nothing else.
 const (
 	// The most elements for the classes tiny and small.
-	tinyInput  = 1 << 13
+	tinyInput  = 1 << 17
 	smallInput = 1 << 21
-	// tinyIndirectInput is tinyInput for a kernel that follows offsets or gathers, whose lanes each take far longer.
-	tinyIndirectInput = 1 << 17
+	// The same for a kernel of at most lightInstructions for each position, which does best with few tiles.
+	tinyLightInput    = 1 << 15
+	smallLightInput   = 1 << 19
+	lightInstructions = 15
+	// tinySort is tinyInput for a pass of a sort, whose tiles look back one at a time.
+	tinySort = 1 << 13
 	// smallReduction is smallInput for a kernel in which each block has partial results to hand on.
 	smallReduction = 1 << 18
 	// cachedBytes is the most that a kernel of the class medium reads.

@@ -14,17 +14,22 @@ import (
 // median returns the median of warm calls, in microseconds. Each call is told which copy of the
 // inputs to use, and returns its own time. The last call uses copy 0.
 func median(enough time.Duration, call func(side int) (time.Duration, error)) (float64, error) {
-	const warmUps, fewest, most = 2, 5, 401
+	const warmUp, fewest, most = 5 * time.Millisecond, 5, 401
+	for start := time.Now(); time.Since(start) < warmUp; {
+		for side := range 2 {
+			if _, err := call(side); err != nil {
+				return 0, err
+			}
+		}
+	}
 	var times []time.Duration
 	var total time.Duration
-	for n := -warmUps; n < fewest || n%2 == 0 || n < most && total < enough; n++ {
+	for n := 0; n < fewest || n%2 == 0 || n < most && total < enough; n++ {
 		elapsed, err := call(n & 1)
 		if err != nil {
 			return 0, err
 		}
-		if n >= 0 {
-			times, total = append(times, elapsed), total+elapsed
-		}
+		times, total = append(times, elapsed), total+elapsed
 	}
 	slices.Sort(times)
 	return float64(times[len(times)/2]) / float64(time.Microsecond), nil

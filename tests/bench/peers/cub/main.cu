@@ -48,6 +48,7 @@ double median(const Calls& calls, double to_beat) {
   microseconds(calls[0]);
   double warm = microseconds(calls[1]);
   if (warm > 3 * to_beat + 100) return warm;
+  for (double total = 2 * warm; total < 5e3;) total += microseconds(calls[0]) + microseconds(calls[1]);
   std::vector<double> times;
   for (double total = 0; times.size() < 5 || (times.size() < 200 && total < 10e3); total += times.back()) {
     times.push_back(microseconds(calls[times.size() % 2]));
