@@ -88,7 +88,11 @@ func (p *Program) String() string {
 	for _, k := range p.Kept {
 		list("kept by "+k.Rank.Name(), k.Body)
 	}
-	list("per row", p.PerRow)
+	if p.Rows != nil && p.Rows.SkipEmpty {
+		list("per row that has elements", p.PerRow)
+	} else {
+		list("per row", p.PerRow)
+	}
 	list("final", p.Final)
 	return out.String()
 }

@@ -177,3 +177,15 @@ func BenchmarkPlan(b *testing.B) {
 		}
 	}
 }
+
+func TestEmptyRowsAreSkippedOnlyIfNothingReadsTheirResults(t *testing.T) {
+	skips := func(steps ...string) bool {
+		steps = append([]string{"_top: max(rows, axis=-1, initial=0)", "gaps: rows - _top"}, steps...)
+		return slices.ContainsFunc(plan(t, planner.Options{}, steps...).Kernels, func(k *planner.Kernel) bool {
+			return k.Rows != nil && k.Rows.SkipEmpty
+		})
+	}
+	assert.True(t, skips())
+	assert.False(t, skips("tops: _top"))
+	assert.False(t, skips("running: cumsum(_top)"))
+}

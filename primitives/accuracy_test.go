@@ -42,6 +42,20 @@ func TestSoftmaxStaysAccurateWhenEveryElementIsANewMaximum(t *testing.T) {
 	assert.Less(t, worst, 1e-6)
 }
 
+func TestSoftmaxKeepsTinySharesWhereverTheElementsLie(t *testing.T) {
+	for _, top := range []float32{-1e6, -95, -33, -31, 0, 31, 33, 97, 5000} {
+		data, sum := make([]float32, 80), 0.0
+		for i := range data {
+			data[i] = top - float32(i*37%80)
+			sum += math.Exp(float64(data[i] - top))
+		}
+		x := graph.Input[float32](graph.New(), "x", "n")
+		for i, got := range evaluate(t, primitives.Softmax(x), exec.Bind(x, data)) {
+			require.InEpsilon(t, math.Exp(float64(data[i]-top))/sum, got, 1e-6, "%v beside %v", data[i], top)
+		}
+	}
+}
+
 func TestRandomNumbersAreUniformAndFollowTheSeed(t *testing.T) {
 	const n, bins = 100_000, 10
 	values := evaluate(t, primitives.Random(graph.New(), n, 1))

@@ -23,7 +23,7 @@ var tileSizes = around(1, 4, 8, 16, 32, 256, 512, 1024, 2048, 4096, 8192)
 // groupSizes lie on both sides of a group of 32 tiles, of 32 such groups, and of the GPU's change of tile shape.
 func groupSizes() []int {
 	if *large {
-		return append(around(1<<14, 1<<15, 1<<16, 1<<17, 1<<18, 1<<21), 1<<23+1<<18+1)
+		return append(around(1<<14, 1<<15, 1<<16, 1<<17, 1<<18, 1<<19, 1<<21), 1<<23+1<<18+1)
 	}
 	return append(around(1<<16), 1<<18+1)
 }
@@ -47,7 +47,7 @@ func matrices() []layout {
 		{33, 255}, {9, 257}, {9, 1000}, {3, 2048}, {3, 4097}, {2, 8193}, {5, 0},
 	}
 	if *large {
-		shapes = append(shapes, [2]int{300_001, 8}, [2]int{64_000, 33}, [2]int{2100, 1000}, [2]int{3, 700_001})
+		shapes = append(shapes, [2]int{300_001, 8}, [2]int{64_000, 33}, [2]int{2100, 1000}, [2]int{3, 700_001}, [2]int{700_001, 3})
 	}
 	var layouts []layout
 	for i, shape := range shapes {
@@ -62,7 +62,8 @@ func raggeds() []layout {
 	sizes := [][2]int{{7, 33}, {300, 4097}, {9000, 2047}}
 	if *large {
 		sizes = append(sizes, [2]int{70_000, 1<<16 + 1})
-		layouts = append(layouts, layout{r: 300_000, n: 1<<21 + 4099, k: 9, rows: "skewed"}, layout{r: 1<<21 + 5, n: 1<<18 + 9, k: 9, rows: "deserts"})
+		layouts = append(layouts, layout{r: 300_000, n: 1<<21 + 4099, k: 9, rows: "skewed"},
+			layout{r: 30_000, n: 1<<21 + 9, k: 9, rows: "even"}, layout{r: 1<<21 + 5, n: 1<<18 + 9, k: 9, rows: "deserts"})
 	}
 	for _, rows := range slices.Sorted(maps.Keys(rowShapes)) {
 		for i, size := range sizes {

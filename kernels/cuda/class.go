@@ -16,10 +16,11 @@ const narrowLimit = 1 << 30
 // Class is a range of sizes that one compiled kernel serves. Classes are comparable.
 type Class uint8
 
+// What suits each class depends on the walk; see Classify and chooseShape.
 const (
 	tiny   Class = iota // the time is that of one thread's instructions, so each takes one vector
 	small               // more blocks beat fuller ones; or if threads take rows, those are narrow
-	medium              // it fills the device, but its data can stay in the cache; or if it scans columns, those are few
+	medium              // its data can stay in the cache; or if it scans columns, those are few
 	large
 	huge // positions take 64 bits
 )
@@ -33,42 +34,41 @@ func Wide(scalars []*ir.Node, value func(*ir.Node) int64) bool {
 
 // Classify returns the class of a run of p, which may be [Wide].
 func Classify(p *fusion.Program, e fusion.Extent, wide bool) Class {
-	size, w := e.Len+e.Rows, walkOf(p)
-	switch {
+	switch w := walkOf(p); {
 	case wide:
 		return huge
-	case w != tiled && p.Rows != nil && e.Width <= narrowRow:
+	case w == tiled:
+		return classifyTiled(p, e.Len+e.Rows)
+	case p.Rows != nil && e.Width <= narrowRow, p.Rows == nil && e.Len <= mostInSmallSweep(p):
 		return small
-	case w == columns && e.Stride < fewColumns:
-		return medium
-	case w == columns:
-		return large
-	case w == tiled && size <= mostTiny(p):
-		return tiny
-	case (w == tiled || p.Rows == nil) && size <= mostSmall(p, w):
-		return small
-	case e.Len*loadedBytes(p) <= cachedBytes:
+	case w == columns && e.Stride < fewColumns, w == sweep && e.Len*loadedBytes(p) <= cachedBytes:
 		return medium
 	}
 	return large
 }
 
-func mostTiny(p *fusion.Program) int64 {
+func classifyTiled(p *fusion.Program, size int64) Class {
+	mostTiny, mostSmall := int64(tinyInput), int64(smallInput)
 	switch {
 	case has(p, fusion.Bucket):
-		return tinySort
+		mostTiny = tinySort
 	case isLight(p):
-		return tinyLightInput
+		mostTiny, mostSmall = tinyLightInput, smallLightInput
 	}
-	return tinyInput
+	switch {
+	case size <= mostTiny:
+		return tiny
+	case size <= mostSmall:
+		return small
+	case size <= smallInput:
+		return medium
+	}
+	return large
 }
 
-func mostSmall(p *fusion.Program, w walk) int64 {
-	switch {
-	case w == sweep && len(p.Final) > 0, has(p, fusion.Accumulate):
+func mostInSmallSweep(p *fusion.Program) int64 {
+	if len(p.Final) > 0 || has(p, fusion.Accumulate) {
 		return smallReduction
-	case w == tiled && isLight(p):
-		return smallLightInput
 	}
 	return smallInput
 }
@@ -91,8 +91,11 @@ func loadedBytes(p *fusion.Program) int64 {
 
 // Classes returns every class that Classify can give for p.
 func Classes(p *fusion.Program) []Class {
-	if walkOf(p) != tiled {
+	switch {
+	case walkOf(p) != tiled:
 		return []Class{small, medium, large, huge}
+	case isLight(p):
+		return []Class{tiny, small, medium, large, huge}
 	}
-	return []Class{tiny, small, medium, large, huge}
+	return []Class{tiny, small, large, huge}
 }

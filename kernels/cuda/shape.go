@@ -28,14 +28,6 @@ func (s *shape) lanes() int { return s.vector * s.rounds }
 
 func (s *shape) tileSize() int { return s.threads * s.lanes() }
 
-// chooseSlack returns how far a cut may move to leave a row whole. That matters only if rows are scanned or reduced.
-func (s *shape) chooseSlack() int {
-	if !isRagged(s.program) || !slices.ContainsFunc(s.scans, func(in *fusion.Instr) bool { return in.ByRow || s.reducesRows(in) }) {
-		return 0
-	}
-	return s.tileSize() / slackShare
-}
-
 // chooseShape gives each thread as many lanes as its registers and its block's shared memory allow.
 func chooseShape(p *fusion.Program, c Class) *shape {
 	s := &shape{analysis: analyse(p, c)}
@@ -44,6 +36,9 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 	n := s.need()
 
 	lanes := s.mostLanes()
+	if s.walk == tiled && s.bucket == nil {
+		lanes = min(lanes, mostRounds*s.vector)
+	}
 	shared := func() int { return (lanes*n.sharedBytes + n.fixedSharedBytes) * s.threads }
 	overflows := func() bool { return shared() > sharedBytes-smallSharedBytes }
 	for lanes > 1 && (overflows() || lanes*n.registerBytes > laneBytes || lanes*n.instructions > laneInstructions) {
@@ -55,19 +50,36 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 	s.vector = min(s.vector, lanes)
 	s.rounds, s.sharedBytes = lanes/s.vector, shared()
 	s.blocksPerMultiprocessor, s.slack = s.chooseResidency(n), s.chooseSlack()
+	s.planCache(n)
+	return s
+}
 
-	manyTiles, uncached := s.walk == tiled && c > small, c >= large
-	s.streaming = uncached && (manyTiles && s.bucket == nil || s.reducesPlainly()) || s.walk == sweep && p.Rows != nil && c != medium
+// planCache decides what the kernel streams, scouts and fetches ahead.
+func (s *shape) planCache(n need) {
+	p, manyTiles := s.program, s.walk == tiled && s.class >= large
+	switch {
+	case s.walk == sweep && p.Rows != nil:
+		s.streaming = s.class != medium
+	case s.class >= large:
+		s.streaming = s.reducesPlainly() || manyTiles && s.bucket == nil
+	}
 	if s.scouting, s.elementWeight = manyTiles && isRagged(p), 1; s.scouting {
 		s.elementWeight, s.rowsAhead = largeElementWeight, prefetchRows
 		if len(p.PerRow) == 0 || p.Rows.SkipEmpty {
 			s.elementWeight *= 2 // empty rows cost next to nothing
 		}
 	}
-	if manyTiles && uncached && n.loadedBytes > 0 && !gathersAtRandom(p) { // what is gathered needs the cache more
+	if manyTiles && n.loadedBytes > 0 && !gathersAtRandom(p) { // what is gathered needs the cache more
 		s.ahead = prefetchBytes / n.loadedBytes &^ (cacheLine - 1)
 	}
-	return s
+}
+
+// chooseSlack returns how far a cut may move to leave a row whole. That matters only if rows are scanned or reduced.
+func (s *shape) chooseSlack() int {
+	if !isRagged(s.program) || !slices.ContainsFunc(s.scans, func(in *fusion.Instr) bool { return in.ByRow || s.reducesRows(in) }) {
+		return 0
+	}
+	return s.tileSize() / slackShare
 }
 
 func (s *shape) mostThreads() int {
@@ -78,7 +90,7 @@ func (s *shape) mostThreads() int {
 		return leastThreads
 	case s.class > tiny && isRagged(p) && len(s.scans) == 1 && s.scans[0].ByRow: // few of its tiles look back far
 		return blockThreads / 2
-	case s.class == medium && s.walk == tiled && isLight(p):
+	case s.class == medium && s.walk == tiled:
 		return 2 * blockThreads
 	}
 	return blockThreads
@@ -92,7 +104,8 @@ func (s *shape) mostLanes() int {
 		return max(tinyLanes, min(s.vector, smallLanes))
 	case s.class == small && (!isRagged(s.program) || len(s.scans) == 0):
 		return max(smallLanes, s.vector)
-	case s.class == small, s.threads > blockThreads, s.walk == sweep && (s.program.Rows != nil || s.collects() != 1 && !s.reducesPlainly()):
+	case s.class == small, s.threads > blockThreads,
+		s.walk == sweep && (s.program.Rows != nil || s.collects() != 1 && !s.reducesPlainly()):
 		return max(mediumLanes, s.vector)
 	}
 	return largeLanes
@@ -125,7 +138,8 @@ func (s *shape) chooseVector() int {
 			}
 		}
 	}
-	if dearScan || s.class == small && slices.ContainsFunc(s.scans, s.scansRows) { // a warp's scan costs the same however long the vectors, so they are worth some gaps
+	// A warp's scan costs the same however long the vectors, so they are worth some gaps.
+	if dearScan || s.class == small && slices.ContainsFunc(s.scans, s.scansRows) {
 		wanted, gapless = max(wanted, 8), 2*gapless
 	}
 	return min(cmp.Or(wanted, 4), gapless, most)

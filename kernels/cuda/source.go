@@ -74,7 +74,8 @@ func (g *generator) parts() []string {
 	if g.reductionList(fusion.InFinal) != "" {
 		parts = append(parts, "gridreduce")
 	}
-	if slices.ContainsFunc(slices.Collect(g.program.All()), func(in *fusion.Instr) bool { return in.Code == fusion.Search || in.Code == fusion.Order }) {
+	searches := func(in *fusion.Instr) bool { return in.Code == fusion.Search || in.Code == fusion.Order }
+	if slices.ContainsFunc(slices.Collect(g.program.All()), searches) {
 		parts = append(parts, "search")
 	}
 	if len(g.bins) > 0 {

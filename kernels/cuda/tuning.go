@@ -13,7 +13,7 @@ const (
 	tinySort = 1 << 13
 	// smallReduction is smallInput for a kernel in which each block has partial results to hand on.
 	smallReduction = 1 << 18
-	// cachedBytes is the most that a kernel of the class medium reads.
+	// cachedBytes is the most that a sweep of the class medium reads.
 	cachedBytes = 20 << 20
 	// narrowRow is the widest row that a sweep reads with as few lanes as a small input.
 	narrowRow = 8
@@ -26,6 +26,8 @@ const (
 	smallLanes   = 8
 	mediumLanes  = 16
 	largeLanes   = 32
+	// mostRounds limits a tile's lanes if its vectors are short, since each round needs registers of its own.
+	mostRounds = 8
 
 	// laneBytes is what a thread may hold in its lanes, and baseRegisters what it needs besides,
 	// with rowRegisters more to follow rows.
@@ -45,9 +47,11 @@ const (
 	// prefetchBytes is how far ahead of itself a tile has the cache fetch. Tiles then load at the same
 	// short latency, so none waits long for a slow one before it, and memory is busy while they do wait.
 	prefetchBytes = 4 << 20
-	prefetchRows  = 1 << 17
+	// prefetchRows is the same for what a tile reads for each row.
+	prefetchRows = 1 << 17
 
-	// Twice largeElementWeight times the largest tile must fit in the 16 bits that number a tile's rows.
+	// largeElementWeight is the elementWeight of a large input. Twice that times the largest tile must fit in
+	// the 16 bits that number a tile's rows.
 	largeElementWeight = 4
 
 	// slackShare is the part of a ragged tile that is kept for the start of a row: one in this many lanes.
@@ -68,4 +72,4 @@ const (
 )
 
 // sortThreads is the block of a pass of a sort. A larger tile leaves in longer runs.
-var sortThreads = [...]int{tiny: 256, small: 512, medium: 384, large: 384, huge: 384}
+var sortThreads = [...]int{tiny: 256, small: 512, large: 384, huge: 384}

@@ -125,7 +125,8 @@ func (g *generator) prefetch() {
 	g.close("}")
 }
 
-// ending does what is done once: it finishes the whole-array reductions and the bins, runs Final and signals the host.
+// ending does what is done once: the uniform stores and checks, the last of the whole-array reductions and
+// of the bins, Final, and the signal to the host.
 func (g *generator) ending(place string) {
 	g.steps(slices.DeleteFunc(slices.Clone(g.program.Uniform), hasNoEffect))
 	for _, in := range g.bins {

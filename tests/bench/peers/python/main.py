@@ -100,13 +100,20 @@ def check(peer: Peer, case: Case) -> None:
 
 def measure(peer: Peer, case: Case) -> None:
     workload, copies = compiled(case), arguments(peer, case, 2)
-    times: list[float] = []
-    # The first call fills the library's pools and is not counted. A slow call is not repeated much.
-    while len(times) < 2 or (len(times) < 6 and sum(times) < 0.1) or (len(times) < 100 and sum(times) < 0.01):
+
+    def call(side: int) -> float:
         start = time.perf_counter()
-        peer.finish(workload(*copies[len(times) % 2]))
-        times.append(time.perf_counter() - start)
-    print(f"{case.label}\t{statistics.median(times[1:]) * 1e6:.1f}", flush=True)
+        peer.finish(workload(*copies[side]))
+        return time.perf_counter() - start
+
+    # The warm-up also fills the library's pools. A slow call is not repeated much.
+    warm = 0.0
+    while warm < 0.005:
+        warm += call(1)
+    times: list[float] = []
+    while not times or (len(times) < 5 and sum(times) < 0.1) or (len(times) < 100 and sum(times) < 0.01):
+        times.append(call(len(times) % 2))
+    print(f"{case.label}\t{statistics.median(times) * 1e6:.1f}", flush=True)
 
 
 def attempt(step: Callable[[Peer, Case], None], case: Case) -> bool | None:
