@@ -8,16 +8,16 @@ template <bool Greatest, class T> void update(T* bin, T value) {
 }
 
 // Atomics on one address queue up, so the threads of a warp that have the same bin send just one.
-template <bool Greatest> __noinline__ void updateTogether(u64* bins, idx bin, u64 value) {
+template <bool Greatest> __noinline__ void updateTogether(u64* bin, u64 value) {
 #ifdef __CUDA_ARCH__
-  const u32 alike = __match_any_sync(__activemask(), bin);
+  const u32 alike = __match_any_sync(__activemask(), reinterpret_cast<u64>(bin));
   const u64 own = value;
   for (u32 others = alike & (alike - 1); others != 0; others &= others - 1) {
     value = merge<Greatest>(value, __shfl_sync(alike, own, __ffs(others) - 1));
   }
   if (alike & threadsBefore()) return;
 #endif
-  update<Greatest>(bins + bin, value);
+  update<Greatest>(bin, value);
 }
 
 // A block gathers the first Count bins in shared memory, and adds them to global memory once at its
@@ -52,7 +52,7 @@ template <class Local, int Count, bool Greatest, bool AllLocal> struct Bins {
   void release() {
     if (held == 0) return;
     if (AllLocal || heldBin < Count) update<Greatest>(local + heldBin, held);
-    else updateTogether<Greatest>(global.data, heldBin, held);
+    else updateTogether<Greatest>(global.data + heldBin, held);
     held = 0;
   }
 
