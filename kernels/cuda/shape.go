@@ -50,8 +50,19 @@ func chooseShape(p *fusion.Program, c Class) *shape {
 	s.vector = min(s.vector, lanes)
 	s.rounds, s.sharedBytes = lanes/s.vector, shared()
 	s.blocksPerMultiprocessor, s.slack = s.chooseResidency(n), s.chooseSlack()
+	s.widen()
 	s.planCache(n)
 	return s
+}
+
+// widen turns three blocks of a long scan into two, since fewer tiles in flight wait less for each other.
+// A scan that is then reduced spills with four, so it gets the same.
+func (s *shape) widen() {
+	blocks, wider := s.blocksPerMultiprocessor, s.sharedBytes*3/2
+	if s.walk == tiled && s.class >= large && s.program.Rows == nil && s.threads == blockThreads && has(s.program, fusion.Scan) &&
+		(blocks == 3 || blocks == 4 && len(s.reductions) > 0) && wider <= sharedBytes-smallSharedBytes {
+		s.threads, s.blocksPerMultiprocessor, s.sharedBytes = blockThreads*3/2, 2, wider
+	}
 }
 
 // planCache decides what the kernel streams, scouts and fetches ahead.
@@ -65,8 +76,8 @@ func (s *shape) planCache(n need) {
 	}
 	if s.scouting, s.elementWeight = manyTiles && isRagged(p), 1; s.scouting {
 		s.elementWeight, s.rowsAhead = largeElementWeight, prefetchRows
-		if len(p.PerRow) == 0 || p.Rows.SkipEmpty {
-			s.elementWeight *= 2 // empty rows cost next to nothing
+		if (len(p.PerRow) == 0 || p.Rows.SkipEmpty) && !has(p, fusion.RowID) { // empty rows cost next to nothing
+			s.elementWeight = mostTileRows / s.tileSize()
 		}
 	}
 	if manyTiles && n.loadedBytes > 0 && !gathersAtRandom(p) { // what is gathered needs the cache more

@@ -50,9 +50,10 @@ const (
 	// prefetchRows is the same for what a tile reads for each row.
 	prefetchRows = 1 << 17
 
-	// largeElementWeight is the elementWeight of a large input. Twice that times the largest tile must fit in
-	// the 16 bits that number a tile's rows.
+	// largeElementWeight is the elementWeight of a large input. Times the largest tile, it must not pass
+	// mostTileRows, since 16 bits number a tile's rows.
 	largeElementWeight = 4
+	mostTileRows       = 1 << 16
 
 	// slackShare is the part of a ragged tile that is kept for the start of a row: one in this many lanes.
 	slackShare = 32

@@ -5,7 +5,7 @@ struct Args {
   alignas(8) idx arg0;
 };
 
-extern "C" __global__ void __launch_bounds__(Threads, 4) weft_scan_max_argmax(const Args a) {
+extern "C" __global__ void __launch_bounds__(Threads, 2) weft_scan_max_argmax(const Args a) {
   Ticket ticket(a.run, true);
   Arena state{a.run.state->rest};
   admitLaterKernels();
