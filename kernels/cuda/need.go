@@ -103,19 +103,24 @@ func (s *shape) addSharedForEachVector(n *need, bytes int) {
 // addOperatorNeed adds a scan or reduction that applies its operator some times to each lane, and may
 // put each thread's state in shared memory.
 func (s *shape) addOperatorNeed(n *need, in *fusion.Instr, times int, shared bool) {
-	cost := 1
-	if in.Operator != nil {
-		for _, inner := range in.Operator.Body {
-			cost += max(inner.Op.Info().Cost, 1)
-		}
-	}
-	n.instructions += times * cost
+	n.instructions += times * operatorCost(in)
 	n.fixedRegisterBytes += s.stateRegisterBytes(in)
 	if shared {
 		n.fixedSharedBytes += int(stateSize(in))
 	} else {
 		n.fixedSharedBytes += int(ceilDiv(stateSize(in), 16)) // two for each warp
 	}
+}
+
+// operatorCost returns about how many instructions the scan or reduction in takes to combine two states.
+func operatorCost(in *fusion.Instr) int {
+	cost := 1
+	if in.Operator != nil {
+		for _, inner := range in.Operator.Body {
+			cost += max(inner.Op.Info().Cost, 1)
+		}
+	}
+	return cost
 }
 
 // heldBytes returns what each lane keeps in registers while its tile looks back: the operands of the

@@ -113,7 +113,8 @@ func (s *shape) mostLanes() int {
 		return 1
 	case s.class == tiny:
 		return max(tinyLanes, min(s.vector, smallLanes))
-	case s.class == small && (!isRagged(s.program) || len(s.scans) == 0):
+	case s.class == small && (!isRagged(s.program) || len(s.scans) == 0),
+		s.walk == sweep && s.program.Rows == nil && slices.ContainsFunc(s.reductions, spillsWhenUnrolled):
 		return max(smallLanes, s.vector)
 	case s.class == small, s.threads > blockThreads,
 		s.walk == sweep && (s.program.Rows != nil || s.collects() != 1 && !s.reducesPlainly()):
@@ -121,6 +122,9 @@ func (s *shape) mostLanes() int {
 	}
 	return largeLanes
 }
+
+// spillsWhenUnrolled reports whether the reduction in has so dear an operator that many at once would not fit in registers.
+func spillsWhenUnrolled(in *fusion.Instr) bool { return operatorCost(in) > dearOperator }
 
 // chooseVector makes the narrowest array's accesses 16 bytes, unless a wider one's would then leave
 // gaps between neighbouring threads.

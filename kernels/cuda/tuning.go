@@ -36,6 +36,8 @@ const (
 	rowRegisters  = 10
 	// laneInstructions limits a kernel's unrolled code, for the instruction cache and the compiler.
 	laneInstructions = 2400
+	// dearOperator is the most instructions of an operator that a sweep unrolls over many lanes.
+	dearOperator = 8
 	// sharedBytes is what a block may declare, and smallSharedBytes what a kernel's arrays of one element
 	// for each warp can come to.
 	sharedBytes      = 48 << 10

@@ -10,7 +10,9 @@ template <bool Greatest, class T> void update(T* bin, T value) {
 // Atomics on one address queue up, so the threads of a warp that have the same bin send just one.
 template <bool Greatest> __noinline__ void updateTogether(u64* bin, u64 value) {
 #ifdef __CUDA_ARCH__
-  const u32 alike = __match_any_sync(__activemask(), reinterpret_cast<u64>(bin));
+  // Callers with different arrays can meet here. A match of half the address is quicker, and mostly finds none.
+  u32 alike = __match_any_sync(__activemask(), u32(reinterpret_cast<u64>(bin)));
+  if (alike & (alike - 1)) alike = __match_any_sync(alike, u32(reinterpret_cast<u64>(bin) >> 32));
   const u64 own = value;
   for (u32 others = alike & (alike - 1); others != 0; others &= others - 1) {
     value = merge<Greatest>(value, __shfl_sync(alike, own, __ffs(others) - 1));
