@@ -19,6 +19,7 @@ type kernels struct {
 	runsFor     map[key]runsKernel
 	reverseFor  map[key]reverseKernel
 	unzipFor    map[key]unzipKernel
+	zipFor      map[key]zipKernel
 	gatherFor   map[key]gatherKernel // by the elements' type and the indices'
 	positions   compressKernel
 	iota, ranks func(dst, mask *byte, rounds int, start int64) (next int64)
@@ -72,11 +73,12 @@ type (
 		run   func(dst, last *byte, rounds int)
 		lanes int
 	}
-	// unzipKernel needs at least one round of lines of eight. The columns in dst have the given height.
-	unzipKernel struct {
-		run   func(dst, src *byte, height, rounds int)
+	// zipKernel needs at least one round of lines of eight. The columns have the given height.
+	zipKernel struct {
+		run   func(lines, columns *byte, height, rounds int)
 		lanes int
 	}
+	unzipKernel = zipKernel
 	// gatherKernel needs at least one round, and an n that fits the type of the indices.
 	gatherKernel struct {
 		run   func(dst, src, at *byte, n, rounds int)
@@ -95,7 +97,7 @@ func newKernels(sets ...func(*kernels)) *kernels {
 		mapFor: map[key]mapKernel{}, reduceFor: map[key]reduceKernel{}, findFor: map[key]findKernel{},
 		scanFor: map[key]scanKernel{}, compressFor: map[key]compressKernel{}, sumWhereFor: map[key]sumWhereKernel{},
 		spreadFor: map[key]spreadKernel{}, gatherFor: map[key]gatherKernel{}, reverseFor: map[key]reverseKernel{},
-		runsFor: map[key]runsKernel{}, unzipFor: map[key]unzipKernel{},
+		runsFor: map[key]runsKernel{}, unzipFor: map[key]unzipKernel{}, zipFor: map[key]zipKernel{},
 	}
 	for _, add := range sets {
 		add(s)

@@ -16,6 +16,8 @@ import (
 
 var lengths = []int{0, 1, 7, 8, 31, 32, 33, 64, 127, 128, 129, 300, 1031}
 
+var everySize = []elem.Type{elem.I8, elem.I16, elem.I32, elem.I64, elem.I128}
+
 // sameOnEverySet checks that each instruction set of this CPU gives the results of portable Go.
 // Every call of results gets the same random numbers.
 func sameOnEverySet(t *testing.T, name string, results func(s *kernels, r random, n int) []elem.Scalar) {
@@ -190,7 +192,7 @@ func TestScansAgree(t *testing.T) {
 
 func TestCompactionsAgree(t *testing.T) {
 	for _, rarity := range []int{1, 2, 20, 200} {
-		for _, typ := range []elem.Type{elem.I32, elem.I64} {
+		for _, typ := range everySize {
 			sameOnEverySet(t, "compress", func(s *kernels, r random, n int) []elem.Scalar {
 				mask := r.values(elem.Bool, n, rarity).Data[:n]
 				dst := r.values(typ, Count(mask), 2)
@@ -236,7 +238,7 @@ func TestQuotientsAgree(t *testing.T) {
 
 func TestRunsAreGatheredAsTheirIndicesAre(t *testing.T) {
 	const start = 1 << 20
-	for _, typ := range []elem.Type{elem.I8, elem.I16, elem.I32, elem.I64, elem.I128} {
+	for _, typ := range everySize {
 		for level, s := range everySet {
 			for _, n := range lengths {
 				r, move := newRandom(n), s.movers()[typ.Size()]
@@ -259,7 +261,7 @@ func TestRunsAreGatheredAsTheirIndicesAre(t *testing.T) {
 }
 
 func TestMovesAgree(t *testing.T) {
-	for _, typ := range []elem.Type{elem.I32, elem.I64} {
+	for _, typ := range everySize {
 		sameOnEverySet(t, "gather", func(s *kernels, r random, n int) []elem.Scalar {
 			move, src, dst := s.movers()[typ.Size()], r.values(typ, 100, 9), r.values(typ, 2*n, 9)
 			narrow, wide := make([]int32, n), make([]int64, n)
@@ -276,9 +278,10 @@ func TestMovesAgree(t *testing.T) {
 			return scalars(dst)
 		})
 		sameOnEverySet(t, "transpose", func(s *kernels, r random, n int) []elem.Scalar {
-			dst := r.values(typ, 8*n, 9)
-			s.movers()[typ.Size()].Transpose(pointer(dst), pointer(r.values(typ, 8*(n+1), 9)), n, 8, 1)
-			return scalars(dst)
+			move, src, columns, lines := s.movers()[typ.Size()], r.values(typ, 8*(n+1), 9), r.values(typ, 8*n, 9), r.values(typ, 8*n, 9)
+			move.Transpose(pointer(columns), pointer(src), n, 8, 1)
+			move.Transpose(pointer(lines), pointer(src), 8, n, 1)
+			return append(scalars(columns), scalars(lines)...)
 		})
 		sameOnEverySet(t, "spread", func(s *kernels, r random, n int) []elem.Scalar {
 			ends, dst := r.ends(n, 70), r.values(typ, n+Width, 9)

@@ -2071,6 +2071,87 @@ loop:
 	VZEROUPPER
 	RET
 
+// func castI16ToI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·castI16ToI8AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VPBROADCASTQ worde0c0a0806040200<>+0(SB), Y1
+	VPSHUFB      Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVUPS      X0, (AX)
+	ADDQ         $0x00000010, AX
+	DECQ         BX
+	JNZ          loop
+	MOVQ         BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA worde0c0a0806040200<>+0(SB)/8, $0x0e0c0a0806040200
+GLOBL worde0c0a0806040200<>(SB), RODATA|NOPTR, $8
+
+// func castI32ToI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·castI32ToI8AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VPBROADCASTQ wordc080400<>+0(SB), Y1
+	VPSHUFB      Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVQ        X0, (AX)
+	ADDQ         $0x00000008, AX
+	DECQ         BX
+	JNZ          loop
+	MOVQ         BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA wordc080400<>+0(SB)/8, $0x000000000c080400
+GLOBL wordc080400<>(SB), RODATA|NOPTR, $8
+
+// func castI64ToI8AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·castI64ToI8AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VPBROADCASTQ word800<>+0(SB), Y1
+	VPSHUFB      Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLWD   X1, X0, X0
+	VMOVD        X0, (AX)
+	ADDQ         $0x00000004, AX
+	DECQ         BX
+	JNZ          loop
+	MOVQ         BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA word800<>+0(SB)/8, $0x0000000000000800
+GLOBL word800<>(SB), RODATA|NOPTR, $8
+
 // func castI8ToI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
 TEXT ·castI8ToI16AVX2(SB), NOSPLIT, $0-72
@@ -2091,6 +2172,60 @@ loop:
 	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
+
+// func castI32ToI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·castI32ToI16AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VPBROADCASTQ wordd0c090805040100<>+0(SB), Y1
+	VPSHUFB      Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVUPS      X0, (AX)
+	ADDQ         $0x00000010, AX
+	DECQ         BX
+	JNZ          loop
+	MOVQ         BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA wordd0c090805040100<>+0(SB)/8, $0x0d0c090805040100
+GLOBL wordd0c090805040100<>(SB), RODATA|NOPTR, $8
+
+// func castI64ToI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·castI64ToI16AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VPBROADCASTQ word9080100<>+0(SB), Y1
+	VPSHUFB      Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVQ        X0, (AX)
+	ADDQ         $0x00000008, AX
+	DECQ         BX
+	JNZ          loop
+	MOVQ         BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA word9080100<>+0(SB)/8, $0x0000000009080100
+GLOBL word9080100<>(SB), RODATA|NOPTR, $8
 
 // func castU8ToI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
@@ -2154,6 +2289,33 @@ loop:
 	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
+
+// func castI64ToI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·castI64ToI32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VPBROADCASTQ wordb0a090803020100<>+0(SB), Y1
+	VPSHUFB      Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVUPS      X0, (AX)
+	ADDQ         $0x00000010, AX
+	DECQ         BX
+	JNZ          loop
+	MOVQ         BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA wordb0a090803020100<>+0(SB)/8, $0x0b0a090803020100
+GLOBL wordb0a090803020100<>(SB), RODATA|NOPTR, $8
 
 // func castU8ToI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
@@ -2386,6 +2548,35 @@ loop:
 	VZEROUPPER
 	RET
 
+// func castF32ToI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·castF32ToI32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VCVTTPS2DQ   Y0, Y1
+	VPBROADCASTQ word4f0000004f000000<>+0(SB), Y2
+	VCMPPS       $0x02, Y0, Y2, Y2
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VPXOR        Y2, Y1, Y1
+	VPANDN       Y1, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         BX
+	JNZ          loop
+	MOVQ         BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA word4f0000004f000000<>+0(SB)/8, $0x4f0000004f000000
+GLOBL word4f0000004f000000<>(SB), RODATA|NOPTR, $8
+
 // func castI32ToF64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
 TEXT ·castI32ToF64AVX2(SB), NOSPLIT, $0-72
@@ -2406,6 +2597,43 @@ loop:
 	MOVQ      BX, left+64(FP)
 	VZEROUPPER
 	RET
+
+// func castF64ToI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·castF64ToI32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VCVTTPD2DQY  Y0, X1
+	VPBROADCASTQ word41e0000000000000<>+0(SB), Y2
+	VCMPPD       $0x02, Y0, Y2, Y2
+	VCMPPD       $0x03, Y0, Y0, Y0
+	VPBROADCASTQ wordb0a090803020100<>+0(SB), Y3
+	VPSHUFB      Y3, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X3
+	VPUNPCKLQDQ  X3, X0, X0
+	VPBROADCASTQ wordb0a090803020100<>+0(SB), Y3
+	VPSHUFB      Y3, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VPXOR        X2, X1, X1
+	VPANDN       X1, X0, X0
+	VMOVUPS      X0, (AX)
+	ADDQ         $0x00000010, AX
+	DECQ         BX
+	JNZ          loop
+	MOVQ         BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA word41e0000000000000<>+0(SB)/8, $0x41e0000000000000
+GLOBL word41e0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func castF16ToF32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
@@ -8212,6 +8440,71 @@ found:
 	VZEROUPPER
 	RET
 
+// func compressI8AVX2(dst *byte, src *byte, mask *byte, room int, start int64) (read int, written int)
+// Requires: AVX
+TEXT ·compressI8AVX2(SB), NOSPLIT, $0-56
+	MOVQ src+8(FP), AX
+	LEAQ ·keptOrders+0(SB), CX
+	MOVQ dst+0(FP), DX
+	MOVQ mask+16(FP), BX
+	MOVQ room+24(FP), SI
+	MOVQ $0x00000000, DI
+	MOVQ $0x00000000, R8
+	SUBQ $0x08, SI
+
+loop:
+	VMOVQ   (AX)(DI*1), X0
+	MOVQ    (BX)(DI*1), R9
+	ANDQ    word101010101010101<>+0(SB), R9
+	POPCNTQ R9, R10
+	IMULQ   word102040810204080<>+0(SB), R9
+	SHRQ    $0x38, R9
+	VMOVQ   (CX)(R9*8), X1
+	VPSHUFB X1, X0, X0
+	VMOVQ   X0, (DX)(R8*1)
+	ADDQ    R10, R8
+	ADDQ    $0x00000008, DI
+	CMPQ    R8, SI
+	JLE     loop
+	MOVQ    DI, read+40(FP)
+	MOVQ    R8, written+48(FP)
+	VZEROUPPER
+	RET
+
+// func compressI16AVX2(dst *byte, src *byte, mask *byte, room int, start int64) (read int, written int)
+// Requires: AVX
+TEXT ·compressI16AVX2(SB), NOSPLIT, $0-56
+	MOVQ src+8(FP), AX
+	LEAQ ·keptOrders+0(SB), CX
+	MOVQ dst+0(FP), DX
+	MOVQ mask+16(FP), BX
+	MOVQ room+24(FP), SI
+	MOVQ $0x00000000, DI
+	MOVQ $0x00000000, R8
+	SUBQ $0x04, SI
+
+loop:
+	VMOVQ   (AX)(DI*2), X0
+	MOVL    (BX)(DI*1), R9
+	ANDQ    word101010101010101<>+0(SB), R9
+	POPCNTQ R9, R10
+	IMULQ   word30c30c000000000<>+0(SB), R9
+	SHRQ    $0x38, R9
+	VMOVQ   (CX)(R9*8), X1
+	VPSHUFB X1, X0, X0
+	VMOVQ   X0, (DX)(R8*2)
+	ADDQ    R10, R8
+	ADDQ    $0x00000004, DI
+	CMPQ    R8, SI
+	JLE     loop
+	MOVQ    DI, read+40(FP)
+	MOVQ    R8, written+48(FP)
+	VZEROUPPER
+	RET
+
+DATA word30c30c000000000<>+0(SB)/8, $0x030c30c000000000
+GLOBL word30c30c000000000<>(SB), RODATA|NOPTR, $8
+
 // func compressI32AVX2(dst *byte, src *byte, mask *byte, room int, start int64) (read int, written int)
 // Requires: AVX
 TEXT ·compressI32AVX2(SB), NOSPLIT, $0-56
@@ -8273,9 +8566,6 @@ loop:
 	MOVQ      R8, written+48(FP)
 	VZEROUPPER
 	RET
-
-DATA word30c30c000000000<>+0(SB)/8, $0x030c30c000000000
-GLOBL word30c30c000000000<>(SB), RODATA|NOPTR, $8
 
 // func positionsAVX2(dst *byte, src *byte, mask *byte, room int, start int64) (read int, written int)
 // Requires: AVX
@@ -8380,35 +8670,6 @@ loop:
 DATA word101010101010100<>+0(SB)/8, $0x0101010101010100
 GLOBL word101010101010100<>(SB), RODATA|NOPTR, $8
 
-// func spreadI32AVX2(dst *byte, values *byte, ends *int32, rows int)
-// Requires: AVX
-TEXT ·spreadI32AVX2(SB), NOSPLIT, $0-32
-	MOVQ values+8(FP), AX
-	MOVQ rows+24(FP), CX
-	MOVQ $0x00000000, DX
-	MOVQ dst+0(FP), BX
-	MOVQ ends+16(FP), SI
-
-loop:
-	VPBROADCASTD (AX), Y0
-	ADDQ         $0x00000004, AX
-	MOVLQSX      (SI), DI
-
-round:
-	VMOVUPS Y0, (BX)(DX*4)
-	VMOVUPS Y0, 32(BX)(DX*4)
-	VMOVUPS Y0, 64(BX)(DX*4)
-	VMOVUPS Y0, 96(BX)(DX*4)
-	ADDQ    $0x00000020, DX
-	CMPQ    DX, DI
-	JLT     round
-	MOVQ    DI, DX
-	ADDQ    $0x00000004, SI
-	DECQ    CX
-	JNZ     loop
-	VZEROUPPER
-	RET
-
 // func reverseI32AVX2(dst *byte, last *byte, rounds int)
 // Requires: AVX
 TEXT ·reverseI32AVX2(SB), NOSPLIT, $0-24
@@ -8430,39 +8691,6 @@ loop:
 DATA word1020304050607<>+0(SB)/8, $0x0001020304050607
 GLOBL word1020304050607<>(SB), RODATA|NOPTR, $8
 
-// func spreadI64AVX2(dst *byte, values *byte, ends *int32, rows int)
-// Requires: AVX
-TEXT ·spreadI64AVX2(SB), NOSPLIT, $0-32
-	MOVQ values+8(FP), AX
-	MOVQ rows+24(FP), CX
-	MOVQ $0x00000000, DX
-	MOVQ dst+0(FP), BX
-	MOVQ ends+16(FP), SI
-
-loop:
-	VPBROADCASTQ (AX), Y0
-	ADDQ         $0x00000008, AX
-	MOVLQSX      (SI), DI
-
-round:
-	VMOVUPS Y0, (BX)(DX*8)
-	VMOVUPS Y0, 32(BX)(DX*8)
-	VMOVUPS Y0, 64(BX)(DX*8)
-	VMOVUPS Y0, 96(BX)(DX*8)
-	VMOVUPS Y0, 128(BX)(DX*8)
-	VMOVUPS Y0, 160(BX)(DX*8)
-	VMOVUPS Y0, 192(BX)(DX*8)
-	VMOVUPS Y0, 224(BX)(DX*8)
-	ADDQ    $0x00000020, DX
-	CMPQ    DX, DI
-	JLT     round
-	MOVQ    DI, DX
-	ADDQ    $0x00000004, SI
-	DECQ    CX
-	JNZ     loop
-	VZEROUPPER
-	RET
-
 // func reverseI64AVX2(dst *byte, last *byte, rounds int)
 // Requires: AVX
 TEXT ·reverseI64AVX2(SB), NOSPLIT, $0-24
@@ -8483,6 +8711,32 @@ loop:
 
 DATA word100030205040706<>+0(SB)/8, $0x0100030205040706
 GLOBL word100030205040706<>(SB), RODATA|NOPTR, $8
+
+// func spreadI8AVX2(dst *byte, values *byte, ends *int32, rows int)
+// Requires: AVX
+TEXT ·spreadI8AVX2(SB), NOSPLIT, $0-32
+	MOVQ values+8(FP), AX
+	MOVQ rows+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ dst+0(FP), BX
+	MOVQ ends+16(FP), SI
+
+loop:
+	VPBROADCASTB (AX), Y0
+	ADDQ         $0x00000001, AX
+	MOVLQSX      (SI), DI
+
+round:
+	VMOVUPS Y0, (BX)(DX*1)
+	ADDQ    $0x00000020, DX
+	CMPQ    DX, DI
+	JLT     round
+	MOVQ    DI, DX
+	ADDQ    $0x00000004, SI
+	DECQ    CX
+	JNZ     loop
+	VZEROUPPER
+	RET
 
 // func runsI8AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
 // Requires: AVX
@@ -8518,6 +8772,195 @@ round:
 
 done:
 	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func unzipI8AVX2(lines *byte, columns *byte, height int, rounds int)
+// Requires: AVX
+TEXT ·unzipI8AVX2(SB), NOSPLIT, $0-32
+	MOVQ lines+0(FP), AX
+	MOVQ columns+8(FP), CX
+	MOVQ height+16(FP), DX
+	MOVQ rounds+24(FP), BX
+
+loop:
+	VMOVUPS     (AX), X0
+	VINSERTI128 $0x01, 128(AX), Y0, Y1
+	VMOVUPS     16(AX), X0
+	VINSERTI128 $0x01, 144(AX), Y0, Y2
+	VMOVUPS     32(AX), X0
+	VINSERTI128 $0x01, 160(AX), Y0, Y3
+	VMOVUPS     48(AX), X0
+	VINSERTI128 $0x01, 176(AX), Y0, Y4
+	VMOVUPS     64(AX), X0
+	VINSERTI128 $0x01, 192(AX), Y0, Y5
+	VMOVUPS     80(AX), X0
+	VINSERTI128 $0x01, 208(AX), Y0, Y6
+	VMOVUPS     96(AX), X0
+	VINSERTI128 $0x01, 224(AX), Y0, Y7
+	VMOVUPS     112(AX), X0
+	VINSERTI128 $0x01, 240(AX), Y0, Y8
+	VPUNPCKLBW  Y5, Y1, Y9
+	VPUNPCKHBW  Y5, Y1, Y1
+	VPUNPCKLBW  Y6, Y2, Y5
+	VPUNPCKHBW  Y6, Y2, Y2
+	VPUNPCKLBW  Y7, Y3, Y6
+	VPUNPCKHBW  Y7, Y3, Y3
+	VPUNPCKLBW  Y8, Y4, Y7
+	VPUNPCKHBW  Y8, Y4, Y4
+	VPUNPCKLBW  Y6, Y9, Y8
+	VPUNPCKHBW  Y6, Y9, Y6
+	VPUNPCKLBW  Y3, Y1, Y9
+	VPUNPCKHBW  Y3, Y1, Y1
+	VPUNPCKLBW  Y7, Y5, Y3
+	VPUNPCKHBW  Y7, Y5, Y5
+	VPUNPCKLBW  Y4, Y2, Y7
+	VPUNPCKHBW  Y4, Y2, Y2
+	VPUNPCKLBW  Y3, Y8, Y4
+	VPUNPCKHBW  Y3, Y8, Y3
+	VPUNPCKLBW  Y5, Y6, Y8
+	VPUNPCKHBW  Y5, Y6, Y5
+	VPUNPCKLBW  Y7, Y9, Y6
+	VPUNPCKHBW  Y7, Y9, Y7
+	VPUNPCKLBW  Y2, Y1, Y9
+	VPUNPCKHBW  Y2, Y1, Y1
+	VPUNPCKLBW  Y6, Y4, Y2
+	VPUNPCKHBW  Y6, Y4, Y4
+	VPUNPCKLBW  Y7, Y3, Y6
+	VPUNPCKHBW  Y7, Y3, Y3
+	VPUNPCKLBW  Y9, Y8, Y7
+	VPUNPCKHBW  Y9, Y8, Y8
+	VPUNPCKLBW  Y1, Y5, Y9
+	VPUNPCKHBW  Y1, Y5, Y1
+	MOVQ        CX, SI
+	VMOVUPS     Y2, (SI)
+	LEAQ        (SI)(DX*1), SI
+	VMOVUPS     Y4, (SI)
+	LEAQ        (SI)(DX*1), SI
+	VMOVUPS     Y6, (SI)
+	LEAQ        (SI)(DX*1), SI
+	VMOVUPS     Y3, (SI)
+	LEAQ        (SI)(DX*1), SI
+	VMOVUPS     Y7, (SI)
+	LEAQ        (SI)(DX*1), SI
+	VMOVUPS     Y8, (SI)
+	LEAQ        (SI)(DX*1), SI
+	VMOVUPS     Y9, (SI)
+	LEAQ        (SI)(DX*1), SI
+	VMOVUPS     Y1, (SI)
+	LEAQ        (SI)(DX*1), SI
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000020, CX
+	DECQ        BX
+	JNZ         loop
+	VZEROUPPER
+	RET
+
+// func zipI8AVX2(lines *byte, columns *byte, height int, rounds int)
+// Requires: AVX
+TEXT ·zipI8AVX2(SB), NOSPLIT, $0-32
+	MOVQ lines+0(FP), AX
+	MOVQ columns+8(FP), CX
+	MOVQ height+16(FP), DX
+	MOVQ rounds+24(FP), BX
+
+loop:
+	MOVQ         CX, SI
+	VMOVUPS      (SI), Y0
+	LEAQ         (SI)(DX*1), SI
+	VMOVUPS      (SI), Y1
+	LEAQ         (SI)(DX*1), SI
+	VMOVUPS      (SI), Y2
+	LEAQ         (SI)(DX*1), SI
+	VMOVUPS      (SI), Y3
+	LEAQ         (SI)(DX*1), SI
+	VMOVUPS      (SI), Y4
+	LEAQ         (SI)(DX*1), SI
+	VMOVUPS      (SI), Y5
+	LEAQ         (SI)(DX*1), SI
+	VMOVUPS      (SI), Y6
+	LEAQ         (SI)(DX*1), SI
+	VMOVUPS      (SI), Y7
+	LEAQ         (SI)(DX*1), SI
+	VPUNPCKLBW   Y4, Y0, Y8
+	VPUNPCKHBW   Y4, Y0, Y0
+	VPUNPCKLBW   Y5, Y1, Y4
+	VPUNPCKHBW   Y5, Y1, Y1
+	VPUNPCKLBW   Y6, Y2, Y5
+	VPUNPCKHBW   Y6, Y2, Y2
+	VPUNPCKLBW   Y7, Y3, Y6
+	VPUNPCKHBW   Y7, Y3, Y3
+	VPUNPCKLBW   Y5, Y8, Y7
+	VPUNPCKHBW   Y5, Y8, Y5
+	VPUNPCKLBW   Y2, Y0, Y8
+	VPUNPCKHBW   Y2, Y0, Y0
+	VPUNPCKLBW   Y6, Y4, Y2
+	VPUNPCKHBW   Y6, Y4, Y4
+	VPUNPCKLBW   Y3, Y1, Y6
+	VPUNPCKHBW   Y3, Y1, Y1
+	VPUNPCKLBW   Y2, Y7, Y3
+	VPUNPCKHBW   Y2, Y7, Y2
+	VPUNPCKLBW   Y4, Y5, Y7
+	VPUNPCKHBW   Y4, Y5, Y4
+	VPUNPCKLBW   Y6, Y8, Y5
+	VPUNPCKHBW   Y6, Y8, Y6
+	VPUNPCKLBW   Y1, Y0, Y8
+	VPUNPCKHBW   Y1, Y0, Y0
+	VMOVUPS      X3, (AX)
+	VEXTRACTI128 $0x01, Y3, X1
+	VMOVUPS      X1, 128(AX)
+	VMOVUPS      X2, 16(AX)
+	VEXTRACTI128 $0x01, Y2, X1
+	VMOVUPS      X1, 144(AX)
+	VMOVUPS      X7, 32(AX)
+	VEXTRACTI128 $0x01, Y7, X1
+	VMOVUPS      X1, 160(AX)
+	VMOVUPS      X4, 48(AX)
+	VEXTRACTI128 $0x01, Y4, X1
+	VMOVUPS      X1, 176(AX)
+	VMOVUPS      X5, 64(AX)
+	VEXTRACTI128 $0x01, Y5, X1
+	VMOVUPS      X1, 192(AX)
+	VMOVUPS      X6, 80(AX)
+	VEXTRACTI128 $0x01, Y6, X1
+	VMOVUPS      X1, 208(AX)
+	VMOVUPS      X8, 96(AX)
+	VEXTRACTI128 $0x01, Y8, X1
+	VMOVUPS      X1, 224(AX)
+	VMOVUPS      X0, 112(AX)
+	VEXTRACTI128 $0x01, Y0, X0
+	VMOVUPS      X0, 240(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000020, CX
+	DECQ         BX
+	JNZ          loop
+	VZEROUPPER
+	RET
+
+// func spreadI16AVX2(dst *byte, values *byte, ends *int32, rows int)
+// Requires: AVX
+TEXT ·spreadI16AVX2(SB), NOSPLIT, $0-32
+	MOVQ values+8(FP), AX
+	MOVQ rows+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ dst+0(FP), BX
+	MOVQ ends+16(FP), SI
+
+loop:
+	VPBROADCASTW (AX), Y0
+	ADDQ         $0x00000002, AX
+	MOVLQSX      (SI), DI
+
+round:
+	VMOVUPS Y0, (BX)(DX*2)
+	VMOVUPS Y0, 32(BX)(DX*2)
+	ADDQ    $0x00000020, DX
+	CMPQ    DX, DI
+	JLT     round
+	MOVQ    DI, DX
+	ADDQ    $0x00000004, SI
+	DECQ    CX
+	JNZ     loop
 	VZEROUPPER
 	RET
 
@@ -8557,6 +9000,189 @@ round:
 
 done:
 	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func unzipI16AVX2(lines *byte, columns *byte, height int, rounds int)
+// Requires: AVX
+TEXT ·unzipI16AVX2(SB), NOSPLIT, $0-32
+	MOVQ lines+0(FP), AX
+	MOVQ columns+8(FP), CX
+	MOVQ height+16(FP), DX
+	MOVQ rounds+24(FP), BX
+
+loop:
+	VMOVUPS     (AX), X0
+	VINSERTI128 $0x01, 128(AX), Y0, Y1
+	VMOVUPS     16(AX), X0
+	VINSERTI128 $0x01, 144(AX), Y0, Y2
+	VMOVUPS     32(AX), X0
+	VINSERTI128 $0x01, 160(AX), Y0, Y3
+	VMOVUPS     48(AX), X0
+	VINSERTI128 $0x01, 176(AX), Y0, Y4
+	VMOVUPS     64(AX), X0
+	VINSERTI128 $0x01, 192(AX), Y0, Y5
+	VMOVUPS     80(AX), X0
+	VINSERTI128 $0x01, 208(AX), Y0, Y6
+	VMOVUPS     96(AX), X0
+	VINSERTI128 $0x01, 224(AX), Y0, Y7
+	VMOVUPS     112(AX), X0
+	VINSERTI128 $0x01, 240(AX), Y0, Y8
+	VPUNPCKLWD  Y5, Y1, Y9
+	VPUNPCKHWD  Y5, Y1, Y1
+	VPUNPCKLWD  Y6, Y2, Y5
+	VPUNPCKHWD  Y6, Y2, Y2
+	VPUNPCKLWD  Y7, Y3, Y6
+	VPUNPCKHWD  Y7, Y3, Y3
+	VPUNPCKLWD  Y8, Y4, Y7
+	VPUNPCKHWD  Y8, Y4, Y4
+	VPUNPCKLWD  Y6, Y9, Y8
+	VPUNPCKHWD  Y6, Y9, Y6
+	VPUNPCKLWD  Y3, Y1, Y9
+	VPUNPCKHWD  Y3, Y1, Y1
+	VPUNPCKLWD  Y7, Y5, Y3
+	VPUNPCKHWD  Y7, Y5, Y5
+	VPUNPCKLWD  Y4, Y2, Y7
+	VPUNPCKHWD  Y4, Y2, Y2
+	VPUNPCKLWD  Y3, Y8, Y4
+	VPUNPCKHWD  Y3, Y8, Y3
+	VPUNPCKLWD  Y5, Y6, Y8
+	VPUNPCKHWD  Y5, Y6, Y5
+	VPUNPCKLWD  Y7, Y9, Y6
+	VPUNPCKHWD  Y7, Y9, Y7
+	VPUNPCKLWD  Y2, Y1, Y9
+	VPUNPCKHWD  Y2, Y1, Y1
+	MOVQ        CX, SI
+	VMOVUPS     Y4, (SI)
+	LEAQ        (SI)(DX*2), SI
+	VMOVUPS     Y3, (SI)
+	LEAQ        (SI)(DX*2), SI
+	VMOVUPS     Y8, (SI)
+	LEAQ        (SI)(DX*2), SI
+	VMOVUPS     Y5, (SI)
+	LEAQ        (SI)(DX*2), SI
+	VMOVUPS     Y6, (SI)
+	LEAQ        (SI)(DX*2), SI
+	VMOVUPS     Y7, (SI)
+	LEAQ        (SI)(DX*2), SI
+	VMOVUPS     Y9, (SI)
+	LEAQ        (SI)(DX*2), SI
+	VMOVUPS     Y1, (SI)
+	LEAQ        (SI)(DX*2), SI
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000020, CX
+	DECQ        BX
+	JNZ         loop
+	VZEROUPPER
+	RET
+
+// func zipI16AVX2(lines *byte, columns *byte, height int, rounds int)
+// Requires: AVX
+TEXT ·zipI16AVX2(SB), NOSPLIT, $0-32
+	MOVQ lines+0(FP), AX
+	MOVQ columns+8(FP), CX
+	MOVQ height+16(FP), DX
+	MOVQ rounds+24(FP), BX
+
+loop:
+	MOVQ         CX, SI
+	VMOVUPS      (SI), Y0
+	LEAQ         (SI)(DX*2), SI
+	VMOVUPS      (SI), Y1
+	LEAQ         (SI)(DX*2), SI
+	VMOVUPS      (SI), Y2
+	LEAQ         (SI)(DX*2), SI
+	VMOVUPS      (SI), Y3
+	LEAQ         (SI)(DX*2), SI
+	VMOVUPS      (SI), Y4
+	LEAQ         (SI)(DX*2), SI
+	VMOVUPS      (SI), Y5
+	LEAQ         (SI)(DX*2), SI
+	VMOVUPS      (SI), Y6
+	LEAQ         (SI)(DX*2), SI
+	VMOVUPS      (SI), Y7
+	LEAQ         (SI)(DX*2), SI
+	VPUNPCKLWD   Y4, Y0, Y8
+	VPUNPCKHWD   Y4, Y0, Y0
+	VPUNPCKLWD   Y5, Y1, Y4
+	VPUNPCKHWD   Y5, Y1, Y1
+	VPUNPCKLWD   Y6, Y2, Y5
+	VPUNPCKHWD   Y6, Y2, Y2
+	VPUNPCKLWD   Y7, Y3, Y6
+	VPUNPCKHWD   Y7, Y3, Y3
+	VPUNPCKLWD   Y5, Y8, Y7
+	VPUNPCKHWD   Y5, Y8, Y5
+	VPUNPCKLWD   Y2, Y0, Y8
+	VPUNPCKHWD   Y2, Y0, Y0
+	VPUNPCKLWD   Y6, Y4, Y2
+	VPUNPCKHWD   Y6, Y4, Y4
+	VPUNPCKLWD   Y3, Y1, Y6
+	VPUNPCKHWD   Y3, Y1, Y1
+	VPUNPCKLWD   Y2, Y7, Y3
+	VPUNPCKHWD   Y2, Y7, Y2
+	VPUNPCKLWD   Y4, Y5, Y7
+	VPUNPCKHWD   Y4, Y5, Y4
+	VPUNPCKLWD   Y6, Y8, Y5
+	VPUNPCKHWD   Y6, Y8, Y6
+	VPUNPCKLWD   Y1, Y0, Y8
+	VPUNPCKHWD   Y1, Y0, Y0
+	VMOVUPS      X3, (AX)
+	VEXTRACTI128 $0x01, Y3, X1
+	VMOVUPS      X1, 128(AX)
+	VMOVUPS      X2, 16(AX)
+	VEXTRACTI128 $0x01, Y2, X1
+	VMOVUPS      X1, 144(AX)
+	VMOVUPS      X7, 32(AX)
+	VEXTRACTI128 $0x01, Y7, X1
+	VMOVUPS      X1, 160(AX)
+	VMOVUPS      X4, 48(AX)
+	VEXTRACTI128 $0x01, Y4, X1
+	VMOVUPS      X1, 176(AX)
+	VMOVUPS      X5, 64(AX)
+	VEXTRACTI128 $0x01, Y5, X1
+	VMOVUPS      X1, 192(AX)
+	VMOVUPS      X6, 80(AX)
+	VEXTRACTI128 $0x01, Y6, X1
+	VMOVUPS      X1, 208(AX)
+	VMOVUPS      X8, 96(AX)
+	VEXTRACTI128 $0x01, Y8, X1
+	VMOVUPS      X1, 224(AX)
+	VMOVUPS      X0, 112(AX)
+	VEXTRACTI128 $0x01, Y0, X0
+	VMOVUPS      X0, 240(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000020, CX
+	DECQ         BX
+	JNZ          loop
+	VZEROUPPER
+	RET
+
+// func spreadI32AVX2(dst *byte, values *byte, ends *int32, rows int)
+// Requires: AVX
+TEXT ·spreadI32AVX2(SB), NOSPLIT, $0-32
+	MOVQ values+8(FP), AX
+	MOVQ rows+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ dst+0(FP), BX
+	MOVQ ends+16(FP), SI
+
+loop:
+	VPBROADCASTD (AX), Y0
+	ADDQ         $0x00000004, AX
+	MOVLQSX      (SI), DI
+
+round:
+	VMOVUPS Y0, (BX)(DX*4)
+	VMOVUPS Y0, 32(BX)(DX*4)
+	VMOVUPS Y0, 64(BX)(DX*4)
+	VMOVUPS Y0, 96(BX)(DX*4)
+	ADDQ    $0x00000020, DX
+	CMPQ    DX, DI
+	JLT     round
+	MOVQ    DI, DX
+	ADDQ    $0x00000004, SI
+	DECQ    CX
+	JNZ     loop
 	VZEROUPPER
 	RET
 
@@ -8600,6 +9226,185 @@ round:
 
 done:
 	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func unzipI32AVX2(lines *byte, columns *byte, height int, rounds int)
+// Requires: AVX
+TEXT ·unzipI32AVX2(SB), NOSPLIT, $0-32
+	MOVQ lines+0(FP), AX
+	MOVQ columns+8(FP), CX
+	MOVQ height+16(FP), DX
+	MOVQ rounds+24(FP), BX
+
+loop:
+	VMOVUPS     (AX), X0
+	VINSERTI128 $0x01, 128(AX), Y0, Y1
+	VMOVUPS     16(AX), X0
+	VINSERTI128 $0x01, 144(AX), Y0, Y2
+	VMOVUPS     32(AX), X0
+	VINSERTI128 $0x01, 160(AX), Y0, Y3
+	VMOVUPS     48(AX), X0
+	VINSERTI128 $0x01, 176(AX), Y0, Y4
+	VMOVUPS     64(AX), X0
+	VINSERTI128 $0x01, 192(AX), Y0, Y5
+	VMOVUPS     80(AX), X0
+	VINSERTI128 $0x01, 208(AX), Y0, Y6
+	VMOVUPS     96(AX), X0
+	VINSERTI128 $0x01, 224(AX), Y0, Y7
+	VMOVUPS     112(AX), X0
+	VINSERTI128 $0x01, 240(AX), Y0, Y8
+	VPUNPCKLDQ  Y5, Y1, Y9
+	VPUNPCKHDQ  Y5, Y1, Y1
+	VPUNPCKLDQ  Y6, Y2, Y5
+	VPUNPCKHDQ  Y6, Y2, Y2
+	VPUNPCKLDQ  Y7, Y3, Y6
+	VPUNPCKHDQ  Y7, Y3, Y3
+	VPUNPCKLDQ  Y8, Y4, Y7
+	VPUNPCKHDQ  Y8, Y4, Y4
+	VPUNPCKLDQ  Y6, Y9, Y8
+	VPUNPCKHDQ  Y6, Y9, Y6
+	VPUNPCKLDQ  Y3, Y1, Y9
+	VPUNPCKHDQ  Y3, Y1, Y1
+	VPUNPCKLDQ  Y7, Y5, Y3
+	VPUNPCKHDQ  Y7, Y5, Y5
+	VPUNPCKLDQ  Y4, Y2, Y7
+	VPUNPCKHDQ  Y4, Y2, Y2
+	MOVQ        CX, SI
+	VMOVUPS     Y8, (SI)
+	LEAQ        (SI)(DX*4), SI
+	VMOVUPS     Y6, (SI)
+	LEAQ        (SI)(DX*4), SI
+	VMOVUPS     Y9, (SI)
+	LEAQ        (SI)(DX*4), SI
+	VMOVUPS     Y1, (SI)
+	LEAQ        (SI)(DX*4), SI
+	VMOVUPS     Y3, (SI)
+	LEAQ        (SI)(DX*4), SI
+	VMOVUPS     Y5, (SI)
+	LEAQ        (SI)(DX*4), SI
+	VMOVUPS     Y7, (SI)
+	LEAQ        (SI)(DX*4), SI
+	VMOVUPS     Y2, (SI)
+	LEAQ        (SI)(DX*4), SI
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000020, CX
+	DECQ        BX
+	JNZ         loop
+	VZEROUPPER
+	RET
+
+// func zipI32AVX2(lines *byte, columns *byte, height int, rounds int)
+// Requires: AVX
+TEXT ·zipI32AVX2(SB), NOSPLIT, $0-32
+	MOVQ lines+0(FP), AX
+	MOVQ columns+8(FP), CX
+	MOVQ height+16(FP), DX
+	MOVQ rounds+24(FP), BX
+
+loop:
+	MOVQ         CX, SI
+	VMOVUPS      (SI), Y0
+	LEAQ         (SI)(DX*4), SI
+	VMOVUPS      (SI), Y1
+	LEAQ         (SI)(DX*4), SI
+	VMOVUPS      (SI), Y2
+	LEAQ         (SI)(DX*4), SI
+	VMOVUPS      (SI), Y3
+	LEAQ         (SI)(DX*4), SI
+	VMOVUPS      (SI), Y4
+	LEAQ         (SI)(DX*4), SI
+	VMOVUPS      (SI), Y5
+	LEAQ         (SI)(DX*4), SI
+	VMOVUPS      (SI), Y6
+	LEAQ         (SI)(DX*4), SI
+	VMOVUPS      (SI), Y7
+	LEAQ         (SI)(DX*4), SI
+	VPUNPCKLDQ   Y4, Y0, Y8
+	VPUNPCKHDQ   Y4, Y0, Y0
+	VPUNPCKLDQ   Y5, Y1, Y4
+	VPUNPCKHDQ   Y5, Y1, Y1
+	VPUNPCKLDQ   Y6, Y2, Y5
+	VPUNPCKHDQ   Y6, Y2, Y2
+	VPUNPCKLDQ   Y7, Y3, Y6
+	VPUNPCKHDQ   Y7, Y3, Y3
+	VPUNPCKLDQ   Y5, Y8, Y7
+	VPUNPCKHDQ   Y5, Y8, Y5
+	VPUNPCKLDQ   Y2, Y0, Y8
+	VPUNPCKHDQ   Y2, Y0, Y0
+	VPUNPCKLDQ   Y6, Y4, Y2
+	VPUNPCKHDQ   Y6, Y4, Y4
+	VPUNPCKLDQ   Y3, Y1, Y6
+	VPUNPCKHDQ   Y3, Y1, Y1
+	VPUNPCKLDQ   Y2, Y7, Y3
+	VPUNPCKHDQ   Y2, Y7, Y2
+	VPUNPCKLDQ   Y4, Y5, Y7
+	VPUNPCKHDQ   Y4, Y5, Y4
+	VPUNPCKLDQ   Y6, Y8, Y5
+	VPUNPCKHDQ   Y6, Y8, Y6
+	VPUNPCKLDQ   Y1, Y0, Y8
+	VPUNPCKHDQ   Y1, Y0, Y0
+	VMOVUPS      X3, (AX)
+	VEXTRACTI128 $0x01, Y3, X1
+	VMOVUPS      X1, 128(AX)
+	VMOVUPS      X2, 16(AX)
+	VEXTRACTI128 $0x01, Y2, X1
+	VMOVUPS      X1, 144(AX)
+	VMOVUPS      X7, 32(AX)
+	VEXTRACTI128 $0x01, Y7, X1
+	VMOVUPS      X1, 160(AX)
+	VMOVUPS      X4, 48(AX)
+	VEXTRACTI128 $0x01, Y4, X1
+	VMOVUPS      X1, 176(AX)
+	VMOVUPS      X5, 64(AX)
+	VEXTRACTI128 $0x01, Y5, X1
+	VMOVUPS      X1, 192(AX)
+	VMOVUPS      X6, 80(AX)
+	VEXTRACTI128 $0x01, Y6, X1
+	VMOVUPS      X1, 208(AX)
+	VMOVUPS      X8, 96(AX)
+	VEXTRACTI128 $0x01, Y8, X1
+	VMOVUPS      X1, 224(AX)
+	VMOVUPS      X0, 112(AX)
+	VEXTRACTI128 $0x01, Y0, X0
+	VMOVUPS      X0, 240(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000020, CX
+	DECQ         BX
+	JNZ          loop
+	VZEROUPPER
+	RET
+
+// func spreadI64AVX2(dst *byte, values *byte, ends *int32, rows int)
+// Requires: AVX
+TEXT ·spreadI64AVX2(SB), NOSPLIT, $0-32
+	MOVQ values+8(FP), AX
+	MOVQ rows+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ dst+0(FP), BX
+	MOVQ ends+16(FP), SI
+
+loop:
+	VPBROADCASTQ (AX), Y0
+	ADDQ         $0x00000008, AX
+	MOVLQSX      (SI), DI
+
+round:
+	VMOVUPS Y0, (BX)(DX*8)
+	VMOVUPS Y0, 32(BX)(DX*8)
+	VMOVUPS Y0, 64(BX)(DX*8)
+	VMOVUPS Y0, 96(BX)(DX*8)
+	VMOVUPS Y0, 128(BX)(DX*8)
+	VMOVUPS Y0, 160(BX)(DX*8)
+	VMOVUPS Y0, 192(BX)(DX*8)
+	VMOVUPS Y0, 224(BX)(DX*8)
+	ADDQ    $0x00000020, DX
+	CMPQ    DX, DI
+	JLT     round
+	MOVQ    DI, DX
+	ADDQ    $0x00000004, SI
+	DECQ    CX
+	JNZ     loop
 	VZEROUPPER
 	RET
 
@@ -8651,6 +9456,144 @@ round:
 
 done:
 	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func unzipI64AVX2(lines *byte, columns *byte, height int, rounds int)
+// Requires: AVX
+TEXT ·unzipI64AVX2(SB), NOSPLIT, $0-32
+	MOVQ lines+0(FP), AX
+	MOVQ columns+8(FP), CX
+	MOVQ height+16(FP), DX
+	MOVQ rounds+24(FP), BX
+
+loop:
+	VMOVUPS     (AX), X0
+	VINSERTI128 $0x01, 128(AX), Y0, Y1
+	VMOVUPS     16(AX), X0
+	VINSERTI128 $0x01, 144(AX), Y0, Y2
+	VMOVUPS     32(AX), X0
+	VINSERTI128 $0x01, 160(AX), Y0, Y3
+	VMOVUPS     48(AX), X0
+	VINSERTI128 $0x01, 176(AX), Y0, Y4
+	VMOVUPS     64(AX), X0
+	VINSERTI128 $0x01, 192(AX), Y0, Y5
+	VMOVUPS     80(AX), X0
+	VINSERTI128 $0x01, 208(AX), Y0, Y6
+	VMOVUPS     96(AX), X0
+	VINSERTI128 $0x01, 224(AX), Y0, Y7
+	VMOVUPS     112(AX), X0
+	VINSERTI128 $0x01, 240(AX), Y0, Y8
+	VPUNPCKLQDQ Y5, Y1, Y9
+	VPUNPCKHQDQ Y5, Y1, Y1
+	VPUNPCKLQDQ Y6, Y2, Y5
+	VPUNPCKHQDQ Y6, Y2, Y2
+	VPUNPCKLQDQ Y7, Y3, Y6
+	VPUNPCKHQDQ Y7, Y3, Y3
+	VPUNPCKLQDQ Y8, Y4, Y7
+	VPUNPCKHQDQ Y8, Y4, Y4
+	MOVQ        CX, SI
+	VMOVUPS     Y9, (SI)
+	LEAQ        (SI)(DX*8), SI
+	VMOVUPS     Y1, (SI)
+	LEAQ        (SI)(DX*8), SI
+	VMOVUPS     Y5, (SI)
+	LEAQ        (SI)(DX*8), SI
+	VMOVUPS     Y2, (SI)
+	LEAQ        (SI)(DX*8), SI
+	VMOVUPS     Y6, (SI)
+	LEAQ        (SI)(DX*8), SI
+	VMOVUPS     Y3, (SI)
+	LEAQ        (SI)(DX*8), SI
+	VMOVUPS     Y7, (SI)
+	LEAQ        (SI)(DX*8), SI
+	VMOVUPS     Y4, (SI)
+	LEAQ        (SI)(DX*8), SI
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000020, CX
+	DECQ        BX
+	JNZ         loop
+	VZEROUPPER
+	RET
+
+// func zipI64AVX2(lines *byte, columns *byte, height int, rounds int)
+// Requires: AVX
+TEXT ·zipI64AVX2(SB), NOSPLIT, $0-32
+	MOVQ lines+0(FP), AX
+	MOVQ columns+8(FP), CX
+	MOVQ height+16(FP), DX
+	MOVQ rounds+24(FP), BX
+
+loop:
+	MOVQ         CX, SI
+	VMOVUPS      (SI), Y0
+	LEAQ         (SI)(DX*8), SI
+	VMOVUPS      (SI), Y1
+	LEAQ         (SI)(DX*8), SI
+	VMOVUPS      (SI), Y2
+	LEAQ         (SI)(DX*8), SI
+	VMOVUPS      (SI), Y3
+	LEAQ         (SI)(DX*8), SI
+	VMOVUPS      (SI), Y4
+	LEAQ         (SI)(DX*8), SI
+	VMOVUPS      (SI), Y5
+	LEAQ         (SI)(DX*8), SI
+	VMOVUPS      (SI), Y6
+	LEAQ         (SI)(DX*8), SI
+	VMOVUPS      (SI), Y7
+	LEAQ         (SI)(DX*8), SI
+	VPUNPCKLQDQ  Y4, Y0, Y8
+	VPUNPCKHQDQ  Y4, Y0, Y0
+	VPUNPCKLQDQ  Y5, Y1, Y4
+	VPUNPCKHQDQ  Y5, Y1, Y1
+	VPUNPCKLQDQ  Y6, Y2, Y5
+	VPUNPCKHQDQ  Y6, Y2, Y2
+	VPUNPCKLQDQ  Y7, Y3, Y6
+	VPUNPCKHQDQ  Y7, Y3, Y3
+	VPUNPCKLQDQ  Y5, Y8, Y7
+	VPUNPCKHQDQ  Y5, Y8, Y5
+	VPUNPCKLQDQ  Y2, Y0, Y8
+	VPUNPCKHQDQ  Y2, Y0, Y0
+	VPUNPCKLQDQ  Y6, Y4, Y2
+	VPUNPCKHQDQ  Y6, Y4, Y4
+	VPUNPCKLQDQ  Y3, Y1, Y6
+	VPUNPCKHQDQ  Y3, Y1, Y1
+	VPUNPCKLQDQ  Y2, Y7, Y3
+	VPUNPCKHQDQ  Y2, Y7, Y2
+	VPUNPCKLQDQ  Y4, Y5, Y7
+	VPUNPCKHQDQ  Y4, Y5, Y4
+	VPUNPCKLQDQ  Y6, Y8, Y5
+	VPUNPCKHQDQ  Y6, Y8, Y6
+	VPUNPCKLQDQ  Y1, Y0, Y8
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      X3, (AX)
+	VEXTRACTI128 $0x01, Y3, X1
+	VMOVUPS      X1, 128(AX)
+	VMOVUPS      X2, 16(AX)
+	VEXTRACTI128 $0x01, Y2, X1
+	VMOVUPS      X1, 144(AX)
+	VMOVUPS      X7, 32(AX)
+	VEXTRACTI128 $0x01, Y7, X1
+	VMOVUPS      X1, 160(AX)
+	VMOVUPS      X4, 48(AX)
+	VEXTRACTI128 $0x01, Y4, X1
+	VMOVUPS      X1, 176(AX)
+	VMOVUPS      X5, 64(AX)
+	VEXTRACTI128 $0x01, Y5, X1
+	VMOVUPS      X1, 192(AX)
+	VMOVUPS      X6, 80(AX)
+	VEXTRACTI128 $0x01, Y6, X1
+	VMOVUPS      X1, 208(AX)
+	VMOVUPS      X8, 96(AX)
+	VEXTRACTI128 $0x01, Y8, X1
+	VMOVUPS      X1, 224(AX)
+	VMOVUPS      X0, 112(AX)
+	VEXTRACTI128 $0x01, Y0, X0
+	VMOVUPS      X0, 240(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000020, CX
+	DECQ         BX
+	JNZ          loop
 	VZEROUPPER
 	RET
 
@@ -10635,27 +11578,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func castI64ToF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
-// Requires: AVX
-TEXT ·castI64ToF32AVX512(SB), NOSPLIT, $0-72
-	MOVQ dst+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ aMask+32(FP), DX
-	ANDQ $0x40, DX
-	MOVQ rounds+56(FP), BX
-
-loop:
-	VMOVUPS   (CX), Z0
-	ADDQ      DX, CX
-	VCVTQQ2PS Z0, Y0
-	VMOVUPS   Y0, (AX)
-	ADDQ      $0x00000020, AX
-	DECQ      BX
-	JNZ       loop
-	MOVQ      BX, left+64(FP)
-	VZEROUPPER
-	RET
-
 // func castF32ToI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
 TEXT ·castF32ToI32AVX512(SB), NOSPLIT, $0-72
@@ -10682,8 +11604,26 @@ loop:
 	VZEROUPPER
 	RET
 
-DATA word4f0000004f000000<>+0(SB)/8, $0x4f0000004f000000
-GLOBL word4f0000004f000000<>(SB), RODATA|NOPTR, $8
+// func castI64ToF32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·castI64ToF32AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS   (CX), Z0
+	ADDQ      DX, CX
+	VCVTQQ2PS Z0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	DECQ      BX
+	JNZ       loop
+	MOVQ      BX, left+64(FP)
+	VZEROUPPER
+	RET
 
 // func castF32ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
@@ -10735,27 +11675,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func castI64ToF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
-// Requires: AVX
-TEXT ·castI64ToF64AVX512(SB), NOSPLIT, $0-72
-	MOVQ dst+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ aMask+32(FP), DX
-	ANDQ $0x40, DX
-	MOVQ rounds+56(FP), BX
-
-loop:
-	VMOVUPS   (CX), Z0
-	ADDQ      DX, CX
-	VCVTQQ2PD Z0, Z0
-	VMOVUPS   Z0, (AX)
-	ADDQ      $0x00000040, AX
-	DECQ      BX
-	JNZ       loop
-	MOVQ      BX, left+64(FP)
-	VZEROUPPER
-	RET
-
 // func castF64ToI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
 TEXT ·castF64ToI32AVX512(SB), NOSPLIT, $0-72
@@ -10782,8 +11701,26 @@ loop:
 	VZEROUPPER
 	RET
 
-DATA word41e0000000000000<>+0(SB)/8, $0x41e0000000000000
-GLOBL word41e0000000000000<>(SB), RODATA|NOPTR, $8
+// func castI64ToF64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·castI64ToF64AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ rounds+56(FP), BX
+
+loop:
+	VMOVUPS   (CX), Z0
+	ADDQ      DX, CX
+	VCVTQQ2PD Z0, Z0
+	VMOVUPS   Z0, (AX)
+	ADDQ      $0x00000040, AX
+	DECQ      BX
+	JNZ       loop
+	MOVQ      BX, left+64(FP)
+	VZEROUPPER
+	RET
 
 // func castF64ToI64AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
@@ -15470,113 +16407,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func unzipI32AVX512(dst *byte, src *byte, height int, rounds int)
-// Requires: AVX
-TEXT ·unzipI32AVX512(SB), NOSPLIT, $0-32
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), CX
-	MOVQ         height+16(FP), DX
-	VPMOVZXBD    worde0c0a0806040200<>+0(SB), Y0
-	VPMOVZXBD    word1e1c1a1816141210<>+0(SB), Y1
-	VINSERTI64X4 $0x01, Y1, Z0, Z0
-	VPMOVZXBD    wordf0d0b0907050301<>+0(SB), Y1
-	VPMOVZXBD    word1f1d1b1917151311<>+0(SB), Y2
-	VINSERTI64X4 $0x01, Y2, Z1, Z1
-	MOVQ         rounds+24(FP), BX
-
-loop:
-	VMOVUPS  (CX), Z2
-	VMOVUPS  64(CX), Z3
-	VMOVUPS  128(CX), Z4
-	VMOVUPS  192(CX), Z5
-	VMOVUPS  256(CX), Z6
-	VMOVUPS  320(CX), Z7
-	VMOVUPS  384(CX), Z8
-	VMOVUPS  448(CX), Z9
-	VMOVUPS  Z0, Z10
-	VPERMI2D Z3, Z2, Z10
-	VMOVUPS  Z1, Z11
-	VPERMI2D Z3, Z2, Z11
-	VMOVUPS  Z0, Z2
-	VPERMI2D Z5, Z4, Z2
-	VMOVUPS  Z1, Z3
-	VPERMI2D Z5, Z4, Z3
-	VMOVUPS  Z0, Z4
-	VPERMI2D Z7, Z6, Z4
-	VMOVUPS  Z1, Z5
-	VPERMI2D Z7, Z6, Z5
-	VMOVUPS  Z0, Z6
-	VPERMI2D Z9, Z8, Z6
-	VMOVUPS  Z1, Z7
-	VPERMI2D Z9, Z8, Z7
-	VMOVUPS  Z0, Z8
-	VPERMI2D Z2, Z10, Z8
-	VMOVUPS  Z1, Z9
-	VPERMI2D Z2, Z10, Z9
-	VMOVUPS  Z0, Z2
-	VPERMI2D Z6, Z4, Z2
-	VMOVUPS  Z1, Z10
-	VPERMI2D Z6, Z4, Z10
-	VMOVUPS  Z0, Z4
-	VPERMI2D Z3, Z11, Z4
-	VMOVUPS  Z1, Z6
-	VPERMI2D Z3, Z11, Z6
-	VMOVUPS  Z0, Z3
-	VPERMI2D Z7, Z5, Z3
-	VMOVUPS  Z1, Z11
-	VPERMI2D Z7, Z5, Z11
-	VMOVUPS  Z0, Z5
-	VPERMI2D Z2, Z8, Z5
-	VMOVUPS  Z1, Z7
-	VPERMI2D Z2, Z8, Z7
-	VMOVUPS  Z0, Z2
-	VPERMI2D Z3, Z4, Z2
-	VMOVUPS  Z1, Z8
-	VPERMI2D Z3, Z4, Z8
-	VMOVUPS  Z0, Z3
-	VPERMI2D Z10, Z9, Z3
-	VMOVUPS  Z1, Z4
-	VPERMI2D Z10, Z9, Z4
-	VMOVUPS  Z0, Z9
-	VPERMI2D Z11, Z6, Z9
-	VMOVUPS  Z1, Z10
-	VPERMI2D Z11, Z6, Z10
-	MOVQ     AX, SI
-	VMOVUPS  Z5, (SI)
-	LEAQ     (SI)(DX*4), SI
-	VMOVUPS  Z2, (SI)
-	LEAQ     (SI)(DX*4), SI
-	VMOVUPS  Z3, (SI)
-	LEAQ     (SI)(DX*4), SI
-	VMOVUPS  Z9, (SI)
-	LEAQ     (SI)(DX*4), SI
-	VMOVUPS  Z7, (SI)
-	LEAQ     (SI)(DX*4), SI
-	VMOVUPS  Z8, (SI)
-	LEAQ     (SI)(DX*4), SI
-	VMOVUPS  Z4, (SI)
-	LEAQ     (SI)(DX*4), SI
-	VMOVUPS  Z10, (SI)
-	LEAQ     (SI)(DX*4), SI
-	ADDQ     $0x00000200, CX
-	ADDQ     $0x00000040, AX
-	DECQ     BX
-	JNZ      loop
-	VZEROUPPER
-	RET
-
-DATA worde0c0a0806040200<>+0(SB)/8, $0x0e0c0a0806040200
-GLOBL worde0c0a0806040200<>(SB), RODATA|NOPTR, $8
-
-DATA word1e1c1a1816141210<>+0(SB)/8, $0x1e1c1a1816141210
-GLOBL word1e1c1a1816141210<>(SB), RODATA|NOPTR, $8
-
-DATA wordf0d0b0907050301<>+0(SB)/8, $0x0f0d0b0907050301
-GLOBL wordf0d0b0907050301<>(SB), RODATA|NOPTR, $8
-
-DATA word1f1d1b1917151311<>+0(SB)/8, $0x1f1d1b1917151311
-GLOBL word1f1d1b1917151311<>(SB), RODATA|NOPTR, $8
-
 // func spreadI64AVX512(dst *byte, values *byte, ends *int32, rows int)
 // Requires: AVX
 TEXT ·spreadI64AVX512(SB), NOSPLIT, $0-32
@@ -15649,96 +16479,5 @@ loop:
 	ADDQ         $0x00000040, AX
 	DECQ         BX
 	JNZ          loop
-	VZEROUPPER
-	RET
-
-// func unzipI64AVX512(dst *byte, src *byte, height int, rounds int)
-// Requires: AVX
-TEXT ·unzipI64AVX512(SB), NOSPLIT, $0-32
-	MOVQ      dst+0(FP), AX
-	MOVQ      src+8(FP), CX
-	MOVQ      height+16(FP), DX
-	VPMOVZXBQ worde0c0a0806040200<>+0(SB), Z0
-	VPMOVZXBQ wordf0d0b0907050301<>+0(SB), Z1
-	MOVQ      rounds+24(FP), BX
-
-loop:
-	VMOVUPS  (CX), Z2
-	VMOVUPS  64(CX), Z3
-	VMOVUPS  128(CX), Z4
-	VMOVUPS  192(CX), Z5
-	VMOVUPS  256(CX), Z6
-	VMOVUPS  320(CX), Z7
-	VMOVUPS  384(CX), Z8
-	VMOVUPS  448(CX), Z9
-	VMOVUPS  Z0, Z10
-	VPERMI2Q Z3, Z2, Z10
-	VMOVUPS  Z1, Z11
-	VPERMI2Q Z3, Z2, Z11
-	VMOVUPS  Z0, Z2
-	VPERMI2Q Z5, Z4, Z2
-	VMOVUPS  Z1, Z3
-	VPERMI2Q Z5, Z4, Z3
-	VMOVUPS  Z0, Z4
-	VPERMI2Q Z7, Z6, Z4
-	VMOVUPS  Z1, Z5
-	VPERMI2Q Z7, Z6, Z5
-	VMOVUPS  Z0, Z6
-	VPERMI2Q Z9, Z8, Z6
-	VMOVUPS  Z1, Z7
-	VPERMI2Q Z9, Z8, Z7
-	VMOVUPS  Z0, Z8
-	VPERMI2Q Z2, Z10, Z8
-	VMOVUPS  Z1, Z9
-	VPERMI2Q Z2, Z10, Z9
-	VMOVUPS  Z0, Z2
-	VPERMI2Q Z6, Z4, Z2
-	VMOVUPS  Z1, Z10
-	VPERMI2Q Z6, Z4, Z10
-	VMOVUPS  Z0, Z4
-	VPERMI2Q Z3, Z11, Z4
-	VMOVUPS  Z1, Z6
-	VPERMI2Q Z3, Z11, Z6
-	VMOVUPS  Z0, Z3
-	VPERMI2Q Z7, Z5, Z3
-	VMOVUPS  Z1, Z11
-	VPERMI2Q Z7, Z5, Z11
-	VMOVUPS  Z0, Z5
-	VPERMI2Q Z2, Z8, Z5
-	VMOVUPS  Z1, Z7
-	VPERMI2Q Z2, Z8, Z7
-	VMOVUPS  Z0, Z2
-	VPERMI2Q Z3, Z4, Z2
-	VMOVUPS  Z1, Z8
-	VPERMI2Q Z3, Z4, Z8
-	VMOVUPS  Z0, Z3
-	VPERMI2Q Z10, Z9, Z3
-	VMOVUPS  Z1, Z4
-	VPERMI2Q Z10, Z9, Z4
-	VMOVUPS  Z0, Z9
-	VPERMI2Q Z11, Z6, Z9
-	VMOVUPS  Z1, Z10
-	VPERMI2Q Z11, Z6, Z10
-	MOVQ     AX, SI
-	VMOVUPS  Z5, (SI)
-	LEAQ     (SI)(DX*8), SI
-	VMOVUPS  Z2, (SI)
-	LEAQ     (SI)(DX*8), SI
-	VMOVUPS  Z3, (SI)
-	LEAQ     (SI)(DX*8), SI
-	VMOVUPS  Z9, (SI)
-	LEAQ     (SI)(DX*8), SI
-	VMOVUPS  Z7, (SI)
-	LEAQ     (SI)(DX*8), SI
-	VMOVUPS  Z8, (SI)
-	LEAQ     (SI)(DX*8), SI
-	VMOVUPS  Z4, (SI)
-	LEAQ     (SI)(DX*8), SI
-	VMOVUPS  Z10, (SI)
-	LEAQ     (SI)(DX*8), SI
-	ADDQ     $0x00000200, CX
-	ADDQ     $0x00000040, AX
-	DECQ     BX
-	JNZ      loop
 	VZEROUPPER
 	RET

@@ -47,7 +47,7 @@ type mover[T any] struct {
 	spread             spreadKernel
 	runs               runsKernel
 	reverse            reverseKernel
-	unzip              unzipKernel
+	zip, unzip         zipKernel
 	gather32, gather64 gatherKernel
 }
 
@@ -55,8 +55,8 @@ func newMover[T elem.Native](s *kernels) Mover {
 	t := elem.TypeOf[T]()
 	plain := key{elem.Cast, t, t}
 	return &mover[T]{
-		s.compressFor[key{elem.Where, t, t}], s.spreadFor[plain], s.runsFor[plain], s.reverseFor[plain], s.unzipFor[plain],
-		s.gatherFor[key{elem.Cast, t, elem.I32}], s.gatherFor[key{elem.Cast, t, elem.I64}],
+		s.compressFor[key{elem.Where, t, t}], s.spreadFor[plain], s.runsFor[plain], s.reverseFor[plain],
+		s.zipFor[plain], s.unzipFor[plain], s.gatherFor[key{elem.Cast, t, elem.I32}], s.gatherFor[key{elem.Cast, t, elem.I64}],
 	}
 }
 

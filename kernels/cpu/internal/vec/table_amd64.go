@@ -114,14 +114,38 @@ func (s *kernels) addAVX2() {
 	s.mapFor[key{elem.Where, elem.I16, elem.I16}] = mapKernel{whereI16AVX2, 16}
 	s.mapFor[key{elem.Where, elem.I32, elem.I32}] = mapKernel{whereI32AVX2, 8}
 	s.mapFor[key{elem.Where, elem.I64, elem.I64}] = mapKernel{whereI64AVX2, 4}
+	s.mapFor[key{elem.Cast, elem.I8, elem.I16}] = mapKernel{castI16ToI8AVX2, 16}
+	s.mapFor[key{elem.Cast, elem.I8, elem.U16}] = mapKernel{castI16ToI8AVX2, 16}
+	s.mapFor[key{elem.Cast, elem.U8, elem.I16}] = mapKernel{castI16ToI8AVX2, 16}
+	s.mapFor[key{elem.Cast, elem.U8, elem.U16}] = mapKernel{castI16ToI8AVX2, 16}
+	s.mapFor[key{elem.Cast, elem.I8, elem.I32}] = mapKernel{castI32ToI8AVX2, 8}
+	s.mapFor[key{elem.Cast, elem.I8, elem.U32}] = mapKernel{castI32ToI8AVX2, 8}
+	s.mapFor[key{elem.Cast, elem.U8, elem.I32}] = mapKernel{castI32ToI8AVX2, 8}
+	s.mapFor[key{elem.Cast, elem.U8, elem.U32}] = mapKernel{castI32ToI8AVX2, 8}
+	s.mapFor[key{elem.Cast, elem.I8, elem.I64}] = mapKernel{castI64ToI8AVX2, 4}
+	s.mapFor[key{elem.Cast, elem.I8, elem.U64}] = mapKernel{castI64ToI8AVX2, 4}
+	s.mapFor[key{elem.Cast, elem.U8, elem.I64}] = mapKernel{castI64ToI8AVX2, 4}
+	s.mapFor[key{elem.Cast, elem.U8, elem.U64}] = mapKernel{castI64ToI8AVX2, 4}
 	s.mapFor[key{elem.Cast, elem.I16, elem.I8}] = mapKernel{castI8ToI16AVX2, 16}
 	s.mapFor[key{elem.Cast, elem.U16, elem.I8}] = mapKernel{castI8ToI16AVX2, 16}
+	s.mapFor[key{elem.Cast, elem.I16, elem.I32}] = mapKernel{castI32ToI16AVX2, 8}
+	s.mapFor[key{elem.Cast, elem.I16, elem.U32}] = mapKernel{castI32ToI16AVX2, 8}
+	s.mapFor[key{elem.Cast, elem.U16, elem.I32}] = mapKernel{castI32ToI16AVX2, 8}
+	s.mapFor[key{elem.Cast, elem.U16, elem.U32}] = mapKernel{castI32ToI16AVX2, 8}
+	s.mapFor[key{elem.Cast, elem.I16, elem.I64}] = mapKernel{castI64ToI16AVX2, 4}
+	s.mapFor[key{elem.Cast, elem.I16, elem.U64}] = mapKernel{castI64ToI16AVX2, 4}
+	s.mapFor[key{elem.Cast, elem.U16, elem.I64}] = mapKernel{castI64ToI16AVX2, 4}
+	s.mapFor[key{elem.Cast, elem.U16, elem.U64}] = mapKernel{castI64ToI16AVX2, 4}
 	s.mapFor[key{elem.Cast, elem.I16, elem.U8}] = mapKernel{castU8ToI16AVX2, 16}
 	s.mapFor[key{elem.Cast, elem.U16, elem.U8}] = mapKernel{castU8ToI16AVX2, 16}
 	s.mapFor[key{elem.Cast, elem.I32, elem.I8}] = mapKernel{castI8ToI32AVX2, 8}
 	s.mapFor[key{elem.Cast, elem.U32, elem.I8}] = mapKernel{castI8ToI32AVX2, 8}
 	s.mapFor[key{elem.Cast, elem.I32, elem.I16}] = mapKernel{castI16ToI32AVX2, 8}
 	s.mapFor[key{elem.Cast, elem.U32, elem.I16}] = mapKernel{castI16ToI32AVX2, 8}
+	s.mapFor[key{elem.Cast, elem.I32, elem.I64}] = mapKernel{castI64ToI32AVX2, 4}
+	s.mapFor[key{elem.Cast, elem.I32, elem.U64}] = mapKernel{castI64ToI32AVX2, 4}
+	s.mapFor[key{elem.Cast, elem.U32, elem.I64}] = mapKernel{castI64ToI32AVX2, 4}
+	s.mapFor[key{elem.Cast, elem.U32, elem.U64}] = mapKernel{castI64ToI32AVX2, 4}
 	s.mapFor[key{elem.Cast, elem.I32, elem.U8}] = mapKernel{castU8ToI32AVX2, 8}
 	s.mapFor[key{elem.Cast, elem.U32, elem.U8}] = mapKernel{castU8ToI32AVX2, 8}
 	s.mapFor[key{elem.Cast, elem.I32, elem.U16}] = mapKernel{castU16ToI32AVX2, 8}
@@ -141,7 +165,9 @@ func (s *kernels) addAVX2() {
 	s.mapFor[key{elem.Cast, elem.F32, elem.F64}] = mapKernel{castF64ToF32AVX2, 4}
 	s.mapFor[key{elem.Cast, elem.F64, elem.F32}] = mapKernel{castF32ToF64AVX2, 4}
 	s.mapFor[key{elem.Cast, elem.F32, elem.I32}] = mapKernel{castI32ToF32AVX2, 8}
+	s.mapFor[key{elem.Cast, elem.I32, elem.F32}] = mapKernel{castF32ToI32AVX2, 8}
 	s.mapFor[key{elem.Cast, elem.F64, elem.I32}] = mapKernel{castI32ToF64AVX2, 4}
+	s.mapFor[key{elem.Cast, elem.I32, elem.F64}] = mapKernel{castF64ToI32AVX2, 4}
 	s.mapFor[key{elem.Cast, elem.F32, elem.F16}] = mapKernel{castF16ToF32AVX2, 8}
 	s.mapFor[key{elem.Cast, elem.F16, elem.F32}] = mapKernel{castF32ToF16AVX2, 8}
 	s.mapFor[key{elem.Cast, elem.F32, elem.BF16}] = mapKernel{castBF16ToF32AVX2, 8}
@@ -225,19 +251,31 @@ func (s *kernels) addAVX2() {
 	s.findFor[key{elem.Eq, elem.U64, elem.U64}] = findKernel{findI64AVX2, 32}
 	s.findFor[key{elem.Eq, elem.F32, elem.F32}] = findKernel{findF32AVX2, 32}
 	s.findFor[key{elem.Eq, elem.F64, elem.F64}] = findKernel{findF64AVX2, 32}
+	s.compressFor[key{elem.Where, elem.I8, elem.I8}] = compressKernel{compressI8AVX2, 8}
+	s.compressFor[key{elem.Where, elem.I16, elem.I16}] = compressKernel{compressI16AVX2, 4}
 	s.compressFor[key{elem.Where, elem.I32, elem.I32}] = compressKernel{compressI32AVX2, 8}
 	s.compressFor[key{elem.Where, elem.I64, elem.I64}] = compressKernel{compressI64AVX2, 4}
 	s.positions = compressKernel{positionsAVX2, 8}
 	s.iota = iotaAVX2
 	s.ranks = ranksAVX2
-	s.spreadFor[key{elem.Cast, elem.I32, elem.I32}] = spreadKernel{spreadI32AVX2, 32}
 	s.reverseFor[key{elem.Cast, elem.I32, elem.I32}] = reverseKernel{reverseI32AVX2, 8}
-	s.spreadFor[key{elem.Cast, elem.I64, elem.I64}] = spreadKernel{spreadI64AVX2, 32}
 	s.reverseFor[key{elem.Cast, elem.I64, elem.I64}] = reverseKernel{reverseI64AVX2, 4}
+	s.spreadFor[key{elem.Cast, elem.I8, elem.I8}] = spreadKernel{spreadI8AVX2, 32}
 	s.runsFor[key{elem.Cast, elem.I8, elem.I8}] = runsKernel{runsI8AVX2, 32}
+	s.unzipFor[key{elem.Cast, elem.I8, elem.I8}] = unzipKernel{unzipI8AVX2, 32}
+	s.zipFor[key{elem.Cast, elem.I8, elem.I8}] = zipKernel{zipI8AVX2, 32}
+	s.spreadFor[key{elem.Cast, elem.I16, elem.I16}] = spreadKernel{spreadI16AVX2, 32}
 	s.runsFor[key{elem.Cast, elem.I16, elem.I16}] = runsKernel{runsI16AVX2, 32}
+	s.unzipFor[key{elem.Cast, elem.I16, elem.I16}] = unzipKernel{unzipI16AVX2, 16}
+	s.zipFor[key{elem.Cast, elem.I16, elem.I16}] = zipKernel{zipI16AVX2, 16}
+	s.spreadFor[key{elem.Cast, elem.I32, elem.I32}] = spreadKernel{spreadI32AVX2, 32}
 	s.runsFor[key{elem.Cast, elem.I32, elem.I32}] = runsKernel{runsI32AVX2, 32}
+	s.unzipFor[key{elem.Cast, elem.I32, elem.I32}] = unzipKernel{unzipI32AVX2, 8}
+	s.zipFor[key{elem.Cast, elem.I32, elem.I32}] = zipKernel{zipI32AVX2, 8}
+	s.spreadFor[key{elem.Cast, elem.I64, elem.I64}] = spreadKernel{spreadI64AVX2, 32}
 	s.runsFor[key{elem.Cast, elem.I64, elem.I64}] = runsKernel{runsI64AVX2, 32}
+	s.unzipFor[key{elem.Cast, elem.I64, elem.I64}] = unzipKernel{unzipI64AVX2, 4}
+	s.zipFor[key{elem.Cast, elem.I64, elem.I64}] = zipKernel{zipI64AVX2, 4}
 }
 
 func (s *kernels) addAVX512() {
@@ -370,12 +408,12 @@ func (s *kernels) addAVX512() {
 	s.mapFor[key{elem.Cast, elem.F32, elem.F64}] = mapKernel{castF64ToF32AVX512, 8}
 	s.mapFor[key{elem.Cast, elem.F64, elem.F32}] = mapKernel{castF32ToF64AVX512, 8}
 	s.mapFor[key{elem.Cast, elem.F32, elem.I32}] = mapKernel{castI32ToF32AVX512, 16}
-	s.mapFor[key{elem.Cast, elem.F32, elem.I64}] = mapKernel{castI64ToF32AVX512, 8}
 	s.mapFor[key{elem.Cast, elem.I32, elem.F32}] = mapKernel{castF32ToI32AVX512, 16}
+	s.mapFor[key{elem.Cast, elem.F32, elem.I64}] = mapKernel{castI64ToF32AVX512, 8}
 	s.mapFor[key{elem.Cast, elem.I64, elem.F32}] = mapKernel{castF32ToI64AVX512, 8}
 	s.mapFor[key{elem.Cast, elem.F64, elem.I32}] = mapKernel{castI32ToF64AVX512, 8}
-	s.mapFor[key{elem.Cast, elem.F64, elem.I64}] = mapKernel{castI64ToF64AVX512, 8}
 	s.mapFor[key{elem.Cast, elem.I32, elem.F64}] = mapKernel{castF64ToI32AVX512, 8}
+	s.mapFor[key{elem.Cast, elem.F64, elem.I64}] = mapKernel{castI64ToF64AVX512, 8}
 	s.mapFor[key{elem.Cast, elem.I64, elem.F64}] = mapKernel{castF64ToI64AVX512, 8}
 	s.mapFor[key{elem.Sqrt, elem.F32, elem.F32}] = mapKernel{sqrtF32AVX512, 16}
 	s.mapFor[key{elem.Fma, elem.F32, elem.F32}] = mapKernel{fmaF32AVX512, 16}
@@ -457,11 +495,9 @@ func (s *kernels) addAVX512() {
 	s.spreadFor[key{elem.Cast, elem.I32, elem.I32}] = spreadKernel{spreadI32AVX512, 32}
 	s.gatherFor[key{elem.Cast, elem.I32, elem.I32}] = gatherKernel{gatherI32AtI32AVX512, 16}
 	s.gatherFor[key{elem.Cast, elem.I32, elem.I64}] = gatherKernel{gatherI32AtI64AVX512, 8}
-	s.unzipFor[key{elem.Cast, elem.I32, elem.I32}] = unzipKernel{unzipI32AVX512, 16}
 	s.spreadFor[key{elem.Cast, elem.I64, elem.I64}] = spreadKernel{spreadI64AVX512, 32}
 	s.gatherFor[key{elem.Cast, elem.I64, elem.I32}] = gatherKernel{gatherI64AtI32AVX512, 8}
 	s.gatherFor[key{elem.Cast, elem.I64, elem.I64}] = gatherKernel{gatherI64AtI64AVX512, 8}
-	s.unzipFor[key{elem.Cast, elem.I64, elem.I64}] = unzipKernel{unzipI64AVX512, 8}
 }
 
 func addI8AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -533,10 +569,16 @@ func whereI8AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func whereI16AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func whereI32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func whereI64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func castI16ToI8AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func castI32ToI8AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func castI64ToI8AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castI8ToI16AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func castI32ToI16AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func castI64ToI16AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castU8ToI16AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castI8ToI32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castI16ToI32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func castI64ToI32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castU8ToI32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castU16ToI32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castI8ToI64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -548,7 +590,9 @@ func castU32ToI64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left
 func castF64ToF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castF32ToF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castI32ToF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func castF32ToI32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castI32ToF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func castF64ToI32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castF16ToF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castF32ToF16AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castBF16ToF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -623,19 +667,31 @@ func findI32AVX2(dst, src, wanted *byte, ends *int32, rows, from int, start int6
 func findI64AVX2(dst, src, wanted *byte, ends *int32, rows, from int, start int64)
 func findF32AVX2(dst, src, wanted *byte, ends *int32, rows, from int, start int64)
 func findF64AVX2(dst, src, wanted *byte, ends *int32, rows, from int, start int64)
+func compressI8AVX2(dst, src, mask *byte, room int, start int64) (read, written int)
+func compressI16AVX2(dst, src, mask *byte, room int, start int64) (read, written int)
 func compressI32AVX2(dst, src, mask *byte, room int, start int64) (read, written int)
 func compressI64AVX2(dst, src, mask *byte, room int, start int64) (read, written int)
 func positionsAVX2(dst, src, mask *byte, room int, start int64) (read, written int)
 func iotaAVX2(dst, mask *byte, rounds int, start int64) (next int64)
 func ranksAVX2(dst, mask *byte, rounds int, start int64) (next int64)
-func spreadI32AVX2(dst, values *byte, ends *int32, rows int)
 func reverseI32AVX2(dst, last *byte, rounds int)
-func spreadI64AVX2(dst, values *byte, ends *int32, rows int)
 func reverseI64AVX2(dst, last *byte, rounds int)
+func spreadI8AVX2(dst, values *byte, ends *int32, rows int)
 func runsI8AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func unzipI8AVX2(lines, columns *byte, height, rounds int)
+func zipI8AVX2(lines, columns *byte, height, rounds int)
+func spreadI16AVX2(dst, values *byte, ends *int32, rows int)
 func runsI16AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func unzipI16AVX2(lines, columns *byte, height, rounds int)
+func zipI16AVX2(lines, columns *byte, height, rounds int)
+func spreadI32AVX2(dst, values *byte, ends *int32, rows int)
 func runsI32AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func unzipI32AVX2(lines, columns *byte, height, rounds int)
+func zipI32AVX2(lines, columns *byte, height, rounds int)
+func spreadI64AVX2(dst, values *byte, ends *int32, rows int)
 func runsI64AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func unzipI64AVX2(lines, columns *byte, height, rounds int)
+func zipI64AVX2(lines, columns *byte, height, rounds int)
 func addI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func subI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func mulI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -708,12 +764,12 @@ func castU32ToI64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (le
 func castF64ToF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castF32ToF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castI32ToF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
-func castI64ToF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castF32ToI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func castI64ToF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castF32ToI64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castI32ToF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
-func castI64ToF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castF64ToI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func castI64ToF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func castF64ToI64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func sqrtF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func fmaF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -786,8 +842,6 @@ func ranksAVX512(dst, mask *byte, rounds int, start int64) (next int64)
 func spreadI32AVX512(dst, values *byte, ends *int32, rows int)
 func gatherI32AtI32AVX512(dst, src, at *byte, n, rounds int)
 func gatherI32AtI64AVX512(dst, src, at *byte, n, rounds int)
-func unzipI32AVX512(dst, src *byte, height, rounds int)
 func spreadI64AVX512(dst, values *byte, ends *int32, rows int)
 func gatherI64AtI32AVX512(dst, src, at *byte, n, rounds int)
 func gatherI64AtI64AVX512(dst, src, at *byte, n, rounds int)
-func unzipI64AVX512(dst, src *byte, height, rounds int)

@@ -8,7 +8,7 @@ func (m *mover[T]) Transpose(dst, src unsafe.Pointer, a, b, run int) {
 	case run == 1 && b == 8:
 		unzip(m.unzip, to, unsafe.Slice((*[8]T)(src), a))
 	case run == 1 && a == 8:
-		zip(unsafe.Slice((*[8]T)(dst), b), from)
+		zip(m.zip, unsafe.Slice((*[8]T)(dst), b), from)
 	case run >= 8:
 		for i := range a {
 			for j := range b {
@@ -52,11 +52,20 @@ func quarters[T any](s []T, n int) (a, b, c, d []T) {
 	return s[:n], s[n:][:n], s[2*n:][:n], s[3*n:][:n]
 }
 
+// inRounds reports whether kernel did the whole job. Its last round overlaps the one before.
+func inRounds[T any](kernel zipKernel, lines [][8]T, columns []T) bool {
+	last := len(lines) - kernel.lanes
+	if kernel.run == nil || last < 0 {
+		return false
+	}
+	kernel.run(firstByte(lines), firstByte(columns), len(lines), len(lines)/kernel.lanes)
+	kernel.run(firstByte(lines[last:]), firstByte(columns[last:]), len(lines), 1)
+	return true
+}
+
 // unzip writes the columns of src one after another. Four at a time fit the registers.
 func unzip[T any](kernel unzipKernel, dst []T, src [][8]T) {
-	if last := len(src) - kernel.lanes; kernel.run != nil && last >= 0 {
-		kernel.run(firstByte(dst), firstByte(src), len(src), len(src)/kernel.lanes)
-		kernel.run(firstByte(dst[last:]), firstByte(src[last:]), len(src), 1)
+	if inRounds(kernel, src, dst) {
 		return
 	}
 	for _, first := range [...]int{0, 4} {
@@ -69,7 +78,10 @@ func unzip[T any](kernel unzipKernel, dst []T, src [][8]T) {
 }
 
 // zip undoes unzip.
-func zip[T any](dst [][8]T, src []T) {
+func zip[T any](kernel zipKernel, dst [][8]T, src []T) {
+	if inRounds(kernel, dst, src) {
+		return
+	}
 	for _, first := range [...]int{0, 4} {
 		a, b, c, d := quarters(src[first*len(dst):], len(dst))
 		for i := range dst {

@@ -28,8 +28,8 @@ func (s *isa) casts() {
 		for _, from := range slices.Concat(signed, unsigned) {
 			if from.size < to.size && (to.size == 8 || !s.is512()) {
 				direct(to, from)
-			} else if from.size > to.size && from.isSigned() && s.is512() {
-				direct(to, from.eitherSign()...)
+			} else if from.size > to.size && from.isSigned() {
+				s.cast(to, from.eitherSign(), func(v register, _ int) register { return narrowed(v, to, from) })
 			}
 		}
 	}
@@ -37,9 +37,9 @@ func (s *isa) casts() {
 	direct(f64, f32)
 	for _, t := range floats {
 		direct(t, i32)
+		s.truncation(i32, t)
 		if s.is512() {
 			direct(t, i64)
-			s.truncation(i32, t)
 			s.truncation(i64, t)
 		}
 	}
@@ -56,11 +56,35 @@ func (s *isa) casts() {
 	}
 }
 
+// narrowed keeps the low bytes of each lane. Without AVX-512, each half of the vector is packed alone.
+func narrowed(v register, to, from kind) register {
+	switch {
+	case to.size == from.size:
+		return v
+	case sizeOf(v) == 64:
+		return convert(v, to, from, 64/from.size)
+	}
+	kept, order := kind{size: 16 * to.size / from.size}, uint64(0)
+	for i := range kept.size {
+		order |= uint64(i/to.size*from.size+i%to.size) << (8 * i)
+	}
+	packed := op("VPSHUFB", splat(order, 32), v).like(v)
+	return interleave("L", kept, low(packed, 16), upperHalf(packed))
+}
+
 // truncation mends the hardware's conversion, which gives the lowest integer for NaN and for all that is too large.
 func (s *isa) truncation(to, from kind) {
 	s.cast(to, []kind{from}, func(v register, n int) register {
-		result := op("VCVTT"+convertName(from)+"2"+convertName(to), v).into(vector(n * to.size))
+		opcode := "VCVTT" + convertName(from) + "2" + convertName(to)
+		if to.size < from.size && !s.is512() {
+			opcode += "Y"
+		}
+		result := op(opcode, v).into(vector(n * to.size))
 		limit := splat(from.number(math.Ldexp(1, 8*to.size-1)), sizeOf(v))
+		if !s.is512() {
+			tooLarge, isNaN := compare(atMost, from, limit, v), compare(unordered, from, v, v)
+			return logic("VPANDN", narrowed(isNaN, to, from), logic("VPXOR", result, narrowed(tooLarge, to, from)))
+		}
 		op("VPBROADCAST"+to.letter(), word(^to.signBits())).where(compareToMask(atMost, from, limit, v), result)
 		op("VPBROADCAST"+to.letter(), word(0)).where(compareToMask(unordered, from, v, v), result)
 		return result

@@ -73,8 +73,8 @@ func (s *isa) elementary(f *function) {
 		if f.t == f64 {
 			return parts[0].value(f.result)
 		}
-		narrowed := func(i int) register { return convert(parts[i].value(f.result), f32, f64, s.bytes/f64.size) }
-		return joinHalves(narrowed(0), narrowed(1))
+		half := func(i int) register { return convert(parts[i].value(f.result), f32, f64, s.bytes/f64.size) }
+		return joinHalves(half(0), half(1))
 	})
 }
 

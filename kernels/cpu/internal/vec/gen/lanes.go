@@ -136,12 +136,18 @@ func upperHalf(v register) register {
 }
 
 // joinHalves returns the vector of twice the size that holds lower and then upper.
-func joinHalves(lower, upper register) register {
+func joinHalves(lower register, upper arg) register {
 	opcode, whole := "VINSERTI128", lower.(reg.Vec).AsY()
 	if sizeOf(lower) == 32 {
 		opcode, whole = "VINSERTI64X4", lower.(reg.Vec).AsZ()
 	}
 	return op(opcode, imm(1), upper, whole).like(whole)
+}
+
+// interleave takes lanes from a and b in turn. Each 16 bytes of the result come from the first ("L")
+// or the last ("H") eight of the same 16.
+func interleave(side string, t kind, a, b register) register {
+	return op("VPUNPCK"+side+map[int]string{1: "BW", 2: "WD", 4: "DQ", 8: "QDQ"}[t.size], b, a).like(a)
 }
 
 // conditionBytes returns a byte of all ones or all zeros for each lane of a condition.

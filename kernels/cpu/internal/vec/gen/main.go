@@ -38,7 +38,8 @@ var signatures = map[string]string{
 	"spread":   "(dst, values *byte, ends *int32, rows int)",
 	"runs":     "(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)",
 	"reverse":  "(dst, last *byte, rounds int)",
-	"unzip":    "(dst, src *byte, height, rounds int)",
+	"unzip":    "(lines, columns *byte, height, rounds int)",
+	"zip":      "(lines, columns *byte, height, rounds int)",
 	"gather":   "(dst, src, at *byte, n, rounds int)",
 	"count":    "(dst, mask *byte, rounds int, start int64) (next int64)",
 }

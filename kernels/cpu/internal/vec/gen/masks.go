@@ -36,8 +36,11 @@ func flagPattern(flags register, n int) register {
 func popcount(w register) register { return op("POPCNTQ", w).into(build.GP64()) }
 
 func (s *isa) masks() {
-	s.compress(i32)
-	s.compress(i64)
+	for _, t := range signed {
+		if t.size >= 4 || !s.is512() {
+			s.compress(t)
+		}
+	}
 	s.positions()
 	s.counter("iota", func(register) (arg, arg) { return word(counting), imm(8) })
 	s.counter("ranks", func(mask register) (arg, arg) {
@@ -71,12 +74,17 @@ func keptLanes(orders register, mask operand.Mem, n int) (operand.Mem, register)
 	return indexed(orders, flagPattern(w, n), 8), count
 }
 
+// compress moves narrow elements a word at a time, which is as far as one of keptOrders reaches.
 func (s *isa) compress(t kind) {
-	lanes := s.bytes / t.size
+	bytes := s.bytes
+	if t.size < 4 {
+		bytes = 8
+	}
+	lanes := bytes / t.size
 	function := s.function("compress", "compress"+t.name, func() {
 		src, orders := param("src"), address("keptOrders")
 		packing(t, lanes, func(to, mask operand.Mem, read register) register {
-			x := load(indexed(src, read, t.size), s.bytes)
+			x := load(indexed(src, read, t.size), bytes)
 			if s.is512() {
 				live := op("VPTESTMB", splat(lowBits, 16), load(mask, lanes)).into(build.K())
 				op(t.spell("VPCOMPRESS#"), x).where(live, x)
@@ -84,7 +92,11 @@ func (s *isa) compress(t kind) {
 				return popcount(s.conditionBits(t, live))
 			}
 			order, count := keptLanes(orders, mask, lanes)
-			store(op("VPERMD", x, convert(order, i32, u8, 8)).like(x), to, s.bytes)
+			if t.size < 4 {
+				store(op("VPSHUFB", load(order, bytes), x).like(x), to, bytes)
+			} else {
+				store(op("VPERMD", x, convert(order, i32, u8, 8)).like(x), to, bytes)
+			}
 			return count
 		})
 	})

@@ -7,19 +7,22 @@ import (
 
 func (s *isa) moves() {
 	for _, t := range []kind{i32, i64} {
-		s.spread(t)
 		if s.is512() {
+			s.spread(t)
 			s.gather(t, i32)
 			s.gather(t, i64)
-			s.unzip(t)
 		} else {
 			s.reverse(t)
 		}
 	}
-	if !s.is512() {
-		for _, t := range signed {
-			s.runs(t)
-		}
+	if s.is512() {
+		return
+	}
+	for _, t := range signed {
+		s.spread(t)
+		s.runs(t)
+		s.transposition("unzip", t, unzip)
+		s.transposition("zip", t, zip)
 	}
 }
 

@@ -1,53 +1,85 @@
 package main
 
-import "github.com/mmcloughlin/avo/build"
+import (
+	"math/bits"
 
-// columns is the width of the arrays that unzip transposes.
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+)
+
+// These loops are for AVX2. A round holds a vector for each column. Their lower halves take its first
+// lines and their upper halves the rest, so no lane has to cross between halves.
+
+// columns is the width of the lines that zip makes and unzip takes apart.
 const columns = 8
 
-// unzip takes as many vectors as there are columns. To put their even lanes before their odd ones, three
-// times over, leaves a column in each.
-func (s *isa) unzip(t kind) {
-	lanes := s.bytes / t.size
-	function := s.function("unzip", "unzip"+t.name, func() {
-		dst, src, height := param("dst"), param("src"), param("height")
-		evens, odds := everyOther(t, 0), everyOther(t, 1)
+// block is the vectors of a round.
+type block [columns]register
+
+// riffled interleaves the first half of the block with the second, some times over. Each time turns
+// the bits of every element's index one place to the left.
+func (x block) riffled(t kind, times int) block {
+	for range times {
+		before := x
+		for i := range columns / 2 {
+			a, b := before[i], before[i+columns/2]
+			x[2*i], x[2*i+1] = interleave("L", t, a, b), interleave("H", t, a, b)
+		}
+	}
+	return x
+}
+
+// layout is where a round lies, as lines and as columns.
+type layout struct {
+	t                     kind
+	lines, column, height register
+}
+
+// halves returns where among the lines those of a block's vector lie.
+func (l layout) halves(i int) (lower, upper operand.Mem) {
+	return at(l.lines).Offset(16 * i), at(l.lines).Offset(16 * (i + columns))
+}
+
+func (l layout) eachColumn(visit func(i int, place operand.Mem)) {
+	column := copyOf(l.column)
+	for i := range columns {
+		visit(i, at(column))
+		build.LEAQ(indexed(column, l.height, l.t.size), column)
+	}
+}
+
+func (s *isa) transposition(family string, t kind, round func(layout)) {
+	function := s.function(family, family+t.name, func() {
+		l := layout{t, param("lines"), param("columns"), param("height")}
 		repeat(param("rounds"), func() {
-			var x [columns]register
-			for i := range x {
-				x[i] = load(at(src).Offset(i*s.bytes), s.bytes)
-			}
-			for range 3 {
-				before := x
-				for i := range columns / 2 {
-					x[i] = pick(t, evens, before[2*i], before[2*i+1])
-					x[i+columns/2] = pick(t, odds, before[2*i], before[2*i+1])
-				}
-			}
-			column := copyOf(dst)
-			for _, v := range x {
-				store(v, at(column), s.bytes)
-				build.LEAQ(indexed(column, height, t.size), column)
-			}
-			advance(src, columns*s.bytes)
-			advance(dst, s.bytes)
+			round(l)
+			advance(l.lines, columns*s.bytes)
+			advance(l.column, s.bytes)
 		})
 	})
-	s.list("unzip", function, "Cast", t, t, lanes)
+	s.list(family, function, "Cast", t, t, s.bytes/t.size)
 }
 
-// everyOther returns 64 bytes of lanes that count up by two from first.
-func everyOther(t kind, first uint64) register {
-	eight := func(from uint64) register { return convert(word(2*counting+from*lowBits), t, u8, 8) }
-	if t.size == 8 {
-		return eight(first)
+func log2(n int) int { return bits.Len(uint(n)) - 1 }
+
+// unzip turns the line's bits of each index round to the bottom.
+func unzip(l layout) {
+	var x block
+	for i := range x {
+		lower, upper := l.halves(i)
+		x[i] = joinHalves(load(lower, 16), upper)
 	}
-	return joinHalves(eight(first), eight(first+16))
+	x = x.riffled(l.t, log2(16/l.t.size))
+	l.eachColumn(func(i int, place operand.Mem) { store(x[i], place, 32) })
 }
 
-// pick returns the given lanes of a and then b.
-func pick(t kind, lanes, a, b register) register {
-	picked := op("VMOVUPS", lanes).like(lanes)
-	op(t.spell("VPERMI2#"), b, a).emit(picked, picked)
-	return picked
+// zip turns the column's bits of each index round to the bottom.
+func zip(l layout) {
+	var x block
+	l.eachColumn(func(i int, place operand.Mem) { x[i] = load(place, 32) })
+	for i, v := range x.riffled(l.t, log2(columns)) {
+		lower, upper := l.halves(i)
+		store(low(v, 16), lower, 16)
+		store(upperHalf(v), upper, 16)
+	}
 }
