@@ -110,7 +110,7 @@ func TestScattersOfEveryType(t *testing.T) {
 
 func TestBinsOfEveryNumber(t *testing.T) {
 	inputs := with(input{"base", "f32[k]", small}, input{"at", "i64[n]", below("k")}, input{"x", "f32[n]", spread})
-	layouts := []layout{{}, {k: 3}, {n: 1, k: 1}, {n: 150_001, k: 7}, {n: 150_001, k: 40_000}}
+	layouts := []layout{{}, {k: 3}, {n: 1, k: 1}, {n: 150_001, k: 7}, {n: 150_001, k: 33_000}, {n: 150_001, k: 40_000}}
 	for _, k := range around(256, 2048, 1<<16) {
 		layouts = append(layouts, layout{n: 8193, k: k})
 	}

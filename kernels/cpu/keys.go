@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	// mostPrivateBins is the most bins of which each worker keeps a copy. They fit its second cache.
-	mostPrivateBins = 1 << 15
+	// Each worker keeps a copy of up to cachedBins, which fit its second cache. It copies up to
+	// mostPrivateBins if it has updatesPerCopiedBin for each, which repays clearing and merging them.
+	cachedBins, mostPrivateBins = 1 << 15, 1 << 21
+	updatesPerCopiedBin         = 2
 	// costOfOrder is what Kernel.cost counts for ranking a key in its row.
 	costOfOrder = 32 * costOfStrayAccess
 )
@@ -42,14 +44,18 @@ func (c *compiler) accumulate(in *fusion.Instr) {
 			values = elements[uint64](w, value, n)
 		}
 		switch {
-		case w.run.alone:
-		case len(bins) <= mostPrivateBins:
+		case w.run.workers == 1:
+		case w.run.copiesBins(len(bins)):
 			bins = w.bins[id].standIn(bins, greatest)
 		default:
 			update = shared
 		}
 		update(bins, w.at(at), n, values, greatest)
 	})
+}
+
+func (r *run) copiesBins(n int) bool {
+	return n <= cachedBins || n <= min(mostPrivateBins, r.walk.end.position/(r.workers*updatesPerCopiedBin))
 }
 
 // binIndexType returns the narrowest type that a Binner takes and that holds the targets of in.

@@ -24,7 +24,7 @@ type run struct {
 	walk     walk
 	lead     *worker // the caller's goroutine
 	chains   []chain
-	alone    bool // there is one worker
+	workers  int
 	takeTurn bool // several workers share the chains
 
 	crew
@@ -73,7 +73,7 @@ func (r *run) execute() (*Failure, error) {
 		workers = min(workers, runtime.GOMAXPROCS(0))
 	}
 	r.prepare(workers)
-	if r.alone {
+	if r.workers == 1 {
 		r.work(lead)
 	} else {
 		r.workWith(workers - 1)
@@ -90,7 +90,7 @@ func (r *run) execute() (*Failure, error) {
 // prepare readies the memory that the given number of workers share.
 func (r *run) prepare(workers int) {
 	r.lead.reserve(&r.kernel.layout, r.walk.capacity())
-	r.alone, r.takeTurn = workers <= 1, workers > 1 && r.walk.chained
+	r.workers, r.takeTurn = max(workers, 1), workers > 1 && r.walk.chained
 	for i := range r.chains {
 		r.chains[i].reset()
 	}

@@ -60,10 +60,19 @@ func count[I number](bins []uint64, at []I, weight uint64) {
 	}
 }
 
+// accumulateShared combines each run of equal indices first, since cores queue up for one address.
 func accumulateShared[I number](bins []uint64, at unsafe.Pointer, n int, values []uint64, greatest bool) {
-	step := min(len(values)-1, 1)
-	for i, index := range slice[I](at, n) {
-		switch bin, v := uint64(index), values[i*step]; {
+	indices, step := slice[I](at, n), min(len(values)-1, 1)
+	for i := 0; i < n; {
+		index, v := indices[i], values[i*step]
+		for i++; i < n && indices[i] == index; i++ {
+			if greatest {
+				v = max(v, values[i*step])
+			} else {
+				v += values[i*step]
+			}
+		}
+		switch bin := uint64(index); {
 		case bin >= uint64(len(bins)):
 		case greatest:
 			raise(&bins[bin], v)
