@@ -93,7 +93,22 @@ func powFloat[T float](a, b T) T {
 	if unsafe.Sizeof(a) == 4 {
 		return T(powF32(float64(a), float64(b)))
 	}
-	return T(math.Pow(float64(a), float64(b)))
+	return T(powF64(float64(a), float64(b)))
+}
+
+// farPow is pow(x, y) for an x that is not positive and normal, or a y that is not finite. It leaves
+// only the special cases to math.Pow, whose error grows with y.
+func farPow(x, y float64) float64 {
+	size := math.Abs(x)
+	switch finite := size <= math.MaxFloat64 && math.Abs(y) <= math.MaxFloat64; {
+	case !finite, x == 0, x < 0 && y != math.Trunc(y):
+		return math.Pow(x, y)
+	case x > 0:
+		return powF64(x*0x1p64, y) * powF64(0x1p-64, y)
+	case y/2 != math.Trunc(y/2):
+		return -powF64(size, y)
+	}
+	return powF64(size, y)
 }
 
 // farExp is exp(x) for x far from 0. On amd64, math.Exp overflows from 709.44, though the true

@@ -202,6 +202,53 @@ func cosF32(x float64) float64 {
 	return v24
 }
 
+func powF32(x, y float64) float64 {
+	if !(2.2250738585072014e-308 <= x && x <= 1.7976931348623157e+308) {
+		return farPow(x, y)
+	}
+	if !(-1.7976931348623157e+308 <= y && y <= 1.7976931348623157e+308) {
+		return farPow(x, y)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) + 0x95f619980c433)
+	v1 := math.Float64frombits(math.Float64bits(v0) >> 0x34)
+	v2 := math.Float64frombits(math.Float64bits(v1) | 0x4338000000000000)
+	v3 := v2 - 6.755399441056767e+15
+	v4 := math.Float64frombits(math.Float64bits(v1) << 0x34)
+	v5 := math.Float64frombits(math.Float64bits(x) - math.Float64bits(v4))
+	v6 := math.Float64frombits(math.Float64bits(v5) + 0x3ff0000000000000)
+	v7 := v6 - 1
+	v8 := v6 + 1
+	v9 := v7 / v8
+	v10 := float64(v9 * v9)
+	v11 := math.FMA(0.15384615384615385, v10, 0.18181818181818182)
+	v12 := math.FMA(v11, v10, 0.2222222222222222)
+	v13 := math.FMA(v12, v10, 0.2857142857142857)
+	v14 := math.FMA(v13, v10, 0.4)
+	v15 := math.FMA(v14, v10, 0.6666666666666666)
+	v16 := float64(v10 * v15)
+	v17 := v16 - v7
+	v18 := math.FMA(v9, v17, v7)
+	v19 := math.FMA(v3, 0.6931471805599453, v18)
+	v20 := float64(v19 * y)
+	v21 := max(-200, v20)
+	v22 := min(200, v21)
+	v23 := math.FMA(v22, 1.4426950408889634, 6.755399441056767e+15)
+	v24 := v23 - 6.755399441056767e+15
+	v25 := math.FMA(v24, -0.6931471805599453, v22)
+	v26 := math.FMA(2.7557319223985893e-06, v25, 2.48015873015873e-05)
+	v27 := math.FMA(v26, v25, 0.0001984126984126984)
+	v28 := math.FMA(v27, v25, 0.001388888888888889)
+	v29 := math.FMA(v28, v25, 0.008333333333333333)
+	v30 := math.FMA(v29, v25, 0.041666666666666664)
+	v31 := math.FMA(v30, v25, 0.16666666666666666)
+	v32 := math.FMA(v31, v25, 0.5)
+	v33 := math.FMA(v32, v25, 1)
+	v34 := math.FMA(v33, v25, 1)
+	v35 := math.Float64frombits(math.Float64bits(v23) << 0x34)
+	v36 := float64(v34 * v35)
+	return v36
+}
+
 func expF64(x float64) float64 {
 	if !(-708 <= x && x <= 709) {
 		return farExp(x)
@@ -440,49 +487,114 @@ func cosF64(x float64) float64 {
 	return v31
 }
 
-func powF32(x, y float64) float64 {
+func powF64(x, y float64) float64 {
 	if !(2.2250738585072014e-308 <= x && x <= 1.7976931348623157e+308) {
-		return math.Pow(x, y)
+		return farPow(x, y)
 	}
 	if !(-1.7976931348623157e+308 <= y && y <= 1.7976931348623157e+308) {
-		return math.Pow(x, y)
+		return farPow(x, y)
 	}
 	v0 := math.Float64frombits(math.Float64bits(x) + 0x95f619980c433)
 	v1 := math.Float64frombits(math.Float64bits(v0) >> 0x34)
 	v2 := math.Float64frombits(math.Float64bits(v1) | 0x4338000000000000)
 	v3 := v2 - 6.755399441056767e+15
-	v4 := math.Float64frombits(math.Float64bits(v1) << 0x34)
-	v5 := math.Float64frombits(math.Float64bits(x) - math.Float64bits(v4))
-	v6 := math.Float64frombits(math.Float64bits(v5) + 0x3ff0000000000000)
-	v7 := v6 - 1
-	v8 := v6 + 1
-	v9 := v7 / v8
-	v10 := float64(v9 * v9)
-	v11 := math.FMA(0.15384615384615385, v10, 0.18181818181818182)
-	v12 := math.FMA(v11, v10, 0.2222222222222222)
-	v13 := math.FMA(v12, v10, 0.2857142857142857)
-	v14 := math.FMA(v13, v10, 0.4)
-	v15 := math.FMA(v14, v10, 0.6666666666666666)
-	v16 := float64(v10 * v15)
-	v17 := v16 - v7
-	v18 := math.FMA(v9, v17, v7)
-	v19 := math.FMA(v3, 0.6931471805599453, v18)
-	v20 := float64(v19 * y)
-	v21 := max(-200, v20)
-	v22 := min(200, v21)
-	v23 := math.FMA(v22, 1.4426950408889634, 6.755399441056767e+15)
-	v24 := v23 - 6.755399441056767e+15
-	v25 := math.FMA(v24, -0.6931471805599453, v22)
-	v26 := math.FMA(2.7557319223985893e-06, v25, 2.48015873015873e-05)
-	v27 := math.FMA(v26, v25, 0.0001984126984126984)
-	v28 := math.FMA(v27, v25, 0.001388888888888889)
-	v29 := math.FMA(v28, v25, 0.008333333333333333)
-	v30 := math.FMA(v29, v25, 0.041666666666666664)
-	v31 := math.FMA(v30, v25, 0.16666666666666666)
-	v32 := math.FMA(v31, v25, 0.5)
-	v33 := math.FMA(v32, v25, 1)
-	v34 := math.FMA(v33, v25, 1)
-	v35 := math.Float64frombits(math.Float64bits(v23) << 0x34)
-	v36 := float64(v34 * v35)
-	return v36
+	v4 := float64(v3 * 0.6931471805599453)
+	v5 := math.Float64frombits(math.Float64bits(v4) ^ 0x8000000000000000)
+	v6 := math.FMA(v3, 0.6931471805599453, v5)
+	v7 := math.FMA(2.3190468138462996e-17, v3, v6)
+	v8 := math.Float64frombits(math.Float64bits(v1) << 0x34)
+	v9 := math.Float64frombits(math.Float64bits(x) - math.Float64bits(v8))
+	v10 := math.Float64frombits(math.Float64bits(v9) + 0x3ff0000000000000)
+	v11 := v10 - 1
+	v12 := 1 + v10
+	v13 := v11 / v12
+	v14 := v13 + v13
+	v15 := v4 + v14
+	v16 := v4 - v15
+	v17 := v16 + v14
+	v18 := v7 + v17
+	v19 := float64(v13 * v13)
+	v20 := float64(v19 * v13)
+	v21 := math.Float64frombits(math.Float64bits(v19) ^ 0x8000000000000000)
+	v22 := math.FMA(v13, v13, v21)
+	v23 := math.Float64frombits(math.Float64bits(v20) ^ 0x8000000000000000)
+	v24 := math.FMA(v19, v13, v23)
+	v25 := math.FMA(v22, v13, v24)
+	v26 := float64(v20 * 0.6666666666666666)
+	v27 := math.Float64frombits(math.Float64bits(v26) ^ 0x8000000000000000)
+	v28 := math.FMA(v20, 0.6666666666666666, v27)
+	v29 := math.FMA(v25, 0.6666666666666666, v28)
+	v30 := math.FMA(3.700743415417188e-17, v20, v29)
+	v31 := v15 + v26
+	v32 := v15 - v31
+	v33 := v32 + v26
+	v34 := v30 + v33
+	v35 := v18 + v34
+	v36 := float64(v20 * v19)
+	v37 := math.FMA(0.08, v19, 0.08695652173913043)
+	v38 := math.FMA(v37, v19, 0.09523809523809523)
+	v39 := math.FMA(v38, v19, 0.10526315789473684)
+	v40 := math.FMA(v39, v19, 0.11764705882352941)
+	v41 := math.FMA(v40, v19, 0.13333333333333333)
+	v42 := math.FMA(v41, v19, 0.15384615384615385)
+	v43 := math.FMA(v42, v19, 0.18181818181818182)
+	v44 := math.FMA(v43, v19, 0.2222222222222222)
+	v45 := math.FMA(v44, v19, 0.2857142857142857)
+	v46 := math.FMA(v45, v19, 0.4)
+	v47 := math.Float64frombits(math.Float64bits(v13) ^ 0x8000000000000000)
+	v48 := 1 - v12
+	v49 := v48 + v10
+	v50 := math.FMA(v47, v12, v11)
+	v51 := math.FMA(v47, v49, v50)
+	v52 := v13 + 1
+	v53 := v51 / v52
+	v54 := math.FMA(v36, v46, v53)
+	v55 := v31 + v54
+	v56 := v31 - v55
+	v57 := v56 + v54
+	v58 := v35 + v57
+	v59 := max(-1.8446744073709552e+19, y)
+	v60 := min(1.8446744073709552e+19, v59)
+	v61 := float64(v55 * v60)
+	v62 := math.Float64frombits(math.Float64bits(v61) ^ 0x8000000000000000)
+	v63 := math.FMA(v55, v60, v62)
+	v64 := math.FMA(v58, v60, v63)
+	v65 := max(-9.094947017729282e-13, v64)
+	v66 := min(9.094947017729282e-13, v65)
+	v67 := max(-760, v61)
+	v68 := min(760, v67)
+	v69 := math.FMA(v68, 1.4426950408889634, 6.755399441055744e+15)
+	v70 := v69 - 6.755399441055744e+15
+	v71 := float64(v70 * 2.3190468138462996e-17)
+	v72 := v66 - v71
+	v73 := v69 - 6.755399441055744e+15
+	v74 := math.FMA(v73, -0.6931471805599453, v68)
+	v75 := 1 + v74
+	v76 := float64(v74 * v74)
+	v77 := math.FMA(1.1470745597729725e-11, v74, 1.6059043836821613e-10)
+	v78 := math.FMA(v77, v74, 2.08767569878681e-09)
+	v79 := math.FMA(v78, v74, 2.505210838544172e-08)
+	v80 := math.FMA(v79, v74, 2.755731922398589e-07)
+	v81 := math.FMA(v80, v74, 2.7557319223985893e-06)
+	v82 := math.FMA(v81, v74, 2.48015873015873e-05)
+	v83 := math.FMA(v82, v74, 0.0001984126984126984)
+	v84 := math.FMA(v83, v74, 0.001388888888888889)
+	v85 := math.FMA(v84, v74, 0.008333333333333333)
+	v86 := math.FMA(v85, v74, 0.041666666666666664)
+	v87 := math.FMA(v86, v74, 0.16666666666666666)
+	v88 := math.FMA(v87, v74, 0.5)
+	v89 := 1 - v75
+	v90 := v89 + v74
+	v91 := math.FMA(v76, v88, v90)
+	v92 := v75 + v91
+	v93 := math.FMA(v72, v92, v91)
+	v94 := v93 + v75
+	v95 := math.FMA(v70, 0.5, 6.755399441056767e+15)
+	v96 := math.Float64frombits(math.Float64bits(v95) << 0x34)
+	v97 := float64(v94 * v96)
+	v98 := math.Float64frombits(math.Float64bits(v69) - math.Float64bits(v95))
+	v99 := math.Float64frombits(math.Float64bits(v98) + 0x7fe)
+	v100 := math.Float64frombits(math.Float64bits(v99) << 0x34)
+	v101 := float64(v97 * v100)
+	return v101
 }

@@ -2,6 +2,7 @@ package elem
 
 import (
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"testing"
 
@@ -56,6 +57,70 @@ func TestPowersOfFloat32AreCloseToThoseOfMath(t *testing.T) {
 			}
 		}
 	}
+}
+
+// truePower returns a positive x to the power y, which must be a multiple of 2^-10.
+func truePower(x, y float64) float64 {
+	factor, result := big.NewFloat(x).SetPrec(300), big.NewFloat(1).SetPrec(300)
+	for range 10 {
+		factor.Sqrt(factor)
+	}
+	if y < 0 {
+		factor.Quo(result, factor)
+	}
+	for n := math.Abs(y) * 1024; n > 0; n = math.Floor(n / 2) {
+		if math.Mod(n, 2) == 1 {
+			result.Mul(result, factor)
+		}
+		factor.Mul(factor, factor)
+	}
+	rounded, _ := result.Float64()
+	return rounded
+}
+
+func TestPowersOfFloat64AreCloseToTheTruth(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		nearOne := 1 + math.Ldexp(r.Float64()-0.5, -r.IntN(45))
+		for _, x := range []float64{nearOne, math.Sqrt2 + r.Float64()/50 - 0.01, math.Ldexp(1+r.Float64(), r.IntN(2097)-1074)} {
+			if x == 1 {
+				continue
+			}
+			y := math.Round((r.Float64()*1500-750)/math.Log(x)*1024) / 1024
+			requireClose(t, 1, truePower(x, y), Pow, Real(F64, x), Real(F64, y))
+			whole := math.Round(y)
+			requireClose(t, 1, truePower(x, whole)*math.Pow(-1, whole), Pow, Real(F64, -x), Real(F64, whole))
+		}
+	}
+}
+
+func TestPowersThatAFloat64HoldsAreExact(t *testing.T) {
+	for x := 2.0; x < 300; x++ {
+		for y, power := 0.0, 1.0; power < 1<<53; y, power = y+1, power*x {
+			requireClose(t, 0, power, Pow, Real(F64, x), Real(F64, y))
+		}
+		requireClose(t, 0, x, Pow, Real(F64, x*x), Real(F64, 0.5))
+	}
+	for y := -1080; y < 1030; y++ {
+		requireClose(t, 0, math.Ldexp(1, y), Pow, Real(F64, 2), Real(F64, float64(y)))
+	}
+	for _, x := range hardOperands() {
+		requireClose(t, 0, x, Pow, Real(F64, x), Real(F64, 1))
+	}
+}
+
+func TestSpecialPowersAreThoseOfMath(t *testing.T) {
+	special := []float64{0, 0x1p80, math.MaxFloat64, math.Inf(1), math.NaN()}
+	for _, x := range append(special, 0.5, 1, 3, math.SmallestNonzeroFloat64) {
+		for _, y := range special {
+			for _, signs := range [][2]float64{{1, 1}, {1, -1}, {-1, 1}, {-1, -1}} {
+				a, b := x*signs[0], y*signs[1]
+				requireClose(t, 0, math.Pow(a, b), Pow, Real(F64, a), Real(F64, b))
+			}
+		}
+	}
+	requireClose(t, 0, math.NaN(), Pow, Real(F64, -2), Real(F64, 0.5))
+	requireClose(t, 0, math.Inf(-1), Pow, Real(F64, math.Copysign(0, -1)), Real(F64, -3))
 }
 
 func TestElementaryFunctionsHitTheirLandmarks(t *testing.T) {

@@ -57,7 +57,11 @@ func shift(by func(z, a *big.Int, n uint) *big.Int) formula {
 func power(t Type, x []Number) Number {
 	switch {
 	case t.Kind() == Float:
-		return t.roughly(math.Pow(x[0].F, x[1].F))
+		n := t.roughly(math.Pow(x[0].F, x[1].F))
+		if drift := math.Abs(n.F*x[1].F) * 0x1p-52; drift > 0 && !math.IsInf(drift, 0) {
+			n.Slack += drift // math.Pow squares again and again, so its error grows with the exponent
+		}
+		return n
 	case x[1].I.Sign() < 0:
 		return Number{I: zero, fault: &Fault{Cause: "negative"}}
 	}

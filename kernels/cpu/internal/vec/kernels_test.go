@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"regexp"
 	"slices"
 	"testing"
 	"unsafe"
@@ -41,6 +43,18 @@ var everySet = func() (sets []*kernels) {
 	}
 	return sets
 }()
+
+// Avo goes on to the registers of AVX-512 when the first 16 run out, which a CPU that has them would not show.
+func TestLoopsForAVX2KeepToItsRegisters(t *testing.T) {
+	source, err := os.ReadFile("loops_amd64.s")
+	require.NoError(t, err)
+	loops := regexp.MustCompile(`(?s)TEXT ·(\w+AVX2)\(.*?RET`).FindAllSubmatch(source, -1)
+	require.NotEmpty(t, loops)
+	beyond := regexp.MustCompile(`\b([XY](1[6-9]|[23]\d)|[ZK]\d+)\b`)
+	for _, loop := range loops {
+		require.Empty(t, string(beyond.Find(loop[0])), "in %s", loop[1])
+	}
+}
 
 type random struct{ *rand.Rand }
 

@@ -190,6 +190,7 @@ func (s *kernels) addAVX2() {
 	s.mapFor[key{elem.Log1p, elem.F32, elem.F32}] = mapKernel{log1pF32AVX2, 8}
 	s.mapFor[key{elem.Sin, elem.F32, elem.F32}] = mapKernel{sinF32AVX2, 8}
 	s.mapFor[key{elem.Cos, elem.F32, elem.F32}] = mapKernel{cosF32AVX2, 8}
+	s.mapFor[key{elem.Pow, elem.F32, elem.F32}] = mapKernel{powF32AVX2, 8}
 	s.mapFor[key{elem.Exp, elem.F64, elem.F64}] = mapKernel{expF64AVX2, 4}
 	s.mapFor[key{elem.Expm1, elem.F64, elem.F64}] = mapKernel{expm1F64AVX2, 4}
 	s.mapFor[key{elem.Tanh, elem.F64, elem.F64}] = mapKernel{tanhF64AVX2, 4}
@@ -197,7 +198,7 @@ func (s *kernels) addAVX2() {
 	s.mapFor[key{elem.Log1p, elem.F64, elem.F64}] = mapKernel{log1pF64AVX2, 4}
 	s.mapFor[key{elem.Sin, elem.F64, elem.F64}] = mapKernel{sinF64AVX2, 4}
 	s.mapFor[key{elem.Cos, elem.F64, elem.F64}] = mapKernel{cosF64AVX2, 4}
-	s.mapFor[key{elem.Pow, elem.F32, elem.F32}] = mapKernel{powF32AVX2, 8}
+	s.mapFor[key{elem.Pow, elem.F64, elem.F64}] = mapKernel{powF64AVX2, 4}
 	s.mapFor[key{elem.Quot, elem.I64, elem.I64}] = mapKernel{quotI64AVX2, 4}
 	s.reduceFor[key{elem.Add, elem.I32, elem.I32}] = reduceKernel{reduceAddI32AVX2, 32}
 	s.reduceFor[key{elem.Add, elem.U32, elem.U32}] = reduceKernel{reduceAddI32AVX2, 32}
@@ -426,6 +427,7 @@ func (s *kernels) addAVX512() {
 	s.mapFor[key{elem.Log1p, elem.F32, elem.F32}] = mapKernel{log1pF32AVX512, 16}
 	s.mapFor[key{elem.Sin, elem.F32, elem.F32}] = mapKernel{sinF32AVX512, 16}
 	s.mapFor[key{elem.Cos, elem.F32, elem.F32}] = mapKernel{cosF32AVX512, 16}
+	s.mapFor[key{elem.Pow, elem.F32, elem.F32}] = mapKernel{powF32AVX512, 16}
 	s.mapFor[key{elem.Exp, elem.F64, elem.F64}] = mapKernel{expF64AVX512, 8}
 	s.mapFor[key{elem.Expm1, elem.F64, elem.F64}] = mapKernel{expm1F64AVX512, 8}
 	s.mapFor[key{elem.Tanh, elem.F64, elem.F64}] = mapKernel{tanhF64AVX512, 8}
@@ -433,7 +435,7 @@ func (s *kernels) addAVX512() {
 	s.mapFor[key{elem.Log1p, elem.F64, elem.F64}] = mapKernel{log1pF64AVX512, 8}
 	s.mapFor[key{elem.Sin, elem.F64, elem.F64}] = mapKernel{sinF64AVX512, 8}
 	s.mapFor[key{elem.Cos, elem.F64, elem.F64}] = mapKernel{cosF64AVX512, 8}
-	s.mapFor[key{elem.Pow, elem.F32, elem.F32}] = mapKernel{powF32AVX512, 16}
+	s.mapFor[key{elem.Pow, elem.F64, elem.F64}] = mapKernel{powF64AVX512, 8}
 	s.mapFor[key{elem.Quot, elem.I64, elem.I64}] = mapKernel{quotI64AVX512, 8}
 	s.reduceFor[key{elem.Add, elem.I32, elem.I32}] = reduceKernel{reduceAddI32AVX512, 32}
 	s.reduceFor[key{elem.Add, elem.U32, elem.U32}] = reduceKernel{reduceAddI32AVX512, 32}
@@ -615,6 +617,7 @@ func logF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func log1pF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func sinF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func cosF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func powF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func expF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func expm1F64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func tanhF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -622,7 +625,7 @@ func logF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func log1pF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func sinF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func cosF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
-func powF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func powF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func quotI64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func reduceAddI32AVX2(dst, src *byte, ends *int32, rows, from int)
 func scanAddI32AVX2(dst, src, heads, carry *byte, headsMask, rounds int)
@@ -782,6 +785,7 @@ func logF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int
 func log1pF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func sinF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func cosF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func powF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func expF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func expm1F64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func tanhF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -789,7 +793,7 @@ func logF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int
 func log1pF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func sinF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func cosF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
-func powF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func powF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func quotI64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func reduceAddI32AVX512(dst, src *byte, ends *int32, rows, from int)
 func scanAddI32AVX512(dst, src, heads, carry *byte, headsMask, rounds int)

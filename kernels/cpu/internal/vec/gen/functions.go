@@ -38,11 +38,8 @@ func functions() (all []*function) {
 		unary("Log1p", (*function).log1p)
 		unary("Sin", (*function).sin)
 		unary("Cos", (*function).cos)
+		define("Pow", t, 2, func(f *function, x []*term) *term { return f.pow(x[0], x[1]) })
 	}
-	// For F64, the logarithm would need more digits than a float64 has.
-	define("Pow", f32, 2, func(f *function, x []*term) *term {
-		return f.exp(f.log(x[0]).times(f.within(x[1], -math.MaxFloat64, math.MaxFloat64)))
-	})
 	return all
 }
 
@@ -118,14 +115,18 @@ func (f *function) tanh(x *term) *term {
 	return e.over(e.plus(number(2))).or(x.sign())
 }
 
-// logOfNormal writes x as 2^k (1+d), with 1+d between the roots of a half and of two. With s = d/(2+d),
-// log(1+d) is 2s + 2s^3/3 + 2s^5/5 + ..., and 2s is d - ds, of which the greater part is exact.
-func (f *function) logOfNormal(x *term) *term {
+// splitLog writes a normal x as m * 2^k, with m between the roots of a half and of two.
+func splitLog(x *term) (m, k *term) {
 	one := number(1)
 	biased := x.plusBits(pattern(one.bits - math.Float64bits(math.Sqrt2/2))).shr(mantissaBits)
-	m := x.minusBits(biased.shl(mantissaBits)).plusBits(one)
-	k := biased.or(number(rounder)).minus(number(rounder + exponentBias))
+	return x.minusBits(biased.shl(mantissaBits)).plusBits(one), biased.or(number(rounder)).minus(number(rounder + exponentBias))
+}
 
+// logOfNormal takes m as 1+d. With s = d/(2+d), log(m) is 2s + 2s^3/3 + 2s^5/5 + ..., and 2s is d - ds,
+// of which the greater part is exact.
+func (f *function) logOfNormal(x *term) *term {
+	one := number(1)
+	m, k := splitLog(x)
 	d := m.minus(one)
 	s := d.over(m.plus(one))
 	square := s.times(s)
@@ -137,7 +138,9 @@ func (f *function) logOfNormal(x *term) *term {
 	return result
 }
 
-func (f *function) log(x *term) *term { return f.logOfNormal(f.within(x, 0x1p-1022, math.MaxFloat64)) }
+func (f *function) normal(x *term) *term { return f.within(x, 0x1p-1022, math.MaxFloat64) }
+
+func (f *function) log(x *term) *term { return f.logOfNormal(f.normal(x)) }
 
 // log1p makes up for what 1+x loses by rounding.
 func (f *function) log1p(x *term) *term {

@@ -61,8 +61,9 @@ func (x *term) xor(y *term) *term       { return bitXor.of(x, y) }
 func (x *term) shl(n uint64) *term      { return leftShift.of(x, pattern(n)) }
 func (x *term) shr(n uint64) *term      { return rightShift.of(x, pattern(n)) }
 
-func (x *term) sign() *term { return x.and(pattern(f64.signBits())) }
-func (x *term) abs() *term  { return x.and(pattern(^f64.signBits())) }
+func (x *term) negated() *term { return x.xor(pattern(f64.signBits())) }
+func (x *term) sign() *term    { return x.and(pattern(f64.signBits())) }
+func (x *term) abs() *term     { return x.and(pattern(^f64.signBits())) }
 
 // series returns the sum of the first n powers of x, each times its coefficient.
 func (x *term) series(n int, coefficient func(power int) float64) *term {
