@@ -122,6 +122,9 @@ func farExp(x float64) float64 {
 
 func farExpm1(x float64) float64 { return farExp(x) - 1 }
 
+// farLog is log(x) for an x that is not positive and normal. On amd64, math.Log misreads a subnormal one.
+func farLog(x float64) float64 { return math.Log(x*0x1p64) - 64*math.Ln2 }
+
 // viaF64 makes a loop of a function of a float64.
 func viaF64[T float](f func(float64) float64) Loop {
 	return func(c *Call) {

@@ -77,7 +77,7 @@ func tanhF32(x float64) float64 {
 
 func logF32(x float64) float64 {
 	if !(2.2250738585072014e-308 <= x && x <= 1.7976931348623157e+308) {
-		return math.Log(x)
+		return farLog(x)
 	}
 	v0 := math.Float64frombits(math.Float64bits(x) + 0x95f619980c433)
 	v1 := math.Float64frombits(math.Float64bits(v0) >> 0x34)
@@ -137,7 +137,7 @@ func log1pF32(x float64) float64 {
 }
 
 func sinF32(x float64) float64 {
-	if !(-1.073741824e+09 <= x && x <= 1.073741824e+09) {
+	if !(-3.5184372088832e+13 <= x && x <= 3.5184372088832e+13) {
 		return math.Sin(x)
 	}
 	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
@@ -171,7 +171,7 @@ func sinF32(x float64) float64 {
 }
 
 func cosF32(x float64) float64 {
-	if !(-1.073741824e+09 <= x && x <= 1.073741824e+09) {
+	if !(-3.5184372088832e+13 <= x && x <= 3.5184372088832e+13) {
 		return math.Cos(x)
 	}
 	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
@@ -338,7 +338,7 @@ func tanhF64(x float64) float64 {
 
 func logF64(x float64) float64 {
 	if !(2.2250738585072014e-308 <= x && x <= 1.7976931348623157e+308) {
-		return math.Log(x)
+		return farLog(x)
 	}
 	v0 := math.Float64frombits(math.Float64bits(x) + 0x95f619980c433)
 	v1 := math.Float64frombits(math.Float64bits(v0) >> 0x34)
@@ -408,7 +408,7 @@ func log1pF64(x float64) float64 {
 }
 
 func sinF64(x float64) float64 {
-	if !(-1.073741824e+09 <= x && x <= 1.073741824e+09) {
+	if !(-3.5184372088832e+13 <= x && x <= 3.5184372088832e+13) {
 		return math.Sin(x)
 	}
 	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
@@ -449,7 +449,7 @@ func sinF64(x float64) float64 {
 }
 
 func cosF64(x float64) float64 {
-	if !(-1.073741824e+09 <= x && x <= 1.073741824e+09) {
+	if !(-3.5184372088832e+13 <= x && x <= 3.5184372088832e+13) {
 		return math.Cos(x)
 	}
 	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)

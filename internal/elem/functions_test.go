@@ -13,7 +13,7 @@ import (
 func hardOperands() []float64 {
 	all := []float64{
 		0, 1, 2, 0.5, math.Sqrt2, math.Nextafter(1, 0), math.Nextafter(1, 2), 20, 40, 88.7, 103, 200, 708, 709, 709.4, 745,
-		math.Pi / 4, 1 << 30, 0x1p-1022, 0x1p-149, math.SmallestNonzeroFloat64, math.MaxFloat32, math.Inf(1), math.NaN(),
+		math.Pi / 4, 1 << 45, 0x1p-1022, 0x1p-149, math.SmallestNonzeroFloat64, math.MaxFloat32, math.Inf(1), math.NaN(),
 	}
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 10000 {
@@ -35,14 +35,25 @@ func requireClose(t *testing.T, units int64, want float64, op Op, args ...Scalar
 	}
 }
 
+func logOfAnySize(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log2(x) * math.Ln2
+	}
+	return math.Log(x)
+}
+
 func TestElementaryFunctionsAreCloseToThoseOfMath(t *testing.T) {
 	for op, f := range map[Op]func(float64) float64{
-		Exp: math.Exp, Expm1: math.Expm1, Log: math.Log, Log1p: math.Log1p, Tanh: math.Tanh, Sin: math.Sin, Cos: math.Cos,
+		Exp: math.Exp, Expm1: math.Expm1, Log: logOfAnySize, Log1p: math.Log1p, Tanh: math.Tanh, Sin: math.Sin, Cos: math.Cos,
 	} {
 		for _, x := range hardOperands() {
 			narrow := Real(F32, x)
 			requireClose(t, 1, f(narrow.Float()), op, narrow)
-			requireClose(t, 4, f(x), op, Real(F64, x))
+			if (op == Sin || op == Cos) && math.Abs(x) > 1<<29 { // there math reduces x to only 53 places after the point
+				require.InDelta(t, f(x), op.Eval(F64, Real(F64, x)).Float(), 0x1p-51, "%v(%v)", op, x)
+			} else {
+				requireClose(t, 4, f(x), op, Real(F64, x))
+			}
 		}
 	}
 }
@@ -133,6 +144,8 @@ func TestElementaryFunctionsHitTheirLandmarks(t *testing.T) {
 		}
 	}
 	requireClose(t, 0, math.Pi/2-0x1.921fb54442d18p0, Cos, Real(F64, math.Pi/2))
+	requireClose(t, 0, -1074*math.Ln2, Log, Real(F64, 0x1p-1074))
+	requireClose(t, 2, math.Sin((math.Pi-0x1.921fb54442d18p1)*-0x1p32), Sin, Real(F64, math.Pi*0x1p32))
 	for n := 1.0; n < 256; n++ {
 		requireClose(t, 0, n*n*n, Pow, Real(F32, n), Real(F32, 3))
 	}

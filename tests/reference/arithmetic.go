@@ -31,6 +31,17 @@ func rough(f func(float64) float64) formula {
 	return func(t Type, x []Number) Number { return t.roughly(f(x[0].F)) }
 }
 
+// wave is rough for math.Sin and math.Cos, which reduce a large angle to only 53 places after the point.
+func wave(f func(float64) float64) formula {
+	return func(t Type, x []Number) Number {
+		n := rough(f)(t, x)
+		if math.Abs(x[0].F) > 1<<29 {
+			n.Slack += 0x1p-52
+		}
+		return n
+	}
+}
+
 func (t Type) roughly(x float64) Number {
 	switch size := math.Log2(math.Abs(x)); {
 	case math.Abs(size-float64(formats[t].exponent)) < 1:

@@ -62,11 +62,11 @@ var rules = map[string]rule{
 	"sqrt":    {floating, unary(nil, math.Sqrt)},
 	"exp":     {floating, rough(exp)},
 	"expm1":   {floating, rough(math.Expm1)},
-	"log":     {floating, rough(math.Log)},
+	"log":     {floating, rough(log)},
 	"log1p":   {floating, rough(math.Log1p)},
 	"tanh":    {floating, rough(math.Tanh)},
-	"sin":     {floating, rough(math.Sin)},
-	"cos":     {floating, rough(math.Cos)},
+	"sin":     {floating, wave(math.Sin)},
+	"cos":     {floating, wave(math.Cos)},
 	"fma":     {floating, fusedMultiplyAdd},
 	"minimum": {same, func(_ Type, x []Number) Number { return minimum(x[0], x[1]) }},
 	"maximum": {same, func(_ Type, x []Number) Number { return maximum(x[0], x[1]) }},
@@ -174,4 +174,12 @@ func exp(x float64) float64 {
 		return math.Exp(x-1) * math.E
 	}
 	return math.Exp(x)
+}
+
+// log is math.Log, but for that one's misreading of subnormal numbers on amd64.
+func log(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log2(x) * math.Ln2
+	}
+	return math.Log(x)
 }

@@ -140,7 +140,10 @@ func (f *function) logOfNormal(x *term) *term {
 
 func (f *function) normal(x *term) *term { return f.within(x, 0x1p-1022, math.MaxFloat64) }
 
-func (f *function) log(x *term) *term { return f.logOfNormal(f.normal(x)) }
+func (f *function) log(x *term) *term {
+	f.beyond = "farLog"
+	return f.logOfNormal(f.normal(x))
+}
 
 // log1p makes up for what 1+x loses by rounding.
 func (f *function) log1p(x *term) *term {
@@ -151,7 +154,7 @@ func (f *function) log1p(x *term) *term {
 
 // wave returns the sine of |x| plus some quarter turns.
 func (f *function) wave(x *term, quarters float64) *term {
-	const farthest = 1 << 30
+	const farthest = 1 << 45 // up to here, a rounded product still finds the nearest quarter turn
 	rest, k := split(f.within(x, -farthest, farthest).abs(), halfPi[:f.enough(2, 3)], quarters)
 	square := rest.times(rest)
 	everySecond := func(first int) *term {
