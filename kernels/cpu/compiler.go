@@ -54,8 +54,9 @@ type compiler struct {
 	order   []*fusion.Instr // the keys of values, oldest first
 	fields  map[*fusion.Instr]tuple
 	ranks   map[*fusion.Instr]domain
-	stores  map[*fusion.Instr]*fusion.Instr // for a value, a Store that it can be computed into
-	hoisted map[*fusion.Instr]*fusion.Instr // the answers of perPiece
+	stores  map[*fusion.Instr]*fusion.Instr    // for a value, a Store that it can be computed into
+	hoisted map[*fusion.Instr]*fusion.Instr    // the answers of perPiece
+	masked  map[[2]*fusion.Instr]*fusion.Instr // what under has made
 	buffers map[*fusion.Buffer]int
 	kept    *fusion.Kept // the one being compiled
 }
@@ -68,6 +69,7 @@ func newCompiler(p *fusion.Program) *compiler {
 		ranks:   map[*fusion.Instr]domain{},
 		stores:  map[*fusion.Instr]*fusion.Instr{},
 		hoisted: map[*fusion.Instr]*fusion.Instr{},
+		masked:  map[[2]*fusion.Instr]*fusion.Instr{},
 		buffers: map[*fusion.Buffer]int{},
 	}
 	for i, b := range p.Buffers {

@@ -107,6 +107,9 @@ func (c *compiler) under(mask, in *fusion.Instr) reg {
 	if mask == nil {
 		return c.value(in)
 	}
-	args := tuple{c.value(mask), c.value(in)}
-	return c.mapInto(c.vector(elem.Bool), lanes, elem.And, elem.Bool, args)
+	args := [...]*fusion.Instr{mask, in}
+	if c.masked[args] == nil {
+		c.masked[args] = &fusion.Instr{Code: fusion.Map, Op: elem.And, Type: elem.Bool, Scope: fusion.InLanes, Args: args[:]}
+	}
+	return c.value(c.masked[args])
 }

@@ -135,18 +135,40 @@ func (c *compiler) reduceAll(in *fusion.Instr, o *operator) tuple {
 	return totals
 }
 
-// savePartial records the current block's total. The records grow as the walk goes, since a walk
-// that reads no memory can be too long to make room for at the start.
+// partials is the totals of the blocks that one worker has done. They grow as the walk goes, since a
+// walk that reads no memory can be too long to make room for at the start.
+type partials struct {
+	blocks []int
+	totals [][]byte // for each of Kernel.partials, an element for each of blocks
+}
+
+// savePartial records the current block's total.
 func (w *worker) savePartial(id int, o *operator, total tuple) {
-	w.run.mu.Lock()
-	defer w.run.mu.Unlock()
-	for f, t := range o.types {
-		saved, at := &w.run.partials[id+f], w.tile.block*t.Size()
-		if missing := at + t.Size() - len(*saved); missing > 0 {
-			*saved = append(*saved, make([]byte, missing)...)
-		}
-		copy((*saved)[at:], bytesAt(w.at(total[f]), t.Size()))
+	p := &w.partials
+	if id == 0 {
+		p.blocks = append(p.blocks, w.tile.block)
 	}
+	for f, t := range o.types {
+		p.totals[id+f] = append(p.totals[id+f], bytesAt(w.at(total[f]), t.Size())...)
+	}
+}
+
+// merge moves the totals to their blocks' places in shared. Workers must take turns.
+func (p *partials) merge(shared [][]byte) {
+	if len(p.blocks) == 0 {
+		return
+	}
+	for id, own := range p.totals {
+		size := len(own) / len(p.blocks)
+		if missing := (p.blocks[len(p.blocks)-1]+1)*size - len(shared[id]); missing > 0 {
+			shared[id] = append(shared[id], make([]byte, missing)...)
+		}
+		for i, block := range p.blocks {
+			copy(shared[id][block*size:], own[i*size:][:size])
+		}
+		p.totals[id] = own[:0]
+	}
+	p.blocks = p.blocks[:0]
 }
 
 // accumulate adds the tuple next, which the walk meets later, to running; or starts it afresh.

@@ -142,6 +142,7 @@ func (r *run) collect(w *worker) {
 	for i, n := range w.tallies {
 		r.tallies[i] += n
 	}
+	w.partials.merge(r.partials)
 	for i := range w.bins {
 		w.bins[i].merge()
 	}

@@ -24,23 +24,25 @@ type worker struct {
 	ends     []int32 // room for tile.ends
 	oneEnd   [1]int32
 
-	call    elem.Call
-	tallies []int
-	bins    []privateBins
-	failure *Failure
-	begun   bool // it has done a tile in this run
-	stalled bool // in this block, it slept for its turn or woke a worker that did
+	call     elem.Call
+	tallies  []int
+	partials partials
+	bins     []privateBins
+	failure  *Failure
+	begun    bool // it has done a tile in this run
+	stalled  bool // in this block, it slept for its turn or woke a worker that did
 }
 
 func newWorker(k *Kernel) *worker {
 	l := &k.layout
 	w := &worker{
-		over:    make([]interval, k.domains),
-		regs:    make([]elem.Operand, len(l.info)),
-		homes:   make([]unsafe.Pointer, len(l.info)),
-		scalars: make([]vec.Splat, l.scalars),
-		tallies: make([]int, k.tallies),
-		bins:    make([]privateBins, k.binSets),
+		over:     make([]interval, k.domains),
+		regs:     make([]elem.Operand, len(l.info)),
+		homes:    make([]unsafe.Pointer, len(l.info)),
+		scalars:  make([]vec.Splat, l.scalars),
+		tallies:  make([]int, k.tallies),
+		partials: partials{totals: make([][]byte, k.partials)},
+		bins:     make([]privateBins, k.binSets),
 	}
 	w.over[before].n, w.over[after].n = 1, 1
 	for r, info := range l.info {

@@ -153,13 +153,13 @@ func (s *isa) sumWhere(f fold) {
 	const lanes = 32
 	t, width := f.carried(), s.bytes/8
 	function := s.function("sumWhere", "sumWhere"+f.t.name, func() {
-		src, mask, zero := param("src"), param("mask"), splat(0, s.bytes)
+		src, mask, keep := param("src"), param("mask"), s.blanker()
 		totals := make([]register, group/s.bytes)
 		for i := range totals {
 			totals[i] = splat(0, s.bytes)
 		}
 		read := func(lane int) register {
-			return s.where(t, load(at(mask).Offset(lane), width), f.load(at(src).Offset(lane*f.t.size), width), zero)
+			return keep(at(mask).Offset(lane), func() register { return f.load(at(src).Offset(lane*f.t.size), width) })
 		}
 		repeat(param("rounds"), func() {
 			for i, total := range totals {
@@ -171,6 +171,20 @@ func (s *isa) sumWhere(f fold) {
 		store(f.across(totals), at(param("dst")), t.size)
 	})
 	s.listFold("sumWhere", function, f, lanes)
+}
+
+// blanker returns a function that zeroes the 8-byte lanes of x whose flags are false. With AVX2, to shift
+// each flag into its lane's sign is quicker than to widen and compare it.
+func (s *isa) blanker() func(flags operand.Mem, x func() register) register {
+	zero := splat(0, s.bytes)
+	if s.is512() {
+		return func(flags operand.Mem, x func() register) register { return s.where(i64, load(flags, 8), x(), zero) }
+	}
+	toSigns := convert(word(63|55<<8|47<<16|39<<24), i64, u8, 4)
+	return func(flags operand.Mem, x func() register) register {
+		signs := op("VPSLLVQ", toSigns, op("VPBROADCASTD", flags).like(zero)).like(zero)
+		return op("VBLENDVPD", signs, x(), zero).like(zero)
+	}
 }
 
 // blankingMiddle is where vec's blanking turns from zeros to ones.
