@@ -210,6 +210,7 @@ func TestTheReportShowsWhichTargetsHold(t *testing.T) {
 	require.NoError(t, os.WriteFile(rows, []byte(devicePrefix+"Card\n"+strings.ReplaceAll(`
 drawdown 2^16 weft 99
 drawdown 2^16 weft 10
+drawdown 2^16 weft 9
 drawdown 2^16 cub 40
 drawdown 2^16 cub_graph 8
 stats 2^28 weft 400

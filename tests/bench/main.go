@@ -121,7 +121,7 @@ func reportCommand() *cobra.Command {
 	var page string
 	cmd := &cobra.Command{
 		Use:   "report ROWS...",
-		Short: "Print the ratios, and which targets hold. A later row replaces an earlier one",
+		Short: "Print the ratios, and which targets hold. Rows that repeat give their median",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error {
 			r, err := readReport(files)

@@ -62,9 +62,10 @@ func readReport(files []string) (*report, error) {
 	return &r, r.group(rows)
 }
 
+// group sorts rows into outcomes. What was timed more than once gets the median.
 func (r *report) group(rows []row) error {
 	all := workloads()
-	byWorkload := make([][]*outcome, len(all))
+	byWorkload, repeats := make([][]*outcome, len(all)), map[[3]string][]float64{}
 	for _, measured := range rows {
 		w := slices.IndexFunc(all, func(w *workload) bool { return w.name == measured.workload })
 		if w < 0 {
@@ -79,13 +80,21 @@ func (r *report) group(rows []row) error {
 			i = len(byWorkload[w])
 			byWorkload[w] = append(byWorkload[w], &outcome{all[w], s, map[string]float64{}})
 		}
-		byWorkload[w][i].times[measured.who] = measured.microseconds
+		key := [...]string{measured.workload, s.name, measured.who}
+		repeats[key] = append(repeats[key], measured.microseconds)
+		byWorkload[w][i].times[measured.who] = middle(repeats[key])
 	}
 	r.outcomes = slices.DeleteFunc(slices.Concat(byWorkload...), func(o *outcome) bool { return o.times[weft] == 0 })
 	if len(r.outcomes) == 0 {
 		return errors.New("no row has a time for weft")
 	}
 	return nil
+}
+
+// middle returns the median of times, which it sorts.
+func middle[T ~int64 | ~float64](times []T) T {
+	slices.Sort(times)
+	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
 }
 
 func isReplayed(who string) bool { return strings.HasSuffix(who, "_graph") }

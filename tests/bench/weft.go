@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -31,8 +30,7 @@ func median(enough time.Duration, call func(side int) (time.Duration, error)) (f
 		}
 		times, total = append(times, elapsed), total+elapsed
 	}
-	slices.Sort(times)
-	return float64(times[len(times)/2]) / float64(time.Microsecond), nil
+	return float64(middle(times)) / float64(time.Microsecond), nil
 }
 
 // memo computes the value for each key once, even for concurrent callers.
