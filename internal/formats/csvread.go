@@ -43,6 +43,11 @@ const (
 
 var totalLabel = regexp.MustCompile(`(?i)^\s*(grand |sub-?)?totals?:?\s*$`)
 
+// isTotalLabel is asked of every row, so it spares numbers and times the pattern: they have no L.
+func isTotalLabel(cell string) bool {
+	return (strings.Contains(cell, "l") || strings.Contains(cell, "L")) && totalLabel.MatchString(cell)
+}
+
 // A dialect is a kind of CSV, known by its usual separator.
 type dialect rune
 
@@ -185,7 +190,7 @@ func (f *csvFile) nextData(rows csvRows) ([]string, error) {
 		case len(cells) < len(f.names) || slices.ContainsFunc(cells[len(f.names):], isFilled):
 			err := fmt.Errorf("line %d has %d cells, but the header has %d", rows.line(), len(cells), len(f.names))
 			return nil, withAdvice(err, f.widthAdvice(cells))
-		case f.Totals == KeepTotals || len(f.names) == 1 || !totalLabel.MatchString(cells[0]):
+		case f.Totals == KeepTotals || len(f.names) == 1 || !isTotalLabel(cells[0]):
 			return cells, nil
 		case f.Totals != SkipTotals:
 			return nil, fmt.Errorf("line %d starts with %q, so it seems to sum up other rows: "+
