@@ -52,14 +52,16 @@ func quarters[T any](s []T, n int) (a, b, c, d []T) {
 	return s[:n], s[n:][:n], s[2*n:][:n], s[3*n:][:n]
 }
 
-// inRounds reports whether kernel did the whole job. Its last round overlaps the one before.
+// inRounds reports whether kernel did the whole job. Lines left over take a round that overlaps the one before.
 func inRounds[T any](kernel zipKernel, lines [][8]T, columns []T) bool {
 	last := len(lines) - kernel.lanes
 	if kernel.run == nil || last < 0 {
 		return false
 	}
 	kernel.run(firstByte(lines), firstByte(columns), len(lines), len(lines)/kernel.lanes)
-	kernel.run(firstByte(lines[last:]), firstByte(columns[last:]), len(lines), 1)
+	if len(lines)%kernel.lanes != 0 {
+		kernel.run(firstByte(lines[last:]), firstByte(columns[last:]), len(lines), 1)
+	}
 	return true
 }
 

@@ -75,11 +75,7 @@ func narrowed(v register, to, from kind) register {
 // truncation mends the hardware's conversion, which gives the lowest integer for NaN and for all that is too large.
 func (s *isa) truncation(to, from kind) {
 	s.cast(to, []kind{from}, func(v register, n int) register {
-		opcode := "VCVTT" + convertName(from) + "2" + convertName(to)
-		if to.size < from.size && !s.is512() {
-			opcode += "Y"
-		}
-		result := op(opcode, v).into(vector(n * to.size))
+		result := op("VCVTT"+conversion(to, from, n), v).into(vector(n * to.size))
 		limit := splat(from.number(math.Ldexp(1, 8*to.size-1)), sizeOf(v))
 		if !s.is512() {
 			tooLarge, isNaN := compare(atMost, from, limit, v), compare(unordered, from, v, v)

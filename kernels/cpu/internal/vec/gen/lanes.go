@@ -109,7 +109,7 @@ func floatExtreme(operation string, t kind, a, b register) instruction {
 
 // convert changes the type of a vector's lanes, of which there are n.
 func convert(v arg, to, from kind, n int) register {
-	opcode := "VCVT" + convertName(from) + "2" + convertName(to)
+	var opcode string
 	switch {
 	case !to.isFloat() && to.size < from.size:
 		opcode = "VPMOV" + from.letter() + to.letter()
@@ -118,15 +118,20 @@ func convert(v arg, to, from kind, n int) register {
 	case !to.isFloat():
 		opcode = "VPMOVZX" + from.letter() + to.letter()
 	case to == f16:
-		return op(opcode, imm(0), v).into(vector(n * to.size))
-	case to.size < from.size && n*from.size == 32:
-		opcode += "Y"
+		return op("VCVTPS2PH", imm(0), v).into(vector(n * to.size))
+	default:
+		opcode = "VCVT" + conversion(to, from, n)
 	}
 	return op(opcode, v).into(vector(n * to.size))
 }
 
-func convertName(t kind) string {
-	return map[kind]string{f16: "PH", f32: "PS", f64: "PD", i32: "DQ", i64: "QQ"}[t]
+// conversion returns how an opcode ends that converts n lanes to or from floats.
+func conversion(to, from kind, n int) string {
+	names := map[kind]string{f16: "PH", f32: "PS", f64: "PD", i32: "DQ", i64: "QQ"}
+	if to.size < from.size && n*from.size == 32 {
+		return names[from] + "2" + names[to] + "Y"
+	}
+	return names[from] + "2" + names[to]
 }
 
 // upperHalf returns the second half of a vector of 32 or 64 bytes.

@@ -18,7 +18,7 @@ func (f *function) pow(x, y *term) *term {
 // Low parts stand first in each step, and so are worked out early, which frees registers.
 type pair struct{ high, low *term }
 
-// plus needs q to be no greater in size than p, unless p is zero.
+// plus needs q's exponent to be no greater than p's, unless p is zero.
 func (p pair) plus(q pair) pair {
 	high := p.high.plus(q.high)
 	low := p.high.minus(high).plus(q.high)
