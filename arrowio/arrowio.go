@@ -13,8 +13,8 @@ import (
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/graph"
+	"github.com/weft/weft/internal/arrowform"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats/arrowform"
 )
 
 // Import returns arr with elements of type T, for [exec.BindArray] or [exec.Device.Upload].

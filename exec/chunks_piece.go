@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/weft/weft/internal/formats/convert"
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/host"
 )
 

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats/convert"
 	"github.com/weft/weft/internal/hostmem"
 	"github.com/weft/weft/planner/chunk"
 )

@@ -100,7 +100,7 @@ func (f *frame) evaluate() {
 func (f *frame) capacity(param *ir.Node) int64 {
 	guess := f.size(f.guesses[param])
 	size := f.room.capacity(param, guess)
-	if len(f.Pinned) > 0 {
+	if len(f.Fixed) > 0 {
 		return pinned(size, guess)
 	}
 	return size

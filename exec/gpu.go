@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/weft/weft/internal/driver"
+	"github.com/weft/weft/kernels/cuda"
 )
 
 func gpuInfo(d driver.Info) Info {
@@ -27,6 +28,7 @@ type gpu struct {
 // gpuShared is what a GPU and its watched views have in common.
 type gpuShared struct {
 	info      driver.Info
+	target    cuda.Target
 	compile   driver.Compiler
 	compilers chan struct{} // a semaphore
 	copiers   chan struct{} // a semaphore, which bounds the stages
@@ -37,7 +39,7 @@ type gpuShared struct {
 
 func newGPU(d driver.Driver, compile driver.Compiler) *gpu {
 	return &gpu{driver: d, gpuShared: &gpuShared{
-		info: d.Info(), compile: compile,
+		info: d.Info(), target: cuda.TargetOf(d.Info()), compile: compile,
 		compilers: make(chan struct{}, runtime.GOMAXPROCS(0)),
 		copiers:   make(chan struct{}, 2*maxCopiers),
 	}}

@@ -28,7 +28,7 @@ func (l *gpuLauncher) newChains() {
 
 // chooseChain sets l.chain to one that fits the frame's sizes, or to nil.
 func (l *gpuLauncher) chooseChain(ctx context.Context, wide bool) error {
-	i := slices.IndexFunc(l.chains, func(c *chain) bool { return !wide && c.Fits(l.frame.size, l.lane.info.Multiprocessors) })
+	i := slices.IndexFunc(l.chains, func(c *chain) bool { return !wide && c.Fits(l.frame.size) })
 	if l.chain = nil; i < 0 {
 		return nil
 	}

@@ -25,7 +25,7 @@ type gpuKernels struct {
 
 type variantKey struct {
 	program *fusion.Program
-	class   cuda.Class
+	class   cuda.Bucket
 }
 
 // module is a kernel on its way into the driver. The rest is valid once ready is closed.
@@ -41,12 +41,12 @@ func (g *gpu) newKernels() kernels {
 }
 
 // kernel returns p's kernel for a class.
-func (k *gpuKernels) kernel(p *fusion.Program, class cuda.Class) *cuda.Kernel {
+func (k *gpuKernels) kernel(p *fusion.Program, class cuda.Bucket) *cuda.Kernel {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	key := variantKey{p, class}
 	if k.variants[key] == nil {
-		k.variants[key] = cuda.Generate(p, class)
+		k.variants[key] = cuda.Generate(p, class, k.gpu.target)
 	}
 	return k.variants[key]
 }
@@ -55,7 +55,8 @@ func (k *gpuKernels) chainsOf(p *planner.Plan) []*cuda.Chain {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if _, ok := k.chains[p]; !ok {
-		k.chains[p] = cuda.Chains(p.Chainable())
+		programs, guessed := p.Chainable()
+		k.chains[p] = cuda.Chains(programs, guessed, k.gpu.target)
 	}
 	return k.chains[p]
 }

@@ -45,7 +45,7 @@ func (k *gpuKernels) launcher(on lane, f *frame) (launcher, error) {
 	l := &gpuLauncher{frame: f, lane: on.(*gpuLane), kernels: k, nodes: make([]node, len(f.Kernels))}
 	for i, kernel := range f.Kernels {
 		l.nodes[i].Kernel = kernel
-		l.next = append(l.next, driver.Node{After: kernel.After, Early: l.lane.info.Arch >= cuda.EarlyLaunchArch})
+		l.next = append(l.next, driver.Node{After: kernel.After, Early: l.lane.target.LaunchesEarly()})
 	}
 	l.newChains()
 	if last := f.Last(); last != nil {
@@ -137,11 +137,11 @@ func (l *gpuLauncher) shape(ctx context.Context) error {
 		if l.chain != nil {
 			n.variant = l.chain.variants[i]
 		} else {
-			n.choose(cuda.Classify(n.Program, extent, wide), l.kernels)
+			n.choose(cuda.BucketOf(n.Program, extent, wide, l.lane.target), l.kernels)
 		}
 		b := &n.bindings
 		b.Args = f.appendValues(b.Args[:0], n.Args)
-		b.Launch = n.variant.kernel.Launch(extent, l.lane.info.Multiprocessors)
+		b.Launch = n.variant.kernel.Launch(extent)
 		if b.Launch.Blocks > math.MaxInt32 {
 			return fmt.Errorf("%w: %d elements are more than one launch can cover", ErrOutOfMemory, extent.Len)
 		}

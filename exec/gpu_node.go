@@ -18,7 +18,7 @@ type node struct {
 }
 
 type variant struct {
-	class  cuda.Class
+	class  cuda.Bucket
 	kernel *cuda.Kernel
 	module *module
 	state  zeroed
@@ -54,7 +54,7 @@ func (z *zeroed) ready(size int64, r *run, l *gpuLane) (_ uint64, err error) {
 }
 
 // choose picks the variant of a class, and has it loaded if need be.
-func (n *node) choose(class cuda.Class, kernels *gpuKernels) {
+func (n *node) choose(class cuda.Bucket, kernels *gpuKernels) {
 	i := slices.IndexFunc(n.variants, func(v *variant) bool { return v.class == class })
 	if i < 0 {
 		i, n.variants = len(n.variants), append(n.variants, &variant{class: class})

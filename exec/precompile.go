@@ -26,7 +26,7 @@ func Precompile(ctx context.Context, g *graph.Graph, arch int, options ...Compil
 	if err != nil {
 		return 0, err
 	}
-	cache, sources := nvrtc.DefaultCache(), allSources(main)
+	cache, sources := nvrtc.DefaultCache(), allSources(main, cuda.TargetFor(arch))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for source := range sources {
@@ -41,17 +41,18 @@ func Precompile(ctx context.Context, g *graph.Graph, arch int, options ...Compil
 }
 
 // allSources returns the set of kernels of a plan and of its diagnoses.
-func allSources(main *planner.Plan) map[string]bool {
+func allSources(main *planner.Plan, target cuda.Target) map[string]bool {
 	sources := map[string]bool{}
 	add := func(p *planner.Plan) {
 		for _, k := range p.Kernels {
-			for _, class := range cuda.Classes(k.Program) {
-				sources[cuda.Generate(k.Program, class).Source] = true
+			for _, class := range cuda.Buckets(k.Program) {
+				sources[cuda.Generate(k.Program, class, target).Source] = true
 			}
 		}
 	}
 	add(main)
-	for _, chain := range cuda.Chains(main.Chainable()) {
+	programs, guessed := main.Chainable()
+	for _, chain := range cuda.Chains(programs, guessed, target) {
 		sources[chain.Source()] = true
 	}
 	for place := range main.Module.Checks {

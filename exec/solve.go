@@ -89,7 +89,7 @@ func (r *run) answer(ctx context.Context, f *frame, failed *failure) error {
 // fit, that is then known before any kernel walks so far.
 func (r *run) grow(f *frame, param *ir.Node, need int64) {
 	size := need
-	if len(f.Pinned) == 0 {
+	if len(f.Fixed) == 0 {
 		size = r.withSpare(need)
 	}
 	r.room = r.room.withCapacity(param, capacity{guess: f.size(f.guesses[param]), size: size})
@@ -102,7 +102,7 @@ func (r *run) grow(f *frame, param *ir.Node, need int64) {
 
 // checkPins asks for another launch if a capacity that groups floats was not the one for this data.
 func (r *run) checkPins(f *frame) {
-	for _, pin := range f.Pinned {
+	for _, pin := range f.Fixed {
 		need, guess := f.count(f.locate(pin.Need)), f.size(f.guesses[pin.Param])
 		if f.size(pin.Param) != pinned(need, guess) {
 			r.room = r.room.withCapacity(pin.Param, capacity{guess: guess, size: need})

@@ -40,11 +40,11 @@ func weightOf(n *ir.Node) int {
 		return scanWeight / 2
 	case ir.Compact:
 		return reduceWeight
-	case ir.Scatter:
+	case ir.AtomicScatter:
 		return scanWeight/2 + cmp.Or(n.SmallScatter(), ir.MaxSmallScatter)/32 // for its shared memory
-	case ir.Bucket:
+	case ir.RadixRank:
 		return maxKernelWeight/2 + 1 // one to a kernel
-	case ir.Search, ir.Order, ir.RowID:
+	case ir.Search, ir.RankSort, ir.RowID:
 		return searchWeight
 	default:
 		return 1
@@ -100,7 +100,7 @@ func (s *schedule) worthStoring(n *ir.Node) bool {
 // isView reports whether n only works out positions. Such a node takes no launch even unfused.
 func (s *schedule) isView(n *ir.Node) bool {
 	switch n.Kind {
-	case ir.Iota, ir.Field, ir.Check, ir.Segment, ir.Place:
+	case ir.Iota, ir.Field, ir.Check, ir.Segment, ir.Scatter:
 		return true
 	case ir.Gather:
 		return isGiven(n.Args[1]) && n.Scalar() || s.loose(n.Args[1])

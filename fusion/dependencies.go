@@ -38,9 +38,9 @@ func findEdges(n *ir.Node) []edge {
 		found, args = append(found, edge{args[0], indexed}), args[1:]
 	case ir.Search:
 		found, args = append(found, edge{args[0], whole}, edge{args[0].Len, broadcast}), args[1:]
-	case ir.Order:
+	case ir.RankSort:
 		found, args = append(found, edge{args[0], whole}), args[1:]
-	case ir.Bucket:
+	case ir.RadixRank:
 		found, args = append(found, edge{args[1], whole}), args[:1]
 	case ir.RowID:
 		found = rowEdges(n.Rows)
@@ -90,18 +90,20 @@ func storedDomain(n *ir.Node) *ir.Node {
 
 // isStage reports whether n needs the threads of a kernel to work together.
 func isStage(n *ir.Node) bool {
-	return isOneOf(n, ir.Scan, ir.Reduce, ir.Count, ir.Compact, ir.Scatter, ir.Bucket)
+	return isOneOf(n, ir.Scan, ir.Reduce, ir.Count, ir.Compact, ir.AtomicScatter, ir.RadixRank)
 }
 
 // isPure reports whether any element of n can be computed on its own.
 func isPure(n *ir.Node) bool {
-	return isOneOf(n, ir.Map, ir.Gather, ir.Search, ir.Order, ir.Iota, ir.RowID)
+	return isOneOf(n, ir.Map, ir.Gather, ir.Search, ir.RankSort, ir.Iota, ir.RowID)
 }
 
 // isGiven reports whether n exists before any kernel runs.
 func isGiven(n *ir.Node) bool { return n.Host || n.Kind == ir.Input }
 
 // isLayout reports whether n only arranges its operands in memory, and so is never in a register.
-func isLayout(n *ir.Node) bool { return isOneOf(n, ir.Segment, ir.Interleave, ir.Scatter, ir.Place) }
+func isLayout(n *ir.Node) bool {
+	return isOneOf(n, ir.Segment, ir.Interleave, ir.AtomicScatter, ir.Scatter)
+}
 
 func isOneOf(n *ir.Node, kinds ...ir.Kind) bool { return slices.Contains(kinds, n.Kind) }

@@ -55,17 +55,17 @@ func nameOf(p *Program) string {
 			word = "row_" + in.Operator.Kind.String()
 		case in.Code == Reduce:
 			word = in.Operator.Kind.String()
-		case in.Code == Rank && len(p.Kept) > 0:
+		case in.Code == Rank && len(p.Compacted) > 0:
 			word = "compact"
 		case in.Code == Rank || in.Code == Count && in.Args == nil:
 			word = "count"
 		case in.Code == RowID:
 			word = "expand"
-		case in.Code == Bucket:
+		case in.Code == RadixRank:
 			word = "sort"
-		case in.Code == StoreAt || in.Code == Accumulate:
+		case in.Code == Scatter || in.Code == AtomicScatter:
 			word = "scatter"
-		case in.Code == Search || in.Code == Order || in.Code == Gather && in.Scope == InLanes:
+		case in.Code == Search || in.Code == RankSort || in.Code == Gather && in.Scope == InItems:
 			word = in.Code.String()
 		}
 		if word != "" && len(words) < mostWords && !slices.Contains(words, word) {

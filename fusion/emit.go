@@ -13,7 +13,7 @@ type emitter struct {
 	program *Program
 	all     []*Instr // each after its operands
 	known   map[instrKey]*Instr
-	keptOf  map[*Instr]*Kept
+	keptOf  map[*Instr]*Compacted
 	args    []*ir.Node
 }
 
@@ -28,11 +28,11 @@ type instrKey struct {
 	index       int
 	buffer      *Buffer
 	operator    *Operator
-	kept        *Kept
+	kept        *Compacted
 }
 
 func newEmitter() *emitter {
-	return &emitter{program: &Program{}, known: map[instrKey]*Instr{}, keptOf: map[*Instr]*Kept{}}
+	return &emitter{program: &Program{}, known: map[instrKey]*Instr{}, keptOf: map[*Instr]*Compacted{}}
 }
 
 // emit returns the one instruction that equals in, which is not in kept code.
@@ -43,7 +43,7 @@ func (e *emitter) emitBeside(in Instr, neighbour *Instr) *Instr {
 	return e.emitIn(in, e.keptOf[neighbour])
 }
 
-func (e *emitter) emitIn(in Instr, kept *Kept) *Instr {
+func (e *emitter) emitIn(in Instr, kept *Compacted) *Instr {
 	args := make([]byte, 0, 16)
 	for _, a := range in.Args {
 		args = binary.AppendUvarint(args, uint64(a.ID))
@@ -73,22 +73,22 @@ func (e *emitter) arg(n *ir.Node) *Instr {
 	return e.emit(Instr{Code: Arg, Type: n.Type, Index: len(e.args) - 1})
 }
 
-func (e *emitter) position(scope Scope, kept *Kept) *Instr {
+func (e *emitter) position(scope Scope, kept *Compacted) *Instr {
 	return e.emitIn(Instr{Code: Position, Scope: scope, Type: elem.Index}, kept)
 }
 
 func (e *emitter) rank(mask *Instr) *Instr {
-	return e.emit(Instr{Code: Rank, Scope: InLanes, Type: elem.Index, Mask: mask})
+	return e.emit(Instr{Code: Rank, Scope: InItems, Type: elem.Index, Mask: mask})
 }
 
 // keptBy returns the kept code for the positions that rank counts.
-func (e *emitter) keptBy(rank *Instr) *Kept {
+func (e *emitter) keptBy(rank *Instr) *Compacted {
 	p := e.program
-	if i := slices.IndexFunc(p.Kept, func(k *Kept) bool { return k.Rank == rank }); i >= 0 {
-		return p.Kept[i]
+	if i := slices.IndexFunc(p.Compacted, func(k *Compacted) bool { return k.Rank == rank }); i >= 0 {
+		return p.Compacted[i]
 	}
-	p.Kept = append(p.Kept, &Kept{Rank: rank})
-	return p.Kept[len(p.Kept)-1]
+	p.Compacted = append(p.Compacted, &Compacted{Rank: rank})
+	return p.Compacted[len(p.Compacted)-1]
 }
 
 // keep brings a value of the lanes into the kept code that holds neighbour.
@@ -96,7 +96,7 @@ func (e *emitter) keep(v, neighbour *Instr) *Instr {
 	if v.Scope == InUniform {
 		return v
 	}
-	return e.emitBeside(Instr{Code: Keep, Scope: InKept, Type: v.Type, Args: []*Instr{v}}, neighbour)
+	return e.emitBeside(Instr{Code: Compact, Scope: InCompacted, Type: v.Type, Args: []*Instr{v}}, neighbour)
 }
 
 // innermost returns the one of values that is not uniform, if there is one.
@@ -172,9 +172,9 @@ func (e *emitter) listOf(in *Instr) *[]*Instr {
 	switch p := e.program; in.Scope {
 	case InUniform:
 		return &p.Uniform
-	case InLanes:
-		return &p.Lanes
-	case InKept:
+	case InItems:
+		return &p.Items
+	case InCompacted:
 		return &e.keptOf[in].Body
 	case InPerRow:
 		return &p.PerRow
@@ -190,7 +190,7 @@ func (e *emitter) live() map[*Instr]bool {
 	if r := p.Rows; r != nil {
 		live[r.Count], live[r.Width], live[r.Stride] = true, true, true
 	}
-	for _, k := range p.Kept {
+	for _, k := range p.Compacted {
 		live[k.Rank] = true
 	}
 	for _, in := range slices.Backward(e.all) {

@@ -8,10 +8,10 @@ import (
 )
 
 var codeNames = [...]string{
-	Arg: "arg", Const: "const", Room: "room", Position: "position", Map: "map", Load: "load", Gather: "gather",
+	Arg: "arg", Const: "const", Capacity: "capacity", Position: "position", Map: "map", Load: "load", Gather: "gather",
 	Search: "search", RowID: "row_id", Rank: "rank", Scan: "scan", Reduce: "reduce", Count: "count",
-	Field: "field", Keep: "keep", Store: "store", StoreAt: "store_at", Accumulate: "accumulate",
-	Bucket: "bucket", Order: "order", Check: "check",
+	Field: "field", Compact: "compact", Store: "store", Scatter: "scatter", AtomicScatter: "atomic_scatter",
+	RadixRank: "radix_rank", RankSort: "rank_sort", Check: "check",
 }
 
 // String returns the code's name.
@@ -19,7 +19,7 @@ func (c Code) String() string { return codeNames[c] }
 
 // Writes reports whether in writes to its Buffer.
 func (in *Instr) Writes() bool {
-	return in.Code == Store || in.Code == StoreAt || in.Code == Accumulate
+	return in.Code == Store || in.Code == Scatter || in.Code == AtomicScatter
 }
 
 // HasEffect reports whether in is there for its effect, and gives no value.
@@ -43,8 +43,8 @@ func (p *Program) All() iter.Seq[*Instr] {
 		each := func(list []*Instr) bool {
 			return !slices.ContainsFunc(list, func(in *Instr) bool { return !yield(in) })
 		}
-		more := each(p.Uniform) && each(p.Lanes)
-		for _, k := range p.Kept {
+		more := each(p.Uniform) && each(p.Items)
+		for _, k := range p.Compacted {
 			more = more && each(k.Body)
 		}
 		_ = more && each(p.PerRow) && each(p.Final)
@@ -84,9 +84,9 @@ func (p *Program) String() string {
 		}
 	}
 	list("uniform", p.Uniform)
-	list("lanes", p.Lanes)
-	for _, k := range p.Kept {
-		list("kept by "+k.Rank.Name(), k.Body)
+	list("items", p.Items)
+	for _, k := range p.Compacted {
+		list("compacted by "+k.Rank.Name(), k.Body)
 	}
 	if p.Rows != nil && p.Rows.SkipEmpty {
 		list("per row that has elements", p.PerRow)

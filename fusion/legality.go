@@ -43,7 +43,7 @@ func (w walk) merge(other walk) (walk, bool) {
 func walkFor(n, root *ir.Node) (walk, bool) {
 	w := walk{direction: 1, flat: n.Rows == nil || n.Kind == ir.Count}
 	switch {
-	case !isStage(n) || n.Kind == ir.Scatter:
+	case !isStage(n) || n.Kind == ir.AtomicScatter:
 		return walk{}, true
 	case n.Kind == ir.Reduce && n.Rows == nil && n.Operator.Commutative && !n.Operator.Kind.Locates():
 		return walk{}, true
@@ -96,7 +96,7 @@ func (s *schedule) admit(g *group, n *ir.Node) (fit, string) {
 	}
 
 	brought := s.coneOf(n, g)
-	if scope == InLanes {
+	if scope == InItems {
 		w = withRowIDs(w, brought, g.root)
 	}
 	if w, ok = g.walk.merge(w); !ok {
@@ -128,7 +128,7 @@ func (s *schedule) scopeIn(g *group, n *ir.Node) (Scope, string) {
 	var perRow, inLanes bool
 	for _, e := range s.edges(n) {
 		if p := s.of(e.operand); e.access == aligned && p.group == g {
-			perRow, inLanes = perRow || p.scope == InPerRow, inLanes || p.scope == InLanes
+			perRow, inLanes = perRow || p.scope == InPerRow, inLanes || p.scope == InItems
 		}
 	}
 	switch {
@@ -137,14 +137,14 @@ func (s *schedule) scopeIn(g *group, n *ir.Node) (Scope, string) {
 	case perRow:
 		return InPerRow, ""
 	case g.domains[domain(n)]:
-		return InLanes, ""
+		return InItems, ""
 	case g.perRow && g.walk.rows.Count == domain(n) && !needsLanes(n):
 		return InPerRow, ""
 	}
 	return 0, cutMasks
 }
 
-func needsLanes(n *ir.Node) bool { return isStage(n) || n.Kind == ir.Place }
+func needsLanes(n *ir.Node) bool { return isStage(n) || n.Kind == ir.Scatter }
 
 // blocks returns why e's operand is not there for n in g, or "" if it is.
 func (s *schedule) blocks(g *group, n *ir.Node, e edge) string {

@@ -21,7 +21,7 @@ type lowering struct {
 // place says which element of an array is wanted.
 type place struct {
 	index *Instr
-	mask  *Instr // in Lanes: the positions at which it is wanted
+	mask  *Instr // in Items: the positions at which it is wanted
 	// domain is set when index is the position's own number within that length, so that the
 	// group's stages line up with it. It is nil under a gather.
 	domain *ir.Node
@@ -77,13 +77,13 @@ func (l *lowering) describeWalk() {
 // will be made again or refused, and a length that no memory could hold must not take hours to learn that.
 func (l *lowering) stopAtRoom() {
 	fills := func(b *Buffer) bool {
-		return b.Elastic && b.Node.Len == l.group.root && l.of(b.Node).scope == InLanes && !isLayout(b.Node)
+		return b.Elastic && b.Node.Len == l.group.root && l.of(b.Node).scope == InItems && !isLayout(b.Node)
 	}
 	if len(l.group.checks) > 0 || slices.ContainsFunc(l.group.stores, func(b *Buffer) bool { return !fills(b) }) {
 		return
 	}
 	for _, b := range l.group.stores {
-		l.program.Len = l.apply(elem.Min, elem.Index, l.program.Len, l.emit(Instr{Code: Room, Type: elem.Index, Buffer: b}))
+		l.program.Len = l.apply(elem.Min, elem.Index, l.program.Len, l.emit(Instr{Code: Capacity, Type: elem.Index, Buffer: b}))
 	}
 }
 
@@ -109,7 +109,7 @@ func (l *lowering) isFiltered(length *ir.Node) bool {
 }
 
 func (l *lowering) isCompacted(n *ir.Node) bool {
-	return l.of(n).scope == InLanes && l.isFiltered(storedDomain(n)) && !isOneOf(n, ir.Scatter, ir.Place)
+	return l.of(n).scope == InItems && l.isFiltered(storedDomain(n)) && !isOneOf(n, ir.AtomicScatter, ir.Scatter)
 }
 
 // lanesOf returns the place of the lanes within a domain. A filter moves no data: it only narrows
@@ -122,12 +122,12 @@ func (l *lowering) lanesOf(length *ir.Node) place {
 	case l.isFiltered(length):
 		at.mask = l.narrow(length.Args[0])
 		if l.unfused && l.of(length).group != l.group {
-			at.index = l.emit(Instr{Code: Load, Scope: InLanes, Type: elem.Index, Buffer: l.ranksOf(length)})
+			at.index = l.emit(Instr{Code: Load, Scope: InItems, Type: elem.Index, Buffer: l.ranksOf(length)})
 		} else {
 			at.index = l.rank(at.mask)
 		}
 	default:
-		at.index = l.position(InLanes, nil)
+		at.index = l.position(InItems, nil)
 	}
 	at.domain = length
 	l.lanes[length] = at
@@ -208,9 +208,9 @@ func (l *lowering) compute(n *ir.Node, at place) *Instr {
 		return l.value(n.Args[0], place{index: l.value(n.Args[1], at), mask: at.mask})
 	case ir.Search:
 		return l.search(n.Op, n.Args[0], l.value(n.Args[1], at))
-	case ir.Order:
+	case ir.RankSort:
 		return l.order(n, at)
-	case ir.Bucket:
+	case ir.RadixRank:
 		return l.bucket(n)
 	case ir.RowID:
 		return l.rowID(n.Rows, at)
@@ -238,20 +238,20 @@ func (l *lowering) operands(args []*ir.Node, at place) []*Instr {
 // itself, so that a filter never reads the payload of what it drops.
 func (l *lowering) isInLanes(n *ir.Node, at place) bool {
 	switch {
-	case at.domain == nil || at.index.Scope != InKept || n.Kind == ir.Iota:
+	case at.domain == nil || at.index.Scope != InCompacted || n.Kind == ir.Iota:
 		return false
 	case l.values[valueKey{n, l.lanesOf(n.Len)}] != nil:
 		return true
 	case l.inMemory(n, at):
 		return false
 	}
-	return isOneOf(n, ir.Scan, ir.Field, ir.RowID, ir.Bucket)
+	return isOneOf(n, ir.Scan, ir.Field, ir.RowID, ir.RadixRank)
 }
 
 // beforeFilter returns where the element of the compaction n that is wanted at a place came from.
 func (l *lowering) beforeFilter(n *ir.Node, at place) place {
 	outer := l.lanesOf(domain(n))
-	if at.index.Scope == InKept {
+	if at.index.Scope == InCompacted {
 		return place{index: l.keep(outer.index, at.index), domain: outer.domain}
 	}
 	return outer
@@ -270,7 +270,7 @@ func (l *lowering) read(n *ir.Node, at place) *Instr {
 	in.Scope = index.Scope
 	if offset, ok := l.offsetFromPosition(index); ok {
 		in.Code, in.Args = Load, offset
-	} else if in.Args = []*Instr{index}; in.Scope == InLanes {
+	} else if in.Args = []*Instr{index}; in.Scope == InItems {
 		in.Mask = at.mask
 	}
 	return l.emitBeside(in, index)
@@ -310,9 +310,9 @@ func (l *lowering) search(op elem.Op, sorted *ir.Node, x *Instr) *Instr {
 
 // rowID comes from the walk if that follows these rows, and from a search if not.
 func (l *lowering) rowID(rows *ir.Rows, at place) *Instr {
-	if at.index == l.position(InLanes, nil) && rows == l.group.walk.rows {
+	if at.index == l.position(InItems, nil) && rows == l.group.walk.rows {
 		l.useRows()
-		return l.emit(Instr{Code: RowID, Scope: InLanes, Type: elem.Index})
+		return l.emit(Instr{Code: RowID, Scope: InItems, Type: elem.Index})
 	}
 	started := l.search(elem.Le, rows.Offsets, l.cast(elem.Index, at.index))
 	return l.apply(elem.Sub, elem.Index, started, l.index(1))

@@ -5,31 +5,31 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// scatter lowers a Scatter or a Place to its buffer.
+// scatter lowers an AtomicScatter or a Scatter to its buffer.
 func (l *lowering) scatter(b *Buffer, at place) {
 	n := b.Node
 	l.steps[n] = true
 	args := l.operands(n.Args, at)
-	if n.Kind == ir.Place {
-		l.effect(Instr{Code: StoreAt, Buffer: b, Mask: at.mask}, at, args...)
+	if n.Kind == ir.Scatter {
+		l.effect(Instr{Code: Scatter, Buffer: b, Mask: at.mask}, at, args...)
 		return
 	}
 	args[0] = l.spread(args[0], at.index)
-	l.emit(Instr{Code: Accumulate, Scope: InLanes, Op: n.Op, Args: args, Mask: at.mask, Buffer: b, Index: n.SmallScatter()})
+	l.emit(Instr{Code: AtomicScatter, Scope: InItems, Op: n.Op, Args: args, Mask: at.mask, Buffer: b, Index: n.SmallScatter()})
 }
 
 // clearings returns a program to run before p for each buffer that it needs zeroed.
 func clearings(p *Program) []*Program {
 	var programs []*Program
-	for _, in := range p.Lanes {
-		if in.Code != Accumulate || in.Index > 0 {
+	for _, in := range p.Items {
+		if in.Code != AtomicScatter || in.Index > 0 {
 			continue
 		}
 		b, e := in.Buffer, newEmitter()
 		clearing := e.program
 		clearing.Name, clearing.Steps = "weft_clear", []string{b.Node.Step}
 		clearing.Len, clearing.Bounds.Len = e.arg(b.Bound), b.Bound
-		e.effect(Instr{Code: Store, Buffer: b}, place{index: e.position(InLanes, nil)}, e.constant(elem.Int(b.Type, 0)))
+		e.effect(Instr{Code: Store, Buffer: b}, place{index: e.position(InItems, nil)}, e.constant(elem.Int(b.Type, 0)))
 		e.finish()
 		programs, p.Cuts = append(programs, clearing), append(p.Cuts, Cut{b, cutClear})
 	}
@@ -39,7 +39,7 @@ func clearings(p *Program) []*Program {
 func (l *lowering) bucket(n *ir.Node) *Instr {
 	at := l.lanesOf(n.Len)
 	digits := l.spread(l.value(n.Args[0], at), at.index)
-	return l.emit(Instr{Code: Bucket, Scope: InLanes, Type: elem.Index, Args: []*Instr{digits}, Mask: at.mask, Buffer: l.source(n.Args[1])})
+	return l.emit(Instr{Code: RadixRank, Scope: InItems, Type: elem.Index, Args: []*Instr{digits}, Mask: at.mask, Buffer: l.source(n.Args[1])})
 }
 
 func (l *lowering) order(n *ir.Node, at place) *Instr {
@@ -48,5 +48,5 @@ func (l *lowering) order(n *ir.Node, at place) *Instr {
 	for i, a := range args {
 		args[i] = l.spread(a, inner)
 	}
-	return l.emitBeside(Instr{Code: Order, Scope: inner.Scope, Type: elem.Index, Args: args, Buffer: l.source(n.Args[0])}, inner)
+	return l.emitBeside(Instr{Code: RankSort, Scope: inner.Scope, Type: elem.Index, Args: args, Buffer: l.source(n.Args[0])}, inner)
 }

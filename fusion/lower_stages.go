@@ -35,7 +35,7 @@ func (l *lowering) combine(n *ir.Node) *Instr {
 func (l *lowering) countInstead(n *ir.Node, in Instr) *Instr {
 	x, w := in.Args[0], l.group.walk
 	if n.Operator != ir.Sum || len(in.Args) > 1 || !n.Type.Is(elem.Integer) ||
-		x.Op != elem.Cast || x.Args[0].Type != elem.Bool || x.Args[0].Scope != InLanes ||
+		x.Op != elem.Cast || x.Args[0].Type != elem.Bool || x.Args[0].Scope != InItems ||
 		w.direction < 0 || w.rows != nil && w.rows.Strided() {
 		return nil
 	}
@@ -97,7 +97,7 @@ func (l *lowering) check(n *ir.Node) {
 	at := l.home(n)
 	position := at.index
 	if at.mask != nil && !l.Exact {
-		position, l.Inexact[l.checkIndex[n]] = l.position(InLanes, nil), true
+		position, l.Inexact[l.checkIndex[n]] = l.position(InItems, nil), true
 	}
 	args := []*Instr{l.value(n.Args[0], at), position}
 	for _, v := range l.operands(n.Args[1:], at) {
@@ -116,12 +116,12 @@ func (l *lowering) store(b *Buffer) {
 		return
 	}
 	at := l.home(n)
-	if isOneOf(n, ir.Scatter, ir.Place) {
+	if isOneOf(n, ir.AtomicScatter, ir.Scatter) {
 		l.scatter(b, at)
 		return
 	}
 	if at.mask != nil && !l.unfused {
-		at = place{index: l.position(InKept, l.keptBy(at.index)), domain: at.domain}
+		at = place{index: l.position(InCompacted, l.keptBy(at.index)), domain: at.domain}
 	}
 	parts, shift := []*ir.Node{n}, 0
 	if isLayout(n) {
@@ -141,6 +141,6 @@ func (l *lowering) store(b *Buffer) {
 	first := l.apply(elem.Mul, elem.Index, at.index, l.index(len(values)))
 	for i, v := range values {
 		to := l.apply(elem.Add, elem.Index, first, l.index(shift+i))
-		l.effect(Instr{Code: StoreAt, Buffer: b, Mask: at.mask}, at, to, v)
+		l.effect(Instr{Code: Scatter, Buffer: b, Mask: at.mask}, at, to, v)
 	}
 }

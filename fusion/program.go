@@ -10,7 +10,7 @@ import (
 //
 // It walks the positions 0 to Len-1 a tile at a time. A tile may wait only for the tiles before it.
 // The walk runs forwards, but for two cases: with strided Rows it takes row after row, and with
-// Reverse it is turned round. A program with either has no Rank, Bucket, Kept or mask.
+// Reverse it is turned round. A program with either has no Rank, RadixRank, Compacted or mask.
 type Program struct {
 	Name    string // made of the kinds of stage; it holds no user text
 	Len     *Instr
@@ -18,12 +18,12 @@ type Program struct {
 	Reverse bool
 
 	// Each instruction comes after its operands. It may use those of its own list and of Uniform;
-	// only Keep, Reduce and Count reach into Lanes from outside.
-	Uniform []*Instr // the same for all tiles; a Store here is done once
-	Lanes   []*Instr // for each position
-	Kept    []*Kept  // for each position that a mask keeps
-	PerRow  []*Instr // for each row, empty or not
-	Final   []*Instr // once, when all else is done and stored
+	// only Compact, Reduce and Count reach into Items from outside.
+	Uniform   []*Instr     // the same for all tiles; a Store here is done once
+	Items     []*Instr     // for each position
+	Compacted []*Compacted // for each position that a mask keeps
+	PerRow    []*Instr     // for each row, empty or not
+	Final     []*Instr     // once, when all else is done and stored
 
 	Args    []*ir.Node // the Host scalars that Arg instructions read
 	Buffers []*Buffer  // all that the program reads or writes
@@ -45,9 +45,9 @@ type Rows struct {
 	Strided       bool // Stride may be other than 1
 }
 
-// Kept is the code for the positions that a mask keeps, packed together in order.
-type Kept struct {
-	Rank *Instr // in Lanes; its Mask selects the positions
+// Compacted is the code for the positions that a mask keeps, packed together in order.
+type Compacted struct {
+	Rank *Instr // in Items; its Mask selects the positions
 	Body []*Instr
 }
 
@@ -80,8 +80,8 @@ type Scope uint8
 // The scopes.
 const (
 	InUniform Scope = iota
-	InLanes
-	InKept
+	InItems
+	InCompacted
 	InPerRow
 	InFinal
 	InOperator // the Body of an Operator
@@ -90,7 +90,7 @@ const (
 // Code is what an instruction does.
 type Code uint8
 
-// The instructions. An instruction's "own index" is its position in Lanes, its rank in Kept, its
+// The instructions. An instruction's "own index" is its position in Items, its rank in Compacted, its
 // row in PerRow, and 0 in Uniform and Final.
 //
 // No access goes outside a buffer's length: such a read gives any value, and such a write is dropped.
@@ -99,8 +99,8 @@ const (
 	Arg Code = iota + 1
 	// Const is Value.
 	Const
-	// Room is the length of Buffer. It is in Uniform.
-	Room
+	// Capacity is the length of Buffer. It is in Uniform.
+	Capacity
 	// Position is the own index.
 	Position
 	// Map is Op applied to Args. With only uniform Args outside Uniform, it spreads them over its scope.
@@ -111,14 +111,14 @@ const (
 	Gather
 	// Search is ir.Builder.Search by Op for Args[0] in the first Args[1] (uniform) elements of Buffer.
 	Search
-	// RowID is the row of Rows that holds a position. It is in Lanes, and the Rows have Offsets.
+	// RowID is the row of Rows that holds a position. It is in Items, and the Rows have Offsets.
 	RowID
-	// Rank is the number of earlier positions in Mask. It is in Lanes.
+	// Rank is the number of earlier positions in Mask. It is in Items.
 	Rank
-	// Scan combines Args under Mask by Operator, in the walk's order. It is in Lanes, and stands for the
+	// Scan combines Args under Mask by Operator, in the walk's order. It is in Items, and stands for the
 	// first field. If ByRow, it starts again with each row; if Heads is set, at each position in Mask where that holds.
 	Scan
-	// Reduce combines Args, which are in Lanes, under Mask by Operator: each row's in PerRow, all in Final.
+	// Reduce combines Args, which are in Items, under Mask by Operator: each row's in PerRow, all in Final.
 	// It stands for the first field. For ArgMin and ArgMax, Args[1] is the Position or Rank to give.
 	Reduce
 	// Count is the number of positions in Mask: up to the end of the row in PerRow, in all in Final.
@@ -126,20 +126,20 @@ const (
 	Count
 	// Field is field Index of the Scan or Reduce Args[0]; in an Operator's Left and Right it has no Args.
 	Field
-	// Keep is Args[0], which is in Lanes, at the positions of its Kept.
-	Keep
+	// Compact is Args[0], which is in Items, at the positions of its Compacted.
+	Compact
 	// Store writes Args[k] to Buffer at (own index + Index)*len(Args) + k.
 	Store
-	// StoreAt writes Args[1] to Buffer at Args[0], under Mask. No two positions name the same place.
-	StoreAt
-	// Accumulate combines Args[1] into Buffer at Args[0] by Op, under Mask, as ir.Builder.Scatter does.
+	// Scatter writes Args[1] to Buffer at Args[0], under Mask. No two positions name the same place.
+	Scatter
+	// AtomicScatter combines Args[1] into Buffer at Args[0] by Op, under Mask, as ir.Builder.AtomicScatter does.
 	// If Index is 0, an earlier kernel has zeroed Buffer. If not, Buffer has Index elements and may hold
-	// anything: this instruction sets them all. It is in Lanes, and Args[1] may be uniform.
-	Accumulate
-	// Bucket is ir.Builder.Bucket of the digits Args[0] under Mask, with the counts in Buffer. It is in Lanes.
-	Bucket
-	// Order is ir.Builder.Order of the keys in Buffer; its Args are at, begin and end.
-	Order
+	// anything: this instruction sets them all. It is in Items, and Args[1] may be uniform.
+	AtomicScatter
+	// RadixRank is ir.Builder.RadixRank of the digits Args[0] under Mask, with the counts in Buffer. It is in Items.
+	RadixRank
+	// RankSort is ir.Builder.RankSort of the keys in Buffer; its Args are at, begin and end.
+	RankSort
 	// Check reports a failure of Module.Checks[Index] where Args[0] holds under Mask. Args[1] is the
 	// Index position to report, and the rest are the I64 values. The least Index, and then position, wins.
 	Check
@@ -155,7 +155,7 @@ type Instr struct {
 	Scope Scope
 	Type  elem.Type
 	Args  []*Instr
-	// Mask is a bool in Lanes that selects the live positions; nil selects all. Beyond Len, none is live.
+	// Mask is a bool in Items that selects the live positions; nil selects all. Beyond Len, none is live.
 	Mask *Instr
 
 	Op        elem.Op

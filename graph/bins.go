@@ -15,7 +15,7 @@ const fewBins = ir.MaxScalarArray
 func (x *Node) BinCount(n Int) *Node {
 	return x.build(func(l *lowering, a array) array {
 		bins, count := l.bins(l.flatten(a), n)
-		return vector(l.Scatter(elem.Add, count, bins, l.int64(1)))
+		return vector(l.AtomicScatter(elem.Add, count, bins, l.int64(1)))
 	})
 }
 
@@ -50,7 +50,7 @@ func (l *lowering) sums(s scatter) *ir.Node {
 		}
 		return l.Interleave(sums...)
 	case integers:
-		return l.Scatter(elem.Add, size, l.targets(s), s.values)
+		return l.AtomicScatter(elem.Add, size, l.targets(s), s.values)
 	}
 	return l.reduceSorted(s, ir.Sum)
 }
@@ -70,7 +70,7 @@ func (x *Node) Histogram(bins Int, lo, hi *Node) *Node {
 		l.checkShape(l.equal(count, l.Size(0)), ir.Empty, "a histogram of no bins is empty")
 		from, to := l.histogramRange(ends[0].flat, ends[1].flat)
 		values := l.Cast(MeanType(x.Type()), l.flatten(a))
-		return vector(l.Scatter(elem.Add, count, l.binOf(values, count, from, to), l.int64(1)))
+		return vector(l.AtomicScatter(elem.Add, count, l.binOf(values, count, from, to), l.int64(1)))
 	})
 }
 

@@ -15,7 +15,7 @@ func (x *Node) Scatter(indices Int, values *Node) *Node {
 		if s.values.Filled() != nil { // then it does not matter which came last
 			turn = l.int64(1)
 		}
-		last := l.Cast(elem.Index, l.Gather(l.Scatter(elem.Max, s.rows, s.at, turn), c.along))
+		last := l.Cast(elem.Index, l.Gather(l.AtomicScatter(elem.Max, s.rows, s.at, turn), c.along))
 		return l.where(l.equal(last, l.Size(0)), base, l.read(s.values, s.at.Len, c, l.sub(last, l.Size(1))))
 	})
 }
@@ -88,7 +88,7 @@ func (l *lowering) greatest(s scatter) *ir.Node {
 	if s.values.Type == I128 {
 		return l.reduceSorted(s, ir.Max)
 	}
-	return l.atHeight(s.values.Type, l.Scatter(elem.Max, l.Product(s.rows, s.width), l.targets(s), l.height(s.values)))
+	return l.atHeight(s.values.Type, l.AtomicScatter(elem.Max, l.Product(s.rows, s.width), l.targets(s), l.height(s.values)))
 }
 
 // reduceSorted reduces what s sends to each element, in a fixed order: it sorts the values by their row first.

@@ -40,7 +40,7 @@ type radixKey struct {
 // sortWhole sorts keys as one row.
 func (l *lowering) sortWhole(keys *ir.Node, by order) sorting {
 	if ceiling(keys.Len) <= shortRow {
-		return sorting{direct: l.Order(by(keys), l.Iota(keys.Len), l.Size(0), keys.Len)}
+		return sorting{direct: l.RankSort(by(keys), l.Iota(keys.Len), l.Size(0), keys.Len)}
 	}
 	return l.radixSort(wholeKey(keys, by, keys.Len))
 }
@@ -62,7 +62,7 @@ func (l *lowering) sortRows(rows lines, keys *ir.Node, by order) sorting {
 		if keys = by(keys); keys.Kind != ir.Input {
 			keys = l.View(keys, n) // so that they are not stored when the rows are long
 		}
-		s.direct = l.add(start, l.Order(keys, l.Iota(n), start, end))
+		s.direct = l.add(start, l.RankSort(keys, l.Iota(n), start, end))
 	}
 	return s
 }
@@ -91,7 +91,7 @@ func (l *lowering) radixSort(keys ...radixKey) sorting {
 	for _, key := range keys {
 		unsorted := key.order(l.View(key.values, key.lengths[0]))
 		for i := range key.lengths {
-			counts = append(counts, l.Scatter(elem.Add, l.Size(ir.Radix), l.digit(unsorted, i), l.int64(1)))
+			counts = append(counts, l.AtomicScatter(elem.Add, l.Size(ir.Radix), l.digit(unsorted, i), l.int64(1)))
 		}
 	}
 	var s sorting
@@ -101,7 +101,7 @@ func (l *lowering) radixSort(keys ...radixKey) sorting {
 			for _, to := range s.passes {
 				moved = l.permute(moved, to)
 			}
-			s.passes = append(s.passes, l.Bucket(l.digit(key.order(l.View(moved, n)), i), counts[len(s.passes)]))
+			s.passes = append(s.passes, l.RadixRank(l.digit(key.order(l.View(moved, n)), i), counts[len(s.passes)]))
 		}
 	}
 	return s
@@ -138,7 +138,7 @@ func (l *lowering) move(s sorting, x *ir.Node) *ir.Node {
 }
 
 // permute puts each element of x at its index in to.
-func (l *lowering) permute(x, to *ir.Node) *ir.Node { return l.Place(to.Len, to, l.View(x, to.Len)) }
+func (l *lowering) permute(x, to *ir.Node) *ir.Node { return l.Scatter(to.Len, to, l.View(x, to.Len)) }
 
 // lengthIf returns the length n if the bool scalar wanted holds, and otherwise 0.
 func (l *lowering) lengthIf(wanted, n *ir.Node) *ir.Node {

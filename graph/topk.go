@@ -65,14 +65,14 @@ type selection struct {
 // The winners lie in the best k chunks, and are no worse than the best of the last of those.
 func (l *lowering) pickChunks(rows lines, flat, k *ir.Node) selection {
 	// Chunks are ranked by comparing every pair, which limits their number. In one row, a sort can do it.
-	bySort := rows.single() && ceiling(k) > ir.MaxOrderSpan/chunksPerWinner
+	bySort := rows.single() && ceiling(k) > ir.MaxRankSortSpan/chunksPerWinner
 	widths := l.widthsOf(rows)
 	sizes := l.Map(elem.Max, l.ceilDiv(widths, l.chunkCounts(widths, k, bySort)), l.Size(1))
 	counts := l.ceilDiv(widths, sizes)
 
 	most := rows.Len
 	if !bySort {
-		most = l.Limit(l.mul(l.Cast(I64, l.Bound(rows.Count)), l.int64(ir.MaxOrderSpan)), l.Bound(most))
+		most = l.Limit(l.mul(l.Cast(I64, l.Bound(rows.Count)), l.int64(ir.MaxRankSortSpan)), l.Bound(most))
 	}
 	chunks := l.linesOf(counts, most)
 	size := l.Gather(sizes, chunks.ids)
@@ -82,7 +82,7 @@ func (l *lowering) pickChunks(rows lines, flat, k *ir.Node) selection {
 	best := l.falling(l.Reduce(ir.Max, l.OffsetRows(flat.Len, chunks.Len, offsets), flat)[0])
 
 	place := l.standings(chunks, best, bySort)
-	kth := l.Place(rows.Count, l.where(l.equal(l.next(place), k), chunks.ids, l.Size(-1)), best)
+	kth := l.Scatter(rows.Count, l.where(l.equal(l.next(place), k), chunks.ids, l.Size(-1)), best)
 	return selection{
 		sizes: sizes, counts: l.Map(elem.Min, counts, k), starts: l.Compact(starts, l.less(place, k)),
 		bars: l.where(l.less(counts, k), l.Const(elem.Highest(best.Type)), kth),
@@ -116,7 +116,7 @@ func (l *lowering) chunkCounts(widths, k *ir.Node, bySort bool) *ir.Node {
 	rootOf := func(times *ir.Node) *ir.Node { return l.Map(elem.Sqrt, l.mul(l.Cast(F64, widths), times)) }
 	count := rootOf(l.Cast(F64, k)) // as many as there are elements in k of them
 	if !bySort {
-		most := l.Map(elem.Min, rootOf(number(maxComparisons)), number(ir.MaxOrderSpan))
+		most := l.Map(elem.Min, rootOf(number(maxComparisons)), number(ir.MaxRankSortSpan))
 		count = l.clamp(l.mul(l.Cast(F64, k), number(chunksPerWinner)), rootOf(number(1)), most)
 	}
 	return l.Cast(elem.Index, l.Map(elem.Max, count, number(1)))
@@ -129,7 +129,7 @@ func (l *lowering) standings(rows lines, keys *ir.Node, bySort bool) *ir.Node {
 		return l.permute(at, l.move(l.sortWhole(keys, l.rising), at))
 	}
 	start, end := l.bounds(rows.level, rows.ids)
-	return l.Order(keys, at, start, end)
+	return l.RankSort(keys, at, start, end)
 }
 
 // linesOf returns rows of the given Index widths, which add up to no more than the length most.

@@ -7,8 +7,8 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"go.starlark.net/syntax"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats/convert"
 )
 
 // document is a pipeline that has been read, but whose steps are not yet a graph.

@@ -7,8 +7,8 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// pinCapacities has the plan report what each capacity needed, if a capacity can regroup floats.
-func pinCapacities(p *Plan) {
+// fixCapacities has the plan report what each capacity needed, if a capacity can regroup floats.
+func fixCapacities(p *Plan) {
 	if len(p.Module.Capacities) == 0 || p.Options.Diagnose > 0 {
 		return
 	}
@@ -27,7 +27,7 @@ func pinCapacities(p *Plan) {
 	}
 	for _, check := range p.Module.Checks {
 		if check.Fault.Grow != nil {
-			p.Pinned = append(p.Pinned, Pin{Param: check.Fault.Grow, Need: check.Args[1]})
+			p.Fixed = append(p.Fixed, FixedCapacity{Param: check.Fault.Grow, Need: check.Args[1]})
 		}
 	}
 }

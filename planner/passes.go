@@ -10,7 +10,7 @@ import (
 // passes fill in a plan, in order. Common subexpressions are merged and constants folded before
 // them, as the module's nodes are built; dead steps are simply never reached.
 var passes = []func(*Plan){
-	pinCapacities,
+	fixCapacities,
 	chooseKernels,
 	orderKernels,
 	assignStreams,
@@ -34,7 +34,7 @@ func (p *Plan) wanted() ([]*ir.Port, []*ir.Node) {
 		return nil, p.Module.Checks[:n]
 	}
 	outputs := slices.Clone(p.Module.Outputs)
-	for _, pin := range p.Pinned {
+	for _, pin := range p.Fixed {
 		outputs = append(outputs, &ir.Port{Values: pin.Need})
 	}
 	return outputs, p.Module.Checks

@@ -35,9 +35,9 @@ type Plan struct {
 	// Inexact holds the places of checks that report a position from before a filter, because the
 	// true one would slow every run. The plan that diagnoses up to that check gives the true one.
 	Inexact map[int]bool
-	// Pinned holds the capacities, if they decide how floats are grouped. They must then follow from
+	// Fixed holds the capacities, if they decide how floats are grouped. They must then follow from
 	// the data alone, and not from earlier runs.
-	Pinned []Pin
+	Fixed []FixedCapacity
 
 	// Kernels come after those that they wait for.
 	Kernels []*Kernel
@@ -51,8 +51,8 @@ type Plan struct {
 	Slots [][]*fusion.Buffer
 }
 
-// Pin is a capacity's Param, and the scalar among the plan's Results that says how much it needed.
-type Pin struct{ Param, Need *ir.Node }
+// FixedCapacity is a capacity's Param, and the scalar among the plan's Results that says how much it needed.
+type FixedCapacity struct{ Param, Need *ir.Node }
 
 // Kernel is one launch.
 type Kernel struct {

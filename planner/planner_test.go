@@ -52,7 +52,7 @@ func verifyProgram(t *testing.T, p *fusion.Program) {
 	for in := range p.All() {
 		for _, operand := range in.Operands() {
 			require.True(t, defined[operand], "%v comes before its operand", in)
-			reaches := operand.Scope == fusion.InLanes && (in.Code == fusion.Keep || in.Code == fusion.Reduce || in.Code == fusion.Count)
+			reaches := operand.Scope == fusion.InItems && (in.Code == fusion.Compact || in.Code == fusion.Reduce || in.Code == fusion.Count)
 			require.True(t, reaches || operand.Scope == in.Scope || operand.Scope == fusion.InUniform, "%v uses another scope", in)
 		}
 		defined[in] = true

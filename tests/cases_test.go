@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weft/weft/exec"
-	"github.com/weft/weft/internal/formats/convert"
-	"github.com/weft/weft/internal/formats/jsonform"
+	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/internal/jsonform"
 	"github.com/weft/weft/internal/nvrtc"
 	"github.com/weft/weft/internal/testenv"
 	"github.com/weft/weft/kernels/cuda"

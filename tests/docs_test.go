@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weft/weft/exec"
-	"github.com/weft/weft/internal/formats/jsonform"
+	"github.com/weft/weft/internal/jsonform"
 	"github.com/weft/weft/internal/testdevice"
 	"github.com/weft/weft/pipeline"
 )

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/cmd/weft/internal/report"
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/internal/nvrtc"
-	"github.com/weft/weft/internal/report"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/pipeline"
 )

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/weft/weft/exec"
-	"github.com/weft/weft/internal/formats/convert"
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/spool"
 )
 

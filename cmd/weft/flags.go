@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/exec"
+	"github.com/weft/weft/files"
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats"
-	"github.com/weft/weft/internal/formats/convert"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/pipeline"
 )
@@ -93,8 +93,8 @@ func (f *planFlags) params(p *pipeline.Pipeline) (map[string]elem.Scalar, error)
 // runFlags say what to run a plan on.
 type runFlags struct {
 	planFlags
-	sources     []formats.Source
-	csv         formats.CSVOptions
+	sources     []files.Source
+	csv         files.CSVOptions
 	device      string
 	memoryLimit int64
 }
@@ -115,7 +115,7 @@ func (f *runFlags) register(command *cobra.Command) {
 }
 
 func (f *runFlags) addSource(text string) error {
-	source, err := formats.ParseSource(text)
+	source, err := files.ParseSource(text)
 	f.sources = append(f.sources, source)
 	return err
 }
@@ -130,8 +130,8 @@ func (f *runFlags) setMemoryLimit(text string) error {
 }
 
 func (f *runFlags) setTotals(text string) error {
-	f.csv.Totals = formats.Totals(text)
-	if f.csv.Totals != formats.SkipTotals && f.csv.Totals != formats.KeepTotals {
+	f.csv.Totals = files.Totals(text)
+	if f.csv.Totals != files.SkipTotals && f.csv.Totals != files.KeepTotals {
 		return errors.New("write skip or keep")
 	}
 	return nil

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/cmd/weft/internal/safefile"
 	"github.com/weft/weft/exec"
+	"github.com/weft/weft/files"
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats"
-	"github.com/weft/weft/internal/formats/convert"
 	"github.com/weft/weft/internal/host"
 	"github.com/weft/weft/internal/hostmem"
-	"github.com/weft/weft/internal/safefile"
 	"github.com/weft/weft/internal/spool"
 	"github.com/weft/weft/pipeline"
 )
@@ -26,7 +26,7 @@ type job struct {
 	*pipeline.Pipeline
 	device *exec.Device
 	params map[string]elem.Scalar
-	data   *formats.Data
+	data   *files.Data
 	spool  *spool.Folder // for the inputs that are too large to convert in memory
 }
 
@@ -76,19 +76,19 @@ func (f *runFlags) newJob(command *cobra.Command, p *pipeline.Pipeline, spoolIn 
 	}
 	const spoolShare = 32 // of the memory, for each column before it goes to a file
 	j.spool = &spool.Folder{Path: spoolIn, Hold: int(min(j.device.Usage().Limit, hostmem.Total()) / spoolShare)}
-	if j.data, err = formats.Load(f.sources, j.declared(), f.csv); err != nil {
+	if j.data, err = files.Load(f.sources, j.declared(), f.csv); err != nil {
 		return nil, errors.Join(err, j.device.Close(), j.spool.Close())
 	}
 	return j, nil
 }
 
-func (j *job) declared() (inputs []formats.Input) {
+func (j *job) declared() (inputs []files.Input) {
 	for _, input := range j.Inputs {
 		t := convert.Type{Elem: input.Type.Elem, Depth: input.Type.Depth, Fill: input.Fill, Spool: j.spool}
 		for _, dim := range input.Type.Dims {
 			t.Shape = append(t.Shape, dim.Size)
 		}
-		inputs = append(inputs, formats.Input{Name: input.Name, Type: t})
+		inputs = append(inputs, files.Input{Name: input.Name, Type: t})
 	}
 	return inputs
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/cmd/weft/internal/report"
+	"github.com/weft/weft/cmd/weft/internal/safefile"
 	"github.com/weft/weft/exec"
-	"github.com/weft/weft/internal/report"
-	"github.com/weft/weft/internal/safefile"
 	"github.com/weft/weft/pipeline"
 )
 

@@ -5,11 +5,11 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/weft/weft/cmd/weft/internal/report"
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats/convert"
 	"github.com/weft/weft/internal/host"
 	"github.com/weft/weft/internal/hostmem"
-	"github.com/weft/weft/internal/report"
 	"github.com/weft/weft/pipeline"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weft/weft/internal/report"
+	"github.com/weft/weft/cmd/weft/internal/report"
 )
 
 func TestExplainGivesStepsBytesAndCuts(t *testing.T) {

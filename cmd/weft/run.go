@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/formats"
-	"github.com/weft/weft/internal/report"
-	"github.com/weft/weft/internal/safefile"
+	"github.com/weft/weft/cmd/weft/internal/report"
+	"github.com/weft/weft/cmd/weft/internal/safefile"
+	"github.com/weft/weft/files"
 	"github.com/weft/weft/internal/spool"
 	"github.com/weft/weft/pipeline"
 )
@@ -43,18 +43,18 @@ func (o *runOptions) run(command *cobra.Command, file string) error {
 	if err != nil {
 		return err
 	}
-	targets, err := formats.ParseTargets(o.outs, p.Outputs)
+	targets, err := files.ParseTargets(o.outs, p.Outputs)
 	if err != nil {
 		return err
 	}
-	var outputs []formats.Column
-	var files []safefile.File
+	var outputs []files.Column
+	var saved []safefile.File
 	for _, target := range targets {
-		files = append(files, safefile.File{Path: target.Path, Write: func(w io.Writer) error { return target.Write(w, outputs) }})
+		saved = append(saved, safefile.File{Path: target.Path, Write: func(w io.Writer) error { return target.Write(w, outputs) }})
 	}
-	streamed := &streamedOutputs{folder: spool.Folder{Path: spoolPath(files)}, messages: command.ErrOrStderr()}
+	streamed := &streamedOutputs{folder: spool.Folder{Path: spoolPath(saved)}, messages: command.ErrOrStderr()}
 	defer streamed.folder.Close()
-	err = o.carryOut(command, file, p, files, func(j *job) (err error) {
+	err = o.carryOut(command, file, p, saved, func(j *job) (err error) {
 		outputs, err = j.run(command.Context(), o.noFuse, streamed)
 		return err
 	})
@@ -62,12 +62,12 @@ func (o *runOptions) run(command *cobra.Command, file string) error {
 		return err
 	}
 	if o.json {
-		return formats.WriteJSON(command.OutOrStdout(), outputs)
+		return files.WriteJSON(command.OutOrStdout(), outputs)
 	}
 	return preview(command.OutOrStdout(), outputs, targets)
 }
 
-func (j *job) run(ctx context.Context, noFuse bool, streamed *streamedOutputs) ([]formats.Column, error) {
+func (j *job) run(ctx context.Context, noFuse bool, streamed *streamedOutputs) ([]files.Column, error) {
 	if err := j.data.Complete(); err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (j *job) run(ctx context.Context, noFuse bool, streamed *streamedOutputs) (
 		return nil, err
 	}
 	defer result.Close()
-	outputs := make([]formats.Column, len(j.Outputs))
+	outputs := make([]files.Column, len(j.Outputs))
 	for i, name := range j.Outputs {
 		outputs[i].Name = name
 		if outputs[i].Array, err = streamed.array(result, name); err != nil {
@@ -91,7 +91,7 @@ func (j *job) run(ctx context.Context, noFuse bool, streamed *streamedOutputs) (
 }
 
 // preview prints each output, or else where it was written.
-func preview(w io.Writer, outputs []formats.Column, targets []formats.Target) error {
+func preview(w io.Writer, outputs []files.Column, targets []files.Target) error {
 	paths := map[string][]string{}
 	for _, target := range targets {
 		for _, name := range target.Outputs {

@@ -2,53 +2,53 @@ package ir
 
 import "github.com/weft/weft/internal/elem"
 
-// MaxSmallScatter is the greatest constant length for which a Scatter needs no launch to clear it.
+// MaxSmallScatter is the greatest constant length for which an AtomicScatter needs no launch to clear it.
 const MaxSmallScatter = 2048
 
-// Scatter returns n elements. Each starts at zero and takes in, by op, the values whose index in at
+// AtomicScatter returns n elements. Each starts at zero and takes in, by op, the values whose index in at
 // is its own; other indices are ignored. The op is Add or Max, which compares as unsigned. The values
 // are an I64 or U64 array, or such a scalar. Integers make the result the same in any order.
-func (b *Builder) Scatter(op elem.Op, n, at, values *Node) *Node {
+func (b *Builder) AtomicScatter(op elem.Op, n, at, values *Node) *Node {
 	args := []*Node{at, values}
 	commonLen(args)
-	return b.add(Node{Kind: Scatter, Type: values.Type, Len: n, Args: args, Attributes: Attributes{Op: op}})
+	return b.add(Node{Kind: AtomicScatter, Type: values.Type, Len: n, Args: args, Attributes: Attributes{Op: op}})
 }
 
-// SmallScatter returns the length of a Scatter that needs no clearing, and otherwise 0.
+// SmallScatter returns the length of an AtomicScatter that needs no clearing, and otherwise 0.
 func (n *Node) SmallScatter() int {
-	if n.Kind == Scatter && n.Len.Kind == Const && n.Len.Value.Int() <= MaxSmallScatter {
+	if n.Kind == AtomicScatter && n.Len.Kind == Const && n.Len.Value.Int() <= MaxSmallScatter {
 		return int(n.Len.Value.Int())
 	}
 	return 0
 }
 
-// Place returns n elements, with each of the array x at its index in at. No two indices in range may be
+// Scatter returns n elements, with each of the array x at its index in at. No two indices in range may be
 // equal, those out of range are ignored, and an element that none names is unspecified.
-func (b *Builder) Place(n, at, x *Node) *Node {
+func (b *Builder) Scatter(n, at, x *Node) *Node {
 	args := []*Node{at, x}
 	commonLen(args)
-	return b.add(Node{Kind: Place, Type: x.Type, Len: n, Args: args})
+	return b.add(Node{Kind: Scatter, Type: x.Type, Len: n, Args: args})
 }
 
 // Radix is the number of values that a digit of a sort takes.
 const Radix = 256
 
-// Bucket returns the Index that each element has after a stable sort by its U8 digit. One pass of a
-// radix sort is a Bucket and a Place for each array that moves. The I64 counts must hold how often
+// RadixRank returns the Index that each element has after a stable sort by its U8 digit. One pass of a
+// radix sort is a RadixRank and a Scatter for each array that moves. The I64 counts must hold how often
 // each of the Radix digits occurs. They are an operand so that one kernel can count for all passes.
-func (b *Builder) Bucket(digits, counts *Node) *Node {
-	return b.add(Node{Kind: Bucket, Type: elem.Index, Len: digits.Len, Args: []*Node{digits, counts}, Streamed: true})
+func (b *Builder) RadixRank(digits, counts *Node) *Node {
+	return b.add(Node{Kind: RadixRank, Type: elem.Index, Len: digits.Len, Args: []*Node{digits, counts}, Streamed: true})
 }
 
-// MaxOrderSpan is the most keys that Order looks at for one element.
-const MaxOrderSpan = 2048
+// MaxRankSortSpan is the most keys that RankSort looks at for one element.
+const MaxRankSortSpan = 2048
 
-// Order returns, for each Index in at, how many of keys[begin:end] come before keys[at] in a stable
+// RankSort returns, for each Index in at, how many of keys[begin:end] come before keys[at] in a stable
 // sort. The keys are integers or I128. It compares with each of them, so it suits short rows.
-func (b *Builder) Order(keys, at, begin, end *Node) *Node {
+func (b *Builder) RankSort(keys, at, begin, end *Node) *Node {
 	n := commonLen([]*Node{at, begin, end})
 	args := []*Node{keys, at, b.Fill(begin, n), b.Fill(end, n)}
-	return b.add(Node{Kind: Order, Type: elem.Index, Len: n, Args: args, Streamed: at.Streamed})
+	return b.add(Node{Kind: RankSort, Type: elem.Index, Len: n, Args: args, Streamed: at.Streamed})
 }
 
 // UpperHalf returns the upper 64 bits of the I128 x, as an I64.

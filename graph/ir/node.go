@@ -34,10 +34,10 @@ const (
 	Compact
 	Segment
 	Interleave
+	AtomicScatter
 	Scatter
-	Place
-	Bucket
-	Order
+	RadixRank
+	RankSort
 	Check
 	Operand
 )
@@ -45,8 +45,8 @@ const (
 var kindNames = [...]string{
 	Input: "input", Param: "param", Const: "const", Iota: "iota", Map: "map", Gather: "gather",
 	Search: "search", RowID: "row_id", Scan: "scan", Reduce: "reduce", Field: "field", Count: "count",
-	Compact: "compact", Segment: "segment", Interleave: "interleave", Scatter: "scatter", Place: "place",
-	Bucket: "bucket", Order: "order", Check: "check", Operand: "operand",
+	Compact: "compact", Segment: "segment", Interleave: "interleave", AtomicScatter: "atomic_scatter", Scatter: "scatter",
+	RadixRank: "radix_rank", RankSort: "rank_sort", Check: "check", Operand: "operand",
 }
 
 // String returns the kind's name.
@@ -78,7 +78,7 @@ type Node struct {
 
 // Attributes are the settings of a node; each kind uses a few.
 type Attributes struct {
-	Op        elem.Op     // Map, Search, Scatter
+	Op        elem.Op     // Map, Search, AtomicScatter
 	Value     elem.Scalar // Const
 	Operator  *Operator   // Scan, Reduce
 	Rows      *Rows       // RowID; optional for Scan, Reduce and Count

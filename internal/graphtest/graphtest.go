@@ -10,8 +10,8 @@ import (
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/graph"
-	"github.com/weft/weft/internal/formats/convert"
-	"github.com/weft/weft/internal/formats/jsonform"
+	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/internal/jsonform"
 	"github.com/weft/weft/internal/testdevice"
 )
 

@@ -58,7 +58,7 @@ type compiler struct {
 	hoisted map[*fusion.Instr]*fusion.Instr    // the answers of perPiece
 	masked  map[[2]*fusion.Instr]*fusion.Instr // what under has made
 	buffers map[*fusion.Buffer]int
-	kept    *fusion.Kept // the one being compiled
+	kept    *fusion.Compacted // the one being compiled
 }
 
 func newCompiler(p *fusion.Program) *compiler {
@@ -86,8 +86,8 @@ func (c *compiler) compile() *Kernel {
 		c.extent.rows, c.extent.width, c.extent.stride = c.size(r.Count), c.size(r.Width), c.size(r.Stride)
 		c.offsets = c.buffers[r.Offsets]
 	}
-	c.list(p.Lanes)
-	for _, c.kept = range p.Kept {
+	c.list(p.Items)
+	for _, c.kept = range p.Compacted {
 		c.list(c.kept.Body)
 	}
 	c.list(p.PerRow)
@@ -115,13 +115,13 @@ func (c *compiler) list(instrs []*fusion.Instr) {
 			c.fields[in] = c.scan(in)
 		case fusion.Reduce:
 			c.fields[in] = c.reduce(in)
-		case fusion.Count, fusion.Bucket:
+		case fusion.Count, fusion.RadixRank:
 			c.value(in)
-		case fusion.Accumulate:
+		case fusion.AtomicScatter:
 			c.accumulate(in)
 		case fusion.Store:
 			c.store(in)
-		case fusion.StoreAt:
+		case fusion.Scatter:
 			c.storeAt(in)
 		case fusion.Check:
 			c.check(in)
@@ -149,7 +149,7 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 		return c.arg(in)
 	case fusion.Const:
 		return c.constant(in.Value)
-	case fusion.Room:
+	case fusion.Capacity:
 		return c.room(in)
 	case fusion.Position:
 		return c.position(in)
@@ -161,15 +161,15 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 		return c.gather(in)
 	case fusion.Search:
 		return c.search(in)
-	case fusion.Bucket:
+	case fusion.RadixRank:
 		return c.bucket(in)
-	case fusion.Order:
+	case fusion.RankSort:
 		return c.rankInRow(in)
 	case fusion.Rank:
 		return c.rankOfEach(in)
 	case fusion.Count:
 		return c.count(in)
-	case fusion.Keep:
+	case fusion.Compact:
 		return c.keep(in)
 	case fusion.Scan, fusion.Reduce:
 		return c.fields[in][0]
@@ -190,9 +190,9 @@ func (c *compiler) valuesOf(instrs []*fusion.Instr) tuple {
 
 func (c *compiler) domainOf(in *fusion.Instr) domain {
 	switch in.Scope {
-	case fusion.InLanes:
+	case fusion.InItems:
 		return lanes
-	case fusion.InKept:
+	case fusion.InCompacted:
 		return c.ranks[c.kept.Rank]
 	case fusion.InPerRow:
 		return rows

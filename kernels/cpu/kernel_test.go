@@ -39,7 +39,7 @@ func checkRowFolds(t *testing.T, s *sketch, n int, rows [][]int) {
 	fold := instr{Code: fusion.Reduce, Operator: s.composing(), Args: []*instr{load(s, a), load(s, b)}}
 	totals := store[uint32](s, s.secondField(fusion.InPerRow, fold), len(rows))
 	fold.Code, fold.ByRow, fold.Exclusive = fusion.Scan, true, true
-	scanned := store[uint32](s, s.secondField(fusion.InLanes, fold), n)
+	scanned := store[uint32](s, s.secondField(fusion.InItems, fold), n)
 	sum := instr{Code: fusion.Reduce, Type: elem.U32, Operator: summing, Args: fold.Args[1:]}
 	sums := store[uint32](s, s.add(fusion.InPerRow, sum), len(rows))
 	require.Nil(t, s.run(t))

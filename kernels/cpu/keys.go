@@ -40,7 +40,7 @@ func (c *compiler) accumulate(in *fusion.Instr) {
 	c.emit(lanes, tuple{at, value}, func(w *worker) {
 		bins, n := w.run.buffers[buffer].words(), w.over[lanes].n
 		update, values := private, elements[uint64](w, value, 1)
-		if in.Args[1].Scope == fusion.InLanes {
+		if in.Args[1].Scope == fusion.InItems {
 			values = elements[uint64](w, value, n)
 		}
 		switch {
@@ -128,7 +128,7 @@ func (c *compiler) rankInRow(in *fusion.Instr) reg {
 	c.produce(d, dst, args, func(w *worker) {
 		of := func(r reg) []int64 { return elements[int64](w, r, w.over[d].n) }
 		keys := &w.run.buffers[buffer]
-		order(of(dst), of(args[0]), of(args[1]), of(args[2]), keys.data, keys.len, ir.MaxOrderSpan)
+		order(of(dst), of(args[0]), of(args[1]), of(args[2]), keys.data, keys.len, ir.MaxRankSortSpan)
 	})
 	return dst
 }

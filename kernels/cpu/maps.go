@@ -33,7 +33,7 @@ func (c *compiler) mapping(in *fusion.Instr) reg {
 
 // choosesLoad reports whether in is a Where that can give a Load, and need not be computed into a buffer.
 func (c *compiler) choosesLoad(in *fusion.Instr) bool {
-	return in.Op == elem.Where && in.Args[0].Scope == fusion.InLanes && c.stores[in] == nil &&
+	return in.Op == elem.Where && in.Args[0].Scope == fusion.InItems && c.stores[in] == nil &&
 		(in.Args[1].Code == fusion.Load || in.Args[2].Code == fusion.Load)
 }
 
@@ -109,7 +109,7 @@ func (c *compiler) under(mask, in *fusion.Instr) reg {
 	}
 	args := [...]*fusion.Instr{mask, in}
 	if c.masked[args] == nil {
-		c.masked[args] = &fusion.Instr{Code: fusion.Map, Op: elem.And, Type: elem.Bool, Scope: fusion.InLanes, Args: args[:]}
+		c.masked[args] = &fusion.Instr{Code: fusion.Map, Op: elem.And, Type: elem.Bool, Scope: fusion.InItems, Args: args[:]}
 	}
 	return c.value(c.masked[args])
 }

@@ -41,7 +41,7 @@ var stretches = map[elem.Op]stretch{
 // joins make, with no vector of positions: it holds on one stretch of a tile, or outside one.
 func (c *compiler) comparePosition(in *fusion.Instr) (reg, bool) {
 	s, ok := stretches[in.Op]
-	if !ok || in.Scope != fusion.InLanes || in.Args[1].Scope != fusion.InUniform || !followsPosition(in.Args[0]) {
+	if !ok || in.Scope != fusion.InItems || in.Args[1].Scope != fusion.InUniform || !followsPosition(in.Args[0]) {
 		return 0, false
 	}
 	pivot := c.value(in.Args[1])

@@ -28,13 +28,13 @@ func newSketch(n int) *sketch {
 func (s *sketch) add(scope fusion.Scope, in instr) *instr {
 	in.Scope = scope
 	list := map[fusion.Scope]*[]*instr{
-		fusion.InUniform: &s.Uniform, fusion.InLanes: &s.Lanes, fusion.InPerRow: &s.PerRow, fusion.InFinal: &s.Final,
+		fusion.InUniform: &s.Uniform, fusion.InItems: &s.Items, fusion.InPerRow: &s.PerRow, fusion.InFinal: &s.Final,
 	}[scope]
 	*list = append(*list, &in)
 	return &in
 }
 
-func (s *sketch) lane(in instr) *instr { return s.add(fusion.InLanes, in) }
+func (s *sketch) lane(in instr) *instr { return s.add(fusion.InItems, in) }
 
 func (s *sketch) constant(v elem.Scalar) *instr {
 	return s.add(fusion.InUniform, instr{Code: fusion.Const, Type: v.Type, Value: v})

@@ -206,7 +206,7 @@ func (c *compiler) reduceTiles(in *fusion.Instr, o *operator, running tuple) {
 func (c *compiler) sumUnderMask(in *fusion.Instr, total reg) bool {
 	x, sum := in.Args[0], vec.MaskedSumOf(in.Type)
 	chosen := x.Code == fusion.Map && x.Op == elem.Where &&
-		x.Args[0].Scope == fusion.InLanes && x.Args[1].Scope == fusion.InLanes &&
+		x.Args[0].Scope == fusion.InItems && x.Args[1].Scope == fusion.InItems &&
 		x.Args[2].Code == fusion.Const && x.Args[2].Value == elem.Scalar{Type: in.Type}
 	if in.Operator.Kind != ir.SumKind || sum == nil || in.Mask == nil && !chosen {
 		return false

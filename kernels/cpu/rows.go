@@ -37,7 +37,7 @@ const inPieces = fusion.InOperator + 1
 // on the row alone. Otherwise it returns nil.
 func (c *compiler) perPiece(in *fusion.Instr) *fusion.Instr {
 	moved, known := c.hoisted[in]
-	if !known && in.Scope == fusion.InLanes {
+	if !known && in.Scope == fusion.InItems {
 		moved = c.hoist(in)
 		c.hoisted[in] = moved
 	}
@@ -75,7 +75,7 @@ func (c *compiler) operandPerPiece(in *fusion.Instr) *fusion.Instr {
 
 // shiftPerPiece returns how far in lies past the position, if that depends on the row alone. Otherwise it returns nil.
 func (c *compiler) shiftPerPiece(in *fusion.Instr) *fusion.Instr {
-	if in.Code != fusion.Map || in.Op != elem.Add || in.Scope != fusion.InLanes {
+	if in.Code != fusion.Map || in.Op != elem.Add || in.Scope != fusion.InItems {
 		return nil
 	}
 	for i, moving := range in.Args {

@@ -19,7 +19,7 @@ const (
 func walkOf(p *fusion.Program) walk {
 	ordered := p.Reverse || isRagged(p)
 	for in := range p.All() {
-		ordered = ordered || looksBack(in) || in.Code == fusion.Bucket || in.Code == fusion.Reduce && !in.Operator.Commutative
+		ordered = ordered || looksBack(in) || in.Code == fusion.RadixRank || in.Code == fusion.Reduce && !in.Operator.Commutative
 	}
 	switch {
 	case !ordered:
@@ -33,7 +33,7 @@ func walkOf(p *fusion.Program) walk {
 // analysis says by which of the device's parts each stage of a program is done.
 type analysis struct {
 	program *fusion.Program
-	class   Class
+	class   Bucket
 	walk    walk
 	depth   map[*fusion.Instr]int           // the rounds of scans that must be over before each instruction
 	guards  map[*fusion.Instr]*fusion.Instr // the masks outside which loads need not read
@@ -48,9 +48,9 @@ type analysis struct {
 	finalInLastTile bool
 }
 
-func analyse(p *fusion.Program, c Class) analysis {
+func analyse(p *fusion.Program, c Bucket) analysis {
 	a := analysis{program: p, class: c, walk: walkOf(p), depth: depths(p)}
-	a.finalInLastTile = len(p.Final) > 0 && !gathersOwnWrites(p) && !has(p, fusion.Accumulate) &&
+	a.finalInLastTile = len(p.Final) > 0 && !gathersOwnWrites(p) && !has(p, fusion.AtomicScatter) &&
 		!slices.ContainsFunc(p.Final, a.mustBeCollected)
 	for in := range p.All() {
 		switch reduces := in.Code == fusion.Reduce; {
@@ -58,9 +58,9 @@ func analyse(p *fusion.Program, c Class) analysis {
 			a.scans = append(a.scans, in)
 		case reduces, in.Code == fusion.Count && in.Scope == fusion.InFinal && !a.finalInLastTile:
 			a.reductions = append(a.reductions, in)
-		case in.Code == fusion.Accumulate:
+		case in.Code == fusion.AtomicScatter:
 			a.bins = append(a.bins, in)
-		case in.Code == fusion.Bucket:
+		case in.Code == fusion.RadixRank:
 			a.bucket = in
 		}
 	}
@@ -72,7 +72,7 @@ func analyse(p *fusion.Program, c Class) analysis {
 // In a short run, a reduction does better to look back beside the first round of scans.
 func (a *analysis) mustBeCollected(in *fusion.Instr) bool {
 	if in.Code == fusion.Reduce {
-		return a.walk != tiled || a.class > small || a.depth[in] > 0 || !slices.ContainsFunc(a.program.Lanes, looksBack)
+		return a.walk != tiled || a.class > small || a.depth[in] > 0 || !slices.ContainsFunc(a.program.Items, looksBack)
 	}
 	return in.Code == fusion.Count && in.Args == nil
 }
@@ -94,7 +94,7 @@ func laneOperands(in *fusion.Instr) []*fusion.Instr {
 	if in.Code == fusion.Count {
 		return []*fusion.Instr{in.Mask}
 	}
-	return slices.DeleteFunc(in.Operands(), func(o *fusion.Instr) bool { return o.Scope != fusion.InLanes })
+	return slices.DeleteFunc(in.Operands(), func(o *fusion.Instr) bool { return o.Scope != fusion.InItems })
 }
 
 // reducesRows reports whether in is a reduction by rows within tiles.
@@ -112,10 +112,10 @@ func (a *analysis) scansRows(in *fusion.Instr) bool { return a.reducesRows(in) &
 func (a *analysis) findsRowsEarly() bool {
 	p := a.program
 	awaits := func(in *fusion.Instr) bool {
-		return (in.Scope == fusion.InUniform && !in.HasEffect() || in.Scope == fusion.InLanes && in.Code == fusion.Load) &&
+		return (in.Scope == fusion.InUniform && !in.HasEffect() || in.Scope == fusion.InItems && in.Code == fusion.Load) &&
 			in.Buffer != nil && in.Buffer.Role != fusion.Input
 	}
-	return isRagged(p) && p.Rows.Offsets.Role == fusion.Input && !slices.ContainsFunc(slices.Concat(p.Uniform, p.Lanes), awaits)
+	return isRagged(p) && p.Rows.Offsets.Role == fusion.Input && !slices.ContainsFunc(slices.Concat(p.Uniform, p.Items), awaits)
 }
 
 // interleaves reports whether the kernel scans so few columns that its threads take turns along them.
@@ -146,7 +146,7 @@ func looksBack(in *fusion.Instr) bool { return in.Code == fusion.Scan || in.Code
 
 // has reports whether the lanes of p have an instruction of some code.
 func has(p *fusion.Program, code fusion.Code) bool {
-	return slices.ContainsFunc(p.Lanes, func(in *fusion.Instr) bool { return in.Code == code })
+	return slices.ContainsFunc(p.Items, func(in *fusion.Instr) bool { return in.Code == code })
 }
 
 func isRagged(p *fusion.Program) bool { return p.Rows != nil && p.Rows.Offsets != nil }
@@ -160,7 +160,7 @@ func gathersOwnWrites(p *fusion.Program) bool {
 // gathersAtRandom reports whether some lane of p gathers at an index that was loaded.
 func gathersAtRandom(p *fusion.Program) bool {
 	loaded := map[*fusion.Instr]bool{}
-	for _, in := range p.Lanes {
+	for _, in := range p.Items {
 		loaded[in] = in.Code == fusion.Load || slices.ContainsFunc(in.Args, func(a *fusion.Instr) bool { return loaded[a] })
 		if in.Code == fusion.Gather && loaded[in] {
 			return true

@@ -31,16 +31,16 @@ const (
 //
 // If some of their sizes are guessed, those can differ between runs on the same data. The stages then keep
 // the classes that they would have alone, so that floats are grouped alike with a chain and without.
-func Chains(programs []*fusion.Program, guessed bool) []*Chain {
+func Chains(programs []*fusion.Program, guessed bool, t Target) []*Chain {
 	if len(programs) < 2 || len(programs) > mostChained {
 		return nil
 	}
 	var chains []*Chain
-	for _, class := range []Class{tiny, small} {
+	for _, class := range []Bucket{tiny, small} {
 		c, shared, args := &Chain{keepClasses: guessed}, 0, 0
 		for _, p := range programs {
-			s := chooseShape(p, max(class, Classes(p)[0]))
-			c.Stages = append(c.Stages, &Kernel{Name: p.Name, shape: s})
+			s := chooseShape(p, max(class, Buckets(p)[0]))
+			c.Stages = append(c.Stages, &Kernel{Name: p.Name, shape: s, target: t})
 			shared += s.sharedBytes + smallSharedBytes
 			args += runBytes + 2*argsAlignment*(len(p.Buffers)+len(p.Args)+1)
 		}
@@ -52,11 +52,11 @@ func Chains(programs []*fusion.Program, guessed bool) []*Chain {
 }
 
 // Fits reports whether each stage has at most one block's work, given the values of Host scalars.
-func (c *Chain) Fits(value func(*ir.Node) int64, multiprocessors int) bool {
+func (c *Chain) Fits(value func(*ir.Node) int64) bool {
 	return !slices.ContainsFunc(c.Stages, func(k *Kernel) bool {
 		e := k.program.Bounds.Extent(value)
-		return max(e.Len, e.Rows, e.Width, e.Stride) > int64(k.tileSize()) || k.Launch(e, multiprocessors).Blocks > 1 ||
-			c.keepClasses && Classify(k.program, e, false) != k.class
+		return max(e.Len, e.Rows, e.Width, e.Stride) > int64(k.tileSize()) || k.Launch(e).Blocks > 1 ||
+			c.keepClasses && BucketOf(k.program, e, false, k.target) != k.class
 	})
 }
 

@@ -13,14 +13,14 @@ import (
 // use kernels with 32-bit positions.
 const narrowLimit = 1 << 30
 
-// Class is a range of sizes that one compiled kernel serves. Classes are comparable.
-type Class uint8
+// Bucket is a range of sizes that one compiled kernel serves. Buckets are comparable.
+type Bucket uint8
 
-// What suits each class depends on the walk; see Classify and chooseShape.
+// What suits each class depends on the walk; see BucketOf and chooseShape.
 const (
-	tiny   Class = iota // the time is that of one thread's instructions, so each takes one vector
-	small               // more blocks beat fuller ones; or if threads take rows, those are narrow
-	medium              // its data can stay in the cache; or if it scans columns, those are few
+	tiny   Bucket = iota // the time is that of one thread's instructions, so each takes one vector
+	small                // more blocks beat fuller ones; or if threads take rows, those are narrow
+	medium               // its data can stay in the cache; or if it scans columns, those are few
 	large
 	huge // positions take 64 bits
 )
@@ -32,8 +32,8 @@ func Wide(scalars []*ir.Node, value func(*ir.Node) int64) bool {
 	})
 }
 
-// Classify returns the class of a run of p, which may be [Wide].
-func Classify(p *fusion.Program, e fusion.Extent, wide bool) Class {
+// BucketOf returns the class of a run of p, which may be [Wide].
+func BucketOf(p *fusion.Program, e fusion.Extent, wide bool, _ Target) Bucket {
 	switch w := walkOf(p); {
 	case wide:
 		return huge
@@ -47,10 +47,10 @@ func Classify(p *fusion.Program, e fusion.Extent, wide bool) Class {
 	return large
 }
 
-func classifyTiled(p *fusion.Program, size int64) Class {
+func classifyTiled(p *fusion.Program, size int64) Bucket {
 	mostTiny, mostSmall := int64(tinyInput), int64(smallInput)
 	switch {
-	case has(p, fusion.Bucket):
+	case has(p, fusion.RadixRank):
 		mostTiny = tinySort
 	case isLight(p):
 		mostTiny, mostSmall = tinyLightInput, smallLightInput
@@ -67,7 +67,7 @@ func classifyTiled(p *fusion.Program, size int64) Class {
 }
 
 func mostInSmallSweep(p *fusion.Program) int64 {
-	if len(p.Final) > 0 || has(p, fusion.Accumulate) {
+	if len(p.Final) > 0 || has(p, fusion.AtomicScatter) {
 		return smallReduction
 	}
 	return smallInput
@@ -75,13 +75,13 @@ func mostInSmallSweep(p *fusion.Program) int64 {
 
 // isLight reports whether p does so little for each position that a tile's time is mostly its look-back.
 func isLight(p *fusion.Program) bool {
-	return p.Rows == nil && len(p.Lanes) <= lightInstructions && !has(p, fusion.Gather) && !has(p, fusion.Bucket)
+	return p.Rows == nil && len(p.Items) <= lightInstructions && !has(p, fusion.Gather) && !has(p, fusion.RadixRank)
 }
 
 // loadedBytes returns about how much p reads for each position.
 func loadedBytes(p *fusion.Program) int64 {
 	bytes := 0
-	for _, in := range p.Lanes {
+	for _, in := range p.Items {
 		if in.Code == fusion.Load {
 			bytes += in.Type.Size()
 		}
@@ -89,13 +89,13 @@ func loadedBytes(p *fusion.Program) int64 {
 	return int64(cmp.Or(bytes, 4))
 }
 
-// Classes returns every class that Classify can give for p.
-func Classes(p *fusion.Program) []Class {
+// Buckets returns every class that BucketOf can give for p.
+func Buckets(p *fusion.Program) []Bucket {
 	switch {
 	case walkOf(p) != tiled:
-		return []Class{small, medium, large, huge}
+		return []Bucket{small, medium, large, huge}
 	case isLight(p):
-		return []Class{tiny, small, medium, large, huge}
+		return []Bucket{tiny, small, medium, large, huge}
 	}
-	return []Class{tiny, small, large, huge}
+	return []Bucket{tiny, small, large, huge}
 }

@@ -23,7 +23,7 @@ func kernels(t *testing.T, steps ...string) []*planner.Kernel {
 // generate returns the first kernel of steps, for a run of extent e.
 func generate(t *testing.T, e fusion.Extent, steps ...string) *cuda.Kernel {
 	p := kernels(t, steps...)[0].Program
-	return cuda.Generate(p, cuda.Classify(p, e, false))
+	return cuda.Generate(p, cuda.BucketOf(p, e, false, h100), h100)
 }
 
 var large = fusion.Extent{Len: 1 << 28}
@@ -52,7 +52,7 @@ func TestRowsGetThreadsByWidth(t *testing.T) {
 	const multiprocessors = 132
 	threadsPerRow := func(rows, width int64) int {
 		e := fusion.Extent{Len: rows * width, Rows: rows, Width: width, Stride: 1}
-		l := generate(t, e, "result: argmin(m, axis=-1)").Launch(e, multiprocessors)
+		l := generate(t, e, "result: argmin(m, axis=-1)").Launch(e)
 		return l.Blocks * l.Threads / int(rows)
 	}
 	assert.Equal(t, 1, threadsPerRow(1<<20, 8))
@@ -77,8 +77,8 @@ func TestEveryClassCompilesForTheOldestAndNewestDevices(t *testing.T) {
 			t.Parallel()
 			all := kernels(t, steps...)
 			for _, k := range []*planner.Kernel{all[0], all[len(all)-1]}[:min(len(all), 2)] {
-				for i, class := range cuda.Classes(k.Program) {
-					_, err := nvrtc.Compile(cuda.Generate(k.Program, class).Source, []int{75, 120}[i%2])
+				for i, class := range cuda.Buckets(k.Program) {
+					_, err := nvrtc.Compile(cuda.Generate(k.Program, class, h100).Source, []int{75, 120}[i%2])
 					require.NoError(t, err)
 				}
 			}
@@ -94,3 +94,5 @@ func TestAReportIsReadOnlyWhenWhole(t *testing.T) {
 	assert.True(t, report.Read(value))
 	assert.Equal(t, []byte{1, 2, 3, 4, 0, 0, 0, 0}, value)
 }
+
+var h100 = cuda.TargetFor(90)

@@ -41,7 +41,7 @@ func (a *analysis) findGuards() map[*fusion.Instr]*fusion.Instr {
 }
 
 func isConjunction(in *fusion.Instr) bool {
-	return in.Op == elem.And && in.Type == elem.Bool && in.Args[0].Scope == fusion.InLanes
+	return in.Op == elem.And && in.Type == elem.Bool && in.Args[0].Scope == fusion.InItems
 }
 
 // weaker returns a mask that holds wherever a or b does; nil holds everywhere.

@@ -8,10 +8,10 @@ import (
 
 // packKept moves to shared memory those of the kept lanes' values that are ready and not yet there.
 // A position goes as its place within the warp, which takes two bytes.
-func (g *generator) packKept(ready func(k *fusion.Kept, keep *fusion.Instr) bool) {
-	for _, k := range g.program.Kept {
+func (g *generator) packKept(ready func(k *fusion.Compacted, keep *fusion.Instr) bool) {
+	for _, k := range g.program.Compacted {
 		for _, in := range k.Body {
-			if in.Code != fusion.Keep || g.done[in] || !ready(k, in) {
+			if in.Code != fusion.Compact || g.done[in] || !ready(k, in) {
 				continue
 			}
 			g.done[in] = true
@@ -29,8 +29,8 @@ func (g *generator) packKept(ready func(k *fusion.Kept, keep *fusion.Instr) bool
 
 // keptCode writes a loop over the packed lanes for each mask that something is stored under.
 func (g *generator) keptCode() {
-	g.packKept(func(*fusion.Kept, *fusion.Instr) bool { return true })
-	for _, k := range g.program.Kept {
+	g.packKept(func(*fusion.Compacted, *fusion.Instr) bool { return true })
+	for _, k := range g.program.Compacted {
 		g.line("#pragma unroll 4")
 		g.open("for (Kept kept(%s); kept.more(); kept.next()) {", stageName(k.Rank))
 		g.scalars(k.Body)

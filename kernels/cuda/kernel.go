@@ -7,20 +7,18 @@ import (
 	"github.com/weft/weft/fusion"
 )
 
-// EarlyLaunchArch is the compute capability from which a kernel waits for the one before it by itself.
-const EarlyLaunchArch = 90
-
 // Kernel is a program's CUDA source for one class.
 type Kernel struct {
 	Name   string // of the entry point
 	Source string // complete: it includes nothing
 
 	*shape
+	target Target
 }
 
 // Generate writes the kernel of p for class c. The same arguments give the same source.
-func Generate(p *fusion.Program, c Class) *Kernel {
+func Generate(p *fusion.Program, c Bucket, t Target) *Kernel {
 	s := chooseShape(p, c)
 	head := fmt.Sprintf(`extern "C" __global__ void __launch_bounds__(Threads, %d) %s(const Args a)`, s.blocksPerMultiprocessor, p.Name)
-	return &Kernel{Name: p.Name, Source: source(s, "weft", head), shape: s}
+	return &Kernel{Name: p.Name, Source: source(s, "weft", head), shape: s, target: t}
 }

@@ -46,13 +46,13 @@ func (g *generator) drainBins() {
 
 // isSortedStore reports whether in moves an array in a pass of a sort.
 func isSortedStore(in *fusion.Instr) bool {
-	return in.Code == fusion.StoreAt && in.Args[0].Code == fusion.Bucket && in.Mask == in.Args[0].Mask
+	return in.Code == fusion.Scatter && in.Args[0].Code == fusion.RadixRank && in.Mask == in.Args[0].Mask
 }
 
 // sortedBytes returns the size of the widest element that a pass of a sort moves.
 func (a *analysis) sortedBytes() int {
 	size := 1
-	for _, in := range a.program.Lanes {
+	for _, in := range a.program.Items {
 		if isSortedStore(in) {
 			size = max(size, a.sizeOf(in.Args[1].Type))
 		}

@@ -33,7 +33,9 @@ func (g *generator) laneCode() {
 			shared = g.resolveScan(in, i%(g.threads/32)) || shared
 		}
 		// The other warps would only wait, so they pack what they can meanwhile.
-		g.packKept(func(k *fusion.Kept, keep *fusion.Instr) bool { return max(g.depth[k.Rank], g.depth[keep]) <= round })
+		g.packKept(func(k *fusion.Compacted, keep *fusion.Instr) bool {
+			return max(g.depth[k.Rank], g.depth[keep]) <= round
+		})
 		if shared {
 			g.line("__syncthreads();")
 		}
@@ -43,7 +45,7 @@ func (g *generator) laneCode() {
 // round returns the scans of one round, and the other users of lane values that can go beside them.
 func (g *generator) round(depth int) (scans, consumers []*fusion.Instr) {
 	other := func(in *fusion.Instr) bool { return g.depth[in] != depth }
-	consumers = slices.Concat(slices.DeleteFunc(slices.Clone(g.program.Lanes), hasNoEffect), g.reductions)
+	consumers = slices.Concat(slices.DeleteFunc(slices.Clone(g.program.Items), hasNoEffect), g.reductions)
 	return slices.DeleteFunc(slices.Clone(g.scans), other), slices.DeleteFunc(consumers, other)
 }
 
@@ -60,13 +62,13 @@ func (g *generator) loadFor(users []*fusion.Instr) {
 	for _, in := range users {
 		mark(in)
 	}
-	for _, in := range slices.Backward(g.program.Lanes) {
+	for _, in := range slices.Backward(g.program.Items) {
 		if needed[in] && !g.done[in] {
 			mark(in)
 		}
 	}
 	for _, guarded := range []bool{false, true} {
-		for _, in := range g.program.Lanes {
+		for _, in := range g.program.Items {
 			if needed[in] && in.Code == fusion.Load && guarded == (g.guards[in] != nil) {
 				g.require(in)
 			}
@@ -76,7 +78,7 @@ func (g *generator) loadFor(users []*fusion.Instr) {
 
 // loadEarly starts all loads, so that they overlap the marking of rows.
 func (g *generator) loadEarly() {
-	for _, in := range g.program.Lanes {
+	for _, in := range g.program.Items {
 		if in.Code == fusion.Load {
 			g.require(in)
 		}
@@ -104,7 +106,7 @@ func (g *generator) require(in *fusion.Instr) {
 	case in.Code == fusion.Position, in.Code == fusion.Rank, in.Code == fusion.Field:
 	case in.Code == fusion.Scan:
 		g.finishScan(in)
-	case in.Code == fusion.Bucket:
+	case in.Code == fusion.RadixRank:
 		g.sortTile(in)
 	case in.Code == fusion.RowID:
 		g.line("idx %s[LaneCount];", in.Name())
@@ -157,11 +159,11 @@ func (g *generator) consume(in *fusion.Instr) {
 	switch {
 	case in.Code == fusion.Store:
 		g.line("lanes.store<%d>(a.%s, %d, [&](int j, int k) { return %s; });", len(in.Args), g.buffer(in.Buffer), in.Index, g.kthValue(in.Args))
-	case in.Code == fusion.Accumulate:
+	case in.Code == fusion.AtomicScatter:
 		g.line("%s.add(%s, %s, %s);", stageName(in), mask, g.byLane(in.Args[0]), g.byLane(in.Args[1]))
 	case isSortedStore(in):
 		g.line("%s.store(a.%s, %s);", stageName(in.Args[0]), g.buffer(in.Buffer), g.byLane(in.Args[1]))
-	case in.Code == fusion.StoreAt:
+	case in.Code == fusion.Scatter:
 		g.line("EACH(j) if (%s.has(j)) a.%s.write(%s);", mask, g.buffer(in.Buffer), g.values(in.Args))
 	case in.Code == fusion.Check:
 		g.open("if (const Mask bad = %s.where(%s); bad.bits != 0) {", mask, g.byLane(in.Args[0]))

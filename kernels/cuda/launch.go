@@ -32,10 +32,10 @@ type Launch struct {
 // MaxRuns is the number of launches after which a kernel's state must be zeroed again.
 const MaxRuns = 1 << 30
 
-// Launch returns the launch for extent e on a device with the given number of multiprocessors.
-func (k *Kernel) Launch(e fusion.Extent, multiprocessors int) Launch {
+// Launch returns the launch for extent e.
+func (k *Kernel) Launch(e fusion.Extent) Launch {
 	l := Launch{Threads: k.threads, extent: e, splits: 1}
-	resident := int64(multiprocessors * k.blocksPerMultiprocessor)
+	resident := int64(k.target.Multiprocessors * k.blocksPerMultiprocessor)
 	switch p, tile := k.program, int64(k.tileSize()); {
 	case k.walk == columns:
 		k.cutColumns(&l)

@@ -40,12 +40,12 @@ func (g *generator) wordwise(in *fusion.Instr) string {
 		g.require(in)
 		return in.Name() + ".differFrom(false)"
 	}
-	if in.Code != fusion.Map || in.Args[0].Scope != fusion.InLanes {
+	if in.Code != fusion.Map || in.Args[0].Scope != fusion.InItems {
 		return ""
 	}
 	x, y := in.Args[0], in.Args[len(in.Args)-1]
 	switch operator := map[elem.Op]string{elem.And: " & ", elem.Or: " | ", elem.Xor: " ^ "}[in.Op]; {
-	case operator != "" && y.Scope == fusion.InLanes:
+	case operator != "" && y.Scope == fusion.InItems:
 		return bitsOf(x) + operator + bitsOf(y)
 	case in.Op == elem.Not:
 		return "~" + bitsOf(x)

@@ -16,7 +16,7 @@ type need struct {
 func (s *shape) need() need {
 	var n need
 	for in := range s.program.All() {
-		if in.Scope == fusion.InLanes {
+		if in.Scope == fusion.InItems {
 			n.instructions += max(in.Op.Info().Cost, 1)
 			s.addLaneNeed(&n, in)
 		} else {
@@ -65,13 +65,13 @@ func (s *shape) addLaneNeed(n *need, in *fusion.Instr) {
 	case fusion.Gather, fusion.Search:
 		n.registerBytes += max(size, 4)
 		n.instructions += 4
-	case fusion.Order:
+	case fusion.RankSort:
 		n.instructions += laneInstructions / 4 // its loop is long, so it needs many threads
-	case fusion.Accumulate:
+	case fusion.AtomicScatter:
 		count, t := localBins(in)
 		n.fixedSharedBytes += (count*t.Size() + s.threads - 1) / s.threads
 		n.instructions += 6
-	case fusion.Bucket:
+	case fusion.RadixRank:
 		n.registerBytes += 4
 		n.sharedBytes += 1 + s.sortedBytes()
 		n.fixedSharedBytes += 8
@@ -83,11 +83,11 @@ func (s *shape) addLaneNeed(n *need, in *fusion.Instr) {
 
 func (s *shape) addOtherNeed(n *need, in *fusion.Instr) {
 	switch {
-	case in.Code == fusion.Keep && in.Args[0].Code == fusion.Position:
+	case in.Code == fusion.Compact && in.Args[0].Code == fusion.Position:
 		n.sharedBytes += 2
-	case in.Code == fusion.Keep:
+	case in.Code == fusion.Compact:
 		n.sharedBytes += s.sizeOf(in.Type)
-	case in.Code == fusion.Store && in.Scope == fusion.InKept && len(in.Args) > 1:
+	case in.Code == fusion.Store && in.Scope == fusion.InCompacted && len(in.Args) > 1:
 		n.fixedSharedBytes += (len(in.Args) | 1) * s.sizeOf(in.Args[0].Type)
 	case in.Code == fusion.Count && in.Scope == fusion.InPerRow:
 		s.addSharedForEachVector(n, 4)
@@ -127,7 +127,7 @@ func operatorCost(in *fusion.Instr) int {
 // scans, a state for each vector, and whatever was loaded and is used again with a scan's result.
 func (s *shape) heldBytes() int {
 	held, perVector := map[*fusion.Instr]bool{}, 0
-	for _, in := range s.program.Lanes {
+	for _, in := range s.program.Items {
 		for _, a := range in.Args {
 			if in.Code == fusion.Scan {
 				held[cmp.Or(widenedFrom(in), a)] = true

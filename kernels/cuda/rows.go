@@ -10,7 +10,7 @@ import (
 func (g *generator) declareRowMarks() []string {
 	var marks []string
 	declare := func(typ, name string, needs func(*fusion.Instr) bool) {
-		if slices.ContainsFunc(slices.Concat(g.program.Lanes, g.scans), needs) {
+		if slices.ContainsFunc(slices.Concat(g.program.Items, g.scans), needs) {
 			g.line("__shared__ %s %s;", typ, name)
 			g.line("%s.clear();", name)
 			marks = append(marks, name)
@@ -36,7 +36,7 @@ func (a *analysis) staging(reduce *fusion.Instr) (staged, maps []*fusion.Instr) 
 		var visit func(*fusion.Instr)
 		visit = func(in *fusion.Instr) {
 			switch {
-			case in.Scope != fusion.InLanes || slices.Contains(leaves, in) || slices.Contains(maps, in):
+			case in.Scope != fusion.InItems || slices.Contains(leaves, in) || slices.Contains(maps, in):
 			case in.Code == fusion.Position || in.Code == fusion.Map && follow(in):
 				for _, operand := range in.Args {
 					visit(operand)

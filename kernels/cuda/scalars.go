@@ -46,7 +46,7 @@ func (g *generator) value(in *fusion.Instr) string {
 	switch {
 	case in.Code == fusion.Const:
 		return literal(in.Value)
-	case in.Scope != fusion.InLanes || g.byPlace:
+	case in.Scope != fusion.InItems || g.byPlace:
 		return in.Name()
 	case g.masks[in] && !g.done[in]:
 		return maskName(in) + ".has(j)"
@@ -75,7 +75,7 @@ func (g *generator) expression(in *fusion.Instr) string {
 	switch in.Code {
 	case fusion.Arg:
 		return fmt.Sprint("a.arg", in.Index)
-	case fusion.Room:
+	case fusion.Capacity:
 		return fmt.Sprintf("a.%s.length()", g.buffer(in.Buffer))
 	case fusion.Position:
 		if g.byPlace {
@@ -92,9 +92,9 @@ func (g *generator) expression(in *fusion.Instr) string {
 		return g.read(in, g.value(in.Args[0]))
 	case fusion.Search:
 		return fmt.Sprintf("search<%t>(a.%s, %s)", in.Op == elem.Le, g.buffer(in.Buffer), g.values(in.Args))
-	case fusion.Order:
+	case fusion.RankSort:
 		return fmt.Sprintf("order(a.%s, %s)", g.buffer(in.Buffer), g.values(in.Args))
-	case fusion.Keep:
+	case fusion.Compact:
 		return g.take(in)
 	case fusion.Count:
 		return g.count(in)
@@ -113,9 +113,9 @@ func (g *generator) expression(in *fusion.Instr) string {
 
 func (g *generator) ownIndex(scope fusion.Scope) string {
 	switch scope {
-	case fusion.InLanes:
+	case fusion.InItems:
 		return "lanes.position(j)"
-	case fusion.InKept:
+	case fusion.InCompacted:
 		return "kept.rank()"
 	case fusion.InPerRow:
 		return [...]string{sweep: "sweep.row", tiled: "row.number", columns: "tile.row"}[g.walk]
@@ -126,9 +126,9 @@ func (g *generator) ownIndex(scope fusion.Scope) string {
 
 func (g *generator) read(in *fusion.Instr, index string) string {
 	switch {
-	case in.Scope == fusion.InLanes && in.Mask == nil:
+	case in.Scope == fusion.InItems && in.Mask == nil:
 		return fmt.Sprintf("a.%s.readAny(%s)", g.buffer(in.Buffer), index)
-	case in.Scope == fusion.InLanes:
+	case in.Scope == fusion.InItems:
 		return fmt.Sprintf("a.%s.read(%s, %s.has(j))", g.buffer(in.Buffer), index, maskName(in.Mask))
 	}
 	return fmt.Sprintf("a.%s.read(%s)", g.buffer(in.Buffer), index)
@@ -169,7 +169,7 @@ func (g *generator) steps(list []*fusion.Instr) {
 
 // storeEach writes a Store as one statement for each of its values, each after the given condition.
 func (g *generator) storeEach(in *fusion.Instr, condition string) {
-	if in.Scope == fusion.InKept {
+	if in.Scope == fusion.InCompacted {
 		g.storeKept(in)
 		return
 	}

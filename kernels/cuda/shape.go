@@ -29,7 +29,7 @@ func (s *shape) lanes() int { return s.vector * s.rounds }
 func (s *shape) tileSize() int { return s.threads * s.lanes() }
 
 // chooseShape gives each thread as many lanes as its registers and its block's shared memory allow.
-func chooseShape(p *fusion.Program, c Class) *shape {
+func chooseShape(p *fusion.Program, c Bucket) *shape {
 	s := &shape{analysis: analyse(p, c)}
 	s.threads = s.mostThreads()
 	s.vector = s.chooseVector()
@@ -97,7 +97,7 @@ func (s *shape) mostThreads() int {
 	switch p := s.program; {
 	case s.bucket != nil:
 		return sortThreads[s.class]
-	case s.class == tiny && has(p, fusion.Order): // its few long loops should spread over the device
+	case s.class == tiny && has(p, fusion.RankSort): // its few long loops should spread over the device
 		return leastThreads
 	case s.class > tiny && isRagged(p) && len(s.scans) == 1 && s.scans[0].ByRow: // few of its tiles look back far
 		return blockThreads / 2
@@ -109,7 +109,7 @@ func (s *shape) mostThreads() int {
 
 func (s *shape) mostLanes() int {
 	switch {
-	case s.class == tiny && has(s.program, fusion.Order):
+	case s.class == tiny && has(s.program, fusion.RankSort):
 		return 1
 	case s.class == tiny:
 		return max(tinyLanes, min(s.vector, smallLanes))
@@ -134,7 +134,7 @@ func (s *shape) chooseVector() int {
 	}
 	const access = 16
 	wanted, gapless, most, dearScan := 0, access, access, false
-	for _, in := range s.program.Lanes {
+	for _, in := range s.program.Items {
 		switch in.Code {
 		case fusion.Load:
 			wanted, most = max(wanted, access/s.sizeOf(in.Type)), min(most, 2*access/s.sizeOf(in.Type))
@@ -199,11 +199,11 @@ func (s *shape) neighbour(in *fusion.Instr) *fusion.Instr {
 	if in.Code != fusion.Load || len(in.Args) == 0 || in.Args[0].Code != fusion.Const || isGivenOffsets(in.Buffer) {
 		return nil
 	}
-	i := slices.IndexFunc(s.program.Lanes, func(other *fusion.Instr) bool {
+	i := slices.IndexFunc(s.program.Items, func(other *fusion.Instr) bool {
 		return other.Code == fusion.Load && other.Buffer == in.Buffer && len(other.Args) == 0 && s.guards[other] == nil
 	})
 	if offset := in.Args[0].Value.Int(); i < 0 || max(offset, -offset) >= int64(s.vector) {
 		return nil
 	}
-	return s.program.Lanes[i]
+	return s.program.Items[i]
 }

@@ -60,7 +60,7 @@ func (g *generator) declareShape() {
 	all := slices.Collect(g.program.All())
 	g.line("constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
 		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())
-	g.line("constexpr int MostOrderSpan = %d;", ir.MaxOrderSpan)
+	g.line("constexpr int MostOrderSpan = %d;", ir.MaxRankSortSpan)
 }
 
 // writesMemory reports whether any of list writes more than a report, and so needs a fence after it.
@@ -74,7 +74,7 @@ func (g *generator) parts() []string {
 	if g.reductionList(fusion.InFinal) != "" {
 		parts = append(parts, "gridreduce")
 	}
-	searches := func(in *fusion.Instr) bool { return in.Code == fusion.Search || in.Code == fusion.Order }
+	searches := func(in *fusion.Instr) bool { return in.Code == fusion.Search || in.Code == fusion.RankSort }
 	if slices.ContainsFunc(slices.Collect(g.program.All()), searches) {
 		parts = append(parts, "search")
 	}

@@ -107,7 +107,7 @@ func (g *generator) prefetch() {
 	if isRagged(g.program) {
 		call(byRow, g.program.Rows.Offsets, g.rowsAhead)
 	}
-	for _, in := range g.program.Lanes {
+	for _, in := range g.program.Items {
 		switch {
 		case in.Code == fusion.Load && !isGivenOffsets(in.Buffer):
 			call("tile.prefetch(a.%s, length, %d);", in.Buffer, g.ahead)

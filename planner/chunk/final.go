@@ -41,7 +41,7 @@ func (s *splitter) finish(n *ir.Node) *ir.Node {
 		return s.reduced(n)[0]
 	case n.Kind == ir.Field && s.crossesChunks(n.Args[0]):
 		return s.reduced(n.Args[0])[n.Field]
-	case n.Kind == ir.Scatter && s.isStreamed(n.Args[0]):
+	case n.Kind == ir.AtomicScatter && s.isStreamed(n.Args[0]):
 		return s.scatter(n).in(b)[0]
 	case n.Kind == ir.Gather && s.isStreamed(n.Args[0]):
 		if locator := locatorOf(n); locator != nil {

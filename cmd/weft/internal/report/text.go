@@ -148,8 +148,8 @@ func (e *Explanation) WriteCUDA(w io.Writer) error {
 	}
 	out, wide := bufio.NewWriter(w), cuda.Wide(e.source.Scalars, e.estimates.size)
 	for _, k := range e.source.Kernels {
-		class := cuda.Classify(k.Program, k.Bounds.Extent(e.estimates.size), wide)
-		fmt.Fprintf(out, "// ==== kernel %d: %s ====\n\n%s\n", k.ID, k.Name, cuda.Generate(k.Program, class).Source)
+		class := cuda.BucketOf(k.Program, k.Bounds.Extent(e.estimates.size), wide, target)
+		fmt.Fprintf(out, "// ==== kernel %d: %s ====\n\n%s\n", k.ID, k.Name, cuda.Generate(k.Program, class, target).Source)
 	}
 	return out.Flush()
 }

@@ -1,6 +1,6 @@
-// Package formats reads a pipeline's inputs from files and writes its outputs to them. A file's
+// Package files reads a pipeline's inputs from files and writes its outputs to them. A file's
 // extension says which format it has.
-package formats
+package files
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/formats/convert"
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/host"
 )
 

@@ -1,4 +1,4 @@
-package formats
+package files
 
 import (
 	"testing"
@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats/convert"
 )
 
 func TestCSVsAsPeopleSaveThemReadLikeACleanOne(t *testing.T) {

@@ -1,4 +1,4 @@
-package formats
+package files
 
 import (
 	"bufio"
@@ -16,10 +16,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats/convert"
-	"github.com/weft/weft/internal/formats/jsonform"
 	"github.com/weft/weft/internal/host"
+	"github.com/weft/weft/internal/jsonform"
 )
 
 // CSVOptions say how CSV files are laid out. Messages name them by the command's flags.

@@ -1,4 +1,4 @@
-package formats
+package files
 
 import (
 	"bytes"
@@ -17,8 +17,8 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
-	"github.com/weft/weft/internal/formats/arrowform"
-	"github.com/weft/weft/internal/formats/convert"
+	"github.com/weft/weft/internal/arrowform"
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/host"
 )
 

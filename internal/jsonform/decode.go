@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/weft/weft/internal/formats/convert"
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/host"
 )
 

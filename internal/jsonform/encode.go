@@ -5,8 +5,8 @@ import (
 	"bytes"
 	"math"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats/convert"
 	"github.com/weft/weft/internal/host"
 )
 

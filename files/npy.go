@@ -1,4 +1,4 @@
-package formats
+package files
 
 import (
 	"bytes"
@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats/convert"
 	"github.com/weft/weft/internal/host"
 )
 

@@ -1,4 +1,4 @@
-package formats
+package files
 
 import (
 	"errors"
@@ -9,9 +9,9 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
-	"github.com/weft/weft/internal/formats/convert"
-	"github.com/weft/weft/internal/formats/jsonform"
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/host"
+	"github.com/weft/weft/internal/jsonform"
 )
 
 // Input is an input that a pipeline declares.

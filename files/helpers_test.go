@@ -1,4 +1,4 @@
-package formats
+package files
 
 import (
 	"bytes"
@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats/convert"
-	"github.com/weft/weft/internal/formats/jsonform"
+	"github.com/weft/weft/internal/jsonform"
 )
 
 func dense(t elem.Type, rank int) convert.Type {

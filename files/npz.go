@@ -1,4 +1,4 @@
-package formats
+package files
 
 import (
 	"archive/zip"
@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats/convert"
 	"github.com/weft/weft/internal/host"
 )
 

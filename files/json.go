@@ -1,4 +1,4 @@
-package formats
+package files
 
 import (
 	"bufio"
@@ -10,8 +10,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/weft/weft/internal/formats/jsonform"
 	"github.com/weft/weft/internal/host"
+	"github.com/weft/weft/internal/jsonform"
 )
 
 // openJSON opens one value, or an object of named values.

@@ -1,4 +1,4 @@
-package formats
+package files
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/internal/formats/convert"
+	"github.com/weft/weft/internal/convert"
 )
 
 // Source says where the data of one input, or of several, comes from.

@@ -1,4 +1,4 @@
-package formats
+package files
 
 import (
 	"errors"
@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/formats/convert"
+	"github.com/weft/weft/internal/convert"
 )
 
 // A CSV is read exactly as the options say. Only once that has failed does this file look for the

@@ -1,4 +1,4 @@
-package formats
+package files
 
 import (
 	"bufio"
@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats/convert"
-	"github.com/weft/weft/internal/formats/jsonform"
 	"github.com/weft/weft/internal/host"
+	"github.com/weft/weft/internal/jsonform"
 )
 
 func (d dialect) write(w io.Writer, columns []Column) error {

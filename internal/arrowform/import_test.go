@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/formats/convert"
-	"github.com/weft/weft/internal/formats/jsonform"
+	"github.com/weft/weft/internal/jsonform"
 )
 
 func TestSlicedArraysOfEveryLayoutAreImported(t *testing.T) {

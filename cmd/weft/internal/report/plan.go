@@ -104,11 +104,14 @@ func describe(plan *planner.Plan, inputs Inputs) Plan {
 	return p
 }
 
+// target is the GPU that explanations are for: an H100.
+var target = cuda.TargetFor(90)
+
 // chain returns what runs the whole plan in one block at these sizes, or nil.
 func (p Plan) chain() *cuda.Chain {
-	const multiprocessors = 132 // an H100's
-	for _, c := range cuda.Chains(p.source.Chainable()) {
-		if !cuda.Wide(p.source.Scalars, p.estimates.size) && c.Fits(p.estimates.size, multiprocessors) {
+	programs, guessed := p.source.Chainable()
+	for _, c := range cuda.Chains(programs, guessed, target) {
+		if !cuda.Wide(p.source.Scalars, p.estimates.size) && c.Fits(p.estimates.size) {
 			return c
 		}
 	}
