@@ -16,8 +16,15 @@ const (
 	multiprocessorCount = 16
 	memoryKilohertz     = 36
 	memoryBusBits       = 37
+	l2CacheBytes        = 38
+	threadsPerSM        = 39
 	capabilityMajor     = 75
 	capabilityMinor     = 76
+	sharedMemoryPerSM   = 81
+	registersPerSM      = 82
+	f32ToF64Ratio       = 87
+	optInSharedMemory   = 97
+	blocksPerSM         = 106
 )
 
 // Devices describes the machine's GPUs, without making a context on any of them.
@@ -91,6 +98,7 @@ func (lib *library) describe(ordinal int) (Info, error) {
 		return int(value)
 	}
 	memory, err := get[int64](lib, lib.deviceMemory, device, 0)
+	version, versionErr := get[int32](lib, lib.version, 0, 0)
 	const transfersPerKilohertz = 2 * 1000 // on both edges of the clock
 	info := Info{
 		Name:            dl.GoString(&name[0]),
@@ -99,8 +107,18 @@ func (lib *library) describe(ordinal int) (Info, error) {
 		Multiprocessors: attribute(multiprocessorCount),
 		Memory:          memory,
 		Bandwidth:       transfersPerKilohertz * float64(attribute(memoryKilohertz)) * float64(attribute(memoryBusBits)/8),
+		DriverVersion:   int(version),
+		Limits: Limits{
+			ThreadsPerSM:         attribute(threadsPerSM),
+			BlocksPerSM:          attribute(blocksPerSM),
+			RegistersPerSM:       attribute(registersPerSM),
+			SharedMemoryPerSM:    attribute(sharedMemoryPerSM),
+			SharedMemoryPerBlock: attribute(optInSharedMemory),
+			L2Cache:              attribute(l2CacheBytes),
+			F64Slowdown:          attribute(f32ToF64Ratio),
+		},
 	}
-	return info, errors.Join(failure, err)
+	return info, errors.Join(failure, err, versionErr)
 }
 
 func (info Info) supported() error {

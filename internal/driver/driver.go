@@ -31,6 +31,23 @@ type Info struct {
 	Multiprocessors int
 	Memory          int64   // bytes
 	Bandwidth       float64 // the memory's peak, in bytes a second
+	// DriverVersion is the newest CUDA that the driver supports, such as 12040 for 12.4.
+	DriverVersion int
+	Limits
+}
+
+// Limits are the resources of a device that bound a kernel's occupancy and speed. SM is a
+// multiprocessor. Memory is in bytes, and a register has 32 bits.
+type Limits struct {
+	ThreadsPerSM      int
+	BlocksPerSM       int
+	RegistersPerSM    int
+	SharedMemoryPerSM int
+	// SharedMemoryPerBlock is the most that a block may have once its kernel opts in.
+	SharedMemoryPerBlock int
+	L2Cache              int
+	// F64Slowdown is the rate of f32 arithmetic over that of f64: 2 on an H100, 64 on an L4.
+	F64Slowdown int
 }
 
 // Launch is one call of a kernel of the form

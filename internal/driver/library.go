@@ -11,7 +11,7 @@ import (
 
 // library is libcuda. A suffix such as _v2 is the one that cuda.h gives the name.
 type library struct {
-	init, errorString                                  dl.Func
+	init, version, errorString                         dl.Func
 	deviceCount, deviceName, deviceMemory, attribute   dl.Func
 	retain, release, push, pop, currentDevice          dl.Func
 	alloc, free, allocHost, freeHost, pointerAttribute dl.Func
@@ -51,6 +51,7 @@ var libcuda = sync.OnceValues(func() (*library, error) {
 func bind(so *dl.Library) *library {
 	return &library{
 		init:             so.Func("cuInit"),
+		version:          so.Func("cuDriverGetVersion"),
 		errorString:      so.Func("cuGetErrorString"),
 		deviceCount:      so.Func("cuDeviceGetCount"),
 		deviceName:       so.Func("cuDeviceGetName"),
