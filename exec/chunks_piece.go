@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/internal/host"
 )
 
 func (p Piece) names() []string { return slices.Sorted(maps.Keys(p)) }

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 	"github.com/weft/weft/internal/hostmem"
 	"github.com/weft/weft/kernels/cpu"
 )

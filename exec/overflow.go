@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 // Fits reports whether the inputs, with the most that a run can foresee needing for them, are within

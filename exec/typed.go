@@ -2,8 +2,8 @@ package exec
 
 import (
 	"github.com/weft/weft/graph"
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 // Bind gives the array input x its elements, in row-major order. With no shape it has one dimension.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 	"github.com/weft/weft/internal/hostmem"
 )
 

@@ -17,9 +17,9 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/arrowform"
 	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/internal/host"
 )
 
 // boundedAllocator refuses a buffer out of all proportion to the file that claims it.

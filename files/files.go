@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/internal/host"
 )
 
 // Column is a named value.

@@ -10,7 +10,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/weft/weft/internal/host"
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/jsonform"
 )
 

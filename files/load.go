@@ -9,8 +9,8 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/internal/host"
 	"github.com/weft/weft/internal/jsonform"
 )
 

@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 const npyMagic = "\x93NUMPY"

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 // An archive holds a list x as the arrays x.values, x.offsets0 (the outermost level), x.offsets1 and

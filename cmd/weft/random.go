@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/weft/weft/cmd/weft/internal/report"
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 	"github.com/weft/weft/internal/hostmem"
 	"github.com/weft/weft/pipeline"
 )

@@ -3,8 +3,8 @@ package convert
 import (
 	"encoding/binary"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 	"github.com/weft/weft/internal/spool"
 )
 

@@ -6,8 +6,8 @@ import (
 	"math/big"
 	"unsafe"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 // NewVector returns n zeros of type t.

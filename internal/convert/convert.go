@@ -8,8 +8,8 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 	"github.com/weft/weft/internal/spool"
 )
 

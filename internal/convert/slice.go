@@ -3,8 +3,8 @@ package convert
 import (
 	"slices"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 // Window returns those of the rows from start up to end that a has, without a copy. A list's offsets

@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/internal/host"
 )
 
 // Decode returns the value of type t that data holds.

@@ -5,9 +5,9 @@ import (
 	"bytes"
 	"math"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 // Encode returns a as JSON.

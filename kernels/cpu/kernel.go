@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 // Kernel is a compiled program. It serves every size, and many goroutines at once.

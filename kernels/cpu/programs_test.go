@@ -7,8 +7,8 @@ import (
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 type instr = fusion.Instr

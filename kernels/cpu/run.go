@@ -7,8 +7,8 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 // costPerWorker is the least work that repays waking another core, in the unit of Kernel.cost.

@@ -10,8 +10,8 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft/exec"
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 // compare returns an error unless got is the array or list that is wanted.

@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/weft/weft/exec"
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 // recipe describes a random array. Each element is a function of its position, so the peers make

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/internal/host"
 )
 
 // TypeOf returns a's type and size, such as "f32[2, 3]" or "list<f32>, 2 rows, 5 values".

@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 var lengths = []int{0, 1, 7, 8, 31, 32, 33, 64, 127, 128, 129, 300, 1031}
