@@ -32,14 +32,14 @@ const (
 // If some of their sizes are guessed, those can differ between runs on the same data. The stages then keep
 // the classes that they would have alone, so that floats are grouped alike with a chain and without.
 func Chains(programs []*fusion.Program, guessed bool, t Target) []*Chain {
-	if len(programs) < 2 || len(programs) > mostChained {
+	if len(programs) < 2 || len(programs) > mostChained || t.forcedBucket != "" {
 		return nil
 	}
 	var chains []*Chain
 	for _, class := range []Bucket{tiny, small} {
 		c, shared, args := &Chain{keepClasses: guessed}, 0, 0
 		for _, p := range programs {
-			s := chooseShape(p, max(class, Buckets(p)[0]))
+			s := chooseShape(p, max(class, Buckets(p)[0]), t.Arch)
 			c.Stages = append(c.Stages, &Kernel{Name: p.Name, shape: s, target: t})
 			shared += s.sharedBytes + smallSharedBytes
 			args += runBytes + 2*argsAlignment*(len(p.Buffers)+len(p.Args)+1)

@@ -32,16 +32,25 @@ func Wide(scalars []*ir.Node, value func(*ir.Node) int64) bool {
 	})
 }
 
-// BucketOf returns the class of a run of p, which may be [Wide].
-func BucketOf(p *fusion.Program, e fusion.Extent, wide bool, _ Target) Bucket {
+// BucketNames returns the names of the buckets, from the smallest.
+func BucketNames() []string { return []string{"tiny", "small", "medium", "large", "huge"} }
+
+func (b Bucket) String() string { return BucketNames()[b] }
+
+// BucketOf returns the bucket of a run of p, which may be [Wide].
+func BucketOf(p *fusion.Program, e fusion.Extent, wide bool, t Target) Bucket {
 	switch w := walkOf(p); {
 	case wide:
 		return huge
+	case t.forcedBucket != "":
+		all := Buckets(p)
+		next, _ := slices.BinarySearch(all, Bucket(slices.Index(BucketNames(), t.forcedBucket)))
+		return all[next]
 	case w == tiled:
 		return classifyTiled(p, e.Len+e.Rows)
 	case p.Rows != nil && e.Width <= narrowRow, p.Rows == nil && e.Len <= mostInSmallSweep(p):
 		return small
-	case w == columns && e.Stride < fewColumns, w == sweep && e.Len*loadedBytes(p) <= cachedBytes:
+	case w == columns && e.Stride < fewColumns, w == sweep && e.Len*loadedBytes(p) <= int64(t.L2Cache)*cachedPercent/100:
 		return medium
 	}
 	return large

@@ -18,7 +18,7 @@ type Kernel struct {
 
 // Generate writes the kernel of p for class c. The same arguments give the same source.
 func Generate(p *fusion.Program, c Bucket, t Target) *Kernel {
-	s := chooseShape(p, c)
+	s := chooseShape(p, c, t.Arch)
 	head := fmt.Sprintf(`extern "C" __global__ void __launch_bounds__(Threads, %d) %s(const Args a)`, s.blocksPerMultiprocessor, p.Name)
 	return &Kernel{Name: p.Name, Source: source(s, "weft", head), shape: s, target: t}
 }

@@ -29,7 +29,7 @@ func (s *shape) lanes() int { return s.vector * s.rounds }
 func (s *shape) tileSize() int { return s.threads * s.lanes() }
 
 // chooseShape gives each thread as many lanes as its registers and its block's shared memory allow.
-func chooseShape(p *fusion.Program, c Bucket) *shape {
+func chooseShape(p *fusion.Program, c Bucket, arch int) *shape {
 	s := &shape{analysis: analyse(p, c)}
 	s.threads = s.mostThreads()
 	s.vector = s.chooseVector()
@@ -49,7 +49,7 @@ func chooseShape(p *fusion.Program, c Bucket) *shape {
 	}
 	s.vector = min(s.vector, lanes)
 	s.rounds, s.sharedBytes = lanes/s.vector, shared()
-	s.blocksPerMultiprocessor, s.slack = s.chooseResidency(n), s.chooseSlack()
+	s.blocksPerMultiprocessor, s.slack = s.chooseResidency(n, TargetFor(arch)), s.chooseSlack()
 	s.widen()
 	s.planCache(n)
 	return s
@@ -161,8 +161,7 @@ func (s *shape) chooseVector() int {
 }
 
 // chooseResidency returns how many blocks the compiler should leave registers for.
-func (s *shape) chooseResidency(n need) int {
-	const registerFile, mostThreads = 64 << 10, 2048
+func (s *shape) chooseResidency(n need, t Target) int {
 	p := s.program
 	registers := baseRegisters + (s.lanes()*n.registerBytes+n.fixedRegisterBytes)/4
 	if p.Rows != nil {
@@ -191,7 +190,7 @@ func (s *shape) chooseResidency(n need) int {
 			registers = max(registers, 64)
 		}
 	}
-	return max(min(registerFile/registers, mostThreads)/s.threads, 1)
+	return t.occupancy(s.threads, registers, s.sharedBytes)
 }
 
 // neighbour returns the load of the same array that has most of what the shifted load in needs, or nil.

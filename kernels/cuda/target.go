@@ -1,21 +1,78 @@
 package cuda
 
-import "github.com/weft/weft/internal/driver"
+import (
+	"slices"
 
-// Target is the GPU that kernels are generated for.
+	"github.com/weft/weft/internal/driver"
+)
+
+// Target is the GPU that kernels are generated for and launched on. An SM is a multiprocessor, and
+// memory is in bytes.
+//
+// Source depends on Arch alone, so that kernels can be compiled without the device. The other fields
+// of a particular device steer only size buckets and grids.
 type Target struct {
 	Arch            int // compute capability, such as 90 for 9.0
 	Multiprocessors int
+
+	ThreadsPerSM, BlocksPerSM, RegistersPerSM, SharedMemoryPerSM int
+
+	L2Cache     int
+	F64Slowdown int // the rate of f32 arithmetic over that of f64
+
+	forcedBucket string
+}
+
+const (
+	kib = 1 << 10
+	mib = 1 << 20
+)
+
+// typicalDevices has one common GPU of each compute capability. All GPUs of a capability have the same SM.
+var typicalDevices = []Target{
+	// capability, SMs, and for each SM threads, blocks, registers and shared memory; L2, f64 slowdown
+	{75, 40, 1024, 16, 65536, 64 * kib, 4 * mib, 32, ""},     // T4
+	{80, 108, 2048, 32, 65536, 164 * kib, 40 * mib, 2, ""},   // A100
+	{86, 72, 1536, 16, 65536, 100 * kib, 6 * mib, 64, ""},    // A10
+	{89, 58, 1536, 24, 65536, 100 * kib, 48 * mib, 64, ""},   // L4
+	{90, 132, 2048, 32, 65536, 228 * kib, 50 * mib, 2, ""},   // H100
+	{100, 148, 2048, 32, 65536, 228 * kib, 126 * mib, 2, ""}, // B200
+	{120, 170, 1536, 24, 65536, 100 * kib, 96 * mib, 64, ""}, // RTX 5090
+}
+
+// TargetFor returns the target for a typical GPU of one compute capability. A capability that is not
+// listed gets the limits of 7.5, which every later GPU meets.
+func TargetFor(arch int) Target {
+	t := typicalDevices[max(slices.IndexFunc(typicalDevices, func(t Target) bool { return t.Arch == arch }), 0)]
+	t.Arch = arch
+	return t
 }
 
 // TargetOf returns the target for a device.
-func TargetOf(device driver.Info) Target {
-	return Target{Arch: device.Arch, Multiprocessors: device.Multiprocessors}
+func TargetOf(d driver.Info) Target {
+	return Target{
+		Arch: d.Arch, Multiprocessors: d.Multiprocessors,
+		ThreadsPerSM: d.ThreadsPerSM, BlocksPerSM: d.BlocksPerSM, RegistersPerSM: d.RegistersPerSM, SharedMemoryPerSM: d.SharedMemoryPerSM,
+		L2Cache: d.L2Cache, F64Slowdown: d.F64Slowdown,
+	}
 }
 
-// TargetFor returns the target for a typical GPU of one compute capability. Every device of that
-// capability gets the same source.
-func TargetFor(arch int) Target { return Target{Arch: arch, Multiprocessors: 132} }
+// ForcingBucket returns a target on which runs of every size use the bucket with the given name, or the
+// next larger one that a kernel has. It lets tests reach every kernel with little data. The empty name
+// leaves the choice to the size.
+func (t Target) ForcingBucket(name string) Target {
+	t.forcedBucket = name
+	return t
+}
 
-// LaunchesEarly reports whether a kernel can start before the one that it follows has ended, and wait for it by itself.
+// LaunchesEarly reports whether the device has programmatic dependent launch: a kernel can start
+// before the one that it follows has ended, and wait for that one itself.
 func (t Target) LaunchesEarly() bool { return t.Arch >= 90 }
+
+// occupancy returns how many blocks fit on one SM, given the registers of each thread and the shared
+// memory of each block. It is at least 1.
+func (t Target) occupancy(threads, registers, sharedBytes int) int {
+	const reservedSharedBytes = kib // the driver's own, in each block
+	return max(1, min(t.BlocksPerSM, t.ThreadsPerSM/threads, t.RegistersPerSM/registers/threads,
+		t.SharedMemoryPerSM/(sharedBytes+reservedSharedBytes)))
+}

@@ -13,8 +13,8 @@ const (
 	tinySort = 1 << 13
 	// smallReduction is smallInput for a kernel in which each block has partial results to hand on.
 	smallReduction = 1 << 18
-	// cachedBytes is the most that a sweep of the class medium reads.
-	cachedBytes = 20 << 20
+	// cachedPercent is the share of the L2 cache that a sweep of the class medium reads at most.
+	cachedPercent = 40
 	// narrowRow is the widest row that a sweep reads with as few lanes as a small input.
 	narrowRow = 8
 	// fewColumns is the fewest neighbouring columns that use memory well if each thread runs down one.
