@@ -11,6 +11,7 @@ import (
 // Builder gathers a value of a declared type in reading order, an element or a part at a time.
 type Builder struct {
 	Type    Type
+	parser  Parser
 	values  spool.Buffer
 	offsets []spool.Buffer // of i64, for each axis from 1 up
 }
@@ -36,15 +37,14 @@ func (b *Builder) addOffset(axis, offset int) {
 
 // Text adds the element that text spells.
 func (b *Builder) Text(text string) error {
-	s, err := Parse(text, b.Type.Elem)
+	s, err := b.parser.Parse(text, &b.Type)
 	if err == nil {
 		b.values.Append(s.Bytes())
 	}
 	return err
 }
 
-// Null adds what replaces a null that stands where a row along an axis should, or, past the last
-// axis, an element.
+// Null adds the replacement for a null at the given axis: an empty row or, past the last axis, the fill.
 func (b *Builder) Null(axis int) error {
 	switch {
 	case b.Type.Fill == nil:

@@ -51,8 +51,10 @@ func Scalar(s elem.Scalar, t elem.Type) (elem.Scalar, error) {
 	var out elem.Scalar
 	var err error
 	switch {
-	case t.Is(elem.Float):
+	case t.Is(elem.Float) && s.Type.Is(elem.Float):
 		out, err = fromFloat(s.Float(), t)
+	case t.Is(elem.Float):
+		out, err = fromFloat(breakTie(s.Float(), t, func() *big.Rat { return new(big.Rat).SetInt(s.Big()) }), t)
 	case s.Type.Is(elem.Float):
 		out, err = fromRatio(new(big.Rat).SetFloat64(s.Float()), t)
 	default:
@@ -62,6 +64,22 @@ func Scalar(s elem.Scalar, t elem.Type) (elem.Scalar, error) {
 		return out, fmt.Errorf("%v %w", s, err)
 	}
 	return out, nil
+}
+
+// breakTie avoids double rounding. x is the float64 nearest to some exact number; if it lies halfway
+// between two values of the narrower type t, breakTie moves it one step towards that number.
+func breakTie(x float64, t elem.Type, exact func() *big.Rat) float64 {
+	if t == elem.F64 || math.IsNaN(x) {
+		return x
+	}
+	below, above := math.Nextafter(x, math.Inf(-1)), math.Nextafter(x, math.Inf(1))
+	if elem.Real(t, below).Float() == elem.Real(t, above).Float() {
+		return x
+	}
+	if number := exact(); number != nil {
+		return [...]float64{below, x, above}[1+number.Cmp(new(big.Rat).SetFloat64(x))]
+	}
+	return x
 }
 
 func fromFloat(x float64, t elem.Type) (elem.Scalar, error) {
@@ -96,8 +114,8 @@ func cast(src host.Vector, t elem.Type) (dst host.Vector, at int, err error) {
 		return src, 0, nil
 	}
 	dst = NewVector(t, src.Len())
-	quick := quickCast(src.Type, t)
-	for i := quick(src, dst, 0); i < src.Len(); i = quick(src, dst, i+1) {
+	fast := fastCast(src.Type, t)
+	for i := fast(src, dst, 0); i < src.Len(); i = fast(src, dst, i+1) {
 		s, err := Scalar(src.At(i), t)
 		if err != nil {
 			return dst, i, err
@@ -107,7 +125,7 @@ func cast(src host.Vector, t elem.Type) (dst host.Vector, at int, err error) {
 	return dst, 0, nil
 }
 
-// A loop converts elements from start on while they plainly fit, and returns where it stopped.
+// A loop converts elements from start on while a cheap test shows that they fit, and returns where it stopped.
 type loop func(src, dst host.Vector, start int) int
 
 type number interface {
@@ -116,7 +134,7 @@ type number interface {
 
 func noLoop(_, _ host.Vector, start int) int { return start }
 
-func quickCast(from, to elem.Type) loop {
+func fastCast(from, to elem.Type) loop {
 	switch from {
 	case elem.I8:
 		return loopFrom[int8](to)
@@ -172,14 +190,14 @@ func loopFrom[S number](to elem.Type) loop {
 	return noLoop
 }
 
-func newLoop[S, D number](least, most float64) loop {
+func newLoop[S, D number](low, high float64) loop {
 	rounds := elem.TypeOf[D]().Is(elem.Float)
 	return func(src, dst host.Vector, start int) int {
 		in, out := elem.Slice[S](src.Data), elem.Slice[D](dst.Data)
 		for i := start; i < len(in); i++ {
 			out[i] = D(in[i])
 			x := float64(in[i])
-			if fits := least <= x && x <= most && (rounds || float64(out[i]) == x); !fits {
+			if fits := low <= x && x <= high && (rounds || float64(out[i]) == x); !fits {
 				return i
 			}
 		}

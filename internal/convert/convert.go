@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sort"
 	"strings"
+	"time"
 
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
@@ -16,13 +17,15 @@ import (
 // Type is the declared type of an input.
 type Type struct {
 	Elem elem.Type
-	// Shape has an entry for each dimension of an array: its size, or 0 if that is not fixed. The
-	// sizes only serve where the data is silent, as on the width of a matrix with no rows.
+	// Shape has an entry for each dimension of an array: its size, or 0 if that is not fixed. A size
+	// is used only where the data gives none, as for the width of a matrix with no rows.
 	Shape []int
 	// Depth is 1 for a list, 2 for a list of lists, and so on.
 	Depth int
 	// Fill, of type Elem, replaces nulls. With it, a null in place of a row is an empty row.
 	Fill *elem.Scalar
+	// Unit is what a time or a duration is counted in. Zero means seconds.
+	Unit time.Duration
 	// Spool, if set, is where a [Builder] keeps a large value.
 	Spool *spool.Folder
 }
@@ -138,7 +141,7 @@ func To(a host.Array, t Type) (host.Array, error) {
 	return a, nil
 }
 
-// WithNulls is To for data whose elements at the given flat positions are null.
+// WithNulls is To for data whose elements at the given flat positions, in ascending order, are null.
 func WithNulls(a host.Array, t Type, nulls []int) (host.Array, error) {
 	if len(nulls) == 0 {
 		return To(a, t)
@@ -189,7 +192,7 @@ func toArray(list host.Array, declared []int) (host.Array, error) {
 	return host.Array{Values: list.Values, Shape: shape}, nil
 }
 
-// maxEmptyRows bounds the offsets made for an array with no elements, whose shape costs a file nothing.
+// maxEmptyRows bounds the offsets made for an array with no elements, since a tiny file can claim any such shape.
 const maxEmptyRows = 1 << 24
 
 func toList(a host.Array) (host.Array, error) {

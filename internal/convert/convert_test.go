@@ -66,3 +66,34 @@ func TestAFaultInAMatrixNamesItsRowAndItem(t *testing.T) {
 	_, err := To(a, Type{Elem: elem.U8, Shape: []int{0, 0}})
 	assert.EqualError(t, err, "row 1, item 2: -1 is out of range and does not fit u8")
 }
+
+func TestNumbersAreRoundedOnce(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		want elem.Scalar
+	}{
+		{"7.038531e-26", elem.ScalarOf[float32](7.038531e-26)},
+		{"16777217.000000000001", elem.ScalarOf[float32](16777218)},
+		{"16777217", elem.ScalarOf[float32](16777216)},
+		{"2049.00000000000000001", elem.Real(elem.F16, 2050)},
+		{"-258.99999999999999999", elem.Real(elem.BF16, -258)},
+		{"65519.9999999999999999", elem.Real(elem.F16, 65504)},
+	} {
+		got, err := Parse(c.text, c.want.Type)
+		require.NoError(t, err)
+		assert.Equal(t, c.want, got, c.text)
+	}
+	got, err := Scalar(elem.Int(elem.I128, 1<<60+1<<36+1), elem.F32)
+	require.NoError(t, err)
+	assert.Equal(t, elem.ScalarOf[float32](1<<60+1<<37), got)
+}
+
+func TestASettingMayGroupItsDigitsButDataMayNot(t *testing.T) {
+	got, err := Parse("1_000", elem.I32)
+	require.NoError(t, err)
+	assert.Equal(t, elem.ScalarOf[int32](1000), got)
+	for _, text := range []string{"1_000", "0x1p4"} {
+		_, err = new(Parser).Parse(text, &Type{Elem: elem.I32})
+		assert.ErrorIs(t, err, ErrSyntax, text)
+	}
+}

@@ -13,60 +13,108 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// ErrSyntax is the cause of Parse's error for text that spells no value.
-var ErrSyntax = errors.New("is not a number")
+var (
+	// ErrSyntax is the cause of the error for text that spells no value.
+	ErrSyntax = errors.New("is not a number")
+	// ErrEncoding is the cause of the error for text that is not UTF-8.
+	ErrEncoding = errors.New("the text is not valid UTF-8")
+)
 
-// Parse returns the value of type t that text spells: a number, true or false, or, for an i64, an
-// ISO 8601 time, which gives seconds since 1970 and is in UTC unless it says otherwise.
-func Parse(text string, t elem.Type) (elem.Scalar, error) {
-	s, err := parse(text, t)
-	if err != nil {
-		return s, fmt.Errorf("%.60q %w", text, err)
-	}
-	return s, nil
+// Parse returns the value of type t that text spells: a number as Go writes it, true or false or, for
+// an integer type, an ISO 8601 time, which gives seconds since 1970 and is in UTC unless it says otherwise.
+func Parse(text string, t elem.Type) (elem.Scalar, error) { return ParseIn(text, t, time.Second) }
+
+// ParseIn is [Parse] with times counted in another unit. A unit of 0 means seconds.
+func ParseIn(text string, t elem.Type, unit time.Duration) (elem.Scalar, error) {
+	s, _, err := parse(text, t, unit)
+	return s, quoting(text, err)
 }
 
-func parse(text string, t elem.Type) (elem.Scalar, error) {
+// Parser reads the values of one column. It is stricter than [Parse]: in data, 1_0 and 0x1p4 are more
+// likely codes than numbers, and a number among times is more likely a date, such as 20240302.
+type Parser struct {
+	started, ofTimes bool
+}
+
+// Parse returns the element of t that text spells.
+func (p *Parser) Parse(text string, t *Type) (elem.Scalar, error) {
+	s, isTime, err := parse(text, t.Elem, t.Unit)
+	switch {
+	case hasGoSyntax(text):
+		err = ErrSyntax
+	case err != nil:
+	case !p.started:
+		p.started, p.ofTimes = true, isTime
+	case isTime && !p.ofTimes:
+		err = errors.New("is a time, but the values before it are plain numbers")
+	case !isTime && p.ofTimes:
+		err = errors.New("is a plain number, but the values before it are times")
+	}
+	return s, quoting(text, err)
+}
+
+func hasGoSyntax(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c == '_' || c == 'x' || c == 'X' {
+			return true
+		}
+	}
+	return false
+}
+
+// IsNumber reports whether text spells a number, as data may.
+func IsNumber(text string) bool {
+	_, err := strconv.ParseFloat(text, 64)
+	return err == nil && !hasGoSyntax(text)
+}
+
+// IsValue reports whether text spells a number, a bool or a time, as data may.
+func IsValue(text string) bool {
+	_, err := new(Parser).Parse(text, &Type{Elem: elem.F64})
+	return !errors.Is(err, ErrSyntax)
+}
+
+func quoting(text string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%.60q %w", text, err)
+}
+
+func parse(text string, t elem.Type, unit time.Duration) (s elem.Scalar, isTime bool, err error) {
+	if s, err = parseNumber(text, t); !errors.Is(err, ErrSyntax) {
+		return s, false, err
+	}
+	switch {
+	case strings.EqualFold(text, "true"):
+		return elem.Int(t, 1), false, nil
+	case strings.EqualFold(text, "false"):
+		return elem.Int(t, 0), false, nil
+	}
+	s, err = parseTime(text, t, unit)
+	return s, true, err
+}
+
+func parseNumber(text string, t elem.Type) (elem.Scalar, error) {
 	if t.Is(elem.Integer) {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil && elem.Int(t, n).Int() == n && (n >= 0 || t.Is(elem.Signed)) {
 			return elem.Int(t, n), nil
 		}
+	}
+	exact := func() *big.Rat {
+		x, _ := new(big.Rat).SetString(text)
+		return x
 	}
 	x, err := strconv.ParseFloat(text, 64)
 	switch {
 	case errors.Is(err, strconv.ErrRange):
 		return elem.Scalar{}, outOfRange(t)
 	case err != nil:
-		return parseWord(text, t)
+		return elem.Scalar{}, ErrSyntax
 	case t.Is(elem.Float):
-		return fromFloat(x, t)
+		return fromFloat(breakTie(x, t, exact), t)
 	}
-	exact, _ := new(big.Rat).SetString(text)
-	return fromRatio(exact, t)
-}
-
-var timeLayouts = []string{time.DateTime, time.DateTime + "Z07:00", time.DateOnly, "2006-01-02 15:04"}
-
-func parseWord(text string, t elem.Type) (elem.Scalar, error) {
-	switch {
-	case strings.EqualFold(text, "true"):
-		return elem.Int(t, 1), nil
-	case strings.EqualFold(text, "false"):
-		return elem.Int(t, 0), nil
-	}
-	for _, layout := range timeLayouts {
-		when, err := time.Parse(layout, strings.Replace(text, "T", " ", 1))
-		switch {
-		case err != nil:
-			continue
-		case t != elem.I64:
-			return elem.Scalar{}, fmt.Errorf("is a time, which reads as i64, not %v", t)
-		case when.Nanosecond() != 0:
-			return elem.Scalar{}, errors.New("has a fraction of a second, and times read as whole seconds")
-		}
-		return elem.ScalarOf(when.Unix()), nil
-	}
-	return elem.Scalar{}, ErrSyntax
+	return fromRatio(exact(), t)
 }
 
 // AppendText appends the shortest text that Parse reads back as s. A float always looks like one, a
