@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/host"
 )
 
 // Day is the longest unit of time that a pipeline can name.
