@@ -20,16 +20,24 @@ var root = os.DirFS("/")
 // Total returns the bytes of memory that the process may have.
 func Total() int64 {
 	limit, _ := groupMemory(root)
-	return min(int64(memory.TotalMemory()), limit)
+	resourceLimit, _ := mappable(root)
+	return min(int64(memory.TotalMemory()), limit, resourceLimit)
 }
 
 // Check returns an error if filling size more bytes could get the process killed.
-func Check(size int64) error {
-	if size < checked {
+func Check(size int64) error { return CheckAfter(0, size) }
+
+// CheckAfter is Check for a caller that has memory from Alloc still to fill, which the system counts
+// as free until then.
+func CheckAfter(unfilled, size int64) error {
+	if unfilled+size < checked {
 		return nil
 	}
-	if left := available(root); size > left {
-		return fmt.Errorf("the system has %d bytes left", left)
+	if left := available(root); unfilled+size > left {
+		return fmt.Errorf("the system has %d bytes left", max(left-unfilled, 0))
+	}
+	if _, left := mappable(root); size > left {
+		return fmt.Errorf("the process's ulimit leaves %d bytes", max(left, 0))
 	}
 	return nil
 }

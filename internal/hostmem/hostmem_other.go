@@ -10,6 +10,9 @@ func Total() int64 { return int64(memory.TotalMemory()) }
 // Check returns nil: only on Linux is it known how much memory is left.
 func Check(int64) error { return nil }
 
+// CheckAfter returns nil, as Check does.
+func CheckAfter(_, _ int64) error { return nil }
+
 // Alloc returns size bytes, to be handed to Free.
 func Alloc(size int64) ([]byte, error) { return make([]byte, size), nil }
 

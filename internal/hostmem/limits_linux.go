@@ -13,12 +13,14 @@ type hierarchy struct {
 	marker    string // what precedes the group's path in /proc/self/cgroup
 	mount     string
 	limitFile string
-	usedKey   string // in memory.stat; it leaves out the file cache, which can be dropped
+	// usedKeys name the lines of memory.stat that count. The file cache can be dropped, but shared
+	// memory and tmpfs, which the system lists with it, cannot.
+	usedKeys []string
 }
 
 var hierarchies = []hierarchy{
-	{"0::", "sys/fs/cgroup", "memory.max", "anon"},
-	{":memory:", "sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss"},
+	{"0::", "sys/fs/cgroup", "memory.max", []string{"anon", "shmem"}},
+	{":memory:", "sys/fs/cgroup/memory", "memory.limit_in_bytes", []string{"total_rss", "total_shmem"}},
 }
 
 // available returns the bytes that the process can still fill.
@@ -39,10 +41,37 @@ func groupMemory(root fs.FS) (limit, left int64) {
 		_, rest, _ := strings.Cut(string(groups), h.marker)
 		group, _, _ := strings.Cut(rest, "\n")
 		for dir := path.Join(h.mount, group); strings.HasPrefix(dir, h.mount); dir = path.Dir(dir) {
-			if most, ok := number(root, path.Join(dir, h.limitFile), ""); ok {
-				used, _ := number(root, path.Join(dir, "memory.stat"), h.usedKey+" ")
-				limit, left = min(limit, most), min(left, most-used)
+			if bytes, ok := number(root, path.Join(dir, h.limitFile), ""); ok {
+				limit, left = min(limit, bytes), min(left, bytes-h.used(root, dir))
 			}
+		}
+	}
+	return limit, left
+}
+
+func (h hierarchy) used(root fs.FS, dir string) (total int64) {
+	for _, key := range h.usedKeys {
+		bytes, _ := number(root, path.Join(dir, "memory.stat"), key+" ")
+		total += bytes
+	}
+	return total
+}
+
+// resourceLimits pairs the lines of /proc/self/limits for ulimit -d and -v with the lines of
+// /proc/self/status that they bound.
+var resourceLimits = map[string]string{"Max data size": "VmData:", "Max address space": "VmSize:"}
+
+// runtimeReserve is left for Go's own heap, since the runtime ends the process if it cannot map more.
+const runtimeReserve = 64 << 20
+
+// mappable returns the least resource limit of the process, and the least room that any leaves to map.
+func mappable(root fs.FS) (limit, left int64) {
+	limit, left = math.MaxInt64, math.MaxInt64
+	for limitKey, usedKey := range resourceLimits {
+		if bytes, ok := number(root, "proc/self/limits", limitKey); ok {
+			bytes -= min(bytes/2, runtimeReserve)
+			kibibytes, _ := number(root, "proc/self/status", usedKey)
+			limit, left = min(limit, bytes), min(left, bytes-kibibytes<<10)
 		}
 	}
 	return limit, left
