@@ -2,12 +2,15 @@
 
 package vec
 
-import "golang.org/x/sys/cpu"
+import (
+	"github.com/klauspost/cpuid/v2"
+	"golang.org/x/sys/cpu"
+)
 
 // supported returns the instruction sets that this CPU has, the best last.
 func supported() []func(*kernels) {
 	switch x := &cpu.X86; {
-	case !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2:
+	case !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT || !cpuid.CPU.Has(cpuid.F16C):
 		return nil
 	case !x.HasAVX512F || !x.HasAVX512BW || !x.HasAVX512DQ || !x.HasAVX512VL:
 		return []func(*kernels){(*kernels).addAVX2}
