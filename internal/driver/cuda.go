@@ -79,6 +79,10 @@ func (c *cuda) Download(dst []byte, src Ptr, s Stream) error {
 	return c.lib.call(c.lib.download, uintptr(Address(dst)), uintptr(src), uintptr(len(dst)), uintptr(s))
 }
 
+func (c *cuda) Copy(dst, src Ptr, bytes int64, s Stream) error {
+	return c.lib.call(c.lib.copy, uintptr(dst), uintptr(src), uintptr(bytes), uintptr(s))
+}
+
 func (c *cuda) Zero(dst Ptr, bytes int64, s Stream) error {
 	return c.lib.call(c.lib.zero, uintptr(dst), 0, uintptr(bytes), uintptr(s))
 }
@@ -87,7 +91,7 @@ func (c *cuda) Load(image []byte, name string) (Module, Function, error) {
 	var module Module
 	err := c.lib.call(c.lib.load, uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(&image[0])))
 	if errors.Is(err, InvalidImage) || errors.Is(err, NoBinary) {
-		err = fmt.Errorf("%w: the kernel may come from an NVRTC newer than the driver; "+
+		err = fmt.Errorf("%w: the driver does not take this kernel; "+
 			"update the driver, or install an NVRTC of its CUDA version and empty the kernel cache", err)
 	}
 	if err != nil {

@@ -96,6 +96,8 @@ type Driver interface {
 	Upload(dst Ptr, src []byte, s Stream) error
 	// Download copies from the device to memory within a block from AllocHost.
 	Download(dst []byte, src Ptr, s Stream) error
+	// Copy copies at least one byte within the device, between ranges that do not overlap.
+	Copy(dst, src Ptr, bytes int64, s Stream) error
 	Zero(dst Ptr, bytes int64, s Stream) error
 
 	// Load loads an image from a [Compiler] and finds the named kernel in it.

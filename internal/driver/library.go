@@ -15,7 +15,7 @@ type library struct {
 	deviceCount, deviceName, deviceMemory, attribute   dl.Func
 	retain, release, push, pop, currentDevice          dl.Func
 	alloc, free, allocHost, freeHost, pointerAttribute dl.Func
-	upload, download, zero                             dl.Func
+	upload, download, copy, zero                       dl.Func
 	load, function, unload, launch                     dl.Func
 	newStream, destroyStream, sync, query, after       dl.Func
 	newEvent, destroyEvent, record, elapsed            dl.Func
@@ -69,6 +69,7 @@ func bind(so *dl.Library) *library {
 		pointerAttribute: so.Func("cuPointerGetAttribute"),
 		upload:           so.Func("cuMemcpyHtoDAsync_v2"),
 		download:         so.Func("cuMemcpyDtoHAsync_v2"),
+		copy:             so.Func("cuMemcpyDtoDAsync_v2"),
 		zero:             so.Func("cuMemsetD8Async"),
 		load:             so.Func("cuModuleLoadData"),
 		function:         so.Func("cuModuleGetFunction"),

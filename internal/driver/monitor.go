@@ -11,7 +11,7 @@ type Counts struct {
 	Launches    int // kernels and memsets; each node of a graph is one
 	Waits       int
 	Allocations int // of device or pinned memory
-	Copies      int // between the host and the device
+	Copies      int // to, from or within the device
 	Updates     int // of graph nodes
 	Live        int // objects made and not yet released, entries into the context included
 }
@@ -132,6 +132,11 @@ func (m *Monitor) Upload(dst Ptr, src []byte, s Stream) error {
 // Download implements Driver.
 func (m *Monitor) Download(dst []byte, src Ptr, s Stream) error {
 	return m.do("Download", func() error { return m.inner.Download(dst, src, s) }, &m.counts.Copies)
+}
+
+// Copy implements Driver.
+func (m *Monitor) Copy(dst, src Ptr, bytes int64, s Stream) error {
+	return m.do("Copy", func() error { return m.inner.Copy(dst, src, bytes, s) }, &m.counts.Copies)
 }
 
 // Zero implements Driver.
