@@ -109,7 +109,7 @@ func configure(options []Option) (config devconfig.Config, err error) {
 func openAuto(config devconfig.Config) *Device {
 	gpu, err := openGPU(0, config)
 	if err == nil {
-		if err = nvrtc.DefaultCache().Serves(gpu.info.Arch); err == nil {
+		if err = nvrtc.DefaultCache().Serves(0, gpu.info.Arch); err == nil {
 			return gpu
 		}
 		err = errors.Join(err, gpu.Close())

@@ -8,13 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Cache is a folder of compiled kernels, which any number of processes may share. The empty Cache
 // keeps nothing.
 //
-// A file is named for its source, options and architecture, and not for NVRTC's version, so that
-// a machine without NVRTC finds it. It holds a checksum and then the image.
+// A file is named for its source, its options, the major version of CUDA that a driver needs to load
+// it, and its architecture, so a machine without NVRTC can find it. It holds a checksum and then the image.
 type Cache string
 
 // DefaultCache returns the folder that WEFT_CACHE names, or else one in the user's cache folder.
@@ -31,34 +32,66 @@ func DefaultCache() Cache {
 
 // Compile is the package's Compile, skipped if the cache has the image. A folder that cannot be
 // written only costs time.
-func (c Cache) Compile(source string, arch int) ([]byte, error) {
-	name := fileName(source, arch)
-	if image, ok := c.read(name); ok {
+func (c Cache) Compile(source string, arch int) ([]byte, error) { return c.CompileFor(0, source, arch) }
+
+// CompileFor is Compile for a driver of the given version, such as 12040 for CUDA 12.4. It passes over
+// the images and the libraries that are too new for that driver.
+func (c Cache) CompileFor(driver int, source string, arch int) ([]byte, error) {
+	r := requirement{arch: arch, driver: driver}
+	if image, ok := c.lookUp(source, r); ok {
 		return image, nil
 	}
-	image, err := Compile(source, arch)
+	lib, err := find(installed(), r)
+	if err != nil {
+		return nil, err
+	}
+	image, _, err := compile(lib, source, options(arch))
 	if err == nil {
-		_ = c.write(name, image)
+		_ = c.write(imageName(source, int(lib.major), arch), image)
 	}
 	return image, err
 }
 
-// Fill makes sure that the cache has the image of source.
+func (c Cache) lookUp(source string, r requirement) (image []byte, ok bool) {
+	for _, major := range majors {
+		if image, ok := c.read(imageName(source, major, r.arch)); ok && r.loads(major) {
+			return image, true
+		}
+	}
+	return nil, false
+}
+
+// Fill makes sure that the cache has the image of source from the installed NVRTC or, without one, from any.
 func (c Cache) Fill(source string, arch int) error {
-	name := fileName(source, arch)
+	r := requirement{arch: arch}
+	lib, err := find(installed(), r)
+	if err != nil {
+		if _, ok := c.lookUp(source, r); ok {
+			return nil
+		}
+		return err
+	}
+	name := imageName(source, int(lib.major), arch)
 	if _, ok := c.read(name); ok {
 		return nil
 	}
-	image, err := Compile(source, arch)
+	image, _, err := compile(lib, source, options(arch))
 	if err != nil {
 		return err
 	}
 	return c.write(name, image)
 }
 
+// fileName is the part of a file's name that stands for the source and the options.
 func fileName(source string, arch int) string {
-	return fmt.Sprintf("%x%s", sha256.Sum256(fmt.Appendf(nil, "%q\n%s", options(arch), source)), extension(arch))
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q\n%s", options(arch), source)))
 }
+
+func imageName(source string, major, arch int) string {
+	return fileName(source, arch) + extension(major, arch)
+}
+
+func extension(major, arch int) string { return fmt.Sprintf(".cuda%d.sm_%d", major, arch) }
 
 // checksum covers the name too, so that a file copied over another is not trusted.
 func checksum(name string, image []byte) []byte {
@@ -98,17 +131,21 @@ func (c Cache) write(name string, image []byte) error {
 	return os.Rename(f.Name(), filepath.Join(string(c), name))
 }
 
-// Serves returns nil if there is NVRTC, or else the cache has some kernel for arch.
-func (c Cache) Serves(arch int) error {
-	err := Available()
-	if err == nil {
-		return nil
-	}
-	files, _ := os.ReadDir(string(c))
-	if slices.ContainsFunc(files, func(f os.DirEntry) bool { return filepath.Ext(f.Name()) == extension(arch) }) {
+// Serves returns nil if an NVRTC suits both the driver's version and arch, or else the cache has some
+// kernel that does.
+func (c Cache) Serves(driver, arch int) error {
+	r := requirement{arch: arch, driver: driver}
+	_, err := find(installed(), r)
+	if err != nil && c.hasAny(r) {
 		return nil
 	}
 	return err
 }
 
-func extension(arch int) string { return fmt.Sprintf(".sm_%d", arch) }
+func (c Cache) hasAny(r requirement) bool {
+	files, _ := os.ReadDir(string(c))
+	return slices.ContainsFunc(majors, func(major int) bool {
+		suits := func(f os.DirEntry) bool { return strings.HasSuffix(f.Name(), extension(major, r.arch)) }
+		return r.loads(major) && slices.ContainsFunc(files, suits)
+	})
+}

@@ -10,9 +10,6 @@ import (
 	"github.com/weft/weft/internal/dl"
 )
 
-// invalidOption is the nvrtcResult for, among other things, an unknown architecture.
-const invalidOption = 5
-
 func options(arch int) []string {
 	return []string{
 		fmt.Sprintf("--gpu-architecture=sm_%d", arch),
@@ -26,31 +23,31 @@ func options(arch int) []string {
 // Compile returns the CUBIN of source for a compute capability, such as 90 for 9.0.
 // It is safe for concurrent use.
 func Compile(source string, arch int) ([]byte, error) {
-	lib, err := libnvrtc()
-	if err != nil {
-		return nil, err
-	}
+	return Cache("").Compile(source, arch)
+}
+
+// compile returns the CUBIN of source, and the compiler's log.
+func compile(lib *library, source string, options []string) (image []byte, log string, err error) {
 	var program uintptr
 	result := lib.create.Call(uintptr(unsafe.Pointer(&program)), uintptr(unsafe.Pointer(dl.CString(source))),
 		uintptr(unsafe.Pointer(dl.CString("weft.cu"))), 0, 0, 0)
 	if err := lib.check(result); err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	defer func() { lib.destroy.Call(uintptr(unsafe.Pointer(&program))) }()
 
 	var flags []*byte
-	for _, option := range options(arch) {
+	for _, option := range options {
 		flags = append(flags, dl.CString(option))
 	}
 	result = lib.compile.Call(program, uintptr(len(flags)), uintptr(unsafe.Pointer(&flags[0])))
-	if int32(result) == invalidOption {
-		return nil, fmt.Errorf("this NVRTC cannot compile for sm_%d: install one that supports that GPU", arch)
-	}
+	text, _ := lib.fetch(program, lib.logSize, lib.log)
+	log = strings.TrimRight(string(text), "\x00\n")
 	if err := lib.check(result); err != nil {
-		log, _ := lib.fetch(program, lib.logSize, lib.log)
-		return nil, fmt.Errorf("%w\n%s", err, strings.TrimRight(string(log), "\x00\n"))
+		return nil, log, fmt.Errorf("%w\n%s", err, log)
 	}
-	return lib.fetch(program, lib.imageSize, lib.image)
+	image, err = lib.fetch(program, lib.imageSize, lib.image)
+	return image, log, err
 }
 
 // fetch reads one of a program's products, given the functions for its size and its bytes.

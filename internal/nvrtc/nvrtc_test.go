@@ -30,14 +30,46 @@ func TestCompileGivesAnImageOrTheReason(t *testing.T) {
 
 func TestMissingLibrarySaysWhatToInstall(t *testing.T) {
 	empty := t.TempDir()
-	_, err := find(func(string) string { return empty })
+	path := candidates(func(string) string { return empty })[0]
+	_, err := find([]func() (*library, error){func() (*library, error) { return open(path) }}, requirement{})
 	assert.ErrorContains(t, err, "cuda-nvrtc")
 	assert.ErrorContains(t, err, empty)
 }
 
+func TestLibraryMustSuitTheDriverAndTheGPU(t *testing.T) {
+	newer, older := &library{major: 13, archs: []int32{90, 120}}, &library{major: 12, minor: 4, archs: []int32{70, 90}}
+	places := []func() (*library, error){
+		func() (*library, error) { return nil, os.ErrNotExist },
+		func() (*library, error) { return newer, nil },
+		func() (*library, error) { return older, nil },
+	}
+	for r, want := range map[requirement]*library{{90, 13000}: newer, {90, 0}: newer, {90, 12000}: older, {70, 13000}: older} {
+		got, err := find(places, r)
+		require.NoError(t, err)
+		assert.Same(t, want, got, "%+v", r)
+	}
+	_, err := find(places, requirement{arch: 120, driver: 12080})
+	assert.ErrorContains(t, err, "too new for a driver of CUDA 12")
+}
+
+func TestCachePassesOverImagesTooNewForTheDriver(t *testing.T) {
+	const arch = 1 // which no NVRTC can stand in for
+	cache := Cache(t.TempDir())
+	require.NoError(t, cache.write(imageName("not CUDA", 13, arch), []byte("13")))
+	assert.NoError(t, cache.Serves(13000, arch))
+	assert.Error(t, cache.Serves(12040, arch))
+
+	require.NoError(t, cache.write(imageName("not CUDA", 12, arch), []byte("12")))
+	for driver, want := range map[int]string{13000: "13", 12040: "12"} {
+		image, err := cache.CompileFor(driver, "not CUDA", arch)
+		require.NoError(t, err)
+		assert.Equal(t, want, string(image))
+	}
+}
+
 func TestCacheServesWithoutCompiling(t *testing.T) {
 	cache := Cache(t.TempDir())
-	require.NoError(t, cache.write(fileName("not CUDA", 90), []byte("image")))
+	require.NoError(t, cache.write(imageName("not CUDA", 12, 90), []byte("image")))
 	image, err := cache.Compile("not CUDA", 90)
 	require.NoError(t, err)
 	assert.Equal(t, "image", string(image))
