@@ -13,7 +13,7 @@ import (
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/jsonform"
+	"github.com/weft/weft/internal/jsonform/jsontest"
 )
 
 func TestEveryFormatReadsWhatItWrote(t *testing.T) {
@@ -110,8 +110,8 @@ func TestSourcesBindInputs(t *testing.T) {
 	data, err := Load([]Source{{Path: path}, {Input: "b", Text: "[9]"}}, inputs, CSVOptions{})
 	require.NoError(t, err)
 	defer data.Close()
-	assert.Equal(t, "[1]", string(jsonform.Encode(data.Arrays["a"])))
-	assert.Equal(t, "[9]", string(jsonform.Encode(data.Arrays["b"])), "a named source comes first")
+	assert.Equal(t, "[1]", jsontest.Text(data.Arrays["a"]))
+	assert.Equal(t, "[9]", jsontest.Text(data.Arrays["b"]), "a named source comes first")
 	assert.ErrorContains(t, data.Complete(), `no column is named "d"; the columns are "a", "b", "c"`)
 
 	_, err = Load([]Source{{Input: "a", Path: path}, {Input: "a", Text: "[9]"}}, inputs, CSVOptions{})

@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/jsonform"
+	"github.com/weft/weft/internal/jsonform/jsontest"
 )
 
 func dense(t elem.Type, rank int) convert.Type {
@@ -42,7 +43,7 @@ func loadX(argument string, as convert.Type, options CSVOptions) (string, error)
 	if err != nil {
 		return "", err
 	}
-	text := string(jsonform.Encode(data.Arrays["x"]))
+	text := jsontest.Text(data.Arrays["x"])
 	return text, errors.Join(data.Complete(), data.Close())
 }
 

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/goccy/go-yaml/ast"
 	"go.starlark.net/syntax"
@@ -54,41 +55,61 @@ func readDocument(s *source) (*document, error) {
 
 func (r documentReader) input(name phrase, node ast.Node) {
 	r.define(name, name.text)
-	t, _, fill := r.declaration(node, "fill")
-	r.doc.Inputs = append(r.doc.Inputs, Input{name.text, t, fill})
+	t, _, fields := r.declaration(node, "fill", "unit")
+	unit := r.unit(fields["unit"])
+	r.doc.Inputs = append(r.doc.Inputs, Input{name.text, t, r.element(fields, "fill", t, unit), unit})
 }
 
 func (r documentReader) param(name phrase, node ast.Node) {
 	r.define(name, name.text)
-	t, spelling, preset := r.declaration(node, "default")
+	t, spelling, fields := r.declaration(node, "default")
+	preset := r.element(fields, "default", t, 0)
 	if t.Depth > 0 || len(t.Dims) > 0 {
 		r.keep(spelling.errorf("a parameter is a scalar; declare %s under inputs", name.text))
 	}
 	r.doc.Params = append(r.doc.Params, Param{name.text, t.Elem, preset})
 }
 
-// declaration reads a bare type, or a mapping of a type and one optional element.
-func (r documentReader) declaration(node ast.Node, option string) (Type, phrase, *elem.Scalar) {
+// declaration reads a bare type, or a mapping of a type and some optional keys.
+func (r documentReader) declaration(node ast.Node, options ...string) (Type, phrase, map[string]ast.Node) {
 	fields := map[string]ast.Node{"type": node}
 	if _, ok := r.resolve(node).(*ast.MappingNode); ok {
-		if fields = r.fields(node, "type", option); fields["type"] == nil {
+		if fields = r.fields(node, append([]string{"type"}, options...)...); fields["type"] == nil {
 			r.failf(node, `the key "type" is missing`)
 		}
 	}
 	spelling := r.scalar(fields["type"], "a type, such as f32, f32[n] or list<f32>")
-	number := r.scalar(fields[option], "a number")
 	if r.err != nil {
 		return Type{}, spelling, nil
 	}
 	t, err := parseType(spelling)
-	if r.keep(err); err != nil || fields[option] == nil {
-		return t, spelling, nil
+	r.keep(err)
+	return t, spelling, fields
+}
+
+// element reads the optional key of a declaration that holds one element of t.
+func (r documentReader) element(fields map[string]ast.Node, key string, t Type, unit time.Duration) *elem.Scalar {
+	number := r.scalar(fields[key], "a number")
+	if r.err != nil || fields[key] == nil {
+		return nil
 	}
-	element, err := convert.Parse(number.text, t.Elem)
+	element, err := convert.ParseIn(number.text, t.Elem, unit)
 	if err != nil {
-		r.keep(number.errorf("%s: %v", option, err))
+		r.keep(number.errorf("%s: %v", key, err))
 	}
-	return t, spelling, &element
+	return &element
+}
+
+func (r documentReader) unit(node ast.Node) time.Duration {
+	name := r.scalar(node, "a unit of time, such as ms")
+	if r.err != nil || node == nil {
+		return 0
+	}
+	unit, err := convert.ParseUnit(name.text)
+	if err != nil {
+		r.keep(name.errorf("%v", err))
+	}
+	return unit
 }
 
 func (r documentReader) step(key phrase, node ast.Node) {

@@ -15,6 +15,7 @@ package pipeline
 import (
 	"io"
 	"os"
+	"time"
 
 	"github.com/weft/weft/graph"
 )
@@ -44,6 +45,7 @@ type Input struct {
 	Name string
 	Type Type
 	Fill *graph.Scalar // what replaces nulls and empty cells, or nil if they are errors
+	Unit time.Duration // what a time in a file is counted in; zero means seconds
 }
 
 // Param is a scalar that may change from run to run.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/goccy/go-yaml"
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -15,7 +16,7 @@ import (
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/graph"
-	"github.com/weft/weft/internal/jsonform"
+	"github.com/weft/weft/internal/jsonform/jsontest"
 	"github.com/weft/weft/internal/testdevice"
 	"github.com/weft/weft/pipeline"
 )
@@ -29,7 +30,7 @@ inputs:
   price: &series f32[n]
   other: *series
   trades: list<list<i8>>
-  speed: {type: "f64[n, 3]", fill: .nan}
+  speed: {type: "f64[n, 3]", fill: .nan, unit: ms}
 params:
   limit: {type: f32, default: 0.05}
   count: u8
@@ -55,6 +56,7 @@ func TestLoadDescribesTheDocument(t *testing.T) {
 	assert.Equal(t, []string{"price: f32[n]", "other: f32[n]", "trades: list<list<i8>>", "speed: f64[n, 3]"}, inputs)
 	assert.Nil(t, p.Inputs[0].Fill)
 	assert.Equal(t, "NaN", p.Inputs[3].Fill.String())
+	assert.Equal(t, time.Millisecond, p.Inputs[3].Unit)
 	assert.Equal(t, []pipeline.Param{{"limit", graph.F32, new(graph.ScalarOf[float32](0.05))}, {"count", graph.U8, nil}}, p.Params)
 	assert.Equal(t, []string{"days", "low", "speed"}, p.Outputs)
 	assert.Equal(t, new(2), p.Expect.Launches)
@@ -71,7 +73,7 @@ func evaluate(t *testing.T, steps string) string {
 	require.NoError(t, err)
 	y, err := result.Array("y")
 	require.NoError(t, err)
-	return y.Values.Type.String() + " " + string(jsonform.Encode(y))
+	return y.Values.Type.String() + " " + jsontest.Text(y)
 }
 
 func assertValues(t *testing.T, cases map[string]string) {
@@ -161,7 +163,7 @@ func TestSchemaTakesTheDocumentAndRefusesMistakes(t *testing.T) {
 		return schema.Validate(document)
 	}
 	assert.NoError(t, validate())
-	for right, wrong := range map[string]string{"outputs": "output", "fill": "default", "u8": "u8[n]", "f64": "float", "launches": "launch"} {
+	for right, wrong := range map[string]string{"outputs": "output", "fill": "default", "unit: ms": "unit: h", "u8": "u8[n]", "f64": "float", "launches": "launch"} {
 		assert.Error(t, validate(right, wrong), wrong)
 	}
 }

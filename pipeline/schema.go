@@ -3,6 +3,8 @@ package pipeline
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/weft/weft/internal/convert"
 )
 
 type object = map[string]any
@@ -13,9 +15,13 @@ func Schema() []byte {
 		"name":        object{"type": "string"},
 		"description": object{"type": "string"},
 		"inputs": mapping("The arrays and lists that a run is given.",
-			declaration(typeSchema(`(list *< *)*`, ` *(\[.*\])?[> ]*`, "f32[n]", "f32[m, n]", "list<f32>"), "fill")),
-		"params": mapping("Scalars that may change from run to run.", declaration(typeSchema("", "", typeNames()...), "default")),
-		"steps":  mapping("Names and their expressions, in any order.", stepSchema()),
+			declaration(typeSchema(`(list *< *)*`, ` *(\[.*\])?[> ]*`, "f32[n]", "f32[m, n]", "list<f32>"), object{
+				"fill": object{"type": anyScalar},
+				"unit": object{"description": "What a time in a file is counted in.", "enum": convert.UnitNames()},
+			})),
+		"params": mapping("Scalars that may change from run to run.",
+			declaration(typeSchema("", "", typeNames()...), object{"default": object{"type": anyScalar}})),
+		"steps": mapping("Names and their expressions, in any order.", stepSchema()),
 		"outputs": object{
 			"description": "The steps whose values a run gives.",
 			"type":        "array", "items": object{"type": "string"}, "minItems": 1, "uniqueItems": true,
@@ -47,8 +53,9 @@ func typeSchema(before, after string, examples ...string) object {
 	return object{"type": "string", "pattern": pattern, "examples": examples}
 }
 
-func declaration(spelling object, option string) object {
-	return object{"anyOf": []object{spelling, record(object{"type": spelling, option: object{"type": anyScalar}}, "type")}}
+func declaration(spelling, keys object) object {
+	keys["type"] = spelling
+	return object{"anyOf": []object{spelling, record(keys, "type")}}
 }
 
 // stepSchema offers each operation as a snippet, in the form that the YAML language server reads.

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weft/weft/exec"
-	"github.com/weft/weft/internal/jsonform"
+	"github.com/weft/weft/internal/jsonform/jsontest"
 	"github.com/weft/weft/internal/testdevice"
 	"github.com/weft/weft/pipeline"
 )
@@ -147,7 +147,7 @@ func operationsTable(t *testing.T) string {
 			require.NoError(t, err, op.Example)
 			var results []string
 			for _, name := range p.outputs {
-				results = append(results, "`"+manyDigits.ReplaceAllString(string(jsonform.Encode(outputs[name])), "$1…")+"`")
+				results = append(results, "`"+manyDigits.ReplaceAllString(jsontest.Text(outputs[name]), "$1…")+"`")
 			}
 			cells := []string{"`" + op.Signature + "`", op.Meaning, "`" + op.Example + "`", strings.Join(results, ", ")}
 			for _, cell := range cells {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/jsonform"
+	"github.com/weft/weft/internal/jsonform/jsontest"
 )
 
 func TestSlicedArraysOfEveryLayoutAreImported(t *testing.T) {
@@ -43,6 +43,6 @@ func TestSlicedArraysOfEveryLayoutAreImported(t *testing.T) {
 		require.NoError(t, err, c.dt)
 		a, err := Import(array.NewSlice(whole, 1, int64(whole.Len())), c.as)
 		require.NoError(t, err, c.dt)
-		assert.Equal(t, c.want, string(jsonform.Encode(a)), c.dt)
+		assert.Equal(t, c.want, jsontest.Text(a), c.dt)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/graph"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/jsonform"
+	"github.com/weft/weft/internal/jsonform/jsontest"
 	"github.com/weft/weft/internal/testdevice"
 )
 
@@ -84,6 +85,6 @@ func (c Case) check(g *Graph, device *exec.Device, options ...exec.CompileOption
 	defer result.Close()
 	got, err := result.Array("result")
 	require.NoError(g.t, err)
-	assert.JSONEq(g.t, c.Want, string(jsonform.Encode(got)))
+	assert.JSONEq(g.t, c.Want, jsontest.Text(got))
 	return program
 }

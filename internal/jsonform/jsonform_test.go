@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/jsonform"
+	"github.com/weft/weft/internal/jsonform/jsontest"
 )
 
 func array(t elem.Type, rank int) convert.Type {
@@ -31,7 +32,7 @@ func TestValuesSurviveARoundTrip(t *testing.T) {
 	} {
 		a, err := jsonform.Decode([]byte(text), declared)
 		require.NoError(t, err, text)
-		assert.Equal(t, text, string(jsonform.Encode(a)))
+		assert.Equal(t, text, jsontest.Text(a))
 	}
 }
 
@@ -49,7 +50,7 @@ func TestOtherSpellingsAreRead(t *testing.T) {
 	} {
 		a, err := jsonform.Decode([]byte(c.text), c.declared)
 		require.NoError(t, err, c.text)
-		assert.Equal(t, c.want, string(jsonform.Encode(a)))
+		assert.Equal(t, c.want, jsontest.Text(a))
 	}
 }
 
