@@ -11,15 +11,16 @@ import (
 // [Commutative].
 //
 // The function is called once, with scalars. It may apply element-wise operations to them and to other
-// scalars, but none that could fault on its arguments.
-func Scan[V Expr](f func(a, b V) V, x, identity V, opts ...Option) V {
-	return ScanTuple(onTuples(f), []V{x}, []V{identity}, opts...)[0]
+// scalars, but none that could fault on its arguments. Its second parameter, B, is V or [Operand], so
+// that a method such as Value[int32].Xor can serve.
+func Scan[V Expr, B any](f func(a V, b B) V, x V, identity Operand, opts ...Option) V {
+	return ScanTuple(onTuples(f), []V{x}, []V{operandLike(x, identity)}, opts...)[0]
 }
 
 // Reduce returns the combination of x by f, which is as for [Scan]. No elements give the identity.
 // It takes the options [Axis], [KeepDims] and [Commutative].
-func Reduce[V Expr](f func(a, b V) V, x, identity V, opts ...Option) V {
-	return ReduceTuple(onTuples(f), []V{x}, []V{identity}, opts...)[0]
+func Reduce[V Expr, B any](f func(a V, b B) V, x V, identity Operand, opts ...Option) V {
+	return ReduceTuple(onTuples(f), []V{x}, []V{operandLike(x, identity)}, opts...)[0]
 }
 
 // ScanTuple is [Scan] over tuples, with one result for each field. The fields broadcast against each
@@ -41,11 +42,15 @@ func ReduceTuple[V Expr](f func(a, b []V) []V, fields, identity []V, opts ...Opt
 	})
 }
 
-func onTuples[V Expr](f func(a, b V) V) func(a, b []V) []V {
+func onTuples[V Expr, B any](f func(a V, b B) V) func(a, b []V) []V {
 	if f == nil {
 		return nil
 	}
-	return func(a, b []V) []V { return []V{f(a[0], b[0])} }
+	return func(a, b []V) []V {
+		right, ok := any(b[0]).(B)
+		require(ok, "the function's second parameter must be a %T, not a %T", b[0], right)
+		return []V{f(a[0], right)}
+	}
 }
 
 func inShape(s shape, flats []*ir.Node) []array {

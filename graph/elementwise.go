@@ -2,6 +2,7 @@ package graph
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
@@ -60,8 +61,18 @@ func (x *Node) Cast(t DType) *Node {
 	})
 }
 
-// Clip limits each element to the range from lo to hi.
-func (x *Node) Clip(lo, hi *Node) *Node { return Apply("minimum", Apply("maximum", x, lo), hi) }
+// Check returns x, and makes it a fault for ok to be false at any of its elements. The bools of ok
+// broadcast against x. The fault reads "the value ... is out of range: " and then the reason.
+func (x *Node) Check(ok *Node, reason string) *Node {
+	return x.build(func(l *lowering, _ array) array {
+		require(l.use(ok).flat.Type == Bool, "a check's condition must be of bools, not %v", ok)
+		common, args := l.broadcast([]*Node{x, ok})
+		format := "the value %v is out of range: " + strings.ReplaceAll(reason, "%", "%%")
+		l.result.byElement = true
+		l.checkElements(l.spanning(args[0], l.Map(elem.Not, args[1])), ir.OutOfRange, format, args[0])
+		return array{common, args[0]}
+	})
+}
 
 // broadcast returns the shape of an element-wise result, and the operands' elements in it.
 func (l *lowering) broadcast(operands []*Node) (shape, []*ir.Node) {

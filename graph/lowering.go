@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/graph/ir"
-	"github.com/weft/weft/internal/elem"
 )
 
 // lowering turns one operation into flat nodes.
@@ -111,23 +110,4 @@ func (l *lowering) scalar(what string, x *Node, t DType) *ir.Node {
 	a := l.use(x)
 	require(a.rank() == 0 && x.Type() == t, "%s must be a scalar of type %v, not %v", what, t, x)
 	return a.flat
-}
-
-// integers records an operand that must hold integers, and reports whether they are literals.
-func (l *lowering) integers(what string, v Int) (a array, literal bool) {
-	if n, ok := v.(int); ok {
-		return array{flat: l.int64(int64(n))}, true
-	}
-	e, ok := v.(Expr)
-	require(ok, "%s must be an int, a Node or a Value, not %T", what, v)
-	a = l.use(e.Node())
-	require(a.flat.Type.Is(elem.Integer), "%s must be of an integer type, not %v", what, a)
-	return a, e.Node().literal
-}
-
-// integer records an operand that must be one integer, and returns it as an I64.
-func (l *lowering) integer(what string, v Int) *ir.Node {
-	a, _ := l.integers(what, v)
-	require(a.rank() == 0, "%s must be a scalar, not %v", what, a)
-	return l.toI64(a.flat)
 }

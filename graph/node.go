@@ -138,6 +138,13 @@ func (a array) String() string {
 
 // Failf records a mistake in the use of x, unless there was an earlier one, and returns a node that
 // is not valid. It is for functions that compose operations.
-func (x *Node) Failf(format string, args ...any) *Node {
-	return x.Graph().build(func(*lowering) array { panic(mistakef(format, args...)) })
+func (x *Node) Failf(format string, args ...any) *Node { return x.Graph().failf(format, args...) }
+
+func (g *Graph) failf(format string, args ...any) *Node {
+	return g.build(func(*lowering) array { panic(mistakef(format, args...)) })
+}
+
+// Clip limits each element to the range from lo to hi.
+func (x *Node) Clip(lo, hi Operand) *Node {
+	return Apply("minimum", Apply("maximum", x, x.operand(lo)), x.operand(hi))
 }

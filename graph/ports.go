@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/weft/weft/graph/ir"
@@ -8,7 +9,7 @@ import (
 )
 
 // Input declares a row-major array that each run binds. Each dimension is a name (a string) or a
-// fixed size (an int). Dimensions with the same name must agree. With none, the input is a scalar.
+// fixed size (a Go integer). Dimensions with the same name must agree. With none, the input is a scalar.
 func (g *Graph) Input(name string, t DType, dims ...any) *Node {
 	return g.declare(name, t, func(l *lowering, port *ir.Port) shape {
 		for _, d := range dims {
@@ -21,12 +22,13 @@ func (g *Graph) Input(name string, t DType, dims ...any) *Node {
 
 // dimension returns the length that an input's dimension stands for.
 func (l *lowering) dimension(d any) *ir.Node {
-	if n, ok := d.(int); ok {
-		require(n >= 0 && int64(n) < elem.MaxSize, "%d is not a possible dimension", n)
-		return l.Size(int64(n))
+	if v := reflect.ValueOf(d); integerType(reflect.TypeOf(d)) != 0 && !isSequence(v) {
+		n, fits := convertConstant(I64, v)
+		require(fits && n.Int() >= 0 && n.Int() < elem.MaxSize, "%d is not a possible dimension", d)
+		return l.Size(n.Int())
 	}
 	name, _ := d.(string)
-	require(name != "", "a dimension is a name or an int, not %#v", d)
+	require(name != "", "a dimension is a name or an integer, not %#v", d)
 	if l.graph.dims[name] == nil {
 		l.graph.dims[name] = l.Bound(l.Param(elem.Index))
 	}
@@ -133,7 +135,7 @@ func (a array) describe(port *ir.Port) {
 	}
 }
 
-// Int returns the scalar n as a node. A Go int becomes an I64 constant.
+// Int returns the scalar n as a node. A Go integer becomes an I64 constant, or a U64 if it is unsigned and of 64 bits.
 func (g *Graph) Int(n Int) *Node {
 	return g.build(func(l *lowering) array {
 		a, literal := l.integers("a size or seed", n)

@@ -69,11 +69,11 @@ func (l *lowering) divideLength(n, d *ir.Node) *ir.Node {
 		return n
 	}
 	d = l.Map(elem.Max, d, l.Size(1))
-	most := l.Bound(n)
+	limit := l.Bound(n)
 	if d.Host {
-		most = l.Map(elem.FloorDiv, most, d)
+		limit = l.Map(elem.FloorDiv, limit, d)
 	}
-	return l.Limit(l.Map(elem.FloorDiv, n, d), most)
+	return l.Limit(l.Map(elem.FloorDiv, n, d), limit)
 }
 
 // Slice returns x[start:stop:step] as in Python. Any of the three may be nil. It takes the option

@@ -50,7 +50,7 @@ var (
 // callersStep finds the user's call on the stack.
 func callersStep() step {
 	var (
-		stack  [32]uintptr
+		stack  [64]uintptr
 		called string
 	)
 	frames := runtime.CallersFrames(stack[:runtime.Callers(1, stack[:])])

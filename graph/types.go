@@ -35,9 +35,6 @@ const (
 	F64  = elem.F64
 )
 
-// Int is a Go int, or a [Node] or [Value] of any integer type. Sizes and indices are Ints.
-type Int = any
-
 // TypeOf returns the element type that T stands for.
 func TypeOf[T Element]() DType { return elem.TypeOf[T]() }
 
