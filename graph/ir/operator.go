@@ -45,6 +45,9 @@ type Operator struct {
 	Identity, Left, Right, Result []*Node
 	// Captured holds the scalars from outside that Result and Identity use.
 	Captured []*Node
+	// F32Moments says that the fields are a count, a mean and a sum of squared deviations, in F64, and that each
+	// element is one value that F32 holds. A back end may then summarise a few elements at a time in F32.
+	F32Moments bool
 }
 
 // The built-in operators. Each takes one array, of any type but F16 and BF16 that the element-wise
@@ -118,6 +121,16 @@ func (b *Builder) Reduce(op *Operator, rows *Rows, fields ...*Node) []*Node {
 		n.Len = rows.Count
 	}
 	return b.Fields(len(fields), b.add(n))
+}
+
+// WideSum is [Builder.Reduce] by [Sum] for F32 elements. It gives the F64 in which the sum was carried,
+// which is no more accurate, but cannot overflow.
+func (b *Builder) WideSum(rows *Rows, x *Node) *Node {
+	n := Node{Kind: Reduce, Type: elem.F64, Args: []*Node{x}, Attributes: Attributes{Operator: Sum, Rows: rows}}
+	if rows != nil {
+		n.Len = rows.Count
+	}
+	return b.add(n)
 }
 
 // Arity returns the number of fields that o combines. A Scan with one more operand has Heads.
