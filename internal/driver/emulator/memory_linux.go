@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/weft/weft/internal/driver"
+	"github.com/weft/weft/internal/intmath"
 )
 
 const (
@@ -33,7 +34,7 @@ type region struct {
 }
 
 func newRegion(size int, host bool) (*region, error) {
-	span := roundUp(size, os.Getpagesize())
+	span := intmath.RoundUp(size, os.Getpagesize())
 	mapping, err := unix.Mmap(-1, 0, span+2*guardBytes, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {
 		return nil, err
@@ -43,7 +44,7 @@ func newRegion(size int, host bool) (*region, error) {
 		_ = unix.Munmap(mapping)
 		return nil, err
 	}
-	start := span - roundUp(size, alignment)
+	start := span - intmath.RoundUp(size, alignment)
 	end := start + size
 	r := &region{mapping: mapping, before: pages[:start], data: pages[start:end:end], after: pages[end:], host: host}
 	fill(r.data, poison)
@@ -61,8 +62,6 @@ func (r *region) start() driver.Ptr { return driver.Address(r.data) }
 func (r *region) String() string {
 	return fmt.Sprintf("the allocation of %d bytes at %#x", len(r.data), r.start())
 }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 func fill(b []byte, value byte) {
 	if len(b) > 0 {
