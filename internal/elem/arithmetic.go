@@ -194,36 +194,6 @@ func quotientMagic[T integer](d T) uint64 {
 	return q + min(r, 1)
 }
 
-// Add returns x + y, wrapped.
-func (x Int128) Add(y Int128) Int128 {
-	lo, carry := bits.Add64(x.Lo, y.Lo, 0)
-	return Int128{lo, x.Hi + y.Hi + int64(carry)}
-}
-
-func (x Int128) sub(y Int128) Int128 {
-	lo, borrow := bits.Sub64(x.Lo, y.Lo, 0)
-	return Int128{lo, x.Hi - y.Hi - int64(borrow)}
-}
-
-// Less reports whether x < y.
-func (x Int128) Less(y Int128) bool { return x.Hi < y.Hi || x.Hi == y.Hi && x.Lo < y.Lo }
-
-func (x Int128) atMost(y Int128) bool  { return !y.Less(x) }
-func (x Int128) above(y Int128) bool   { return y.Less(x) }
-func (x Int128) atLeast(y Int128) bool { return !x.Less(y) }
-
-// Min returns the lesser of x and y.
-func (x Int128) Min(y Int128) Int128 {
-	if y.Less(x) {
-		return y
-	}
-	return x
-}
-
-// Max returns the greater of x and y.
-func (x Int128) Max(y Int128) Int128 {
-	if x.Less(y) {
-		return y
-	}
-	return x
-}
+func lessEqualWide(x, y Int128) bool    { return !y.Less(x) }
+func greaterWide(x, y Int128) bool      { return y.Less(x) }
+func greaterEqualWide(x, y Int128) bool { return !x.Less(y) }

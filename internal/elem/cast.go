@@ -8,7 +8,7 @@ import (
 )
 
 // casts holds the loops by the types that they convert to and from.
-var casts = func() (loops [len(types)][len(types)]Loop) {
+var casts = func() (loops [Index + 1][Index + 1]Loop) {
 	for to := Bool; to <= Index; to++ {
 		for from := Bool; from <= Index; from++ {
 			loops[to][from] = newCast(to, from)
@@ -61,7 +61,7 @@ func castInt[T integer](to Type) Loop {
 	case I128:
 		return apply1(widen[T])
 	case F16, BF16:
-		return castThrough(func(x T) float64 { return widen(x).toOdd() }, castFloat[float64](to), to)
+		return castThrough(func(x T) float64 { return wideToOdd(widen(x)) }, castFloat[float64](to), to)
 	case F32:
 		return convert[float32, T]
 	case F64:
@@ -97,9 +97,9 @@ func castWide(to Type) Loop {
 	case to == Bool:
 		return apply1(func(x Int128) bool { return x != Int128{} })
 	case to == F64:
-		return apply1(func(x Int128) float64 { return x.toFloat(64) })
+		return apply1(func(x Int128) float64 { return wideToFloat(x, 64) })
 	case to.Is(Float):
-		return castThrough(Int128.toOdd, castFloat[float64](to), to)
+		return castThrough(wideToOdd, castFloat[float64](to), to)
 	default:
 		return castThrough(func(x Int128) uint64 { return x.Lo }, castInt[uint64](to), to)
 	}
@@ -164,7 +164,7 @@ func truncate[R integer, T float](c *Call) {
 
 func widen[T integer](x T) Int128 {
 	if x < 0 {
-		return Int128{uint64(x), -1}
+		return Int128{Lo: uint64(x), Hi: -1}
 	}
 	return Int128{Lo: uint64(x)}
 }
@@ -178,20 +178,20 @@ func truncateWide(x float64) Int128 {
 	case x <= -0x1p127:
 		return As[Int128](Lowest(I128))
 	case x < 0:
-		return Int128{}.sub(truncateWide(-x))
+		return Int128{}.Sub(truncateWide(-x))
 	}
-	return Int128{uint64(math.Mod(x, 0x1p64)), int64(x / 0x1p64)}
+	return Int128{Lo: uint64(math.Mod(x, 0x1p64)), Hi: int64(x / 0x1p64)}
 }
 
-// toOdd converts x so that rounding the result again, to a narrower type, equals rounding x once.
-func (x Int128) toOdd() float64 { return x.toFloat(53) }
+// wideToOdd converts x so that rounding the result again, to a narrower type, equals rounding x once.
+func wideToOdd(x Int128) float64 { return wideToFloat(x, 53) }
 
-// toFloat converts the leading bits of x, at most precision of them, with the last one set if any
+// wideToFloat converts the leading bits of x, at most precision of them, with the last one set if any
 // that it dropped was.
-func (x Int128) toFloat(precision int) float64 {
+func wideToFloat(x Int128, precision int) float64 {
 	sign := 1.0
 	if x.Hi < 0 {
-		sign, x = -1, Int128{}.sub(x)
+		sign, x = -1, Int128{}.Sub(x)
 	}
 	high, low, dropped := uint64(x.Hi), x.Lo, 0
 	if high != 0 {

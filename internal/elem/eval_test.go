@@ -67,7 +67,7 @@ func TestCastsSaturateAndRoundOnce(t *testing.T) {
 
 func TestWideIntegersRoundToTheNearestFloat(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		x := ScalarOf(Int128{rapid.Uint64().Draw(t, "lo"), rapid.Int64().Draw(t, "hi")})
+		x := ScalarOf(Int128{Lo: rapid.Uint64().Draw(t, "lo"), Hi: rapid.Int64().Draw(t, "hi")})
 		want, _ := new(big.Float).SetInt(x.Big()).Float32()
 		require.Equal(t, ScalarOf(want), Cast.Eval(F32, x))
 		require.Equal(t, ScalarOf(x.Float()), Cast.Eval(F64, x))

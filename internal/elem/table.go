@@ -18,7 +18,7 @@ func rows[I integer, F float]() []Info {
 		},
 		Sub: {
 			Name: "subtract", Arity: 2, Accepts: Number | Wide, Doc: "a - b; integers wrap",
-			CUDA: "wrap($a) - wrap($b)", cpu: forms{ints: subtract[I], floats: subtract[F], wide: apply2(Int128.sub)},
+			CUDA: "wrap($a) - wrap($b)", cpu: forms{ints: subtract[I], floats: subtract[F], wide: apply2(Int128.Sub)},
 		},
 		Mul: {
 			Name: "multiply", Arity: 2, Accepts: Number, Doc: "a * b; integers wrap",
@@ -42,7 +42,7 @@ func rows[I integer, F float]() []Info {
 		},
 		Neg: {
 			Name: "negative", Arity: 1, Accepts: Number | Wide, Doc: "-a",
-			CUDA: "-wrap($a)", cpu: forms{ints: negate[I], floats: negate[F], wide: apply1(Int128{}.sub)},
+			CUDA: "-wrap($a)", cpu: forms{ints: negate[I], floats: negate[F], wide: apply1(Int128{}.Sub)},
 		},
 		Abs: {
 			Name: "abs", Arity: 1, Accepts: Number, Doc: "the magnitude of a",
@@ -96,15 +96,15 @@ func rows[I integer, F float]() []Info {
 		},
 		Le: {
 			Name: "less_equal", Arity: 2, Accepts: ordered, Yields: Truth, Doc: "a <= b",
-			CUDA: "$a <= $b", cpu: forms{ints: lessEqual[I], floats: lessEqual[F], wide: apply2(Int128.atMost)},
+			CUDA: "$a <= $b", cpu: forms{ints: lessEqual[I], floats: lessEqual[F], wide: apply2(lessEqualWide)},
 		},
 		Gt: {
 			Name: "greater", Arity: 2, Accepts: ordered, Yields: Truth, Doc: "a > b",
-			CUDA: "$a > $b", cpu: forms{ints: greater[I], floats: greater[F], wide: apply2(Int128.above)},
+			CUDA: "$a > $b", cpu: forms{ints: greater[I], floats: greater[F], wide: apply2(greaterWide)},
 		},
 		Ge: {
 			Name: "greater_equal", Arity: 2, Accepts: ordered, Yields: Truth, Doc: "a >= b",
-			CUDA: "$a >= $b", cpu: forms{ints: greaterEqual[I], floats: greaterEqual[F], wide: apply2(Int128.atLeast)},
+			CUDA: "$a >= $b", cpu: forms{ints: greaterEqual[I], floats: greaterEqual[F], wide: apply2(greaterEqualWide)},
 		},
 		Where: {
 			Name: "where", Arity: 3, Accepts: Any, Doc: "b where a holds, and c elsewhere",

@@ -1,5 +1,15 @@
-// Package elem holds the element types and the one table of element-wise operations.
-package elem
+// Package dtype defines the types that the elements of an array can have.
+//
+// A [Type] names one at run time, and [Element] is the set of Go types that stand for them: Go's own
+// bools and sized numbers, [Int128], [Float16] and [BFloat16]. A [Scalar] is one element of any type.
+//
+// Package graph has aliases for these, so few programs need to import this package.
+package dtype
+
+import (
+	"cmp"
+	"math"
+)
 
 // Type is the type of one element.
 type Type uint8
@@ -20,10 +30,7 @@ const (
 	BF16
 	F32
 	F64
-	// Index is a length or a position, or the sum or difference of two. It is an I64 in memory,
-	// but a GPU kernel keeps it in 32 bits when every array of the run is short enough.
-	// Users never see it.
-	Index
+	index // the compiler's type for positions, which no input or output has
 )
 
 // Class is a set of kinds of element type.
@@ -32,7 +39,7 @@ type Class uint8
 // The kinds of element type, and the sets that operations accept.
 const (
 	Boolean Class = 1 << iota
-	Signed        // I8 to I64, and Index
+	Signed        // I8 to I64
 	Unsigned
 	Wide // I128
 	Float
@@ -42,27 +49,27 @@ const (
 	Any     = Boolean | Number | Wide
 )
 
-var types = [...]struct {
+// types has an entry for every value of a Type, so that an invalid one has size 0 and no kind.
+var types = [math.MaxUint8 + 1]struct {
 	name  string
 	size  int
 	class Class
 }{
-	0:    {name: "invalid"},
 	Bool: {"bool", 1, Boolean},
 	I8:   {"i8", 1, Signed}, I16: {"i16", 2, Signed}, I32: {"i32", 4, Signed}, I64: {"i64", 8, Signed},
 	I128: {"i128", 16, Wide},
 	U8:   {"u8", 1, Unsigned}, U16: {"u16", 2, Unsigned}, U32: {"u32", 4, Unsigned}, U64: {"u64", 8, Unsigned},
 	F16: {"f16", 2, Float}, BF16: {"bf16", 2, Float}, F32: {"f32", 4, Float}, F64: {"f64", 8, Float},
-	Index: {"index", 8, Signed},
+	index: {"index", 8, Signed},
 }
 
-// Types returns every type that users can name.
+// Types returns every type.
 func Types() []Type {
 	return []Type{Bool, I8, I16, I32, I64, I128, U8, U16, U32, U64, F16, BF16, F32, F64}
 }
 
-// ParseType returns the type that a pipeline spells name, such as "f32".
-func ParseType(name string) (Type, bool) {
+// Parse returns the type that a pipeline spells name, such as "f32".
+func Parse(name string) (Type, bool) {
 	for _, t := range Types() {
 		if t.String() == name {
 			return t, true
@@ -71,8 +78,8 @@ func ParseType(name string) (Type, bool) {
 	return 0, false
 }
 
-// String returns the type's name in a pipeline.
-func (t Type) String() string { return types[t].name }
+// String returns the type's name in a pipeline, or "invalid".
+func (t Type) String() string { return cmp.Or(types[t].name, "invalid") }
 
 // Size returns the bytes that one element takes in memory.
 func (t Type) Size() int { return types[t].size }
