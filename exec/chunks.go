@@ -76,7 +76,7 @@ func (r *chunkedRun) cutLargest() error {
 			arrays[b.name] = b.array
 		}
 	}
-	groups := slices.DeleteFunc(chunk.Groups(p.module), func(names []string) bool { return len(arrays.only(names)) < len(names) })
+	groups := slices.DeleteFunc(chunk.Groups(p.main.Source), func(names []string) bool { return len(arrays.only(names)) < len(names) })
 	slices.SortStableFunc(groups, func(a, b []string) int { return cmp.Compare(arrays.only(b).bytes(), arrays.only(a).bytes()) })
 
 	var names []string

@@ -28,7 +28,7 @@ func keyOf(inputs []string, checks int) splitKey {
 
 // split returns the program cut along the named inputs.
 func (p *Program) split(inputs []string) (*split, error) {
-	return p.keepSplit(keyOf(inputs, -1), func() (*chunk.Plan, error) { return chunk.Split(p.module, inputs) })
+	return p.keepSplit(keyOf(inputs, -1), func() (*chunk.Plan, error) { return chunk.Split(p.main.Source, inputs) })
 }
 
 func (p *Program) keepSplit(key splitKey, cut func() (*chunk.Plan, error)) (*split, error) {

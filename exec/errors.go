@@ -72,7 +72,7 @@ func (f *Fault) Is(target error) bool { return target == ErrOutOfMemory && f.Cau
 
 // checkFault describes the failure of a check.
 func checkFault(check *ir.Node, failed *failure) *Fault {
-	f := &Fault{Step: check.Fault.Step, Cause: check.Fault.Cause, Position: failed.Position, check: failed.Check}
+	f := &Fault{Step: check.Fault.Step, Cause: check.Fault.Cause, Position: failed.Position, check: check.Fault.Place}
 	if check.Scalar() {
 		f.Position = noPosition
 	}

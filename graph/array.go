@@ -10,7 +10,7 @@ import (
 type shape struct {
 	dims []*ir.Node
 	// levels runs from the outermost inwards. The Len of each is the Count of the next.
-	levels []level
+	levels []*ir.Rows
 }
 
 // array is the data of a scalar, an array or a list.
@@ -41,7 +41,7 @@ func (s shape) len() *ir.Node {
 	return s.dims[0]
 }
 
-func (s shape) innermost() level { return s.levels[len(s.levels)-1] }
+func (s shape) innermost() *ir.Rows { return s.levels[len(s.levels)-1] }
 
 // size returns the number of elements, or nil for a scalar.
 func (l *lowering) size(s shape) *ir.Node {
@@ -69,7 +69,7 @@ func (a array) inner(depth int) array {
 }
 
 // within returns the list or vector a, grouped into the rows of the outer levels.
-func (a array) within(outer ...level) array {
+func (a array) within(outer ...*ir.Rows) array {
 	if len(outer) == 0 {
 		return a
 	}
@@ -89,35 +89,34 @@ func withAxis(dims []*ir.Node, axis int, lengths ...*ir.Node) []*ir.Node {
 	return slices.Concat(dims[:axis], lengths, dims[axis+1:])
 }
 
-// cursor splits each position of an array round some adjacent axes, as if its shape were
-// [outer, width, stride].
-type cursor struct {
-	outer, along, inner *ir.Node // the three coordinates
-	stride              *ir.Node
-}
-
-// cursor splits the positions of an array round dims[from:to].
-func (l *lowering) cursor(dims []*ir.Node, from, to int) cursor {
-	if len(dims) == 0 {
-		return l.split(l.Size(0), dims, from, to)
+// coordinates returns the position of each element of an array, split round dims[from:to].
+func (l *lowering) coordinates(dims []*ir.Node, from, to int) ir.Coordinates {
+	at := l.Size(0)
+	if len(dims) > 0 {
+		at = l.Iota(l.Product(dims...))
 	}
-	return l.split(l.Iota(l.Product(dims...)), dims, from, to)
+	return l.Split(at, l.Product(dims[:from]...), l.Product(dims[from:to]...), l.Product(dims[to:]...))
 }
 
-// split splits the positions at round dims[from:to].
-func (l *lowering) split(at *ir.Node, dims []*ir.Node, from, to int) cursor {
-	stride := l.Product(dims[to:]...)
-	c := cursor{outer: l.Size(0), along: l.Quot(at, stride), inner: l.Rem(at, stride), stride: stride}
-	if !l.Product(dims[:from]...).Is(1) {
-		width := l.Product(dims[from:to]...)
-		c.outer, c.along = l.Quot(c.along, width), l.Rem(c.along, width)
+// axisRows returns the rows of an array that run along dims[from:to].
+func (l *lowering) axisRows(dims []*ir.Node, from, to int) *ir.Rows {
+	return l.AxisRows(l.Product(dims[:from]...), l.Product(dims[from:to]...), l.Product(dims[to:]...))
+}
+
+// regularRows returns count rows of a list that all have one width.
+func (l *lowering) regularRows(count, width *ir.Node) *ir.Rows {
+	return l.RegularRows(l.Product(count, width), count, width)
+}
+
+// withLen returns the list or vector a as one whose first axis has the length n.
+// The caller checks that the two lengths are equal.
+func (l *lowering) withLen(a array, n *ir.Node) array {
+	switch {
+	case !a.isList():
+		return vector(l.View(a.flat, n))
+	case a.len() != n:
+		a.levels = slices.Clone(a.levels)
+		a.levels[0] = l.OffsetRows(a.levels[0].Len, n, l.View(a.levels[0].Offsets, l.Next(n)))
 	}
-	return c
-}
-
-// read returns the elements of flat, whose middle axis has the given width, at the cursor's outer
-// and inner coordinates and the Index along.
-func (l *lowering) read(flat, width *ir.Node, c cursor, along *ir.Node) *ir.Node {
-	row := l.add(l.mul(c.outer, width), along)
-	return l.Gather(flat, l.add(l.mul(row, c.stride), c.inner))
+	return a
 }

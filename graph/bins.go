@@ -7,15 +7,12 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// fewBins is the most bins that get a sum each. Those share one pass with each other and their siblings.
-const fewBins = ir.MaxScalarArray
-
 // BinCount returns, for each number from 0 to n-1, the I64 count of the elements of x that equal it.
 // Any other element is a fault.
 func (x *Node) BinCount(n Int) *Node {
 	return x.build(func(l *lowering, a array) array {
 		bins, count := l.bins(l.flatten(a), n)
-		return vector(l.AtomicScatter(elem.Add, count, bins, l.int64(1)))
+		return vector(l.AtomicScatter(elem.Add, count, bins, l.Int64(1)))
 	})
 }
 
@@ -30,29 +27,9 @@ func (x *Node) SumBy(keys Expr, n Int) *Node {
 		_, flats := l.match(x, nodeOf(keys))
 		bins, count := l.bins(l.flatten(array{flat: flats[1]}), n)
 		t := SumType(a.flat.Type)
-		terms := l.Cast(workingType(t), l.flatten(array{flat: flats[0]}))
-		return vector(l.Cast(t, l.sums(scatter{bins, terms, count, l.Size(1)})))
+		terms := l.Cast(ir.WorkingType(t), l.flatten(array{flat: flats[0]}))
+		return vector(l.Cast(t, l.reduceByKey(elem.Add, scatter{bins, terms, count, l.Size(1)})))
 	})
-}
-
-// sums returns the sum of what s sends to each element, as an I64 if it is of integers.
-func (l *lowering) sums(s scatter) *ir.Node {
-	size, integers := l.Product(s.rows, s.width), !s.values.Type.Is(elem.Float|elem.Wide)
-	if integers {
-		s.values = l.Cast(I64, s.values)
-	}
-	switch n := size.Value.Int(); {
-	case size.Kind == ir.Const && 0 < n && n <= fewBins:
-		at, sums := l.targets(s), make([]*ir.Node, n)
-		for i := range sums {
-			mine := l.equal(at, l.Const(elem.Int(at.Type, int64(i))))
-			sums[i] = l.Reduce(ir.Sum, nil, l.where(mine, s.values, l.zero(s.values.Type)))[0]
-		}
-		return l.Interleave(sums...)
-	case integers:
-		return l.AtomicScatter(elem.Add, size, l.targets(s), s.values)
-	}
-	return l.reduceSorted(s, ir.Sum)
 }
 
 // Histogram returns the I64 count of the elements of x in each of some equal bins from lo to hi, as
@@ -67,10 +44,10 @@ func (x *Node) Histogram(bins Int, lo, hi *Node) *Node {
 		ends := l.useAlike([]*Node{lo, hi})
 		require(lo.rank() == 0 && hi.rank() == 0, "a histogram's range must be scalars, not %v and %v", lo, hi)
 		count := l.length(l.integer("the number of bins", bins))
-		l.checkShape(l.equal(count, l.Size(0)), ir.Empty, "a histogram of no bins is empty")
+		l.checkShape(l.Equal(count, l.Size(0)), ir.Empty, "a histogram of no bins is empty")
 		from, to := l.histogramRange(ends[0].flat, ends[1].flat)
 		values := l.Cast(MeanType(x.Type()), l.flatten(a))
-		return vector(l.AtomicScatter(elem.Add, count, l.binOf(values, count, from, to), l.int64(1)))
+		return vector(l.AtomicScatter(elem.Add, count, l.binOf(values, count, from, to), l.Int64(1)))
 	})
 }
 
@@ -78,9 +55,9 @@ func (x *Node) Histogram(bins Int, lo, hi *Node) *Node {
 func (l *lowering) histogramRange(lo, hi *ir.Node) (from, to *ir.Node) {
 	t := MeanType(lo.Type)
 	lo, hi = l.Cast(t, lo), l.Cast(t, hi)
-	margin := l.where(l.equal(lo, hi), l.Const(elem.Real(t, 0.5)), l.zero(t))
-	from, to = l.sub(lo, margin), l.add(hi, margin)
-	sound := l.and(l.less(from, to), l.less(l.sub(to, from), l.Const(elem.Highest(t))))
+	margin := l.Where(l.Equal(lo, hi), l.Const(elem.Real(t, 0.5)), l.Zero(t))
+	from, to = l.Sub(lo, margin), l.Add(hi, margin)
+	sound := l.And(l.Less(from, to), l.Less(l.Sub(to, from), l.Const(elem.Highest(t))))
 	l.checkShape(l.Map(elem.Not, sound), ir.OutOfRange, "lo and hi are out of range: they must be finite, and lo not above hi")
 	return from, to
 }
@@ -93,9 +70,9 @@ func (l *lowering) binOf(x, count, lo, hi *ir.Node) *ir.Node {
 	} else {
 		bin = l.binByEdge(x, count, lo, hi)
 	}
-	last := l.Cast(bin.Type, l.sub(count, l.Size(1)))
-	inside := l.and(l.Map(elem.Ge, x, l.Cast(x.Type, lo)), l.Map(elem.Le, x, l.Cast(x.Type, hi)))
-	return l.where(inside, l.Map(elem.Min, bin, last), l.Const(elem.Int(bin.Type, -1)))
+	last := l.Cast(bin.Type, l.Sub(count, l.Size(1)))
+	inside := l.And(l.Map(elem.Ge, x, l.Cast(x.Type, lo)), l.Map(elem.Le, x, l.Cast(x.Type, hi)))
+	return l.Where(inside, l.Map(elem.Min, bin, last), l.Const(elem.Int(bin.Type, -1)))
 }
 
 // binaryGrid reports whether the bins are known to have a width that is a power of two, and edges that
@@ -116,11 +93,11 @@ func binaryGrid(count, lo, hi *ir.Node) (width, first float64, ok bool) {
 
 // binOnGrid returns the I32 number of the last edge of a binaryGrid that is not above each of x.
 func (l *lowering) binOnGrid(x *ir.Node, width, first float64) *ir.Node {
-	scaled := l.mul(x, l.Const(elem.Real(x.Type, 1/width)))
+	scaled := l.Mul(x, l.Const(elem.Real(x.Type, 1/width)))
 	if first < 0 {
 		scaled = l.Map(elem.Floor, scaled)
 	}
-	return l.sub(l.Cast(I32, scaled), l.Const(elem.Int(I32, int64(first))))
+	return l.Sub(l.Cast(I32, scaled), l.Const(elem.Int(I32, int64(first))))
 }
 
 // binByEdge returns the Index of the last edge that is not above each of x.
@@ -129,13 +106,13 @@ func (l *lowering) binOnGrid(x *ir.Node, width, first float64) *ir.Node {
 // NumPy works it out, then tells on which side the element lies.
 func (l *lowering) binByEdge(x, count, lo, hi *ir.Node) *ir.Node {
 	wide := func(v *ir.Node) *ir.Node { return l.Cast(F64, v) }
-	scale := l.Map(elem.Div, wide(count), l.sub(wide(hi), wide(lo)))
+	scale := l.Map(elem.Div, wide(count), l.Sub(wide(hi), wide(lo)))
 	// Adding this rounds to a whole number and leaves it in the low bits, with no slow conversion.
 	rounder := l.Const(elem.Real(F64, math.Ldexp(1.5, 52)))
-	rounded := l.Map(elem.Fma, l.sub(wide(x), wide(lo)), scale, rounder)
-	nearest := l.Cast(elem.Index, l.sub(l.Bitcast(I64, rounded), l.Bitcast(I64, rounder)))
+	rounded := l.Map(elem.Fma, l.Sub(wide(x), wide(lo)), scale, rounder)
+	nearest := l.Cast(elem.Index, l.Sub(l.Bitcast(I64, rounded), l.Bitcast(I64, rounder)))
 
-	step := l.Map(elem.Div, l.sub(hi, lo), l.Cast(lo.Type, count))
-	edge := l.Cast(x.Type, l.add(l.mul(l.Cast(lo.Type, l.sub(rounded, rounder)), step), lo))
-	return l.Map(elem.Max, l.sub(nearest, l.Cast(elem.Index, l.less(x, edge))), l.Size(0))
+	step := l.Map(elem.Div, l.Sub(hi, lo), l.Cast(lo.Type, count))
+	edge := l.Cast(x.Type, l.Add(l.Mul(l.Cast(lo.Type, l.Sub(rounded, rounder)), step), lo))
+	return l.Map(elem.Max, l.Sub(nearest, l.Cast(elem.Index, l.Less(x, edge))), l.Size(0))
 }

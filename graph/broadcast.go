@@ -70,7 +70,7 @@ func (l *lowering) spread(a array, to shape) *ir.Node {
 	}
 	flat := a.flat
 	for _, lv := range to.levels[len(a.levels):] {
-		flat = l.Gather(flat, lv.ids)
+		flat = l.Broadcast(flat, lv, lv.Len)
 	}
 	return l.View(flat, l.size(to))
 }
@@ -81,14 +81,17 @@ func (l *lowering) spreadToArray(a array, dims []*ir.Node) *ir.Node {
 			l.sameLength(dims[len(dims)-len(a.dims)+i], d)
 		}
 	}
-	at, stride := l.Fill(l.Size(0), l.Product(dims...)), l.Size(1)
-	for _, run := range axisRuns(a.dims, dims) {
-		if !run.stretched {
-			at = l.add(at, l.mul(l.cursor(dims, run.from, run.to).along, stride))
-			stride = l.Product(stride, l.Product(dims[run.from:run.to]...))
-		}
+	// Each run of stretched axes is put in by a Broadcast, the last first.
+	flat, runs, sofar := a.flat, axisRuns(a.dims, dims), slices.Clone(dims)
+	runs = slices.DeleteFunc(runs, func(run axisRun) bool { return !run.stretched })
+	for _, run := range runs {
+		copy(sofar[run.from:run.to], slices.Repeat([]*ir.Node{l.Size(1)}, run.to-run.from))
 	}
-	return l.Gather(a.flat, at)
+	for _, run := range runs {
+		copy(sofar[run.from:run.to], dims[run.from:])
+		flat = l.Broadcast(flat, l.axisRows(sofar, run.from, run.to), l.Product(sofar...))
+	}
+	return l.View(flat, l.Product(dims...))
 }
 
 // axisRun is a range of axes that a broadcast either all stretches or all keeps.
@@ -119,13 +122,13 @@ func (l *lowering) unspread(mask *ir.Node, from, own shape) *ir.Node {
 		return l.Reduce(ir.Max, nil, mask)[0]
 	case from.isList():
 		for _, lv := range slices.Backward(from.levels[len(own.levels):]) {
-			mask = l.reduce(lv, ir.Max, mask)[0]
+			mask = l.ReduceRows(ir.Max, lv, mask)[0]
 		}
 	default:
 		dims := from.dims
 		for _, run := range axisRuns(own.dims, from.dims) {
 			if run.stretched {
-				mask = l.reduce(l.axisLevel(dims, run.from, run.to), ir.Max, mask)[0]
+				mask = l.Reduce(ir.Max, l.axisRows(dims, run.from, run.to), mask)[0]
 				dims = slices.Concat(dims[:run.from], dims[run.to:])
 			}
 		}

@@ -52,10 +52,10 @@ func (l *lowering) withNewAxis(a array, axis int) array {
 	case !a.isList():
 		return array{shape{dims: slices.Insert(slices.Clone(a.dims), axis, one)}, l.flatten(a)}
 	case axis == 0:
-		return a.within(l.regularLevel(one, a.len()))
+		return a.within(l.regularRows(one, a.len()))
 	}
 	items := a.inner(axis - 1)
-	return items.within(l.regularLevel(items.len(), one)).within(a.levels[:axis-1]...)
+	return items.within(l.regularRows(items.len(), one)).within(a.levels[:axis-1]...)
 }
 
 func (l *lowering) concat(parts []array, axis int) array {
@@ -81,7 +81,7 @@ func (l *lowering) concat(parts []array, axis int) array {
 func (l *lowering) sum(terms []*ir.Node) *ir.Node {
 	sum := l.Size(0)
 	for _, n := range terms {
-		sum = l.add(sum, n)
+		sum = l.Add(sum, n)
 	}
 	return sum
 }
@@ -91,8 +91,8 @@ func (l *lowering) sum(terms []*ir.Node) *ir.Node {
 func (l *lowering) choose(at *ir.Node, widths []*ir.Node, value func(part int, at *ir.Node) *ir.Node) *ir.Node {
 	chosen, start := value(0, at), l.Size(0)
 	for i := 1; i < len(widths); i++ {
-		start = l.add(start, widths[i-1])
-		chosen = l.where(l.less(at, start), chosen, value(i, l.add(at, l.neg(start))))
+		start = l.Add(start, widths[i-1])
+		chosen = l.Where(l.Less(at, start), chosen, value(i, l.Add(at, l.Neg(start))))
 	}
 	return chosen
 }
@@ -107,25 +107,25 @@ func (l *lowering) concatArrays(parts []array, axis int) array {
 		}
 		return l.Product(a.dims[axis:]...)
 	})
-	c := l.cursor(dims, axis, len(dims))
-	return array{shape{dims: dims}, l.choose(c.along, widths, func(i int, at *ir.Node) *ir.Node {
-		return l.read(parts[i].flat, widths[i], c, at)
+	c := l.coordinates(dims, axis, len(dims))
+	return array{shape{dims: dims}, l.choose(c.Along, widths, func(i int, at *ir.Node) *ir.Node {
+		return l.GatherAlong(parts[i].flat, widths[i], c, at)
 	})}
 }
 
 // appendRows joins lists, or vectors, along their first axis.
 func (l *lowering) appendRows(parts []array) array {
-	var levels []level
+	var levels []*ir.Rows
 	for depth := range parts[0].levels {
 		counts := each(parts, func(a array) *ir.Node { return a.levels[depth].Count })
 		sizes := each(parts, func(a array) *ir.Node { return a.levels[depth].Len })
 		count, size := l.sum(counts), l.Size(0)
 		ends := l.choose(l.Iota(count), counts, func(i int, row *ir.Node) *ir.Node {
-			_, end := l.bounds(parts[i].levels[depth], row)
-			end, size = l.add(end, size), l.add(size, sizes[i])
+			_, end := l.Bounds(parts[i].levels[depth], row)
+			end, size = l.Add(end, size), l.Add(size, sizes[i])
 			return end
 		})
-		levels = append(levels, l.offsetLevel(size, count, l.Segment(ends)))
+		levels = append(levels, l.OffsetRows(size, count, l.Segment(ends)))
 	}
 	return l.concatArrays(each(parts, func(a array) array { return vector(a.flat) }), 0).within(levels...)
 }
@@ -134,15 +134,15 @@ func (l *lowering) appendRows(parts []array) array {
 func (l *lowering) joinRows(parts []array) array {
 	items := l.appendRows(each(parts, func(a array) array { return a.inner(1) }))
 	count := parts[0].len()
-	ends := l.sum(each(parts, func(a array) *ir.Node { return l.Gather(a.levels[0].Offsets, l.next(l.Iota(count))) }))
-	rows := l.offsetLevel(items.len(), count, l.Segment(ends))
+	ends := l.sum(each(parts, func(a array) *ir.Node { return l.Gather(a.levels[0].Offsets, l.Next(l.Iota(count))) }))
+	rows := l.OffsetRows(items.len(), count, l.Segment(ends))
 
-	starts := each(parts, func(a array) *ir.Node { return l.Gather(a.levels[0].Offsets, rows.ids) })
-	widths := each(parts, func(a array) *ir.Node { return l.widths(a.levels[0], rows.ids) })
+	starts := each(parts, func(a array) *ir.Node { return l.Gather(a.levels[0].Offsets, l.RowID(rows)) })
+	widths := each(parts, func(a array) *ir.Node { return l.Widths(a.levels[0], l.RowID(rows)) })
 	before := l.Size(0) // the items of earlier parts
-	source := l.choose(l.sub(l.Iota(rows.Len), l.sum(starts)), widths, func(i int, rank *ir.Node) *ir.Node {
-		at := l.add(l.add(starts[i], rank), before)
-		before = l.add(before, parts[i].levels[0].Len)
+	source := l.choose(l.Sub(l.Iota(rows.Len), l.sum(starts)), widths, func(i int, rank *ir.Node) *ir.Node {
+		at := l.Add(l.Add(starts[i], rank), before)
+		before = l.Add(before, parts[i].levels[0].Len)
 		return at
 	})
 	return l.takeDistinct(items, source).within(rows)

@@ -29,7 +29,7 @@ func ScanTuple[V Expr](f func(a, b []V) []V, fields, identity []V, opts ...Optio
 	return combine(f, fields, identity, func(l *lowering, c combination) []array {
 		s := gather(opts, axisOption, Exclusive, Reverse, Commutative)
 		fold := l.fold(c.shape, s)
-		return inShape(fold.scanned, l.scan(fold.rows, c.operator(s), s.direction(), c.fields...))
+		return inShape(fold.scanned, l.ScanRows(c.operator(s), s.scanOptions(fold.rows), c.fields...))
 	})
 }
 
@@ -38,7 +38,7 @@ func ReduceTuple[V Expr](f func(a, b []V) []V, fields, identity []V, opts ...Opt
 	return combine(f, fields, identity, func(l *lowering, c combination) []array {
 		s := gather(opts, axisOption, KeepDims, Commutative)
 		fold := l.fold(c.shape, s)
-		return inShape(fold.reduced, l.reduce(fold.rows, c.operator(s), c.fields...))
+		return inShape(fold.reduced, l.ReduceRows(c.operator(s), fold.rows, c.fields...))
 	})
 }
 

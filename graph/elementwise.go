@@ -113,11 +113,11 @@ func (l *lowering) applyToOtherType(op elem.Op, t DType, args []*ir.Node) *ir.No
 	case op == elem.Floor, op == elem.Ceil, op == elem.Round, op == elem.Abs:
 		return args[0]
 	case op == elem.IsNaN:
-		return l.bool(false)
+		return l.Bool(false)
 	case op == elem.Add:
-		return l.or(args[0], args[1])
+		return l.Or(args[0], args[1])
 	case op == elem.Mul:
-		return l.and(args[0], args[1])
+		return l.And(args[0], args[1])
 	case op.Info().Accepts != elem.Float:
 		return in(I8)
 	case op == elem.Div, t.Size() > 2:
@@ -132,7 +132,7 @@ func (l *lowering) applyToOtherType(op elem.Op, t DType, args []*ir.Node) *ir.No
 func (l *lowering) spanning(x, bad *ir.Node) *ir.Node { return l.Fill(bad, x.Len) }
 
 func (l *lowering) checkDivisor(a, b *ir.Node) {
-	bad := l.spanning(a, l.equal(b, l.zero(b.Type)))
+	bad := l.spanning(a, l.Equal(b, l.Zero(b.Type)))
 	if a.InOperator() {
 		l.checkElements(bad, ir.DivisionByZero, "division by zero")
 	} else {
@@ -143,16 +143,16 @@ func (l *lowering) checkDivisor(a, b *ir.Node) {
 // power returns x to the power y, by multiplying if y is a small constant.
 func (l *lowering) power(x, y *ir.Node) *ir.Node {
 	if y.Type.Is(elem.Signed) {
-		l.checkElements(l.spanning(x, l.negative(y)), ir.Negative, "the integer exponent %v is negative", y)
+		l.checkElements(l.spanning(x, l.Negative(y)), ir.Negative, "the integer exponent %v is negative", y)
 	}
-	exponent, known := constant(y)
+	exponent, known := y.Constant()
 	if !known || !slices.Contains([]float64{1, 2, 3, 4}, exponent.Float()) {
 		return l.Map(elem.Pow, x, y)
 	}
-	base := l.Cast(workingType(x.Type), x)
+	base := l.Cast(ir.WorkingType(x.Type), x)
 	product := base
 	for range int(exponent.Float()) - 1 {
-		product = l.mul(product, base)
+		product = l.Mul(product, base)
 	}
 	return l.Cast(x.Type, product)
 }

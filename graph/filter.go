@@ -35,16 +35,16 @@ func (x *Node) Filter(mask *Node) *Node {
 // filterElements filters a by a mask of the same length.
 func (l *lowering) filterElements(a array, mask *ir.Node) array {
 	mask = l.Fill(mask, a.flat.Len)
-	return l.regroup(vector(l.compact(a.flat, mask)), a.levels, mask)
+	return l.regroup(vector(l.Compact(a.flat, mask)), a.levels, mask)
 }
 
 // regroup puts the items that mask kept back into the rows that they came from.
-func (l *lowering) regroup(kept array, levels []level, mask *ir.Node) array {
+func (l *lowering) regroup(kept array, levels []*ir.Rows, mask *ir.Node) array {
 	if len(levels) == 0 {
 		return kept
 	}
 	last := len(levels) - 1
-	return kept.within(l.filteredLevel(levels[last], mask)).within(levels[:last]...)
+	return kept.within(l.FilteredRows(levels[last], mask)).within(levels[:last]...)
 }
 
 // kept returns the positions at which mask holds.
@@ -66,8 +66,8 @@ func (l *lowering) filterArrayRows(a, mask array) array {
 	}
 	rows := l.kept(mask.flat)
 	dims := slices.Concat([]*ir.Node{rows.Len}, a.dims[mask.rank():])
-	c := l.cursor(dims, 0, 1)
-	return array{shape{dims: dims}, l.read(a.flat, mask.flat.Len, c, l.Gather(rows, c.along))}
+	c := l.coordinates(dims, 0, 1)
+	return array{shape{dims: dims}, l.GatherAlong(a.flat, mask.flat.Len, c, l.Gather(rows, c.Along))}
 }
 
 // Nonzero returns, for each axis of an array, the I64 coordinates of the elements that are not zero,
@@ -76,7 +76,7 @@ func (x *Node) Nonzero() []*Node {
 	return x.Graph().buildAll(max(x.Rank(), 1), func(l *lowering) []array {
 		a := l.use(x)
 		require(len(a.dims) > 0, "only the elements of an array have coordinates, not those of %v", a)
-		rest := l.kept(l.Map(elem.Ne, a.flat, l.zero(a.flat.Type)))
+		rest := l.kept(l.Map(elem.Ne, a.flat, l.Zero(a.flat.Type)))
 		coordinates := make([]array, len(a.dims))
 		for axis := len(a.dims) - 1; axis > 0; axis-- {
 			coordinates[axis] = vector(l.Cast(I64, l.Rem(rest, a.dims[axis])))

@@ -8,7 +8,7 @@ import (
 
 // fold says which elements a scan or a reduction combines.
 type fold struct {
-	rows             level
+	rows             *ir.Rows
 	scanned, reduced shape // the shapes of the results
 	// width is the number of elements in each row, or nil for the rows of a list.
 	width *ir.Node
@@ -36,7 +36,7 @@ func (l *lowering) foldAlong(in shape, axis int, keepDims bool) fold {
 		require(axis == len(in.levels), "only the last axis of a list can be used here, not axis %d", axis)
 		return fold{rows: in.innermost(), scanned: in, reduced: in.outer(axis - 1)}
 	}
-	f := fold{rows: l.axisLevel(in.dims, axis, axis+1), scanned: in, width: in.dims[axis]}
+	f := fold{rows: l.axisRows(in.dims, axis, axis+1), scanned: in, width: in.dims[axis]}
 	if f.reduced.dims = withAxis(in.dims, axis); keepDims {
 		f.reduced.dims = withAxis(in.dims, axis, l.Size(1))
 	}
@@ -46,7 +46,7 @@ func (l *lowering) foldAlong(in shape, axis int, keepDims bool) fold {
 // checkNotEmpty makes it a fault to reduce no elements of an array.
 func (l *lowering) checkNotEmpty(f fold, op *ir.Operator) {
 	if f.width != nil {
-		l.checkElements(l.equal(f.width, l.Size(0)), ir.Empty, "the "+op.Kind.String()+" of an empty array")
+		l.checkElements(l.Equal(f.width, l.Size(0)), ir.Empty, "the "+op.Kind.String()+" of an empty array")
 	}
 }
 
@@ -66,7 +66,7 @@ func (l *lowering) accumulation(op *ir.Operator, a array, s settings) accumulati
 	}
 	result = s.dtype(result)
 
-	working := workingType(result)
+	working := ir.WorkingType(result)
 	switch {
 	case result == Bool && op == ir.Sum:
 		op = ir.Max

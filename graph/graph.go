@@ -30,9 +30,7 @@ type Graph struct {
 	// capacities holds the room set aside for each length that only the data can tell.
 	capacities map[*ir.Node]*ir.Capacity
 	// offsetsOf and lengthsOf recognise what Offsets and Lengths gave, which needs no second check.
-	offsetsOf, lengthsOf map[*ir.Node]level
-	// argsorts recognises what ArgSort gave for a vector.
-	argsorts map[*ir.Node]argsort
+	offsetsOf, lengthsOf map[*ir.Node]*ir.Rows
 
 	step      *step // that of the latest operation
 	frontEnd  bool  // step comes from SetStep
@@ -46,8 +44,7 @@ func New() *Graph {
 		inputNames: map[string]bool{}, outputNames: map[string]bool{},
 		dims:       map[string]*ir.Node{},
 		capacities: map[*ir.Node]*ir.Capacity{},
-		offsetsOf:  map[*ir.Node]level{}, lengthsOf: map[*ir.Node]level{},
-		argsorts: map[*ir.Node]argsort{},
+		offsetsOf:  map[*ir.Node]*ir.Rows{}, lengthsOf: map[*ir.Node]*ir.Rows{},
 	}
 }
 

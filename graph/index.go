@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
 
@@ -23,14 +22,14 @@ func (x *Node) At(indices ...Int) *Node {
 		position, start, width := l.Size(0), l.Size(0), a.len()
 		for axis, index := range operands {
 			if axis > 0 && a.isList() {
-				start, width = l.Gather(a.levels[axis-1].Offsets, position), l.widths(a.levels[axis-1], position)
+				start, width = l.Gather(a.levels[axis-1].Offsets, position), l.Widths(a.levels[axis-1], position)
 			} else if axis > 0 {
-				start, width = l.mul(position, a.dims[axis]), a.dims[axis]
+				start, width = l.Mul(position, a.dims[axis]), a.dims[axis]
 			}
 			at := l.spread(index.array, common)
-			place, bad := l.resolve(at, width, index.literal)
-			l.checkElements(bad, ir.OutOfRange, outOfRange, at, width)
-			position = l.add(start, l.Cast(elem.Index, place))
+			place, inRange := l.resolve(at, width, index.literal)
+			l.addCheck(inRange.inElements())
+			position = l.Add(start, l.Cast(elem.Index, place))
 		}
 		return array{common, l.Gather(a.flat, position)}
 	})

@@ -20,7 +20,7 @@ func (x *Node) Offsets() *Node {
 // Lengths returns the I64 length of each of a list's outer rows.
 func (x *Node) Lengths() *Node {
 	return x.buildOnList(func(l *lowering, a array) array {
-		lengths := l.Cast(I64, l.lengths(a.levels[0]))
+		lengths := l.Cast(I64, l.Lengths(a.levels[0]))
 		l.graph.lengthsOf[lengths] = a.levels[0]
 		return vector(lengths)
 	})
@@ -28,7 +28,7 @@ func (x *Node) Lengths() *Node {
 
 // RowIDs returns, in the shape of x, the I64 number of the innermost row that holds each element.
 func (x *Node) RowIDs() *Node {
-	return x.buildOnList(func(l *lowering, a array) array { return array{x.shape, l.Cast(I64, a.innermost().ids)} })
+	return x.buildOnList(func(l *lowering, a array) array { return array{x.shape, l.Cast(I64, l.RowID(a.innermost()))} })
 }
 
 // Pad returns a list of depth 1 as a matrix of the given width. Longer rows are cut, and shorter
@@ -37,11 +37,11 @@ func (x *Node) Pad(width Int, opts ...Option) *Node {
 	return x.buildOnList(func(l *lowering, a array) array {
 		require(len(a.levels) == 1, "only a list of depth 1 can be padded, not %v", a)
 		dims := []*ir.Node{a.len(), l.length(l.integer("a width", width))}
-		c := l.cursor(dims, 1, 2)
-		start, end := l.bounds(a.levels[0], c.outer)
-		at := l.add(start, c.along)
+		c := l.coordinates(dims, 1, 2)
+		start, end := l.Bounds(a.levels[0], c.Outer)
+		at := l.Add(start, c.Along)
 		fill := l.fill(gather(opts, fillOption), a.flat.Type)
-		return array{shape{dims: dims}, l.where(l.less(at, end), l.Gather(a.flat, at), fill)}
+		return array{shape{dims: dims}, l.Where(l.Less(at, end), l.Gather(a.flat, at), fill)}
 	})
 }
 
@@ -55,5 +55,5 @@ func (l *lowering) asList(a array) array {
 		return a
 	}
 	require(a.rank() == 2, "a list is needed here, not %v", a)
-	return vector(a.flat).within(l.regularLevel(a.dims[0], a.dims[1]))
+	return vector(a.flat).within(l.regularRows(a.dims[0], a.dims[1]))
 }

@@ -16,7 +16,7 @@ func TestMistakesAreErrors(t *testing.T) {
 	scan := func(x ints, f func(a, b ints) ints) { graph.Scan(f, x, x.Const(0)) }
 	for want, mistake := range map[string]func(x ints){
 		"already an input":       func(x ints) { graph.Param[int8](x.Graph(), "x") },
-		"a name or an integer":       func(x ints) { graph.Input[int8](x.Graph(), "y", 1.5) },
+		"a name or an integer":   func(x ints) { graph.Input[int8](x.Graph(), "y", 1.5) },
 		"not an element type":    func(x ints) { x.Node().Cast(99) },
 		"at most 8 dimensions":   func(x ints) { x.Reshape(1, 1, 1, 1, 1, 1, 1, 1, -1) },
 		"zero Value":             func(x ints) { ints{}.Add(x) },

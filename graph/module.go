@@ -20,7 +20,7 @@ func (g *Graph) Module() (*ir.Module, error) {
 	defer g.finishing.Unlock()
 
 	l := &lowering{Builder: g.builder, graph: g}
-	m := &ir.Module{Inputs: slices.Clone(g.inputs), Outputs: each(g.outputs, (*Node).port), Hints: l.Hints.Clone()}
+	m := &ir.Module{Inputs: slices.Clone(g.inputs), Outputs: each(g.outputs, (*Node).port)}
 	guards := l.guards()
 	checked := map[*ir.Node]bool{}
 	for _, n := range g.nodes {
@@ -35,27 +35,28 @@ func (g *Graph) Module() (*ir.Module, error) {
 func (l *lowering) addChecks(m *ir.Module, n *Node, guard *ir.Node, checked map[*ir.Node]bool) {
 	for _, c := range n.checks {
 		l.Step = n.step.String()
-		bad := c.bad
+		applies := l.Bool(true)
 		if c.guarded {
-			bad = l.and(bad, guard)
+			applies = guard
 		}
-		if isFalse(bad) || checked[bad] {
+		bad := l.And(c.bad, applies)
+		if bad.IsFalse() || checked[bad] {
 			continue
 		}
 		checked[bad] = true
-		fault := ir.Fault{Step: l.Step, Cause: c.cause, Format: c.format}
+		fault := ir.Fault{Step: l.Step, Cause: c.cause, Format: c.format, Place: len(m.Checks)}
 		if c.grow != nil {
 			fault.Grow = c.grow.Param
 			m.Capacities = append(m.Capacities, *c.grow)
 		}
-		m.Checks = append(m.Checks, l.Check(fault, bad, c.values...))
+		m.Checks = append(m.Checks, c.node(fault, applies))
 	}
 }
 
 // guards returns, for each node that an output needs, which of its elements may fault: those that
 // are used other than through a branch that a where did not take. A scalar stands for all elements.
 func (l *lowering) guards() map[*Node]*ir.Node {
-	always := l.bool(true)
+	always := l.Bool(true)
 	guards := map[*Node]*ir.Node{}
 	for _, n := range l.graph.outputs {
 		guards[n] = always
@@ -70,7 +71,7 @@ func (l *lowering) guards() map[*Node]*ir.Node {
 				guard = l.guardOfOperand(user, i, guards[user])
 			}
 			if guards[n] != nil && guard != always {
-				guard = l.or(guards[n], guard)
+				guard = l.Or(guards[n], guard)
 			}
 			guards[n] = guard
 		}
@@ -83,9 +84,9 @@ func (l *lowering) guardOfOperand(user *Node, i int, guard *ir.Node) *ir.Node {
 	l.Step = user.step.String()
 	switch {
 	case user.condition != nil && i == 1:
-		guard = l.and(guard, user.condition)
+		guard = l.And(guard, user.condition)
 	case user.condition != nil && i == 2:
-		guard = l.and(guard, l.Map(elem.Not, user.condition))
+		guard = l.And(guard, l.Map(elem.Not, user.condition))
 	}
 	if guard.Scalar() {
 		return guard

@@ -108,7 +108,7 @@ func (s settings) dtype(fallback DType) DType {
 // fill returns the scalar of type t that s says to fill with, or else zero.
 func (l *lowering) fill(s settings, t DType) *ir.Node {
 	if !s.has(fillOption) {
-		return l.zero(t)
+		return l.Zero(t)
 	}
 	return l.scalar("fill", s.value(fillOption), t)
 }

@@ -43,7 +43,7 @@ func (g *Graph) List(name string, t DType, depth int) *Node {
 		count := l.Param(elem.Index)
 		for range depth {
 			size := l.Param(elem.Index)
-			s.levels = append(s.levels, l.offsetLevel(size, count, l.Input(elem.Index, l.next(count))))
+			s.levels = append(s.levels, l.OffsetRows(size, count, l.Input(elem.Index, l.Next(count))))
 			count = size
 		}
 		return s
@@ -74,6 +74,7 @@ func (g *Graph) declare(name string, t DType, describe func(*lowering, *ir.Port)
 			a.flat = l.Input(t, l.size(a.shape))
 		}
 		a.describe(port)
+		l.Share(port)
 		g.inputs = append(g.inputs, port)
 		return a
 	})

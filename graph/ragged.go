@@ -11,25 +11,24 @@ func (x *Node) SplitAt(offsets Expr) *Node {
 	return x.split(func(l *lowering, items array) array {
 		given := l.integerVector("offsets", offsets)
 		if known, ok := l.graph.offsetsOf[given]; ok {
-			l.checkShape(l.differ(known.Len, items.len()), ir.BadOffsets,
-				"the offsets end at %v, not at the length %v", known.Len, items.len())
+			l.checkEqual(known.Len, items.len(), ir.BadOffsets, "the offsets end at %v, not at the length %v")
 			return l.splitLike(items, known)
 		}
 		o, size := l.toI64(given), l.Cast(I64, items.len())
 		l.checkOffsets(o, size)
-		count := l.Limit(l.sub(o.Len, l.Size(1)), o.Len)
-		safe := l.clamp(o, l.int64(0), l.Cast(I64, l.Bound(items.len())))
-		return items.within(l.offsetLevel(items.len(), count, l.Cast(elem.Index, safe)))
+		count := l.Limit(l.Sub(o.Len, l.Size(1)), o.Len)
+		safe := l.Clamp(o, l.Int64(0), l.Cast(I64, l.Bound(items.len())))
+		return items.within(l.OffsetRows(items.len(), count, l.Cast(elem.Index, safe)))
 	})
 }
 
 func (l *lowering) checkOffsets(o, size *ir.Node) {
-	l.checkShape(l.equal(o.Len, l.Size(0)), ir.BadOffsets, "there are no offsets: even no rows need one")
-	at, zero := l.Iota(o.Len), l.int64(0)
-	falls := l.less(o, l.shift(vector(o), 0, l.int64(1), zero))
-	badFirst := l.and(l.equal(at, l.Size(0)), l.differ(o, zero))
-	badLast := l.and(l.equal(l.next(at), o.Len), l.differ(o, size))
-	l.checkShape(l.or(falls, l.or(badFirst, badLast)), ir.BadOffsets,
+	l.checkShape(l.Equal(o.Len, l.Size(0)), ir.BadOffsets, "there are no offsets: even no rows need one")
+	at, zero := l.Iota(o.Len), l.Int64(0)
+	falls := l.Less(o, l.Shift(o, nil, l.Int64(1), zero))
+	badFirst := l.And(l.Equal(at, l.Size(0)), l.Differ(o, zero))
+	badLast := l.And(l.Equal(l.Next(at), o.Len), l.Differ(o, size))
+	l.checkShape(l.Or(falls, l.Or(badFirst, badLast)), ir.BadOffsets,
 		"%v does not fit in offsets that must run from 0 to %v without falling", o, size)
 }
 
@@ -40,14 +39,13 @@ func (x *Node) SplitByLengths(lengths Expr) *Node {
 	return x.split(func(l *lowering, items array) array {
 		given := l.integerVector("lengths", lengths)
 		if known, ok := l.graph.lengthsOf[given]; ok {
-			l.checkShape(l.differ(known.Len, items.len()), ir.BadLength, disagree, known.Len, items.len())
+			l.checkEqual(known.Len, items.len(), ir.BadLength, disagree)
 			return l.splitLike(items, known)
 		}
 		counts := l.counts(given)
-		total := l.total(counts)
-		l.checkShape(l.differ(total, l.Cast(I64, items.len())), ir.BadLength, disagree, total, items.len())
-		rows, _ := l.packedLevel(counts, items.len())
-		return items.within(rows)
+		total := l.Total(counts)
+		l.checkShape(l.Differ(total, l.Cast(I64, items.len())), ir.BadLength, disagree, total, items.len())
+		return items.within(l.PackedRows(counts, items.len()))
 	})
 }
 
@@ -61,7 +59,7 @@ func (x *Node) SplitWhere(starts *Node) *Node {
 		if flags.flat.Streamed {
 			items = l.withLen(items, flags.len())
 		}
-		return items.within(l.flaggedLevel(l.View(flags.flat, items.len())))
+		return items.within(l.FlaggedRows(l.View(flags.flat, items.len())))
 	})
 }
 
@@ -74,9 +72,9 @@ func (x *Node) split(lower func(*lowering, array) array) *Node {
 }
 
 // splitLike groups items into the rows of a level that is known to be sound and of their length.
-func (l *lowering) splitLike(items array, rows level) array {
+func (l *lowering) splitLike(items array, rows *ir.Rows) array {
 	if items.len() != rows.Len && items.flat.Streamed {
-		return items.within(l.offsetLevel(items.len(), rows.Count, rows.Offsets))
+		return items.within(l.OffsetRows(items.len(), rows.Count, rows.Offsets))
 	}
 	return l.withLen(items, rows.Len).within(rows)
 }
@@ -91,19 +89,18 @@ func (l *lowering) integerVector(what string, v Expr) *ir.Node {
 func (l *lowering) counts(given *ir.Node) *ir.Node {
 	counts := l.toI64(given)
 	if given.Type.Is(elem.Signed) {
-		l.checkShape(l.negative(given), ir.Negative, "the count %v is negative", given)
+		l.checkShape(l.Negative(given), ir.Negative, "the count %v is negative", given)
 	}
-	return l.Map(elem.Max, counts, l.int64(0))
+	return l.Map(elem.Max, counts, l.Int64(0))
 }
 
-// countedLevel returns rows whose lengths are the user's counts.
-func (l *lowering) countedLevel(given *ir.Node) level {
+// countedRows returns rows whose lengths are the user's counts.
+func (l *lowering) countedRows(given *ir.Node) *ir.Rows {
 	if known, ok := l.graph.lengthsOf[given]; ok {
 		return known
 	}
 	counts := l.counts(given)
-	rows, _ := l.summedLevel(counts, l.reserve(l.total(counts), l.Bound(counts.Len)))
-	return rows
+	return l.PackedRows(counts, l.packedLen(counts, l.Bound(counts.Len)))
 }
 
 // Expand returns a row of the I64 numbers 0 to n-1 for each count n in x, which is a vector or a list.
@@ -112,8 +109,8 @@ func (x *Node) Expand() *Node {
 	return x.Graph().build(func(l *lowering) array {
 		counts, _ := l.integers("counts", x)
 		require(counts.rank() == 1 || counts.isList(), "counts must be a flat array or a list, not %v", counts)
-		rows := l.countedLevel(counts.flat)
-		return vector(l.Cast(I64, l.ranks(rows))).within(rows).within(counts.levels...)
+		rows := l.countedRows(counts.flat)
+		return vector(l.Cast(I64, l.Ranks(rows, rows.Len))).within(rows).within(counts.levels...)
 	})
 }
 
@@ -124,15 +121,15 @@ func (x *Node) Repeat(counts Int) *Node {
 		if !a.isList() {
 			a = vector(l.flatten(a))
 		}
-		var rows level
+		var rows *ir.Rows
 		if given, _ := l.integers("counts", counts); given.single() {
 			times := l.Gather(l.flatten(given), l.Size(0))
-			rows = l.regularLevel(a.len(), l.length(l.toI64(times)))
+			rows = l.regularRows(a.len(), l.length(l.toI64(times)))
 		} else {
 			require(given.rank() == 1, "counts must be a scalar or a flat array, not %v", given)
 			l.sameLength(a.len(), given.len())
-			rows = l.countedLevel(given.flat)
+			rows = l.countedRows(given.flat)
 		}
-		return l.takeRows(a, rows.ids, l.bool(false), false)
+		return l.takeRows(a, l.RowID(rows), l.Bool(false), false)
 	})
 }

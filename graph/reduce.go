@@ -38,7 +38,7 @@ func (x *Node) reduce(op *ir.Operator, opts []Option) *Node {
 		if (op == ir.Min || op == ir.Max) && acc.initial == nil {
 			l.checkNotEmpty(f, op)
 		}
-		return array{f.reduced, l.finish(acc, l.reduce(f.rows, acc.op, acc.elements)[0])}
+		return array{f.reduced, l.finish(acc, l.ReduceRows(acc.op, f.rows, acc.elements)[0])}
 	})
 }
 
@@ -51,9 +51,9 @@ func (x *Node) Mean(opts ...Option) *Node {
 		f, acc := l.fold(a.shape, s), l.accumulation(ir.Sum, a, s)
 		count := f.width
 		if count == nil {
-			count = l.lengths(f.rows)
+			count = l.Lengths(f.rows)
 		}
-		sum := l.reduce(f.rows, acc.op, acc.elements)[0]
+		sum := l.ReduceRows(acc.op, f.rows, acc.elements)[0]
 		return array{f.reduced, l.Cast(acc.result, l.Map(elem.Div, l.Cast(F64, sum), l.Cast(F64, count)))}
 	})
 }
@@ -69,20 +69,20 @@ func (x *Node) locate(op *ir.Operator, opts []Option) *Node {
 	return x.build(func(l *lowering, a array) array {
 		f := l.fold(a.shape, gather(opts, axisOption, KeepDims))
 		l.checkNotEmpty(f, op)
-		at := l.reduce(f.rows, op, l.Cast(workingType(a.flat.Type), l.flatten(a)))[0]
+		at := l.ReduceRows(op, f.rows, l.Cast(ir.WorkingType(a.flat.Type), l.flatten(a)))[0]
 		return array{f.reduced, l.Cast(I64, l.withinRow(f.rows, at))}
 	})
 }
 
 // withinRow turns one position for each row into an index from that row's start. It keeps a list's -1.
-func (l *lowering) withinRow(lv level, at *ir.Node) *ir.Node {
+func (l *lowering) withinRow(rows *ir.Rows, at *ir.Node) *ir.Node {
 	switch {
-	case lv.Rows == nil:
+	case rows == nil:
 		return at
-	case lv.Offsets != nil:
-		return l.where(l.negative(at), at, l.sub(at, l.View(lv.Offsets, lv.Count)))
-	case lv.Strided():
-		return l.Rem(l.Quot(at, lv.Stride), lv.Width)
+	case rows.Offsets != nil:
+		return l.Where(l.Negative(at), at, l.Sub(at, l.View(rows.Offsets, rows.Count)))
+	case rows.Strided():
+		return l.Rem(l.Quot(at, rows.Stride), rows.Width)
 	}
-	return l.sub(at, l.mul(l.Iota(lv.Count), lv.Width))
+	return l.Sub(at, l.Mul(l.Iota(rows.Count), rows.Width))
 }

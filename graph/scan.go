@@ -21,10 +21,10 @@ func (x *Node) scan(op *ir.Operator, opts []Option) *Node {
 	return x.build(func(l *lowering, a array) array {
 		s := gather(opts, axisOption, Exclusive, Reverse, initialOption, typeOption)
 		f, acc := l.fold(a.shape, s), l.accumulation(op, a, s)
-		return array{f.scanned, l.finish(acc, l.scan(f.rows, acc.op, s.direction(), acc.elements)[0])}
+		return array{f.scanned, l.finish(acc, l.ScanRows(acc.op, s.scanOptions(f.rows), acc.elements)[0])}
 	})
 }
 
-func (s settings) direction() ir.ScanOptions {
-	return ir.ScanOptions{Exclusive: s.has(Exclusive), Reverse: s.has(Reverse)}
+func (s settings) scanOptions(rows *ir.Rows) ir.ScanOptions {
+	return ir.ScanOptions{Rows: rows, Exclusive: s.has(Exclusive), Reverse: s.has(Reverse)}
 }

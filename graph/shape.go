@@ -41,7 +41,7 @@ func (x *Node) Reshape(dims ...Int) *Node {
 		flat := l.flatten(a)
 		to := l.dimensions(dims, flat.Len)
 		l.sameLength(flat.Len, l.Product(to...))
-		return array{shape{dims: to}, l.Gather(flat, l.cursor(to, 0, len(to)).along)}
+		return array{shape{dims: to}, l.Gather(flat, l.coordinates(to, 0, len(to)).Along)}
 	})
 }
 
@@ -94,39 +94,39 @@ func (x *Node) Slice(start, stop, step Int, opts ...Option) *Node {
 type stretch struct{ first, step, count *ir.Node }
 
 // position returns the k-th position of r.
-func (l *lowering) position(r stretch, k *ir.Node) *ir.Node { return l.add(l.mul(k, r.step), r.first) }
+func (l *lowering) position(r stretch, k *ir.Node) *ir.Node { return l.Add(l.Mul(k, r.step), r.first) }
 
 func (l *lowering) sliceArray(a array, axis int, r stretch) array {
 	dims := withAxis(a.dims, axis, r.count)
-	c := l.cursor(dims, axis, axis+1)
+	c := l.coordinates(dims, axis, axis+1)
 	if axis == 0 && r.step.Is(1) { // one unbroken range, which needs no division
-		return array{shape{dims: dims}, l.Gather(a.flat, l.add(l.Iota(l.Product(dims...)), l.mul(r.first, c.stride)))}
+		return array{shape{dims: dims}, l.Gather(a.flat, l.Add(l.Iota(l.Product(dims...)), l.Mul(r.first, c.Stride)))}
 	}
-	return array{shape{dims: dims}, l.read(a.flat, a.dims[axis], c, l.position(r, c.along))}
+	return array{shape{dims: dims}, l.GatherAlong(a.flat, a.dims[axis], c, l.position(r, c.Along))}
 }
 
 // slice returns the positions that a slice picks from an axis of that length.
 func (l *lowering) slice(length *ir.Node, start, stop, step Int) stretch {
-	n, zero, one := l.Cast(I64, length), l.int64(0), l.int64(1)
+	n, zero, one := l.Cast(I64, length), l.Int64(0), l.Int64(1)
 	by := one
 	if !omitted(step) {
-		by = l.clamp(l.integer("a slice's step", step), l.int64(-elem.MaxSize), l.int64(elem.MaxSize))
-		l.checkShape(l.equal(by, zero), ir.DivisionByZero, "division by zero: a slice's step is 0")
+		by = l.Clamp(l.integer("a slice's step", step), l.Int64(-elem.MaxSize), l.Int64(elem.MaxSize))
+		l.checkShape(l.Equal(by, zero), ir.DivisionByZero, "division by zero: a slice's step is 0")
 	}
-	back := l.negative(by)
-	lo, hi := l.where(back, l.int64(-1), zero), l.where(back, l.sub(n, one), n)
+	back := l.Negative(by)
+	lo, hi := l.Where(back, l.Int64(-1), zero), l.Where(back, l.Sub(n, one), n)
 	bound := func(v Int, otherwise *ir.Node) *ir.Node {
 		if omitted(v) {
 			return otherwise
 		}
-		return l.clamp(l.fromEnd(l.integer("a slice's bound", v), n), lo, hi)
+		return l.Clamp(l.FromEnd(l.integer("a slice's bound", v), n), lo, hi)
 	}
-	from, to := bound(start, l.where(back, hi, lo)), bound(stop, l.where(back, lo, hi))
+	from, to := bound(start, l.Where(back, hi, lo)), bound(stop, l.Where(back, lo, hi))
 
-	count := l.where(back, l.sub(from, to), l.sub(to, from))
+	count := l.Where(back, l.Sub(from, to), l.Sub(to, from))
 	if gap := l.Map(elem.Abs, by); !gap.Is(1) {
-		count = l.Map(elem.FloorDiv, l.add(count, l.sub(gap, one)), gap)
-		by = l.clamp(by, l.neg(n), n) // so that it fits an Index
+		count = l.Map(elem.FloorDiv, l.Add(count, l.Sub(gap, one)), gap)
+		by = l.Clamp(by, l.Neg(n), n) // so that it fits an Index
 	} else if omitted(start) && omitted(stop) {
 		return stretch{l.Cast(elem.Index, from), l.Cast(elem.Index, by), length}
 	}
@@ -136,9 +136,4 @@ func (l *lowering) slice(length *ir.Node, start, stop, step Int) stretch {
 func omitted(v Int) bool {
 	n, isNode := v.(*Node)
 	return v == nil || isNode && n == nil
-}
-
-// fromEnd counts the negative ones among the I64 indices at from the end of an axis of length n.
-func (l *lowering) fromEnd(at, n *ir.Node) *ir.Node {
-	return l.where(l.negative(at), l.add(at, l.Cast(I64, n)), at)
 }

@@ -34,51 +34,42 @@ func (l *lowering) indices(v Int) indices {
 	return indices{a, literal}
 }
 
-// resolve returns the places that the indices at name in rows of the given width, and which are out of range.
-func (l *lowering) resolve(at, width *ir.Node, literal bool) (places, bad *ir.Node) {
-	if literal {
-		at = l.fromEnd(l.toI64(at), width)
-	}
-	return at, l.outside(at, width)
-}
-
-const outOfRange = "the index %v is out of range for a length of %v"
-
 // pick reads the elements that the indices at name in rows of the given width. For those out of
 // range it fills in, or faults.
 func (l *lowering) pick(at, width *ir.Node, literal bool, s settings, read func(places *ir.Node) *ir.Node) *ir.Node {
-	places, bad := l.resolve(at, width, literal)
+	places, inRange := l.resolve(at, width, literal)
 	picked := read(places)
 	if s.has(fillOption) {
-		return l.where(bad, l.fill(s, picked.Type), picked)
+		return l.Where(inRange.bad, l.fill(s, picked.Type), picked)
 	}
-	l.checkElements(bad, ir.OutOfRange, outOfRange, at, width)
+	l.addCheck(inRange.inElements())
 	return picked
 }
 
 func (l *lowering) takeFromArray(a array, at indices, s settings) array {
 	axis := s.axis(a.rank(), 0)
 	if a.rank() == 1 {
-		if sorted := l.takeSorted(a.flat, at.flat); sorted != nil && !s.has(fillOption) {
-			return array{at.shape, sorted}
-		}
 		return array{at.shape, l.pick(at.flat, a.len(), at.literal, s, func(places *ir.Node) *ir.Node {
 			return l.Gather(a.flat, places)
 		})}
 	}
 	require(!at.isList(), "a list of indices takes from a flat array, not from %v", a)
 	dims := withAxis(a.dims, axis, at.dims...)
-	c := l.cursor(dims, axis, axis+at.rank())
+	c := l.coordinates(dims, axis, axis+at.rank())
 	if at.rank() > 0 {
-		at.flat = l.Gather(at.flat, c.along)
+		if !s.has(fillOption) { // the check of each element would see no index if the other axes are empty
+			_, inRange := l.resolve(at.flat, a.dims[axis], at.literal)
+			l.addCheck(l.onlyIf(l.Equal(l.Product(withAxis(a.dims, axis)...), l.Size(0)), inRange))
+		}
+		at.flat = l.Gather(at.flat, c.Along)
 	}
 	return array{shape{dims: dims}, l.pickAlong(a.flat, a.dims[axis], c, at, s)}
 }
 
-// pickAlong picks from the middle axis of flat, with one index for each position of the cursor.
-func (l *lowering) pickAlong(flat, width *ir.Node, c cursor, at indices, s settings) *ir.Node {
+// pickAlong picks from the middle axis of flat, with one index for each position of c.
+func (l *lowering) pickAlong(flat, width *ir.Node, c ir.Coordinates, at indices, s settings) *ir.Node {
 	return l.pick(at.flat, width, at.literal, s, func(places *ir.Node) *ir.Node {
-		return l.read(flat, width, c, l.Cast(elem.Index, places))
+		return l.GatherAlong(flat, width, c, l.Cast(elem.Index, places))
 	})
 }
 
@@ -87,23 +78,23 @@ func (l *lowering) takeFromList(a array, at indices, s settings) array {
 	require(!at.isList(), "a list cannot be indexed by a list: take_along_axis picks within rows")
 
 	flat := l.flatten(at.array)
-	rows, bad := l.resolve(flat, a.len(), at.literal)
+	rows, inRange := l.resolve(flat, a.len(), at.literal)
 	if !s.has(EmptyRows) {
-		l.checkShape(bad, ir.OutOfRange, outOfRange, flat, a.len())
+		l.addCheck(inRange)
 	}
-	taken := l.takeRows(a, l.Cast(elem.Index, rows), bad, at.rank() == 0)
+	taken := l.takeRows(a, l.Cast(elem.Index, rows), inRange.bad, at.rank() == 0)
 	if at.rank() == 0 {
 		return taken.inner(1)
 	}
 	for axis := at.rank() - 1; axis > 0; axis-- {
-		taken = taken.within(l.regularLevel(l.Product(at.dims[:axis]...), at.dims[axis]))
+		taken = taken.within(l.regularRows(l.Product(at.dims[:axis]...), at.dims[axis]))
 	}
 	return taken
 }
 
 // takeDistinct takes from a list or a vector at positions that are in range, and none twice.
 func (l *lowering) takeDistinct(a array, at *ir.Node) array {
-	return l.takeRows(a, at, l.bool(false), true)
+	return l.takeRows(a, at, l.Bool(false), true)
 }
 
 // takeRows takes from a list or a vector at Index positions, and gives empty rows where skip holds.
@@ -111,27 +102,27 @@ func (l *lowering) takeDistinct(a array, at *ir.Node) array {
 // Each level takes one pass, which yields the new offsets and how far each row has moved. From those
 // follow the positions to take at the next level.
 func (l *lowering) takeRows(a array, at, skip *ir.Node, distinct bool) array {
-	var levels []level
+	var levels []*ir.Rows
 	for _, from := range a.levels {
-		_, end := l.bounds(from, at)
-		lengths := l.Cast(I64, l.where(skip, l.Size(0), l.widths(from, at)))
+		_, end := l.Bounds(from, at)
+		lengths := l.Cast(I64, l.Where(skip, l.Size(0), l.Widths(from, at)))
 		var size *ir.Node
 		if distinct {
-			size = l.Limit(l.total(lengths), from.Len)
+			size = l.PackedLen(lengths, from.Len)
 		} else {
-			size = l.reserve(l.total(lengths), l.likelySize(from, at.Len))
+			size = l.packedLen(lengths, l.likelySize(from, at.Len))
 		}
-		to, newEnd := l.summedLevel(lengths, size)
+		to, newEnd := l.PackedRows(lengths, size), l.PackedEnds(lengths, size)
 		levels = append(levels, to)
-		at, skip = l.add(l.Iota(size), l.Gather(l.sub(end, newEnd), to.ids)), l.bool(false)
+		at, skip = l.Add(l.Iota(size), l.Gather(l.Sub(end, newEnd), l.RowID(to))), l.Bool(false)
 	}
 	return vector(l.Gather(a.flat, at)).within(levels...)
 }
 
 // likelySize guesses how many items count rows of lv hold: twice the average, but no more than all.
-func (l *lowering) likelySize(lv level, count *ir.Node) *ir.Node {
+func (l *lowering) likelySize(lv *ir.Rows, count *ir.Node) *ir.Node {
 	all := l.Bound(lv.Len)
-	average := l.next(l.divideLength(all, l.Bound(lv.Count)))
+	average := l.Next(l.divideLength(all, l.Bound(lv.Count)))
 	return l.Map(elem.Min, all, l.Product(l.Size(2), average, l.Bound(count)))
 }
 
@@ -150,7 +141,7 @@ func (x *Node) TakeAlongAxis(indices Int, opts ...Option) *Node {
 		dims := commonDims(at.dims, withAxis(a.dims, axis, l.Size(1)))
 		at.flat = l.spreadToArray(at.array, dims)
 		flat := l.spreadToArray(a, withAxis(dims, axis, a.dims[axis]))
-		return array{shape{dims: dims}, l.pickAlong(flat, a.dims[axis], l.cursor(dims, axis, axis+1), at, s)}
+		return array{shape{dims: dims}, l.pickAlong(flat, a.dims[axis], l.coordinates(dims, axis, axis+1), at, s)}
 	})
 }
 
@@ -162,7 +153,7 @@ func (l *lowering) pickInRows(a array, at indices, s settings) array {
 	var rows *ir.Node
 	switch {
 	case len(at.levels) == depth:
-		rows = at.innermost().ids
+		rows = l.RowID(at.innermost())
 	case len(at.levels) == depth-1 && at.rank() == depth:
 		rows = l.Iota(at.flat.Len)
 	default:
@@ -171,9 +162,9 @@ func (l *lowering) pickInRows(a array, at indices, s settings) array {
 	if l.sameLength(a.len(), at.len()); depth > 1 {
 		l.sameLevels(at.levels, a.levels[:depth-1])
 	}
-	start, end := l.bounds(a.innermost(), rows)
-	return array{result, l.pick(at.flat, l.sub(end, start), at.literal, s, func(places *ir.Node) *ir.Node {
-		return l.Gather(a.flat, l.add(start, l.Cast(elem.Index, places)))
+	start, end := l.Bounds(a.innermost(), rows)
+	return array{result, l.pick(at.flat, l.Sub(end, start), at.literal, s, func(places *ir.Node) *ir.Node {
+		return l.Gather(a.flat, l.Add(start, l.Cast(elem.Index, places)))
 	})}
 }
 
@@ -183,7 +174,7 @@ func (x *Node) SearchSorted(values *Node, opts ...Option) *Node {
 	return x.build(func(l *lowering, sorted array) array {
 		sought := l.useAlike([]*Node{x, values})[1]
 		require(sorted.rank() == 1, "only a flat array can be searched, not %v", sorted)
-		op, t := elem.Lt, workingType(x.Type())
+		op, t := elem.Lt, ir.WorkingType(x.Type())
 		if gather(opts, Right).has(Right) {
 			op = elem.Le
 		}

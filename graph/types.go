@@ -66,11 +66,3 @@ func MeanType(t DType) DType {
 	}
 	return F64
 }
-
-// workingType returns the type in which arithmetic on t is done.
-func workingType(t DType) DType {
-	if t == F16 || t == BF16 {
-		return F32
-	}
-	return t
-}

@@ -31,8 +31,8 @@ type slot struct {
 	free  clock // when all users of its latest buffer have ended
 }
 
-// mostSlots limits the slots that are tried for a buffer, which keeps planning linear.
-const mostSlots = 64
+// maxSlots limits the slots that are tried for a buffer, which keeps planning linear.
+const maxSlots = 64
 
 // shareMemory lets a temporary take over the memory of one with the same bound, once every kernel
 // that uses the older is sure to have ended. It never makes a kernel wait longer for that.
@@ -47,7 +47,7 @@ func shareMemory(p *Plan) {
 			}
 			placed[b] = true
 			alike := slots[b.Bound]
-			alike = alike[max(0, len(alike)-mostSlots):]
+			alike = alike[max(0, len(alike)-maxSlots):]
 			taken := slot{len(p.Slots), lastUse[b]}
 			if i := slices.IndexFunc(alike, func(s slot) bool { return starts[k.ID].covers(s.free) }); i >= 0 {
 				taken.index = alike[i].index

@@ -1,31 +1,89 @@
 package planner
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/planner/lower"
 )
 
-// passes fill in a plan, in order. Common subexpressions are merged and constants folded before
-// them, as the module's nodes are built; dead steps are simply never reached.
-var passes = []func(*Plan){
-	fixCapacities,
-	chooseKernels,
-	orderKernels,
-	assignStreams,
-	dropImpliedWaits,
-	shareMemory,
-	listScalars,
+// pass fills in part of a plan.
+type pass struct {
+	name string
+	run  func(*Plan)
 }
 
-// New plans m. The same module and options always give the same plan.
-func New(m *ir.Module, opts Options) *Plan {
-	p := &Plan{Module: m, Options: opts}
+// passes turn a lowered module into a plan, in order. Common subexpressions are merged and constants folded
+// as nodes are built, and dead steps are never reached, so none of those takes a pass.
+var passes = []pass{
+	{"fix-capacities", fixCapacities},
+	{"fuse", chooseKernels},
+	{"order", orderKernels},
+	{"streams", assignStreams},
+	{"drop-waits", dropImpliedWaits},
+	{"share-memory", shareMemory},
+	{"host-scalars", listScalars},
+}
+
+// SourcePass is the name under which [Options.Trace] gets the module before any pass.
+const SourcePass = "source"
+
+// PassNames returns the names of the passes, in order.
+func PassNames() []string {
+	names := []string{SourcePass}
+	for _, p := range lower.Passes {
+		names = append(names, p.Name)
+	}
+	for _, p := range passes {
+		names = append(names, p.name)
+	}
+	return names
+}
+
+// New returns the plan of m for large inputs; see [Family.Large].
+func New(m *ir.Module, opts Options) *Plan { return NewFamily(m, opts).Large() }
+
+// lowerModule returns m in core nodes alone.
+func lowerModule(m *ir.Module, opts Options, sizes lower.Sizes) *ir.Module {
+	opts.after(SourcePass, m)
+	for _, p := range lower.Passes {
+		m = p.Apply(m, sizes)
+		opts.after(p.Name, m)
+	}
+	return m
+}
+
+// schedule plans m, which source was lowered to. The same module and options always give the same plan.
+func schedule(source, m *ir.Module, opts Options) *Plan {
+	p := &Plan{Source: source, Module: m, Options: opts}
 	for _, pass := range passes {
-		pass(p)
+		pass.run(p)
+		opts.after(pass.name, p)
 	}
 	return p
+}
+
+// after traces and verifies the result of a pass, as far as the options ask.
+func (o Options) after(pass string, result Result) {
+	if o.Trace != nil {
+		o.Trace(pass, result)
+	}
+	if !o.Verify {
+		return
+	}
+	if err := result.Verify(); err != nil {
+		panic(fmt.Errorf("planner: after the pass %s: %w", pass, err))
+	}
+}
+
+// Diagnosis returns the plan that has no outputs, tests only the given number of p's checks, and gives exact
+// positions. See [Plan.Inexact] and [Plan.HostChecks] for its uses.
+func (p *Plan) Diagnosis(checks int) *Plan {
+	opts := p.Options
+	opts.Diagnose = checks
+	return schedule(p.Source, p.Module, opts)
 }
 
 // wanted returns the outputs to compute and the checks to test.
@@ -34,8 +92,8 @@ func (p *Plan) wanted() ([]*ir.Port, []*ir.Node) {
 		return nil, p.Module.Checks[:n]
 	}
 	outputs := slices.Clone(p.Module.Outputs)
-	for _, pin := range p.Fixed {
-		outputs = append(outputs, &ir.Port{Values: pin.Need})
+	for _, c := range p.Fixed {
+		outputs = append(outputs, &ir.Port{Values: c.Need})
 	}
 	return outputs, p.Module.Checks
 }

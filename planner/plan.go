@@ -1,4 +1,7 @@
 // Package planner turns a module into a plan: the kernels to run, their order and their memory.
+//
+// A [Family] picks the strategies that a run's sizes need, and makes a [Plan] for them in two tables of passes.
+// Those of package lower rewrite the module into core nodes, and those of this one fuse and schedule it.
 package planner
 
 import (
@@ -15,15 +18,26 @@ type Options struct {
 	Unfused bool
 	// OneStream runs the kernels one after another, even where they are independent.
 	OneStream bool
-	// Diagnose, if positive, asks for a plan with no outputs, which tests only the first Diagnose
-	// checks and gives exact positions. See [Plan.Inexact] and [Plan.HostChecks] for its uses.
+	// Diagnose is the number of checks in a [Plan.Diagnosis], and otherwise 0.
 	Diagnose int
+
+	// Verify checks the result of each pass, and panics if one is wrong. It is for tests.
+	Verify bool
+	// Trace, if set, gets the result of each pass.
+	Trace func(pass string, result Result)
 }
 
-// Plan says how to run a module. It serves every size, and is never changed once made.
+// Result is what a pass leaves: an [*ir.Module] or a [*Plan].
+type Result interface {
+	fmt.Stringer
+	Verify() error
+}
+
+// Plan says how to run a module with one set of strategies. It is never changed once made.
 type Plan struct {
-	Module  *ir.Module
-	Options Options
+	// Module is Source after lowering, and holds only core nodes.
+	Source, Module *ir.Module
+	Options        Options
 
 	// Scalars holds the Host scalars that the plan needs, each after its operands: Consts, Params
 	// and Maps. It includes the capacities, their guesses and the operands of HostChecks.
@@ -97,6 +111,11 @@ func (p *Plan) String() string {
 			fmt.Fprint(&out, " after ", k.After)
 		}
 		fmt.Fprint(&out, ": ", k.Program)
+	}
+	for _, slot := range p.Slots {
+		if len(slot) > 1 {
+			fmt.Fprintln(&out, "one allocation for", slot)
+		}
 	}
 	return out.String()
 }

@@ -17,46 +17,8 @@ import (
 // plan returns the plan for steps, having checked what must hold of every plan.
 func plan(t *testing.T, opts planner.Options, steps ...string) *planner.Plan {
 	t.Helper()
-	p := planner.New(plantest.Module(t, steps...), opts)
-	ancestors := make([]map[int]bool, len(p.Kernels))
-	users := map[*fusion.Buffer][]int{}
-	for _, k := range p.Kernels {
-		verifyProgram(t, k.Program)
-		ancestors[k.ID] = map[int]bool{}
-		for _, before := range k.After {
-			require.Less(t, before, k.ID)
-			ancestors[k.ID][before] = true
-			for a := range ancestors[before] {
-				ancestors[k.ID][a] = true
-			}
-		}
-		for _, b := range k.Buffers {
-			if b.Role != fusion.Input && !k.Writes(b) {
-				require.True(t, len(users[b]) > 0 && ancestors[k.ID][users[b][0]], "kernel %d does not wait for %v", k.ID, b)
-			}
-			users[b] = append(users[b], k.ID)
-		}
-	}
-	for _, slot := range p.Slots {
-		for i := 1; i < len(slot); i++ {
-			for _, user := range users[slot[i-1]] {
-				require.True(t, ancestors[users[slot[i]][0]][user], "%v overwrites %v too soon", slot[i], slot[i-1])
-			}
-		}
-	}
-	return p
-}
-
-func verifyProgram(t *testing.T, p *fusion.Program) {
-	defined := map[*fusion.Instr]bool{}
-	for in := range p.All() {
-		for _, operand := range in.Operands() {
-			require.True(t, defined[operand], "%v comes before its operand", in)
-			reaches := operand.Scope == fusion.InItems && (in.Code == fusion.Compact || in.Code == fusion.Reduce || in.Code == fusion.Count)
-			require.True(t, reaches || operand.Scope == in.Scope || operand.Scope == fusion.InUniform, "%v uses another scope", in)
-		}
-		defined[in] = true
-	}
+	opts.Verify = true
+	return planner.New(plantest.Module(t, steps...), opts)
 }
 
 func TestGoldenPlans(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/graph"
 	"github.com/weft/weft/internal/testdevice"
+	"github.com/weft/weft/planner"
 )
 
 var chosenBackends = flag.String("backends", "", "a comma list of cpu, gpu and emulator (default: cpu, and gpu if there is one)")
@@ -69,7 +70,10 @@ func (b build) String() string { return b.name + ", " + b.mode }
 var modes = []struct {
 	name    string
 	options []exec.CompileOption
-}{{"fused", nil}, {"unfused", []exec.CompileOption{exec.Unfused()}}}
+}{{"fused", []exec.CompileOption{verify}}, {"unfused", []exec.CompileOption{verify, exec.Unfused()}}}
+
+// verify has the planner check the result of each of its passes.
+func verify(o *planner.Options) { o.Verify = true }
 
 // cleaner is a *testing.T or a *rapid.T.
 type cleaner interface {

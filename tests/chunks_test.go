@@ -26,7 +26,7 @@ func (p program) compareInChunks(builds []build, l layout) error {
 	for i, b := range builds {
 		builds[i].start = func(ctx context.Context, _ ...exec.Binding) (result *exec.Result, err error) {
 			err = &exec.ChunkError{Step: "the inputs"}
-			for _, names := range chunk.Groups(b.program.Plan().Module) {
+			for _, names := range chunk.Groups(b.program.Plan().Source) {
 				cut, whole := exec.Piece{}, []exec.Binding{}
 				for _, in := range p.inputs {
 					if a := toArray(data[in.name], l.seed%2 == 0); slices.Contains(names, in.name) {

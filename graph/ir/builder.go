@@ -11,9 +11,8 @@ import (
 // Builder makes nodes. It merges common subexpressions and folds constants as it goes.
 // Its callers have already checked users' input, so it panics on operands that do not fit.
 type Builder struct {
-	// Step is recorded in each new node.
-	Step  string
-	Hints Hints
+	// Source is recorded in each new node.
+	Source
 
 	count     int
 	nodes     map[nodeKey]*Node
@@ -31,32 +30,46 @@ type nodeKey struct {
 
 // NewBuilder returns a Builder with no nodes.
 func NewBuilder() *Builder {
-	return &Builder{
-		Hints: Hints{InOrder: map[*Node]*Node{}, Packings: map[*Node]Packing{}},
-		nodes: map[nodeKey]*Node{}, rows: map[Rows]*Rows{}, operators: map[*Operator]*Operator{},
-	}
+	return &Builder{nodes: map[nodeKey]*Node{}, rows: map[Rows]*Rows{}, operators: map[*Operator]*Operator{}}
 }
 
-// BuilderAfter returns a Builder whose nodes can use the given ones, and have higher IDs.
+// BuilderAfter returns a Builder that goes on from the given nodes: it reuses them, and its own have higher IDs.
 func BuilderAfter(nodes []*Node) *Builder {
 	b := NewBuilder()
 	for _, n := range nodes {
 		b.count = max(b.count, n.ID+1)
+		if !n.isUnique() {
+			b.nodes[n.key()] = n
+		}
+		for r := n.Rows; r != nil; r = r.Parent {
+			b.rows[*r] = r
+		}
 	}
 	return b
 }
 
-// add returns the one node that equals n.
-func (b *Builder) add(n Node) *Node {
+func (n *Node) key() nodeKey {
 	var args []byte
 	for _, a := range n.Args {
 		args = binary.AppendUvarint(args, uint64(a.ID))
 	}
-	key := nodeKey{n.Kind, n.Type, n.Len, string(args), n.Attributes}
-	if b.nodes[key] == nil {
-		b.nodes[key] = b.fresh(n)
+	return nodeKey{n.Kind, n.Type, n.Len, string(args), n.Attributes}
+}
+
+// isUnique reports whether n differs from every other node, even one with the same key.
+func (n *Node) isUnique() bool {
+	return n.Kind == Input || n.Kind == Param || n.Kind == Operand || n.Fault != nil
+}
+
+// add returns the one node that equals n.
+func (b *Builder) add(n Node) *Node {
+	key := n.key()
+	found := b.nodes[key]
+	if found == nil {
+		found = b.fresh(n)
+		b.nodes[key] = found
 	}
-	return b.nodes[key]
+	return found
 }
 
 // fresh returns n as a node that equals no other.
@@ -64,7 +77,7 @@ func (b *Builder) fresh(n Node) *Node {
 	if n.Len != nil {
 		b.length(n.Len)
 	}
-	n.ID, n.Step, n.Args = b.count, b.Step, slices.Clone(n.Args)
+	n.ID, n.Source, n.Args = b.count, b.Source, slices.Clone(n.Args)
 	b.count++
 	return &n
 }
@@ -110,6 +123,8 @@ func (b *Builder) Gather(x, at *Node) *Node {
 		return b.Cast(elem.Index, at)
 	case x.Filled() != nil:
 		return b.Fill(x.Filled(), at.Len)
+	case x.holdsScalars() && at.Kind == Const && at.Value.Bits[0] < uint64(len(x.Args)):
+		return x.Args[at.Value.Bits[0]]
 	case at.Filled() != nil:
 		return b.Fill(b.Gather(x, at.Filled()), at.Len)
 	}
@@ -140,6 +155,12 @@ func (b *Builder) Count(mask *Node) *Node {
 func (b *Builder) Compact(x, mask *Node) *Node {
 	args := []*Node{x, mask}
 	commonLen(args)
+	switch {
+	case x.Filled() != nil:
+		return b.Fill(x.Filled(), b.Count(mask))
+	case x.Widened() != nil:
+		return b.Cast(x.Type, b.Compact(x.Widened(), mask))
+	}
 	return b.add(Node{Kind: Compact, Type: x.Type, Len: b.Count(mask), Args: args, Streamed: true})
 }
 
@@ -159,14 +180,15 @@ func (b *Builder) Interleave(parts ...*Node) *Node {
 // MaxInterleave is the most arrays that Interleave takes.
 const MaxInterleave = 8
 
-// Check returns a node that makes the run fail where the bool scalar or array bad is true.
-// It has up to two integer values to report, each a scalar or as long as bad.
-func (b *Builder) Check(fault Fault, bad *Node, values ...*Node) *Node {
-	args := append([]*Node{bad}, values...)
-	return b.fresh(Node{
-		Kind: Check, Type: elem.Bool, Len: commonLen(args), Args: args,
-		Host: !slices.ContainsFunc(args, notHost), Attributes: Attributes{Fault: &fault},
-	})
-}
-
 func notHost(n *Node) bool { return !n.Host }
+
+// Heads returns the flags at which the Scan n starts again, or nil.
+func (n *Node) Heads() *Node { return optional(n.Args, n.Operator.Arity()) }
+
+// optional returns operand i, or nil if it was left out.
+func optional(args []*Node, i int) *Node {
+	if i < len(args) {
+		return args[i]
+	}
+	return nil
+}

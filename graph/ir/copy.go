@@ -5,27 +5,41 @@ import "slices"
 // Copy returns a node like n, which another Builder made, on the operands args. The function own
 // gives this Builder's node for each length, offsets or captured scalar that n refers to.
 func (b *Builder) Copy(n *Node, args []*Node, own func(*Node) *Node) *Node {
+	c := b.remap(n, args, own)
+	b.Source = n.Source
+	made := b.insert(c)
+	b.copyBound(n, made, own)
+	return made
+}
+
+// remap returns what Copy would add.
+func (b *Builder) remap(n *Node, args []*Node, own func(*Node) *Node) Node {
 	c := *n
 	c.Args, c.Bound = args, nil
 	c.Rows, c.Operator = b.CopyRows(n.Rows, own), b.CopyOperator(n.Operator, own)
 	if n.Len != nil {
 		c.Len = own(n.Len)
 	}
-	if n.Kind == Map || n.Kind == Check {
+	if n.Kind == Map || n.Fault != nil {
 		c.Host = c.Scalar() && !slices.ContainsFunc(args, notHost)
 	}
 	if n.Fault != nil && n.Fault.Grow != nil {
 		fault := *n.Fault
 		fault.Grow, c.Fault = own(fault.Grow), &fault
 	}
+	return c
+}
 
-	var made *Node
-	switch b.Step = n.Step; n.Kind {
-	case Input, Param, Operand, Check:
-		made = b.fresh(c)
-	default:
-		made = b.add(c)
+// insert adds n as it is, with no simplification.
+func (b *Builder) insert(n Node) *Node {
+	if n.isUnique() {
+		return b.fresh(n)
 	}
+	return b.add(n)
+}
+
+// copyBound readies made to serve as a length, if n does.
+func (b *Builder) copyBound(n, made *Node, own func(*Node) *Node) {
 	switch {
 	case n.Bound == nil || made.Bound != nil:
 	case made.Host || made.Kind == Count || n.Bound == n:
@@ -33,7 +47,6 @@ func (b *Builder) Copy(n *Node, args []*Node, own func(*Node) *Node) *Node {
 	default:
 		made.Bound = b.Bound(own(n.Bound))
 	}
-	return made
 }
 
 // CopyRows is [Builder.Copy] for rows, which may be nil.
@@ -41,11 +54,12 @@ func (b *Builder) CopyRows(r *Rows, own func(*Node) *Node) *Rows {
 	if r == nil {
 		return nil
 	}
-	c := Rows{Len: b.length(own(r.Len)), Count: b.length(own(r.Count)), Parent: b.CopyRows(r.Parent, own)}
-	if r.Offsets != nil {
-		c.Offsets = own(r.Offsets)
-	} else {
-		c.Width, c.Stride = b.length(own(r.Width)), b.length(own(r.Stride))
+	c := *r
+	c.Parent = b.CopyRows(r.Parent, own)
+	for _, n := range []**Node{&c.Len, &c.Count, &c.Offsets, &c.Mask, &c.Heads, &c.Outer, &c.Width, &c.Stride} {
+		if *n != nil {
+			*n = own(*n)
+		}
 	}
 	return b.internRows(c)
 }

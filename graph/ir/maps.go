@@ -42,7 +42,7 @@ func (b *Builder) Cast(t elem.Type, x *Node) *Node {
 	switch {
 	case x.Type == t:
 		return x
-	case x.Type == elem.I64 && x.Op == elem.Cast && x.Args[0].Type == elem.Index && x.Args[0].Len == x.Len:
+	case x.Type == elem.I64 && x.Widened() != nil:
 		return b.Cast(t, x.Args[0])
 	}
 	return b.mapTo(t, elem.Cast, x)
@@ -70,6 +70,22 @@ func (n *Node) Filled() *Node {
 		return n.Args[0]
 	}
 	return nil
+}
+
+// Widened returns the Index array that n is a cast of, or nil. Positions are cheaper to move before the cast.
+func (n *Node) Widened() *Node {
+	if n.Kind == Map && n.Op == elem.Cast && n.Args[0].Type == elem.Index && n.Args[0].Len == n.Len {
+		return n.Args[0]
+	}
+	return nil
+}
+
+// MapLike returns the Map n on other operands.
+func (b *Builder) MapLike(n *Node, args ...*Node) *Node {
+	if n.Op == elem.Cast {
+		return b.Fill(b.Cast(n.Type, args[0]), n.Len)
+	}
+	return b.mapTo(n.Type, n.Op, args...)
 }
 
 func (b *Builder) mapTo(t elem.Type, op elem.Op, operands ...*Node) *Node {

@@ -1,6 +1,10 @@
 package ir
 
-import "github.com/weft/weft/internal/elem"
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/elem"
+)
 
 // Module is a finished graph: what to bind, what to return and what must hold.
 type Module struct {
@@ -11,7 +15,24 @@ type Module struct {
 	Checks []*Node
 	// Capacities holds the sizes that the executor guesses, and raises when a check asks.
 	Capacities []Capacity
-	Hints      Hints
+}
+
+// Nodes returns every node of m, in order of ID.
+func (m *Module) Nodes() []*Node { return Reachable(m.roots()...) }
+
+func (m *Module) roots() []*Node {
+	roots := slices.Concat(portNodes(m.Inputs), portNodes(m.Outputs), m.Checks)
+	for _, c := range m.Capacities {
+		roots = append(roots, c.Param, c.Guess)
+	}
+	return roots
+}
+
+func portNodes(ports []*Port) (nodes []*Node) {
+	for _, p := range ports {
+		nodes = append(nodes, p.Nodes()...)
+	}
+	return nodes
 }
 
 // Port is an input or an output, as users see it.
@@ -43,33 +64,15 @@ func (p *Port) Nodes() []*Node {
 	return append(nodes, p.Shape...)
 }
 
-// Capacity is room for a result whose length has no useful bound before the run.
+// Copy returns a port like p on the nodes that own gives.
+func (p *Port) Copy(own func(*Node) *Node) *Port {
+	c := *p
+	c.Values, c.Shape, c.Offsets = own(p.Values), Each(p.Shape, own), Each(p.Offsets, own)
+	return &c
+}
+
+// Capacity is the bound, learnt from earlier runs, of a result whose length only the data can tell.
 type Capacity struct {
 	Param *Node // an Index
 	Guess *Node // a Host Index to try first; it may depend on earlier capacities
-}
-
-// Cause is the kind of a fault, in the words that its message uses.
-type Cause string
-
-// The causes of faults.
-const (
-	OutOfRange     Cause = "out of range"
-	DivisionByZero Cause = "division by zero"
-	Empty          Cause = "empty"
-	Negative       Cause = "negative"
-	BadOffsets     Cause = "offsets"
-	BadLength      Cause = "length"
-	OutOfMemory    Cause = "memory"
-)
-
-// Fault describes the failure of a Check.
-type Fault struct {
-	Step  string
-	Cause Cause
-	// Format explains the fault in words that include its Cause, with a %v for each of the Check's values.
-	Format string
-	// Grow, if set, is a capacity's Param. The failure is then no fault: the executor raises the
-	// capacity to at least the Check's first value, and runs again.
-	Grow *Node
 }

@@ -1,11 +1,15 @@
 // Package ir is the flat form of a graph, which the planner and the back ends work on.
 //
-// A node is a scalar or a one-dimensional array. Shapes, broadcasting and lists are gone: they have
-// become lengths, which are scalar nodes, arithmetic on positions, and [Rows].
+// A node is a scalar or a one-dimensional array. Shapes and lists have become lengths, which are scalar
+// nodes, and [Rows].
+//
+// There are two sorts of node. Core nodes are what kernels are made of. The others, such as Sort and
+// Broadcast, say what is wanted and not how; package planner/lower replaces them with core nodes once
+// the sizes of a run are known.
 //
 // Every node is total. Given bad data it yields unspecified values, but never strays outside its
-// memory or hangs. Faults are separate [Check] nodes beside the computation, so whatever kernels
-// the nodes end up in, the same fault is found.
+// memory or hangs. Faults are separate checks beside the computation, so whatever kernels the nodes
+// end up in, the same fault is found.
 package ir
 
 import (
@@ -14,10 +18,10 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// Kind is what a node computes.
+// Kind is what a node computes. The [Builder] method of the same name gives each one's meaning.
 type Kind uint8
 
-// The core nodes. The [Builder] method of the same name gives each one's meaning.
+// The core nodes.
 const (
 	Input Kind = iota + 1
 	Param
@@ -42,15 +46,45 @@ const (
 	Operand
 )
 
+// The nodes that the planner lowers.
+const (
+	Broadcast Kind = iota + Operand + 1
+	Shift
+	Diff
+	Quot
+	PackedLen
+	PackedEnds
+	Sort
+	ArgSort
+	TopK
+	ArgTopK
+	GroupBy
+	GroupHeads
+	GroupEnds
+	ReduceByKey
+	CheckIndex
+	CheckLengths
+	CheckRowLengths
+	CheckCapacity
+)
+
 var kindNames = [...]string{
 	Input: "input", Param: "param", Const: "const", Iota: "iota", Map: "map", Gather: "gather",
 	Search: "search", RowID: "row_id", Scan: "scan", Reduce: "reduce", Field: "field", Count: "count",
 	Compact: "compact", Segment: "segment", Interleave: "interleave", AtomicScatter: "atomic_scatter", Scatter: "scatter",
 	RadixRank: "radix_rank", RankSort: "rank_sort", Check: "check", Operand: "operand",
+
+	Broadcast: "broadcast", Shift: "shift", Diff: "diff", Quot: "quot", PackedLen: "packed_len", PackedEnds: "packed_ends",
+	Sort: "sort", ArgSort: "argsort", TopK: "topk", ArgTopK: "argtopk",
+	GroupBy: "group_by", GroupHeads: "group_heads", GroupEnds: "group_ends", ReduceByKey: "reduce_by_key",
+	CheckIndex: "check_index", CheckLengths: "check_lengths", CheckRowLengths: "check_row_lengths", CheckCapacity: "check_capacity",
 }
 
 // String returns the kind's name.
 func (k Kind) String() string { return kindNames[k] }
+
+// IsCore reports whether kernels can be made of nodes of kind k.
+func (k Kind) IsCore() bool { return k <= Operand }
 
 // Node is one immutable step. Nodes that compute the same thing are the same *Node.
 type Node struct {
@@ -60,9 +94,8 @@ type Node struct {
 	Len  *Node // an Index scalar, or nil if the node is a scalar
 	Args []*Node
 	Attributes
+	Source
 
-	// Step names the user's step that first needed the node.
-	Step string
 	// Host marks a scalar that follows from constants and parameters alone, and so is known before
 	// any kernel runs.
 	Host bool
@@ -78,14 +111,25 @@ type Node struct {
 
 // Attributes are the settings of a node; each kind uses a few.
 type Attributes struct {
-	Op        elem.Op     // Map, Search, AtomicScatter
-	Value     elem.Scalar // Const
-	Operator  *Operator   // Scan, Reduce
-	Rows      *Rows       // RowID; optional for Scan, Reduce and Count
-	Exclusive bool        // Scan
-	Reverse   bool        // Scan
-	Field     int         // Field
-	Fault     *Fault      // Check
+	Op         elem.Op     // Map, Search, AtomicScatter, Diff, ReduceByKey
+	Value      elem.Scalar // Const
+	Operator   *Operator   // Scan, Reduce
+	Rows       *Rows       // of a node that works row by row; nil makes the whole array one row
+	Exclusive  bool        // Scan
+	Reverse    bool        // Scan
+	Descending bool        // Sort, ArgSort
+	FromEnd    bool        // CheckIndex
+	Field      int         // Field
+	Fault      *Fault      // every check
+}
+
+// Source says, for messages and plans, why a node was first made. It never changes a result.
+type Source struct {
+	Step string // the user's step
+	// Origin is the kind of node that it was lowered from, if any, and Part its part in that, such as
+	// "sort, pass 2 of 4".
+	Origin Kind
+	Part   string
 }
 
 // Scalar reports whether n is a single value.
@@ -94,6 +138,20 @@ func (n *Node) Scalar() bool { return n.Len == nil }
 // Is reports whether n is the integer or bool constant v.
 func (n *Node) Is(v int64) bool {
 	return n.Kind == Const && n.Type.Is(elem.Integer|elem.Boolean) && n.Value.Int() == v
+}
+
+// Constant returns the constant that n is or repeats.
+func (n *Node) Constant() (elem.Scalar, bool) {
+	if n.Filled() != nil {
+		n = n.Filled()
+	}
+	return n.Value, n.Kind == Const
+}
+
+// IsFalse reports whether the bools n are known to be false.
+func (n *Node) IsFalse() bool {
+	v, ok := n.Constant()
+	return ok && v.Int() == 0
 }
 
 // Needs returns every node that n directly depends on.

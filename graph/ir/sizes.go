@@ -56,12 +56,12 @@ func (b *Builder) Cancel(n, d *Node) (*Node, *Node) {
 	return b.Product(append(top, topConstant)...), b.Product(append(bottom, bottomConstant)...)
 }
 
-// Limit makes a length of the I64 or Index scalar n, by clamping it between 0 and the length most.
-func (b *Builder) Limit(n, most *Node) *Node {
+// Limit makes a length of the I64 or Index scalar n, by clamping it between 0 and the length limit.
+func (b *Builder) Limit(n, limit *Node) *Node {
 	atLeastZero := b.Map(elem.Max, n, b.Const(elem.Int(n.Type, 0)))
-	limited := b.Cast(elem.Index, b.Map(elem.Min, atLeastZero, b.Cast(n.Type, most)))
+	limited := b.Cast(elem.Index, b.Map(elem.Min, atLeastZero, b.Cast(n.Type, limit)))
 	if !limited.Host && limited.Bound == nil {
-		limited.Bound = b.Bound(most)
+		limited.Bound = b.Bound(limit)
 	}
 	return limited
 }
@@ -88,12 +88,19 @@ func (b *Builder) length(n *Node) *Node {
 	return n
 }
 
-// Quot divides Index values that are not negative by the length d, with no division for each
-// element. If d is 0 the result is unspecified.
+// Quot divides Index values that are not negative by the length d. If d is 0 the result is unspecified.
 func (b *Builder) Quot(x, d *Node) *Node {
-	if d.Is(1) {
+	switch {
+	case d.Is(1):
 		return x
+	case x.Scalar() || x.Filled() != nil:
+		return b.QuotByMultiplying(x, d)
 	}
+	return b.add(Node{Kind: Quot, Type: elem.Index, Len: x.Len, Args: []*Node{x, d}, Streamed: x.Streamed})
+}
+
+// QuotByMultiplying is [Builder.Quot] in core nodes. It multiplies by a reciprocal, which is worked out once.
+func (b *Builder) QuotByMultiplying(x, d *Node) *Node {
 	return b.Map(elem.Quot, x, b.mapTo(elem.U64, elem.QuotMagic, d), b.Map(elem.QuotShift, d))
 }
 

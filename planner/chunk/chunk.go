@@ -17,6 +17,7 @@ package chunk
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weft/weft/graph/ir"
 )
@@ -36,12 +37,11 @@ type Plan struct {
 	Final *ir.Module
 
 	Streamed []string
-	// Checks describes each check of Chunk.
-	Checks []Check
+	// Checks describes each check of Chunk, by its Fault.Place.
+	Checks map[int]Check
 
-	source *ir.Module
+	source source
 	inputs []string
-	ties   ties
 }
 
 // Check says how to report the failure of a check in a chunk.
@@ -72,9 +72,9 @@ func refuse(step, format string, args ...any) {
 }
 
 // Split cuts m along the first axis of the named inputs, or else returns an [*Error].
-func Split(m *ir.Module, inputs []string) (*Plan, error) { return split(m, inputs, tiesOf(m)) }
+func Split(m *ir.Module, inputs []string) (*Plan, error) { return split(prepare(m), inputs) }
 
-func split(m *ir.Module, inputs []string, t ties) (plan *Plan, err error) {
+func split(m source, inputs []string) (plan *Plan, err error) {
 	defer func() {
 		switch refusal := recover().(type) {
 		case nil:
@@ -84,11 +84,11 @@ func split(m *ir.Module, inputs []string, t ties) (plan *Plan, err error) {
 			panic(refusal)
 		}
 	}()
-	s := newSplitter(classify(m, inputs, t))
-	p := &Plan{source: m, inputs: inputs, ties: t}
-	for place, check := range m.Checks {
+	s := newSplitter(classify(m, inputs))
+	p := &Plan{source: m, inputs: inputs, Checks: map[int]Check{}}
+	for _, check := range m.Checks {
 		if base, inChunk := s.addCheck(check); inChunk {
-			p.Checks = append(p.Checks, Check{place, base})
+			p.Checks[check.Fault.Place] = Check{check.Fault.Place, base}
 		}
 	}
 	for _, out := range m.Outputs {
@@ -104,9 +104,10 @@ func split(m *ir.Module, inputs []string, t ties) (plan *Plan, err error) {
 // Before returns the plan that has no outputs, and only the checks before the given place. After a
 // failure there, it can take over the partials and look for a fault that comes first.
 func (p *Plan) Before(place int) (*Plan, error) {
-	m := *p.source
-	m.Outputs, m.Checks = nil, m.Checks[:place]
-	return split(&m, p.inputs, p.ties)
+	m := p.source
+	m.Outputs = nil
+	m.Checks = slices.DeleteFunc(slices.Clone(m.Checks), func(n *ir.Node) bool { return n.Fault.Place >= place })
+	return split(m, p.inputs)
 }
 
 // splitter holds the modules being built, and what each node of the source has become in them.
@@ -117,23 +118,22 @@ type splitter struct {
 	values   map[*ir.Node]value // of the streamed arrays
 	finals   map[*ir.Node]*ir.Node
 	partials []*partial
-	byKey    map[partialKey]*partial
+	known    map[partialKey]*partial
 }
 
 func newSplitter(c *classes) *splitter {
 	return &splitter{
-		classes: c, chunk: newModule(c.source), final: newModule(c.source),
-		values: map[*ir.Node]value{}, finals: map[*ir.Node]*ir.Node{}, byKey: map[partialKey]*partial{},
+		classes: c, chunk: newModule(&c.Module), final: newModule(&c.Module),
+		values: map[*ir.Node]value{}, finals: map[*ir.Node]*ir.Node{}, known: map[partialKey]*partial{},
 	}
 }
 
 // addCheck gives a check to the modules that can test it.
 func (s *splitter) addCheck(n *ir.Node) (base string, inChunk bool) {
 	var check *ir.Node
-	packing, packs := s.capacities[n.Fault.Grow]
 	switch {
-	case packs:
-		check = s.packed(packing, n)
+	case s.capacities[n.Fault.Grow] != nil:
+		check = s.with(n, s.local(n.Args[0]))
 	case s.isWhole(n):
 		s.final.Checks = append(s.final.Checks, s.atEnd(n))
 		check = s.chunk.copy(n)
@@ -152,15 +152,15 @@ func (s *splitter) addCheck(n *ir.Node) (base string, inChunk bool) {
 
 // cannotFail reports whether a check only asks if an array's own positions lie inside it.
 func (s *splitter) cannotFail(n *ir.Node) bool {
-	return n.Fault.Cause == ir.OutOfRange && len(n.Args) == 3 && s.isStreamed(n.Args[1]) && s.isCut(n.Args[2]) &&
+	return n.Kind == ir.CheckIndex && s.isStreamed(n.Args[1]) && s.isCut(n.Args[2]) &&
 		s.stream(n.Args[1]).countsFrom(s.origin(n.Args[2]))
 }
 
 // addOutput gives an output to the module that computes it.
 func (s *splitter) addOutput(out *ir.Port) (streamed bool) {
-	user := &ir.Node{Step: "output " + out.Name}
+	user := &ir.Node{Source: ir.Source{Step: "output " + out.Name}}
 	if !s.isStreamed(out.Values) {
-		s.final.Outputs = append(s.final.Outputs, copyPort(out, func(n *ir.Node) *ir.Node { return s.finalFor(user, n) }))
+		s.final.Outputs = append(s.final.Outputs, out.Copy(func(n *ir.Node) *ir.Node { return s.finalFor(user, n) }))
 		return false
 	}
 	s.stream(out.Values) // so that a step in the way is named before the output
@@ -173,7 +173,7 @@ func (s *splitter) addOutput(out *ir.Port) (streamed bool) {
 	for level, offsets := range out.Offsets {
 		s.requireOwnRows(user, offsets, inner(out, level))
 	}
-	port := copyPort(out, s.local)
+	port := out.Copy(s.local)
 	port.Values = s.global(s.stream(out.Values))
 	s.chunk.Outputs = append(s.chunk.Outputs, port)
 	return true

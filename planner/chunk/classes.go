@@ -9,20 +9,19 @@ import (
 
 // classes tells the whole, the streamed and the final nodes of a module apart.
 type classes struct {
-	source *ir.Module
-	ties   ties
-	whole  map[*ir.Node]bool
-	cut    map[*ir.Node]bool
+	source
+	whole map[*ir.Node]bool
+	cut   map[*ir.Node]bool
 	// divides gives, for the offsets of a streamed input, the length that they divide.
 	divides map[*ir.Node]*ir.Node
-	// capacities holds, by Param, the packings that get their room chunk by chunk.
-	capacities map[*ir.Node]ir.Packing
+	// capacities holds, by Param, the PackedLens that each chunk bounds for itself.
+	capacities map[*ir.Node]*ir.Node
 }
 
-func classify(m *ir.Module, inputs []string, t ties) *classes {
+func classify(m source, inputs []string) *classes {
 	c := &classes{
-		source: m, ties: t, whole: map[*ir.Node]bool{}, cut: map[*ir.Node]bool{},
-		divides: map[*ir.Node]*ir.Node{}, capacities: map[*ir.Node]ir.Packing{},
+		source: m, whole: map[*ir.Node]bool{}, cut: map[*ir.Node]bool{},
+		divides: map[*ir.Node]*ir.Node{}, capacities: map[*ir.Node]*ir.Node{},
 	}
 	for _, in := range m.Inputs {
 		if slices.Contains(inputs, in.Name) {
@@ -41,9 +40,9 @@ func classify(m *ir.Module, inputs []string, t ties) *classes {
 			refuse("input "+in.Name, "it is needed whole along a dimension that is cut")
 		}
 	}
-	for _, p := range m.Hints.Packings {
-		if p.Size.Bound.Kind == ir.Param && c.isCut(p.Size) && !c.isCut(p.Size.Bound) {
-			c.capacities[p.Size.Bound] = p
+	for _, check := range m.Checks {
+		if check.Kind == ir.CheckCapacity && c.isCut(check.Args[0]) {
+			c.capacities[check.Fault.Grow] = check.Args[0]
 		}
 	}
 	return c
@@ -78,7 +77,7 @@ func (c *classes) allWhole(nodes ...*ir.Node) bool {
 
 // inOrder returns the form of n that suits chunks.
 func (c *classes) inOrder(n *ir.Node) *ir.Node {
-	if other := c.source.Hints.InOrder[n]; other != nil && (c.isCut(other) || c.isStreamed(other)) {
+	if other := c.diffs[n]; other != nil && (c.isCut(other) || c.isStreamed(other)) {
 		return other
 	}
 	return n
@@ -91,11 +90,9 @@ func (c *classes) isCut(n *ir.Node) bool {
 	if known {
 		return cut
 	}
-	switch packing := c.source.Hints.Packings[n]; {
+	switch {
 	case !n.Scalar():
-	case n == packing.Size:
-		cut = c.isCut(packing.Lengths.Len)
-	case n.Kind == ir.Count:
+	case n.Kind == ir.Count || n.Kind == ir.PackedLen:
 		cut = c.isCut(n.Args[0].Len)
 	case n.Op == elem.MulSize:
 		rows, width := c.factors(n)
@@ -129,59 +126,4 @@ func (c *classes) requireElements(user, x *ir.Node) {
 	if !c.isCut(x.Len) {
 		refuse(user.Step, "it works on offsets or a concatenation, whose elements do not each belong to one chunk")
 	}
-}
-
-// ties joins the lengths of inputs that checks hold equal row for row, so that they are cut alike.
-type ties map[*ir.Node]*ir.Node
-
-func tiesOf(m *ir.Module) ties {
-	lengths := map[*ir.Node]*ir.Node{} // by the length itself for a first axis, and else by its offsets
-	for _, in := range m.Inputs {
-		if canBeCut(in) {
-			lengths[in.Shape[0]] = in.Shape[0]
-		}
-		for level, offsets := range in.Offsets {
-			lengths[offsets] = inner(in, level)
-		}
-	}
-	compared := func(n *ir.Node) *ir.Node {
-		if n.Op == elem.Sub && n.Args[0].Kind == ir.Gather { // the width of each row
-			n = n.Args[0].Args[0]
-		}
-		return lengths[n]
-	}
-	t := ties{}
-	for _, check := range m.Checks {
-		if check.Fault.Cause != ir.BadLength || len(check.Args) != 3 {
-			continue
-		}
-		if a, b := t.first(compared(check.Args[1])), t.first(compared(check.Args[2])); a != nil && b != nil && a != b {
-			t[b] = a
-		}
-	}
-	return t
-}
-
-// first returns the length that stands for all those tied to n.
-func (t ties) first(n *ir.Node) *ir.Node {
-	for t[n] != nil {
-		n = t[n]
-	}
-	return n
-}
-
-// Groups returns the names of the inputs that could be cut. Those of a group have the same rows.
-func Groups(m *ir.Module) (groups [][]string) {
-	t, places := tiesOf(m), map[*ir.Node]int{}
-	for _, in := range m.Inputs {
-		if !canBeCut(in) {
-			continue
-		}
-		rows := t.first(in.Shape[0])
-		if _, ok := places[rows]; !ok {
-			places[rows], groups = len(groups), append(groups, nil)
-		}
-		groups[places[rows]] = append(groups[places[rows]], in.Name)
-	}
-	return groups
 }

@@ -29,8 +29,8 @@ func (s *splitter) finalFor(user, n *ir.Node) *ir.Node {
 
 func (s *splitter) finish(n *ir.Node) *ir.Node {
 	b := s.final
-	if packing, ok := s.capacities[n]; ok {
-		return s.atEnd(packing.Size)
+	if size := s.capacities[n]; size != nil {
+		return s.atEnd(size)
 	}
 	switch {
 	case n.Kind == ir.Input && s.isWhole(n), n.Kind == ir.Param && s.isWhole(n):
@@ -43,6 +43,8 @@ func (s *splitter) finish(n *ir.Node) *ir.Node {
 		return s.reduced(n.Args[0])[n.Field]
 	case n.Kind == ir.AtomicScatter && s.isStreamed(n.Args[0]):
 		return s.scatter(n).in(b)[0]
+	case n.Kind == ir.ReduceByKey && s.isStreamed(n.Args[0]):
+		return b.Cast(n.Type, s.byKey(n).in(b)[0])
 	case n.Kind == ir.Gather && s.isStreamed(n.Args[0]):
 		if locator := locatorOf(n); locator != nil {
 			return s.extreme(n, locator, n.Args[0]).in(b)[payload]
@@ -66,8 +68,8 @@ func (s *splitter) reduced(n *ir.Node) []*ir.Node {
 // locatorOf returns the argmin or argmax in a gather such as x[argmax(y)], or else nil.
 func locatorOf(gather *ir.Node) *ir.Node {
 	at := gather.Args[1]
-	if at.Op == elem.Cast && at.Type == elem.I64 {
-		at = at.Args[0]
+	if at.Widened() != nil && at.Type == elem.I64 {
+		at = at.Widened()
 	}
 	if gather.Scalar() && at.Kind == ir.Reduce && at.Operator.Kind.Locates() && at.Args[0].Len == gather.Args[0].Len {
 		return at

@@ -20,15 +20,9 @@ type module struct {
 func newModule(source *ir.Module) *module {
 	m := &module{Builder: ir.NewBuilder(), source: source, copies: map[*ir.Node]*ir.Node{}, given: map[string]*ir.Node{}}
 	for _, in := range source.Inputs {
-		m.Inputs = append(m.Inputs, copyPort(in, m.copy))
+		m.Inputs = append(m.Inputs, in.Copy(m.copy))
 	}
 	return m
-}
-
-func copyPort(p *ir.Port, own func(*ir.Node) *ir.Node) *ir.Port {
-	c := *p
-	c.Values, c.Shape, c.Offsets = own(p.Values), ir.Each(p.Shape, own), ir.Each(p.Offsets, own)
-	return &c
 }
 
 // copy returns a node of the source as it is.

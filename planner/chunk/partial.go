@@ -51,17 +51,17 @@ func (p *partial) out(m *module, fields []*ir.Node) {
 // partial returns the partial for a key, which describe fills in the first time.
 func (s *splitter) partial(role string, n *ir.Node, describe func(*partial)) *partial {
 	key := partialKey{role, n}
-	if s.byKey[key] == nil {
+	if s.known[key] == nil {
 		p := &partial{partialKey: key}
 		describe(p)
 		p.out(s.chunk, p.fields)
-		s.byKey[key], s.partials = p, append(s.partials, p)
+		s.known[key], s.partials = p, append(s.partials, p)
 	}
-	return s.byKey[key]
+	return s.known[key]
 }
 
 func (s *splitter) start() *ir.Module {
-	m := newModule(s.source)
+	m := newModule(&s.Module)
 	for _, p := range s.partials {
 		p.out(m, p.identity(m))
 	}
@@ -69,7 +69,7 @@ func (s *splitter) start() *ir.Module {
 }
 
 func (s *splitter) merge() *ir.Module {
-	m := newModule(s.source)
+	m := newModule(&s.Module)
 	for _, p := range s.partials {
 		later := p.taken(m, func(field int) string { return Later(p.name(field)) })
 		p.out(m, p.merge(m, p.in(m), later))
@@ -200,5 +200,18 @@ func (s *splitter) scatter(n *ir.Node) *partial {
 				return []*ir.Node{m.Cast(n.Type, greater)}
 			}
 		}
+	})
+}
+
+// byKey combines what each chunk has for each key. A sum of F32 is kept in F64.
+func (s *splitter) byKey(n *ir.Node) *partial {
+	return s.partial("by key", n, func(p *partial) {
+		s.requireElements(n, n.Args[0])
+		p.length = s.early(n, n.Len)
+		b, own := s.chunk, s.byElement(n).node
+		if n.Op == elem.Add && n.Type == elem.F32 {
+			own = b.Cast(elem.F64, own)
+		}
+		p.combinedBy(map[elem.Op]*ir.Operator{elem.Add: ir.Sum, elem.Min: ir.Min, elem.Max: ir.Max}[n.Op], own)
 	})
 }

@@ -2,7 +2,6 @@ package chunk
 
 import (
 	"maps"
-	"math/big"
 	"slices"
 
 	"github.com/weft/weft/graph/ir"
@@ -46,7 +45,7 @@ func (s *splitter) global(v value) *ir.Node {
 	return n
 }
 
-// originsOf returns the origins of what the Map n makes of its operands, if it can leave them out.
+// originsOf returns the origins of what the Map or Quot n makes of its operands, if it can leave them out.
 func (s *splitter) originsOf(n *ir.Node, operands []value) (origins map[*ir.Node]int64, ok bool) {
 	x := operands[0]
 	switch {
@@ -60,9 +59,8 @@ func (s *splitter) originsOf(n *ir.Node, operands []value) (origins map[*ir.Node
 		return sum(x.origins, operands[1].origins, -1), true
 	case n.Op == elem.Mul && operands[1].node.Host && operands[1].node.Value.Int() >= 0:
 		return rescale(x.origins, func(origin *ir.Node) *ir.Node { return s.chunk.Product(origin, operands[1].node) })
-	case n.Op == elem.Quot:
-		divisor := s.divisor(operands[1].node, operands[2].node)
-		return rescale(x.origins, func(origin *ir.Node) *ir.Node { return s.chunk.Divide(origin, divisor) })
+	case n.Kind == ir.Quot:
+		return rescale(x.origins, func(origin *ir.Node) *ir.Node { return s.chunk.Divide(origin, operands[1].node) })
 	}
 	return nil, false
 }
@@ -86,15 +84,4 @@ func rescale(origins map[*ir.Node]int64, f func(*ir.Node) *ir.Node) (map[*ir.Nod
 		}
 	}
 	return nil, false
-}
-
-// divisor returns the length that the two parts of a Quot's divisor were made from.
-func (s *splitter) divisor(magic, shift *ir.Node) *ir.Node {
-	if shift.Kind != ir.Const {
-		return shift.Args[0]
-	}
-	// The magic is 2^(63+shift) / divisor rounded up, so the divisor is 2^(63+shift) / magic rounded up.
-	one := big.NewInt(1)
-	d := new(big.Int).Lsh(one, uint(63+shift.Value.Int()))
-	return s.chunk.Size(d.Div(d.Sub(d, one), magic.Value.Big()).Int64() + 1)
 }

@@ -15,9 +15,6 @@ func (s *splitter) stream(n *ir.Node) value {
 }
 
 func (s *splitter) rewrite(n *ir.Node) value {
-	if packing := s.source.Hints.Packings[n]; n == packing.Ends {
-		return positions(s.packed(packing, n), s.origin(packing.Size))
-	}
 	switch n.Kind {
 	case ir.Input:
 		if items := s.divides[n]; items != nil {
@@ -26,7 +23,7 @@ func (s *splitter) rewrite(n *ir.Node) value {
 		return value{node: s.chunk.copy(n)}
 	case ir.Iota:
 		return positions(s.with(n), s.origin(n.Len))
-	case ir.Map, ir.Interleave:
+	case ir.Map, ir.Quot, ir.Interleave:
 		return s.byElement(n)
 	case ir.Search:
 		return value{node: s.with(n, s.table(n, n.Args[0]), s.global(s.operand(n, n.Args[1])))}
@@ -38,6 +35,13 @@ func (s *splitter) rewrite(n *ir.Node) value {
 	case ir.Segment:
 		ends := s.operand(n, n.Args[0])
 		return value{s.with(n, ends.node), ends.origins}
+	case ir.PackedEnds:
+		return positions(s.with(n, s.global(s.stream(n.Args[0])), s.local(s.packedLen(n))), s.origin(n.Args[1]))
+	case ir.Sort, ir.ArgSort, ir.TopK, ir.ArgTopK:
+		if n.Rows != nil && !s.crossesChunks(n) {
+			s.requireRowsInside(n)
+			return s.byElement(n)
+		}
 	case ir.RowID:
 		s.requireRowsInside(n)
 		return positions(s.with(n), s.origin(n.Rows.Count))
@@ -59,28 +63,23 @@ func (s *splitter) with(n *ir.Node, args ...*ir.Node) *ir.Node { return s.chunk.
 // local returns the chunk's own counterpart of a whole node, a cut length or a streamed array.
 func (s *splitter) local(n *ir.Node) *ir.Node {
 	n = s.inOrder(n)
-	switch packing := s.source.Hints.Packings[n]; {
+	switch {
 	case s.isWhole(n), n.Kind == ir.Param:
 		return s.chunk.copy(n)
 	case !n.Scalar():
 		return s.stream(n).node
-	case n == packing.Size:
-		return s.packed(packing, n)
+	case n.Kind == ir.PackedLen:
+		return s.with(n, s.global(s.stream(n.Args[0])), s.local(n.Args[1]))
 	}
 	return s.with(n, ir.Each(n.Args, s.local)...)
 }
 
-// packed returns a node that lays out the rows of p, as if the chunk held all of them.
-func (s *splitter) packed(p ir.Packing, n *ir.Node) *ir.Node {
-	return s.with(n, ir.Each(n.Args, func(a *ir.Node) *ir.Node {
-		switch {
-		case s.isWhole(a) || s.isCut(a):
-			return s.local(a)
-		case !a.Scalar() && a.ID <= p.Lengths.ID:
-			return s.global(s.stream(a))
-		}
-		return s.packed(p, a)
-	})...)
+// packedLen returns the length that the rows of the PackedEnds n add up to. Each chunk must work it out for itself.
+func (s *splitter) packedLen(n *ir.Node) *ir.Node {
+	if n.Args[1].Kind != ir.PackedLen {
+		refuse(n.Step, rowsSpanChunks)
+	}
+	return n.Args[1]
 }
 
 // operand returns what a chunk has of x, which user needs element by element.
@@ -117,7 +116,7 @@ func (s *splitter) byElement(n *ir.Node) value {
 		operands[i] = s.operand(n, a)
 		args[i] = operands[i].node
 	}
-	if n.Kind == ir.Map {
+	if n.Kind == ir.Map || n.Kind == ir.Quot {
 		if origins, ok := s.originsOf(n, operands); ok {
 			return value{s.with(n, args...), origins}
 		}
@@ -199,16 +198,41 @@ func (s *splitter) carriedScan(n *ir.Node) []*ir.Node {
 	switch {
 	case n.Reverse:
 		refuse(n.Step, "a reverse scan needs the later chunks first")
-	case len(n.Args) > n.Operator.Arity():
+	case n.Heads() != nil:
 		refuse(n.Step, rowsSpanChunks)
 	}
-	b, own := s.chunk, s.fieldsOf(n)
-	carries := s.reduction(n).in(b)
+	b, own, carries := s.chunk, s.fieldsOf(n), (*partial)(nil)
+	if n.Operator == ir.Sum && n.Type.Is(elem.Float) {
+		own[0], carries = s.runningSum(n)
+	} else {
+		carries = s.reduction(n)
+	}
+	before := carries.in(b)
 	for i := range own {
 		if n.Rows != nil {
-			carries[i] = b.Gather(carries[i], b.Rem(b.Iota(own[i].Len), carries[i].Len))
+			before[i] = b.Gather(before[i], b.Rem(b.Iota(own[i].Len), before[i].Len))
 		}
-		own[i] = b.Cast(carries[i].Type, own[i])
+		own[i] = b.Cast(before[i].Type, own[i])
 	}
-	return narrow(b, n, b.Combine(b.CopyOperator(n.Operator, b.copy), carries, own))
+	return narrow(b, n, b.Combine(b.CopyOperator(n.Operator, b.copy), before, own))
+}
+
+// runningSum returns a chunk's own running sum of floats, in F64, and the partial that carries it on. The partial
+// is that sum's last value, not a reduction, which would round differently and could make the next chunk start lower.
+func (s *splitter) runningSum(n *ir.Node) (own *ir.Node, carry *partial) {
+	b := s.chunk
+	x, rows := b.Cast(elem.F64, s.global(s.stream(n.Args[0]))), b.CopyRows(n.Rows, s.local)
+	own = b.Scan(ir.Sum, ir.ScanOptions{Rows: rows, Exclusive: n.Exclusive}, x)[0]
+	return own, s.partial("total", n, func(p *partial) {
+		s.across(p, n)
+		total, width := own, x.Len
+		if n.Exclusive {
+			total = b.Add(own, x)
+		}
+		if rows != nil {
+			width = rows.Width
+		}
+		last := b.Equal(b.Next(b.Ranks(rows, x.Len)), width)
+		p.combinedBy(ir.Sum, b.Reduce(ir.Sum, rows, b.Where(last, total, b.Zero(elem.F64)))...)
+	})
 }

@@ -1,0 +1,125 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/elem"
+)
+
+// Rewriter makes a new module from an old one. The two share the nodes of their inputs, and no others.
+type Rewriter struct {
+	*Builder
+
+	rule   func(*Rewriter, *Node) *Node
+	copies map[*Node]*Node
+	// added holds the checks that the rule made for each old node, and current the node that it is looking at.
+	added      map[*Node][]*Node
+	current    *Node
+	capacities []Capacity
+	reserved   map[*Node]*Node // the check of each capacity, by the length that it bounds
+}
+
+// Share readies the nodes of an input to be used by many modules at once: it gives each length its Bound now,
+// so that no later step writes to them.
+func (b *Builder) Share(input *Port) {
+	for _, n := range Reachable(input.Nodes()...) {
+		if n.Type == elem.Index && n.Scalar() {
+			b.length(n)
+		}
+	}
+}
+
+// Rewrite returns a copy of m with some nodes replaced. The rule sees each node in order of ID, with its operands
+// already replaced, and returns a node of equal value or else nil to keep it. What follows is simplified again.
+// A check that can no longer fail is dropped.
+func Rewrite(m *Module, rule func(*Rewriter, *Node) *Node) *Module {
+	inputs := Reachable(portNodes(m.Inputs)...)
+	r := &Rewriter{Builder: BuilderAfter(inputs), rule: rule, copies: map[*Node]*Node{}, added: map[*Node][]*Node{}, reserved: map[*Node]*Node{}}
+	for _, n := range inputs {
+		r.copies[n] = n
+	}
+	for _, n := range m.Nodes() {
+		r.replace(n)
+	}
+	rewritten := &Module{Inputs: m.Inputs, Checks: r.checks(m)}
+	for _, out := range m.Outputs {
+		rewritten.Outputs = append(rewritten.Outputs, out.Copy(r.replace))
+	}
+	for _, c := range m.Capacities {
+		rewritten.Capacities = append(rewritten.Capacities, Capacity{r.replace(c.Param), r.replace(c.Guess)})
+	}
+	rewritten.Capacities = append(rewritten.Capacities, r.capacities...)
+	return rewritten
+}
+
+// AddCheck adds a check that must pass before the node being replaced can be trusted.
+func (r *Rewriter) AddCheck(check *Node) { r.added[r.current] = append(r.added[r.current], check) }
+
+// Reserve makes a length of the I64 scalar n, with a new capacity for its bound. The Host length guess is tried first.
+func (r *Rewriter) Reserve(n, guess *Node) *Node {
+	if r.reserved[n] == nil {
+		c := Capacity{Param: r.Param(elem.Index), Guess: guess}
+		r.capacities = append(r.capacities, c)
+		r.reserved[n] = r.Check(CapacityFault(r.Step, c.Param), r.Less(r.Cast(elem.I64, c.Param), n), n)
+	}
+	r.AddCheck(r.reserved[n])
+	return r.Limit(n, r.reserved[n].Fault.Grow)
+}
+
+func (r *Rewriter) replace(old *Node) *Node {
+	if r.copies[old] != nil {
+		return r.copies[old]
+	}
+	n := r.remap(old, Each(old.Args, r.replace), r.replace)
+	r.Source, r.current = old.Source, old
+	made := r.rule(r, &n)
+	switch r.Source = old.Source; {
+	case made == nil:
+		made = r.rebuild(n)
+	case n.Len != nil && n.Fault == nil:
+		made = r.View(r.Fill(made, n.Len), n.Len)
+	}
+	r.copies[old] = made
+	r.copyBound(old, made, r.replace)
+	return made
+}
+
+// rebuild adds n by way of the method that simplifies its kind.
+func (r *Rewriter) rebuild(n Node) *Node {
+	switch n.Kind {
+	case Map:
+		return r.MapLike(&n, n.Args...)
+	case Gather:
+		return r.Gather(n.Args[0], n.Args[1])
+	}
+	return r.insert(n)
+}
+
+// checks returns the new checks. One that the rule added goes before the first that depends on its node.
+func (r *Rewriter) checks(m *Module) (checks []*Node) {
+	seen := map[*Node]bool{}
+	var visit func(n *Node, place int)
+	visit = func(n *Node, place int) {
+		if len(r.added) == 0 || seen[n] {
+			return
+		}
+		seen[n] = true
+		for _, operand := range n.Needs() {
+			visit(operand, place)
+		}
+		for _, check := range r.added[n] {
+			if !slices.Contains(checks, check) {
+				check.Fault.Place, checks = place, append(checks, check)
+			}
+		}
+	}
+	end := 0
+	for _, old := range m.Checks {
+		visit(old, old.Fault.Place)
+		checks, end = append(checks, r.copies[old]), old.Fault.Place+1
+	}
+	for _, n := range m.roots() {
+		visit(n, end)
+	}
+	return slices.DeleteFunc(checks, func(n *Node) bool { return n.Kind == Check && n.Args[0].IsFalse() })
+}

@@ -1,0 +1,92 @@
+// Package lower replaces the nodes that say what is wanted, such as a sort, with core nodes that say how.
+//
+// Each [Pass] handles a few kinds of node, and may leave others for a later pass. Where there are several
+// strategies, it asks [Sizes] which one the run needs.
+package lower
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// Pass is one rewrite of a module.
+type Pass struct {
+	Name string
+
+	kinds []ir.Kind // a module with none of these needs no rewrite
+	rule  func(*lowering, *ir.Node) *ir.Node
+}
+
+// Passes lowers every kind of node that is not core, if they are applied in order.
+var Passes = []Pass{
+	{"sort-by-key", []ir.Kind{ir.ArgSort}, (*lowering).sortByKey},
+	{"reduce-by-key", []ir.Kind{ir.ReduceByKey}, (*lowering).reduceByKey},
+	{"group", []ir.Kind{ir.GroupBy, ir.GroupHeads, ir.GroupEnds}, (*lowering).group},
+	{"top-k", []ir.Kind{ir.TopK, ir.ArgTopK}, (*lowering).topK},
+	{"sort", []ir.Kind{ir.Sort, ir.ArgSort}, (*lowering).sort},
+	{"shift", []ir.Kind{ir.Shift, ir.Diff}, (*lowering).shift},
+	broadcasts,
+	lengthChecks,
+	{"bounds-checks", []ir.Kind{ir.CheckIndex, ir.CheckCapacity}, (*lowering).boundsCheck},
+	{"packing", []ir.Kind{ir.PackedLen, ir.PackedEnds}, (*lowering).packing},
+	{"division", []ir.Kind{ir.Quot}, (*lowering).division},
+}
+
+// ForChunks lowers only what package chunk cannot cut as it is. These passes need no [Sizes].
+var ForChunks = []Pass{
+	{"shift-in-order", []ir.Kind{ir.Shift}, (*lowering).shiftInOrder},
+	broadcasts,
+	lengthChecks,
+}
+
+var (
+	broadcasts   = Pass{"broadcast", []ir.Kind{ir.Broadcast}, (*lowering).broadcast}
+	lengthChecks = Pass{"length-checks", []ir.Kind{ir.CheckLengths, ir.CheckRowLengths}, (*lowering).lengthCheck}
+)
+
+// Sizes reports whether a Host length is at most a limit in all the runs that a plan is to serve. If not, it may
+// still be so in some of them, and the pass must use a strategy that serves every size.
+type Sizes func(n *ir.Node, limit int64) bool
+
+// Apply returns m after the pass. It leaves m as it was.
+func (p Pass) Apply(m *ir.Module, sizes Sizes) *ir.Module {
+	if !slices.ContainsFunc(m.Nodes(), func(n *ir.Node) bool { return slices.Contains(p.kinds, n.Kind) }) {
+		return m
+	}
+	l := &lowering{sizes: sizes}
+	return ir.Rewrite(m, func(r *ir.Rewriter, n *ir.Node) *ir.Node {
+		if l.Rewriter = r; slices.Contains(p.kinds, n.Kind) && r.Origin == 0 {
+			r.Origin = n.Kind
+		}
+		return p.rule(l, n)
+	})
+}
+
+// lowering is the state of one pass.
+type lowering struct {
+	*ir.Rewriter
+	sizes Sizes
+}
+
+// atMost reports whether the length n is sure not to pass a limit.
+func (l *lowering) atMost(n *ir.Node, limit int64) bool {
+	return ceiling(n) <= limit || l.sizes(l.Bound(n), limit)
+}
+
+// ceiling returns a number that the integer scalar n does not exceed in any run.
+func ceiling(n *ir.Node) int64 {
+	switch {
+	case n.Kind == ir.Const:
+		return n.Value.Int()
+	case n.Bound != nil && n.Bound != n:
+		return ceiling(n.Bound)
+	case n.Op == elem.Min:
+		return min(ceiling(n.Args[0]), ceiling(n.Args[1]))
+	case n.Op == elem.Cast && n.Type == elem.Index && n.Args[0].Type == elem.I64:
+		return ceiling(n.Args[0])
+	}
+	return math.MaxInt64
+}
