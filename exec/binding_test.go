@@ -63,6 +63,26 @@ func TestLengthsMustAgree(t *testing.T) {
 	}
 }
 
+func TestBindInfersTheOneUnknownSize(t *testing.T) {
+	g := graph.New()
+	pairs, free := graph.Input[int8](g, "pairs", "n", 2), graph.Input[int8](g, "free", "r", "c")
+	outs := []graph.Value[int8]{graph.Output("a", pairs), graph.Output("b", free)}
+	prog, six := must(testdevice.CPU(t).Compile(g)), make([]int8, 6)
+	good := []exec.Binding{exec.Bind(pairs, six), exec.Bind(free, six, 2, -1)}
+	for _, res := range []*exec.Result{must(prog.Run(t.Context(), good...)), must(prog.RunInChunks(t.Context(), exec.Chunks{}, good...))} {
+		assert.Equal(t, []int{3, 2}, must(exec.ShapeOf(res, outs[0])))
+		assert.Equal(t, []int{2, 3}, must(exec.ShapeOf(res, outs[1])))
+	}
+	for want, binding := range map[string]exec.Binding{
+		"needs a multiple of 2":        exec.Bind(pairs, six[:5]),
+		"more than one size":           exec.Bind(free, six),
+		"cannot tell the unknown size": exec.Bind(free, six[:0], 0, -1),
+	} {
+		_, err := prog.Run(t.Context(), binding)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
 func TestOffsetsAreCheckedWhereTheyEnter(t *testing.T) {
 	dev := testdevice.CPU(t)
 	g := graph.New()
@@ -115,6 +135,6 @@ func TestReadingAsTheWrongKindIsAnError(t *testing.T) {
 	assert.ErrorIs(t, err, exec.ErrInvalid)
 	_, _, err = exec.ReadList(res, y)
 	assert.ErrorIs(t, err, exec.ErrInvalid)
-	_, err = exec.Read(res, graph.Input[float32](graph.New(), "y", "n"))
+	_, err = exec.Elements[float32](must(res.Array("y")))
 	assert.ErrorIs(t, err, exec.ErrInvalid)
 }

@@ -1,11 +1,10 @@
 package exec
 
 import (
-	"cmp"
 	"context"
 	"iter"
-	"slices"
 
+	"github.com/weft/weft/exec/internal/chunks"
 	"github.com/weft/weft/planner/chunk"
 )
 
@@ -37,65 +36,27 @@ type ChunkError = chunk.Error
 // floats may be grouped differently. It takes neither [Into] nor [On].
 //
 // A program that cannot be cut gives a [*ChunkError], before any chunk runs.
-func (p *Program) RunInChunks(ctx context.Context, chunks Chunks, bindings ...Binding) (*Result, error) {
-	if !p.gate.enter() {
-		return nil, closed("program")
-	}
-	defer p.gate.leave()
-	if slices.ContainsFunc(bindings, func(b Binding) bool { return b.kind == intoBuffer || b.kind == onStream }) {
-		return nil, invalid("a run in chunks takes neither Into nor On")
-	}
-	r := &chunkedRun{Chunks: chunks, program: p, given: slices.Clone(bindings)}
-	defer r.release()
-	if r.Source == nil {
-		if err := r.cutLargest(); err != nil {
-			return nil, err
-		}
-	}
-	for piece, err := range r.Source {
-		if err == nil {
-			err = r.runPiece(ctx, piece)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return r.finish(ctx)
+func (p *Program) RunInChunks(ctx context.Context, c Chunks, bindings ...Binding) (*Result, error) {
+	result, err := p.chunks.Run(ctx, c.inner(), innerBindings(bindings))
+	return publicResult(result), public(err)
 }
 
-// cutLargest makes the Source from bindings. It cuts the largest inputs that can be, until the rest
-// leave most of the memory to the chunks.
-func (r *chunkedRun) cutLargest() error {
-	p := r.program
-	if _, err := p.footprint(r.given); err != nil {
-		return err
-	}
-	arrays := Piece{}
-	for _, b := range r.given {
-		if b.kind == fromArray {
-			arrays[b.name] = b.array
+func (c Chunks) inner() chunks.Options {
+	o := chunks.Options{Progress: c.Progress}
+	if c.Source != nil {
+		o.Source = func(yield func(chunks.Piece, error) bool) {
+			c.Source(func(piece Piece, err error) bool { return yield(chunks.Piece(piece), err) })
 		}
 	}
-	groups := slices.DeleteFunc(chunk.Groups(p.main.Source), func(names []string) bool { return len(arrays.only(names)) < len(names) })
-	slices.SortStableFunc(groups, func(a, b []string) int { return cmp.Compare(arrays.only(b).bytes(), arrays.only(a).bytes()) })
+	if c.Sink != nil {
+		o.Sink = func(piece chunks.Piece) error { return c.Sink(Piece(piece)) }
+	}
+	return o
+}
 
-	var names []string
-	var refusal error
-	rest := arrays.bytes()
-	for _, group := range groups {
-		if names != nil && rest <= p.device.pool.limit/4 {
-			break
-		}
-		if _, err := p.split(slices.Concat(names, group)); err != nil {
-			refusal = cmp.Or(refusal, err)
-		} else if size := arrays.only(group).bytes(); refusal == nil || size > p.device.pool.limit/4 {
-			names, rest = append(names, group...), rest-size
-		}
-	}
-	if names == nil || rest >= p.device.pool.limit && refusal != nil {
-		return cmp.Or[error](refusal, &ChunkError{Step: "the inputs", Reason: "none is in a Go slice and has a first axis of a named size"})
-	}
-	r.given = slices.DeleteFunc(r.given, func(b Binding) bool { return slices.Contains(names, b.name) })
-	r.Source = func(yield func(Piece, error) bool) { yield(arrays.only(names), nil) }
-	return nil
+// Fits reports whether the inputs, with the most that a run can foresee needing for them, are within
+// the device's memory limit.
+func (p *Program) Fits(bindings ...Binding) (bool, error) {
+	need, err := p.inner.Footprint(innerBindings(bindings))
+	return need.Total <= p.device.inner.Limit(), public(err)
 }

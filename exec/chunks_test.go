@@ -54,6 +54,33 @@ func TestSlicesBeyondTheLimitRunAsIfTheyFitted(t *testing.T) {
 	}, exec.MemoryLimit(tightLimit))
 }
 
+func TestRowsOfNoWidthAreCutToo(t *testing.T) {
+	g := graph.New()
+	in := graph.Input[int64](g, "x", "n", "m")
+	graph.Output("y", in.Sum(graph.Axis(1)))
+	testdevice.Each(t, func(t *testing.T, dev *exec.Device) {
+		prog := must(dev.Compile(g))
+		assert.True(t, slices.Equal(filled(33000, 0), run(t, prog, exec.Bind(in, nil, 33000, 0))))
+		_, err := prog.Run(t.Context(), exec.Bind(in, nil, 1<<44, 0))
+		assert.ErrorIs(t, err, exec.ErrOutOfMemory)
+	}, exec.MemoryLimit(tightLimit))
+}
+
+// The small input fits under most of these limits, and its running sum under few.
+func TestMoreMemoryNeverFailsARunThatWorkedWithLess(t *testing.T) {
+	g := graph.New()
+	large, small := graph.Input[int64](g, "large", "n"), graph.Input[uint8](g, "small", "m")
+	total := graph.Output("total", large.Sum())
+	running := graph.Output("running", graph.Cast[int64](small).CumSum())
+	for limit := int64(32 << 10); limit <= 4<<20; limit += limit / 2 {
+		prog := must(testdevice.CPU(t, exec.MemoryLimit(limit)).Compile(g))
+		res, err := prog.Run(t.Context(), exec.Bind(large, filled(100_000, 1)), exec.Bind(small, slices.Repeat([]uint8{1}, 40_000)))
+		require.NoError(t, err, "under %d bytes", limit)
+		assert.EqualValues(t, 100_000, must(exec.ReadScalar(res, total)))
+		assert.EqualValues(t, 40_000, must(exec.Read(res, running))[39_999])
+	}
+}
+
 func TestARunThatCannotBeCutNamesTheStep(t *testing.T) {
 	centre := func(x graph.Value[int64]) graph.Value[int64] { return x.Sub(x.Max().Named("peak")).Named("centre") }
 	_, err := compile(t, testdevice.CPU(t, exec.MemoryLimit(tightLimit)), centre).Run(t.Context(), x(sawtooth()...))

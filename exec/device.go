@@ -1,15 +1,16 @@
 package exec
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/weft/weft/exec/internal/backend"
+	"github.com/weft/weft/exec/internal/cpu"
+	"github.com/weft/weft/exec/internal/fail"
+	"github.com/weft/weft/exec/internal/gpu"
+	"github.com/weft/weft/exec/internal/run"
 	"github.com/weft/weft/internal/devconfig"
 	"github.com/weft/weft/internal/driver"
 	"github.com/weft/weft/internal/nvrtc"
@@ -17,14 +18,8 @@ import (
 
 // Device is the CPU or one GPU, with a pool of its memory.
 type Device struct {
-	info     Info
+	inner    *run.Device
 	fallback error
-	backend  backend
-	pool     *pool
-	gate     gate
-
-	mu       sync.Mutex
-	programs map[*Program]bool
 }
 
 // Info describes a device.
@@ -40,12 +35,12 @@ type Info struct {
 // Devices lists the CPU and then every GPU. If no GPU can be listed, the error says why, and the
 // CPU is listed still.
 func Devices() ([]Info, error) {
-	infos := []Info{cpuInfo()}
+	infos := []Info{Info(cpu.Info())}
 	gpus, err := driver.Devices()
-	for _, gpu := range gpus {
-		infos = append(infos, gpuInfo(gpu))
+	for _, info := range gpus {
+		infos = append(infos, Info(gpu.InfoOf(info)))
 	}
-	return infos, err
+	return infos, public(err)
 }
 
 // Option configures a device.
@@ -66,7 +61,7 @@ func Open(name string, options ...Option) (*Device, error) {
 	}
 	switch name {
 	case "cpu":
-		return newDevice(cpuInfo(), &cpuBackend{}, config), nil
+		return openCPU(config), nil
 	case "auto":
 		return openAuto(config), nil
 	case "cuda":
@@ -75,7 +70,7 @@ func Open(name string, options ...Option) (*Device, error) {
 	digits, isGPU := strings.CutPrefix(name, "cuda:")
 	ordinal, err := strconv.ParseUint(digits, 10, 16)
 	if !isGPU || err != nil {
-		return nil, invalid("unknown device %q: use auto, cpu, cuda or cuda:N", name)
+		return nil, fail.Invalid("unknown device %q: use auto, cpu, cuda or cuda:N", name)
 	}
 	return openGPU(int(ordinal), config)
 }
@@ -89,7 +84,7 @@ func Attach(context uintptr, options ...Option) (*Device, error) {
 	}
 	d, err := driver.Attach(driver.Context(context))
 	if err != nil {
-		return nil, err
+		return nil, public(err)
 	}
 	config.Driver = d
 	return openGPU(d.Info().Ordinal, config)
@@ -100,47 +95,54 @@ func configure(options []Option) (config devconfig.Config, err error) {
 		option(&config)
 	}
 	if config.MemoryLimit < 0 {
-		err = invalid("the memory limit %d is negative", config.MemoryLimit)
+		err = fail.Invalid("the memory limit %d is negative", config.MemoryLimit)
 	}
 	return config, err
 }
 
 // openAuto passes over a GPU for which no kernel could be had.
 func openAuto(config devconfig.Config) *Device {
-	gpu, err := openGPU(0, config)
+	err := openDriver(0, &config)
 	if err == nil {
-		if err = nvrtc.DefaultCache().Serves(0, gpu.info.Arch); err == nil {
-			return gpu
+		info := config.Driver.Info()
+		if err = nvrtc.DefaultCache().Serves(info.DriverVersion, info.Arch); err == nil {
+			return newDevice(gpu.New(config), config)
 		}
-		err = errors.Join(err, gpu.Close())
+		err = errors.Join(err, config.Driver.Close())
 	}
-	cpu := newDevice(cpuInfo(), &cpuBackend{}, config)
-	cpu.fallback = err
-	return cpu
+	d := openCPU(config)
+	d.fallback = err
+	return d
 }
 
-func openGPU(ordinal int, config devconfig.Config) (_ *Device, err error) {
+func openCPU(config devconfig.Config) *Device { return newDevice(cpu.New(), config) }
+
+func openGPU(ordinal int, config devconfig.Config) (*Device, error) {
+	if err := openDriver(ordinal, &config); err != nil {
+		return nil, err
+	}
+	return newDevice(gpu.New(config), config), nil
+}
+
+// openDriver gives config a driver, unless it has one.
+func openDriver(ordinal int, config *devconfig.Config) (err error) {
 	if config.Driver == nil {
 		if config.Driver, err = driver.Open(ordinal); err != nil {
-			return nil, fmt.Errorf("cuda:%d: %w", ordinal, err)
+			return public(fmt.Errorf("cuda:%d: %w", ordinal, err))
 		}
 	}
-	if config.Compiler == nil {
-		config.Compiler = nvrtc.DefaultCache().Compile
-	}
-	return newDevice(gpuInfo(config.Driver.Info()), newGPU(config.Driver, config.Compiler), config), nil
+	return nil
 }
 
-func newDevice(info Info, b backend, config devconfig.Config) *Device {
-	limit := min(cmp.Or(config.MemoryLimit, info.Memory), info.Memory)
-	return &Device{info: info, backend: b, pool: newPool(limit), programs: map[*Program]bool{}}
+func newDevice(b backend.Backend, config devconfig.Config) *Device {
+	return &Device{inner: run.NewDevice(b, config.MemoryLimit)}
 }
 
 // Info describes the device.
-func (d *Device) Info() Info { return d.info }
+func (d *Device) Info() Info { return Info(d.inner.Info) }
 
 // String returns the device's name, "cpu" or "cuda:N".
-func (d *Device) String() string { return d.info.Name }
+func (d *Device) String() string { return d.inner.Info.Name }
 
 // Fallback returns the reason why "auto" gave the CPU, and nil for any other device.
 func (d *Device) Fallback() error { return d.fallback }
@@ -153,49 +155,14 @@ type Usage struct {
 }
 
 // Usage returns the memory that the device holds now.
-func (d *Device) Usage() Usage { return d.pool.usage() }
+func (d *Device) Usage() Usage {
+	inUse, pooled := d.inner.Usage()
+	return Usage{InUse: inUse, Pooled: pooled, Limit: d.inner.Limit()}
+}
 
 // Trim hands back all memory that is only kept to make later runs faster.
-func (d *Device) Trim() error {
-	if !d.gate.enter() {
-		return closed("device")
-	}
-	defer d.gate.leave()
-	return d.trim()
-}
-
-func (d *Device) trim() (err error) {
-	for _, p := range d.openPrograms() {
-		err = errors.Join(err, p.trim())
-	}
-	return errors.Join(err, d.pool.trim(d.backend))
-}
-
-// allocate takes a block from the pool. Before it gives up, it frees all that can be spared.
-func (d *Device) allocate(a allocator, size int64) (*block, error) {
-	b, err := d.pool.get(a, size)
-	if err == nil || !errors.Is(err, ErrOutOfMemory) || size > d.pool.limit {
-		return b, err
-	}
-	if err := d.trim(); err != nil {
-		return nil, err
-	}
-	return d.pool.get(a, size)
-}
-
-func (d *Device) openPrograms() []*Program {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.Collect(maps.Keys(d.programs))
-}
+func (d *Device) Trim() error { return public(d.inner.Trim()) }
 
 // Close waits for the runs in flight, and then closes all of the device's programs, results, buffers
 // and streams.
-func (d *Device) Close() error {
-	return d.gate.close(func() (err error) {
-		for _, p := range d.openPrograms() {
-			err = errors.Join(err, p.Close())
-		}
-		return errors.Join(err, d.pool.close(d.backend), d.backend.close())
-	})
-}
+func (d *Device) Close() error { return public(d.inner.Close()) }

@@ -36,7 +36,7 @@ func TestAutoSaysWhyItFellBack(t *testing.T) {
 	assert.Contains(t, infos, dev.Info())
 }
 
-func TestCompileReportsTheGraphsFirstMistake(t *testing.T) {
+func TestCompileReportsTheGraphsFirstBuildError(t *testing.T) {
 	_, err := testdevice.CPU(t).Compile(graphOf(func(x graph.Value[int64]) graph.Value[int64] { return x.Sum(graph.Axis(3)) }))
 	assert.ErrorContains(t, err, "device_test.go")
 }

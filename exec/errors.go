@@ -2,31 +2,42 @@ package exec
 
 import (
 	"errors"
-	"fmt"
 
+	"github.com/weft/weft/exec/internal/fail"
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/driver"
-	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/panics"
 )
 
 // Errors to look for with [errors.Is]. After any of them, the next run works.
 var (
 	// ErrOutOfMemory means that the device, or its limit, has no room for what was asked.
-	ErrOutOfMemory = errors.New("out of memory")
+	ErrOutOfMemory = fail.ErrOutOfMemory
 	// ErrClosed means that something was used after its Close, or after that of its device.
-	ErrClosed = errors.New("closed")
+	ErrClosed = fail.ErrClosed
 	// ErrOverlap means that an output's buffer shares memory with an input or with another output.
-	ErrOverlap = errors.New("buffers overlap")
+	ErrOverlap = fail.ErrOverlap
 	// ErrWrongDevice means that a buffer, a pointer or a stream belongs to another device.
-	ErrWrongDevice = errors.New("wrong device")
+	ErrWrongDevice = fail.ErrWrongDevice
 	// ErrTooSmall means that an output does not fit in the buffer given for it.
-	ErrTooSmall = errors.New("buffer too small")
+	ErrTooSmall = fail.ErrTooSmall
 	// ErrInvalid means a name, a type or a shape that does not suit its use, or an input with no data.
-	ErrInvalid = errors.New("invalid argument")
+	ErrInvalid = fail.ErrInvalid
+	// ErrInternal means a bug in Weft. The error holds the stack, for a report.
+	ErrInternal = panics.ErrInternal
 )
 
 // DriverError is the failure of a call to the CUDA driver.
-type DriverError = driver.Error
+type DriverError struct {
+	Call string // such as "cuMemAlloc_v2"
+	Code int    // the CUresult
+	Text string // the driver's own words
+}
+
+// Error names the call and says what the driver said.
+func (e *DriverError) Error() string {
+	return (&driver.Error{Call: e.Call, Code: driver.Code(e.Code), Text: e.Text}).Error()
+}
 
 // Cause is the kind of a [Fault].
 type Cause = ir.Cause
@@ -50,64 +61,32 @@ type Fault struct {
 	Position int64 // in the step's result, or -1 if the fault has none
 	Values   []int64
 	message  string
-	check    int // the place of the check that failed, if one did
 }
-
-const noPosition = -1
 
 // Error names the step, the cause, the values and the position.
-func (f *Fault) Error() string {
-	text := f.message
-	if f.Step != "" {
-		text = f.Step + ": " + text
-	}
-	if f.Position != noPosition {
-		text += fmt.Sprintf(", at position %d", f.Position)
-	}
-	return text
-}
+func (f *Fault) Error() string { return f.inner().Error() }
 
 // Is makes a fault whose cause is memory match [ErrOutOfMemory].
-func (f *Fault) Is(target error) bool { return target == ErrOutOfMemory && f.Cause == OutOfMemory }
+func (f *Fault) Is(target error) bool { return f.inner().Is(target) }
 
-// checkFault describes the failure of a check.
-func checkFault(check *ir.Node, failed *failure) *Fault {
-	f := &Fault{Step: check.Fault.Step, Cause: check.Fault.Cause, Position: failed.Position, check: check.Fault.Place}
-	if check.Scalar() {
-		f.Position = noPosition
-	}
-	var shown []any
-	for i, operand := range check.Args[1:] {
-		value := failed.Values[i]
-		f.Values = append(f.Values, value)
-		if operand.Type == elem.U64 {
-			shown = append(shown, uint64(value))
-		} else {
-			shown = append(shown, value)
-		}
-	}
-	f.message = fmt.Sprintf(check.Fault.Format, shown...)
-	return f
+func (f *Fault) inner() *fail.Fault {
+	return &fail.Fault{Step: f.Step, Cause: f.Cause, Position: f.Position, Values: f.Values, Message: f.message}
 }
 
-func invalid(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
-}
-
-func noRoom(size int64, reason error) error {
-	return fmt.Errorf("%w: no room for %d bytes: %w", ErrOutOfMemory, size, reason)
-}
-
-func closed(what string) error { return fmt.Errorf("the %s is %w", what, ErrClosed) }
-
-// about says which input or output err concerns.
-func about(name string, err error) error {
-	if err == nil {
-		return nil
+// public returns err such that errors.As finds this package's types in it.
+func public(err error) error {
+	if f, ok := errors.AsType[*fail.Fault](err); ok {
+		return &Fault{Step: f.Step, Cause: f.Cause, Position: f.Position, Values: f.Values, message: f.Message}
 	}
-	if fault, ok := errors.AsType[*Fault](err); ok {
-		fault.Step = name
-		return fault
+	if e, ok := errors.AsType[*driver.Error](err); ok {
+		return &withDriverError{err, &DriverError{Call: e.Call, Code: int(e.Code), Text: e.Text}}
 	}
-	return fmt.Errorf("%s: %w", name, err)
+	return err
 }
+
+type withDriverError struct {
+	error
+	cause *DriverError
+}
+
+func (e *withDriverError) Unwrap() []error { return []error{e.error, e.cause} }

@@ -35,7 +35,7 @@ func Example() {
 	pixels := []float32{0.1, 0.9, 0.2, 0.7, 0.3, 0.8}
 	res := must(prog.Run(context.Background(), exec.Bind(x, pixels, 2, 3), exec.Set(limit, 0.5)))
 	defer res.Close()
-	fmt.Println(must(exec.Read(res, hits)), must(res.Shape("hits")))
+	fmt.Println(must(exec.Read(res, hits)), must(exec.ShapeOf(res, hits)))
 	// Output: [0 1 1 0 1 2] [3 2]
 }
 
@@ -53,10 +53,55 @@ func ExampleBindList() {
 	// Output: [6 0 4]
 }
 
-// Each run's output feeds the next, and only the last leaves the device.
-func ExampleResult_Buffer() {
+func ExampleReadRows() {
 	g := graph.New()
-	graph.Output("next", graph.Input[int64](g, "x", "n").CumSum())
+	trades := graph.List[int64](g, "trades", 1)
+	running := graph.Output("running", trades.CumSum(graph.Axis(-1)))
+
+	dev := must(exec.Open("auto"))
+	defer dev.Close()
+	res := must(must(dev.Compile(g)).Run(context.Background(), exec.BindList(trades, []int64{1, 2, 3, 4}, []int32{0, 3, 3, 4})))
+	defer res.Close()
+	for i, row := range must(exec.ReadRows(res, running)).All() {
+		fmt.Println(i, row)
+	}
+	// Output:
+	// 0 [1 3 6]
+	// 1 []
+	// 2 [4]
+}
+
+func ExampleList() {
+	days := exec.List[int32]{Values: []int32{1, 2, 3, 4}, Offsets: [][]int64{{0, 1, 3}, {0, 2, 3, 4}}}
+	fmt.Println(days.Len(), days)
+	fmt.Println(days.Row(1), days.Sublist(1), days.Sublist(1).Row(1))
+	// Output:
+	// 2 [[[1 2]] [[3] [4]]]
+	// [3 4] [[3] [4]] [4]
+}
+
+func ExampleBindFrom() {
+	g := graph.New()
+	x := graph.Input[int64](g, "x", "n")
+	next := graph.Output("next", x.CumSum())
+
+	ctx := context.Background()
+	dev := must(exec.Open("auto"))
+	defer dev.Close()
+	prog := must(dev.Compile(g))
+	first := must(prog.Run(ctx, exec.Bind(x, []int64{1, 1, 1})))
+	defer first.Close()
+	second := must(prog.Run(ctx, exec.BindFrom(x, first, next)))
+	defer second.Close()
+	fmt.Println(must(second.Array("next")))
+	// Output: [1 3 6]
+}
+
+// Each run's output feeds the next, and only the last leaves the device.
+func ExampleBufferOf() {
+	g := graph.New()
+	in := graph.Input[int64](g, "x", "n")
+	next := graph.Output("next", in.CumSum())
 
 	ctx := context.Background()
 	dev := must(exec.Open("auto"))
@@ -65,9 +110,9 @@ func ExampleResult_Buffer() {
 
 	x := must(dev.Upload(ctx, exec.ArrayOf([]int64{1, 1, 1, 1})))
 	for range 3 {
-		res := must(prog.Run(ctx, exec.BindBuffer("x", x)))
+		res := must(prog.Run(ctx, exec.BindTo(in, x)))
 		x.Close()
-		x = must(res.Buffer("next"))
+		x = must(exec.BufferOf(res, next))
 		res.Close()
 	}
 	defer x.Close()

@@ -24,7 +24,7 @@ func (d *Device) WrapCuStream(s cu.Stream) (*Stream, error) {
 }
 
 // Cu is [Stream.Handle] as a stream of gorgonia.org/cu.
-func (s *Stream) Cu() cu.Stream { return driver.Handle[cu.Stream](s.handle) }
+func (s *Stream) Cu() cu.Stream { return driver.Handle[cu.Stream](driver.Stream(s.Handle())) }
 
 // CuPointer is [Buffer.Pointer] as a pointer of gorgonia.org/cu.
 func (b *Buffer) CuPointer() (cu.DevicePtr, error) {

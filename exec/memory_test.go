@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weft/weft/exec"
-	"github.com/weft/weft/graph"
 	"github.com/weft/weft/internal/testdevice"
 )
 
@@ -46,7 +45,7 @@ func TestLimitHoldsAndTheNextRunWorks(t *testing.T) {
 	}, exec.MemoryLimit(smallLimit))
 }
 
-func TestFilterNeedsRoomOnlyForWhatItKeeps(t *testing.T) {
+func TestFilterNeedsMemoryOnlyForWhatItKeeps(t *testing.T) {
 	testdevice.Each(t, func(t *testing.T, dev *exec.Device) {
 		prog := compile(t, dev, above)
 		for _, kept := range []int{1, 28000, 2} { // 28,000 fit, but not with any to spare
@@ -120,7 +119,6 @@ func TestOutputsFeedTheNextRun(t *testing.T) {
 }
 
 func TestIntoFillsTheCallersBuffer(t *testing.T) {
-	same := func(x graph.Value[int64]) graph.Value[int64] { return x }
 	testdevice.Each(t, func(t *testing.T, dev *exec.Device) {
 		for _, c := range []struct {
 			prog *exec.Program

@@ -2,12 +2,13 @@ package exec
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
-	"github.com/weft/weft/fusion"
-	"github.com/weft/weft/kernels/cuda"
+	"github.com/weft/weft/exec/internal/fail"
+	"github.com/weft/weft/exec/internal/run"
+	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/planner"
 )
 
 // Counts says what a warm run did. On a GPU they are counts of the calls made to the driver.
@@ -20,6 +21,8 @@ type Counts struct {
 // Profile describes a warm run whose inputs are already on the device.
 type Profile struct {
 	Device Info
+	// Plan is the one that ran. The caller must not change it.
+	Plan *planner.Plan
 	Counts
 	Streams int
 	Bytes   int64         // the kernels' together
@@ -60,25 +63,25 @@ const (
 
 // Profile runs the program several times on the same bindings, and describes a warm run.
 func (p *Program) Profile(ctx context.Context, bindings ...Binding) (*Profile, error) {
-	// A plain run reports mistakes in the bindings, compiles the kernels and finds the sizes.
+	// A plain run reports errors in the bindings, compiles the kernels and finds the sizes.
 	if _, err := p.timeRun(ctx, bindings); err != nil {
 		return nil, err
 	}
 	bindings = slices.Clone(bindings)
-	for i, b := range bindings {
-		if b.kind == fromArray && !p.inputNamed[b.name].Values.Scalar() {
-			buffer, err := p.device.Upload(ctx, b.array)
-			if err != nil {
-				return nil, about(b.name, err)
-			}
+	for i := range bindings {
+		buffer, err := p.moveToDevice(ctx, &bindings[i])
+		if err != nil {
+			return nil, public(err)
+		}
+		if buffer != nil {
 			defer buffer.Close()
-			bindings[i] = BindBuffer(b.name, buffer)
 		}
 	}
-	profile, err := p.observe(ctx, bindings)
+	observed, err := p.inner.Observe(ctx, innerBindings(bindings))
 	if err != nil {
-		return nil, err
+		return nil, public(err)
 	}
+	profile := newProfile(p.device.Info(), observed)
 	var times []time.Duration
 	for start := time.Now(); len(times) == 0 || len(times) < timedRuns && time.Since(start) < timedFor; {
 		took, err := p.timeRun(ctx, bindings)
@@ -102,64 +105,36 @@ func (p *Program) timeRun(ctx context.Context, bindings []Binding) (time.Duratio
 	return took, result.Close()
 }
 
-// observe counts and traces a run of its own, which other goroutines' runs do not show up in.
-func (p *Program) observe(ctx context.Context, bindings []Binding) (_ *Profile, err error) {
-	if !p.gate.enter() {
-		return nil, closed("program")
-	}
-	defer p.gate.leave()
-	watched, counts := p.device.backend.watch()
-	r, err := p.newRun(watched)
-	if err != nil {
+// moveToDevice has a binding to an array or a list in Go's memory use a new buffer, which it returns.
+func (p *Program) moveToDevice(ctx context.Context, binding *Binding) (*run.Buffer, error) {
+	b, err := p.inner.Resolve(binding.inner)
+	if err != nil || b.Kind != run.FromArray || convert.Axes(b.Array) == 0 {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, r.close()) }()
-	if err := r.bind(bindings); err != nil {
-		return nil, err
-	}
-	if _, err := r.execute(ctx); err != nil {
-		return nil, err
-	}
-	cold := counts()
-	f, err := r.execute(ctx)
-	if err != nil {
-		return nil, err
-	}
-	all := counts()
-	warm := Counts{all.Launches - cold.Launches, all.Waits - cold.Waits, all.Allocations - cold.Allocations}
-	profile := &Profile{Device: p.device.info, Counts: warm, Streams: f.Streams}
-	return profile, profile.trace(ctx, f)
+	buffer, err := p.device.inner.Upload(ctx, b.Array)
+	binding.inner = run.Binding{Kind: run.FromBuffer, Port: b.Port, Buffer: buffer}
+	return buffer, fail.About(b.Port.Name, err)
 }
 
-func (p *Profile) trace(ctx context.Context, f *frame) error {
-	if len(f.Kernels) == 0 {
-		return nil
+func newProfile(device Info, o run.Observation) *Profile {
+	p := &Profile{Device: device, Plan: o.Plan, Counts: Counts(o.Counts), Streams: o.Plan.Streams}
+	for i, k := range o.Plan.Kernels {
+		p.Kernels = append(p.Kernels, KernelProfile{Name: k.Name, Steps: slices.Clone(k.Steps), Stream: k.Stream, Bytes: o.Bytes[i]})
+		p.Bytes += o.Bytes[i]
 	}
-	intervals, err := f.launcher.trace(ctx)
-	if err != nil {
-		return err
+	if len(o.Intervals) < len(p.Kernels) {
+		p.joinKernels(o.Intervals[0].Chain)
 	}
-	for _, k := range f.Kernels {
-		kernel := KernelProfile{Name: k.Name, Steps: slices.Clone(k.Steps), Stream: k.Stream}
-		for _, b := range k.Buffers {
-			kernel.Bytes += f.bytesOf(b)
-		}
-		p.Kernels = append(p.Kernels, kernel)
-		p.Bytes += kernel.Bytes
+	for i, at := range o.Intervals {
+		p.Kernels[i].Start, p.Kernels[i].Duration = at.Start, at.End-at.Start
+		p.Span = max(p.Span, at.End)
 	}
-	if len(intervals) < len(p.Kernels) {
-		p.joinKernels()
-	}
-	for i, at := range intervals {
-		p.Kernels[i].Start, p.Kernels[i].Duration = at.start, at.end-at.start
-		p.Span = max(p.Span, at.end)
-	}
-	return nil
+	return p
 }
 
 // joinKernels describes a run so small that one block ran all its kernels.
-func (p *Profile) joinKernels() {
-	all := KernelProfile{Name: cuda.ChainName, Bytes: p.Bytes}
+func (p *Profile) joinKernels(name string) {
+	all := KernelProfile{Name: name, Bytes: p.Bytes}
 	for _, k := range p.Kernels {
 		for _, step := range k.Steps {
 			if !slices.Contains(all.Steps, step) {
@@ -168,13 +143,4 @@ func (p *Profile) joinKernels() {
 		}
 	}
 	p.Kernels, p.Streams = []KernelProfile{all}, 1
-}
-
-// bytesOf returns the size of what a buffer held in the last launch, as closely as the host knows.
-func (f *frame) bytesOf(b *fusion.Buffer) int64 {
-	v := f.vectors[b.ID]
-	if f.Results[b.Node.Len] != nil {
-		v.len = min(v.len, f.count(f.locate(b.Node.Len)))
-	}
-	return v.bytes()
 }

@@ -150,3 +150,23 @@ func TestEarlierRunsDoNotRegroupAFloatSum(t *testing.T) {
 		assert.Equal(t, before, sums(37))
 	})
 }
+
+func TestOneProgramChoosesAPlanForEachSize(t *testing.T) {
+	g := graph.New()
+	in := graph.Input[int64](g, "x", "rows", "width")
+	graph.Output("y", in.Sort(graph.Axis(1)))
+	prog := must(testdevice.CPU(t).Compile(g))
+	launches := map[int]int{}
+	for _, width := range []int{4, 5000, 4} {
+		want := make([]int64, width)
+		for i := range want {
+			want[i] = int64(i)
+		}
+		data := slices.Clone(want)
+		slices.Reverse(data)
+		assert.Equal(t, want, run(t, prog, exec.Bind(in, data, 1, width)))
+		launches[width] = len(must(prog.PlanFor(exec.Bind(in, data, 1, width))).Kernels)
+		assert.Equal(t, launches[width], must(prog.Profile(t.Context(), exec.Bind(in, data, 1, width))).Launches)
+	}
+	assert.Less(t, launches[4], launches[5000])
+}

@@ -1,16 +1,19 @@
 // Package host describes arrays and lists that lie in the host's memory.
 package host
 
-import "github.com/weft/weft/internal/elem"
+import (
+	"github.com/weft/weft/graph/dtype"
+	"github.com/weft/weft/internal/elem"
+)
 
 // Vector is a flat run of elements.
 type Vector struct {
-	Type elem.Type
+	Type dtype.Type
 	Data []byte // little-endian, and aligned for Type; a bool is 0 or 1
 }
 
 // VectorOf returns s as a Vector, without a copy.
-func VectorOf[T elem.Native](s []T) Vector { return Vector{elem.TypeOf[T](), elem.Bytes(s)} }
+func VectorOf[T dtype.Element](s []T) Vector { return Vector{elem.TypeOf[T](), elem.Bytes(s)} }
 
 // Len returns the number of elements.
 func (v Vector) Len() int { return len(v.Data) / v.Type.Size() }
@@ -21,7 +24,7 @@ func (v Vector) Slice(start, end int) Vector {
 }
 
 // At returns element i.
-func (v Vector) At(i int) elem.Scalar { return elem.Load(v.Type, v.Data[i*v.Type.Size():]) }
+func (v Vector) At(i int) dtype.Scalar { return elem.Load(v.Type, v.Data[i*v.Type.Size():]) }
 
 // Array is a scalar, a row-major array or a nested list.
 type Array struct {

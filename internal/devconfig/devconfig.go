@@ -11,4 +11,6 @@ type Config struct {
 	Driver driver.Driver
 	// Compiler stands in for NVRTC and the kernel cache.
 	Compiler driver.Compiler
+	// Bucket forces a size bucket on a GPU's kernels: see cuda.Target.ForcingBucket.
+	Bucket string
 }

@@ -1,0 +1,50 @@
+package gpu
+
+import (
+	"context"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weft/weft/internal/nvrtc"
+	"github.com/weft/weft/internal/panics"
+	"github.com/weft/weft/kernels/cuda"
+	"github.com/weft/weft/planner"
+)
+
+// Precompile fills the kernel cache with the plans' kernels for every size bucket, and returns their number.
+func Precompile(ctx context.Context, plans []*planner.Plan, arch int) (int, error) {
+	cache, sources := nvrtc.DefaultCache(), sourcesOf(plans, cuda.TargetFor(arch))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for source := range sources {
+		group.Go(func() (err error) {
+			defer panics.Recover(&err)
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return cache.Fill(source, arch)
+		})
+	}
+	return len(sources), group.Wait()
+}
+
+func sourcesOf(plans []*planner.Plan, target cuda.Target) map[string]bool {
+	sources := map[string]bool{}
+	for _, p := range plans {
+		for _, k := range p.Kernels {
+			for _, bucket := range cuda.Buckets(k.Program) {
+				sources[cuda.Generate(k.Program, bucket, target).Source] = true
+			}
+		}
+		for _, chain := range chainsOf(p, target) {
+			sources[chain.Source()] = true
+		}
+	}
+	return sources
+}
+
+func chainsOf(p *planner.Plan, target cuda.Target) []*cuda.Chain {
+	programs, guessed := p.Chainable()
+	return cuda.Chains(programs, guessed, target)
+}

@@ -1,0 +1,102 @@
+package run
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/panics"
+	"github.com/weft/weft/planner"
+)
+
+// plans holds the plans of a program that its runs have needed.
+type plans struct {
+	family *planner.Family
+	ports  *ports
+	static *plan // the only one, if no strategy depends on the sizes
+
+	mu      sync.Mutex
+	laidOut map[*planner.Plan]*plan
+}
+
+func newPlans(family *planner.Family, ports *ports) *plans {
+	ps := &plans{family: family, ports: ports, laidOut: map[*planner.Plan]*plan{}}
+	if static := family.Static(); static != nil {
+		ps.static = newPlan(static, ports)
+	}
+	return ps
+}
+
+// choose returns the plan for a run with the given params.
+func (ps *plans) choose(params []elem.Scalar) *plan {
+	if ps.static != nil {
+		return ps.static
+	}
+	chosen := ps.family.Select(func(param *ir.Node) elem.Scalar { return params[ps.ports.params.number[param]] })
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	if ps.laidOut[chosen] == nil {
+		ps.laidOut[chosen] = newPlan(chosen, ps.ports)
+	}
+	return ps.laidOut[chosen]
+}
+
+// PlanFor returns the plan that a run on the bindings launches.
+func (p *Program) PlanFor(bindings []Binding) (plan *planner.Plan, err error) {
+	err = p.inspect(bindings, func(f *frame) { plan = f.Plan })
+	return plan, err
+}
+
+// inspect checks the bindings, and calls look with the frame that a run on them would launch.
+func (p *Program) inspect(bindings []Binding, look func(*frame)) (err error) {
+	r, err := p.Begin(bindings)
+	if err != nil {
+		return err
+	}
+	defer r.end()
+	defer panics.Recover(&err)
+	if err = r.choosePlan(context.Background()); err == nil {
+		look(r.main)
+	}
+	return err
+}
+
+// diagnosis returns the plan that only tests the given number of p's checks.
+func (p *plan) diagnosis(checks int) *plan {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.diagnoses[checks] == nil {
+		p.diagnoses[checks] = newPlan(p.Diagnosis(checks), p.ports)
+	}
+	return p.diagnoses[checks]
+}
+
+// checksToDiagnose returns how many checks must be tested again when the one at the given place
+// fails, to find the fault to report. It is 0 if that failure is the one.
+func checksToDiagnose(p *planner.Plan, place int) int {
+	checks := p.Module.Checks
+	switch {
+	case checks[place].Fault.Grow != nil:
+		return 0
+	case checks[place].Host && slices.ContainsFunc(checks[:place], func(c *ir.Node) bool { return !c.Host }):
+		return place
+	case p.Inexact[place] && p.Options.Diagnose == 0:
+		return place + 1
+	}
+	return 0
+}
+
+// AllPlans returns every plan that a run can need, those that diagnose a fault included.
+func AllPlans(family *planner.Family) (all []*planner.Plan) {
+	for _, main := range family.All() {
+		all = append(all, main)
+		for place := range main.Module.Checks {
+			if checks := checksToDiagnose(main, place); checks > 0 {
+				all = append(all, main.Diagnosis(checks))
+			}
+		}
+	}
+	return all
+}

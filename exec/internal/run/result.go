@@ -1,0 +1,264 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/weft/weft/exec/internal/backend"
+	"github.com/weft/weft/exec/internal/fail"
+	"github.com/weft/weft/exec/internal/pool"
+	"github.com/weft/weft/host"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/hostmem"
+)
+
+// Result holds the outputs of a run.
+type Result struct {
+	program *Program
+
+	mu        sync.RWMutex
+	closed    bool
+	oversized bool     // it is in the device's set
+	parts     []part   // by slot
+	views     [][]byte // from hostmem
+}
+
+// part is a scalar, the first elements of a block or, after a run in chunks, data in Go's memory.
+type part struct {
+	scalar    elem.Scalar // for an array, only its Type is set
+	len       int64
+	block     *pool.Block
+	data      []byte
+	oversized bool // the block is far too large, and may be swapped for a smaller one
+}
+
+func (p *part) vector() backend.Vector {
+	v := backend.Vector{Type: stored(p.scalar.Type), Len: p.len, Block: p.block, Data: p.data}
+	if p.block == nil && p.data == nil && p.len == 1 {
+		v.Data = p.scalar.Bytes()
+	}
+	return v
+}
+
+// partsOf returns the parts that hold an output's values and offsets, and those that hold its shape.
+func (r *Result) partsOf(out *output) (data, shape []part) {
+	n := 1 + len(out.Offsets)
+	return r.parts[out.slot:][:n], r.parts[out.slot+n:][:len(out.Shape)]
+}
+
+// read calls f with an output, which stays valid and in place meanwhile.
+func (r *Result) read(port Ref, f func(*output) error) error {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.use(port, f)
+}
+
+// change is read for an f that changes the result.
+func (r *Result) change(port Ref, f func(*output) error) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.use(port, f)
+}
+
+func (r *Result) use(port Ref, f func(*output) error) error {
+	out, err := r.program.output(port)
+	if err != nil {
+		return err
+	}
+	return r.program.Device.use(func() error {
+		if r.closed {
+			return fail.Closed("result")
+		}
+		return f(out)
+	})
+}
+
+func (r *Result) shape(out *output) (shape []int) {
+	_, sizes := r.partsOf(out)
+	for i := range sizes {
+		shape = append(shape, int(sizes[i].scalar.Int()))
+	}
+	return shape
+}
+
+func (r *Result) value(out *output) (v value) {
+	data, _ := r.partsOf(out)
+	for i := range data {
+		v.parts = append(v.parts, data[i].vector())
+	}
+	if len(out.Offsets) == 0 {
+		v.shape = r.shape(out)
+	}
+	return v
+}
+
+// Names returns the names of the outputs.
+func (r *Result) Names() []string { return portNames(r.program.Module.Outputs) }
+
+// Shape returns an output's dimensions.
+func (r *Result) Shape(port Ref) (shape []int, err error) {
+	err = r.read(port, func(out *output) error {
+		shape = r.shape(out)
+		return nil
+	})
+	return shape, err
+}
+
+// Scalar returns a scalar output of type t.
+func (r *Result) Scalar(port Ref, t elem.Type) (s elem.Scalar, err error) {
+	err = r.read(port, func(out *output) error {
+		if s = r.parts[out.slot].scalar; !out.Values.Scalar() || stored(s.Type) != t {
+			return fail.About(out.Name, fail.Invalid("the output is not a scalar %v", t))
+		}
+		return nil
+	})
+	return s, err
+}
+
+// Array copies an output to Go's memory.
+func (r *Result) Array(port Ref) (a host.Array, err error) {
+	err = r.read(port, func(out *output) error {
+		a, err = r.value(out).array(r.program.Device.download)
+		return err
+	})
+	return a, err
+}
+
+// Rows copies some rows of an output to Go's memory.
+func (r *Result) Rows(port Ref, start, end int) (a host.Array, err error) {
+	err = r.read(port, func(out *output) error {
+		if len(out.Shape) == 0 || start < 0 || end < start {
+			return fail.About(out.Name, fail.Invalid("the output has no rows from %d up to %d", start, end))
+		}
+		a, err = r.program.Device.downloadRows(r.value(out), int64(start), int64(end))
+		return err
+	})
+	return a, err
+}
+
+// View returns an output in host memory that the result owns.
+func (r *Result) View(port Ref) (a host.Array, err error) {
+	err = r.change(port, func(out *output) error {
+		data, _ := r.partsOf(out)
+		for i := range data {
+			data[i].oversized = false // it must not move now
+		}
+		a, err = r.value(out).array(r.view)
+		return err
+	})
+	return a, err
+}
+
+func (r *Result) view(v backend.Vector) (host.Vector, error) {
+	switch {
+	case v.Block == nil:
+		return host.Vector{Type: v.Type, Data: v.Data}, nil
+	case v.Block.Host != nil:
+		v.Block.Escape()
+		return host.Vector{Type: v.Type, Data: v.Memory().Host}, nil
+	}
+	if err := hostmem.Check(v.Bytes()); err != nil {
+		return host.Vector{}, fail.NoRoom(v.Bytes(), err)
+	}
+	data, err := hostmem.Alloc(v.Bytes())
+	if err != nil {
+		return host.Vector{}, fail.NoRoom(v.Bytes(), err)
+	}
+	r.views = append(r.views, data)
+	return host.Vector{Type: v.Type, Data: data}, r.program.Device.backend.Read(context.Background(), data, v.Memory())
+}
+
+// Buffer returns an output as a buffer that outlives the result, and costs about its own size.
+func (r *Result) Buffer(port Ref) (b *Buffer, err error) {
+	err = r.change(port, func(out *output) error {
+		data, _ := r.partsOf(out)
+		if err := r.shrink(data); err != nil {
+			return err
+		}
+		b, err = r.share(out)
+		return err
+	})
+	return b, err
+}
+
+func (r *Result) share(out *output) (*Buffer, error) {
+	d := r.program.Device
+	v, err := d.share(context.Background(), r.value(out))
+	if err != nil {
+		return nil, err
+	}
+	return &Buffer{device: d, value: v}, nil
+}
+
+// tryShrink shrinks the result, unless it or one of its blocks is in use and nothing would be freed.
+func (r *Result) tryShrink() error {
+	if !r.mu.TryLock() {
+		return nil
+	}
+	defer r.mu.Unlock()
+	if r.closed || slices.ContainsFunc(r.parts, r.isLent) {
+		return nil
+	}
+	r.oversized = false
+	r.program.Device.oversized.Remove(r)
+	return r.shrink(r.parts)
+}
+
+// isLent reports whether an oversized part's block has users outside the result.
+func (r *Result) isLent(p part) bool {
+	own := 0
+	for i := range r.parts {
+		if r.parts[i].block == p.block {
+			own++
+		}
+	}
+	return p.oversized && p.block.Users() > own
+}
+
+// shrink moves the oversized among some parts to blocks of their own size, where there is room.
+func (r *Result) shrink(parts []part) error {
+	for i := range parts {
+		p := &parts[i]
+		if !p.oversized {
+			continue
+		}
+		v, err := r.program.Device.clone(context.Background(), p.vector())
+		if errors.Is(err, fail.ErrOutOfMemory) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		p.block.Release()
+		p.block, p.oversized = v.Block, false
+	}
+	return nil
+}
+
+// Close returns the outputs' memory to the pool. On a nil Result it does nothing.
+func (r *Result) Close() (err error) {
+	if r == nil {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return nil
+	}
+	r.closed = true
+	if r.oversized {
+		r.program.Device.oversized.Remove(r)
+	}
+	r.release()
+	for _, view := range r.views {
+		err = errors.Join(err, hostmem.Free(view))
+	}
+	return err
+}
+
+func (r *Result) release() {
+	for i := range slices.Backward(r.parts) {
+		r.parts[i].block.Release()
+	}
+}
