@@ -11,8 +11,8 @@ import (
 const (
 	// maxKernelWeight keeps a kernel from spilling, quick to compile, and its arguments under 4 KB.
 	maxKernelWeight = 200
-	// maxLooseWeight is the most that is ever computed again in each kernel that needs it.
-	maxLooseWeight = 80
+	// maxRematerialisedWeight is the most that is ever computed again in each kernel that needs it.
+	maxRematerialisedWeight = 80
 	// maxPushedWeight is the most that a gather computes at its own positions instead of reading.
 	maxPushedWeight = 24
 
@@ -51,7 +51,7 @@ func weightOf(n *ir.Node) int {
 	}
 }
 
-// cone is a node and the loose nodes that are computed along with it.
+// cone is a node and the rematerialised nodes that are computed along with it.
 type cone struct {
 	nodes        []*ir.Node
 	weight       int
@@ -60,12 +60,12 @@ type cone struct {
 }
 
 // coneOf returns the cone of n, less what g already holds; g may be nil.
-func (s *schedule) coneOf(n *ir.Node, g *group) cone {
+func (s *grouper) coneOf(n *ir.Node, g *group) cone {
 	s.visit++
 	c := cone{nodes: append(make([]*ir.Node, 0, 16), n)}
 	for i := 0; i < len(c.nodes); i++ {
 		m := c.nodes[i]
-		if m != n && !s.loose(m) {
+		if m != n && !s.rematerialised(m) {
 			c.weight += min(weightOf(m), 1)
 			if !m.Scalar() {
 				c.bytes += m.Type.Size()
@@ -76,7 +76,7 @@ func (s *schedule) coneOf(n *ir.Node, g *group) cone {
 		c.instructions += max(weightOf(m), m.Op.Info().Cost)
 		for _, e := range s.edges(m) {
 			switch p := s.of(e.operand); {
-			case e.access == indexed && s.loose(e.operand):
+			case e.access == indexed && s.rematerialised(e.operand):
 				c.weight += p.weight
 				c.instructions += p.weight
 				c.bytes += e.operand.Type.Size()
@@ -89,8 +89,8 @@ func (s *schedule) coneOf(n *ir.Node, g *group) cone {
 	return c
 }
 
-// worthStoring reports whether a later kernel should read the loose node n, not compute it again.
-func (s *schedule) worthStoring(n *ir.Node) bool {
+// worthStoring reports whether a later kernel should read the rematerialised node n, not compute it again.
+func (s *grouper) worthStoring(n *ir.Node) bool {
 	c := s.coneOf(n, nil)
 	// A narrow value counts as four bytes: the later kernel often reads its sources anyway.
 	writeAndRead := 2 * max(n.Type.Size(), 4)
@@ -98,12 +98,12 @@ func (s *schedule) worthStoring(n *ir.Node) bool {
 }
 
 // isView reports whether n only works out positions. Such a node takes no launch even unfused.
-func (s *schedule) isView(n *ir.Node) bool {
+func (s *grouper) isView(n *ir.Node) bool {
 	switch n.Kind {
 	case ir.Iota, ir.Field, ir.Check, ir.Segment, ir.Scatter:
 		return true
 	case ir.Gather:
-		return isGiven(n.Args[1]) && n.Scalar() || s.loose(n.Args[1])
+		return isGiven(n.Args[1]) && n.Scalar() || s.rematerialised(n.Args[1])
 	case ir.Map, ir.Interleave:
 		for _, a := range n.Args {
 			position := a.Type == elem.Index || a.Kind == ir.Map && s.of(a).view && a.Args[0].Type == elem.Index

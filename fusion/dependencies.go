@@ -22,7 +22,7 @@ type edge struct {
 }
 
 // edges returns what n reads, but for its length and its rows, which depend on its kernel.
-func (s *schedule) edges(n *ir.Node) []edge {
+func (s *grouper) edges(n *ir.Node) []edge {
 	p := s.of(n)
 	if p.edges == nil {
 		p.edges = findEdges(n)
@@ -59,7 +59,7 @@ func findEdges(n *ir.Node) []edge {
 	return slices.Clip(found)
 }
 
-// rowEdges returns what a kernel reads to walk rows.
+// rowEdges returns what a kernel reads to follow rows.
 func rowEdges(rows *ir.Rows) []edge {
 	var found []edge
 	for _, part := range rows.Needs() {

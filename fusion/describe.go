@@ -22,6 +22,11 @@ func (l *lowering) describe() {
 		if step != "" && n.Kind != ir.Iota && !slices.Contains(p.Steps, step) {
 			p.Steps = append(p.Steps, step)
 		}
+		if !isPure(n) || n.Kind == ir.RankSort || n.Kind == ir.Search {
+			if n.Part != "" && !slices.Contains(p.Parts, n.Part) {
+				p.Parts = append(p.Parts, n.Part)
+			}
+		}
 	}
 	for _, b := range p.Buffers {
 		if b.Role == Input || l.of(b.Node).group == l.group {
@@ -33,8 +38,12 @@ func (l *lowering) describe() {
 			reason = cutFusionOff
 		case b.Node == l.group.root:
 			reason = cutLength
+		case isSorting(b.Node) && len(p.Parts) > 0:
+			reason = cutSortPass
 		case reason == "" && b.Node.Scalar():
 			reason = cutBroadcast
+		case reason == "" && l.of(b.Node).pure && (p.Rows == nil || b != p.Rows.Offsets):
+			reason = cutStored
 		case reason == "":
 			reason = cutWhole
 		}
@@ -44,7 +53,7 @@ func (l *lowering) describe() {
 
 // nameOf names a program after its stages, as in "weft_filter_scan_sum".
 func nameOf(p *Program) string {
-	const mostWords = 5
+	const maxWords = 5
 	var words []string
 	for in := range p.All() {
 		word := ""
@@ -68,7 +77,7 @@ func nameOf(p *Program) string {
 		case in.Code == Search || in.Code == RankSort || in.Code == Gather && in.Scope == InItems:
 			word = in.Code.String()
 		}
-		if word != "" && len(words) < mostWords && !slices.Contains(words, word) {
+		if word != "" && len(words) < maxWords && !slices.Contains(words, word) {
 			words = append(words, word)
 		}
 	}

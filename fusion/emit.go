@@ -10,11 +10,11 @@ import (
 
 // emitter collects a program's instructions. It merges equal ones, and in the end drops the unused.
 type emitter struct {
-	program *Program
-	all     []*Instr // each after its operands
-	known   map[instrKey]*Instr
-	keptOf  map[*Instr]*Compacted
-	args    []*ir.Node
+	program     *Program
+	all         []*Instr // each after its operands
+	known       map[instrKey]*Instr
+	compactedOf map[*Instr]*Compacted
+	args        []*ir.Node
 }
 
 type instrKey struct {
@@ -28,35 +28,35 @@ type instrKey struct {
 	index       int
 	buffer      *Buffer
 	operator    *Operator
-	kept        *Compacted
+	compacted   *Compacted
 }
 
 func newEmitter() *emitter {
-	return &emitter{program: &Program{}, known: map[instrKey]*Instr{}, keptOf: map[*Instr]*Compacted{}}
+	return &emitter{program: &Program{}, known: map[instrKey]*Instr{}, compactedOf: map[*Instr]*Compacted{}}
 }
 
-// emit returns the one instruction that equals in, which is not in kept code.
+// emit returns the one instruction that equals in, which is not in compacted code.
 func (e *emitter) emit(in Instr) *Instr { return e.emitIn(in, nil) }
 
 // emitBeside is emit for an instruction of the same list as neighbour.
 func (e *emitter) emitBeside(in Instr, neighbour *Instr) *Instr {
-	return e.emitIn(in, e.keptOf[neighbour])
+	return e.emitIn(in, e.compactedOf[neighbour])
 }
 
-func (e *emitter) emitIn(in Instr, kept *Compacted) *Instr {
+func (e *emitter) emitIn(in Instr, compacted *Compacted) *Instr {
 	args := make([]byte, 0, 16)
 	for _, a := range in.Args {
 		args = binary.AppendUvarint(args, uint64(a.ID))
 	}
-	key := instrKey{in.Code, in.Scope, in.Type, string(args), in.Mask, in.Heads, in.Op, in.Value, in.Index, in.Buffer, in.Operator, kept}
+	key := instrKey{in.Code, in.Scope, in.Type, string(args), in.Mask, in.Heads, in.Op, in.Value, in.Index, in.Buffer, in.Operator, compacted}
 	if known := e.known[key]; known != nil {
 		return known
 	}
 	fresh := new(in)
 	fresh.ID = len(e.all)
 	e.known[key], e.all = fresh, append(e.all, fresh)
-	if kept != nil {
-		e.keptOf[fresh] = kept
+	if compacted != nil {
+		e.compactedOf[fresh] = compacted
 	}
 	return fresh
 }
@@ -73,16 +73,16 @@ func (e *emitter) arg(n *ir.Node) *Instr {
 	return e.emit(Instr{Code: Arg, Type: n.Type, Index: len(e.args) - 1})
 }
 
-func (e *emitter) position(scope Scope, kept *Compacted) *Instr {
-	return e.emitIn(Instr{Code: Position, Scope: scope, Type: elem.Index}, kept)
+func (e *emitter) position(scope Scope, compacted *Compacted) *Instr {
+	return e.emitIn(Instr{Code: Position, Scope: scope, Type: elem.Index}, compacted)
 }
 
 func (e *emitter) rank(mask *Instr) *Instr {
 	return e.emit(Instr{Code: Rank, Scope: InItems, Type: elem.Index, Mask: mask})
 }
 
-// keptBy returns the kept code for the positions that rank counts.
-func (e *emitter) keptBy(rank *Instr) *Compacted {
+// compactedBy returns the compacted code for the positions that rank counts.
+func (e *emitter) compactedBy(rank *Instr) *Compacted {
 	p := e.program
 	if i := slices.IndexFunc(p.Compacted, func(k *Compacted) bool { return k.Rank == rank }); i >= 0 {
 		return p.Compacted[i]
@@ -91,8 +91,8 @@ func (e *emitter) keptBy(rank *Instr) *Compacted {
 	return p.Compacted[len(p.Compacted)-1]
 }
 
-// keep brings a value of the lanes into the kept code that holds neighbour.
-func (e *emitter) keep(v, neighbour *Instr) *Instr {
+// compact brings a value of the items into the compacted code that holds neighbour.
+func (e *emitter) compact(v, neighbour *Instr) *Instr {
 	if v.Scope == InUniform {
 		return v
 	}
@@ -175,7 +175,7 @@ func (e *emitter) listOf(in *Instr) *[]*Instr {
 	case InItems:
 		return &p.Items
 	case InCompacted:
-		return &e.keptOf[in].Body
+		return &e.compactedOf[in].Body
 	case InPerRow:
 		return &p.PerRow
 	default:
@@ -183,7 +183,7 @@ func (e *emitter) listOf(in *Instr) *[]*Instr {
 	}
 }
 
-// live returns the instructions that the walk, a store or a check depends on.
+// live returns the instructions that the schedule, a store or a check depends on.
 func (e *emitter) live() map[*Instr]bool {
 	p := e.program
 	live := map[*Instr]bool{p.Len: true}

@@ -9,7 +9,7 @@ import (
 // skipEmptyRows notes how the program reads its buffers, and frees it from the empty rows if all that it
 // stores for each row is only spread back over that row's elements. Its readers have been lowered already.
 func (l *lowering) skipEmptyRows() {
-	p, rows := l.program, l.group.walk.rows
+	p, rows := l.program, l.group.schedule.rows
 	note := func(b *Buffer, over *ir.Rows) {
 		if earlier, read := l.spreadOver[b]; read && earlier != over {
 			over = nil
@@ -18,7 +18,7 @@ func (l *lowering) skipEmptyRows() {
 	}
 	for in := range p.All() {
 		switch {
-		case in.Code == Gather && in.Args[0].Code == RowID:
+		case in.GathersByRow():
 			note(in.Buffer, rows)
 		case in.Buffer != nil && !in.Writes():
 			note(in.Buffer, nil)

@@ -36,7 +36,7 @@ type Result struct {
 type fuser struct {
 	Request
 	Result
-	*schedule
+	*grouper
 	checkIndex map[*ir.Node]int
 	buffers    map[bufferKey]*Buffer
 	ranks      map[*ir.Node]*Buffer // unfused: for each count, the ranks that its compactions read
@@ -67,7 +67,7 @@ func Fuse(r Request) *Result {
 	}
 	roots := slices.Concat(results, r.Checks)
 	nodes := slices.DeleteFunc(ir.Reachable(roots...), (*ir.Node).InOperator)
-	f.schedule = newSchedule(nodes, roots, r.Unfused)
+	f.grouper = newGrouper(nodes, roots, r.Unfused)
 	for _, port := range r.Outputs {
 		f.joinCopies(port)
 	}
@@ -90,10 +90,10 @@ func Fuse(r Request) *Result {
 }
 
 // joinCopies lets one kernel write a list's values and its offsets, if both are plain maps.
-// It walks the longer of the two, and the stores past the end of the shorter are dropped.
+// It runs over the longer of the two, and the stores past the end of the shorter are dropped.
 func (f *fuser) joinCopies(list *ir.Port) {
 	plain := func(g *group) bool {
-		return g != nil && !g.staged && g.root != nil && g.root.Host && g.walk == walk{} && g.weight <= maxKernelWeight/4
+		return g != nil && !g.staged && g.root != nil && g.root.Host && g.schedule == schedule{} && g.weight <= maxKernelWeight/4
 	}
 	into := f.of(list.Values).group
 	for _, offsets := range list.Offsets {

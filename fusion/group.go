@@ -12,9 +12,9 @@ type group struct {
 	id int
 	// level orders the kernels: a group reads only from groups of lower levels, so no merge can
 	// make a cycle.
-	level int
-	root  *ir.Node // the length that it walks, or nil if it holds only scalars
-	walk  walk
+	level    int
+	root     *ir.Node // the length that it runs over, or nil if it holds only scalars
+	schedule schedule
 
 	domains map[*ir.Node]bool // root, and the lengths that its filters leave
 	holds   map[*ir.Node]bool // its members and their cones
@@ -28,25 +28,25 @@ type group struct {
 
 // placement is where a node is computed.
 //
-// A node with no group is loose: it is pure, and each kernel that needs it computes it afresh.
+// A node with no group is rematerialised: it is pure, and each kernel that needs it computes it again.
 type placement struct {
 	group *group
 	scope Scope
 	// ready is the lowest level at which any kernel can have the node, by reading or computing it.
 	ready int
-	// pinned marks a node that was loose before it got a group, and so can still be computed anywhere.
-	pinned bool
-	view   bool
+	// pure marks a node that was rematerialised before it got a group, and so can still be computed anywhere.
+	pure bool
+	view bool
 
 	edges    []edge
-	weight   int    // at least that of a loose node's cone
+	weight   int    // at least that of a rematerialised node's cone
 	lastUser int    // the highest ID among the nodes that read it
 	cut      string // why some reader is in a later kernel
 	visit    int
 }
 
-// schedule puts nodes into groups, greedily and in dependency order.
-type schedule struct {
+// grouper puts nodes into groups, greedily and in dependency order.
+type grouper struct {
 	unfused  bool
 	places   []placement // by node ID
 	groups   []*group
@@ -54,16 +54,18 @@ type schedule struct {
 	visit    int
 }
 
-// mostCandidates limits the groups that are tried for a node, which keeps planning linear.
-const mostCandidates = 8
+// maxCandidates limits the groups that are tried for a node, which keeps planning linear.
+const maxCandidates = 8
 
-func (s *schedule) of(n *ir.Node) *placement { return &s.places[n.ID] }
+func (s *grouper) of(n *ir.Node) *placement { return &s.places[n.ID] }
 
-func (s *schedule) loose(n *ir.Node) bool { return isPure(n) && !n.Host && s.of(n).group == nil }
+func (s *grouper) rematerialised(n *ir.Node) bool {
+	return isPure(n) && !n.Host && s.of(n).group == nil
+}
 
-// newSchedule groups nodes, which are in order of ID and include the roots: outputs and checks.
-func newSchedule(nodes, roots []*ir.Node, unfused bool) *schedule {
-	s := &schedule{unfused: unfused, byDomain: map[*ir.Node][]*group{}}
+// newGrouper groups nodes, which are in order of ID and include the roots: outputs and checks.
+func newGrouper(nodes, roots []*ir.Node, unfused bool) *grouper {
+	s := &grouper{unfused: unfused, byDomain: map[*ir.Node][]*group{}}
 	if len(nodes) == 0 {
 		return s
 	}
@@ -79,24 +81,24 @@ func newSchedule(nodes, roots []*ir.Node, unfused bool) *schedule {
 			s.add(n)
 		}
 	}
-	// Loose roots go last, and the latest first, so that they ride in kernels that are there anyway.
+	// Schedule outputs that can be recomputed last, so that they join an existing kernel instead of starting one.
 	roots = slices.Clone(roots)
 	slices.SortStableFunc(roots, func(a, b *ir.Node) int { return s.of(b).ready - s.of(a).ready })
 	for _, n := range roots {
-		s.settle(n)
+		s.assign(n)
 	}
 	return s
 }
 
 // add decides where n is computed, now that its operands are placed.
-func (s *schedule) add(n *ir.Node) {
+func (s *grouper) add(n *ir.Node) {
 	p := s.of(n)
 	p.view = s.unfused && s.isView(n)
 	p.weight = weightOf(n)
 	for _, e := range s.edges(n) {
 		s.prepare(e)
 		p.ready = max(p.ready, s.of(e.operand).ready)
-		if s.loose(e.operand) {
+		if s.rematerialised(e.operand) {
 			p.weight += s.of(e.operand).weight
 		} else {
 			p.weight += min(weightOf(e.operand), 1)
@@ -118,21 +120,21 @@ func (s *schedule) add(n *ir.Node) {
 	if p.weight > maxPushedWeight {
 		p.weight = s.coneOf(n, nil).weight // the sum above counts shared operands again
 	}
-	if staysLoose := (isPure(n) || n.Kind == ir.Check) && (!s.unfused || p.view) && p.weight <= maxLooseWeight; !staysLoose {
-		s.settle(n)
+	if cheap := (isPure(n) || n.Kind == ir.Check) && (!s.unfused || p.view) && p.weight <= maxRematerialisedWeight; !cheap {
+		s.assign(n)
 	}
 }
 
-// prepare gives e's operand a group if it cannot stay loose.
-func (s *schedule) prepare(e edge) {
+// prepare gives e's operand a group if it cannot be rematerialised.
+func (s *grouper) prepare(e edge) {
 	n := e.operand
-	if !s.loose(n) || e.access == whole || e.access == indexed && s.of(n).weight > maxPushedWeight {
-		s.settle(n)
+	if !s.rematerialised(n) || e.access == whole || e.access == indexed && s.of(n).weight > maxPushedWeight {
+		s.assign(n)
 	}
 }
 
 // follow puts n in the kernel that has its operands in registers, and reports whether it could.
-func (s *schedule) follow(n *ir.Node) bool {
+func (s *grouper) follow(n *ir.Node) bool {
 	var latest *group
 	for _, e := range s.edges(n) {
 		g := s.of(e.operand).group
@@ -153,8 +155,8 @@ func (s *schedule) follow(n *ir.Node) bool {
 		case s.unfused:
 			p.cut = cutFusionOff
 		case e.access != aligned || isLayout(e.operand):
-			p.cut = reasonFor(e)
-		case p.group == latest && why != cutBroadcast && why != cutIndexed && why != cutWhole:
+			p.cut = reasonFor(n, e)
+		case p.group == latest && concernsKernel(why):
 			p.cut = why
 		default:
 			p.cut = cutLater
@@ -163,8 +165,8 @@ func (s *schedule) follow(n *ir.Node) bool {
 	return why == ""
 }
 
-// settle gives n a group if it has none: a sibling's where it can, or else a new one.
-func (s *schedule) settle(n *ir.Node) {
+// assign gives n a group if it has none: a sibling's where it can, or else a new one.
+func (s *grouper) assign(n *ir.Node) {
 	p := s.of(n)
 	switch {
 	case isGiven(n) || p.group != nil:
@@ -173,7 +175,7 @@ func (s *schedule) settle(n *ir.Node) {
 		s.add(n)
 		return
 	}
-	p.pinned = isPure(n)
+	p.pure = isPure(n)
 	if !s.unfused || n.Kind == ir.Check {
 		for _, g := range s.candidates(n) {
 			if f, why := s.admit(g, n); why == "" {
@@ -184,7 +186,7 @@ func (s *schedule) settle(n *ir.Node) {
 	}
 	if s.coneOf(n, nil).weight > maxKernelWeight {
 		for _, operand := range n.Args {
-			s.settle(operand)
+			s.assign(operand)
 			p.ready = max(p.ready, s.of(operand).ready)
 		}
 	}
@@ -198,17 +200,17 @@ func (s *schedule) settle(n *ir.Node) {
 
 // candidates returns groups that n might join, the best first: those that already read its
 // operands, and then the earliest.
-func (s *schedule) candidates(n *ir.Node) []*group {
-	if length := domain(n); length != nil && !s.loose(length) {
-		s.settle(length)
+func (s *grouper) candidates(n *ir.Node) []*group {
+	if length := domain(n); length != nil && !s.rematerialised(length) {
+		s.assign(length)
 	}
 	groups := s.groups
 	if domain(n) != nil {
 		groups = s.byDomain[domain(n)]
 	}
 	var found []*group
-	for _, g := range slices.Backward(groups[max(0, len(groups)-8*mostCandidates):]) {
-		if g.level >= s.of(n).ready && len(found) < mostCandidates {
+	for _, g := range slices.Backward(groups[max(0, len(groups)-8*maxCandidates):]) {
+		if g.level >= s.of(n).ready && len(found) < maxCandidates {
 			found = append(found, g)
 		}
 	}
@@ -223,7 +225,7 @@ func (s *schedule) candidates(n *ir.Node) []*group {
 }
 
 // open returns a new group for n, as early as its operands allow.
-func (s *schedule) open(n *ir.Node) *group {
+func (s *grouper) open(n *ir.Node) *group {
 	g := &group{
 		id: len(s.groups), level: s.of(n).ready, root: domain(n),
 		domains: map[*ir.Node]bool{}, holds: map[*ir.Node]bool{},
@@ -244,7 +246,7 @@ func (s *schedule) open(n *ir.Node) *group {
 	return g
 }
 
-func (s *schedule) addDomain(g *group, length *ir.Node) {
+func (s *grouper) addDomain(g *group, length *ir.Node) {
 	if !g.domains[length] {
 		g.domains[length] = true
 		s.byDomain[length] = append(s.byDomain[length], g)
@@ -252,13 +254,13 @@ func (s *schedule) addDomain(g *group, length *ir.Node) {
 }
 
 // join makes n a member of g.
-func (s *schedule) join(g *group, n *ir.Node, f fit) {
-	g.walk, g.weight = f.walk, g.weight+f.cone.weight
+func (s *grouper) join(g *group, n *ir.Node, f fit) {
+	g.schedule, g.weight = f.schedule, g.weight+f.cone.weight
 	g.staged = g.staged || !isPure(n) && n.Kind != ir.Segment
 	for _, m := range slices.Backward(f.cone.nodes) {
 		g.holds[m] = true
-		if m != n && s.loose(m) && m.Len == domain(n) && s.of(m).lastUser > n.ID && !s.unfused && s.worthStoring(m) {
-			s.of(m).pinned = true
+		if m != n && s.rematerialised(m) && m.Len == domain(n) && s.of(m).lastUser > n.ID && !s.unfused && s.worthStoring(m) {
+			s.of(m).pure = true
 			s.place(m, g, f.scope)
 		}
 	}
@@ -285,7 +287,7 @@ func (s *schedule) join(g *group, n *ir.Node, f fit) {
 	}
 }
 
-func (s *schedule) place(n *ir.Node, g *group, scope Scope) {
+func (s *grouper) place(n *ir.Node, g *group, scope Scope) {
 	p := s.of(n)
 	p.group, p.scope, p.ready = g, scope, g.level+1
 }

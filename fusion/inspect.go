@@ -25,6 +25,9 @@ func (in *Instr) Writes() bool {
 // HasEffect reports whether in is there for its effect, and gives no value.
 func (in *Instr) HasEffect() bool { return in.Writes() || in.Code == Check }
 
+// GathersByRow reports whether in reads, for each position, the element for its row.
+func (in *Instr) GathersByRow() bool { return in.Code == Gather && in.Args[0].Code == RowID }
+
 // Operands returns every instruction that in uses, but for those inside its operator.
 func (in *Instr) Operands() []*Instr {
 	operands := append(slices.Clone(in.Args), in.Mask, in.Heads)

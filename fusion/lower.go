@@ -14,7 +14,7 @@ type lowering struct {
 	*emitter
 	group  *group
 	values map[valueKey]*Instr
-	lanes  map[*ir.Node]place // by domain
+	items  map[*ir.Node]place // by domain
 	steps  map[*ir.Node]bool
 }
 
@@ -35,13 +35,13 @@ type valueKey struct {
 func lower(f *fuser, g *group) *Program {
 	l := &lowering{
 		fuser: f, emitter: newEmitter(), group: g,
-		values: map[valueKey]*Instr{}, lanes: map[*ir.Node]place{}, steps: map[*ir.Node]bool{},
+		values: map[valueKey]*Instr{}, items: map[*ir.Node]place{}, steps: map[*ir.Node]bool{},
 	}
-	l.describeWalk()
+	l.describeSchedule()
 	for _, check := range g.checks {
 		l.check(check)
 	}
-	// Compacted arrays are stored last, so that they can keep values that the lanes have anyway.
+	// Compacted arrays are stored last, so that they can keep values that the items have anyway.
 	var compacted []*Buffer
 	for i := 0; i < len(g.stores); i++ { // a gather in Final adds to the list
 		if b := g.stores[i]; !l.unfused && l.isCompacted(b.Node) {
@@ -51,31 +51,31 @@ func lower(f *fuser, g *group) *Program {
 		}
 	}
 	for _, b := range compacted {
-		l.lanesOf(storedDomain(b.Node))
+		l.itemsOf(storedDomain(b.Node))
 	}
 	for _, b := range compacted {
 		l.store(b)
 	}
-	l.stopAtRoom()
+	l.stopAtCapacity()
 	l.finish()
 	l.skipEmptyRows()
 	l.describe()
 	return l.program
 }
 
-// describeWalk gives the program its length, its rows and its direction.
-func (l *lowering) describeWalk() {
+// describeSchedule gives the program its length, its rows and its direction.
+func (l *lowering) describeSchedule() {
 	p, g := l.program, l.group
-	p.Reverse = g.walk.direction < 0
+	p.Reverse = g.schedule.direction < 0
 	p.Len = l.index(0)
 	if g.root != nil {
 		p.Len, p.Bounds.Len = l.scalar(g.root), g.root.Bound
 	}
 }
 
-// stopAtRoom ends the walk of a kernel that only fills elastic outputs when one of them is full. The run
+// stopAtCapacity ends a kernel that only fills elastic outputs when one of them is full. The run
 // will be made again or refused, and a length that no memory could hold must not take hours to learn that.
-func (l *lowering) stopAtRoom() {
+func (l *lowering) stopAtCapacity() {
 	fills := func(b *Buffer) bool {
 		return b.Elastic && b.Node.Len == l.group.root && l.of(b.Node).scope == InItems && !isLayout(b.Node)
 	}
@@ -87,10 +87,10 @@ func (l *lowering) stopAtRoom() {
 	}
 }
 
-// useRows has the program walk the group's rows. It is called only by what needs them, since the
+// useRows has the program follow the group's rows. It is called only by what needs them, since the
 // stage that chose them may have turned out to be dead.
 func (l *lowering) useRows() {
-	p, rows := l.program, l.group.walk.rows
+	p, rows := l.program, l.group.schedule.rows
 	if p.Rows != nil {
 		return
 	}
@@ -112,10 +112,10 @@ func (l *lowering) isCompacted(n *ir.Node) bool {
 	return l.of(n).scope == InItems && l.isFiltered(storedDomain(n)) && !isOneOf(n, ir.AtomicScatter, ir.Scatter)
 }
 
-// lanesOf returns the place of the lanes within a domain. A filter moves no data: it only narrows
+// itemsOf returns the place of the items within a domain. A filter moves no data: it only narrows
 // the mask, and the index becomes a rank, which costs a scan if anything uses it.
-func (l *lowering) lanesOf(length *ir.Node) place {
-	at, ok := l.lanes[length]
+func (l *lowering) itemsOf(length *ir.Node) place {
+	at, ok := l.items[length]
 	switch {
 	case ok:
 		return at
@@ -130,17 +130,17 @@ func (l *lowering) lanesOf(length *ir.Node) place {
 		at.index = l.position(InItems, nil)
 	}
 	at.domain = length
-	l.lanes[length] = at
+	l.items[length] = at
 	return at
 }
 
-// narrow returns the mask of the lanes that are live in mask's domain and where it is true.
+// narrow returns the mask of the items that are live in mask's domain and where it is true.
 func (l *lowering) narrow(mask *ir.Node) *Instr {
-	outer := l.lanesOf(mask.Len)
+	outer := l.itemsOf(mask.Len)
 	return l.both(outer.mask, l.spread(l.value(mask, outer), outer.index))
 }
 
-// both returns the lanes of the mask outer, which may be nil, at which keep holds.
+// both returns the items of the mask outer, which may be nil, at which keep holds.
 func (l *lowering) both(outer, keep *Instr) *Instr {
 	if outer == nil {
 		return keep
@@ -157,7 +157,7 @@ func (l *lowering) home(n *ir.Node) place {
 		l.useRows()
 		return place{index: l.position(InPerRow, nil), domain: storedDomain(n)}
 	default:
-		return l.lanesOf(storedDomain(n))
+		return l.itemsOf(storedDomain(n))
 	}
 }
 
@@ -167,7 +167,7 @@ func (l *lowering) inMemory(n *ir.Node, at place) bool {
 	case n.Kind == ir.Input:
 		return true
 	case p.group == l.group:
-		return !n.Scalar() && at.domain == nil && !p.pinned
+		return !n.Scalar() && at.domain == nil && !p.pure
 	default:
 		return p.group != nil && p.group.level < l.group.level
 	}
@@ -193,8 +193,8 @@ func (l *lowering) compute(n *ir.Node, at place) *Instr {
 		return l.constant(n.Value)
 	case n.Host:
 		return l.arg(n)
-	case l.isInLanes(n, at):
-		return l.keep(l.value(n, l.lanesOf(n.Len)), at.index)
+	case l.isInItems(n, at):
+		return l.compact(l.value(n, l.itemsOf(n.Len)), at.index)
 	case l.inMemory(n, at):
 		return l.read(n, at)
 	}
@@ -209,9 +209,9 @@ func (l *lowering) compute(n *ir.Node, at place) *Instr {
 	case ir.Search:
 		return l.search(n.Op, n.Args[0], l.value(n.Args[1], at))
 	case ir.RankSort:
-		return l.order(n, at)
+		return l.rankSort(n, at)
 	case ir.RadixRank:
-		return l.bucket(n)
+		return l.radixRank(n)
 	case ir.RowID:
 		return l.rowID(n.Rows, at)
 	case ir.Compact:
@@ -234,13 +234,13 @@ func (l *lowering) operands(args []*ir.Node, at place) []*Instr {
 	return values
 }
 
-// isInLanes reports whether kept code should take n from the lanes. All else it computes for
+// isInItems reports whether compacted code should take n from the items. All else it computes for
 // itself, so that a filter never reads the payload of what it drops.
-func (l *lowering) isInLanes(n *ir.Node, at place) bool {
+func (l *lowering) isInItems(n *ir.Node, at place) bool {
 	switch {
 	case at.domain == nil || at.index.Scope != InCompacted || n.Kind == ir.Iota:
 		return false
-	case l.values[valueKey{n, l.lanesOf(n.Len)}] != nil:
+	case l.values[valueKey{n, l.itemsOf(n.Len)}] != nil:
 		return true
 	case l.inMemory(n, at):
 		return false
@@ -250,9 +250,9 @@ func (l *lowering) isInLanes(n *ir.Node, at place) bool {
 
 // beforeFilter returns where the element of the compaction n that is wanted at a place came from.
 func (l *lowering) beforeFilter(n *ir.Node, at place) place {
-	outer := l.lanesOf(domain(n))
+	outer := l.itemsOf(domain(n))
 	if at.index.Scope == InCompacted {
-		return place{index: l.keep(outer.index, at.index), domain: outer.domain}
+		return place{index: l.compact(outer.index, at.index), domain: outer.domain}
 	}
 	return outer
 }
@@ -308,9 +308,9 @@ func (l *lowering) search(op elem.Op, sorted *ir.Node, x *Instr) *Instr {
 	}, x)
 }
 
-// rowID comes from the walk if that follows these rows, and from a search if not.
+// rowID comes from the schedule if that follows these rows, and from a search if not.
 func (l *lowering) rowID(rows *ir.Rows, at place) *Instr {
-	if at.index == l.position(InItems, nil) && rows == l.group.walk.rows {
+	if at.index == l.position(InItems, nil) && rows == l.group.schedule.rows {
 		l.useRows()
 		return l.emit(Instr{Code: RowID, Scope: InItems, Type: elem.Index})
 	}

@@ -7,7 +7,7 @@ import (
 
 // combine lowers a scan or a reduction.
 func (l *lowering) combine(n *ir.Node) *Instr {
-	at := l.lanesOf(domain(n))
+	at := l.itemsOf(domain(n))
 	in := Instr{Scope: l.of(n).scope, Type: n.Type, Mask: at.mask, Operator: l.operator(n.Operator)}
 	for _, a := range l.operands(n.Args, at) {
 		in.Args = append(in.Args, l.spread(a, at.index))
@@ -24,7 +24,7 @@ func (l *lowering) combine(n *ir.Node) *Instr {
 		return l.emit(in)
 	}
 	in.Code, in.ByRow, in.Exclusive = Scan, n.Rows != nil, n.Exclusive
-	if fields := n.Operator.Arity(); len(in.Args) > fields {
+	if fields := n.Operator.Arity(); n.Heads() != nil {
 		in.Args, in.Heads = in.Args[:fields], in.Args[fields]
 	}
 	return l.emit(in)
@@ -33,7 +33,7 @@ func (l *lowering) combine(n *ir.Node) *Instr {
 // countInstead lowers a sum or a running sum of bools as a count of bits, which is far cheaper.
 // It returns nil for any other stage.
 func (l *lowering) countInstead(n *ir.Node, in Instr) *Instr {
-	x, w := in.Args[0], l.group.walk
+	x, w := in.Args[0], l.group.schedule
 	if n.Operator != ir.Sum || len(in.Args) > 1 || !n.Type.Is(elem.Integer) ||
 		x.Op != elem.Cast || x.Args[0].Type != elem.Bool || x.Args[0].Scope != InItems ||
 		w.direction < 0 || w.rows != nil && w.rows.Strided() {
@@ -112,7 +112,7 @@ func (l *lowering) store(b *Buffer) {
 	n := b.Node
 	if b == l.ranks[n] {
 		l.steps[n] = true
-		l.effect(Instr{Code: Store, Buffer: b}, l.lanesOf(domain(n)), l.rank(l.narrow(n.Args[0])))
+		l.effect(Instr{Code: Store, Buffer: b}, l.itemsOf(domain(n)), l.rank(l.narrow(n.Args[0])))
 		return
 	}
 	at := l.home(n)
@@ -121,7 +121,7 @@ func (l *lowering) store(b *Buffer) {
 		return
 	}
 	if at.mask != nil && !l.unfused {
-		at = place{index: l.position(InCompacted, l.keptBy(at.index)), domain: at.domain}
+		at = place{index: l.position(InCompacted, l.compactedBy(at.index)), domain: at.domain}
 	}
 	parts, shift := []*ir.Node{n}, 0
 	if isLayout(n) {

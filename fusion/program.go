@@ -8,8 +8,8 @@ import (
 
 // Program is one kernel, in a form that every back end runs.
 //
-// It walks the positions 0 to Len-1 a tile at a time. A tile may wait only for the tiles before it.
-// The walk runs forwards, but for two cases: with strided Rows it takes row after row, and with
+// It visits the positions 0 to Len-1 a tile at a time. A tile may wait only for the tiles before it.
+// Its schedule runs forwards, but for two cases: with strided Rows it takes row after row, and with
 // Reverse it is turned round. A program with either has no Rank, RadixRank, Compacted or mask.
 type Program struct {
 	Name    string // made of the kinds of stage; it holds no user text
@@ -30,6 +30,7 @@ type Program struct {
 	Bounds  Bounds
 
 	Steps []string // the users' steps that it holds
+	Parts []string // what it does for steps that take several kernels, such as "sort, pass 2 of 4"
 	Cuts  []Cut    // why it is not one kernel with those whose results it reads
 }
 
@@ -115,7 +116,7 @@ const (
 	RowID
 	// Rank is the number of earlier positions in Mask. It is in Items.
 	Rank
-	// Scan combines Args under Mask by Operator, in the walk's order. It is in Items, and stands for the
+	// Scan combines Args under Mask by Operator, in the schedule's order. It is in Items, and stands for the
 	// first field. If ByRow, it starts again with each row; if Heads is set, at each position in Mask where that holds.
 	Scan
 	// Reduce combines Args, which are in Items, under Mask by Operator: each row's in PerRow, all in Final.
@@ -203,6 +204,6 @@ type Buffer struct {
 	// Bound is the Host scalar that gives the length to allocate; it is nil for one element.
 	Bound *ir.Node
 	// Elastic marks an Output that no kernel reads and whose true length is known only after the
-	// run. It may be given less room than Bound; the run is good if the true length fits.
+	// run. It may be given a length below Bound; the run is good if the true length fits.
 	Elastic bool
 }

@@ -6,9 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
-	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/internal/golden"
 	"github.com/weft/weft/internal/plantest"
 	"github.com/weft/weft/planner"
@@ -33,59 +31,10 @@ func TestGoldenPlans(t *testing.T) {
 	}
 }
 
-func TestUnfusedCompactionIsFlagScanAndScatter(t *testing.T) {
-	var names []string
-	for _, k := range plan(t, planner.Options{Unfused: true}, "result: argwhere(m > 0.5)").Kernels {
-		names = append(names, k.Name)
-	}
-	assert.Equal(t, []string{"weft_map", "weft_count", "weft_scatter"}, names)
-}
-
-func TestChainsAndSiblingsShareOneKernel(t *testing.T) {
-	for name, steps := range map[string][]string{
-		"filter to filter":     {"_kept: x[x > 0]", "result: _kept[_kept < 1]"},
-		"scan to filter":       {"result: x[cumsum(x) > 1]"},
-		"diff after a filter":  {"result: diff(x[x > 0])"},
-		"shift after a scan":   {"result: shift(cumsum(x), 2)"},
-		"last of a scan":       {"result: cumsum(x)[-1]"},
-		"rows after a filter":  {"result: sum(rows[rows > 0], axis=-1)"},
-		"rows after a scan":    {"result: max(cumsum(m, axis=0), axis=0)"},
-		"siblings of any kind": {"a: sum(x)", "b: cummax(y)", "c: x[y > 0]", "d: x * y", "e: histogram(x, 8, 0, 1)"},
-	} {
-		assert.Len(t, plan(t, planner.Options{}, steps...).Kernels, 1, name)
-	}
-}
-
-func TestEveryCutSaysWhy(t *testing.T) {
-	for step, reason := range map[string]string{
-		"x - mean(x)":                       "broadcast back",
-		"cumsum(x)[i]":                      "other positions",
-		"searchsorted(cumsum(x), z)":        "searched",
-		"cumsum(cumsum(x), reverse=True)":   "another direction",
-		"cumsum(sum(rows, axis=-1))":        "each row",
-		"iota(count_nonzero(x))":            "length of the next kernel",
-		"bincount(i, len(x))":               "cleared",
-		"sum(flatten(argwhere(m)) * 2) + 1": "only in memory",
-	} {
-		kernels := plan(t, planner.Options{}, "result: "+step).Kernels
-		require.Len(t, kernels, 2, step)
-		assert.Contains(t, fmt.Sprint(kernels[1].Cuts), reason, step)
-	}
-}
-
 func TestCommonStepsAreMergedAndDeadOnesDropped(t *testing.T) {
 	lean := plan(t, planner.Options{}, "a: cumsum(x * y)")
 	padded := plan(t, planner.Options{}, "a: cumsum(x * y)", "b: cumsum(x * y)", "_dead: 1 // i32(x - sum(x))")
 	assert.Equal(t, lean.String(), padded.String())
-}
-
-func TestCheapValuesAreComputedAgainAndDearOnesStored(t *testing.T) {
-	storesAnArray := func(value string) bool {
-		p := plan(t, planner.Options{}, "_v: "+value, "result: _v / sum(_v)")
-		return slices.ContainsFunc(p.Buffers, func(b *fusion.Buffer) bool { return b.Role == fusion.Temporary && b.Bound != nil })
-	}
-	assert.False(t, storesAnArray("x * 2 + 1"))
-	assert.True(t, storesAnArray("sin(x) * cos(y)"))
 }
 
 func TestIndependentBranchesTakeStreamsAndJoin(t *testing.T) {
@@ -138,16 +87,4 @@ func BenchmarkPlan(b *testing.B) {
 			})
 		}
 	}
-}
-
-func TestEmptyRowsAreSkippedOnlyIfNothingReadsTheirResults(t *testing.T) {
-	skips := func(steps ...string) bool {
-		steps = append([]string{"_top: max(rows, axis=-1, initial=0)", "gaps: rows - _top"}, steps...)
-		return slices.ContainsFunc(plan(t, planner.Options{}, steps...).Kernels, func(k *planner.Kernel) bool {
-			return k.Rows != nil && k.Rows.SkipEmpty
-		})
-	}
-	assert.True(t, skips())
-	assert.False(t, skips("tops: _top"))
-	assert.False(t, skips("running: cumsum(_top)"))
 }

@@ -2,19 +2,24 @@ package main
 
 import (
 	"cmp"
+	"fmt"
+	"io"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/report"
-	"github.com/weft/weft/exec"
 	"github.com/weft/weft/pipeline"
+	"github.com/weft/weft/planner"
 )
 
 type explainOptions struct {
 	planFlags
 	sizes           sizeFlag
 	json, dot, cuda bool
+	after           string
 }
 
 func explainCommand() *cobra.Command {
@@ -32,7 +37,8 @@ func explainCommand() *cobra.Command {
 	command.Flags().BoolVar(&o.json, "json", false, "print the plan as JSON")
 	command.Flags().BoolVar(&o.dot, "dot", false, "print the plan for Graphviz, with each kernel as a cluster")
 	command.Flags().BoolVar(&o.cuda, "cuda", false, "print the CUDA source of each kernel")
-	command.MarkFlagsMutuallyExclusive("json", "dot", "cuda")
+	command.Flags().StringVar(&o.after, "after", "", "print the IR or the plan after one of the planner's passes: "+strings.Join(planner.PassNames(), ", "))
+	command.MarkFlagsMutuallyExclusive("json", "dot", "cuda", "after")
 	return onPipelines(command, false)
 }
 
@@ -48,6 +54,9 @@ func (o *explainOptions) explain(command *cobra.Command, file string) error {
 	inputs, err := o.sizes.measure(p, nil, params)
 	if err != nil {
 		return err
+	}
+	if o.after != "" {
+		return o.printAfter(command.OutOrStdout(), p, inputs)
 	}
 	e, err := explain(file, p, o.noFuse, inputs)
 	switch out := command.OutOrStdout(); {
@@ -65,13 +74,27 @@ func (o *explainOptions) explain(command *cobra.Command, file string) error {
 }
 
 func explain(file string, p *pipeline.Pipeline, noFuse bool, inputs report.Inputs) (*report.Explanation, error) {
-	plan, err := exec.Plan(p.Graph, compileOptions(noFuse)...)
+	m, err := p.Graph.Module()
 	if err != nil {
 		return nil, err
 	}
-	unfused, err := exec.Plan(p.Graph, exec.Unfused())
-	if err != nil {
-		return nil, err
+	plans, unfused := planner.NewFamily(m, planner.Options{Unfused: noFuse}), planner.NewFamily(m, planner.Options{Unfused: true})
+	return report.Explain(cmp.Or(p.Name, filepath.Base(file)), plans, unfused, inputs), nil
+}
+
+// printAfter prints the IR or the plan as the chosen pass leaves it.
+func (o *explainOptions) printAfter(out io.Writer, p *pipeline.Pipeline, inputs report.Inputs) error {
+	if names := planner.PassNames(); !slices.Contains(names, o.after) {
+		return fmt.Errorf("there is no pass named %q; the passes are: %s", o.after, strings.Join(names, ", "))
 	}
-	return report.Explain(cmp.Or(p.Name, filepath.Base(file)), plan, unfused, inputs), nil
+	m, err := p.Graph.Module()
+	if err != nil {
+		return err
+	}
+	inputs.Select(planner.NewFamily(m, planner.Options{Unfused: o.noFuse, Trace: func(pass string, result planner.Result) {
+		if pass == o.after {
+			_, err = fmt.Fprint(out, result)
+		}
+	}}))
+	return err
 }

@@ -26,7 +26,7 @@ func TestExplainGivesStepsBytesAndCuts(t *testing.T) {
 	text := output(t, "explain p.yaml --size n=1024")
 	assert.Contains(t, text, "x (4.0 KiB)")
 	assert.Contains(t, text, "at (up to 8.0 KiB)")
-	assert.Contains(t, text, "middle comes from kernel 0 through memory: "+second.Cuts[0].Reason)
+	assert.Contains(t, text, "middle from kernel 0: "+second.Cuts[0].Reason)
 
 	unfused := decoded[report.Explanation](t, output(t, "explain p.yaml --no-fuse --json"))
 	assert.Equal(t, e.UnfusedLaunches, unfused.Launches)

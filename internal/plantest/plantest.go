@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/pipeline"
 )
 
@@ -58,4 +59,18 @@ func Chain(steps int, forms ...string) []string {
 		previous = name
 	}
 	return chain
+}
+
+// Sizes gives the Params of m the sizes of the named dimensions. Any other is 1.
+func Sizes(m *ir.Module, sizes map[string]int64) func(*ir.Node) elem.Scalar {
+	return func(param *ir.Node) elem.Scalar {
+		for _, in := range m.Inputs {
+			for axis, name := range in.DimNames {
+				if size, ok := sizes[name]; ok && in.Shape[axis] == param {
+					return elem.Int(param.Type, size)
+				}
+			}
+		}
+		return elem.Int(param.Type, 1)
+	}
 }

@@ -22,9 +22,9 @@ type Explanation struct {
 	unfused Plan
 }
 
-// Explain describes plan and unfused, which are of one module, at the given sizes.
-func Explain(pipeline string, plan, unfused *planner.Plan, inputs Inputs) *Explanation {
-	e := &Explanation{Pipeline: pipeline, Sizes: inputs.Sizes, Plan: describe(plan, inputs), unfused: describe(unfused, inputs)}
+// Explain describes the plans that a run with the given inputs takes from two families of one module.
+func Explain(pipeline string, plans, unfused *planner.Family, inputs Inputs) *Explanation {
+	e := &Explanation{Pipeline: pipeline, Sizes: inputs.Sizes, Plan: describe(plans, inputs), unfused: describe(unfused, inputs)}
 	e.UnfusedLaunches, e.UnfusedBytes = e.unfused.Launches, e.unfused.Bytes
 	return e
 }
@@ -51,6 +51,7 @@ type Kernel struct {
 	Stream int      `json:"stream"`
 	After  []int    `json:"after"`
 	Steps  []string `json:"steps"`
+	Parts  []string `json:"parts"` // such as "sort, pass 2 of 4"
 	Bytes  int64    `json:"bytes_moved"`
 	Reads  []Value  `json:"reads"`
 	Writes []Value  `json:"writes"`
@@ -60,6 +61,7 @@ type Kernel struct {
 // Value is data that passes through memory.
 type Value struct {
 	Name   string `json:"name"`
+	Part   string `json:"part"` // which of the step's values it is, such as "the row's maximum"
 	From   int    `json:"from"` // the kernel that writes it, or noKernel
 	Bytes  int64  `json:"bytes"`
 	AtMost bool   `json:"at_most"` // its length depends on the data, and Bytes is the bound
@@ -70,6 +72,7 @@ const noKernel = -1
 // Cut says why a kernel is not one with an earlier kernel whose value it reads.
 type Cut struct {
 	Value  string `json:"value"`
+	Part   string `json:"part"`
 	From   int    `json:"from"`
 	Reason string `json:"reason"`
 }
@@ -81,7 +84,8 @@ func (p Plan) Bounded() bool {
 	})
 }
 
-func describe(plan *planner.Plan, inputs Inputs) Plan {
+func describe(plans *planner.Family, inputs Inputs) Plan {
+	plan := inputs.Select(plans)
 	p := Plan{
 		Launches: len(plan.Kernels), HostSyncs: min(len(plan.Kernels), 1), Streams: plan.Streams, Kernels: []Kernel{},
 		source: plan, estimates: estimate(plan.Module, inputs),
@@ -129,6 +133,9 @@ func (p Plan) values() map[*fusion.Buffer]Value {
 	values := map[*fusion.Buffer]Value{}
 	for _, b := range p.source.Buffers {
 		v := Value{Name: cmp.Or(names[b.Node], b.Node.Step, b.String()), From: noKernel, Bytes: int64(b.Type.Size())}
+		if names[b.Node] == "" {
+			v.Part = partOf(b.Node)
+		}
 		if b.Bound != nil {
 			v.Bytes *= p.estimates.size(b.Bound)
 			v.AtMost = !b.Node.Scalar() && !b.Node.Len.Host
@@ -138,14 +145,41 @@ func (p Plan) values() map[*fusion.Buffer]Value {
 	return values
 }
 
+var reductionNames = map[ir.OperatorKind]string{
+	ir.SumKind: "sum", ir.ProdKind: "product", ir.MinKind: "minimum", ir.MaxKind: "maximum",
+	ir.ArgMinKind: "argmin", ir.ArgMaxKind: "argmax", ir.CustomKind: "reduction",
+}
+
+// partOf says which of its step's values n is, or "" if there is nothing more to say.
+func partOf(n *ir.Node) string {
+	switch {
+	case n.Kind == ir.Field:
+		return partOf(n.Args[0])
+	case n.Kind == ir.Reduce && n.Rows.Strided():
+		return "the column's " + reductionNames[n.Operator.Kind]
+	case n.Kind == ir.Reduce && n.Rows != nil:
+		return "the row's " + reductionNames[n.Operator.Kind]
+	case n.Kind == ir.Reduce:
+		return "the " + reductionNames[n.Operator.Kind]
+	case n.Kind == ir.Segment:
+		return "the offsets"
+	case n.Scalar() && n.Bound != nil:
+		return "the length"
+	case n.Kind == ir.AtomicScatter && n.Part != "":
+		return "the digit counts"
+	}
+	return ""
+}
+
 // describeKernel also records k as the latest writer of its values.
 func describeKernel(k *planner.Kernel, values map[*fusion.Buffer]Value) Kernel {
 	kernel := Kernel{
 		ID: k.ID, Name: k.Name, Stream: k.Stream, After: append([]int{}, k.After...), Steps: append([]string{}, k.Steps...),
-		Reads: []Value{}, Writes: []Value{}, Cuts: []Cut{},
+		Parts: append([]string{}, k.Parts...), Reads: []Value{}, Writes: []Value{}, Cuts: []Cut{},
 	}
 	for _, c := range k.Cuts {
-		if cut := (Cut{values[c.Buffer].Name, values[c.Buffer].From, c.Reason}); !slices.Contains(kernel.Cuts, cut) {
+		v := values[c.Buffer]
+		if cut := (Cut{v.Name, v.Part, v.From, c.Reason}); !slices.Contains(kernel.Cuts, cut) {
 			kernel.Cuts = append(kernel.Cuts, cut)
 		}
 	}
@@ -162,9 +196,9 @@ func describeKernel(k *planner.Kernel, values map[*fusion.Buffer]Value) Kernel {
 	return kernel
 }
 
-// merge adds v to values, as one with the other parts of its step, such as its offsets or its length.
+// merge adds v to values, as one with any that has the same description.
 func merge(values []Value, v Value) []Value {
-	at := slices.IndexFunc(values, func(other Value) bool { return other.Name == v.Name && other.From == v.From })
+	at := slices.IndexFunc(values, func(other Value) bool { return other.Name == v.Name && other.Part == v.Part && other.From == v.From })
 	if at < 0 {
 		return append(values, v)
 	}

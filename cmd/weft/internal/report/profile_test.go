@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/graph"
+	"github.com/weft/weft/planner"
 )
 
 // onGPU returns a profile with made-up figures: two kernels that overlap on two streams.
@@ -18,10 +19,9 @@ func onGPU(t *testing.T) *Profile {
 	g := graph.New()
 	x := graph.Input[float32](g, "x", "n")
 	graph.Output("twice", x.Add(x))
-	plan, err := exec.Plan(g)
+	m, err := g.Module()
 	require.NoError(t, err)
-	unfused, err := exec.Plan(g, exec.Unfused())
-	require.NoError(t, err)
+	plan, unfused := planner.NewFamily(m, planner.Options{}), planner.NewFamily(m, planner.Options{Unfused: true})
 
 	const us = time.Microsecond
 	run := &exec.Profile{

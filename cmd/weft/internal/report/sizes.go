@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/planner"
 )
 
 // Sizes holds the size of each named dimension, and the number of values in each list.
@@ -31,50 +33,39 @@ type Inputs struct {
 	Scalars map[string]elem.Scalar
 }
 
-// estimates holds what a first run would take the Host scalars to be.
-type estimates struct {
-	known   map[*ir.Node]elem.Scalar
-	guesses map[*ir.Node]*ir.Node
-}
-
-func estimate(m *ir.Module, inputs Inputs) *estimates {
-	e := &estimates{map[*ir.Node]elem.Scalar{}, map[*ir.Node]*ir.Node{}}
+// params returns the value of each Param of m that the inputs give. Any other counts as 1.
+func (in Inputs) params(m *ir.Module) func(*ir.Node) elem.Scalar {
+	known := map[*ir.Node]elem.Scalar{}
 	for _, port := range m.Inputs {
-		if s, ok := inputs.Scalars[port.Name]; ok {
-			e.known[port.Values] = s
+		if s, ok := in.Scalars[port.Name]; ok {
+			known[port.Values] = s
 		}
 		sizes := append(slices.Clone(port.Shape), port.Values.Len)
-		for i, size := range inputs.Shapes[port.Name] {
-			e.known[sizes[i]] = elem.Int(elem.Index, int64(size))
+		for i, size := range in.Shapes[port.Name] {
+			known[sizes[i]] = elem.Int(elem.Index, int64(size))
 		}
 	}
-	for _, c := range m.Capacities {
-		e.guesses[c.Param] = c.Guess
+	return func(param *ir.Node) elem.Scalar { return cmp.Or(known[param], elem.Int(param.Type, 1)) }
+}
+
+// Select returns the plan for a run with these inputs.
+func (in Inputs) Select(plans *planner.Family) *planner.Plan {
+	return plans.Select(in.params(plans.Module))
+}
+
+// estimates holds what a first run would take the Host scalars to be.
+type estimates struct{ ir.Evaluator }
+
+func estimate(m *ir.Module, inputs Inputs) *estimates {
+	e, given := &estimates{}, inputs.params(m)
+	e.Param = func(param *ir.Node) elem.Scalar {
+		if i := slices.IndexFunc(m.Capacities, func(c ir.Capacity) bool { return c.Param == param }); i >= 0 {
+			return e.Value(m.Capacities[i].Guess)
+		}
+		return given(param)
 	}
 	return e
 }
 
-// value returns a Host scalar. A parameter that has no value counts as 1.
-func (e *estimates) value(n *ir.Node) elem.Scalar {
-	s, ok := e.known[n]
-	switch {
-	case ok:
-	case n.Kind == ir.Const:
-		s = n.Value
-	case n.Kind == ir.Map:
-		operands := make([]elem.Scalar, len(n.Args))
-		for i, arg := range n.Args {
-			operands[i] = e.value(arg)
-		}
-		s = n.Op.Eval(n.Type, operands...)
-	case e.guesses[n] != nil:
-		s = e.value(e.guesses[n])
-	default:
-		s = elem.Int(n.Type, 1)
-	}
-	e.known[n] = s
-	return s
-}
-
 // size returns a length, capped far above any memory so that sums of bytes cannot overflow.
-func (e *estimates) size(n *ir.Node) int64 { return min(max(e.value(n).Int(), 0), 1<<44) }
+func (e *estimates) size(n *ir.Node) int64 { return min(max(e.Value(n).Int(), 0), 1<<44) }

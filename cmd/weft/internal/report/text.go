@@ -62,12 +62,39 @@ func Describe(d exec.Info) string {
 
 // String returns the value's name and size.
 func (v Value) String() string {
-	return fmt.Sprintf("%s (%s)", v.Name, boundedBytes(v.Bytes, v.AtMost))
+	return fmt.Sprintf("%s (%s)", partName(v.Name, v.Part), boundedBytes(v.Bytes, v.AtMost))
+}
+
+func partName(step, part string) string {
+	if part == "" {
+		return step
+	}
+	return part + " in " + step
 }
 
 // String says what is cut off, and why.
-func (c Cut) String() string {
-	return fmt.Sprintf("%s comes from kernel %d through memory: %s", c.Value, c.From, c.Reason)
+func (c Cut) String() string { return c.origin() + ": " + c.Reason }
+
+func (c Cut) origin() string {
+	return fmt.Sprintf("%s from kernel %d", partName(c.Value, c.Part), c.From)
+}
+
+// writeCuts writes a line for each reason why k is not one with earlier kernels. The passes of a sort and the like
+// give theirs once.
+func writeCuts(out io.Writer, k Kernel, previous []Cut) {
+	var reasons []string
+	values := map[string][]string{}
+	for _, c := range k.Cuts {
+		if values[c.Reason] == nil {
+			reasons = append(reasons, c.Reason)
+		}
+		values[c.Reason] = append(values[c.Reason], c.origin())
+	}
+	for _, reason := range reasons {
+		if len(k.Parts) == 0 || !slices.ContainsFunc(previous, func(c Cut) bool { return c.Reason == reason }) {
+			fmt.Fprintf(out, "  cut      %s: %s\n", join(values[reason]), reason)
+		}
+	}
 }
 
 func join[T any](items []T) string {
@@ -127,15 +154,19 @@ func (e *Explanation) WriteText(w io.Writer) error {
 	if e.OneBlock {
 		fmt.Fprintln(out, "\nThe data is so small that one block runs these kernels in turn, in one launch.")
 	}
+	var previous []Cut
 	for _, k := range e.Kernels {
 		fmt.Fprintf(out, "\nkernel %d: %s, on stream %d", k.ID, k.Name, k.Stream)
 		if len(k.After) > 0 {
 			fmt.Fprint(out, ", after ", join(k.After))
 		}
-		fmt.Fprintf(out, "\n  steps    %s\n  reads    %s\n  writes   %s\n", join(k.Steps), join(k.Reads), join(k.Writes))
-		for _, cut := range k.Cuts {
-			fmt.Fprintf(out, "  cut      %v\n", cut)
+		fmt.Fprintf(out, "\n  steps    %s\n", join(k.Steps))
+		if len(k.Parts) > 0 {
+			fmt.Fprintf(out, "  does     %s\n", join(k.Parts))
 		}
+		fmt.Fprintf(out, "  reads    %s\n  writes   %s\n", join(k.Reads), join(k.Writes))
+		writeCuts(out, k, previous)
+		previous = k.Cuts
 	}
 	return out.Flush()
 }

@@ -36,13 +36,13 @@ func clearings(p *Program) []*Program {
 	return programs
 }
 
-func (l *lowering) bucket(n *ir.Node) *Instr {
-	at := l.lanesOf(n.Len)
+func (l *lowering) radixRank(n *ir.Node) *Instr {
+	at := l.itemsOf(n.Len)
 	digits := l.spread(l.value(n.Args[0], at), at.index)
 	return l.emit(Instr{Code: RadixRank, Scope: InItems, Type: elem.Index, Args: []*Instr{digits}, Mask: at.mask, Buffer: l.source(n.Args[1])})
 }
 
-func (l *lowering) order(n *ir.Node, at place) *Instr {
+func (l *lowering) rankSort(n *ir.Node, at place) *Instr {
 	args := l.operands(n.Args[1:], at)
 	inner := innermost(args...)
 	for i, a := range args {
