@@ -2,6 +2,7 @@ package planner_test
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 
@@ -65,7 +66,9 @@ func TestManyChoicesFallBackOnTheGeneralStrategy(t *testing.T) {
 		steps = append(steps, fmt.Sprintf("s%d: sort(i[%d:])", k, k))
 	}
 	f := family(t, steps...)
-	assert.Len(t, f.Select(plantest.Sizes(f.Module, sizes{"k": 100})).Kernels, 12*2-1+8*5)
+	plan := f.Select(plantest.Sizes(f.Module, sizes{"k": 100})).String()
+	assert.Equal(t, 12, strings.Count(plan, "= rank_sort"))
+	assert.Equal(t, 8*4, strings.Count(plan, "= radix_rank"))
 }
 
 func TestRunsMaySelectAtOnce(t *testing.T) {

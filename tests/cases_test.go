@@ -127,7 +127,7 @@ func TestCases(t *testing.T) {
 func (b build) checkCounts(t *testing.T, bindings []exec.Binding) {
 	profile, err := b.program.Profile(t.Context(), bindings...)
 	require.NoError(t, err)
-	launches := len(b.program.Plan().Kernels)
+	launches := len(profile.Plan.Kernels)
 	if len(profile.Kernels) == 1 && profile.Kernels[0].Name == cuda.ChainName {
 		launches = 1
 	}

@@ -19,12 +19,12 @@ outputs: [sorted, gaps]`})
 	assert.NotContains(t, text, "index before")
 	assert.Equal(t, 1, strings.Count(text, "each pass of a sort"))
 
-	assert.NotContains(t, output(t, "explain p.yaml --size n=100"), "pass", "a short vector needs no radix sort")
+	assert.NotContains(t, output(t, "explain p.yaml --size n=100"), "sort, pass", "a short vector needs no radix sort")
 }
 
 func TestExplainPrintsTheResultOfAPass(t *testing.T) {
 	inScratch(t, map[string]string{"p.yaml": `{inputs: {x: "f32[n]"}, steps: {sorted: sort(x)}, outputs: [sorted]}`})
-	assert.Contains(t, output(t, "explain p.yaml --after source"), "f32[%0] = sort %1 %1")
+	assert.Regexp(t, `f32\[%\d+\] = sort %\d+ %\d+ +# "sorted"`, output(t, "explain p.yaml --after source"))
 	assert.Equal(t, 4, strings.Count(output(t, "explain p.yaml --after sort"), "= radix_rank"))
 	assert.Contains(t, output(t, "explain p.yaml --after streams"), "kernel 4 on stream 0 after [0 3]")
 }

@@ -19,14 +19,14 @@ func TestExplainGivesStepsBytesAndCuts(t *testing.T) {
 	require.Len(t, e.Kernels, 2)
 	second := e.Kernels[1]
 	assert.Equal(t, []string{"moved", "at"}, second.Steps)
-	assert.ElementsMatch(t, []report.Value{{Name: "x", From: -1, Bytes: 16000}, {Name: "middle", Bytes: 4}}, second.Reads)
+	assert.ElementsMatch(t, []report.Value{{Name: "x", From: -1, Bytes: 16000}, {Name: "middle", Part: "the maximum", Bytes: 4}}, second.Reads)
 	require.Len(t, second.Cuts, 1)
 	assert.Contains(t, second.Cuts[0].Reason, "broadcast")
 
 	text := output(t, "explain p.yaml --size n=1024")
 	assert.Contains(t, text, "x (4.0 KiB)")
 	assert.Contains(t, text, "at (up to 8.0 KiB)")
-	assert.Contains(t, text, "middle from kernel 0: "+second.Cuts[0].Reason)
+	assert.Contains(t, text, "the maximum in middle from kernel 0: "+second.Cuts[0].Reason)
 
 	unfused := decoded[report.Explanation](t, output(t, "explain p.yaml --no-fuse --json"))
 	assert.Equal(t, e.UnfusedLaunches, unfused.Launches)

@@ -81,7 +81,7 @@ func (c Cut) origin() string {
 
 // writeCuts writes a line for each reason why k is not one with earlier kernels. The passes of a sort and the like
 // give theirs once.
-func writeCuts(out io.Writer, k Kernel, previous []Cut) {
+func writeCuts(out io.Writer, k Kernel, earlier []Cut) {
 	var reasons []string
 	values := map[string][]string{}
 	for _, c := range k.Cuts {
@@ -91,7 +91,7 @@ func writeCuts(out io.Writer, k Kernel, previous []Cut) {
 		values[c.Reason] = append(values[c.Reason], c.origin())
 	}
 	for _, reason := range reasons {
-		if len(k.Parts) == 0 || !slices.ContainsFunc(previous, func(c Cut) bool { return c.Reason == reason }) {
+		if len(k.Parts) == 0 || !slices.ContainsFunc(earlier, func(c Cut) bool { return c.Reason == reason }) {
 			fmt.Fprintf(out, "  cut      %s: %s\n", join(values[reason]), reason)
 		}
 	}
@@ -154,7 +154,7 @@ func (e *Explanation) WriteText(w io.Writer) error {
 	if e.OneBlock {
 		fmt.Fprintln(out, "\nThe data is so small that one block runs these kernels in turn, in one launch.")
 	}
-	var previous []Cut
+	var earlier []Cut
 	for _, k := range e.Kernels {
 		fmt.Fprintf(out, "\nkernel %d: %s, on stream %d", k.ID, k.Name, k.Stream)
 		if len(k.After) > 0 {
@@ -165,8 +165,8 @@ func (e *Explanation) WriteText(w io.Writer) error {
 			fmt.Fprintf(out, "  does     %s\n", join(k.Parts))
 		}
 		fmt.Fprintf(out, "  reads    %s\n  writes   %s\n", join(k.Reads), join(k.Writes))
-		writeCuts(out, k, previous)
-		previous = k.Cuts
+		writeCuts(out, k, earlier)
+		earlier = append(earlier, k.Cuts...)
 	}
 	return out.Flush()
 }
