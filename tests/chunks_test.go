@@ -79,15 +79,12 @@ func TestRandomGraphsAgreeInChunksOrNameAStep(t *testing.T) {
 			t.Parallel()
 			on := backends(t, exec.MemoryLimit(512<<20))
 			rapid.Check(t, func(t *rapid.T) {
-				// The longer a graph, the likelier that one of its steps is in the way.
-				genes := rapid.SliceOfNDistinct(rapid.Uint32Range(0, 0xfff), 1, 6, rapid.ID).Draw(t, "genes")
-				seed := random(shard, rapid.SliceOfN(rapid.Uint16(), 3, 3).Draw(t, "seeds")).Uint64()
-				g := randomProgram(seed, genes)
+				g := shortRandomProgram(t, shard)
 				t.Logf("%vwith %v", g.program, g.fills)
 				builds := compile(t, on, g.load(t).Graph)
 				tried.Add(1)
-				for i, most := range []int{40, 600} {
-					l := randomLayout(seed+uint64(i), most)
+				for i, maxLen := range []int{40, 600} {
+					l := randomLayout(g.seed+uint64(i), maxLen)
 					err := g.compareInChunks(builds, l)
 					if refusal, ok := errors.AsType[*exec.ChunkError](err); ok {
 						require.NotEmpty(t, refusal.Step)

@@ -84,6 +84,11 @@ func randomProgram(seed uint64, genes []uint32) *generator {
 			}
 		}
 	}
+	// Leave some steps unused. Their checks and their shapes must then change nothing.
+	unused := func(name string) bool { return random(seed, "unused", name).IntN(5) == 0 }
+	if kept := slices.DeleteFunc(slices.Clone(g.outputs), unused); len(kept) > 0 {
+		g.outputs = kept
+	}
 	g.inputs = slices.DeleteFunc(g.inputs, func(in input) bool { return !g.used[in.name] })
 	return g
 }
@@ -120,7 +125,7 @@ func (g *generator) keep(name, expr string, results []*reference.Value) {
 	}
 	names := []string{name, name + "_2"}[:len(results)]
 	for i, v := range results {
-		// A rough value ends its chain, since a later comparison could go either way.
+		// An inexact value ends its chain, since a later comparison could go either way.
 		if g.sample[names[i]] = v; v.Exact() {
 			g.depth[names[i]] = depth
 		}
@@ -152,18 +157,19 @@ func (g *generator) expand(text string) string {
 	})
 }
 
-// choose returns the name of a value that fits, or "". The values race, each at a speed of its own,
-// so the choice stands if a loser is taken away. Deep values are faster, which makes for long chains.
+// choose returns the name of a value that fits, or "". Each value draws a random weight of its own and
+// the largest wins, so removing another value leaves the choice as it is. Deep values draw larger
+// weights, which makes for long chains.
 func (g *generator) choose(fits kind) string {
-	race, winner, best := g.random.Uint64(), "", 0.0
+	draw, winner, best := g.random.Uint64(), "", 0.0
 	for name, depth := range g.depth {
 		v := g.sample[name]
-		speed := float64(1+2*depth) / random(race, name).ExpFloat64()
+		weight := float64(1+2*depth) / random(draw, name).ExpFloat64()
 		if len(v.Data) < 2 {
-			speed /= 3
+			weight /= 3
 		}
-		if speed > best && fits(v, cmp.Or(g.sample[g.x], v)) {
-			winner, best = name, speed
+		if weight > best && fits(v, cmp.Or(g.sample[g.x], v)) {
+			winner, best = name, weight
 		}
 	}
 	return winner

@@ -65,29 +65,62 @@ func TestRandomGraphs(t *testing.T) {
 	}
 }
 
+// Under a tight limit a run is cut into chunks, or gives its outputs less memory at first. It must still
+// be right, or say that memory ran out.
+func TestRandomGraphsUnderMemoryLimits(t *testing.T) {
+	t.Parallel()
+	var tried, agreed atomic.Int64
+	t.Cleanup(func() {
+		t.Logf("%d of %d runs fitted, whole or in chunks", agreed.Load(), tried.Load())
+		assert.True(t, t.Failed() || 2*agreed.Load() >= tried.Load(), "too few runs fitted")
+	})
+	for shard := range uint64(shards) {
+		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
+			t.Parallel()
+			on := backends(t, exec.MemoryLimit(16<<10<<(shard%4)))
+			rapid.Check(t, func(t *rapid.T) {
+				g := shortRandomProgram(t, shard)
+				layouts := []layout{randomLayout(g.seed, 3000), randomLayout(g.seed+1, 12_000)}
+				tried.Add(int64(len(layouts)))
+				agreed.Add(int64(g.check(t, on, layouts)))
+			})
+		})
+	}
+}
+
+// shortRandomProgram has few steps: the longer a graph, the likelier that one cannot run in chunks.
+func shortRandomProgram(t *rapid.T, shard uint64) *generator {
+	genes := rapid.SliceOfNDistinct(rapid.Uint32Range(0, 0xfff), 1, 6, rapid.ID).Draw(t, "genes")
+	return randomProgram(random(shard, rapid.SliceOfN(rapid.Uint16(), 3, 3).Draw(t, "seeds")).Uint64(), genes)
+}
+
 func randomCase(t *rapid.T, shard uint64) (*generator, []layout) {
 	genes := rapid.SliceOfNDistinct(rapid.Uint32Range(0, 0xfff), 1, 14, rapid.ID).Draw(t, "genes")
 	// rapid favours small numbers, so one alone would often repeat.
 	seeds := rapid.SliceOfN(rapid.Uint16(), 3, 3).Draw(t, "seeds")
 	seed := random(shard, seeds).Uint64()
 	layouts := []layout{}
-	for i, most := range []int{40, 2100, 20_000} {
+	for i, maxLen := range []int{40, 2100, 20_000} {
 		if shrink := rapid.Float64Range(0, 1).Draw(t, "size"); i == 0 || shrink > 0 {
-			layouts = append(layouts, randomLayout(seed+uint64(i), most))
+			layouts = append(layouts, randomLayout(seed+uint64(i), maxLen))
 		}
 	}
 	return randomProgram(seed, genes), layouts
 }
 
-// randomLayout returns a layout of about most elements or fewer, often at a boundary.
-func randomLayout(seed uint64, most int) layout {
+// randomLayout returns a layout of about maxLen elements or fewer, often at a boundary, and sometimes
+// with one axis empty however long the others are.
+func randomLayout(seed uint64, maxLen int) layout {
 	r := random(seed, "layout")
-	size := func(most int) int {
-		boundaries := slices.DeleteFunc(slices.Clone(tileSizes), func(n int) bool { return n > most })
-		return oneOf(r, r.IntN(most+1), r.IntN(most+1), oneOf(r, boundaries...))
+	size := func(maxLen int) int {
+		boundaries := slices.DeleteFunc(slices.Clone(tileSizes), func(n int) bool { return n > maxLen })
+		return oneOf(r, r.IntN(maxLen+1), r.IntN(maxLen+1), oneOf(r, boundaries...))
 	}
-	l := layout{n: size(most), r: size(oneOf(r, 9, most/16, most/2)), rows: oneOf(r, slices.Sorted(maps.Keys(rowShapes))...), seed: seed}
-	l.c, l.k = size(most/max(l.r, 1)), size(min(most, 300))
+	l := layout{n: size(maxLen), r: size(oneOf(r, 9, maxLen/16, maxLen/2)), rows: oneOf(r, slices.Sorted(maps.Keys(rowShapes))...), seed: seed}
+	l.c, l.k = size(maxLen/max(l.r, 1)), size(min(maxLen, 300))
+	if r.IntN(6) == 0 {
+		*oneOf(r, &l.n, &l.r, &l.c, &l.k) = 0
+	}
 	return l
 }
 
