@@ -39,7 +39,7 @@ func run[T graph.Element](x graph.Value[T], bindings ...exec.Binding) {
 func Example() {
 	g := graph.New()
 	x := graph.Input[float32](g, "x", "n")
-	large := x.Filter(x.Gt(x.Const(2)))
+	large := x.Filter(x.Gt(2))
 
 	run(large.Mul(large).CumSum(), exec.Bind(x, []float32{3, 1, 4, 1, 5}))
 	// Output: [9 25 50]
@@ -56,7 +56,7 @@ func ExampleList() {
 // The branch that is not taken does not fault.
 func ExampleWhere() {
 	x := graph.Input[int32](graph.New(), "x", "n")
-	safe := graph.Where(x.Ne(x.Const(0)), x.Const(6).FloorDiv(x), x.Const(-1))
+	safe := graph.Where(x.Ne(0), x.Const(6).FloorDiv(x), -1)
 
 	run(safe, exec.Bind(x, []int32{2, 0, 3}))
 	// Output: [3 -1 2]
@@ -65,18 +65,37 @@ func ExampleWhere() {
 // Each gap in the readings takes the latest reading before it.
 func ExampleScan() {
 	x := graph.Input[int32](graph.New(), "x", "n")
-	gap := x.Const(-1)
+	const gap = -1
 	latest := func(a, b graph.Value[int32]) graph.Value[int32] { return graph.Where(b.Eq(gap), a, b) }
 
 	run(graph.Scan(latest, x, gap), exec.Bind(x, []int32{7, -1, -1, 4, -1}))
 	// Output: [7 7 7 4 4]
 }
 
-func ExampleCast() {
+// The function names the type of the sums, where the method would keep that of the elements.
+func ExampleSum() {
 	x := graph.Input[uint8](graph.New(), "x", "rows", 2)
 
-	run(graph.Cast[uint64](x).Sum(graph.Axis(0)), exec.Bind(x, []uint8{200, 1, 200, 2}, 2, 2))
+	run(graph.Sum[uint64](x, graph.Axis(0)), exec.Bind(x, []uint8{200, 1, 200, 2}, 2, 2))
 	// Output: [400 3]
+}
+
+// Each frame's log-probability of its own label.
+func ExampleValue_At() {
+	g := graph.New()
+	logp, labels := graph.Input[float32](g, "logp", "frames", 3), graph.Input[int32](g, "labels", "frames")
+
+	run(logp.At(labels.Ranks(), labels), exec.Bind(logp, []float32{-1, -2, -3, -4, -5, -6}, 2, 3), exec.Bind(labels, []int32{2, 0}))
+	// Output: [-3 -4]
+}
+
+func ExampleConstArray() {
+	g := graph.New()
+	month := graph.Input[uint8](g, "month", "n")
+	days := graph.ConstArray[int32](g, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+
+	run(days.Take(month.Sub(1)), exec.Bind(month, []uint8{2, 12}))
+	// Output: [28 31]
 }
 
 func ExampleValue_Named() {

@@ -19,5 +19,5 @@ func matrix(g sample, data string) ints { return graphtest.Array[int64](g, 2, da
 func list(g sample, data string) ints   { return graphtest.List[int64](g, 1, data) }
 func nested(g sample, data string) ints { return graphtest.List[int64](g, 2, data) }
 
-func above(x ints, limit int64) graph.Value[bool] { return x.Gt(x.Const(limit)) }
+func above(x ints, limit int64) graph.Value[bool] { return x.Gt(limit) }
 func positive(x ints) ints                        { return x.Filter(above(x, 0)) }

@@ -1,11 +1,3 @@
-// Package graph builds graphs of operations on scalars, dense arrays and nested lists.
-//
-// A [Value] is a step whose element type the Go compiler checks. It is a thin wrapper round a [Node],
-// which knows its type only at run time and suits front ends. The meaning of each operation is
-// given on Node.
-//
-// No call returns an error or panics. The graph keeps the first mistake, with the caller's file and
-// line, and compiling it reports that mistake. A graph must be built by one goroutine at a time.
 package graph
 
 import (
@@ -48,7 +40,7 @@ func New() *Graph {
 	}
 }
 
-// Err returns the first mistake made in building g, as an [*Error], or nil.
+// Err returns the first build error of g, as an [*Error], or nil.
 func (g *Graph) Err() error {
 	if g == nil || g.builder == nil {
 		return &Error{Message: "the graph does not come from graph.New"}
@@ -59,7 +51,7 @@ func (g *Graph) Err() error {
 	return g.err
 }
 
-// Error is a mistake in building a graph.
+// Error is a build error: a call that was given a wrong type, shape or option.
 type Error struct {
 	Step     string // the step's name, or else the operation that was called
 	Position string // such as "main.go:12"

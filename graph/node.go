@@ -6,8 +6,8 @@ import (
 	"github.com/weft/weft/graph/ir"
 )
 
-// Node is a scalar, an array or a list that a graph computes. Once a mistake has been made in
-// building the graph, operations give nodes that are not [Node.Valid], and which it is safe to go on using.
+// Node is a scalar, an array or a list that a graph computes. After a build error, operations give
+// nodes that are not [Node.Valid]. It is safe to go on using them.
 type Node struct {
 	array
 	graph    *Graph
@@ -70,7 +70,7 @@ func (x *Node) Node() *Node { return x }
 
 func (*Node) wrap(n *Node) Expr { return n }
 
-// Valid reports whether x was built with no mistake.
+// Valid reports whether x was built without error.
 func (x *Node) Valid() bool { return x != nil && x.flat != nil }
 
 // Graph returns the graph that x belongs to.
@@ -136,7 +136,7 @@ func (a array) String() string {
 	return text + "[" + strings.Join(dims, ", ") + "]"
 }
 
-// Failf records a mistake in the use of x, unless there was an earlier one, and returns a node that
+// Failf records a build error in the graph of x, unless it has one, and returns a node that
 // is not valid. It is for functions that compose operations.
 func (x *Node) Failf(format string, args ...any) *Node { return x.Graph().failf(format, args...) }
 

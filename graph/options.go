@@ -2,12 +2,13 @@ package graph
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/graph/ir"
 )
 
-// Option adjusts an operation. Each operation says which it takes; any other is a mistake.
-// Of two options of one kind, the later counts.
+// Option adjusts an operation. Each operation says which options it takes, and any other is a build
+// error. So are two different options of one kind, such as two axes.
 type Option interface{ kind() optionKind }
 
 type optionKind string
@@ -47,19 +48,19 @@ const (
 
 type valueOption struct {
 	optionKind
-	value *Node
+	value Operand
 }
 
 // Initial is the option that gives a scalar to combine, once, with each result. Its type is that
 // of the elements or of the result.
-func Initial(v Expr) Option { return valueOption{initialOption, nodeOf(v)} }
+func Initial(v Operand) Option { return &valueOption{initialOption, v} }
 
 // Fill is the option that gives a scalar for the places that have no element.
-func Fill(v Expr) Option { return valueOption{fillOption, nodeOf(v)} }
+func Fill(v Operand) Option { return &valueOption{fillOption, v} }
 
 func (Axis) kind() optionKind         { return axisOption }
 func (As) kind() optionKind           { return typeOption }
-func (f Flag) kind() optionKind       { return optionKind(f) }
+func (f Flag) kind() optionKind       { return optionKind("flag " + f) }
 func (k optionKind) kind() optionKind { return k }
 
 // settings holds the options of one operation.
@@ -71,7 +72,7 @@ func gather(opts []Option, allowed ...Option) settings {
 	for _, o := range opts {
 		require(o != nil, "an option is nil")
 		known := slices.ContainsFunc(allowed, func(a Option) bool { return a.kind() == o.kind() })
-		require(known, "the option %s does not apply here", o.kind())
+		require(known, "the option %s does not apply here", strings.TrimPrefix(string(o.kind()), "flag "))
 		s[o.kind()] = o
 	}
 	return s
@@ -79,8 +80,10 @@ func gather(opts []Option, allowed ...Option) settings {
 
 func (s settings) has(o Option) bool { return s[o.kind()] != nil }
 
-// value returns the node of an Initial or a Fill.
-func (s settings) value(k optionKind) *Node { return s[k].(valueOption).value }
+// optionValue returns the scalar of an Initial or a Fill. A Go constant gets the type t.
+func (l *lowering) optionValue(s settings, k optionKind, t DType) *Node {
+	return l.graph.operand(t, s[k].(*valueOption).value)
+}
 
 // axis returns the chosen axis, or else fallback, as an index into rank axes.
 func (s settings) axis(rank int, fallback Axis) int {
@@ -110,5 +113,11 @@ func (l *lowering) fill(s settings, t DType) *ir.Node {
 	if !s.has(fillOption) {
 		return l.Zero(t)
 	}
-	return l.scalar("fill", s.value(fillOption), t)
+	return l.scalar("fill", l.optionValue(s, fillOption, t), t)
+}
+
+// value returns the node of an Initial.
+func (s settings) value(k optionKind) *Node {
+	e, _ := s[k].(*valueOption).value.(Expr)
+	return nodeOf(e)
 }

@@ -3,54 +3,58 @@ package pipeline
 import (
 	"github.com/weft/weft/graph"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/primitives"
 )
 
-// The functions here fit the graph's operations to rows of the table.
+// The functions here are the operations whose calls do more than pass their arguments on to the graph.
 
-func plain[R graph.Expr](f func(*graph.Node) R) func(*call) term {
-	return func(c *call) term { return termOf(f(c.node("x"))) }
-}
+func length(c *call) term { return value{node: c.node("x").Len(), weak: true} }
 
-// inType is for an operation with options, whose fill or initial has a type that follows from x's.
-func inType[R graph.Expr](typing func(graph.DType) graph.DType, f func(*graph.Node, ...graph.Option) R) func(*call) term {
-	return func(c *call) term {
-		x := c.node("x")
-		return termOf(f(x, c.options(typing(x.Type()))...))
-	}
-}
+func count(c *call) term { return termOf(c.graph.Iota(c.node("n"))) }
 
-func toBool(graph.DType) graph.DType { return graph.Bool }
+func full(c *call) term { return termOf(graph.Full(c.node("v"), c.dimensions("n")...)) }
 
-func withOptions[R graph.Expr](f func(*graph.Node, ...graph.Option) R) func(*call) term {
-	return inType(func(t graph.DType) graph.DType { return t }, f)
-}
+func random(c *call) term { return termOf(primitives.Random(c.graph, c.node("n"), c.node("seed"))) }
 
-func widening(f func(*graph.Node, ...graph.Option) *graph.Node) func(*call) term {
-	return inType(graph.SumType, f)
-}
-
-func withInteger(name string, f func(*graph.Node, graph.Int, ...graph.Option) *graph.Node) func(*call) term {
-	return func(c *call) term {
-		x := c.node("x")
-		return termOf(f(x, c.node(name), c.options(x.Type())...))
-	}
-}
+func reshape(c *call) term { return termOf(c.node("x").Reshape(c.dimensions("shape")...)) }
 
 func (c *call) dimensions(name string) []graph.Int {
 	return each(itemsOf(c.args[name]), func(v value) graph.Int { return v.strong() })
 }
 
-func joining(f func(int, ...*graph.Node) *graph.Node) func(*call) term {
-	return func(c *call) term {
-		parts := c.args["a"]
-		if all, ok := parts.(tuple); ok && len(all) == 1 {
-			parts = all[0] // as in NumPy's concat((a, b))
-		}
-		if len(itemsOf(parts)) == 0 {
-			failf("there is nothing to join")
-		}
-		return termOf(f(c.constant("axis", 0), promoted(itemsOf(parts))...))
+func concat(c *call) term {
+	return termOf(graph.Concat(c.constant("axis", 0), each(c.parts(), c.flattened)...))
+}
+
+func stack(c *call) term { return termOf(graph.Stack(c.constant("axis", 0), c.parts()...)) }
+
+// parts returns what concat or stack is to join, in one type.
+func (c *call) parts() []*graph.Node {
+	parts := c.args["a"]
+	if all, ok := parts.(tuple); ok && len(all) == 1 {
+		parts = all[0] // as in NumPy's concat((a, b))
 	}
+	if v, ok := parts.(value); ok && v.node.Rank() > 0 {
+		// NumPy would join its rows, and the signature suggests that it is the only part.
+		failf("%s of one array could mean its rows or itself; write flatten(x) or reshape for the first, and %[1]s([x]) for the second", c.name)
+	}
+	if len(itemsOf(parts)) == 0 {
+		failf("there is nothing to join")
+	}
+	return promoted(itemsOf(parts))
+}
+
+// pad refuses a matrix, to which NumPy's pad adds a border.
+func pad(c *call) term {
+	x := c.node("x")
+	if x.Valid() && x.Depth() == 0 {
+		failf("pad makes a matrix of a list, and %v is no list; to add a border to an array, use concat", x)
+	}
+	return termOf(x.Pad(c.node("width"), c.options(x.Type())...))
+}
+
+func partition(c *call) term {
+	return termOf(primitives.Partition(c.node("x"), graph.Typed[bool](c.node("mask"))))
 }
 
 // combining is for scan and reduce.
@@ -125,5 +129,37 @@ func ragged(c *call) term {
 	case starts && !offsets && !lengths:
 		return termOf(x.SplitWhere(c.node("starts")))
 	}
-	panic(mistake("ragged takes exactly one of offsets=, lengths= and starts="))
+	panic(stepError("ragged takes exactly one of offsets=, lengths= and starts="))
+}
+
+func groupBy(c *call) term {
+	values, keys := c.node("values"), c.node("keys")
+	if c.args["n"] == nil {
+		return termOf(graph.GroupBy(values, keys))
+	}
+	groups := values.GroupInto(keys, c.node("n"))
+	return termOf(c.graph.Iota(groups.Len()), groups)
+}
+
+var scatters = map[string]func(*graph.Node, graph.Int, *graph.Node) *graph.Node{
+	"set": (*graph.Node).Scatter, "add": (*graph.Node).ScatterAdd, "min": (*graph.Node).ScatterMin, "max": (*graph.Node).ScatterMax,
+}
+
+func scatter(c *call) term {
+	base, combine := c.node("base"), scatters[c.choice("op", "set", "add", "min", "max")]
+	return termOf(combine(base, c.node("indices"), elementsOf("values", c.args["values"], base.Type())))
+}
+
+func binCount(c *call) term {
+	if c.args["weights"] == nil {
+		return termOf(c.node("x").BinCount(c.node("n")))
+	}
+	return termOf(c.node("weights").SumBy(c.node("x"), c.node("n")))
+}
+
+// histogram compares in the type that all three operands give, as NumPy does.
+func histogram(c *call) term {
+	x, ends := c.value("x"), []value{c.value("lo"), c.value("hi")}
+	edges := converted(graph.MeanType(resultType(ends)), ends)
+	return termOf(x.as(graph.MeanType(promote(x.ownType(), ends...))).Histogram(c.node("bins"), edges[0], edges[1]))
 }

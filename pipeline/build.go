@@ -19,13 +19,13 @@ type builder struct {
 	graph *graph.Graph
 	names map[string]term
 	known []string    // every name, for suggestions
-	at    syntax.Node // the part of the current step that a mistake would be blamed on
+	at    syntax.Node // the part of the current step that an error would point at
 }
 
-// mistake is the panic that abandons a step. It never passes attempt.
-type mistake string
+// stepError is the panic that abandons a step. attempt recovers it.
+type stepError string
 
-func failf(format string, args ...any) { panic(mistake(fmt.Sprintf(format, args...))) }
+func failf(format string, args ...any) { panic(stepError(fmt.Sprintf(format, args...))) }
 
 // build adds every step, so that all are checked. The graph drops those that no output needs.
 func build(doc *document) (*graph.Graph, error) {
@@ -60,8 +60,8 @@ func (b *builder) enter(name phrase) {
 	b.graph.SetStep(name.text, fmt.Sprintf("%s:%d", name.source.file, name.from.line))
 }
 
-// complaint returns the graph's first mistake, without the step and the position, or "".
-func (b *builder) complaint() string {
+// buildError returns the graph's build error, without the step and the position, or "".
+func (b *builder) buildError() string {
 	if err, ok := errors.AsType[*graph.Error](b.graph.Err()); ok {
 		return err.Message
 	}
@@ -78,8 +78,8 @@ func (b *builder) declare(doc *document) error {
 	for _, in := range doc.Inputs {
 		b.enter(doc.defined[in.Name])
 		b.names[in.Name] = value{node: b.input(in)}
-		if complaint := b.complaint(); complaint != "" {
-			return doc.defined[in.Name].errorf("%s", complaint)
+		if message := b.buildError(); message != "" {
+			return doc.defined[in.Name].errorf("%s", message)
 		}
 		for _, d := range in.Type.Dims {
 			if _, hidden := doc.defined[d.Name]; d.Name != "" && !hidden {
@@ -128,25 +128,25 @@ func (b *builder) buildStep(s *step) error {
 	return nil
 }
 
-// attempt runs work, and returns its first mistake or "".
+// attempt runs work, and returns its first error or "".
 func (b *builder) attempt(work func()) (message string) {
 	defer func() {
 		cause := recover()
-		own, ok := cause.(mistake)
+		own, ok := cause.(stepError)
 		if cause != nil && !ok {
 			panic(cause)
 		}
-		// The graph's mistake comes first: any other may only follow from it.
-		message = cmp.Or(b.complaint(), string(own))
+		// The graph's error takes precedence, since it may be the cause of the other.
+		message = cmp.Or(b.buildError(), string(own))
 	}()
 	work()
 	return ""
 }
 
-// check abandons the step if the graph has met a mistake.
+// check abandons the step if the graph has a build error.
 func (b *builder) check() {
-	if complaint := b.complaint(); complaint != "" {
-		failf("%s", complaint)
+	if message := b.buildError(); message != "" {
+		failf("%s", message)
 	}
 }
 

@@ -16,15 +16,19 @@ import (
 // parameters is what a signature such as "stack(a, b, ..., axis=0)" says.
 type parameters struct {
 	names    []string
-	required int  // the first so many
-	variadic bool // all arguments without a name go to the first parameter, as a tuple
+	required int      // how many of the first names must be given
+	defaults []string // the names that have a default value, which None does not stand for
+	variadic bool     // all arguments without a name go to the first parameter, as a tuple
 }
 
 func parametersOf(signature string) parameters {
 	var p parameters
 	_, inside, _ := strings.Cut(strings.TrimSuffix(signature, ")"), "(")
 	for word := range strings.SplitSeq(inside, ", ") {
-		name, _, optional := strings.Cut(word, "=")
+		name, fallback, optional := strings.Cut(word, "=")
+		if fallback != "" {
+			p.defaults = append(p.defaults, name)
+		}
 		if name == "..." {
 			p.names, p.required, p.variadic = p.names[:1], 1, true
 		} else if p.names = append(p.names, name); !optional {
@@ -97,6 +101,9 @@ func (b *builder) arguments(op *Operation, written []syntax.Expr, scope locals) 
 			failf("the argument %s is given twice", name)
 		}
 		args[name] = b.argument(name, expr, scope)
+		if args[name] == nil && slices.Contains(p.defaults, name) && (name != "axis" || !op.flattens) {
+			failf("%s cannot be None in %s", name, op.Signature)
+		}
 	}
 	b.at = site
 	for _, name := range p.names[:p.required] {
@@ -127,6 +134,14 @@ func (b *builder) argument(name string, expr syntax.Expr, scope locals) term {
 func (c *call) value(name string) value { return valueOf(c.args[name]) }
 
 func (c *call) node(name string) *graph.Node { return c.value(name).strong() }
+
+// flattened returns x, flattened if the call says axis=None.
+func (c *call) flattened(x *graph.Node) *graph.Node {
+	if axis, given := c.args["axis"]; given && axis == nil {
+		return x.Flatten()
+	}
+	return x
+}
 
 // constant returns an argument that must be a small integer written in the pipeline, or else fallback.
 func (c *call) constant(name string, fallback int) int {

@@ -8,7 +8,7 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-// Error is a mistake at one place in a document.
+// Error says what is wrong at one place in a document.
 type Error struct {
 	File         string
 	Line, Column int    // from 1; a column counts characters
@@ -16,7 +16,7 @@ type Error struct {
 	Message      string
 }
 
-// excerptReach is how many characters of a long line are shown on each side of a mistake.
+// excerptReach is how many characters of a long line are shown on each side of an error.
 const excerptReach = 80
 
 // Error returns the place and the message, above the source line and a mark under the column.

@@ -11,7 +11,7 @@ import (
 	"github.com/weft/weft/pipeline"
 )
 
-func mistakeIn(t *testing.T, text string) *pipeline.Error {
+func errorIn(t *testing.T, text string) *pipeline.Error {
 	t.Helper()
 	_, err := pipeline.Parse("p.yaml", []byte(text))
 	var located *pipeline.Error
@@ -19,30 +19,30 @@ func mistakeIn(t *testing.T, text string) *pipeline.Error {
 	return located
 }
 
-// assertMistake checks the message for a document in which § marks the place of the mistake.
-func assertMistake(t *testing.T, marked, message string) {
+// assertError checks the message for a document in which § marks the place of the error.
+func assertError(t *testing.T, marked, message string) {
 	t.Helper()
 	before, _, _ := strings.Cut(marked, "§")
 	lines := strings.Split(before, "\n")
-	err := mistakeIn(t, strings.Replace(marked, "§", "", 1))
+	err := errorIn(t, strings.Replace(marked, "§", "", 1))
 	assert.Contains(t, err.Message, message, marked)
 	assert.Equal(t, [2]int{len(lines), len([]rune(lines[len(lines)-1])) + 1}, [2]int{err.Line, err.Column}, "%v", err)
 }
 
 func TestAnErrorShowsItsPlaceAndItsLine(t *testing.T) {
-	err := mistakeIn(t, "inputs:\r\n  x: f32[n]\r\nsteps:\r\n  y: 1 + cumsun(x)\r\noutputs: [y]\r\n")
+	err := errorIn(t, "inputs:\r\n  x: f32[n]\r\nsteps:\r\n  y: 1 + cumsun(x)\r\noutputs: [y]\r\n")
 	assert.EqualError(t, err, `p.yaml:4:10: step y: unknown operation "cumsun"; did you mean "cumsum"?
       y: 1 + cumsun(x)
              ^`)
 }
 
-func TestALongLineIsCutRoundTheMistake(t *testing.T) {
-	err := mistakeIn(t, withStep(strings.Repeat("x + ", 1000)+"oops"))
+func TestALongLineIsCutAroundTheError(t *testing.T) {
+	err := errorIn(t, withStep(strings.Repeat("x + ", 1000)+"oops"))
 	assert.Contains(t, err.Error(), "x + oops\n")
 	assert.Less(t, len(err.Error()), 400)
 }
 
-var documentMistakes = map[string]string{
+var documentErrors = map[string]string{
 	"§":                                                     "the document is empty",
 	"§- a":                                                  "expected a mapping with the keys name,",
 	"§input: {}":                                            `did you mean "inputs"?`,
@@ -76,9 +76,9 @@ var documentMistakes = map[string]string{
 	"expect: {launches: §-1}":                               "a number of launches",
 }
 
-func TestMistakesInTheDocument(t *testing.T) {
-	for marked, message := range documentMistakes {
-		assertMistake(t, marked, message)
+func TestErrorsInTheDocument(t *testing.T) {
+	for marked, message := range documentErrors {
+		assertError(t, marked, message)
 	}
 }
 
@@ -86,7 +86,7 @@ func withStep(text string) string {
 	return "inputs:\n  x: f32[n]\n  small: i8[n]\n  rows: list<i32>\nsteps:\n  y: " + text + "\noutputs: [y]\n"
 }
 
-var stepMistakes = map[string]string{
+var stepErrors = map[string]string{
 	"x + §smal":                       `did you mean "small"?`,
 	"  'x +   §z'  # z":               `unknown name "z"`,
 	`"x + \t §z"`:                     `unknown name "z"`,
@@ -99,7 +99,7 @@ var stepMistakes = map[string]string{
 	"§x.shape":                        "len(x)",
 	"x *§* 2":                         "pow(x, 2)",
 	"x[:§, 0]":                        "take(x, 0, axis=1)",
-	"x§[1, 0]":                        "take(x, 0, axis=1)",
+	"x§[1, 0]":                        "one index for each axis",
 	"0 < x §< 1":                      "do not chain",
 	"§x if n else 0":                  "where(condition, a, b)",
 	"sum(x, §axes=0)":                 `did you mean "axis"?`,
@@ -128,14 +128,14 @@ var stepMistakes = map[string]string{
 	`"reduce(lambda a, b: a + §sum(b), x, identity=0)"`:    "only element-wise",
 }
 
-func TestMistakesInAStep(t *testing.T) {
-	for marked, message := range stepMistakes {
-		assertMistake(t, withStep(marked), message)
+func TestErrorsInAStep(t *testing.T) {
+	for marked, message := range stepErrors {
+		assertError(t, withStep(marked), message)
 	}
 }
 
 func TestAStepThatNoOutputNeedsIsStillChecked(t *testing.T) {
-	assertMistake(t, "steps:\n  a: 1\n  b: §c\noutputs: [a]", `unknown name "c"`)
+	assertError(t, "steps:\n  a: 1\n  b: §c\noutputs: [a]", `unknown name "c"`)
 }
 
 func lines(n int, format string) string {
@@ -159,20 +159,20 @@ func TestDocumentsPastALimitAreRefused(t *testing.T) {
 		"aliases":       "steps:\n  s0: &long " + long + "\n" + lines(100, "  s%d: *long # %d"),
 		"list levels":   "inputs:\n  x: " + strings.Repeat("list<", 99) + "u8" + strings.Repeat(">", 99),
 	} {
-		assert.Contains(t, mistakeIn(t, text).Message, "the limit of", name)
+		assert.Contains(t, errorIn(t, text).Message, "the limit of", name)
 	}
 }
 
 func TestNestedAliasesAreNeverWrittenOut(t *testing.T) {
 	text := "steps:\n  a0: &a0 [x, x]\n" + lines(60, "  a%[1]d: &a%[1]d [*a%[2]d, *a%[2]d]")
-	assert.Contains(t, mistakeIn(t, text).Message, "expected an expression")
+	assert.Contains(t, errorIn(t, text).Message, "expected an expression")
 }
 
 // fuzz checks that text gives a graph or a located error, and above all no panic.
 func fuzz(t *testing.T, text string) {
 	p, err := pipeline.Parse("p.yaml", []byte(text))
 	if err != nil {
-		require.NotEmpty(t, mistakeIn(t, text).Error())
+		require.NotEmpty(t, errorIn(t, text).Error())
 		return
 	}
 	_, err = p.Graph.Module()
@@ -181,14 +181,14 @@ func fuzz(t *testing.T, text string) {
 
 func FuzzDocuments(f *testing.F) {
 	f.Add(fullDocument)
-	for marked := range documentMistakes {
+	for marked := range documentErrors {
 		f.Add(strings.Replace(marked, "§", "", 1))
 	}
 	f.Fuzz(fuzz)
 }
 
 func FuzzSteps(f *testing.F) {
-	for marked := range stepMistakes {
+	for marked := range stepErrors {
 		f.Add(strings.Trim(strings.Replace(marked, "§", "", 1), `"`))
 	}
 	for _, family := range pipeline.Families() {

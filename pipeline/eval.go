@@ -69,7 +69,7 @@ func (b *builder) dispatch(expr syntax.Expr, scope locals) term {
 	case *syntax.DotExpr:
 		failf("values have no methods or fields; write x.sum() as sum(x), and x.shape[0] as len(x)")
 	}
-	panic(mistake("there are no loops or dictionaries; operations work on whole arrays"))
+	panic(stepError("there are no loops or dictionaries; operations work on whole arrays"))
 }
 
 func (b *builder) literal(written any) term {
@@ -112,8 +112,8 @@ func operate(token syntax.Token, ops map[syntax.Token]elem.Op, operands ...value
 }
 
 func index(x, at term) term {
-	if _, several := at.(tuple); several {
-		failf(axisAdvice)
+	if coordinates, several := at.(tuple); several {
+		return termOf(valueOf(x).strong().At(each(coordinates, func(t term) graph.Int { return valueOf(t).strong() })...))
 	}
 	picks := valueOf(at)
 	if fields, ok := x.(tuple); ok {

@@ -58,16 +58,16 @@ func stepsAt(steps []*step, positions []gonum.Node) []*step {
 	return found
 }
 
-// mostNamed is how many steps of a cycle its error names.
-const mostNamed = 20
+// maxNamed is how many steps of a cycle its error names.
+const maxNamed = 20
 
 func cycleError(cycle []*step) error {
 	var names []string
 	for _, s := range cycle {
 		names = append(names, `"`+s.key.text+`"`)
 	}
-	if len(names) > mostNamed {
-		names = slices.Replace(names, mostNamed, len(names), "and more")
+	if len(names) > maxNamed {
+		names = slices.Replace(names, maxNamed, len(names), "and more")
 	}
 	return cycle[0].key.errorf("a cycle: these steps use each other: %s", strings.Join(names, ", "))
 }

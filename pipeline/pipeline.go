@@ -9,7 +9,18 @@
 //	  days: flatnonzero(drop > limit)
 //	outputs: [days]
 //
-// The graph's inputs, parameters and outputs have the names that the document gives them.
+// # Loading and running
+//
+// [Load] reads a file, and [Parse] reads text. Both check every step, and give a [Pipeline] or an [*Error]
+// with the line and column. Compile its Graph with package exec, and bind and read by name: the graph's
+// inputs, parameters and outputs have the names that the document gives them. The Pipeline's [Input] and
+// [Param] values say what a run needs.
+//
+// # For tools
+//
+// [Families] lists the operations that a step can use, and [Schema] gives a JSON Schema for editors.
+//
+// The manual describes the format in docs/pipelines.md, and the operations in docs/operations.md.
 package pipeline
 
 import (
@@ -60,7 +71,7 @@ type Expect struct {
 	Launches *int // the most that the GPU plan may take, or nil for any number
 }
 
-// Load reads the pipeline in a file. A mistake in it is an [*Error].
+// Load reads the pipeline in a file. If the document is wrong, the error is an [*Error].
 func Load(path string) (*Pipeline, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -74,7 +85,7 @@ func Load(path string) (*Pipeline, error) {
 	return Parse(path, text)
 }
 
-// Parse reads the pipeline in text. A mistake in it is an [*Error] that names the given file.
+// Parse reads the pipeline in text. If it is wrong, the error is an [*Error] that names the given file.
 func Parse(file string, text []byte) (*Pipeline, error) {
 	doc, err := readDocument(newSource(file, text))
 	if err != nil {

@@ -147,7 +147,7 @@ func BenchmarkParseTenThousandSteps(b *testing.B) {
 	}
 }
 
-func TestSchemaTakesTheDocumentAndRefusesMistakes(t *testing.T) {
+func TestSchemaTakesTheDocumentAndRefusesErrors(t *testing.T) {
 	description, err := jsonschema.UnmarshalJSON(bytes.NewReader(pipeline.Schema()))
 	require.NoError(t, err)
 	compiler := jsonschema.NewCompiler()

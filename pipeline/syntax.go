@@ -22,7 +22,7 @@ var hints = []struct {
 }
 
 const (
-	axisAdvice  = "brackets index the first axis only; write x[:, 0] as take(x, 0, axis=1), and x[i, j] as x[i][j]"
+	axisAdvice  = "a slice applies to the first axis only; write x[:, 0] as take(x, 0, axis=1)"
 	whereAdvice = "choose between values with where(condition, a, b)"
 )
 
@@ -44,16 +44,16 @@ func parseExpression(p phrase) (expression, error) {
 	}
 	var err error
 	e.tree, err = new(syntax.FileOptions).ParseExpr("", text, 0)
-	if mistake, ok := errors.AsType[syntax.Error](err); ok {
-		return e, e.errorAt(e.index(mistake.Pos), "%s", explain(e.text, mistake.Msg))
+	if syntaxErr, ok := errors.AsType[syntax.Error](err); ok {
+		return e, e.errorAt(e.index(syntaxErr.Pos), "%s", explain(e.text, syntaxErr.Msg))
 	} else if err != nil {
 		return e, e.errorf("%v", err)
 	}
 	return e, nil
 }
 
-func explain(text, complaint string) string {
-	if strings.Contains(complaint, "does not associate") {
+func explain(text, message string) string {
+	if strings.Contains(message, "does not associate") {
 		return "comparisons do not chain; write a < x < b as a < x and x < b"
 	}
 	for _, hint := range hints {
@@ -61,7 +61,7 @@ func explain(text, complaint string) string {
 			return "syntax error: " + hint.advice
 		}
 	}
-	return "syntax error: " + complaint
+	return "syntax error: " + message
 }
 
 func (e expression) multiline() bool { return strings.Contains(e.text, "\n") }

@@ -99,6 +99,15 @@ func (v value) element(what string, t graph.DType) *graph.Node {
 	return v.as(t)
 }
 
+// elementsOf is element for any term. Each item of a list in brackets is converted by itself, so
+// that its literals need only fit in t.
+func elementsOf(what string, given term, t graph.DType) *graph.Node {
+	if items, ok := given.(list); ok && len(items) > 0 {
+		return graph.Stack(0, each(items, func(item term) *graph.Node { return elementsOf(what, item, t) })...)
+	}
+	return valueOf(given).element(what, t)
+}
+
 func valueOf(t term) value {
 	switch t := t.(type) {
 	case value:
@@ -115,7 +124,7 @@ func valueOf(t term) value {
 	case string:
 		failf("expected a value, not a string; text is a list of u8, and %d is a comma", ',')
 	}
-	panic(mistake("expected a value, not None"))
+	panic(stepError("expected a value, not None"))
 }
 
 // fieldsOf returns the values in a tuple, or else the one value that t is.

@@ -27,8 +27,8 @@ func parseYAML(s *source) (ast.Node, error) {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0)
-	if mistake, ok := errors.AsType[yaml.Error](err); ok && mistake.GetToken() != nil {
-		located := s.errorAt(placeOf(mistake.GetToken()), "%s", mistake.GetMessage())
+	if yamlErr, ok := errors.AsType[yaml.Error](err); ok && yamlErr.GetToken() != nil {
+		located := s.errorAt(placeOf(yamlErr.GetToken()), "%s", yamlErr.GetMessage())
 		located.Message += quotingHint(located.Source)
 		return nil, located
 	} else if err != nil {
@@ -102,7 +102,7 @@ func checkLimits(s *source, tokens token.Tokens) error {
 	return nil
 }
 
-// reader takes a YAML tree apart. It keeps the first mistake, and gives empty values from then on.
+// reader takes a YAML tree apart. It keeps the first error, and gives empty values from then on.
 // It follows an alias only where the document's form expects a value, so aliases cannot multiply.
 type reader struct {
 	source  *source
@@ -144,7 +144,7 @@ func (r *reader) failf(at ast.Node, format string, args ...any) {
 	}
 }
 
-// resolve returns the value that node stands for, or nil after a mistake.
+// resolve returns the value that node stands for, or nil after an error.
 func (r *reader) resolve(node ast.Node) ast.Node {
 	if anchor, ok := node.(*ast.AnchorNode); ok {
 		node = anchor.Value

@@ -1,7 +1,3 @@
-// Package primitives holds operations that are composed from those of package graph. No kernel knows of
-// them: they fuse with their neighbours as any other steps do.
-//
-// Each takes a graph.Value or a *graph.Node. One that keeps the element type gives back the same kind.
 package primitives
 
 import "github.com/weft/weft/graph"
@@ -12,8 +8,11 @@ func FlatNonzero[V graph.Expr](x V) graph.Value[int64] {
 }
 
 // Argwhere returns the coordinates of each element of the array x that is not zero, one to a row,
-// in row-major order.
+// in row-major order. A scalar has one row or none, of no coordinates.
 func Argwhere[V graph.Expr](x V) graph.Value[int64] {
+	if n := x.Node(); n.Rank() == 0 {
+		return graph.Full(graph.Const[int64](n.Graph(), 0), FlatNonzero(n).Len(), 0)
+	}
 	return graph.Typed[int64](graph.Stack(-1, x.Node().Nonzero()...))
 }
 

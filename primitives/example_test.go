@@ -8,11 +8,11 @@ import (
 	"github.com/weft/weft/primitives"
 )
 
-// Primitives fuse with the steps round them: this finds the longest run of frosty days in one launch.
+// Primitives fuse with the steps around them: this finds the longest run of frosty days in one launch.
 func ExampleRunLengths() {
 	g := graph.New()
 	celsius := graph.Input[float32](g, "celsius", "days")
-	frosty, days := primitives.RunLengths(celsius.Lt(celsius.Const(0)))
+	frosty, days := primitives.RunLengths(celsius.Lt(0))
 	graph.Output("longest", days.Filter(frosty).Max(graph.Initial(days.Const(0))))
 
 	if plan, err := exec.Plan(g); err != nil {

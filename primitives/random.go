@@ -7,17 +7,17 @@ import "github.com/weft/weft/graph"
 func Random(g *graph.Graph, n, seed graph.Int) graph.Value[float32] {
 	// This is SplitMix64, whose state at any position is known directly.
 	const (
-		increment = 0x9e3779b97f4a7c15
-		bits      = 24 // as many as a float32 holds
+		increment uint64 = 0x9e3779b97f4a7c15
+		bits             = 24 // as many as a float32 holds
 	)
 	at := graph.Cast[uint64](g.Iota(n))
-	state := mix(graph.Cast[uint64](g.Int(seed))).Add(at.Add(at.Const(1)).Mul(at.Const(increment)))
-	top := graph.Cast[float32](graph.Cast[uint32](mix(state).Shr(at.Const(64 - bits))))
-	return top.Mul(top.Const(1.0 / (1 << bits)))
+	state := mix(graph.Cast[uint64](g.Int(seed))).Add(at.Add(1).Mul(increment))
+	top := graph.Cast[float32](graph.Cast[uint32](mix(state).Shr(64 - bits)))
+	return top.Mul(1.0 / (1 << bits))
 }
 
 func mix(z graph.Value[uint64]) graph.Value[uint64] {
-	z = z.Xor(z.Shr(z.Const(30))).Mul(z.Const(0xbf58476d1ce4e5b9))
-	z = z.Xor(z.Shr(z.Const(27))).Mul(z.Const(0x94d049bb133111eb))
-	return z.Xor(z.Shr(z.Const(31)))
+	z = z.Xor(z.Shr(30)).Mul(uint64(0xbf58476d1ce4e5b9))
+	z = z.Xor(z.Shr(27)).Mul(uint64(0x94d049bb133111eb))
+	return z.Xor(z.Shr(31))
 }

@@ -4,15 +4,14 @@ import "github.com/weft/weft/graph"
 
 // Runs groups values into rows, and starts a new one wherever keys changes. NaN equals NaN.
 func Runs[V, K graph.Expr](values V, keys K) V {
-	return graph.Like(values, values.Node().SplitWhere(changes(keys.Node()).Node()))
+	return graph.Like(values, values.Node().SplitWhere(changes(keys.Node())))
 }
 
 // changes reports whether each key differs from the one before.
-func changes(keys *graph.Node) graph.Value[bool] {
-	differ := func(a, b *graph.Node) graph.Value[bool] { return graph.Typed[bool](graph.Apply("not_equal", a, b)) }
+func changes(keys *graph.Node) *graph.Node {
 	before := keys.Shift(1)
 	// Only NaN differs from itself.
-	return differ(keys, before).And(differ(keys, keys).And(differ(before, before)).Not())
+	return keys.Ne(before).And(keys.Ne(keys).And(before.Ne(before)).Not())
 }
 
 // RunLengths returns the first element and the length of each run of equal elements in the vector x.
@@ -20,7 +19,7 @@ func RunLengths[V graph.Expr](x V) (values V, counts graph.Value[int64]) {
 	const first, count = 0, 1
 	join := func(a, b []*graph.Node) []*graph.Node {
 		started := graph.Cast[bool](a[count])
-		return []*graph.Node{graph.Where(started, a[first], b[first]), graph.Apply("add", a[count], b[count])}
+		return []*graph.Node{graph.Where(started, a[first], b[first]), a[count].Add(b[count])}
 	}
 	n := x.Node()
 	zero, one := graph.Const[int64](n.Graph(), 0).Node(), graph.Const[int64](n.Graph(), 1).Node()
@@ -29,16 +28,16 @@ func RunLengths[V graph.Expr](x V) (values V, counts graph.Value[int64]) {
 }
 
 // Prune keeps, in each innermost row of a list, the scores that lie less than beam below the row's best.
-func Prune[V graph.Expr](scores, beam V) V {
+func Prune[V graph.Expr](scores V, beam graph.Operand) V {
 	x := scores.Node()
-	floor := graph.Apply("subtract", x.Max(graph.Axis(-1), graph.KeepDims), beam.Node())
-	return graph.Like(scores, x.Filter(graph.Apply("greater", x, floor)))
+	floor := x.Max(graph.Axis(-1), graph.KeepDims).Sub(beam)
+	return graph.Like(scores, x.Filter(x.Gt(floor)))
 }
 
 // DropEmptyRows returns a list without its empty outer rows. It moves no elements.
 func DropEmptyRows[V graph.Expr](x V) V {
 	lengths := graph.Typed[int64](x.Node().Lengths())
-	return graph.Like(x, x.Node().Values().SplitByLengths(lengths.Filter(lengths.Gt(lengths.Const(0)))))
+	return graph.Like(x, x.Node().Values().SplitByLengths(lengths.Filter(lengths.Gt(0))))
 }
 
 // RowIDsFromOffsets returns the row of each element that offsets describe.
@@ -53,7 +52,7 @@ func RowIDsFromOffsets[V graph.Expr](offsets V) graph.Value[int64] {
 func OffsetsFromRowIDs[V graph.Expr](ids V, rows graph.Int) graph.Value[int64] {
 	g, given := ids.Node().Graph(), graph.Cast[int64](ids)
 	count := graph.Cast[int64](g.Int(rows))
-	// Taking each id from the row numbers checks its range, and a falling one stands as -1.
+	// Indexing the row numbers checks the range of each id. An id below its predecessor becomes -1, so it faults too.
 	checked := g.Iota(count).Take(graph.Where(given.Lt(given.Shift(1)), given.Const(-1), given))
-	return checked.SearchSorted(g.Iota(count.Add(count.Const(1))))
+	return checked.SearchSorted(g.Iota(count.Add(1)))
 }

@@ -17,11 +17,18 @@ import (
 
 const unreached = -1
 
+// state is what one step hands to the next.
+type state struct {
+	frontier  graph.Value[int64]
+	distances graph.Value[int32]
+}
+
 // step moves the frontier on by one edge.
 type step struct {
 	*graph.Graph
-	level, distances graph.Value[int32]
-	size             graph.Value[int64] // of the next frontier
+	edges, level  graph.Value[int32]
+	before, after state
+	size          graph.Value[int64] // of the next frontier
 }
 
 func newStep() step {
@@ -30,10 +37,10 @@ func newStep() step {
 	distances, level := graph.Input[int32](g, "distances", "vertices"), graph.Param[int32](g, "level")
 
 	neighbours := edges.Take(frontier).Flatten()
-	fresh := neighbours.Filter(distances.Take(neighbours).Eq(level.Const(unreached)))
-	distances = graph.Output("distances", distances.Scatter(fresh, level))
-	next := graph.Output("frontier", primitives.FlatNonzero(distances.Eq(level)))
-	return step{g, level, distances, graph.Output("size", next.Len())}
+	fresh := neighbours.Filter(distances.Take(neighbours).Eq(unreached))
+	updated := graph.Output("distances", distances.Scatter(fresh, level))
+	next := graph.Output("frontier", primitives.FlatNonzero(updated.Eq(level)))
+	return step{g, edges, level, state{frontier, distances}, state{next, updated}, graph.Output("size", next.Len())}
 }
 
 // search returns each vertex's distance from start, and the size of each frontier.
@@ -53,22 +60,22 @@ func search(ctx context.Context, dev *exec.Device, targets, offsets []int32, sta
 
 	distances = slices.Repeat([]int32{unreached}, len(offsets)-1)
 	distances[start] = 0
-	frontier, known := exec.BindArray("frontier", exec.ArrayOf([]int64{start})), exec.Bind(s.distances, distances)
+	frontier, known := exec.Bind(s.before.frontier, []int64{start}), exec.Bind(s.before.distances, distances)
 	var res *exec.Result
 	defer func() { res.Close() }()
 	for size := int64(1); size > 0; {
 		sizes = append(sizes, size)
 		previous := res
-		res, err = prog.Run(ctx, exec.BindBuffer("edges", edges), frontier, known, exec.Set(s.level, int32(len(sizes))))
+		res, err = prog.Run(ctx, exec.BindTo(s.edges, edges), frontier, known, exec.Set(s.level, int32(len(sizes))))
 		if previous.Close(); err != nil {
 			return nil, nil, err
 		}
 		if size, err = exec.ReadScalar(res, s.size); err != nil {
 			return nil, nil, err
 		}
-		frontier, known = exec.BindOutput("frontier", res, "frontier"), exec.BindOutput("distances", res, "distances")
+		frontier, known = exec.BindFrom(s.before.frontier, res, s.after.frontier), exec.BindFrom(s.before.distances, res, s.after.distances)
 	}
-	distances, err = exec.Read(res, s.distances)
+	distances, err = exec.Read(res, s.after.distances)
 	return distances, sizes, err
 }
 

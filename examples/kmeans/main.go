@@ -6,6 +6,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 
@@ -16,29 +17,30 @@ import (
 // round is one round of Lloyd's algorithm.
 type round struct {
 	*graph.Graph
-	moved   graph.Value[float32] // the new centres
-	members graph.Value[int64]   // for each old centre, the points nearest to it
+	points, centres graph.Value[float32]
+	moved           graph.Value[float32] // the new centres
+	members         graph.Value[int64]   // for each old centre, the points nearest to it
 }
 
 func newRound(k, dims int) round {
 	g := graph.New()
 	points, centres := graph.Input[float32](g, "points", "n", dims), graph.Input[float32](g, "centres", k, dims)
-	n, zero := points.Len(), points.Const(0)
+	n := points.Len()
 
 	gaps := points.Reshape(n, 1, dims).Sub(centres)
 	nearest := gaps.Mul(gaps).Sum(graph.Axis(-1)).ArgMin(graph.Axis(-1))
 	members := g.Iota(n).GroupInto(nearest, k)
 
-	sums := graph.Full(zero, k, dims).ScatterAdd(nearest, points)
+	sums := graph.Full(points.Const(0), k, dims).ScatterAdd(nearest, points)
 	sizes := graph.Cast[float32](members.Lengths()).Reshape(k, 1)
-	moved := graph.Where(sizes.Gt(zero), sums.Div(sizes), centres)
-	return round{g, graph.Output("moved", moved), graph.Output("members", members)}
+	moved := graph.Where(sizes.Gt(0), sums.Div(sizes), centres)
+	return round{g, points, centres, graph.Output("moved", moved), graph.Output("members", members)}
 }
 
-// clusters is the outcome of the last round. Cluster i holds the points members[offsets[i]:offsets[i+1]].
+// clusters is the outcome of the last round.
 type clusters struct {
-	centres          []float32
-	members, offsets []int64
+	centres []float32
+	members exec.List[int64] // a row of points for each cluster
 }
 
 // cluster starts from the first k points, which have dims coordinates each.
@@ -55,26 +57,19 @@ func cluster(ctx context.Context, dev *exec.Device, coordinates []float32, dims,
 	}
 	defer points.Close()
 
-	res, err := prog.Run(ctx, exec.BindBuffer("points", points), exec.BindArray("centres", exec.ArrayOf(coordinates[:k*dims], k, dims)))
+	res, err := prog.Run(ctx, exec.BindTo(r.points, points), exec.Bind(r.centres, coordinates[:k*dims], k, dims))
 	for i := 1; i < rounds && err == nil; i++ {
 		previous := res
-		res, err = prog.Run(ctx, exec.BindBuffer("points", points), exec.BindOutput("centres", previous, "moved"))
+		res, err = prog.Run(ctx, exec.BindTo(r.points, points), exec.BindFrom(r.centres, previous, r.moved))
 		previous.Close()
 	}
 	if err != nil {
 		return clusters{}, err
 	}
 	defer res.Close()
-	return r.read(res)
-}
-
-func (r round) read(res *exec.Result) (clusters, error) {
-	members, offsets, err := exec.ReadList(res, r.members)
-	if err != nil {
-		return clusters{}, err
-	}
-	centres, err := exec.Read(res, r.moved)
-	return clusters{centres, members, offsets[0]}, err
+	centres, centresErr := exec.Read(res, r.moved)
+	members, membersErr := exec.ReadRows(res, r.members)
+	return clusters{centres, members}, errors.Join(centresErr, membersErr)
 }
 
 func main() {
@@ -86,7 +81,7 @@ func main() {
 	if dev.Close(); err != nil {
 		log.Fatal(err)
 	}
-	for i := range len(found.offsets) - 1 {
-		fmt.Printf("%.2f %v\n", found.centres[2*i:2*i+2], found.members[found.offsets[i]:found.offsets[i+1]])
+	for i, members := range found.members.All() {
+		fmt.Printf("%.2f %v\n", found.centres[2*i:2*i+2], members)
 	}
 }

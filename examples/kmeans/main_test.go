@@ -23,8 +23,8 @@ func Example() {
 func TestLaunches(t *testing.T) { exectest.Launches(t, newRound(256, 64).Graph, 7) }
 
 // plainRound is a round on points in the plane.
-func plainRound(points, centres []float32) clusters {
-	members := make([][]int64, len(centres)/2)
+func plainRound(points, centres []float32) (moved []float32, members [][]int64) {
+	members = make([][]int64, len(centres)/2)
 	for i := range int64(len(points) / 2) {
 		var distances []float32
 		for c := range slices.Chunk(centres, 2) {
@@ -34,18 +34,17 @@ func plainRound(points, centres []float32) clusters {
 		nearest := slices.Index(distances, slices.Min(distances))
 		members[nearest] = append(members[nearest], i)
 	}
-	next := clusters{slices.Clone(centres), slices.Concat(members...), []int64{0}}
+	moved = slices.Clone(centres)
 	for c, group := range members {
-		next.offsets = append(next.offsets, next.offsets[c]+int64(len(group)))
 		var x, y float64
 		for _, i := range group {
 			x, y = x+float64(points[2*i]), y+float64(points[2*i+1])
 		}
 		if n := float64(len(group)); n > 0 {
-			next.centres[2*c], next.centres[2*c+1] = float32(x/n), float32(y/n)
+			moved[2*c], moved[2*c+1] = float32(x/n), float32(y/n)
 		}
 	}
-	return next
+	return moved, members
 }
 
 // checkRounds compares each round with a plain one from the same centres, so that roundings cannot pile up.
@@ -54,10 +53,12 @@ func checkRounds(t *testing.T, points []float32, k int) {
 	for rounds := 1; rounds <= 5; rounds++ {
 		got, err := cluster(t.Context(), dev, points, 2, k, rounds)
 		require.NoError(t, err)
-		want := plainRound(points, centres)
-		require.Equal(t, want.offsets, got.offsets)
-		require.Equal(t, want.members, got.members)
-		assert.InEpsilonSlice(t, want.centres, got.centres, 1e-5)
+		moved, members := plainRound(points, centres)
+		require.Equal(t, k, got.members.Len())
+		for c, want := range members {
+			require.True(t, slices.Equal(want, got.members.Row(c)), "cluster %d", c)
+		}
+		assert.InEpsilonSlice(t, moved, got.centres, 1e-5)
 		centres = got.centres
 	}
 }

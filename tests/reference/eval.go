@@ -53,7 +53,11 @@ func (m *machine) eval(expr syntax.Expr) any {
 		if len(e.List) == 0 {
 			return noRows{}
 		}
-		return m.apply("stack", e.List...)
+		items := valueOf(m.apply("stack", e.List...))
+		if items != failed {
+			items.bracketed = true
+		}
+		return items
 	case *syntax.UnaryExpr:
 		return m.apply("unary "+e.Op.String(), e.X)
 	case *syntax.BinaryExpr:
@@ -64,6 +68,9 @@ func (m *machine) eval(expr syntax.Expr) any {
 		x, index := m.eval(e.X), m.eval(e.Y)
 		if fields, ok := x.(tuple); ok {
 			return fields[valueOf(index).Data[0].index()]
+		}
+		if coordinates, ok := index.(tuple); ok {
+			return m.invoke("[,]", &call{machine: m, args: []any{x, coordinates}})
 		}
 		return m.invoke("[]", &call{machine: m, args: []any{x, index}})
 	case *syntax.CallExpr:
@@ -128,6 +135,7 @@ func (m *machine) apply(name string, args ...syntax.Expr) any {
 
 func (m *machine) invoke(name string, c *call) (result any) {
 	m.order++
+	c.flattenIfNoAxis(name)
 	operands := c.operands()
 	var poison *Fault
 	for _, v := range operands {
@@ -153,6 +161,19 @@ func (m *machine) invoke(name string, c *call) (result any) {
 		panic(m.reported)
 	}
 	return operation(c)
+}
+
+// flattenIfNoAxis applies axis=None in the operations where that differs from leaving the axis out.
+func (c *call) flattenIfNoAxis(name string) {
+	axis, given := c.keywords["axis"]
+	if !given || axis != nil || !slices.Contains([]string{"sort", "argsort", "concat", "take", "take_along_axis"}, name) {
+		return
+	}
+	for i := range c.args {
+		if x := c.value(i); x != failed && (i == 0 || name == "concat") {
+			c.args[i] = vector(x.Type, x.Data)
+		}
+	}
 }
 
 func (c *call) operands() []*Value {

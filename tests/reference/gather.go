@@ -8,6 +8,7 @@ import (
 func init() {
 	define(map[string]func(*call) any{
 		"[]":              (*call).index,
+		"[,]":             (*call).at,
 		"take":            (*call).take,
 		"take_along_axis": (*call).takeAlongAxis,
 		"searchsorted":    (*call).searchSorted,
@@ -53,7 +54,7 @@ func (c *call) partition() any {
 
 func (c *call) argwhere() any {
 	x := c.value(0)
-	require(!x.IsList() && x.Axes() > 0, "expected an array")
+	require(!x.IsList(), "expected an array")
 	hits := nonzeros(x.Data)
 	result := integers(slices.Concat(each(hits, func(i int) []int { return unravel(i, x.Shape) })...))
 	result.Shape = []int{len(hits), x.Axes()}
@@ -100,8 +101,11 @@ func (c *call) take() any {
 	result := c.place(x.along(axis, x.Type, len(indices), func(_ int, line []Number) []Number {
 		return each(indices, func(i int) Number { return c.lookUp(x.Type, line, i) })
 	}))
-	if len(result.Data) == 0 && c.keywords["fill"] == nil && slices.ContainsFunc(indices, outside(length)) {
-		c.doubted = earliest(c.doubted, c.fault("out of range", -1))
+	if bad := slices.IndexFunc(indices, outside(length)); bad >= 0 && len(result.Data) == 0 && c.keywords["fill"] == nil {
+		if picks.Axes() > 0 {
+			panic(c.fault("out of range", bad))
+		}
+		c.doubted = earliest(c.doubted, c.fault("out of range", -1)) // a where may hide that of a scalar index
 	}
 	if bad := result.poison(); bad != nil && picks.Axes() == 0 {
 		bad.Position = -1 // the fault is in the one index
@@ -112,6 +116,27 @@ func (c *call) take() any {
 	}
 	result.Shape = slices.Concat(x.Shape[:axis], picks.Shape, x.Shape[axis+1:])
 	return result
+}
+
+// at is x[i, j, ...], for an array.
+func (c *call) at() any {
+	x, coordinates := c.value(0), spread(c.args[1])
+	requireSettled(!x.IsList(), "only arrays are covered")
+	require(len(coordinates) == x.Axes(), "expected one index for each axis")
+	picks := c.broadcast(coordinates)
+	positions := make([]int, len(picks[0].Data))
+	for axis, length := range x.Shape {
+		for k, i := range picks[axis].indices() {
+			if i < 0 && coordinates[axis].literal {
+				i += length
+			}
+			if outside(length)(i) {
+				panic(c.fault("out of range", k))
+			}
+			positions[k] = positions[k]*length + i
+		}
+	}
+	return picks[0].with(x.Type, x.pick(positions))
 }
 
 func outside(length int) func(int) bool { return func(i int) bool { return i < 0 || i >= length } }

@@ -116,7 +116,8 @@ func (c *call) scatter() any {
 	base, picks, given := c.value(0), c.value(1), c.value(2)
 	t, indices := base.Type, picks.indices()
 	require(!base.IsList() && base.Axes() > 0 && (!picks.IsList() || base.Axes() == 1), "expected an array")
-	require(t.Kind() == Float || promote(&Value{Type: t}, given) == t, "the values do not fit")
+	literals := given.bracketed && given.Type.Integer() && slices.EqualFunc(given.Data, given.cast(t).Data, equal)
+	require(t.Kind() == Float || promote(&Value{Type: t}, given) == t || literals, "the values do not fit")
 	taken := &Value{Type: t, Shape: slices.Concat(picks.Shape, base.Shape[1:]), Offsets: picks.Offsets}
 	require(given.Axes() <= taken.Axes() && (taken.IsList() || !given.IsList()), "the values have too many axes")
 	if picks.literal && indices[0] < 0 {

@@ -9,7 +9,7 @@ func init() {
 		"offsets":     func(c *call) any { return integers(c.list().Offsets[0]) },
 		"lengths":     func(c *call) any { return integers(lengthsOf(c.list().Offsets[0])) },
 		"row_ids":     func(c *call) any { return label(c.list(), func(row, _ int) int { return row }) },
-		"ranks":       func(c *call) any { return ranks(c.list()) },
+		"ranks":       (*call).ranks,
 		"expand":      (*call).expand,
 		"repeat":      (*call).repeat,
 		"pad":         (*call).pad,
@@ -69,6 +69,12 @@ func label(x *Value, f func(row, rank int) int) *Value {
 }
 
 func ranks(x *Value) *Value { return label(x, func(_, rank int) int { return rank }) }
+
+func (c *call) ranks() any {
+	x := c.value(0)
+	axis := c.axisOf(x, -1)
+	return x.along(axis, "i64", x.extent(axis), func(_ int, line []Number) []Number { return each(span(0, len(line)), Int) })
+}
 
 func (c *call) expand() any {
 	offsets := offsetsOf(c.counts(c.value(0)))

@@ -13,9 +13,10 @@ type Value struct {
 	Shape   []int   // of an array
 	Offsets [][]int // of a list, outermost level first
 
-	weak    bool // takes its type from the other operands
-	literal bool // written in the expression
-	ones    uint // bit i is set if the i-th axis from the end is 1 whatever the data
+	weak      bool // takes its type from the other operands
+	literal   bool // written in the expression
+	bracketed bool // written as a list in brackets
+	ones      uint // bit i is set if the i-th axis from the end is 1 whatever the data
 }
 
 // Declared is the type of an input.

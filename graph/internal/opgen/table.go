@@ -1,0 +1,230 @@
+package main
+
+// operation is one row of the table. It gives a row of YAML's table if it has an example, and a typed
+// method if it has a method.
+type operation struct {
+	// signature is how YAML writes the call, where name= marks an argument that may be left out.
+	// A method's first parameter is its receiver, and the names of the others give their types: see [parameters].
+	signature string
+
+	// At most one of these three says what the operation does. With none, it is a syntax of YAML's.
+	method    string // a method of graph.Node
+	primitive string // a function of package primitives, whose first parameter is like a receiver
+	adapter   string // a function of package pipeline, for a call that does more than pass its arguments on
+
+	result   result
+	flattens bool   // axis=None flattens the first argument, as in NumPy
+	meaning  string // what it returns
+	example  string // an expression that needs no inputs
+}
+
+// result says what a method returns.
+type result int
+
+const (
+	same    result = iota // elements of the receiver's type
+	index                 // int64
+	truth                 // bool
+	sum                   // graph.SumType, which the typed method narrows to the receiver's type
+	mean                  // graph.MeanType
+	ranking               // elements of the receiver's type, and their int64 indices
+	axes                  // int64 for each axis
+)
+
+// parameter says how a typed method takes an argument, and how it passes that to the method of Node.
+type parameter struct{ goType, argument string }
+
+// parameters holds what each name stands for in any signature. In an argument, %s is the name.
+var parameters = map[string]parameter{
+	"k": integer, "n": integer, "width": integer, "counts": integer, "indices": integer, "bins": integer,
+	"start": integer, "stop": integer, "step": integer,
+	"dims": integers, "coordinates": integers,
+	"offsets": untyped, "lengths": untyped, "keys": untyped,
+	"mask": bools, "starts": bools, "ok": bools,
+	"values": element, "lo": element, "hi": element,
+	"first": edge, "last": edge,
+	"reason": {"string", "%s"},
+}
+
+var (
+	integer  = parameter{"Int", "%s"}
+	integers = parameter{"...Int", "%s..."}
+	untyped  = parameter{"Expr", "%s"}
+	bools    = parameter{"Value[bool]", "%s.node"}
+	element  = parameter{"Operand", "x.node.operand(%s)"}
+	edge     = parameter{"Operand", "x.Graph().operand(F64, %s)"}
+)
+
+// options holds the graph.Option that each optional argument is in Go.
+var options = map[string]string{
+	"axis": "Axis", "keepdims": "KeepDims", "exclusive": "Exclusive", "reverse": "Reverse", "descending": "Descending",
+	"initial": "Initial", "dtype": "As", "fill": "Fill", "side": "Right",
+}
+
+// methodNames holds the element-wise operations whose methods are not just their names with a capital.
+// The operations themselves are the rows of internal/elem's table.
+var methodNames = map[string]string{
+	"subtract": "Sub", "multiply": "Mul", "divide": "Div", "floor_divide": "FloorDiv", "negative": "Neg",
+	"bitwise_and": "And", "bitwise_or": "Or", "bitwise_xor": "Xor", "invert": "Not", "left_shift": "Shl", "right_shift": "Shr",
+	"equal": "Eq", "not_equal": "Ne", "less": "Lt", "less_equal": "Le", "greater": "Gt", "greater_equal": "Ge", "isnan": "IsNaN",
+}
+
+// The parameters that several operations share.
+const (
+	scanning = "(x, axis=, exclusive=False, reverse=False, initial=, dtype=)"
+	reducing = "(x, axis=, keepdims=False, initial=, dtype=)"
+	deciding = "(x, axis=, keepdims=False, initial=)"
+	locating = "(x, axis=, keepdims=False)"
+	weighing = "(x, axis=, keepdims=False, dtype=)"
+	sorting  = "(x, axis=-1, descending=False)"
+)
+
+// family is a group of related operations.
+type family struct {
+	name       string
+	operations []operation
+}
+
+var table = []family{
+	{"By element", []operation{
+		{signature: "a and b", meaning: "whether both are other than zero", example: "[7, 0, 3] and [1, 1, 0]"},
+		{signature: "a or b", meaning: "whether either is other than zero", example: "[7, 0, 0] or [1, 1, 0]"},
+		{signature: "not a", meaning: "whether a is zero", example: "not [7, 0, 3]"},
+		{signature: "clip(x, lo, hi)", adapter: "clip", meaning: "minimum(maximum(x, lo), hi)", example: "clip([7, 0, 3], 1, 5)"},
+		{signature: "(x, lo, hi)", method: "Clip", meaning: "x limited to the range from lo to hi"},
+		{signature: "f64(x)", adapter: "cast", meaning: "x as an f64; every type's name is such a cast", example: "u8([-1.5, 2.9, 300.0])"},
+		{signature: "(x, ok, reason)", method: "Check", meaning: "x, and faults with the reason wherever ok is false"},
+	}},
+	{"Shape", []operation{
+		{signature: "len(x)", adapter: "length", meaning: "the length of the first axis", example: "len([7, 0, 3])"},
+		{signature: "(x)", method: "Len", result: index, meaning: "the length of the first axis"},
+		{signature: "iota(n)", adapter: "count", meaning: "the numbers 0 to n-1", example: "iota(4)"},
+		{signature: "full(n, v)", adapter: "full", meaning: "n copies of v; n may be a tuple of dimensions", example: "full(3, 1.5)"},
+		{signature: "random(n, seed)", adapter: "random",
+			meaning: "n uniform f32 in [0, 1), each fixed by the seed and its position", example: "random(2, 42)"},
+		{signature: "reshape(x, shape)", adapter: "reshape",
+			meaning: "an array's elements in other dimensions, of which one may be -1", example: "reshape(iota(6), (2, -1))"},
+		{signature: "(x, dims)", method: "Reshape", meaning: "an array's elements in other dimensions, of which one may be -1"},
+		{signature: "flatten(x)", method: "Flatten", meaning: "every element, in one dimension", example: "flatten([[1, 2], [3, 4]])"},
+		{signature: "concat(a, b, ..., axis=0)", adapter: "concat", flattens: true,
+			meaning: "the parts end to end; for lists, axis 1 joins corresponding rows", example: "concat([1, 2], [3])"},
+		{signature: "stack(a, b, ..., axis=0)", adapter: "stack", meaning: "the parts along a new axis", example: "stack([1, 2], [3, 4], axis=1)"},
+		{signature: "shift(x, k, fill=0, axis=-1)", method: "Shift",
+			meaning: "the elements moved k places later, or earlier if k is negative", example: "shift([7, 0, 3], 1, fill=9)"},
+		{signature: "diff(x, axis=-1)", method: "Diff", meaning: "each element minus the one before it", example: "diff([7, 0, 3])"},
+		{signature: "x[a:b:c]", meaning: "a slice of the first axis, as in Python", example: "iota(6)[1::2]"},
+		{signature: "(x, start, stop, step, axis=0)", method: "Slice", meaning: "x[start:stop:step] as in Python; nil leaves a part out"},
+	}},
+	{"Scan", []operation{
+		{signature: "cumsum" + scanning, method: "CumSum", result: sum, meaning: "the running sum", example: "cumsum([2, 1, 3])"},
+		{signature: "cumprod" + scanning, method: "CumProd", result: sum,
+			meaning: "the running product", example: "cumprod([2, 5, 3], exclusive=True)"},
+		{signature: "cummin" + scanning, method: "CumMin", meaning: "the running minimum", example: "cummin([2, 1, 3], reverse=True)"},
+		{signature: "cummax" + scanning, method: "CumMax", meaning: "the running maximum", example: "cummax([[2, 1], [0, 3]], axis=0)"},
+		{signature: "scan(f, x, identity, axis=, exclusive=False, reverse=False)", adapter: "combining(graph.ScanTuple)",
+			meaning: "the running combination by an associative function",
+			example: "scan(lambda a, b: where(b != 0, b, a), [7, 0, 3, 0], identity=0)"},
+		{signature: "ema(x, alpha, axis=-1)", primitive: "EMA",
+			meaning: "the first value, and then (1 - alpha) * previous + alpha * x, for an alpha from 0 to 1", example: "ema([4, 0, 8], 0.5)"},
+	}},
+	{"Reduce", []operation{
+		{signature: "sum" + reducing, method: "Sum", result: sum, meaning: "the sum", example: "sum([[1, 2], [3, 4]], axis=-1)"},
+		{signature: "prod" + reducing, method: "Prod", result: sum, meaning: "the product", example: "prod([2, 5, 3])"},
+		{signature: "min" + reducing, method: "Min", meaning: "the least element", example: "min([2, 1, 3])"},
+		{signature: "max" + reducing, method: "Max", meaning: "the greatest element", example: "max([2, 1, 3], initial=5)"},
+		{signature: "any" + deciding, method: "Any", result: truth, meaning: "whether any element is other than zero", example: "any([7, 0, 3])"},
+		{signature: "all" + deciding, method: "All", result: truth, meaning: "whether every element is other than zero", example: "all([7, 0, 3])"},
+		{signature: "count_nonzero" + locating, primitive: "CountNonzero",
+			meaning: "how many elements are other than zero", example: "count_nonzero([7, 0, 3])"},
+		{signature: "mean" + weighing, method: "Mean", result: mean, meaning: "the mean", example: "mean([1, 2])"},
+		{signature: "var" + weighing, primitive: "Var", meaning: "the variance, dividing by the number of elements", example: "var([1, 2])"},
+		{signature: "argmin" + locating, method: "ArgMin", result: index, meaning: "the index of the first least element", example: "argmin([2, 1, 1])"},
+		{signature: "argmax" + locating, method: "ArgMax", result: index,
+			meaning: "the index of the first greatest element", example: "argmax([[2, 5], [4, 4]], axis=-1)"},
+		{signature: "reduce(f, x, identity, axis=, keepdims=False)", adapter: "combining(graph.ReduceTuple)",
+			meaning: "the combination by an associative function", example: "reduce(lambda a, b: a ^ b, [7, 1, 2], identity=0)"},
+		{signature: "logsumexp" + weighing, primitive: "LogSumExp", meaning: "log(sum(exp(x))), with no overflow", example: "logsumexp([1000.0, 1000.0])"},
+		{signature: "softmax(x, axis=, dtype=)", primitive: "Softmax",
+			meaning: "exp(x) / sum(exp(x)), with no overflow, in the shape of x", example: "softmax([1000.0, 1000.0])"},
+	}},
+	{"Compact", []operation{
+		{signature: "x[mask]", meaning: "the elements, or the whole rows, where the mask holds", example: "[7, 0, 3][[True, False, True]]"},
+		{signature: "(x, mask)", method: "Filter", meaning: "x[mask]: the elements, or the whole rows, where the mask holds"},
+		{signature: "(x)", method: "Nonzero", result: axes, meaning: "the coordinates, on each axis, of the elements that are not zero"},
+		{signature: "flatnonzero(x)", primitive: "FlatNonzero",
+			meaning: "the flat positions of the elements that are not zero", example: "flatnonzero([7, 0, 3])"},
+		{signature: "argwhere(x)", primitive: "Argwhere",
+			meaning: "the coordinates of the elements that are not zero, one to a row", example: "argwhere([[0, 3], [4, 0]])"},
+		{signature: "partition(x, mask)", adapter: "partition",
+			meaning: "two results: x[mask] and the rest", example: "partition([7, 0, 3], [True, False, True])"},
+	}},
+	{"Gather", []operation{
+		{signature: "x[indices]", meaning: "the elements or rows at those indices of the first axis", example: "[7, 0, 3][[2, 2, 0]]"},
+		{signature: "x[i, j]", meaning: "the elements at one index, or array of indices, for each axis", example: "[[1, 2], [3, 4]][[1, 0], -1]"},
+		{signature: "(x, coordinates)", method: "At", meaning: "x[i, j, ...], with each index checked against its own axis"},
+		{signature: "take(x, indices, axis=0, fill=)", method: "Take", flattens: true,
+			meaning: "x[indices] along any axis; fill stands in for an index out of range", example: "take([7, 0, 3], [2, 5], fill=-1)"},
+		{signature: "take_along_axis(x, indices, axis=-1, fill=)", method: "TakeAlongAxis", flattens: true,
+			meaning: "from each row of x, the elements at the same row of indices", example: "take_along_axis([[1, 2], [3, 4]], [[1], [0]])"},
+		{signature: `searchsorted(sorted, x, side="left")`, adapter: "searchSorted",
+			meaning: `where each of x belongs in an ascending array: before its equals, or with "right" after them`,
+			example: "searchsorted([1, 2, 2, 5], [2, 9])"},
+		{signature: "(x, values, side=)", method: "SearchSorted", result: index, meaning: "where each of values belongs in the ascending vector x"},
+	}},
+	{"Segment", []operation{
+		{signature: "ragged(values, offsets=, lengths=, starts=)", adapter: "ragged",
+			meaning: "a list, by its offsets, its rows' lengths, or a flag on each row's first value",
+			example: "ragged([7, 0, 3], lengths=[2, 0, 1])"},
+		{signature: "(x, offsets)", method: "SplitAt", meaning: "x as a list whose rows start at the offsets"},
+		{signature: "(x, lengths)", method: "SplitByLengths", meaning: "x as a list whose rows have the given lengths"},
+		{signature: "(x, starts)", method: "SplitWhere", meaning: "x as a list with a new row wherever starts holds"},
+		{signature: "values(x)", method: "Values", meaning: "a list without its outer level", example: "values(expand([2, 0, 1]))"},
+		{signature: "offsets(x)", method: "Offsets", result: index,
+			meaning: "where each outer row starts, and then where the last ends", example: "offsets(expand([2, 0, 1]))"},
+		{signature: "lengths(x)", method: "Lengths", result: index, meaning: "the length of each outer row", example: "lengths(expand([2, 0, 1]))"},
+		{signature: "row_ids(x)", method: "RowIDs", result: index,
+			meaning: "the number of each element's innermost row, in the shape of x", example: "row_ids(expand([2, 0, 1]))"},
+		{signature: "ranks(x, axis=-1)", method: "Ranks", result: index,
+			meaning: "each element's index in its row, in the shape of x", example: "ranks(ragged([7, 0, 3], lengths=[2, 1]))"},
+		{signature: "expand(counts)", method: "Expand", result: index,
+			meaning: "a row of the numbers 0 to n-1 for each count n", example: "expand([2, 0, 1])"},
+		{signature: "repeat(x, counts)", method: "Repeat",
+			meaning: "each element, or each row of a list, repeated by its count; it adds no level", example: "repeat([7, 0, 3], [2, 0, 1])"},
+		{signature: "pad(x, width, fill=0)", adapter: "pad",
+			meaning: "a list as a matrix; longer rows are cut", example: "pad(expand([3, 0, 1]), 2, fill=-1)"},
+		{signature: "(x, width, fill=0)", method: "Pad", meaning: "a list as a matrix; longer rows are cut"},
+		{signature: "runs(values, keys)", primitive: "Runs",
+			meaning: "a list with a new row wherever the key changes", example: "runs([7, 0, 3], [5, 5, 1])"},
+		{signature: "run_lengths(x)", primitive: "RunLengths",
+			meaning: "two results: the value and the length of each run of equal elements", example: "run_lengths([5, 5, 1])"},
+	}},
+	{"Keys", []operation{
+		{signature: "sort" + sorting, method: "Sort", flattens: true,
+			meaning: "each row in order, with NaN as the greatest", example: "sort([7, 0, 3])"},
+		{signature: "argsort" + sorting, method: "ArgSort", result: index, flattens: true,
+			meaning: "the indices that sort each row, equal elements in their order", example: "argsort([7, 0, 7], descending=True)"},
+		{signature: "topk(x, k, axis=-1)", method: "TopK", result: ranking,
+			meaning: "two results: the k greatest of each row, the greatest first, and their indices", example: "topk([7, 0, 3], 2)"},
+		{signature: "unique_counts(x)", primitive: "UniqueCounts",
+			meaning: "two results: the distinct elements in order, and how often each occurs", example: "unique_counts([5, 1, 5])"},
+		{signature: "group_by(values, keys, n=)", adapter: "groupBy",
+			meaning: "two results: the distinct keys in order, or with n 0 to n-1, and a row of values for each",
+			example: "group_by([7, 0, 3], [5, 1, 5])"},
+		{signature: "(x, keys, n)", method: "GroupInto", meaning: "a row of the elements for each key from 0 to n-1"},
+		{signature: `scatter(base, indices, values, op="set")`, adapter: "scatter",
+			meaning: `base with values set at indices, the last winning; or combined by "add", "min" or "max"`,
+			example: `scatter([1, 1, 1], [0, 2, 0], [7, 8, 9], op="add")`},
+		{signature: "(x, indices, values)", method: "Scatter", meaning: "x with values set at indices, the last winning"},
+		{signature: "(x, indices, values)", method: "ScatterAdd", meaning: "x with values added at indices"},
+		{signature: "(x, indices, values)", method: "ScatterMin", meaning: "x with the least of itself and the values at indices"},
+		{signature: "(x, indices, values)", method: "ScatterMax", meaning: "x with the greatest of itself and the values at indices"},
+		{signature: "bincount(x, n, weights=)", adapter: "binCount",
+			meaning: "how often each of 0 to n-1 occurs, or the sum of its weights", example: "bincount([2, 0, 2], 4)"},
+		{signature: "(x, n)", method: "BinCount", result: index, meaning: "how often each of 0 to n-1 occurs"},
+		{signature: "(x, keys, n)", method: "SumBy", result: sum, meaning: "the sum of the elements for each key from 0 to n-1"},
+		{signature: "histogram(x, bins, lo, hi)", adapter: "histogram",
+			meaning: "the count in each equal bin from lo to hi; the last bin includes hi", example: "histogram([0.1, 0.5, 1.0, 3.0], 2, 0, 1)"},
+		{signature: "(x, bins, first, last)", method: "Histogram", result: index,
+			meaning: "the count in each equal bin; first and last are the outer edges"},
+	}},
+}
