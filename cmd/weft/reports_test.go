@@ -69,7 +69,7 @@ func TestAProfileCountsWhatThePlanSays(t *testing.T) {
 	assert.Equal(t, p.Launches+p.UnfusedLaunches, strings.Count(page, `<g class="kernel"`))
 	assert.Equal(t, p.Launches+p.UnfusedLaunches, strings.Count(page, `<div class="bar"`))
 	assert.Contains(t, page, "fused: 2 launches")
-	assert.Contains(t, page, "middle comes from kernel 0")
+	assert.Contains(t, page, "in middle from kernel 0")
 	for _, unwanted := range []string{"<b>", "<script", "src=", "href=", "ZgotmplZ"} {
 		assert.NotContains(t, page, unwanted)
 	}
