@@ -20,8 +20,8 @@ import (
 // Import returns arr with elements of type T, for [exec.BindArray] or [exec.Device.Upload].
 //
 // Fixed-size lists give an array with more dimensions, and other lists give a list. With T as uint8,
-// strings give a list of their bytes. Times read as integers. A null, or a value that does not fit T,
-// is an error that names its row.
+// strings give a list of their bytes. Times read as integers, in the unit of arr. A null, or a value that
+// does not fit T, is an error that names its row.
 func Import[T exec.Element](arr arrow.Array) (exec.Array, error) {
 	return importAs(arr, elem.TypeOf[T](), nil)
 }
@@ -38,7 +38,7 @@ func importAs(arr arrow.Array, t elem.Type, fill *elem.Scalar) (exec.Array, erro
 	}
 	as := arrowform.TypeOf(arr.DataType(), t)
 	as.Fill = fill
-	return arrowform.Import(arr, as)
+	return arrowform.Import(arr, 0, as)
 }
 
 // Bind gives the input x the data in arr, as [Import] reads it.
@@ -51,7 +51,8 @@ func Bind[T exec.Element](x graph.Value[T], arr arrow.Array) (exec.Binding, erro
 }
 
 // Export returns a as an Arrow array over the same memory. Dimensions after the first become
-// fixed-size lists, a scalar becomes one row, i128 becomes a decimal and bf16 widens to float32.
+// fixed-size lists, a scalar becomes one row, bf16 widens to float32, and i128 becomes a decimal,
+// which holds up to 38 digits.
 func Export(a exec.Array) (arrow.Array, error) { return arrowform.Export(a) }
 
 // Read returns the output out, which [graph.Output] returned, as [Export] gives it.

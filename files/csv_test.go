@@ -1,17 +1,20 @@
 package files
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 
-	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
 )
 
 func TestCSVsAsPeopleSaveThemReadLikeACleanOne(t *testing.T) {
-	for text, options := range map[string]CSVOptions{
+	for text, options := range map[string]Options{
 		"x,y\n1.5,a\n2,b\n":                    {},
 		"\ufeffx,y\r\n1.5,a\r\n2,b":            {},
 		"\n X ,y,\n\n 1.5 ,a,\n,,\n\"2\",b,\n": {},
@@ -19,11 +22,12 @@ func TestCSVsAsPeopleSaveThemReadLikeACleanOne(t *testing.T) {
 		"x;y\n1,5;a\n2;b\n":                    {DecimalComma: true},
 		"A \"title\"\n\nx,y\n1.5,a\n2,b\n":     {SkipLines: 2},
 		"1.5\n2\n":                             {NoHeader: true},
-		"y,x\na,1.5\nb,2\nTotal,3.5\n":         {Totals: SkipTotals},
-		"y,x\na,1.5\nTotal,2\n":                {Totals: KeepTotals},
+		"y,x\na,1.5\nb,2\nTotal,3.5\n":         {Totals: Skip},
+		"y,x\na,1.5\nTotal,2\n":                {Totals: Keep},
 		"y,x\nTotal Recall,1.5\nb,2\n":         {},
 	} {
-		got, err := loadX("x="+tempFile(t, "t.csv", []byte(text)), dense(elem.F32, 1), options)
+		column := map[bool]string{false: "x", true: "0"}[options.NoHeader]
+		got, err := load(tempFile(t, "t.csv", []byte(text)), Vector[float32](column), options)
 		assert.NoError(t, err, text)
 		assert.Equal(t, "[1.5,2.0]", got, text)
 	}
@@ -49,7 +53,7 @@ func TestACSVThatCannotBeReadSaysWhy(t *testing.T) {
 		"x\n2024-01-02 03:04:05\n": "is a time, which reads as i64",
 		"":                         "the file is empty",
 	} {
-		_, err := loadX(tempFile(t, "t.csv", []byte(text)), dense(elem.F32, 1), CSVOptions{})
+		_, err := load(tempFile(t, "t.csv", []byte(text)), Vector[float32]("x"), Options{})
 		assert.ErrorContains(t, err, want, text)
 	}
 }
@@ -58,7 +62,7 @@ func TestCSVColumnsTakeTheDeclaredType(t *testing.T) {
 	path := tempFile(t, "t.csv", []byte("when,n,name\n1970-01-02T00:00:01Z,,ab\n1970-01-01,2,\n"))
 	for _, c := range []struct {
 		column string
-		as     convert.Type
+		as     Request
 		want   string
 	}{
 		{"when", dense(elem.I64, 1), "[86401,0]"},
@@ -66,7 +70,7 @@ func TestCSVColumnsTakeTheDeclaredType(t *testing.T) {
 		{"name", filled(list(elem.U8, 1), 0), "[[97,98],[]]"},
 		{"n,when", filled(dense(elem.I64, 2), 0), "[[0,86401],[2,0]]"},
 	} {
-		got, err := loadX("x="+path+":"+c.column, c.as, CSVOptions{})
+		got, err := load(path, from(c.as, strings.Split(c.column, ",")...), Options{})
 		require.NoError(t, err)
 		assert.Equal(t, c.want, got)
 	}
@@ -76,4 +80,68 @@ func TestTextInACSVIsNeverAFormula(t *testing.T) {
 	file, err := encode(t, "t.csv", `["=1+1","a,b"]`, list(elem.U8, 1))
 	require.NoError(t, err)
 	assert.Equal(t, "x\n'=1+1\n\"a,b\"\n", string(file))
+}
+
+func TestRowsThatMayBeNullsNeverVanish(t *testing.T) {
+	number, text := from(filled(dense(elem.I8, 1), -1), "x"), List[uint8]("x")
+	for _, c := range []struct {
+		file   string
+		as     Request
+		choice Choice
+		want   string // the value, or part of the error
+	}{
+		{"x\n1\n\"\"\n3\n", number, "", "[1,-1,3]"},
+		{"x\n1\n\"\"\n", number, Skip, "[1,-1]"},
+		{"x\n1\n\"\"\n3\n", Vector[int8]("x"), "", "row 1 (line 3): the value is null"},
+		{"x\r\n1\r\n\r\n3\r\n", Vector[int8]("x"), "", "line 3 is empty"},
+		{"x\n\n3\n", number, "", "line 2 is empty"},
+		{"\nx\n1\n\n\n", number, "", "[1]"},
+		{"x\n\n1\n\n\n3\n\n", number, Keep, "[-1,1,-1,-1,3,-1]"},
+		{"x\n1\n\n3\n", number, Skip, "[1,3]"},
+		{"x,y\n1,2\n,\n", number, "", "line 3 is empty"},
+		{"x,y\n1,2\n\n,\n3,4", number, Keep, "[1,-1,3]"},
+		{"x,y\n1,2\n,\n3,4", number, Skip, "[1,3]"},
+		{"y,x\n\"a\"\"\r\n\",\"\"\n\"\",\"\"\n", text, "", "[[],[]]"},
+		{"y,x\n\"a\r\nb\",a\n\"\",\n", text, "", "row 1 (line 4): the value is null"},
+	} {
+		got, err := load(tempFile(t, "t.csv", []byte(c.file)), c.as, Options{EmptyRows: c.choice})
+		assertOutcome(t, c.want, got, err, c.file)
+	}
+}
+
+func TestTakingAllColumnsTakesOnlyData(t *testing.T) {
+	for file, want := range map[string]string{
+		",a,b\n7,1,2\n":                        "[[1,2]]",
+		",0,1\n7,1,2\n":                        "[[1,2]]",
+		",Unnamed: 0,a,b\n7,8,1,2\n":           "[[1,2]]",
+		"2024-01-01,1\n2024-01-02,2\n":         "--no-header",
+		"2024-01-01\n2024-01-02\n":             "--no-header",
+		"true,false\ntrue,true\n":              "--no-header",
+		",5,6\n1,2,3\n":                        "--no-header",
+		"\"[1,2]\"\n\"[3,4]\"\n":               "--no-header",
+		"a\x00,\x00b\x00\n\x001\x00,\x002\x00": "--encoding utf-16le",
+	} {
+		got, err := load(tempFile(t, "t.csv", []byte(file)), Matrix[int64](), Options{})
+		assertOutcome(t, want, got, err, file)
+	}
+	got, err := load(tempFile(t, "t.csv", []byte("2024-01-01,2024-01-02\n1,2\n")), Vector[int8]("2024-01-02"), Options{})
+	assertOutcome(t, "[2]", got, err, "a date as a name")
+}
+
+func TestTextMustBeInItsEncoding(t *testing.T) {
+	path := tempFile(t, "t.csv", []byte("name,n,s\xfc\nZo\xeb,1,2\n"))
+	for _, c := range []struct {
+		as       Request
+		encoding encoding.Encoding
+		want     string
+	}{
+		{Vector[int8]("n"), nil, "[1]"},
+		{List[uint8]("name"), nil, "--encoding"},
+		{Vector[int8]("sü"), nil, "--encoding"},
+		{List[uint8]("name"), charmap.Windows1252, "[[90,111,195,171]]"},
+		{List[uint8]("name"), unicode.UTF8, "--encoding"},
+	} {
+		got, err := load(path, c.as, Options{Encoding: c.encoding})
+		assertOutcome(t, c.want, got, err, c.as.Columns[0])
+	}
 }

@@ -1,7 +1,9 @@
 package files
 
 import (
+	"bytes"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -10,16 +12,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weft/weft/host"
-	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/exec"
+	"github.com/weft/weft/graph"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/jsonform/jsontest"
 )
 
 func TestEveryFormatReadsWhatItWrote(t *testing.T) {
+	const notDecimal = ".npy .npz .arrow .arrows .feather .ipc .parquet"
 	values := []struct {
 		text      string
-		as        convert.Type
+		as        Request
 		refusedBy string
 	}{
 		{`7`, dense(elem.I16, 0), ""},
@@ -38,8 +40,11 @@ func TestEveryFormatReadsWhatItWrote(t *testing.T) {
 		{`[[[1],[]],[],[[2,3]]]`, list(elem.I64, 2), ".npy"},
 		{`[[104,44,34,10],[105]]`, list(elem.U8, 1), ".npy"},
 		{`[]`, list(elem.I32, 1), ".npy"},
+		{`[[],[32],[97,13,10,13,98,10],[]]`, list(elem.U8, 1), ".npy"},
+		{`[100000000000000000000000000000000000000]`, dense(elem.I128, 1), notDecimal},
+		{`[-170141183460469231731687303715884105728]`, dense(elem.I128, 1), notDecimal},
 	}
-	for extension := range byExtension {
+	for extension := range formats {
 		for _, v := range values {
 			name := "a" + extension
 			file, err := encode(t, name, v.text, v.as)
@@ -48,7 +53,10 @@ func TestEveryFormatReadsWhatItWrote(t *testing.T) {
 				continue
 			}
 			require.NoError(t, err, "%s in %s", v.text, name)
-			got, err := loadX("x="+tempFile(t, name, file), v.as, CSVOptions{})
+			if extension != ".npy" {
+				v.as.Columns = []string{"x"}
+			}
+			got, err := load(tempFile(t, name, file), v.as, Options{})
 			assert.NoError(t, err, "%s in %s", v.text, name)
 			assert.Equal(t, v.text, got, name)
 		}
@@ -64,9 +72,9 @@ func TestADamagedFileNeverPanics(t *testing.T) {
 			file := slices.Clone(whole)
 			file[random.IntN(len(file))] = byte(random.Uint32())
 			path := tempFile(t, name, file)
-			assert.NotPanics(t, func() { _, _ = loadX("x="+path, list(elem.I64, 1), CSVOptions{}) }, name)
+			assert.NotPanics(t, func() { _, _ = load(path, list(elem.I64, 1), Options{}) }, name)
 		}
-		_, err = loadX("x="+tempFile(t, name, whole[:len(whole)-14]), dense(elem.I32, 2), CSVOptions{})
+		_, err = load(tempFile(t, name, whole[:len(whole)-14]), dense(elem.I32, 2), Options{})
 		assert.Error(t, err, "the start of %s", name)
 	}
 }
@@ -74,59 +82,73 @@ func TestADamagedFileNeverPanics(t *testing.T) {
 func TestAFaultInALaterBatchNamesItsRowInTheFile(t *testing.T) {
 	values := make([]int32, 70000)
 	values[69000] = 300
-	var file strings.Builder
-	require.NoError(t, writeParquet(&file, []Column{flatColumn("x", host.VectorOf(values))}))
-	_, err := loadX(tempFile(t, "a.parquet", []byte(file.String())), dense(elem.I8, 1), CSVOptions{})
+	_, err := load(written(t, "a.parquet", Column{"x", exec.ArrayOf(values)}), dense(elem.I8, 1), Options{})
 	assert.ErrorContains(t, err, `column "x": row 69000: 300 is out of range`)
 }
 
 func TestATableRefusesColumnsOfTwoLengths(t *testing.T) {
-	columns := []Column{flatColumn("a", host.VectorOf([]int8{1})), flatColumn("b", host.VectorOf([]int8{1, 2}))}
+	columns := []Column{{"a", exec.ArrayOf([]int8{1})}, {"b", exec.ArrayOf([]int8{1, 2})}}
 	for _, extension := range []string{".csv", ".arrow", ".parquet"} {
-		assert.ErrorContains(t, byExtension[extension].write(io.Discard, columns), "a has 1 rows and b has 2")
+		assert.ErrorContains(t, Encode(io.Discard, extension, columns...), "a has 1 rows and b has 2")
 	}
 }
 
-func TestSourcesAreParsed(t *testing.T) {
-	for argument, want := range map[string]Source{
-		"t.parquet":         {Path: "t.parquet"},
-		"./day=1/t.csv":     {Path: "./day=1/t.csv"},
-		"x=a.npy":           {Input: "x", Path: "a.npy"},
-		"x=c:d/t.CSV:a: b":  {Input: "x", Path: "c:d/t.CSV", Column: "a: b"},
-		"x=[1,2]":           {Input: "x", Text: "[1,2]"},
-		"x=-1.5":            {Input: "x", Text: "-1.5"},
-		`x=["t.csv:price"]`: {Input: "x", Text: `["t.csv:price"]`},
-	} {
-		got, err := ParseSource(argument)
-		require.NoError(t, err)
-		assert.Equal(t, want, got)
-	}
-}
-
-func TestSourcesBindInputs(t *testing.T) {
-	path := tempFile(t, "t.csv", []byte("a,b,c\n1,2,3\n"))
-	inputs := []Input{{"a", dense(elem.I8, 1)}, {"b", dense(elem.I8, 1)}, {"d", dense(elem.I8, 1)}}
-
-	data, err := Load([]Source{{Path: path}, {Input: "b", Text: "[9]"}}, inputs, CSVOptions{})
-	require.NoError(t, err)
-	defer data.Close()
-	assert.Equal(t, "[1]", jsontest.Text(data.Arrays["a"]))
-	assert.Equal(t, "[9]", jsontest.Text(data.Arrays["b"]), "a named source comes first")
-	assert.ErrorContains(t, data.Complete(), `no column is named "d"; the columns are "a", "b", "c"`)
-
-	_, err = Load([]Source{{Input: "a", Path: path}, {Input: "a", Text: "[9]"}}, inputs, CSVOptions{})
-	assert.ErrorContains(t, err, "input a is given twice")
-	_, err = Load([]Source{{Input: "z", Path: path}}, inputs, CSVOptions{})
-	assert.ErrorContains(t, err, `no input "z"; its inputs are "a", "b", "d"`)
-}
-
-func TestAFileThatIsNotJSONSaysSo(t *testing.T) {
+func TestJSONThatCannotBeReadSaysWhy(t *testing.T) {
 	for text, want := range map[string]string{
 		" \n":                  "the file is empty",
 		"// x\n{\"x\": [1]}\n": "invalid character '/'",
 		"{\"x\": [1],}":        "invalid character '}'",
+		`{"x":[1],"x":[2]}`:    "ambiguous",
+		"{\"x\":\"Zo\xeb\"}":   "--encoding",
 	} {
-		_, err := loadX(tempFile(t, "t.json", []byte(text)), dense(elem.F32, 1), CSVOptions{})
+		_, err := load(tempFile(t, "t.json", []byte(text)), Vector[uint8]("x"), Options{})
 		assert.ErrorContains(t, err, want, text)
 	}
+}
+
+func TestValuesThatAreWrittenInPiecesReadBackWhole(t *testing.T) {
+	values, offsets := make([]graph.BFloat16, 5<<20), []int32{0, 0, 4<<20 + 1, 4<<20 + 2, 5 << 20}
+	for i := range values {
+		values[i] = graph.NewBFloat16(float64(i % 251))
+	}
+	want := exec.ListOf(values, offsets)
+	for _, name := range []string{"a.npz", "a.arrow", "a.parquet"} {
+		f, err := Open(written(t, name, Column{"x", want}), Options{SpillAbove: 1 << 20, TempDir: t.TempDir()})
+		require.NoError(t, err)
+		got, err := f.Read(List[graph.BFloat16]("x"))
+		require.NoError(t, err)
+		assert.True(t, bytes.Equal(want.Values.Data, got[0].Values.Data), name)
+		assert.Equal(t, []int64{0, 0, 4<<20 + 1, 4<<20 + 2, 5 << 20}, elem.Slice[int64](got[0].Offsets[0].Data), name)
+		require.NoError(t, f.Close())
+	}
+}
+
+func TestMisuseIsAnError(t *testing.T) {
+	one := exec.ArrayOf([]int8{1})
+	for want, columns := range map[string][]Column{
+		"no column":             nil,
+		"needs a name":          {{"", one}},
+		"two columns are named": {{"a", one}, {"a", one}},
+		"no element type":       {{Name: "a"}},
+		"do not fill the shape": {{"a", exec.ArrayOf([]int8{1}, 2)}},
+		"do not run from 0":     {{"a", exec.ListOf([]int8{1}, []int32{0, 2})}},
+	} {
+		assert.ErrorContains(t, Encode(io.Discard, ".csv", columns...), want)
+	}
+
+	f, err := Open("testdata/prices.csv", Options{})
+	require.NoError(t, err)
+	for want, r := range map[string]Request{
+		"no element type":    {},
+		"name the column":    Vector[int8](""),
+		"only a matrix":      from(dense(elem.I8, 1), "low", "high"),
+		"the fill is i8":     {Columns: []string{"low"}, Elem: elem.F32, Fill: new(elem.Int(elem.I8, 0))},
+		`is named "a", "b";`: Matrix[int8]("a", "low", "b"),
+	} {
+		_, err := f.Read(r)
+		assert.ErrorContains(t, err, want)
+	}
+	require.NoError(t, f.Close())
+	_, err = f.Read(Vector[int8]("low"))
+	assert.ErrorIs(t, err, fs.ErrClosed)
 }

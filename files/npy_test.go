@@ -2,27 +2,25 @@ package files
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weft/weft/host"
-	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/exec"
 	"github.com/weft/weft/internal/elem"
 )
 
 func npyFile(descr, fortran, shape, body string) []byte {
 	header := fmt.Sprintf("{'descr': %s, 'fortran_order': %s, 'shape': (%s), }", descr, fortran, shape)
-	return fmt.Appendf(nil, "%s\x01\x00\x76\x00%-117s\n%s", npyMagic, header, body)
+	return fmt.Appendf(nil, "\x93NUMPY\x01\x00\x76\x00%-117s\n%s", header, body)
 }
 
 func TestNPYLayoutsComeOutRowMajorAndLittleEndian(t *testing.T) {
 	const missingTime = "\x00\x00\x00\x00\x00\x00\x00\x80"
 	for _, c := range []struct {
 		file []byte
-		as   convert.Type
+		as   Request
 		want string
 	}{
 		{npyFile("'>i2'", "False", "2,", "\x01\x02\xff\xfe"), dense(elem.I32, 1), "[258,-2]"},
@@ -30,17 +28,19 @@ func TestNPYLayoutsComeOutRowMajorAndLittleEndian(t *testing.T) {
 		{npyFile("'|b1'", "False", "3,", "\x00\x02\xff"), dense(elem.U8, 1), "[0,1,1]"},
 		{npyFile("'<M8[s]'", "False", "1,", missingTime), filled(dense(elem.I64, 1), 5), "[5]"},
 	} {
-		got, err := loadX("x="+tempFile(t, "a.npy", c.file), c.as, CSVOptions{})
+		got, err := load(tempFile(t, "a.npy", c.file), c.as, Options{})
 		require.NoError(t, err)
 		assert.Equal(t, c.want, got)
 	}
 }
 
 func TestAPlainNPYIsNotCopied(t *testing.T) {
-	file := npyFile("'<f4'", "False", "2,", "12345678")
-	a, err := readNPY(file, dense(elem.F32, 1))
+	f, err := Open(tempFile(t, "a.npy", npyFile("'<f4'", "False", "2,", "12345678")), Options{})
 	require.NoError(t, err)
-	assert.Same(t, &file[128], &a.Values.Data[0])
+	defer f.Close()
+	arrays, err := f.Read(Vector[float32](""))
+	require.NoError(t, err)
+	assert.Same(t, &f.mapping[128], &arrays[0].Values.Data[0])
 }
 
 func TestBadNPYHeadersAreRefused(t *testing.T) {
@@ -52,17 +52,13 @@ func TestBadNPYHeadersAreRefused(t *testing.T) {
 		"inside its header":     npyFile("'<f4'", "False", "1,", "")[:40],
 		"not a .npy file":       nil,
 	} {
-		_, err := loadX("x="+tempFile(t, "a.npy", file), dense(elem.F32, 1), CSVOptions{})
+		_, err := load(tempFile(t, "a.npy", file), dense(elem.F32, 1), Options{})
 		assert.ErrorContains(t, err, want)
 	}
 }
 
 func TestBadOffsetsInAnNPZAreRefused(t *testing.T) {
-	var file strings.Builder
-	require.NoError(t, writeNPZ(&file, []Column{
-		flatColumn("x.values", host.VectorOf([]int8{1, 2})),
-		flatColumn("x.offsets0", host.VectorOf([]int32{0, 3, 2})),
-	}))
-	_, err := loadX(tempFile(t, "a.npz", []byte(file.String())), list(elem.I8, 1), CSVOptions{})
+	path := written(t, "a.npz", Column{"x.values", exec.ArrayOf([]int8{1, 2})}, Column{"x.offsets0", exec.ArrayOf([]int32{0, 3, 2})})
+	_, err := load(path, list(elem.I8, 1), Options{})
 	assert.ErrorContains(t, err, "do not run from 0 to 2 without falling")
 }

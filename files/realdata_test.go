@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/testenv"
 )
@@ -18,7 +17,7 @@ func TestFilesThatNumPyWrote(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
 	for _, path := range paths {
-		got, err := loadX("x="+path, dense(elem.F32, 2), CSVOptions{})
+		got, err := load(path, dense(elem.F32, 2), Options{})
 		assert.NoError(t, err)
 		assert.Equal(t, "[[0.0,1.5,0.0],[2.0,0.0,-3.0]]", got, path)
 	}
@@ -27,18 +26,19 @@ func TestFilesThatNumPyWrote(t *testing.T) {
 func TestRealColumns(t *testing.T) {
 	for _, c := range []struct {
 		source       string
-		as           convert.Type
+		as           Request
 		start, fault string
 	}{
 		{"parquet/alltypes_plain.parquet:id", dense(elem.I8, 1), "[4,5,6,7,2,3,0,1]", ""},
-		{"parquet/alltypes_plain.parquet:timestamp_col", dense(elem.I64, 1), "[1235865600000000000,", ""},
+		{"parquet/alltypes_plain.parquet:timestamp_col", dense(elem.I64, 1), "[1235865600,", ""},
 		{"parquet/list_columns.parquet:int64_list", filled(list(elem.I32, 1), 0), "[[1,2,3],[0,1],[4]]", ""},
 		{"parquet/list_columns.parquet:int64_list", list(elem.I32, 1), "", `column "int64_list": row 1, item 0: the value is null`},
 		{"parquet/single_nan.parquet", dense(elem.F64, 1), "", "row 0: the value is null"},
 		{"birdstrikes.csv:speed ias in knots", filled(dense(elem.I16, 1), 0), "[300,200,", ""},
 		{"birdstrikes.csv:speed ias in knots", dense(elem.I16, 1), "", "no fill"},
 	} {
-		got, err := loadX("x="+testenv.Data(t, c.source), c.as, CSVOptions{})
+		file, column, _ := strings.Cut(c.source, ":")
+		got, err := load(testenv.Data(t, file), from(c.as, named(column)...), Options{})
 		if c.fault != "" {
 			assert.ErrorContains(t, err, c.fault)
 			continue

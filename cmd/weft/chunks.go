@@ -23,7 +23,7 @@ func (j *job) runAnySize(ctx context.Context, program *exec.Program, streamed *s
 		return nil, err
 	}
 	if !fits {
-		streamed.folder.Hold = j.spool.Hold
+		streamed.folder.Hold = j.spillAbove
 		bar := newProgress(streamed.messages)
 		result, err := program.RunInChunks(ctx, exec.Chunks{Sink: streamed.add, Progress: bar.show}, j.bindings()...)
 		bar.erase()

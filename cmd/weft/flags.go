@@ -10,16 +10,17 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/weft/weft/cmd/weft/internal/fileargs"
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/files"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/pipeline"
 )
 
-// parsed is a flag whose text a function takes in, each time that the flag is given.
+// parsed is a flag that calls set with its text, each time that it is given.
 type parsed struct {
 	form string
 	set  func(text string) error
@@ -35,14 +36,6 @@ func cutAssignment(text string) (name, value string, err error) {
 		return "", "", errors.New("write NAME=VALUE")
 	}
 	return strings.TrimSpace(name), strings.TrimSpace(value), nil
-}
-
-// unknownName returns the error for a name that is none of the pipeline's.
-func unknownName(kind, name string, known []string) error {
-	if len(known) == 0 {
-		return fmt.Errorf("the pipeline has no %s %q, nor any other", kind, name)
-	}
-	return fmt.Errorf("the pipeline has no %s %q, only %s%s", kind, name, strings.Join(known, ", "), suggest.Hint(name, known))
 }
 
 // planFlags choose a plan and its parameters.
@@ -80,7 +73,7 @@ func (f *planFlags) params(p *pipeline.Pipeline) (map[string]elem.Scalar, error)
 		name, text := setting[0], setting[1]
 		at := slices.Index(names, name)
 		if at < 0 {
-			return nil, unknownName("parameter", name, names)
+			return nil, fileargs.UnknownName("parameter", name, names)
 		}
 		var err error
 		if values[name], err = convert.Parse(text, p.Params[at].Type); err != nil {
@@ -93,8 +86,8 @@ func (f *planFlags) params(p *pipeline.Pipeline) (map[string]elem.Scalar, error)
 // runFlags say what to run a plan on.
 type runFlags struct {
 	planFlags
-	sources     []files.Source
-	csv         files.CSVOptions
+	sources     []fileargs.Source
+	reading     files.Options
 	device      string
 	memoryLimit int64
 }
@@ -106,16 +99,18 @@ func (f *runFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.device, "device", "auto", "run on the `DEVICE` auto, cpu, cuda or cuda:N")
 	flags.Var(parsed{"SIZE", f.setMemoryLimit}, "memory-limit", "use at most this much of the device's memory, such as 2GiB")
 	flags.Var(parsed{"CHAR", f.setSeparator}, "separator", "CSV: the character between cells, or tab")
-	flags.BoolVar(&f.csv.DecimalComma, "decimal-comma", false, "CSV: read 1,5 as 1.5; the separator is then ';' unless given")
-	flags.UintVar(&f.csv.SkipLines, "skip-lines", 0, "CSV: pass over `N` lines above the header")
-	flags.BoolVar(&f.csv.NoHeader, "no-header", false, "CSV: there is no header, and the columns are named 0, 1, 2...")
-	flags.Var(parsed{"skip|keep", f.setTotals}, "totals", `CSV: leave out the rows that start with "Total", or read them as data`)
+	flags.BoolVar(&f.reading.DecimalComma, "decimal-comma", false, "CSV: read 1,5 as 1.5; the separator is then ';' unless given")
+	flags.UintVar(&f.reading.SkipLines, "skip-lines", 0, "CSV: pass over `N` lines above the header")
+	flags.BoolVar(&f.reading.NoHeader, "no-header", false, "CSV: there is no header, and the columns are named 0, 1, 2...")
+	flags.Var(choice(&f.reading.Totals), "totals", `CSV: leave out the rows that start with "Total", or read them as data`)
+	flags.Var(choice(&f.reading.EmptyRows), "empty-rows", "CSV: leave out empty rows, or read them as nulls")
+	flags.Var(parsed{"NAME", f.setEncoding}, "encoding", "CSV and JSON: the encoding of text, such as windows-1252, if it is not UTF-8")
 	devices := cobra.FixedCompletions([]string{"auto", "cpu", "cuda"}, cobra.ShellCompDirectiveNoFileComp)
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("device", devices))
 }
 
 func (f *runFlags) addSource(text string) error {
-	source, err := files.ParseSource(text)
+	source, err := fileargs.ParseSource(text)
 	f.sources = append(f.sources, source)
 	return err
 }
@@ -129,10 +124,18 @@ func (f *runFlags) setMemoryLimit(text string) error {
 	return nil
 }
 
-func (f *runFlags) setTotals(text string) error {
-	f.csv.Totals = files.Totals(text)
-	if f.csv.Totals != files.SkipTotals && f.csv.Totals != files.KeepTotals {
-		return errors.New("write skip or keep")
+func choice(c *files.Choice) parsed {
+	return parsed{"skip|keep", func(text string) error {
+		if *c = files.Choice(text); *c != files.Skip && *c != files.Keep {
+			return errors.New("write skip or keep")
+		}
+		return nil
+	}}
+}
+
+func (f *runFlags) setEncoding(name string) (err error) {
+	if f.reading.Encoding, err = htmlindex.Get(name); err != nil {
+		return errors.New("write the name of an encoding, such as windows-1252, latin1, shift_jis or utf-16le")
 	}
 	return nil
 }
@@ -144,7 +147,7 @@ func (f *runFlags) setSeparator(text string) error {
 	if utf8.RuneCountInString(text) != 1 || strings.ContainsAny(text, "\"\r\n") {
 		return errors.New("write one character, such as ';', or tab")
 	}
-	f.csv.Separator, _ = utf8.DecodeRuneInString(text)
+	f.reading.Separator, _ = utf8.DecodeRuneInString(text)
 	return nil
 }
 

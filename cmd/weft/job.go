@@ -10,14 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/cmd/weft/internal/safefile"
+	"github.com/weft/weft/cmd/weft/internal/fileargs"
 	"github.com/weft/weft/exec"
-	"github.com/weft/weft/files"
 	"github.com/weft/weft/host"
-	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/hostmem"
-	"github.com/weft/weft/internal/spool"
+	"github.com/weft/weft/internal/safefile"
 	"github.com/weft/weft/pipeline"
 )
 
@@ -26,8 +24,9 @@ type job struct {
 	*pipeline.Pipeline
 	device *exec.Device
 	params map[string]elem.Scalar
-	data   *files.Data
-	spool  *spool.Folder // for the inputs that are too large to convert in memory
+	data   *fileargs.Data
+	// spillAbove is the size in bytes from which an input or an output goes to a temporary file.
+	spillAbove int
 }
 
 // carryOut does work on the job of the pipeline in file, and then writes the results. Those that
@@ -74,27 +73,18 @@ func (f *runFlags) newJob(command *cobra.Command, p *pipeline.Pipeline, spoolIn 
 	if j.device, err = f.open(command); err != nil {
 		return nil, err
 	}
-	const spoolShare = 32 // of the memory, for each column before it goes to a file
-	j.spool = &spool.Folder{Path: spoolIn, Hold: int(min(j.device.Usage().Limit, hostmem.Total()) / spoolShare)}
-	if j.data, err = files.Load(f.sources, j.declared(), f.csv); err != nil {
-		return nil, errors.Join(err, j.device.Close(), j.spool.Close())
+	const spillShare = 32 // of the memory, for each column
+	j.spillAbove = max(int(min(j.device.Usage().Limit, hostmem.Total())/spillShare), 1)
+	options := f.reading
+	options.SpillAbove, options.TempDir = j.spillAbove, spoolIn
+	if j.data, err = fileargs.Load(f.sources, j.Inputs, options); err != nil {
+		return nil, errors.Join(err, j.device.Close())
 	}
 	return j, nil
 }
 
-func (j *job) declared() (inputs []files.Input) {
-	for _, input := range j.Inputs {
-		t := convert.Type{Elem: input.Type.Elem, Depth: input.Type.Depth, Fill: input.Fill, Spool: j.spool}
-		for _, dim := range input.Type.Dims {
-			t.Shape = append(t.Shape, dim.Size)
-		}
-		inputs = append(inputs, files.Input{Name: input.Name, Type: t})
-	}
-	return inputs
-}
-
 // close closes the device first, since it may still be reading the files.
-func (j *job) close() error { return errors.Join(j.device.Close(), j.data.Close(), j.spool.Close()) }
+func (j *job) close() error { return errors.Join(j.device.Close(), j.data.Close()) }
 
 func (j *job) bindings() (bindings []exec.Binding) {
 	for _, input := range j.Inputs {

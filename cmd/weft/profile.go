@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/report"
-	"github.com/weft/weft/cmd/weft/internal/safefile"
 	"github.com/weft/weft/exec"
+	"github.com/weft/weft/internal/safefile"
 	"github.com/weft/weft/pipeline"
 )
 
@@ -47,14 +47,14 @@ func (o *profileOptions) profile(command *cobra.Command, file string) error {
 		return err
 	}
 	var profile *report.Profile
-	var files []safefile.File
+	var reports []safefile.File
 	if o.trace != "" {
-		files = append(files, safefile.File{Path: o.trace, Write: func(w io.Writer) error { return profile.WriteTrace(w) }})
+		reports = append(reports, safefile.File{Path: o.trace, Write: func(w io.Writer) error { return profile.WriteTrace(w) }})
 	}
 	if o.html != "" {
-		files = append(files, safefile.File{Path: o.html, Write: func(w io.Writer) error { return profile.WriteHTML(w) }})
+		reports = append(reports, safefile.File{Path: o.html, Write: func(w io.Writer) error { return profile.WriteHTML(w) }})
 	}
-	err = o.carryOut(command, file, p, files, func(j *job) (err error) {
+	err = o.carryOut(command, file, p, reports, func(j *job) (err error) {
 		profile, err = o.measure(command.Context(), file, j)
 		return err
 	})

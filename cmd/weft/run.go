@@ -8,9 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/cmd/weft/internal/fileargs"
 	"github.com/weft/weft/cmd/weft/internal/report"
-	"github.com/weft/weft/cmd/weft/internal/safefile"
 	"github.com/weft/weft/files"
+	"github.com/weft/weft/internal/safefile"
 	"github.com/weft/weft/internal/spool"
 	"github.com/weft/weft/pipeline"
 )
@@ -43,7 +44,7 @@ func (o *runOptions) run(command *cobra.Command, file string) error {
 	if err != nil {
 		return err
 	}
-	targets, err := files.ParseTargets(o.outs, p.Outputs)
+	targets, err := fileargs.ParseTargets(o.outs, p.Outputs)
 	if err != nil {
 		return err
 	}
@@ -62,7 +63,7 @@ func (o *runOptions) run(command *cobra.Command, file string) error {
 		return err
 	}
 	if o.json {
-		return files.WriteJSON(command.OutOrStdout(), outputs)
+		return files.Encode(command.OutOrStdout(), ".json", outputs...)
 	}
 	return preview(command.OutOrStdout(), outputs, targets)
 }
@@ -91,7 +92,7 @@ func (j *job) run(ctx context.Context, noFuse bool, streamed *streamedOutputs) (
 }
 
 // preview prints each output, or else where it was written.
-func preview(w io.Writer, outputs []files.Column, targets []files.Target) error {
+func preview(w io.Writer, outputs []files.Column, targets []fileargs.Target) error {
 	paths := map[string][]string{}
 	for _, target := range targets {
 		for _, name := range target.Outputs {

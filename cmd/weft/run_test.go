@@ -1,7 +1,10 @@
 package main
 
 import (
+	"encoding/json"
+	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,4 +71,31 @@ func TestTheOptionsThatMessagesNameMendACSV(t *testing.T) {
 	_, _, stderr = weft(t, line+" --decimal-comma")
 	assert.Contains(t, stderr, "--totals skip")
 	assert.JSONEq(t, `{"moved":[-0.5,0],"at":[0]}`, output(t, line+" --decimal-comma --totals skip --json"))
+}
+
+// Each case gives the text of a file, the declaration of an input x, and either its value or words of the error.
+func TestFileCases(t *testing.T) {
+	for line := range strings.Lines(contents(t, "testdata/files.jsonl")) {
+		c := decoded[struct {
+			Name, File, Text string
+			Input, Want      json.RawMessage
+			Fault            []string
+		}](t, line)
+		t.Run(c.Name, func(t *testing.T) {
+			inScratch(t, map[string]string{c.File: c.Text, "p.yaml": fmt.Sprintf("inputs: {x: %s}\noutputs: [x]", c.Input)})
+			status, stdout, stderr := weft(t, "run p.yaml --json --in "+c.File)
+			if c.Fault == nil {
+				assert.JSONEq(t, fmt.Sprintf(`{"x":%s}`, c.Want), stdout, stderr)
+			}
+			for _, word := range c.Fault {
+				assert.Equal(t, exitFault, status)
+				assert.Contains(t, stderr, word)
+			}
+		})
+	}
+}
+
+func TestFlagsSettleEmptyRowsAndTheEncoding(t *testing.T) {
+	inScratch(t, map[string]string{"p.yaml": "inputs: {x: {type: list<u8>, fill: 0}}\noutputs: [x]", "t.csv": "x\n\xe9\n\na\n"})
+	assert.JSONEq(t, `{"x":[[195,169],[],[97]]}`, output(t, "run p.yaml --in t.csv --json --encoding latin1 --empty-rows keep"))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/cmd/weft/internal/fileargs"
 	"github.com/weft/weft/cmd/weft/internal/report"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
@@ -108,7 +109,7 @@ func (f sizeFlag) addTo(sizes report.Sizes, p *pipeline.Pipeline) error {
 	delete(known, "")
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		if !known[name] {
-			return unknownName("dimension or list", name, slices.Sorted(maps.Keys(known)))
+			return fileargs.UnknownName("dimension or list", name, slices.Sorted(maps.Keys(known)))
 		}
 		if size, ok := sizes[name]; ok && size != f[name] {
 			return fmt.Errorf("--size gives %s as %d, but in the data it is %d", name, f[name], size)

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/weft/weft/host"
@@ -22,7 +23,7 @@ var arrowTypes = map[elem.Type]arrow.DataType{
 	elem.I16:  arrow.PrimitiveTypes.Int16,
 	elem.I32:  arrow.PrimitiveTypes.Int32,
 	elem.I64:  arrow.PrimitiveTypes.Int64,
-	elem.I128: &arrow.Decimal128Type{Precision: 38},
+	elem.I128: &arrow.Decimal128Type{Precision: decimal128.MaxPrecision},
 	elem.U8:   arrow.PrimitiveTypes.Uint8,
 	elem.U16:  arrow.PrimitiveTypes.Uint16,
 	elem.U32:  arrow.PrimitiveTypes.Uint32,
@@ -37,6 +38,9 @@ var arrowTypes = map[elem.Type]arrow.DataType{
 func Export(a host.Array) (arrow.Array, error) {
 	if a.Values.Type == 0 {
 		return nil, errors.New("the array has no type")
+	}
+	if err := checkDecimals(a); err != nil {
+		return nil, err
 	}
 	data := exportValues(convert.WithoutBF16(a.Values))
 	for _, offsets := range slices.Backward(a.Offsets) {
@@ -56,6 +60,21 @@ func Export(a host.Array) (arrow.Array, error) {
 	}
 	arr := array.MakeFromData(data)
 	return arr, array.Validate(arr)
+}
+
+// checkDecimals refuses an i128 that has more digits than Arrow's decimal128 may.
+func checkDecimals(a host.Array) error {
+	if a.Values.Type != elem.I128 {
+		return nil
+	}
+	limit := decimal128.GetMaxValue(decimal128.MaxPrecision)
+	for i, n := range elem.Slice[elem.Int128](a.Values.Data) {
+		if n := decimal128.New(n.Hi, n.Lo); n.Greater(limit) || n.Less(limit.Negate()) {
+			err := fmt.Errorf("%v has more than the %d digits of Arrow's decimals: write to .csv or .json", n.BigInt(), decimal128.MaxPrecision)
+			return convert.ErrorAt(a, convert.Axes(a)-1, i, err)
+		}
+	}
+	return nil
 }
 
 func exportList(offsets host.Vector, items arrow.ArrayData) arrow.ArrayData {

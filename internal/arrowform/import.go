@@ -5,6 +5,7 @@ package arrowform
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -15,8 +16,9 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// Import returns arr as a value of type t. The result may share arr's memory.
-func Import(arr arrow.Array, t convert.Type) (host.Array, error) {
+// Import returns arr as a value of type t. The result may share arr's memory. If unit is not 0, the
+// integers in arr are times in that unit, and are converted to t's.
+func Import(arr arrow.Array, unit time.Duration, t convert.Type) (host.Array, error) {
 	if err := array.ValidateFull(arr); err != nil {
 		return host.Array{}, fmt.Errorf("the Arrow array is damaged: %w", err)
 	}
@@ -34,7 +36,7 @@ func Import(arr arrow.Array, t convert.Type) (host.Array, error) {
 		}
 		list, ok := arr.(array.ListLike)
 		if !ok {
-			return withElements(a, arr, t)
+			return withElements(a, arr, unit, t)
 		}
 		var offsets host.Vector
 		if offsets, arr, err = rows(list); err != nil {
@@ -71,6 +73,32 @@ func TypeOf(dt arrow.DataType, e elem.Type) convert.Type {
 	return convert.Type{Elem: e, Shape: shape}
 }
 
+// Leaf returns the type of the elements of dt, inside any lists, dictionaries and extensions.
+func Leaf(dt arrow.DataType) arrow.DataType {
+	switch outer := dt.(type) {
+	case arrow.ExtensionType:
+		return Leaf(outer.StorageType())
+	case *arrow.DictionaryType:
+		return Leaf(outer.ValueType)
+	case arrow.ListLikeType:
+		return Leaf(outer.Elem())
+	}
+	return dt
+}
+
+// TimeUnit returns what the elements of dt count if they are dates, times or durations, and otherwise 0.
+func TimeUnit(dt arrow.DataType) time.Duration {
+	switch leaf := Leaf(dt).(type) {
+	case *arrow.Date32Type:
+		return convert.Day
+	case *arrow.Date64Type:
+		return time.Millisecond
+	case arrow.TemporalWithUnit:
+		return leaf.TimeUnit().Multiplier()
+	}
+	return 0
+}
+
 // decoded returns the plain array that a dictionary or an extension stands for.
 func decoded(arr arrow.Array) (arrow.Array, error) {
 	switch arr := arr.(type) {
@@ -93,12 +121,12 @@ func nulls(arr arrow.Array) (positions []int) {
 }
 
 // withElements completes a, which has all its axes, with the elements in arr.
-func withElements(a host.Array, arr arrow.Array, t convert.Type) (host.Array, error) {
+func withElements(a host.Array, arr arrow.Array, unit time.Duration, t convert.Type) (host.Array, error) {
 	var isPlain bool
 	if a.Values, isPlain = plainValues(arr); !isPlain {
 		return withParsed(a, arr, t)
 	}
-	return convert.WithNulls(a, t, nulls(arr))
+	return convert.Times(a, unit, t, nulls(arr))
 }
 
 // withParsed is withElements for text and for decimals, which convert exactly by way of their digits.
@@ -111,12 +139,13 @@ func withParsed(a host.Array, arr arrow.Array, t convert.Type) (host.Array, erro
 		return host.Array{}, fmt.Errorf("the Arrow type %v cannot be read as %v", arr.DataType(), t.Elem)
 	}
 	a.Values = convert.NewVector(t.Elem, arr.Len())
+	var parser convert.Parser
 	for i := range arr.Len() {
 		if arr.IsNull(i) {
 			convert.Set(a.Values, i, *t.Fill)
 			continue
 		}
-		s, err := convert.Parse(text(i), t.Elem)
+		s, err := parser.Parse(text(i), &t)
 		if err != nil {
 			return host.Array{}, convert.ErrorAt(a, convert.Axes(a)-1, i, err)
 		}

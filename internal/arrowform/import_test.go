@@ -41,7 +41,7 @@ func TestSlicedArraysOfEveryLayoutAreImported(t *testing.T) {
 	} {
 		whole, _, err := array.FromJSON(memory.NewGoAllocator(), c.dt, strings.NewReader(c.json))
 		require.NoError(t, err, c.dt)
-		a, err := Import(array.NewSlice(whole, 1, int64(whole.Len())), c.as)
+		a, err := Import(array.NewSlice(whole, 1, int64(whole.Len())), 0, c.as)
 		require.NoError(t, err, c.dt)
 		assert.Equal(t, c.want, jsontest.Text(a), c.dt)
 	}

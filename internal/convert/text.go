@@ -13,12 +13,8 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-var (
-	// ErrSyntax is the cause of the error for text that spells no value.
-	ErrSyntax = errors.New("is not a number")
-	// ErrEncoding is the cause of the error for text that is not UTF-8.
-	ErrEncoding = errors.New("the text is not valid UTF-8")
-)
+// ErrSyntax is the cause of the error for text that spells no value.
+var ErrSyntax = errors.New("is not a number")
 
 // Parse returns the value of type t that text spells: a number as Go writes it, true or false or, for
 // an integer type, an ISO 8601 time, which gives seconds since 1970 and is in UTC unless it says otherwise.

@@ -62,31 +62,34 @@ func resolve(path string) (string, error) {
 	return filepath.Abs(target)
 }
 
-// WriteAll writes each file beside its place, and moves them in only once all are complete. A file
-// that is replaced keeps its permissions.
+// WriteAll writes each file under a hidden name in its folder, and renames them only once all are
+// complete. A file that is replaced keeps its permissions.
 func WriteAll(ctx context.Context, files []File) error {
-	drafts, targets := make([]string, len(files)), make([]string, len(files))
+	if err := Check(files, nil); err != nil {
+		return err
+	}
+	temps, targets := make([]string, len(files)), make([]string, len(files))
 	for i, file := range files {
 		var err error
 		if targets[i], err = resolve(file.Path); err != nil {
 			return fmt.Errorf("cannot write %s: %w", file.Path, err)
 		}
-		drafts[i] = filepath.Join(filepath.Dir(targets[i]), ".weft-"+rand.Text())
-		defer os.Remove(drafts[i])
-		if err := writeDraft(ctx, drafts[i], targets[i], file.Write); err != nil {
+		temps[i] = filepath.Join(filepath.Dir(targets[i]), ".weft-"+rand.Text())
+		defer os.Remove(temps[i])
+		if err := writeTemp(ctx, temps[i], targets[i], file.Write); err != nil {
 			return fmt.Errorf("cannot write %s: %w", file.Path, err)
 		}
 	}
 	for i := range files {
-		if err := os.Rename(drafts[i], targets[i]); err != nil {
+		if err := os.Rename(temps[i], targets[i]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func writeDraft(ctx context.Context, draft, target string, write func(io.Writer) error) error {
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+func writeTemp(ctx context.Context, temp, target string, write func(io.Writer) error) error {
+	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,12 @@
-package files
+package fileargs
 
 import (
-	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/files"
 )
 
 // Target is a file to write outputs to.
@@ -13,8 +14,7 @@ type Target struct {
 	Path    string
 	Outputs []string
 	// bare says that the file is meant for one output, so that JSON needs no object around it.
-	bare   bool
-	format format
+	bare bool
 }
 
 // ParseTargets reads arguments of the forms NAME=FILE, for one of the outputs, and FILE, for all of
@@ -23,20 +23,19 @@ func ParseTargets(arguments, outputs []string) ([]Target, error) {
 	var targets []Target
 	for _, argument := range arguments {
 		name, path := cutName(argument)
-		format, err := formatOf(path)
-		if err != nil {
+		if err := files.CheckFormat(path); err != nil {
 			return nil, err
 		}
 		names := outputs
 		if name != "" {
 			if !slices.Contains(outputs, name) {
-				return nil, fmt.Errorf("the pipeline has no output %q; its outputs are %s", name, quoted(outputs))
+				return nil, UnknownName("output", name, outputs)
 			}
 			names = []string{name}
 		}
 		at := slices.IndexFunc(targets, func(t Target) bool { return t.Path == path })
 		if at < 0 {
-			at, targets = len(targets), append(targets, Target{Path: path, format: format})
+			at, targets = len(targets), append(targets, Target{Path: path})
 		}
 		t := &targets[at]
 		t.bare = name != "" && len(t.Outputs) == 0 && strings.EqualFold(filepath.Ext(path), ".json")
@@ -49,14 +48,14 @@ func ParseTargets(arguments, outputs []string) ([]Target, error) {
 	return targets, nil
 }
 
-// Write writes the target's share of the outputs, in its format.
-func (t Target) Write(w io.Writer, outputs []Column) error {
-	var columns []Column
+// Write writes those of the outputs that belong in the target, in its format.
+func (t Target) Write(w io.Writer, outputs []files.Column) error {
+	var columns []files.Column
 	for _, name := range t.Outputs {
-		columns = append(columns, outputs[slices.IndexFunc(outputs, func(c Column) bool { return c.Name == name })])
+		columns = append(columns, outputs[slices.IndexFunc(outputs, func(c files.Column) bool { return c.Name == name })])
 	}
 	if t.bare {
 		columns[0].Name = ""
 	}
-	return t.format.write(w, columns)
+	return files.Encode(w, t.Path, columns...)
 }

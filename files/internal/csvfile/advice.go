@@ -1,11 +1,13 @@
-package files
+package csvfile
 
 import (
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/weft/weft/files/internal/table"
 	"github.com/weft/weft/internal/convert"
 )
 
@@ -17,17 +19,13 @@ var separators = []struct {
 	flag string
 }{{',', "','"}, {';', "';'"}, {'\t', "tab"}, {'|', "'|'"}}
 
-const decimalAdvice = "if the decimal separator is a comma, pass --decimal-comma"
-
-func withAdvice(err error, advice string) error {
-	if advice == "" {
-		return err
-	}
-	return fmt.Errorf("%w\n%s", err, advice)
-}
+const (
+	decimalAdvice  = "if the decimal separator is a comma, pass --decimal-comma"
+	noHeaderAdvice = "to take columns by their number, pass --no-header, with --skip-lines 1 if that line is not data"
+)
 
 // advice looks for a header that has one of the wanted columns.
-func (f *csvFile) advice(wanted []string) string {
+func (f *file) advice(wanted []string) string {
 	for _, s := range separators {
 		other := *f
 		other.Separator = s.char
@@ -44,18 +42,24 @@ func (f *csvFile) advice(wanted []string) string {
 		}
 		return strings.Join(advice, "\n")
 	}
+	switch {
+	case !utf8.ValidString(strings.Join(f.names, "")):
+		return table.EncodingAdvice
+	case f.headerMayBeData():
+		return noHeaderAdvice
+	}
 	return f.separatorAdvice()
 }
 
 // findHeader returns the line of an early row that names a wanted column, or 0.
-func (f *csvFile) findHeader(wanted []string) (line int, isFirst bool) {
-	const mostRows = 100
-	rows := f.rows()
-	for row := range mostRows {
-		cells, _ := rows.next() // A row that does not parse is not the header.
-		for _, cell := range cells {
-			if slices.ContainsFunc(wanted, func(name string) bool { return sameLooseName(name, cell) }) {
-				return rows.line(), row == 0
+func (f *file) findHeader(wanted []string) (line int, isFirst bool) {
+	const maxRows = 100
+	rows := f.scan()
+	for n := range maxRows {
+		row, _ := rows.nextFilled() // A row that does not parse is not the header.
+		for _, cell := range row.cells {
+			if slices.ContainsFunc(wanted, func(name string) bool { return table.SameName(name, cell) }) {
+				return row.line, n == 0
 			}
 		}
 	}
@@ -67,11 +71,11 @@ func separatorAdvice(flag string) string {
 }
 
 // separatorAdvice looks for a separator that cuts the first row into more cells.
-func (f *csvFile) separatorAdvice() string {
+func (f *file) separatorAdvice() string {
 	for _, s := range separators {
 		other := *f
 		other.Separator = s.char
-		if cells, _ := other.rows().next(); s.char != f.Separator && len(cells) > max(len(f.names), 1) {
+		if first, _ := other.scan().nextFilled(); s.char != f.Separator && len(first.cells) > max(len(f.names), 1) {
 			return separatorAdvice(s.flag)
 		}
 	}
@@ -79,7 +83,7 @@ func (f *csvFile) separatorAdvice() string {
 }
 
 // widthAdvice explains a row that is not as wide as the header.
-func (f *csvFile) widthAdvice(cells []string) string {
+func (f *file) widthAdvice(cells []string) string {
 	switch {
 	case len(cells) < len(f.names):
 		return ""
@@ -92,7 +96,7 @@ func (f *csvFile) widthAdvice(cells []string) string {
 }
 
 // cellAdvice explains a cell that spells no number.
-func (f *csvFile) cellAdvice(err error, cell string, row int) string {
+func (f *file) cellAdvice(err error, cell string, row int) string {
 	switch {
 	case !errors.Is(err, convert.ErrSyntax):
 		return ""

@@ -1,4 +1,4 @@
-package files
+package npyfile
 
 import (
 	"archive/zip"
@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 	"strings"
 
+	"github.com/weft/weft/files/internal/table"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
@@ -23,10 +23,11 @@ func offsetsName(list string, level int) string { return fmt.Sprint(list, offset
 
 type npz struct{ archive *zip.Reader }
 
-func openNPZ(data []byte, _ CSVOptions) (table, error) {
+// OpenArchive opens a .npz file.
+func OpenArchive(data []byte) (table.Table, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
-		return table{}, err
+		return table.Table{}, err
 	}
 	var names []string
 	for _, entry := range archive.File {
@@ -34,8 +35,8 @@ func openNPZ(data []byte, _ CSVOptions) (table, error) {
 			names = append(names, strings.TrimSuffix(name, valuesSuffix))
 		}
 	}
-	return byColumn(names, func(r request) (host.Array, error) {
-		return npz{archive}.read(names[r.column], r.as)
+	return table.ByColumn(names, func(r table.Request) (host.Array, error) {
+		return npz{archive}.read(names[r.Column], r.As)
 	}), nil
 }
 
@@ -50,7 +51,7 @@ func (z npz) read(name string, t convert.Type) (host.Array, error) {
 	return readNPY(data, t)
 }
 
-// entry returns the bytes of a .npy in the archive. Memory follows the bytes that really arrive, not
+// entry returns the bytes of a .npy in the archive. It allocates as bytes arrive, and does not trust
 // the size that the archive claims.
 func (z npz) entry(name string) ([]byte, error) {
 	r, err := z.archive.Open(name + ".npy")
@@ -66,7 +67,7 @@ func (z npz) readList(name string, t convert.Type) (host.Array, error) {
 	if err != nil {
 		return host.Array{}, err
 	}
-	values, nulls, err := decodeNPY(data)
+	values, unit, err := decodeNPY(data)
 	if err != nil {
 		return host.Array{}, err
 	}
@@ -85,26 +86,14 @@ func (z npz) readList(name string, t convert.Type) (host.Array, error) {
 		}
 		list.Offsets = append(list.Offsets, offsets.Values)
 	}
-	if err := checkOffsets(list); err != nil {
+	if err := convert.Check(list); err != nil {
 		return host.Array{}, err
 	}
-	return convert.WithNulls(list, t, nulls)
+	return unit.convert(list, t)
 }
 
-func checkOffsets(list host.Array) error {
-	items := list.Values.Len()
-	for level, vector := range slices.Backward(list.Offsets) {
-		offsets := elem.Slice[int64](vector.Data)
-		rows := len(offsets) - 1
-		if rows < 0 || offsets[0] != 0 || offsets[rows] != int64(items) || !slices.IsSorted(offsets) {
-			return fmt.Errorf("the offsets of level %d do not run from 0 to %d without falling", level, items)
-		}
-		items = rows
-	}
-	return nil
-}
-
-func writeNPZ(w io.Writer, columns []Column) error {
+// WriteArchive writes a .npz file, uncompressed.
+func WriteArchive(w io.Writer, columns []table.Column) error {
 	archive := zip.NewWriter(w)
 	for _, c := range columns {
 		for _, part := range flatParts(c) {
@@ -113,7 +102,7 @@ func writeNPZ(w io.Writer, columns []Column) error {
 				return err
 			}
 			if err := encodeNPY(entry, part.Array.Values, part.Array.Shape); err != nil {
-				return inColumn(c.Name, err)
+				return table.InColumn(c.Name, err)
 			}
 		}
 	}
@@ -121,17 +110,17 @@ func writeNPZ(w io.Writer, columns []Column) error {
 }
 
 // flatParts returns the arrays that stand for c in an archive.
-func flatParts(c Column) []Column {
+func flatParts(c table.Column) []table.Column {
 	if len(c.Array.Offsets) == 0 {
-		return []Column{c}
+		return []table.Column{c}
 	}
-	parts := []Column{flatColumn(c.Name+valuesSuffix, c.Array.Values)}
+	parts := []table.Column{flatColumn(c.Name+valuesSuffix, c.Array.Values)}
 	for level, offsets := range c.Array.Offsets {
 		parts = append(parts, flatColumn(offsetsName(c.Name, level), offsets))
 	}
 	return parts
 }
 
-func flatColumn(name string, v host.Vector) Column {
-	return Column{name, host.Array{Values: v, Shape: []int{v.Len()}}}
+func flatColumn(name string, v host.Vector) table.Column {
+	return table.Column{Name: name, Array: host.Array{Values: v, Shape: []int{v.Len()}}}
 }

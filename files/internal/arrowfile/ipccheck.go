@@ -1,4 +1,4 @@
-package files
+package arrowfile
 
 import (
 	"bytes"
@@ -23,10 +23,10 @@ const (
 	batchBufferCounts                                        = 12
 )
 
-var errLyingIPC = errors.New("the header claims more than the file holds: it is truncated or damaged")
+var errFalseCounts = errors.New("the header claims more than the file holds: it is truncated or damaged")
 
-// ipcCheck holds how many more entries the metadata can hold, at a byte or more each.
-type ipcCheck struct{ room int64 }
+// ipcCheck walks the metadata. Each entry takes at least a byte, so the budget of entries is the size of the file.
+type ipcCheck struct{ budget int64 }
 
 func checkIPC(data []byte) error {
 	c := &ipcCheck{int64(len(data))}
@@ -36,10 +36,10 @@ func checkIPC(data []byte) error {
 	case bytes.HasSuffix(data[len(ipc.Magic):], ipc.Magic):
 		c.file(data)
 	default:
-		return errLyingIPC
+		return errFalseCounts
 	}
-	if c.room < 0 {
-		return errLyingIPC
+	if c.budget < 0 {
+		return errFalseCounts
 	}
 	return nil
 }
@@ -58,7 +58,7 @@ func (c *ipcCheck) file(data []byte) {
 }
 
 func (c *ipcCheck) stream(data []byte) {
-	for len(data) > 0 && c.room >= 0 {
+	for len(data) > 0 && c.budget >= 0 {
 		metadata, rest := cutMessage(data)
 		if len(metadata) == 0 {
 			return
@@ -101,9 +101,9 @@ func (c *ipcCheck) schema(schema flatbuffers.Table) {
 }
 
 func (c *ipcCheck) fields(parent flatbuffers.Table, slot flatbuffers.VOffsetT, depth int) {
-	const mostDepth = 64
-	if depth > mostDepth {
-		c.room = -1
+	const maxDepth = 64
+	if depth > maxDepth {
+		c.budget = -1
 	}
 	for _, at := range c.vector(parent, slot, flatbuffers.SizeUOffsetT) {
 		field := flatbuffers.Table{Bytes: parent.Bytes, Pos: parent.Indirect(at)}
@@ -113,15 +113,15 @@ func (c *ipcCheck) fields(parent flatbuffers.Table, slot flatbuffers.VOffsetT, d
 }
 
 func (c *ipcCheck) claim(entries int64) bool {
-	if entries < 0 || entries > c.room {
-		c.room = -1
+	if entries < 0 || entries > c.budget {
+		c.budget = -1
 		return false
 	}
-	c.room -= entries
+	c.budget -= entries
 	return true
 }
 
-// vector returns the positions of a vector's entries, or none if there is no room for them.
+// vector returns the positions of a vector's entries, or none if they exceed the budget.
 func (c *ipcCheck) vector(t flatbuffers.Table, slot flatbuffers.VOffsetT, entrySize int) (positions []flatbuffers.UOffsetT) {
 	field := flatbuffers.UOffsetT(t.Offset(slot))
 	if field == 0 || !c.claim(int64(t.VectorLen(field))) {

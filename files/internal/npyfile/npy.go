@@ -1,4 +1,5 @@
-package files
+// Package npyfile reads and writes NumPy's .npy files, and .npz archives of them.
+package npyfile
 
 import (
 	"bytes"
@@ -12,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/files/internal/table"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
@@ -38,35 +40,36 @@ type npyHeader struct {
 	shape     []int
 	bigEndian bool
 	fortran   bool
-	isTime    bool
+	time      timeUnit // zero for plain numbers
 }
 
-func openNPY(data []byte, _ CSVOptions) (table, error) {
-	return byColumn([]string{""}, func(r request) (host.Array, error) { return readNPY(data, r.as) }), nil
+// Open opens a .npy file, as a table of one column with no name.
+func Open(data []byte) (table.Table, error) {
+	return table.ByColumn([]string{""}, func(r table.Request) (host.Array, error) { return readNPY(data, r.As) }), nil
 }
 
 func readNPY(data []byte, t convert.Type) (host.Array, error) {
-	a, nulls, err := decodeNPY(data)
+	a, unit, err := decodeNPY(data)
 	if err != nil {
 		return a, err
 	}
-	return convert.WithNulls(a, t, nulls)
+	return unit.convert(a, t)
 }
 
-// decodeNPY returns the array in data, and the positions of its missing times. A little-endian,
+// decodeNPY returns the array in data, and its unit if it holds times. A little-endian,
 // row-major array is not copied.
-func decodeNPY(data []byte) (a host.Array, nulls []int, err error) {
+func decodeNPY(data []byte) (a host.Array, unit timeUnit, err error) {
 	text, body, err := splitNPY(data)
 	if err != nil {
-		return a, nil, err
+		return a, unit, err
 	}
 	h, err := parseNPYHeader(text)
 	if err != nil {
-		return a, nil, err
+		return a, unit, err
 	}
 	size, ok := h.size()
 	if !ok || size > len(body) {
-		return a, nil, fmt.Errorf("the header claims a shape of %v in %v, more than the %d bytes that the file holds: "+
+		return a, unit, fmt.Errorf("the header claims a shape of %v in %v, more than the %d bytes that the file holds: "+
 			"it is truncated or damaged", h.shape, h.elem, len(body))
 	}
 	v := convert.Aligned(host.Vector{Type: h.elem, Data: body[:size]})
@@ -79,10 +82,7 @@ func decodeNPY(data []byte) (a host.Array, nulls []int, err error) {
 	if h.elem == elem.Bool {
 		v = zerosAndOnes(v)
 	}
-	if h.isTime {
-		nulls = missingTimes(v)
-	}
-	return host.Array{Values: v, Shape: h.shape}, nulls, nil
+	return host.Array{Values: v, Shape: h.shape}, h.time, nil
 }
 
 func splitNPY(data []byte) (header string, body []byte, err error) {
@@ -118,7 +118,10 @@ func parseNPYHeader(text string) (h npyHeader, err error) {
 	h.bigEndian, h.fortran = descr[1] == ">", order[1] == "True"
 	code := descr[2]
 	if strings.HasPrefix(code, "M8") || strings.HasPrefix(code, "m8") {
-		code, h.isTime = "i8", true
+		if h.time, err = parseTimeUnit(code); err != nil {
+			return h, err
+		}
+		code = "i8"
 	}
 	for t, same := range npyCodes {
 		if same == code {
@@ -193,17 +196,8 @@ func zerosAndOnes(v host.Vector) host.Vector {
 	return v
 }
 
-// missingTimes returns where v holds NumPy's NaT.
-func missingTimes(v host.Vector) (positions []int) {
-	for i, time := range elem.Slice[int64](v.Data) {
-		if time == math.MinInt64 {
-			positions = append(positions, i)
-		}
-	}
-	return positions
-}
-
-func writeNPY(w io.Writer, columns []Column) error {
+// Write writes a .npy file.
+func Write(w io.Writer, columns []table.Column) error {
 	if len(columns) > 1 {
 		return errors.New("a .npy file holds one array: name an output, or write to .npz")
 	}
@@ -215,8 +209,7 @@ func writeNPY(w io.Writer, columns []Column) error {
 }
 
 func encodeNPY(w io.Writer, v host.Vector, shape []int) error {
-	v = convert.WithoutBF16(v)
-	code, ok := npyCodes[v.Type]
+	code, ok := npyCodes[convert.WithoutBF16(v.Slice(0, 0)).Type]
 	if !ok {
 		return fmt.Errorf("NumPy has no type for %v: write to .arrow, .parquet, .csv or .json", v.Type)
 	}
@@ -233,6 +226,11 @@ func encodeNPY(w io.Writer, v host.Vector, shape []int) error {
 	if _, err := fmt.Fprintf(w, "%s%-*s\n", prefix, length-1, header); err != nil {
 		return err
 	}
-	_, err := w.Write(v.Data)
-	return err
+	const piece = 1 << 20 // elements; bf16 is widened a piece at a time
+	for start := 0; start < v.Len(); start += piece {
+		if _, err := w.Write(convert.WithoutBF16(v.Slice(start, min(start+piece, v.Len()))).Data); err != nil {
+			return err
+		}
+	}
+	return nil
 }

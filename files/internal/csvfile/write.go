@@ -1,66 +1,69 @@
-package files
+package csvfile
 
 import (
 	"bufio"
-	"encoding/csv"
 	"errors"
 	"io"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/weft/weft/files/internal/table"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/jsonform"
 )
 
-func (d dialect) write(w io.Writer, columns []Column) error {
-	rows, err := sameRows(columns)
+// Write writes the columns, with a header.
+func Write(w io.Writer, separator rune, columns []table.Column) error {
+	rows, err := table.Rows(columns)
 	if err != nil {
 		return err
 	}
-	out := csv.NewWriter(w)
-	out.Comma = rune(d)
+	out := bufio.NewWriter(w)
 	var cells []string
 	for _, c := range columns {
 		cells = appendHeaders(cells, c)
 	}
-	if err := out.Write(cells); err != nil {
-		return err
-	}
+	err = writeRow(out, separator, cells)
 	var text cellWriter
-	for row := range rows {
+	for row := 0; row < rows && err == nil; row++ {
 		cells = cells[:0]
 		for _, c := range columns {
 			if cells, err = text.appendCells(cells, c.Array, row); err != nil {
-				return inColumn(c.Name, &convert.Error{Index: []int{row}, Err: err})
+				return table.InColumn(c.Name, &convert.Error{Index: []int{row}, Err: err})
 			}
 		}
-		if len(cells) == 1 && cells[0] == "" {
-			return inColumn(columns[0].Name, &convert.Error{Index: []int{row}, Err: errBlankRow})
-		}
-		if err := out.Write(cells); err != nil {
-			return err
-		}
+		err = writeRow(out, separator, cells)
 	}
-	out.Flush()
-	return out.Error()
+	return out.Flush() // It returns the first failure to write.
 }
 
-var (
-	errBlankRow = errors.New("the text is empty, and readers of CSV skip blank rows: write to .arrow, .parquet or .json")
-	errNotText  = errors.New("CSV holds a list<u8> as text, and this is not UTF-8: write to .arrow, .parquet or .json")
-)
+// writeRow quotes an empty string, to tell it from a null, which encoding/csv's writer cannot do.
+func writeRow(w *bufio.Writer, separator rune, cells []string) error {
+	for i, cell := range cells {
+		if i > 0 {
+			_, _ = w.WriteRune(separator)
+		}
+		if cell == "" || cell != strings.TrimSpace(cell) || strings.ContainsRune(cell, separator) || strings.ContainsAny(cell, "\"\r\n") {
+			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
+		}
+		_, _ = w.WriteString(cell)
+	}
+	return w.WriteByte('\n')
+}
 
-// isMatrix reports whether a takes a column of the CSV for each column of its own.
+var errNotText = errors.New("CSV holds a list<u8> as text, and this is not UTF-8: write to .arrow, .parquet or .json")
+
+// isMatrix reports whether each column of a is written as a column of the CSV.
 func isMatrix(a host.Array) bool { return len(a.Shape) == 2 && a.Shape[1] > 0 }
 
-func appendHeaders(cells []string, c Column) []string {
+func appendHeaders(cells []string, c table.Column) []string {
 	if !isMatrix(c.Array) {
 		return append(cells, inert(c.Name))
 	}
 	for i := range c.Array.Shape[1] {
-		cells = append(cells, inert(matrixColumn(c.Name, i)))
+		cells = append(cells, inert(table.MatrixColumn(c.Name, i)))
 	}
 	return cells
 }
