@@ -55,7 +55,10 @@ func Download[T Element](b *Buffer) ([]T, error) { return elementsOf[T](b.Array(
 
 // Pointer returns the address of the elements on the device, for another CUDA library. It is valid
 // until the buffer is closed, which must not happen while that library still uses it.
-func (b *Buffer) Pointer() (uintptr, error) { return b.inner.Pointer() }
+func (b *Buffer) Pointer() (uintptr, error) {
+	pointer, err := b.inner.Pointer()
+	return pointer, public(err)
+}
 
 // Close returns the memory to the device's pool, once no run, result or other buffer uses it.
 func (b *Buffer) Close() error {

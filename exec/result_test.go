@@ -73,6 +73,29 @@ func TestLaterWritesDoNotChangeAResult(t *testing.T) {
 	})
 }
 
+func TestAnOutputThatIsAnInputIsCopiedOnlyOnWrite(t *testing.T) {
+	eachWatched(t, func(t *testing.T, dev *exec.Device, monitor *driver.Monitor) {
+		echo, overwrite := compile(t, dev, same), compile(t, dev, cumsum)
+		data := upload(t, dev, 1, 2)
+		assert.Zero(t, during(monitor, runOnly(t, echo, asX(data)...)).Copies)
+
+		// Through its pointer a buffer can change at any time, whether that was taken before the run or after.
+		before := must(echo.Run(t.Context(), asX(data)...))
+		wrapped := must(exec.Wrap[int64](dev, must(data.Pointer()), 2))
+		after, ofWrapped := must(echo.Run(t.Context(), asX(data)...)), must(echo.Run(t.Context(), asX(wrapped)...))
+		run(t, overwrite, x(7, 7), exec.Into("y", wrapped))
+		for _, res := range []*exec.Result{before, after, ofWrapped} {
+			assert.Equal(t, []int64{1, 2}, must(readY(res, nil)))
+		}
+
+		data = upload(t, dev, 1, 2)
+		kept := must(must(echo.Run(t.Context(), asX(data)...)).Buffer("y"))
+		fed := exec.BindOutput("x", must(echo.Run(t.Context(), asX(data)...)), "y")
+		assert.Equal(t, []int64{1, 3}, run(t, overwrite, fed, exec.Into("y", data)))
+		assert.Equal(t, []int64{1, 2}, must(exec.Download[int64](kept)))
+	})
+}
+
 func TestAListKeepsItsOffsetsWhenTheirBufferIsReused(t *testing.T) {
 	g := graph.New()
 	in := graph.List[int64](g, "x", 1)

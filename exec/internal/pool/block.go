@@ -38,6 +38,7 @@ type Block struct {
 	Memory
 	pool    *Pool // nil if the memory is someone else's
 	users   atomic.Int32
+	exposed atomic.Bool
 	cleanup runtime.Cleanup
 }
 
@@ -57,5 +58,11 @@ func (b *Block) Release() {
 	}
 }
 
-// Escape keeps the garbage collector from reclaiming a block whose address is held outside Go.
-func (b *Block) Escape() { b.cleanup.Stop() }
+// Expose notes that the address is held where neither Weft nor the garbage collector can see it.
+func (b *Block) Expose() {
+	b.cleanup.Stop()
+	b.exposed.Store(true)
+}
+
+// Exposed reports whether a caller can reach the memory by its address.
+func (b *Block) Exposed() bool { return b.pool == nil || b.exposed.Load() }

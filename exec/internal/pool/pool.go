@@ -71,6 +71,7 @@ func (p *Pool) Get(a Allocator, size int64) (b *Block, err error) {
 		}
 	}
 	b.users.Store(1)
+	b.exposed.Store(false)
 	return b, nil
 }
 

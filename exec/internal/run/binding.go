@@ -171,12 +171,15 @@ func (r *Run) bindOutput(in *input, from *Result, port Ref) error {
 	if from == nil {
 		return fail.Invalid("the result is nil")
 	}
-	return from.read(port, func(out *output) error {
+	return from.change(port, func(out *output) error {
 		if s := from.parts[out.slot].scalar; out.Values.Scalar() {
 			if s.Type != in.form.typ {
 				s.Type = stored(s.Type)
 			}
 			return r.bindScalar(in, s)
+		}
+		if err := from.unalias(out); err != nil {
+			return err
 		}
 		b, err := from.share(out)
 		if err != nil {
@@ -262,7 +265,7 @@ func (r *Run) bindTarget(out *output, b *Buffer) error {
 		return fail.Invalid("the output needs an array of %v", want)
 	}
 	r.targets = append(r.targets, target{out, b.parts[0]})
-	return nil
+	return r.program.Device.beforeWriting(b.parts[0].Block)
 }
 
 func (r *Run) checkOverlap() error {

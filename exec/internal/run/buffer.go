@@ -162,9 +162,9 @@ func (b *Buffer) Array() (a host.Array, err error) {
 func (b *Buffer) Pointer() (pointer uintptr, err error) {
 	err = b.use(func() error {
 		values := b.parts[0].Block
-		values.Escape()
+		values.Expose()
 		pointer = uintptr(values.Address)
-		return nil
+		return b.device.beforeWriting(values)
 	})
 	return pointer, err
 }

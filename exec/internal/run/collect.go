@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/weft/weft/exec/internal/backend"
@@ -24,22 +25,14 @@ func (f *frame) collect(ctx context.Context) (*Result, error) {
 	result := f.result
 	f.result = nil
 	if err := f.fill(ctx, result); err != nil {
-		result.release()
-		return nil, err
-	}
-	if result.oversized {
-		result.program.Device.oversized.Add(result)
+		return nil, errors.Join(err, result.Close())
 	}
 	return result, nil
 }
 
 func (f *frame) fill(ctx context.Context, result *Result) error {
 	for slot := range result.parts {
-		p := &result.parts[slot]
-		if err := f.fillPart(ctx, slot, p); err != nil {
-			return err
-		}
-		result.oversized = result.oversized || p.oversized
+		f.fillPart(slot, &result.parts[slot])
 	}
 	for _, t := range f.run.targets {
 		// No kernel wrote an output that is a scalar, an input, or the same as another output.
@@ -49,37 +42,38 @@ func (f *frame) fill(ctx context.Context, result *Result) error {
 			}
 		}
 	}
-	return nil
+	return result.track(ctx)
 }
 
-func (f *frame) fillPart(ctx context.Context, slot int, p *part) (err error) {
+func (f *frame) fillPart(slot int, p *part) {
 	from := &f.plan.results[slot]
 	p.len = f.length(from)
 	if from.length == nil {
 		p.scalar = f.scalar(from)
-		return nil
+		return
 	}
 	v := f.Vectors[from.buffer.ID]
 	v.Len = p.len
-	switch t := f.run.targetIn(v.Block); {
-	case f.isCallers(from, &v) || t != nil && t.output.slot != slot:
-		v, err = f.run.program.Device.clone(ctx, v)
-	default:
-		v.Block.Retain()
-		p.oversized = t == nil && from.buffer.Role == fusion.Output && isOversized(&v)
-	}
-	p.scalar.Type, p.block = v.Type, v.Block
-	return err
+	v.Block.Retain()
+	p.scalar.Type, p.block, p.placement = v.Type, v.Block, f.placementOf(slot, &v)
 }
 
-// isCallers reports whether a part of the outputs is an input that the caller can still change. Lists
-// often keep their input's offsets, and those of a Buffer never change.
-func (f *frame) isCallers(from *planResult, v *backend.Vector) bool {
-	if from.buffer.Role != fusion.Input {
-		return false
+func (f *frame) placementOf(slot int, v *backend.Vector) placement {
+	from, t := &f.plan.results[slot], f.run.targetIn(v.Block)
+	switch {
+	case t != nil && t.output.slot == slot: // the caller asked for it to be there
+		return exclusive
+	case t != nil:
+		return aliased
+	case from.buffer.Role == fusion.Input:
+		// Nothing can write the device's copy of a Go slice, or the offsets of a list in a buffer.
+		if !v.Block.Pooled() || v.Data == nil && !from.inputOffsets {
+			return aliased
+		}
+	case isOversized(v):
+		return oversized
 	}
-	isOwnCopy := v.Data != nil
-	return !v.Block.Pooled() || !isOwnCopy && !from.inputOffsets
+	return exclusive
 }
 
 // targetIn returns the caller's buffer for an output that lies in b, or nil.
@@ -90,12 +84,6 @@ func (r *Run) targetIn(b *pool.Block) *target {
 		}
 	}
 	return nil
-}
-
-// isOversized reports whether a block wastes enough to be worth a copy.
-func isOversized(v *backend.Vector) bool {
-	const negligible = 4 << 10
-	return v.Block.Size > v.Bytes()+v.Bytes()/2+negligible
 }
 
 // ResultOf returns a result whose outputs lie in Go's memory.

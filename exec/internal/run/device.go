@@ -24,7 +24,7 @@ type Device struct {
 	gate    syncx.Gate
 
 	programs  syncx.Set[*Program]
-	oversized syncx.Set[*Result] // the open results that hold much more memory than they need
+	results   [placements]syncx.Set[*Result] // the open ones with an oversized part, and with an aliased one
 	shrinking sync.Mutex
 }
 
@@ -61,20 +61,6 @@ func (d *Device) Spare() error {
 		err = errors.Join(err, p.trim())
 	}
 	return errors.Join(err, d.pool.Trim(d.backend))
-}
-
-// Shrink implements [pool.Owner]. A filter's output is given memory before its length is known. Most
-// results are closed at once, so it is moved to a block of its own size only here, when the pool
-// would otherwise grow.
-func (d *Device) Shrink() (err error) {
-	if !d.shrinking.TryLock() { // shrinking takes blocks from the pool too
-		return nil
-	}
-	defer d.shrinking.Unlock()
-	for _, r := range d.oversized.Items() {
-		err = errors.Join(err, r.tryShrink())
-	}
-	return err
 }
 
 // Close waits for the runs in flight, and frees everything.

@@ -18,11 +18,11 @@ import (
 type Result struct {
 	program *Program
 
-	mu        sync.RWMutex
-	closed    bool
-	oversized bool     // it is in the device's set
-	parts     []part   // by slot
-	views     [][]byte // from hostmem
+	mu      sync.RWMutex
+	closed  bool
+	tracked [placements]bool // it is in the device's set of that placement
+	parts   []part           // by slot
+	views   [][]byte         // from hostmem
 }
 
 // part is a scalar, the first elements of a block or, after a run in chunks, data in Go's memory.
@@ -31,7 +31,7 @@ type part struct {
 	len       int64
 	block     *pool.Block
 	data      []byte
-	oversized bool // the block is far too large, and may be swapped for a smaller one
+	placement placement
 }
 
 func (p *part) vector() backend.Vector {
@@ -141,9 +141,12 @@ func (r *Result) Rows(port Ref, start, end int) (a host.Array, err error) {
 // View returns an output in host memory that the result owns.
 func (r *Result) View(port Ref) (a host.Array, err error) {
 	err = r.change(port, func(out *output) error {
+		if err := r.unalias(out); err != nil {
+			return err
+		}
 		data, _ := r.partsOf(out)
 		for i := range data {
-			data[i].oversized = false // it must not move now
+			data[i].placement = exclusive // it must not move now
 		}
 		a, err = r.value(out).array(r.view)
 		return err
@@ -156,7 +159,7 @@ func (r *Result) view(v backend.Vector) (host.Vector, error) {
 	case v.Block == nil:
 		return host.Vector{Type: v.Type, Data: v.Data}, nil
 	case v.Block.Host != nil:
-		v.Block.Escape()
+		v.Block.Expose()
 		return host.Vector{Type: v.Type, Data: v.Memory().Host}, nil
 	}
 	if err := hostmem.Check(v.Bytes()); err != nil {
@@ -174,7 +177,7 @@ func (r *Result) view(v backend.Vector) (host.Vector, error) {
 func (r *Result) Buffer(port Ref) (b *Buffer, err error) {
 	err = r.change(port, func(out *output) error {
 		data, _ := r.partsOf(out)
-		if err := r.shrink(data); err != nil {
+		if err := r.relocate(context.Background(), data, func(p *part) bool { return p.placement != exclusive }); err != nil {
 			return err
 		}
 		b, err = r.share(out)
@@ -192,50 +195,6 @@ func (r *Result) share(out *output) (*Buffer, error) {
 	return &Buffer{device: d, value: v}, nil
 }
 
-// tryShrink shrinks the result, unless it or one of its blocks is in use and nothing would be freed.
-func (r *Result) tryShrink() error {
-	if !r.mu.TryLock() {
-		return nil
-	}
-	defer r.mu.Unlock()
-	if r.closed || slices.ContainsFunc(r.parts, r.isLent) {
-		return nil
-	}
-	r.oversized = false
-	r.program.Device.oversized.Remove(r)
-	return r.shrink(r.parts)
-}
-
-// isLent reports whether an oversized part's block has users outside the result.
-func (r *Result) isLent(p part) bool {
-	own := 0
-	for i := range r.parts {
-		if r.parts[i].block == p.block {
-			own++
-		}
-	}
-	return p.oversized && p.block.Users() > own
-}
-
-// shrink moves the oversized among some parts to blocks of their own size, where there is room.
-func (r *Result) shrink(parts []part) error {
-	for i := range parts {
-		p := &parts[i]
-		if !p.oversized {
-			continue
-		}
-		v, err := r.program.Device.clone(context.Background(), p.vector())
-		if errors.Is(err, fail.ErrOutOfMemory) {
-			continue
-		} else if err != nil {
-			return err
-		}
-		p.block.Release()
-		p.block, p.oversized = v.Block, false
-	}
-	return nil
-}
-
 // Close returns the outputs' memory to the pool. On a nil Result it does nothing.
 func (r *Result) Close() (err error) {
 	if r == nil {
@@ -247,18 +206,13 @@ func (r *Result) Close() (err error) {
 		return nil
 	}
 	r.closed = true
-	if r.oversized {
-		r.program.Device.oversized.Remove(r)
+	r.untrack(oversized)
+	r.untrack(aliased)
+	for i := range slices.Backward(r.parts) {
+		r.parts[i].block.Release()
 	}
-	r.release()
 	for _, view := range r.views {
 		err = errors.Join(err, hostmem.Free(view))
 	}
 	return err
-}
-
-func (r *Result) release() {
-	for i := range slices.Backward(r.parts) {
-		r.parts[i].block.Release()
-	}
 }
