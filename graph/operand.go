@@ -20,8 +20,8 @@ type Operand = any
 // Sizes, counts and indices are Ints.
 type Int = any
 
-// MaxConstArray is the most elements that a constant array may have. They become part of a kernel's
-// code, so a larger table belongs in an input.
+// MaxConstArray is the most elements that a constant array may have. Each run builds it from
+// constants in a kernel's code, which can take a few launches, so a larger table belongs in an input.
 const MaxConstArray = 256
 
 // operand returns v as a node. A Go value becomes a constant of type t.
@@ -31,7 +31,7 @@ func (g *Graph) operand(t DType, v Operand) *Node {
 	}
 	value := reflect.ValueOf(v)
 	if leaves(value) > MaxConstArray {
-		return g.failf("a constant array has at most %d elements, not %d: bind it to an input", MaxConstArray, leaves(value))
+		return g.failf("a constant array has at most %d elements: bind it to an input", MaxConstArray)
 	}
 	if !isSequence(value) {
 		constant, ok := convertConstant(t, value)
@@ -60,13 +60,15 @@ func operandLike[V Expr](x V, v Operand) V { return Like(x, nodeOf(x).operand(v)
 
 func isSequence(v reflect.Value) bool { return v.Kind() == reflect.Slice || v.Kind() == reflect.Array }
 
-// leaves counts the elements of a nested slice.
+// leaves counts the elements of a nested slice, and stops once there are too many.
 func leaves(v reflect.Value) (count int) {
 	if !isSequence(v) {
 		return 1
 	}
 	for _, item := range v.Seq2() {
-		count += leaves(item)
+		if count += leaves(item); count > MaxConstArray {
+			break
+		}
 	}
 	return count
 }

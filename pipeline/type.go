@@ -5,13 +5,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/graph"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/suggest"
 )
 
 // Type is the declared type of an input: a scalar, an array if it has Dims, or a list if it has Depth.
 type Type struct {
-	Elem  elem.Type
+	Elem  graph.DType
 	Dims  []Dim
 	Depth int // 1 for a list, 2 for a list of lists, and so on
 }

@@ -7,8 +7,8 @@ import "github.com/weft/weft/graph"
 func Random(g *graph.Graph, n, seed graph.Int) graph.Value[float32] {
 	// This is SplitMix64, whose state at any position is known directly.
 	const (
-		increment uint64 = 0x9e3779b97f4a7c15
-		bits             = 24 // as many as a float32 holds
+		increment = uint64(0x9e3779b97f4a7c15)
+		bits      = 24 // as many as a float32 holds
 	)
 	at := graph.Cast[uint64](g.Iota(n))
 	state := mix(graph.Cast[uint64](g.Int(seed))).Add(at.Add(1).Mul(increment))
