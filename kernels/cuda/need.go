@@ -1,8 +1,6 @@
 package cuda
 
 import (
-	"cmp"
-
 	"github.com/weft/weft/fusion"
 )
 
@@ -128,10 +126,14 @@ func operatorCost(in *fusion.Instr) int {
 func (s *shape) heldBytes() int {
 	held, perVector := map[*fusion.Instr]bool{}, 0
 	for _, in := range s.program.Items {
+		if in.Code == fusion.Scan {
+			values, _ := s.held(in)
+			for _, v := range values {
+				held[v] = true
+			}
+		}
 		for _, a := range in.Args {
-			if in.Code == fusion.Scan {
-				held[cmp.Or(widenedFrom(in), a)] = true
-			} else if s.depth[in] > 0 && (a.Code == fusion.Load || a.Code == fusion.Gather) {
+			if in.Code != fusion.Scan && s.depth[in] > 0 && (a.Code == fusion.Load || a.Code == fusion.Gather) {
 				held[a] = true
 			}
 		}

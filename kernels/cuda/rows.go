@@ -32,30 +32,38 @@ func (g *generator) rowHeads() string {
 // staging returns the lane values that go to shared memory for a reduction by rows, and the maps that
 // then give its operands. Those are the operands themselves, unless what they come from is smaller.
 func (a *analysis) staging(reduce *fusion.Instr) (staged, maps []*fusion.Instr) {
-	split := func(follow func(*fusion.Instr) bool) (leaves, maps []*fusion.Instr, bytes int) {
-		var visit func(*fusion.Instr)
-		visit = func(in *fusion.Instr) {
-			switch {
-			case in.Scope != fusion.InItems || slices.Contains(leaves, in) || slices.Contains(maps, in):
-			case in.Code == fusion.Position || in.Code == fusion.Map && follow(in):
-				for _, operand := range in.Args {
-					visit(operand)
-				}
-				maps = append(maps, in)
-			default:
-				leaves, bytes = append(leaves, in), bytes+a.sizeOf(in.Type)
-			}
-		}
-		for _, operand := range reduce.Operands() {
-			visit(operand)
-		}
-		return leaves, maps, bytes
+	following := func(follow func(*fusion.Instr) bool) (leaves, maps []*fusion.Instr, bytes int) {
+		return a.sources(reduce.Operands(), func(in *fusion.Instr) bool {
+			return in.Code == fusion.Position || in.Code == fusion.Map && follow(in)
+		})
 	}
-	operands, spreads, operandBytes := split(func(in *fusion.Instr) bool { return len(in.Args) == 1 && in.Args[0].Scope == fusion.InUniform })
-	if sources, maps, bytes := split(func(*fusion.Instr) bool { return true }); bytes < operandBytes {
+	operands, spreads, operandBytes := following(func(in *fusion.Instr) bool { return len(in.Args) == 1 && in.Args[0].Scope == fusion.InUniform })
+	if sources, maps, bytes := following(func(*fusion.Instr) bool { return true }); bytes < operandBytes {
 		return sources, maps
 	}
 	return operands, spreads
+}
+
+// sources goes back from some lane values through the instructions that follow accepts. It returns the lane values
+// at which it stops, with their total size, and the instructions that it passed, operands first.
+func (a *analysis) sources(values []*fusion.Instr, follow func(*fusion.Instr) bool) (leaves, passed []*fusion.Instr, bytes int) {
+	var visit func(*fusion.Instr)
+	visit = func(in *fusion.Instr) {
+		switch {
+		case in.Scope != fusion.InItems || slices.Contains(leaves, in) || slices.Contains(passed, in):
+		case follow(in):
+			for _, operand := range in.Args {
+				visit(operand)
+			}
+			passed = append(passed, in)
+		default:
+			leaves, bytes = append(leaves, in), bytes+a.sizeOf(in.Type)
+		}
+	}
+	for _, v := range values {
+		visit(v)
+	}
+	return leaves, passed, bytes
 }
 
 func (g *generator) beginRowReduction(in *fusion.Instr) {

@@ -124,7 +124,9 @@ func (s *shape) mostLanes() int {
 }
 
 // spillsWhenUnrolled reports whether the reduction in has so dear an operator that many at once would not fit in registers.
-func spillsWhenUnrolled(in *fusion.Instr) bool { return operatorCost(in) > dearOperator }
+func spillsWhenUnrolled(in *fusion.Instr) bool {
+	return operatorCost(in) > dearOperator && !in.Operator.F32Moments
+}
 
 // chooseVector makes the narrowest array's accesses 16 bytes, unless a wider one's would then leave
 // gaps between neighbouring threads.

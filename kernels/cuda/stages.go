@@ -46,7 +46,11 @@ func (g *generator) declareOperator(in *fusion.Instr) {
 		fields = append(fields, fmt.Sprintf("%s f%d;", typeName(a.Type), i))
 	}
 	g.line("struct State%d { %s };", in.ID, strings.Join(fields, " "))
-	g.open("auto op%d = custom<%t>(State%[1]d{%[3]s}, [=](State%[1]d left, State%[1]d right) {", in.ID, op.Commutative, g.values(op.Identity))
+	constructor := fmt.Sprintf("custom<%t>", op.Commutative)
+	if op.F32Moments {
+		constructor = "f32Moments"
+	}
+	g.open("auto op%d = %s(State%[1]d{%[3]s}, [=](State%[1]d left, State%[1]d right) {", in.ID, constructor, g.values(op.Identity))
 	for i := range op.Left {
 		g.line("const %s %s = left.f%d, %s = right.f%[3]d;", typeName(op.Left[i].Type), op.Left[i].Name(), i, op.Right[i].Name())
 	}
@@ -71,12 +75,17 @@ func (g *generator) state(in *fusion.Instr) string {
 func (g *generator) states(in *fusion.Instr) string { return lambda(g.state(in)) }
 
 // scanMask returns the lanes whose elements a scan takes. If it has no filter and the dead lanes
-// all come last, whatever they hold can reach no live result, and need not be masked.
+// all come last, whatever they hold can reach no live result, and need not be masked. A float sum
+// is the exception, since it is clamped to later sums.
 func (g *generator) scanMask(in *fusion.Instr) string {
-	if in.Code == fusion.Scan && in.Mask == nil && g.walk == tiled && !g.program.Reverse && !isRagged(g.program) {
+	if in.Code == fusion.Scan && in.Mask == nil && !isFloatSum(in) && g.walk == tiled && !g.program.Reverse && !isRagged(g.program) {
 		return "All{}"
 	}
 	return maskName(in.Mask)
+}
+
+func isFloatSum(in *fusion.Instr) bool {
+	return in.Operator.Kind == ir.SumKind && in.Type.Is(elem.Float)
 }
 
 // beginScan writes the part of a scan, a rank or a reduction by rows that stays within each warp.
@@ -132,23 +141,48 @@ func (g *generator) resolveScan(in *fusion.Instr, warp int) bool {
 	return true
 }
 
-// widenedFrom returns the narrower value that a built-in scan's operand is cast from, or nil.
-// It is cheaper to hold that while the tile looks back.
-func widenedFrom(scan *fusion.Instr) *fusion.Instr {
-	x := scan.Args[0]
-	if scan.Operator.Kind != ir.CustomKind && x.Op == elem.Cast && x.Args[0].Type.Size() < x.Type.Size() && x.Type.Size() > 4 {
-		return x.Args[0]
+// held returns the lane values that a scan keeps in registers while its tile looks back, and the maps
+// that then give its operands again. Those are the operands themselves, unless what they come from is smaller.
+func (a *analysis) held(scan *fusion.Instr) (values, maps []*fusion.Instr) {
+	rematerialises := func(in *fusion.Instr) bool {
+		if scan.Operator.Kind == ir.CustomKind {
+			return in.Code == fusion.Map && in.Op.Info().Cost == 0
+		}
+		return in == scan.Args[0] && in.Op == elem.Cast
 	}
-	return nil
+	registers := func(values []*fusion.Instr) (count int) {
+		for _, v := range values {
+			count += (a.sizeOf(v.Type) + 3) / 4
+		}
+		return count
+	}
+	operands, _, _ := a.sources(scan.Args, func(*fusion.Instr) bool { return false })
+	if sources, maps, _ := a.sources(scan.Args, rematerialises); registers(sources) < registers(operands) {
+		return sources, maps
+	}
+	return operands, nil
 }
 
 func (g *generator) finishScan(in *fusion.Instr) {
 	g.line("Op%d::State %s[LaneCount];", in.ID, in.Name())
-	states := g.states(in)
-	if source := widenedFrom(in); source != nil {
-		states = lambda(fmt.Sprintf("convert<%s>(afresh(%s))", typeName(in.Type), g.value(source)))
+	call := fmt.Sprintf("%s.finish<%t>(%s, %s,", stageName(in), in.Exclusive, in.Name(), g.scanMask(in))
+	values, maps := g.held(in)
+	if maps == nil {
+		g.line("%s %s);", call, g.states(in))
+		return
 	}
-	g.line("%s.finish<%t>(%s, %s, %s);", stageName(in), in.Exclusive, in.Name(), g.scanMask(in), states)
+	var parameters, arguments []string
+	for _, v := range values {
+		parameters = append(parameters, typeName(v.Type)+" "+v.Name())
+		arguments = append(arguments, "afresh("+g.value(v)+")")
+	}
+	g.open("const auto state%d = [&](%s) {", in.ID, strings.Join(parameters, ", "))
+	g.byPlace = true
+	g.steps(maps)
+	g.line("return %s;", g.state(in))
+	g.byPlace = false
+	g.close("};")
+	g.line("%s %s);", call, lambda(fmt.Sprintf("state%d(%s)", in.ID, strings.Join(arguments, ", "))))
 }
 
 // declareReductions declares what gathers each reduction's partial results.

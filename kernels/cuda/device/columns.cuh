@@ -41,6 +41,7 @@ template <class Op> struct ColumnScan {
 
   struct Shared {
     Carry prefixes[Threads];  // team after team
+    Carry afterPiece[Warps];  // of each team, if its row has several pieces
     State exchange[Interleaved ? Threads * (LaneCount + 1) : 1];
   };
 
@@ -76,34 +77,53 @@ template <class Op> struct ColumnScan {
   // Turns the threads' totals into what comes before each. A warp takes one team, or several small ones.
   void resolve(Arena& state) {
     const LookBack<Carrying<Op>> lookBack(op, state, tile.pieces, tile.groups() * Warps, tile.group * Warps + warpId());
-    const int each = maximum(tile.teamSize / 32, 1), reach = laneId() & (tile.teamSize - 1);
+    const int each = maximum(tile.teamSize / 32, 1), first = laneId() & -tile.teamSize;
     if (warpId() * each >= Warps) return;
     Carry* mine = shared.prefixes + threadIdx.x * each;
-    Carry running = mine[0];
-    for (int k = 1; k < each; k++) running = op(running, mine[k]);
-    running = scanWarp(op, running, reach);
+    Carry whole = mine[0];
+    for (int k = 1; k < each; k++) whole = op(whole, mine[k]);
+    const Carry running = scanWarp(op, whole, first);
 
-    const Carry below = fromBelow(running, 1);
-    Carry before = tile.pieces == 1 ? op.identity() : lookBack.prefix({tile.piece, tile.epoch}, fromThread(running, 31));
-    if (reach > 0) before = op(before, below);
-    for (int k = 0; k < each; k++) {
+    Ends<Carry> thread{op.identity(), running};
+    if (tile.pieces > 1) {
+      const Carry total = fromThread(running, 31);
+      const Ends<Carry> piece = lookBack.ends({tile.piece, tile.epoch}, total);
+      thread = {piece.before, within(op, piece, running, total)};
+      if (isFloatSum<Op> && laneId() == 0) shared.afterPiece[warpId()] = piece.after;
+    }
+    if (const Carry below = fromBelow(thread.after, 1); laneId() > first) thread.before = below;
+
+    Carry part = mine[0];
+    mine[0] = thread.before;
+    for (int k = 1; k < each; k++) {
       const Carry total = mine[k];
-      mine[k] = before;
-      before = op(before, total);
+      mine[k] = within(op, thread, part, whole);
+      part = op(part, total);
     }
   }
 
   template <bool Exclusive, class Value> void finish(State (&results)[LaneCount], Mask, Value value) const {
-    Carry running = prefix();
+    const Carry start = prefix();
+    Carry running = isFloatSum<Op> ? op.identity() : start;  // a float sum counts from start
+    State result = State(start), end;
+    if constexpr (isFloatSum<Op>) end = State(following());
     EACH(j) {
-      const Carry next = op(running, Carry(Interleaved ? consecutive(j) : value(j)));
-      (Interleaved ? consecutive(j) : results[j]) = State(Exclusive ? running : next);
-      running = next;
+      const State earlier = result;
+      running = op(running, Carry(Interleaved ? consecutive(j) : isFloatSum<Op> ? afresh(value(j)) : value(j)));
+      if constexpr (isFloatSum<Op>) result = clampToEnd(State(start + running), end, running, own);
+      else result = State(running);
+      (Interleaved ? consecutive(j) : results[j]) = Exclusive ? earlier : result;
     }
     if constexpr (Interleaved) {
       __syncthreads();
       EACH(j) results[j] = ofLane(j);
     }
+  }
+
+  // What the next thread along the row starts from.
+  Carry following() const {
+    if (tile.member + 1 < tile.teamSize) return (&prefix())[1];
+    return tile.pieces > 1 ? shared.afterPiece[tile.team] : total();
   }
 
   Carry total() const { return op(prefix(), own); }

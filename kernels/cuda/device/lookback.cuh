@@ -1,4 +1,4 @@
-// How a tile learns what all the tiles before it add up to, in a single pass.
+// Decoupled look-back: how a tile learns what all the tiles before it add up to, in a single pass.
 //
 // Tiles combine in fixed groups of 32, and groups fold from left to right. A group's total so far is
 // therefore the same bits whether a tile reads it, or folds it from an earlier total and the groups
@@ -24,6 +24,41 @@ template <class Op, class T> bool isClosed(const Segmented<Op>&, const T& state)
 template <class Op, class T> T closing(const Op&, T state) { return state; }
 template <class Op, class T> T closing(const Segmented<Op>&, T state) { return {state.value, true}; }
 
+// A running float sum of values of one sign must never turn back, nor move at a zero. But a span of elements (a
+// tile, a warp's part or a vector) ends on a sum that the level above grouped differently. So each sum within a
+// span is clamped to that end, and equals it once the rest of the span adds nothing.
+template <class Op> constexpr bool isFloatSum = same<Op, Sum<f32>> || same<Op, Sum<f64>>;
+template <class Op> constexpr bool isFloatSum<Segmented<Op>> = isFloatSum<Op>;
+
+// The running results on either side of a span. Only a float sum has a use for the second.
+template <class T> struct Ends {
+  T before, after;
+};
+
+// Part and whole are the span's own sums: so far, and in all. A whole of NaN turns the clamp off.
+template <class T, class Own> T clampToEnd(T sum, T end, Own part, Own whole) {
+  if constexpr (same<T, f32>) {
+    if (part <= whole) sum = fmin(sum, end);
+    return part >= whole ? fmax(sum, end) : sum;
+  } else {
+    return ((part <= whole) & (sum > end)) | ((part >= whole) & (sum < end)) ? end : sum;
+  }
+}
+
+// The running result after part of a span.
+template <class Op, class T> T within(const Op& op, Ends<T> ends, T part, T whole) {
+  if constexpr (isFloatSum<Op>) return clampToEnd(op(ends.before, part), ends.after, part, whole);
+  else return op(ends.before, part);
+}
+
+template <class Op, class T> T within(const Segmented<Op>& op, Ends<T> ends, T part, T whole) {
+  T result = op(ends.before, part);
+  if constexpr (isFloatSum<Op>) {
+    if (!whole.closed) result.value = clampToEnd(result.value, ends.after.value, part.value, whole.value);
+  }
+  return result;
+}
+
 // One scan's slots.
 template <class Op> struct LookBack {
   using T = typename Op::State;
@@ -45,8 +80,8 @@ template <class Op> struct LookBack {
     if (turn.tile % 32 == 31) groups[turn.tile / 32].publish(2 * turn.epoch + 1, own);
   }
 
-  // Publishes what this tile adds up to, and returns what those before it do. For one whole warp.
-  T prefix(Turn turn, T own) const {
+  // Publishes what this tile adds up to, and returns the running results at its ends. For one whole warp.
+  Ends<T> ends(Turn turn, T own) const {
     const u32 partial = 2 * turn.epoch, total = partial + 1;
     const int group = turn.tile / 32, place = turn.tile % 32;
     const bool publishes = place == 31 && laneId() == 0;
@@ -55,13 +90,14 @@ template <class Op> struct LookBack {
     const T running = scanWarp(op, awaitGroup(group, place, partial, own));
     const T wholeGroup = fromThread(running, 31), earlier = fromThread(running, maximum(place - 1, 0));
     const T inGroup = place == 0 ? op.identity() : earlier;
+    const T withOwn = isFloatSum<Op> ? fromThread(running, place) : own;
     const bool complete = group == 0 || isClosed(op, wholeGroup);
     if (publishes) groups[group].publish(complete ? total : partial, wholeGroup);
-    if (group == 0 || isClosed(op, inGroup)) return inGroup;
+    if (group == 0 || isClosed(op, inGroup)) return {inGroup, withOwn};
 
     const T beforeGroup = foldGroups(group, partial, total);
     if (publishes && !complete) groups[group].publish(total, op(beforeGroup, wholeGroup));
-    return op(beforeGroup, inGroup);
+    return {op(beforeGroup, inGroup), op(beforeGroup, withOwn)};
   }
 
   // Gives each thread one tile of the group: the identity for those that come later or do not matter.
@@ -92,9 +128,14 @@ template <class Op> struct LookBack {
   // For one whole warp, between two barriers. A tile that starts afresh has no use for those before it.
   void resolve(Turn turn, T (&prefixes)[Warps + 1], bool afresh = false) const {
     const T running = scanWarp<Warps>(op, laneId() < Warps ? prefixes[laneId() + 1] : op.identity());
-    const T before = gridDim.x == 1 || afresh ? op.identity() : prefix(turn, fromThread(running, Warps - 1));
+    T next = running, before = op.identity();
+    if (gridDim.x > 1 && !afresh) {
+      const T own = fromThread(running, Warps - 1);
+      const Ends<T> tile = ends(turn, own);
+      before = tile.before, next = within(op, tile, running, own);
+    }
     if (gridDim.x > 1 && afresh && laneId() == Warps - 1) publishClosed(turn, closing(op, running));
-    if (laneId() < Warps) prefixes[laneId() + 1] = op(before, running);
+    if (laneId() < Warps) prefixes[laneId() + 1] = next;
     if (laneId() == 0) prefixes[0] = before;
   }
 };

@@ -58,6 +58,33 @@ template <bool Commutes, class S, class Combine> Custom<S, Commutes, Combine> cu
   return {identity, combine};
 }
 
+// The custom operator that merges a count, a mean and a sum of squared deviations, for elements that f32 holds.
+template <class Merge> struct F32Moments : Merge {
+  // The state of a few elements, by the corrected two-pass algorithm in f32. Each calls its argument with each of them.
+  template <class Each> auto summarise(Each each) const {
+    f32 count = 0, largest = 0;
+    each([&](f32 x) { count += 1, largest = fmax(largest, fabs(x)); });
+    // A power of two that brings the largest near 1, so that no square overflows or vanishes.
+    const u32 exponent = (~bitcast<u32>(largest) >> 23 & 0xfc) | 2;
+    const f32 scale = bitcast<f32>(exponent << 23), divisor = fmax(count, 1.f);
+    const f64 unscale = bitcast<f64>(u64(1023 + 127 - exponent) << 52);
+
+    f32 sum = 0, residual = 0, squares = 0;
+    each([&](f32 x) { sum = fma(x, scale, sum); });
+    const f32 centre = sum / divisor;
+    each([&](f32 x) {
+      const f32 deviation = fma(x, scale, -centre);
+      residual += deviation, squares = fma(deviation, deviation, squares);
+    });
+    const f32 correction = residual / divisor;
+    return typename Merge::State{count, (f64(centre) + correction) * unscale, fma(-residual, correction, squares) * unscale * unscale};
+  }
+};
+
+template <class S, class Combine> F32Moments<Custom<S, true, Combine>> f32Moments(S identity, Combine combine) {
+  return {{identity, combine}};
+}
+
 // The operator that carries op's results over long distances. An f32 sum would lose too much there.
 template <class Op> Op carrying(Op op) { return op; }
 inline Sum<f64> carrying(Sum<f32>) { return {}; }

@@ -42,6 +42,26 @@ template <class Op, class M, class Value> auto foldLanes(const Op& op, M mask, V
   return state;
 }
 
+// The same, in the state that is carried further.
+template <class Op, class M, class Value> auto totalOfLanes(const Op& op, M mask, Value value) { return foldLanes(op, mask, value); }
+
+// A second sum, of scaled elements, stands in for one that overflows.
+template <class M, class Value> f64 totalOfLanes(Sum<f32> op, M mask, Value value) {
+  constexpr f32 Shrink = 0.5f / LaneCount;
+  f32 shrunk = 0;
+  UNROLL(r, Rounds) {
+    f32 vector = 0;
+    UNROLL(i, Vector) if (const int j = r * Vector + i; mask.has(j)) vector = fma(value(j), Shrink, vector);
+    shrunk = r == 0 ? vector : shrunk + vector;
+  }
+  const f32 sum = foldLanes(op, mask, value);
+  return f64(isfinite(sum) ? sum : shrunk) * (isfinite(sum) ? 1.0 : 1.0 / Shrink);
+}
+
+template <class Merge, class M, class Value> auto totalOfLanes(const F32Moments<Merge>& op, M mask, Value value) {
+  return op.summarise([&](auto take) { EACH(j) if (mask.has(j)) take(f32(value(j).f1)); });
+}
+
 // Folds a thread's lanes into best, which came from earlier positions. The position is worked out
 // once, for the winner, not carried through every comparison.
 template <class T, bool Greatest, class State, class M, class Value, class Index>
@@ -107,7 +127,7 @@ template <class Op> struct Reduction {
 
   template <class M, class Value> void addLanes(M lanes, Value value) {
     if constexpr (Op::commutes) {
-      specialise(lanes, [&](auto mask) { add(Total(foldLanes(op, mask, value))); });
+      specialise(lanes, [&](auto mask) { add(totalOfLanes(op, mask, value)); });
     } else {
       // Each round of a tile runs across the whole warp, so keeping the order takes a fold for each.
       UNROLL(r, Rounds) {

@@ -19,7 +19,7 @@ template <class Fold> struct RowReduction {
     const LookBack<Segmented<Op>> lookBack({op}, state);
     if (warpId() != 0 || gridDim.x == 1) return;
     const State open = fold.byWarp(tile.placeOf(tile.endBegin), tile.placeOf(tile.end));
-    if (tile.continuesRow()) beforeTile = lookBack.prefix(tile, {open, tile.endRow > tile.firstRow}).value;
+    if (tile.continuesRow()) beforeTile = lookBack.ends(tile, {open, tile.endRow > tile.firstRow}).before.value;
     else if (laneId() == 0) lookBack.publishClosed(tile, {open, true});
   }
 

@@ -9,6 +9,7 @@ template <class Op> struct ScannedFold {
     typename Scan<Op, Mask>::Prefixes warps;    // [w + 1] is warp w's part, from its last head on
     State inVector[Vector][TileSize / Vector];  // the scan of each vector on its own
     State beforeVector[TileSize / Vector];      // within the warp
+    bool huge[Warps];                           // an f32 sum could overflow there, so inVector holds the elements themselves
   };
 
   Op op;
@@ -18,6 +19,10 @@ template <class Op> struct ScannedFold {
     Scan<Op, Mask> scan(op, heads, shared.warps);
     scan.begin(mask, value, [&](int j, State running) { shared.inVector[j % Vector][placeInTile(j) / Vector] = running; });
     UNROLL(r, Rounds) shared.beforeVector[placeInTile(r * Vector) / Vector] = scan.before[r];
+    if constexpr (same<Op, Sum<f32>>) {
+      if (laneId() == 0) shared.huge[warpId()] = scan.huge;
+      if (scan.huge) EACH(j) shared.inVector[j % Vector][placeInTile(j) / Vector] = mask.has(j) ? value(j) : 0;
+    }
   }
 
   Carry operator()(u32 from, u32 to, const Row&) const { return byWarp(from, to); }
@@ -27,8 +32,18 @@ template <class Op> struct ScannedFold {
     const u32 last = to - 1;
     const State inVector = shared.inVector[last % Vector][last / Vector];
     Carry total = from / Vector < last / Vector ? op(shared.beforeVector[last / Vector], inVector) : inVector;
+    if constexpr (same<Op, Sum<f32>>) {
+      if (__builtin_expect(shared.huge[last / WarpSize], false)) total = sumElements(maximum<u32>(from, last / WarpSize * WarpSize), to);
+    }
 #pragma unroll 1
     for (u32 warp = last / WarpSize; warp > from / WarpSize; warp--) total = carrying(op)(shared.warps[warp].value, total);
     return total;
+  }
+
+  f64 sumElements(u32 from, u32 to) const {
+    f64 sum = 0;
+#pragma unroll 1
+    for (u32 place = from; place < to; place++) sum += shared.inVector[place % Vector][place / Vector];
+    return sum;
   }
 };

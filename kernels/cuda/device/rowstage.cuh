@@ -20,16 +20,40 @@ template <class T> struct Staged {
 
 constexpr int RunBatch = 4;
 
-// One thread's fold of the elements at places [from, to).
-template <class Op, class Element> auto foldRun(const Op& op, int from, int to, const Element& element) {
-  auto total = carrying(op).identity();
+// Calls add with the fold of each batch of the elements at places [from, to).
+template <class Op, class Element, class Add> void foldBatches(const Op& op, int from, int to, const Element& element, Add add) {
 #pragma unroll 1
   for (int left = to - from; left > 0; left -= RunBatch, from += RunBatch) {
     auto few = element(from);
     UNROLL(k, RunBatch) if (k > 0 && k < left) few = op(few, element(from + k));
-    total = carrying(op)(total, few);
+    add(few);
   }
+}
+
+// One thread's fold of the elements at places [from, to).
+template <class Op, class Element> auto foldRun(const Op& op, int from, int to, const Element& element) {
+  auto total = op.identity();
+  foldBatches(op, from, to, element, [&](auto few) { total = op(total, few); });
   return total;
+}
+
+// Kahan's summation needs no f64, unless it meets an infinity or overflows.
+template <class Element> f64 foldRun(Sum<f32> op, int from, int to, const Element& element) {
+  f32 sum = 0, lost = 0;
+  foldBatches(op, from, to, element, [&](f32 few) {
+    const f32 term = few + lost, next = sum + term;
+    lost = term - (next - sum), sum = next;
+  });
+  if (__builtin_expect(isfinite(sum), true)) return sum;
+  return foldRun(Sum<f64>{}, from, to, [&](int place) { return f64(element(place)); });
+}
+
+template <class Merge, class Element> auto foldRun(const F32Moments<Merge>& op, int from, int to, const Element& element) {
+  return op.summarise([&](auto take) {
+#pragma unroll 2
+    for (int place = from; place < to; place++)
+      if (const auto one = element(place); one.f0 != 0) take(f32(one.f1));
+  });
 }
 
 // An element for Locate, which may be filtered out.

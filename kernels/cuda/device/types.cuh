@@ -45,6 +45,8 @@ template <class T> T highest() {
   else return T(Bits<T>(~Bits<T>(0)) >> isSigned<T>);
 }
 
+template <class T> T notANumber() { return bitcast<f32>(0x7fc00000u); }
+
 template <class T> T lowest() {
   if constexpr (isFloat<T>) return -highest<T>();
   else if constexpr (isSigned<T>) return -highest<T>() - 1;

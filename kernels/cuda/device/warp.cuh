@@ -27,12 +27,16 @@ template <class T> T fromPartner(T value, int bit) {
   return moveWords(value, [=](u32 word) { return __shfl_xor_sync(WholeWarp, word, bit); });
 }
 
-// Each thread's value, combined with those of the reach threads below it. Only the first Count matter.
-template <int Count = 32, class Op, class T> T scanWarp(const Op& op, T value, int reach = laneId()) {
+// Each thread's value, combined with those below it from thread first on. Only the first Count matter.
+//
+// This is Sklansky's scan: each level joins the total of a lower half to every result of the upper half.
+// Rounding is monotone, so a float sum of values of one sign never turns back, and does not move at a zero.
+template <int Count = 32, class Op, class T> T scanWarp(const Op& op, T value, int first = 0) {
   UNROLL(level, 5) {
-    if (1 << level >= Count) break;
-    const T below = fromBelow(value, 1 << level);
-    if (1 << level <= reach) value = op(below, value);
+    const int half = 1 << level;
+    if (half >= Count) break;
+    const T lower = moveWords(value, [=](u32 word) { return __shfl_sync(WholeWarp, word, half - 1, 2 * half); });
+    if ((laneId() & half) && (laneId() ^ first) >= half) value = op(lower, value);
   }
   return value;
 }
