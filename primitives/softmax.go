@@ -6,13 +6,35 @@ import (
 	"github.com/weft/weft/graph"
 )
 
-// LogSumExp returns log(sum(exp(x))) in one pass, with no overflow. That of no elements is -inf.
+// LogSumExp returns log(sum(exp(x))) in one pass, with no overflow, and keeps a term that is far smaller than the
+// greatest. That of no elements is -inf.
 // It is of type graph.MeanType, and takes the options graph.Axis, graph.KeepDims and graph.As.
 func LogSumExp[V graph.Expr](x V, opts ...graph.Option) V {
 	n, opts := converted(x.Node(), opts)
-	v := graph.Cast[float64](n)
-	base, sum := sumExp(v, v.Const(1), opts, expOfGap)
-	return asFloat(x, n, base.Add(sum.Log()))
+	if graph.MeanType(n.Type()) == graph.F64 {
+		return asFloat(x, n, logSumExp64(graph.Cast[float64](n), opts))
+	}
+	return asFloat(x, n, logSumExp32(graph.Cast[float32](n), opts))
+}
+
+func logSumExp64(x float64s, opts []graph.Option) float64s {
+	const top, rest = 0, 1 // the sum is exp(top) * (1 + rest)
+	merge := func(a, b []float64s) []float64s {
+		high, aIsLow := a[top].Maximum(b[top]), a[top].Lt(b[top])
+		lowSum := graph.Where(aIsLow, a[rest], b[rest]).Add(x.Const(1))
+		return []float64s{high, lowSum.Fma(expOfGap(a[top].Minimum(b[top]), high), graph.Where(aIsLow, b[rest], a[rest]))}
+	}
+	nothing := []float64s{x.Const(math.Inf(-1)), x.Const(-1)}
+	sum := graph.ReduceTuple(merge, []float64s{x, x.Const(0)}, nothing, with(opts, graph.Commutative)...)
+	return sum[top].Add(sum[rest].Log1p())
+}
+
+// logSumExp32 takes the greatest term out of a sum that has twice the precision.
+func logSumExp32(x graph.Value[float32], opts []graph.Option) graph.Value[float32] {
+	top := x.Max(with(opts, graph.Initial(x.Const(float32(math.Inf(-1)))))...)
+	sum := sumExp(x, opts)
+	greatest := expOfGap(top, sum.base)
+	return top.Add(sum.high.Sub(greatest).Add(sum.low).Div(greatest).Log1p())
 }
 
 // Softmax returns exp(x) / sum(exp(x)), with no overflow, in the shape of x.
@@ -25,40 +47,56 @@ func Softmax[V graph.Expr](x V, opts ...graph.Option) V {
 	return asFloat(x, n, softmax(graph.Cast[float32](n), opts))
 }
 
-// band is the spacing of softmax's bases. Each element counts from the nearest, so its weight cannot
+func softmax[F float32 | float64](x graph.Value[F], opts []graph.Option) graph.Value[F] {
+	s := sumExp(x, with(opts, graph.KeepDims))
+	// A base far above all the elements is lowered, so that small shares do not underflow.
+	// An infinite base less itself is NaN, as the whole row then is.
+	sum := s.high.Add(s.low)
+	lowered := s.base.Add(sum.Log().Round().Minimum(sum.Const(0)))
+	return x.Sub(lowered).Exp().Mul(lowered.Sub(s.base).Exp().Div(sum))
+}
+
+// band is the spacing of the bases of an expSum. Each element counts from the nearest, so its term cannot
 // overflow, and a sum that lies two bands below another is too small to matter. Merging then takes no exp.
 const band = 64
 
-func softmax[F float32 | float64](x graph.Value[F], opts []graph.Option) graph.Value[F] {
+// expSum is the number (high + low) * exp(base). In float32, low gathers the rounding errors of high.
+type expSum[F float32 | float64] struct{ base, high, low graph.Value[F] }
+
+// sumExp returns the sum of exp(x).
+func sumExp[F float32 | float64](x graph.Value[F], opts []graph.Option) expSum[F] {
+	zero, one := x.Const(0), x.Const(1)
+	compensated := x.Type() == graph.F32
+	pack := func(s expSum[F]) []graph.Value[F] {
+		if compensated {
+			return []graph.Value[F]{s.base, s.high, s.low}
+		}
+		return []graph.Value[F]{s.base, s.high}
+	}
+	unpack := func(fields []graph.Value[F]) expSum[F] {
+		if compensated {
+			return expSum[F]{fields[0], fields[1], fields[2]}
+		}
+		return expSum[F]{fields[0], fields[1], zero}
+	}
+	merge := func(left, right []graph.Value[F]) []graph.Value[F] {
+		a, b := unpack(left), unpack(right)
+		gap := a.base.Sub(b.base)
+		lower := graph.Where(gap.Abs().Eq(x.Const(band)), x.Const(F(math.Exp(-band))), zero)
+		aScale, bScale := graph.Where(gap.Lt(zero), lower, one), graph.Where(gap.Gt(zero), lower, one)
+		high, lost := twoSum(a.high.Mul(aScale), b.high.Mul(bScale))
+		return pack(expSum[F]{a.base.Maximum(b.base), high, a.low.Fma(aScale, b.low.Fma(bScale, lost))})
+	}
 	nearest := x.Mul(x.Const(1.0 / band)).Round().Mul(x.Const(band))
-	base, wide := sumExp(nearest, graph.Cast[float64](expOfGap(x, nearest)), with(opts, graph.KeepDims), func(low, high graph.Value[F]) float64s {
-		gap, one := high.Sub(low), graph.Cast[float64](low.Const(1))
-		return graph.Where(gap.Eq(gap.Const(0)), one, graph.Where(gap.Eq(gap.Const(band)), one.Const(math.Exp(-band)), one.Const(0)))
-	})
-	// A base far above all the elements is lowered, so that small shares do not underflow.
-	// An infinite base less itself is NaN, as the whole row then is.
-	sum := graph.Cast[F](wide)
-	lowered := base.Add(sum.Log().Round().Minimum(sum.Const(0)))
-	return x.Sub(lowered).Exp().Mul(lowered.Sub(base).Exp().Div(sum))
+	terms, nothing := expSum[F]{nearest, expOfGap(x, nearest), zero}, expSum[F]{x.Const(F(math.Inf(-1))), zero, zero}
+	return unpack(graph.ReduceTuple(merge, pack(terms), pack(nothing), with(opts, graph.Commutative)...))
 }
 
-// sumExp adds up weights*exp(exponents), and returns the result as sum*exp(base).
-// Scale gives exp(low - high).
-func sumExp[F float32 | float64](
-	exponents graph.Value[F], weights float64s, opts []graph.Option, scale func(low, high graph.Value[F]) float64s,
-) (base graph.Value[F], sum float64s) {
-	unpack := func(fields []*graph.Node) (graph.Value[F], float64s) {
-		return graph.Typed[F](fields[0]), graph.Typed[float64](fields[1])
-	}
-	pack := func(base graph.Value[F], sum float64s) []*graph.Node { return []*graph.Node{base.Node(), sum.Node()} }
-	merge := func(a, b []*graph.Node) []*graph.Node {
-		aBase, aSum := unpack(a)
-		bBase, bSum := unpack(b)
-		high, aIsLow := aBase.Maximum(bBase), aBase.Lt(bBase)
-		return pack(high, graph.Where(aIsLow, aSum, bSum).Fma(scale(aBase.Minimum(bBase), high), graph.Where(aIsLow, bSum, aSum)))
-	}
-	nothing := pack(exponents.Const(F(math.Inf(-1))), weights.Const(0))
-	return unpack(graph.ReduceTuple(merge, pack(exponents, weights), nothing, with(opts, graph.Commutative)...))
+// twoSum returns a + b, and exactly what its rounding lost. It is Knuth's 2Sum.
+func twoSum[F float32 | float64](a, b graph.Value[F]) (sum, lost graph.Value[F]) {
+	sum = a.Add(b)
+	ofB := sum.Sub(a)
+	return sum, a.Sub(sum.Sub(ofB)).Add(b.Sub(ofB))
 }
 
 // expOfGap returns exp(a - b), which is 1 even if both are the same infinity.

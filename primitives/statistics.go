@@ -1,6 +1,7 @@
 package primitives
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft/weft/graph"
@@ -12,32 +13,25 @@ type float64s = graph.Value[float64]
 // graph.MeanType, and takes the options graph.Axis, graph.KeepDims and graph.As.
 func Var[V graph.Expr](x V, opts ...graph.Option) V {
 	n, opts := converted(x.Node(), opts)
-	v := graph.Cast[float64](n)
-	zero, one := v.Const(0), v.Const(1)
-
-	const count, mean, squares = 0, 1, 2 // squares is the sum of squared distances from the mean
-	merge := func(a, b []float64s) []float64s {
-		total, gap := a[count].Add(b[count]), b[mean].Sub(a[mean])
-		move := gap.Mul(b[count].Div(total.Maximum(one)))
-		return []float64s{total, a[mean].Add(move), a[squares].Add(b[squares]).Add(move.Mul(gap.Mul(a[count])))}
-	}
-	// An infinite element less itself is NaN, as the variance then is.
-	moments := graph.ReduceTuple(merge, []float64s{one, v, v.Sub(v)}, []float64s{zero, zero, zero}, with(opts, graph.Commutative)...)
-	return asFloat(x, n, moments[squares].Div(moments[count]))
+	count, _, squares := graph.Moments(n, opts...)
+	return asFloat(x, n, squares.Div(count))
 }
 
 // EMA returns the exponential moving average: the first element, and then (1-alpha)*previous + alpha*x.
+// It stays infinite after an infinity.
 // It is of type graph.MeanType, and takes the option graph.Axis, the last by default.
 func EMA[V graph.Expr](x, alpha V, opts ...graph.Option) V {
 	opts = slices.Concat([]graph.Option{graph.Axis(-1)}, opts)
 	v := graph.Cast[float64](x)
-	zero, one := v.Const(0), v.Const(1)
+	zero, one, infinity := v.Const(0), v.Const(1), v.Const(math.Inf(1))
 	ranks := v.Ranks(opts...)
 	weight := graph.Where(ranks.Eq(ranks.Const(0)), one, graph.Cast[float64](alpha))
 
 	const scale, offset = 0, 1 // each element is the function previous*scale + offset
 	compose := func(a, b []float64s) []float64s {
-		return []float64s{a[scale].Mul(b[scale]), a[offset].Mul(b[scale]).Add(b[offset])}
+		// An infinity outlasts any scale, even one that has underflowed to 0.
+		kept := graph.Where(a[offset].Abs().Eq(infinity), one, b[scale])
+		return []float64s{a[scale].Mul(b[scale]), a[offset].Fma(kept, b[offset])}
 	}
 	running := graph.ScanTuple(compose, []float64s{one.Sub(weight), weight.Mul(v)}, []float64s{one, zero}, opts...)
 	return asFloat(x, x.Node(), running[offset])
