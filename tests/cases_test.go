@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/goccy/go-yaml"
@@ -17,6 +18,7 @@ import (
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/jsonform"
+	"github.com/weft/weft/internal/jsonform/jsontest"
 	"github.com/weft/weft/internal/nvrtc"
 	"github.com/weft/weft/internal/testenv"
 	"github.com/weft/weft/kernels/cuda"
@@ -26,8 +28,6 @@ import (
 
 //go:embed testdata/*.jsonl
 var testdata embed.FS
-
-var caseFiles = []string{"dense", "ragged", "fusion", "keys"}
 
 // testCase is one line of a case file.
 type testCase struct {
@@ -39,10 +39,13 @@ type testCase struct {
 }
 
 // forEachCase runs test in parallel on each case that loads. The others must be meant to fail.
-func forEachCase(t *testing.T, files []string, test func(*testing.T, testCase, *pipeline.Pipeline)) {
+func forEachCase(t *testing.T, test func(*testing.T, testCase, *pipeline.Pipeline)) {
 	t.Parallel()
-	for _, file := range files {
-		text, err := testdata.ReadFile("testdata/" + file + ".jsonl")
+	files, err := testdata.ReadDir("testdata")
+	require.NoError(t, err)
+	for _, entry := range files {
+		file := strings.TrimSuffix(entry.Name(), ".jsonl")
+		text, err := testdata.ReadFile("testdata/" + entry.Name())
 		require.NoError(t, err)
 		for line := range bytes.Lines(text) {
 			var c testCase
@@ -86,7 +89,7 @@ func (c testCase) bindings(t *testing.T, p *pipeline.Pipeline) []exec.Binding {
 
 func (c testCase) checkOutput(t *testing.T, name string, got exec.Array) {
 	a, err := jsonform.Decode(c.Want[name], convert.Type{Elem: got.Values.Type, Shape: got.Shape, Depth: len(got.Offsets)})
-	require.NoError(t, err, "%s is %s", name, jsonform.Encode(got))
+	require.NoError(t, err, "%s is %s", name, jsontest.Text(got))
 	want := toValue(a)
 	for i, n := range want.Data {
 		if want.Type.Kind() == reference.Float && !math.IsInf(n.F, 0) {
@@ -110,7 +113,7 @@ func (c testCase) check(t *testing.T, b build, bindings []exec.Binding) {
 }
 
 func TestCases(t *testing.T) {
-	forEachCase(t, caseFiles, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
+	forEachCase(t, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
 		bindings := c.bindings(t, p)
 		for _, b := range compile(t, backends(t), p.Graph) {
 			t.Run(b.String(), func(t *testing.T) {
@@ -135,7 +138,7 @@ func (b build) checkCounts(t *testing.T, bindings []exec.Binding) {
 }
 
 func TestCasesPlanWithinTheirLaunches(t *testing.T) {
-	forEachCase(t, caseFiles, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
+	forEachCase(t, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
 		plan, err := exec.Plan(p.Graph)
 		require.NoError(t, err)
 		if c.Launches != nil {
@@ -146,7 +149,7 @@ func TestCasesPlanWithinTheirLaunches(t *testing.T) {
 
 // The reference is itself held to the case files, all but those that never load or are too large for it.
 func TestTheReferenceAgreesWithTheCases(t *testing.T) {
-	forEachCase(t, caseFiles, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
+	forEachCase(t, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
 		var document struct{ Steps yaml.MapSlice }
 		require.NoError(t, yaml.Unmarshal(c.Pipeline, &document))
 		var steps []reference.Step
@@ -177,7 +180,7 @@ func TestEveryKernelOfTheCasesCompiles(t *testing.T) {
 		t.Skip("takes minutes, so it runs only if WEFT_REQUIRE names nvrtc")
 	}
 	testenv.Need(t, testenv.NVRTC, nvrtc.Available())
-	forEachCase(t, caseFiles, func(t *testing.T, _ testCase, p *pipeline.Pipeline) {
+	forEachCase(t, func(t *testing.T, _ testCase, p *pipeline.Pipeline) {
 		for _, mode := range modes {
 			_, err := exec.Precompile(t.Context(), p.Graph, 90, mode.options...)
 			assert.NoError(t, err, mode.name)

@@ -48,18 +48,24 @@ func (w *worker) await(id int, carry tuple) {
 	ch, mine := &w.run.chains[id], int64(w.tile.block)
 	if !spin(func() bool { return ch.turn.Load() == mine }) { // the worker ahead has lost its core
 		w.stalled = true
-		ch.sleep(mine)
+		ch.sleep(w.run, mine)
 	}
 }
 
-func (ch *chain) sleep(turn int64) {
+func (ch *chain) sleep(r *run, turn int64) {
 	ch.moved.L.Lock()
 	defer ch.moved.L.Unlock()
 	ch.sleepers.Add(1)
-	for ch.turn.Load() != turn {
+	for ch.turn.Load() != turn && r.panicked.Load() == nil {
 		ch.moved.Wait()
 	}
 	ch.sleepers.Add(-1)
+}
+
+func (ch *chain) wake() {
+	ch.moved.L.Lock()
+	defer ch.moved.L.Unlock()
+	ch.moved.Broadcast()
 }
 
 // pass ends this tile's turn on a chain.
@@ -70,9 +76,7 @@ func (w *worker) pass(id int) {
 	ch := &w.run.chains[id]
 	ch.turn.Add(1)
 	if ch.sleepers.Load() > 0 {
-		ch.moved.L.Lock()
-		ch.moved.Broadcast()
-		ch.moved.L.Unlock()
+		ch.wake()
 		w.stalled = true
 	}
 }

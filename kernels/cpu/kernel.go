@@ -63,13 +63,15 @@ func Compile(p *fusion.Program) *Kernel {
 // A buffer of type Index is a vector of Index or I64, or if it is an Input, of I32. The buffers
 // that the program writes need not be zeroed, and overlap no other.
 //
-// The Failure is nil if every check held. The only error is that of ctx; nothing touches the
-// buffers once Run has returned.
+// The Failure is nil if every check held. The error is that of ctx, or a worker's panic. Nothing
+// touches the buffers once Run has returned.
 func (k *Kernel) Run(ctx context.Context, args []elem.Scalar, buffers []host.Vector) (*Failure, error) {
 	r := k.runs.Get().(*run)
 	r.bind(ctx, args, buffers)
 	failure, err := r.execute()
-	r.unbind()
-	k.runs.Put(r)
+	if r.panicked.Load() == nil {
+		r.unbind()
+		k.runs.Put(r)
+	}
 	return failure, err
 }

@@ -60,6 +60,10 @@ func (o *operator) scanSlab(w *worker, dst, src place, lines, cols int, spare pl
 		o.scanLines(w, dst, src, 0, lines, cols)
 		return
 	}
+	if o.floatSum { // by chunks, it could fall where one meets the next
+		vec.SumColumns(o.address(w, dst, 0), o.address(w, src, 0), lines, cols)
+		return
+	}
 	width := chunks * cols
 	totals := o.scanChunks(w, spare, src, chunks, cols)
 	for line := range chunk - 1 {

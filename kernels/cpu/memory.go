@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/intmath"
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
@@ -159,7 +160,7 @@ func (c *compiler) store(in *fusion.Instr) {
 		to := &w.run.buffers[buffer]
 		for k, part := range parts {
 			start := (w.over[d].start+in.Index)*len(parts) + k
-			n := min(w.over[d].n, ceilDiv(to.len-start, len(parts)))
+			n := min(w.over[d].n, intmath.CeilDiv(to.len-start, len(parts)))
 			if n > 0 && to.at(start) != w.at(part) {
 				move.Space(to.at(start), w.at(part), n, len(parts))
 			}

@@ -15,6 +15,7 @@ type operator struct {
 	types       []elem.Type
 	identity    tuple // scalars
 	commutative bool
+	floatSum    bool
 
 	direct elem.Loop // the whole function, if it is one element-wise operation
 
@@ -41,7 +42,7 @@ func (c *compiler) operator(in *fusion.Instr) *operator {
 	}
 	o := c.newOperator([]elem.Type{t}, tuple{c.constant(elem.Identity(op, t))}, true)
 	o.result = tuple{c.gate(o, op, t, t, o.left[0], o.right[0])}
-	o.direct = o.gates[0].loop
+	o.direct, o.floatSum = o.gates[0].loop, op == elem.Add && t == elem.F64
 	return o
 }
 

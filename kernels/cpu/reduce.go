@@ -204,10 +204,11 @@ func (c *compiler) reduceTiles(in *fusion.Instr, o *operator, running tuple) {
 // sumUnderMask sets total in one pass, if in is a sum that leaves some positions out. A choice
 // between a value and zero counts as a mask.
 func (c *compiler) sumUnderMask(in *fusion.Instr, total reg) bool {
-	x, sum := in.Args[0], vec.MaskedSumOf(in.Type)
+	x := in.Args[0]
+	sum := vec.MaskedSumOf(x.Type)
 	chosen := x.Code == fusion.Map && x.Op == elem.Where &&
 		x.Args[0].Scope == fusion.InItems && x.Args[1].Scope == fusion.InItems &&
-		x.Args[2].Code == fusion.Const && x.Args[2].Value == elem.Scalar{Type: in.Type}
+		x.Args[2].Code == fusion.Const && x.Args[2].Value == elem.Scalar{Type: x.Type}
 	if in.Operator.Kind != ir.SumKind || sum == nil || in.Mask == nil && !chosen {
 		return false
 	}

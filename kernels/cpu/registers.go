@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/intmath"
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
@@ -155,7 +156,7 @@ const slack = 3 * vec.Width
 func (l *layout) newSlots(capacity int) []unsafe.Pointer {
 	starts, total := make([]int, len(l.slots)), 0
 	for i, r := range l.slots {
-		length := ceilDiv(capacity, vec.Width) * vec.Width
+		length := intmath.CeilDiv(capacity, vec.Width) * vec.Width
 		if l.info[r].short {
 			length = min(length, strip)
 		}
@@ -170,5 +171,3 @@ func (l *layout) newSlots(capacity int) []unsafe.Pointer {
 	}
 	return slots
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

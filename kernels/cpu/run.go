@@ -4,11 +4,14 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/intmath"
+	"github.com/weft/weft/internal/panics"
 )
 
 // costPerWorker is the least work that repays waking another core, in the unit of Kernel.cost.
@@ -28,6 +31,7 @@ type run struct {
 	takeTurn bool // several workers share the chains
 
 	crew
+	panicked atomic.Pointer[error] // the first panic of any worker, which ends the run
 
 	mu       sync.Mutex // guards the walk's progress, and the rest
 	partials [][]byte   // for each of Kernel.partials, an element for each block
@@ -68,7 +72,7 @@ func (r *run) execute() (*Failure, error) {
 	lead.perform(k.steps[setup])
 	r.planWalk()
 
-	workers := min(r.walk.blocks, r.walk.items()/ceilDiv(costPerWorker, k.cost))
+	workers := min(r.walk.blocks, r.walk.items()/intmath.CeilDiv(costPerWorker, k.cost))
 	if workers > 1 {
 		workers = min(workers, runtime.GOMAXPROCS(0))
 	}
@@ -78,13 +82,33 @@ func (r *run) execute() (*Failure, error) {
 	} else {
 		r.workWith(workers - 1)
 	}
-	if err := r.ctx.Err(); err != nil {
+	if err := r.err(); err != nil {
 		return nil, err
 	}
 
 	lead.failure = r.failure
 	lead.perform(k.steps[finish])
 	return lead.failure, nil
+}
+
+// err returns why the run must stop, or nil.
+func (r *run) err() error {
+	if err := r.panicked.Load(); err != nil {
+		return *err
+	}
+	return r.ctx.Err()
+}
+
+// stopOnPanic, when deferred, makes a panic the run's error, and wakes the workers that wait for a turn.
+func (r *run) stopOnPanic() {
+	value := recover()
+	if value == nil {
+		return
+	}
+	r.panicked.CompareAndSwap(nil, new(panics.Error(value)))
+	for i := range r.chains {
+		r.chains[i].wake()
+	}
 }
 
 // prepare readies the memory that the given number of workers share.
@@ -97,20 +121,24 @@ func (r *run) prepare(workers int) {
 }
 
 func (r *run) help() {
+	defer r.stopOnPanic()
 	k := r.kernel
 	w := k.workers.Get().(*worker)
 	w.run = r
 	w.reserve(&k.layout, r.walk.capacity())
 	copy(w.scalars, r.lead.scalars)
 	r.work(w)
-	w.leave()
-	k.workers.Put(w)
+	if r.panicked.Load() == nil {
+		w.leave()
+		k.workers.Put(w)
+	}
 }
 
 // work does blocks until none is left. It always does a block's first tile, since in a chained
 // walk, where that is the whole block, a later one may be waiting for it.
 func (r *run) work(w *worker) {
-	for r.ctx.Err() == nil {
+	defer r.stopOnPanic()
+	for r.err() == nil {
 		b, ok := r.nextBlock()
 		if !ok {
 			break
@@ -119,7 +147,7 @@ func (r *run) work(w *worker) {
 		if r.takeTurn {
 			started = time.Now()
 		}
-		for more := true; more; more = !w.tile.closesBlock && r.ctx.Err() == nil {
+		for more := true; more; more = !w.tile.closesBlock && r.err() == nil {
 			r.walk.nextTile(&b, w)
 			w.perform(r.kernel.steps[eachTile])
 			w.begun = true

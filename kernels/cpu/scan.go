@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
@@ -13,7 +14,9 @@ import (
 type scanner struct {
 	*operator
 	byRow bool
-	heads tuple // bools where the scan starts again, if it needs them
+	// monotone takes the folder's place for a float sum, in all tiles but the last.
+	monotone vec.MonotoneScan
+	heads    tuple // bools where the scan starts again, if it needs them
 
 	chain   int
 	carry   tuple // the last line so far, which passes from tile to tile
@@ -23,6 +26,9 @@ type scanner struct {
 func (c *compiler) scan(in *fusion.Instr) tuple {
 	s := &scanner{operator: c.operator(in), byRow: in.ByRow, chain: c.addChain(in.ByRow)}
 	s.carry, s.carried = c.lasting(s.types), c.lasting(s.types)
+	if in.Operator.Kind == ir.SumKind {
+		s.monotone = vec.MonotoneScanOf(in.Type)
+	}
 	folder := c.folder(in, in.ByRow)
 	src := c.operands(in, s.operator, folder == nil)
 	segmented := in.Heads != nil || in.ByRow && (folder != nil || c.program.Rows.Offsets != nil)
@@ -91,19 +97,24 @@ func (s *scanner) handOver(w *worker, total place, whole bool) {
 	if resumes {
 		s.copy(w, tile.cols, carried, carry)
 	}
-	switch {
+	s.advance(w, carry, total, whole)
+	w.pass(s.chain)
+}
+
+// advance sets dst to the carry after this tile, unless the tile is empty.
+func (s *scanner) advance(w *worker, dst, total place, whole bool) {
+	switch tile, resumes := s.extent(w); {
 	case tile.size() == 0:
 	case whole || !resumes:
-		s.copy(w, tile.cols, carry, total)
+		s.copy(w, tile.cols, dst, total)
 	default:
-		s.combine(w, tile.cols, carry, carried, total)
+		s.combine(w, tile.cols, dst, s.carried.start(), total)
 	}
-	w.pass(s.chain)
 }
 
 // scanByFolder reduces the tile's last piece, takes its turn, and then scans from the carry.
 func (c *compiler) scanByFolder(s *scanner, folder vec.Folder, dst, src reg) tuple {
-	total, size := c.strips(s.types...), c.typeOf(src).Size()
+	total, next, size := c.strips(s.types...), c.strips(s.types...), c.typeOf(src).Size()
 	c.cost += 4 * size
 	c.produce(lanes, dst, append(tuple{src}, s.heads...), func(w *worker) {
 		var heads []byte
@@ -114,8 +125,16 @@ func (c *compiler) scanByFolder(s *scanner, folder vec.Folder, dst, src reg) tup
 		}
 		folder.Reduce(w.at(total[0]), w.element(src, last, size), w.oneRow(n-last))
 		s.handOver(w, total.start(), heads != nil)
+		clamps := s.monotone != nil && !w.run.walk.isLast(&w.tile)
+		if clamps {
+			s.advance(w, next.start(), total.start(), heads != nil)
+		}
 		s.copy(w, 1, total.start(), s.carried.start())
-		folder.Scan(w.at(dst), w.at(src), n, heads, w.at(total[0]))
+		if clamps {
+			s.monotone(w.at(dst), w.at(src), n, heads, w.at(total[0]), w.at(next[0]))
+		} else {
+			folder.Scan(w.at(dst), w.at(src), n, heads, w.at(total[0]))
+		}
 	})
 	return tuple{dst}
 }

@@ -3,6 +3,8 @@ package cpu
 import (
 	"math/bits"
 	"sort"
+
+	"github.com/weft/weft/internal/intmath"
 )
 
 const (
@@ -89,12 +91,15 @@ func (r *run) planWalk() {
 		r.walk.planRagged(k, &r.buffers[k.offsets])
 		return
 	}
+	if r.walk.end.position == 0 && len(p.PerRow) == 0 {
+		r.walk.end.row = 0 // empty rows can be countless, and there is nothing to do for them
+	}
 	stride := max(w.integer(k.extent.stride), 1)
 	r.walk.planGrid(k, shape{r.walk.end.row / stride, w.integer(k.extent.width), stride})
 }
 
 func (k *walk) setChained(kernel *Kernel, chained bool) {
-	k.chained, k.tilesPerBlock = chained, ceilDiv(blockCost, k.tile*kernel.cost)
+	k.chained, k.tilesPerBlock = chained, intmath.CeilDiv(blockCost, k.tile*kernel.cost)
 	if chained {
 		k.tile, k.tilesPerBlock = k.tile*chainedTiles, 1
 	}
@@ -103,8 +108,8 @@ func (k *walk) setChained(kernel *Kernel, chained bool) {
 func (k *walk) planRagged(kernel *Kernel, offsets *span) {
 	k.offsets = offsets
 	k.setChained(kernel, kernel.carriesFlat || kernel.carriesRows)
-	k.tiles = ceilDiv(k.items(), k.tile)
-	k.blocks = ceilDiv(k.tiles, k.tilesPerBlock)
+	k.tiles = intmath.CeilDiv(k.items(), k.tile)
+	k.blocks = intmath.CeilDiv(k.tiles, k.tilesPerBlock)
 }
 
 func (k *walk) planGrid(kernel *Kernel, whole shape) {
@@ -112,16 +117,19 @@ func (k *walk) planGrid(kernel *Kernel, whole shape) {
 	fewLongRows := whole.slabs < manyRows && whole.cols <= k.tile && slab > k.tile
 	k.setChained(kernel, kernel.carriesFlat || kernel.carriesRows && fewLongRows)
 
-	k.whole, k.across = whole, ceilDiv(whole.cols, k.tile)
-	k.part = shape{max(k.tile/slab, 1), max(k.tile/whole.cols, 1), ceilDiv(whole.cols, k.across)}
-	k.across = ceilDiv(whole.cols, k.part.cols)
-	k.depth = max(ceilDiv(whole.lines, k.part.lines), 1)
+	k.whole, k.across = whole, intmath.CeilDiv(whole.cols, k.tile)
+	k.part = shape{max(k.tile/slab, 1), max(k.tile/whole.cols, 1), intmath.CeilDiv(whole.cols, k.across)}
+	k.across = intmath.CeilDiv(whole.cols, k.part.cols)
+	k.depth = max(intmath.CeilDiv(whole.lines, k.part.lines), 1)
 	if kernel.carriesRows && !k.chained {
-		k.tilesPerBlock = ceilDiv(k.tilesPerBlock, k.depth) * k.depth
+		k.tilesPerBlock = intmath.CeilDiv(k.tilesPerBlock, k.depth) * k.depth
 	}
-	k.tiles = ceilDiv(whole.slabs, k.part.slabs) * k.across * k.depth
-	k.blocks = ceilDiv(k.tiles, k.tilesPerBlock)
+	k.tiles = intmath.CeilDiv(whole.slabs, k.part.slabs) * k.across * k.depth
+	k.blocks = intmath.CeilDiv(k.tiles, k.tilesPerBlock)
 }
+
+// isLast reports whether t ends the walk.
+func (k *walk) isLast(t *tile) bool { return t.closesBlock && t.block == k.blocks-1 }
 
 // items returns the number of positions and rows.
 func (k *walk) items() int { return k.end.position + k.end.row }

@@ -64,13 +64,13 @@ func newFolder[T, Wide number](s *kernels, op elem.Op, t elem.Type) Folder {
 	loops := foldKernels{s.reduceFor[k], s.scanFor[k], s.findFor[key{elem.Eq, k.to, k.from}]}
 	switch op {
 	case elem.Min:
-		return &folder[least, T, T]{loops, elem.As[T](identity), false}
+		return &folder[least, T, T]{foldKernels: loops, identity: elem.As[T](identity)}
 	case elem.Max:
-		return &folder[greatest, T, T]{loops, elem.As[T](identity), false}
+		return &folder[greatest, T, T]{foldKernels: loops, identity: elem.As[T](identity)}
 	case elem.Mul:
-		return &folder[product, T, Wide]{loops, elem.As[Wide](identity), t.Is(elem.Float)}
+		return &folder[product, T, Wide]{foldKernels: loops, identity: elem.As[Wide](identity), rounds: t.Is(elem.Float)}
 	default:
-		return &folder[sum, T, Wide]{loops, elem.As[Wide](identity), t.Is(elem.Float)}
+		return &folder[sum, T, Wide]{foldKernels: loops, identity: elem.As[Wide](identity), rounds: t.Is(elem.Float), overflows: t == elem.F64}
 	}
 }
 
@@ -113,8 +113,9 @@ type foldKernels struct {
 // folder folds elements of type T by O, in totals of type A.
 type folder[O operation, T, A number] struct {
 	foldKernels
-	identity A
-	rounds   bool // O does, so the portable loops must group it as the assembly does
+	identity  A
+	rounds    bool // O rounds, so the portable loops must group it as the assembly does
+	overflows bool // O is a sum whose totals have no more range than its elements
 }
 
 // boolFolder borrows the loops for bytes, in which the least of no elements is 255.

@@ -37,6 +37,28 @@ func (f *folder[O, T, A]) Reduce(dst, src unsafe.Pointer, ends []int32) {
 	if leading < len(ends) {
 		f.reduce.run(firstByte(totals[leading:]), (*byte)(src), &ends[leading], len(ends)-leading, from)
 	}
+	if f.overflows {
+		from = 0
+		for i, end := range ends {
+			if !isFinite(totals[i]) {
+				totals[i] = sumInOrder[T, A](values[from:end], nil)
+			}
+			from = int(end)
+		}
+	}
+}
+
+func isFinite[T number](x T) bool { return !isNaN(x * 0) }
+
+// sumInOrder is the plain loop over the values that mask, which may be nil, keeps. It takes the place of a grouped
+// sum that is not finite, since a group can overflow where the plain loop does not.
+func sumInOrder[T, A number](values []T, mask []byte) (total A) {
+	for i := 0; i < len(values) && !isNaN(total); i++ {
+		if mask == nil || mask[i]&1 != 0 {
+			total += A(values[i])
+		}
+	}
+	return total
 }
 
 func (f *folder[O, T, A]) total(row []T) A {
@@ -116,6 +138,9 @@ func maskedSum[T, A number](kernel sumWhereKernel) MaskedSum {
 		}
 		for i := whole; i < len(mask); i++ {
 			*total += A(live(i))
+		}
+		if !isFinite(*total) {
+			*total = sumInOrder[T, A](values, mask)
 		}
 	}
 }
