@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
 )
 
 // fold says which elements a scan or a reduction combines.
@@ -89,8 +90,15 @@ func (l *lowering) accumulation(op *ir.Operator, a array, s settings) accumulati
 	return acc
 }
 
-// finish turns what the operator gave into the result.
-func (l *lowering) finish(acc accumulation, combined *ir.Node) *ir.Node {
+// folder scans or reduces some fields by an operator.
+type folder func(op *ir.Operator, fields ...*ir.Node) []*ir.Node
+
+// accumulate returns the result of a scan or a reduction, which run carries out.
+func (l *lowering) accumulate(acc accumulation, isScan bool, run folder) *ir.Node {
+	if acc.op == ir.Prod && acc.result.Is(elem.Float) {
+		return l.Cast(acc.result, l.floatProduct(acc, isScan, run))
+	}
+	combined := run(acc.op, acc.elements)[0]
 	if acc.initial != nil {
 		combined = l.Map(acc.op.Kind.Combiner(), acc.initial, combined)
 	}

@@ -19,7 +19,7 @@ func Moments(x Expr, opts ...Option) (count, mean, squares Value[float64]) {
 		fold := l.fold(c.shape, gather(opts, axisOption, KeepDims))
 		op := c.operator(gather([]Option{Commutative}, Commutative))
 		op.F32Moments = MeanType(x.Node().Type()) != F64
-		return inShape(fold.reduced, l.reduce(fold.rows, op, c.fields...))
+		return inShape(fold.reduced, l.ReduceRows(op, fold.rows, c.fields...))
 	})
 	return moments[0], moments[1], moments[2]
 }

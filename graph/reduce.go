@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft/weft/graph/ir"
@@ -13,7 +14,8 @@ import (
 // With no axis it covers every element. A list takes only its last axis.
 func (x *Node) Sum(opts ...Option) *Node { return x.reduce(ir.Sum, opts) }
 
-// Prod returns the product, of type [SumType]. That of no elements is 1. One of F32 is formed in F64.
+// Prod returns the product, of type [SumType]. That of no elements is 1. One of floats is formed
+// in F64 with its exponent apart, so only the result can overflow or vanish.
 func (x *Node) Prod(opts ...Option) *Node { return x.reduce(ir.Prod, opts) }
 
 // Min returns the least element. NaN spreads. With no initial value, an empty array is a fault, and an
@@ -38,11 +40,13 @@ func (x *Node) reduce(op *ir.Operator, opts []Option) *Node {
 		if (op == ir.Min || op == ir.Max) && acc.initial == nil {
 			l.checkNotEmpty(f, op)
 		}
-		return array{f.reduced, l.finish(acc, l.ReduceRows(acc.op, f.rows, acc.elements)[0])}
+		return array{f.reduced, l.accumulate(acc, false, func(op *ir.Operator, fields ...*ir.Node) []*ir.Node {
+			return l.ReduceRows(op, f.rows, fields...)
+		})}
 	})
 }
 
-// Mean returns the mean, of type [MeanType]. That of no elements is NaN.
+// Mean returns the mean, of type [MeanType]. That of no elements is NaN. It does not overflow if it fits.
 // It takes the options [Axis], [KeepDims] and [As].
 func (x *Node) Mean(opts ...Option) *Node {
 	return x.build(func(l *lowering, a array) array {
@@ -53,9 +57,29 @@ func (x *Node) Mean(opts ...Option) *Node {
 		if count == nil {
 			count = l.Lengths(f.rows)
 		}
-		sum := l.ReduceRows(acc.op, f.rows, acc.elements)[0]
-		return array{f.reduced, l.Cast(acc.result, l.Map(elem.Div, l.Cast(F64, sum), l.Cast(F64, count)))}
+		return array{f.reduced, l.Cast(acc.result, l.mean(acc, a.flat.Type, f.rows, l.Cast(F64, count)))}
 	})
+}
+
+// mean returns the F64 mean of each row of elements, which were converted from the type source.
+func (l *lowering) mean(acc accumulation, source DType, rows *ir.Rows, count *ir.Node) *ir.Node {
+	t := acc.elements.Type
+	constant := func(t DType, v float64) *ir.Node { return l.Const(elem.Real(t, v)) }
+	sum := func(x *ir.Node) *ir.Node { return l.Cast(F64, l.ReduceRows(acc.op, rows, x)[0]) }
+	switch {
+	case t == F32 && (rows == nil || rows.Offsets == nil):
+		// One division serves all the rows, and F64 has digits to spare.
+		return l.Mul(l.WideSum(rows, acc.elements), l.Map(elem.Div, constant(F64, 1), count))
+	case t == F32 && rows.Heads == nil:
+		return l.Map(elem.Div, l.WideSum(rows, acc.elements), count)
+	case t != F32 && (t != F64 || source != F64): // integers wrap, and what was widened to F64 cannot overflow
+		return l.Map(elem.Div, sum(acc.elements), count)
+	}
+	// A second sum, of scaled elements, stands in for one that overflows.
+	const scale = 0x1p-64
+	plain, shrunk := sum(acc.elements), sum(l.Mul(acc.elements, constant(t, scale)))
+	finite := l.Map(elem.Lt, l.Map(elem.Abs, plain), constant(F64, math.Inf(1)))
+	return l.Map(elem.Div, l.Where(finite, plain, shrunk), l.Where(finite, count, l.Mul(count, constant(F64, scale))))
 }
 
 // ArgMin returns the I64 index of the first NaN, or else of the first least element. It takes the

@@ -2,13 +2,14 @@ package graph
 
 import "github.com/weft/weft/graph/ir"
 
-// CumSum returns the running sum, of type [SumType].
+// CumSum returns the running sum, of type [SumType]. One of floats that are not negative never falls, one of
+// floats that are not positive never rises, and neither moves at a zero.
 //
 // Like the other built-in scans it takes the options [Axis], [Exclusive], [Reverse], [Initial] and [As].
 // With no axis it covers every element, and the result is flat. A list takes only its last axis.
 func (x *Node) CumSum(opts ...Option) *Node { return x.scan(ir.Sum, opts) }
 
-// CumProd returns the running product, of type [SumType]. A product of F32 is formed in F64.
+// CumProd returns the running product, of type [SumType]. It is formed as in [Node.Prod].
 func (x *Node) CumProd(opts ...Option) *Node { return x.scan(ir.Prod, opts) }
 
 // CumMin returns the running minimum. NaN spreads.
@@ -21,7 +22,9 @@ func (x *Node) scan(op *ir.Operator, opts []Option) *Node {
 	return x.build(func(l *lowering, a array) array {
 		s := gather(opts, axisOption, Exclusive, Reverse, initialOption, typeOption)
 		f, acc := l.fold(a.shape, s), l.accumulation(op, a, s)
-		return array{f.scanned, l.finish(acc, l.ScanRows(acc.op, s.scanOptions(f.rows), acc.elements)[0])}
+		return array{f.scanned, l.accumulate(acc, true, func(op *ir.Operator, fields ...*ir.Node) []*ir.Node {
+			return l.ScanRows(op, s.scanOptions(f.rows), fields...)
+		})}
 	})
 }
 

@@ -66,7 +66,7 @@ type expSum[F float32 | float64] struct{ base, high, low graph.Value[F] }
 // sumExp returns the sum of exp(x).
 func sumExp[F float32 | float64](x graph.Value[F], opts []graph.Option) expSum[F] {
 	zero, one := x.Const(0), x.Const(1)
-	compensated := x.Type() == graph.F32
+	compensated := graph.TypeOf[F]() == graph.F32
 	pack := func(s expSum[F]) []graph.Value[F] {
 		if compensated {
 			return []graph.Value[F]{s.base, s.high, s.low}

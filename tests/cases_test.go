@@ -5,8 +5,10 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"maps"
 	"math"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -38,14 +40,21 @@ type testCase struct {
 	Launches   *int     // the most that the fused plan may take
 }
 
+// caseFiles stands for every case file.
+var caseFiles = []string{"*"}
+
 // forEachCase runs test in parallel on each case that loads. The others must be meant to fail.
-func forEachCase(t *testing.T, test func(*testing.T, testCase, *pipeline.Pipeline)) {
+func forEachCase(t *testing.T, patterns []string, test func(*testing.T, testCase, *pipeline.Pipeline)) {
 	t.Parallel()
-	files, err := testdata.ReadDir("testdata")
-	require.NoError(t, err)
-	for _, entry := range files {
-		file := strings.TrimSuffix(entry.Name(), ".jsonl")
-		text, err := testdata.ReadFile("testdata/" + entry.Name())
+	var paths []string
+	for _, pattern := range patterns {
+		found, err := fs.Glob(testdata, "testdata/"+pattern+".jsonl")
+		require.NoError(t, err)
+		paths = append(paths, found...)
+	}
+	for _, name := range paths {
+		file := strings.TrimSuffix(path.Base(name), ".jsonl")
+		text, err := testdata.ReadFile(name)
 		require.NoError(t, err)
 		for line := range bytes.Lines(text) {
 			var c testCase
@@ -113,7 +122,7 @@ func (c testCase) check(t *testing.T, b build, bindings []exec.Binding) {
 }
 
 func TestCases(t *testing.T) {
-	forEachCase(t, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
+	forEachCase(t, caseFiles, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
 		bindings := c.bindings(t, p)
 		for _, b := range compile(t, backends(t), p.Graph) {
 			t.Run(b.String(), func(t *testing.T) {
@@ -138,7 +147,7 @@ func (b build) checkCounts(t *testing.T, bindings []exec.Binding) {
 }
 
 func TestCasesPlanWithinTheirLaunches(t *testing.T) {
-	forEachCase(t, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
+	forEachCase(t, caseFiles, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
 		plan, err := exec.Plan(p.Graph)
 		require.NoError(t, err)
 		if c.Launches != nil {
@@ -149,7 +158,10 @@ func TestCasesPlanWithinTheirLaunches(t *testing.T) {
 
 // The reference is itself held to the case files, all but those that never load or are too large for it.
 func TestTheReferenceAgreesWithTheCases(t *testing.T) {
-	forEachCase(t, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
+	forEachCase(t, caseFiles, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
+		if bytes.Contains(c.Pipeline, []byte("random(")) {
+			t.Skip("the reference has no generator of random numbers")
+		}
 		var document struct{ Steps yaml.MapSlice }
 		require.NoError(t, yaml.Unmarshal(c.Pipeline, &document))
 		var steps []reference.Step
@@ -180,7 +192,7 @@ func TestEveryKernelOfTheCasesCompiles(t *testing.T) {
 		t.Skip("takes minutes, so it runs only if WEFT_REQUIRE names nvrtc")
 	}
 	testenv.Need(t, testenv.NVRTC, nvrtc.Available())
-	forEachCase(t, func(t *testing.T, _ testCase, p *pipeline.Pipeline) {
+	forEachCase(t, caseFiles, func(t *testing.T, _ testCase, p *pipeline.Pipeline) {
 		for _, mode := range modes {
 			_, err := exec.Precompile(t.Context(), p.Graph, 90, mode.options...)
 			assert.NoError(t, err, mode.name)

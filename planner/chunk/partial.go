@@ -110,7 +110,7 @@ func (s *splitter) kept(mask *ir.Node) *partial {
 func (s *splitter) reduction(n *ir.Node) *partial {
 	return s.partial("total", n, func(p *partial) {
 		b, fields := s.chunk, s.across(p, n)
-		if n.Operator == ir.Sum && n.Type == elem.F32 {
+		if n.Operator == ir.Sum && n.Args[0].Type == elem.F32 {
 			fields[0] = b.Cast(elem.F64, fields[0])
 		}
 		p.combinedBy(n.Operator, b.Reduce(b.CopyOperator(n.Operator, b.copy), b.CopyRows(n.Rows, s.local), fields...)...)

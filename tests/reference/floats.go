@@ -44,32 +44,24 @@ func runningSums(t Type, x []Number) []Number {
 	return sums
 }
 
-// runningProducts is runningSums for products.
+// runningProducts is runningSums for products. The exponent is kept apart, so only a result can leave the range.
 func runningProducts(t Type, x []Number) []Number {
-	f := formats[t]
-	widest := 1000.0 // in powers of two, of the type that the product is formed in
-	if f.bits == 16 {
-		widest = 120
-	}
 	products := []Number{{F: 1}}
-	product, digits, reach := 1.0, 0.0, 0.0
+	mantissa, exponent, digits := 1.0, 0, 0.0
 	for i, factor := range x {
-		if product *= factor.F; ordinary(factor.F) {
+		fraction, power := math.Frexp(factor.F)
+		next, carry := math.Frexp(mantissa * fraction)
+		if mantissa, exponent = next, exponent+power+carry; ordinary(factor.F) {
 			digits += math.Log2(math.Abs(factor.F) / lastBit(factor.F))
-			reach += math.Abs(math.Log2(math.Abs(factor.F)))
 		}
-		switch {
-		case reach > widest:
-			products = append(products, anything)
-		case digits < float64(f.precision):
-			products = append(products, Number{F: t.round(product)})
-		default:
-			n := t.roughly(product)
-			if ordinary(product) {
+		product := math.Ldexp(mantissa, exponent)
+		n := Number{F: t.round(product)}
+		if digits >= float64(formats[t].precision) {
+			if n = t.roughly(product); ordinary(product) {
 				n.Slack += float64(i) * 0x1p-52 * math.Abs(product)
 			}
-			products = append(products, n)
 		}
+		products = append(products, n)
 	}
 	return products
 }
@@ -95,18 +87,17 @@ func total(x []float64) float64 {
 
 // estimate returns x as an answer whose terms were as large as scale.
 func (t Type) estimate(x, scale float64) Number {
-	if math.IsInf(t.round(2*scale), 0) {
-		return anything
-	}
 	return t.near(x, 4*t.tolerance()*scale+2*t.ulp(x))
 }
 
 func mean(t Type, x []Number) Number {
 	values, greatest := floats(x)
-	if math.IsInf(smallest(Float, t, "f32").round(greatest*float64(len(x))), 0) {
-		return anything
+	scale := 1.0
+	if math.IsInf(greatest*float64(len(x)), 0) {
+		scale = 0x1p-64
 	}
-	return t.estimate(total(values)/float64(len(x)), greatest)
+	sum := total(each(values, func(v float64) float64 { return v * scale }))
+	return t.estimate(sum/(scale*float64(len(x))), greatest)
 }
 
 func variance(t Type, x []Number) Number {
@@ -133,7 +124,11 @@ func logSumExp(t Type, x []Number) Number {
 	if math.IsInf(peak, 0) {
 		return Number{F: peak}
 	}
-	return t.estimate(peak+math.Log(total(powers)), 1+math.Abs(peak))
+	if top := slices.Index(powers, 1); top >= 0 {
+		powers[top] = 0
+	}
+	rest := math.Log1p(total(powers))
+	return t.estimate(peak+rest, 1+math.Abs(peak))
 }
 
 func softmax(t Type, x []Number) []Number {
@@ -150,12 +145,11 @@ func softmax(t Type, x []Number) []Number {
 func movingAverage(t Type, x []Number, alpha float64) []Number {
 	values, greatest := floats(x)
 	for i := 1; i < len(values); i++ {
-		values[i] = (1-alpha)*values[i-1] + alpha*values[i]
-	}
-	return each(values, func(v float64) Number {
-		if v != 0 && !ordinary(v) {
-			return anything // an infinity turns to NaN once its weight has underflowed
+		kept := values[i-1]
+		if !math.IsInf(kept, 0) {
+			kept *= 1 - alpha
 		}
-		return t.estimate(v, 4*greatest)
-	})
+		values[i] = kept + alpha*values[i]
+	}
+	return each(values, func(v float64) Number { return t.estimate(v, 4*greatest) })
 }
