@@ -144,6 +144,9 @@ func (g *generator) resolveScan(in *fusion.Instr, warp int) bool {
 // held returns the lane values that a scan keeps in registers while its tile looks back, and the maps
 // that then give its operands again. Those are the operands themselves, unless what they come from is smaller.
 func (a *analysis) held(scan *fusion.Instr) (values, maps []*fusion.Instr) {
+	if isFloatSum(scan) && a.walk == tiled {
+		return []*fusion.Instr{scan}, nil // its sums within each vector
+	}
 	rematerialises := func(in *fusion.Instr) bool {
 		if scan.Operator.Kind == ir.CustomKind {
 			return in.Code == fusion.Map && in.Op.Info().Cost == 0

@@ -9,7 +9,7 @@ template <class Op> struct ScannedFold {
     typename Scan<Op, Mask>::Prefixes warps;    // [w + 1] is warp w's part, from its last head on
     State inVector[Vector][TileSize / Vector];  // the scan of each vector on its own
     State beforeVector[TileSize / Vector];      // within the warp
-    bool huge[Warps];                           // an f32 sum could overflow there, so inVector holds the elements themselves
+    bool huge[Warps];                           // as in Scan
   };
 
   Op op;
@@ -17,12 +17,10 @@ template <class Op> struct ScannedFold {
 
   template <class Value> ScannedFold(Op op, Shared& shared, Mask heads, Mask mask, Value value) : op(op), shared(shared) {
     Scan<Op, Mask> scan(op, heads, shared.warps);
-    scan.begin(mask, value, [&](int j, State running) { shared.inVector[j % Vector][placeInTile(j) / Vector] = running; });
+    scan.begin(mask, value);
+    EACH(j) shared.inVector[j % Vector][placeInTile(j) / Vector] = scan.inVector[j];
     UNROLL(r, Rounds) shared.beforeVector[placeInTile(r * Vector) / Vector] = scan.before[r];
-    if constexpr (same<Op, Sum<f32>>) {
-      if (laneId() == 0) shared.huge[warpId()] = scan.huge;
-      if (scan.huge) EACH(j) shared.inVector[j % Vector][placeInTile(j) / Vector] = mask.has(j) ? value(j) : 0;
-    }
+    if (same<Op, Sum<f32>> && laneId() == 0) shared.huge[warpId()] = scan.huge;
   }
 
   Carry operator()(u32 from, u32 to, const Row&) const { return byWarp(from, to); }

@@ -12,33 +12,45 @@ template <class Op, class Heads> struct Scan {
   using State = typename Op::State;
   using Carry = typename Carrying<Op>::State;
   using Across = Choose<restarts, Segmented<Carrying<Op>>, Carrying<Op>>;
-  using Prefixes = typename Across::State[Warps + 1];
+  using Prefix = typename Across::State;
+  using Prefixes = Prefix[Warps + 1];
 
   Op op;
   Heads heads;
-  Prefixes& prefixes;    // shared
-  State before[Rounds];  // what comes before each vector, within the warp
-  u32 cutOff = 0;        // the rounds in which a head lies between the warp's start and the vector
-  State whole;           // for a float sum: NaN if the warp holds a head, or else its total unless it is huge
-  bool huge = false;     // an f32 sum could overflow within this warp, which therefore works in f64
+  Prefixes& prefixes;         // shared
+  State inVector[LaneCount];  // each lane's result within its own vector
+  State before[Rounds];       // what comes before each vector, within the warp
+  u32 cutOff = 0;             // the rounds in which a head lies between the warp's start and the vector
+  State warpTotal;            // for a float sum; NaN if the warp holds a head
+  bool huge = false;          // an f32 sum could overflow within this warp, so inVector holds the elements themselves
 
   Scan(Op op, Heads heads, Prefixes& prefixes) : op(op), heads(heads), prefixes(prefixes) {}
 
-  template <class M, class Value> void begin(M mask, Value value) { begin(mask, value, [](int, State) {}); }
+  static Prefix prefixOf(Carry value, bool closed) {
+    if constexpr (restarts) return {value, closed};
+    else return value;
+  }
 
-  // Seen gets each lane's result within its own vector.
-  template <class M, class Value, class Seen> void begin(M mask, Value value, Seen seen) {
+  static State valueOf(Prefix prefix) {
+    if constexpr (restarts) return State(prefix.value);
+    else return State(prefix);
+  }
+
+  template <class M, class Value> void begin(M mask, Value value) {
+    const auto element = [&](int j) -> State { return mask.has(j) ? value(j) : op.identity(); };
+    if constexpr (same<Op, Sum<f32>>) {
+      f32 largest = 0;
+      EACH(j) largest = fmax(largest, fabs(element(j)));
+      huge = ballot(largest > 0x1p127f / WarpSize) != 0;
+      if (__builtin_expect(huge, false)) return beginHugeSum(element);
+    }
     State total = op.identity();  // of the rounds so far, from their last head on
     bool closed = false;
-    f32 largest = 0;
     UNROLL(r, Rounds) {
       State running = op.identity();
       UNROLL(i, Vector) {
         const int j = r * Vector + i;
-        const State element = mask.has(j) ? value(j) : op.identity();
-        running = i == 0 || heads.has(j) ? element : op(running, element);
-        seen(j, running);
-        if constexpr (same<Op, Sum<f32>>) largest = fmax(largest, fabs(element));
+        inVector[j] = running = i == 0 || heads.has(j) ? element(j) : op(running, element(j));
       }
       const u32 headed = restarts ? ballot(heads.inRound(r) != 0) : 0, mine = headed & threadsUpTo();
       running = scanWarp(op, running, mine ? highestBit(mine) : 0);
@@ -50,15 +62,8 @@ template <class Op, class Heads> struct Scan {
       total = fromThread(running, 31);
       closed |= headed != 0;
     }
-    Carry carried = Carry(total);
-    if constexpr (same<Op, Sum<f32>>) {
-      huge = ballot(largest > 0x1p127f / WarpSize) != 0;
-      if (__builtin_expect(huge, false)) carried = sumInOrder(mask, value, [](int, f64, f64) {}), total = 0;
-    }
-    if constexpr (isFloatSum<Op>) whole = closed ? notANumber<State>() : total;
-    if (laneId() != 0) return;
-    if constexpr (restarts) prefixes[warpId() + 1] = {carried, closed};
-    else prefixes[warpId() + 1] = carried;
+    if constexpr (isFloatSum<Op>) warpTotal = closed ? notANumber<State>() : total;
+    if (laneId() == 0) prefixes[warpId() + 1] = prefixOf(Carry(total), closed);
   }
 
   // Every warp makes the call, to step over the slots, and the one named does the work.
@@ -70,89 +75,80 @@ template <class Op, class Heads> struct Scan {
   // Of all up to the end of this tile.
   auto total() const { return prefixes[Warps]; }
 
-  Carry prefix(int warp) const {
-    if constexpr (restarts) return prefixes[warp].value;
-    else return prefixes[warp];
-  }
-
   template <bool Exclusive, class M, class Value> void finish(State (&results)[LaneCount], M mask, Value value) const {
-    if constexpr (same<Op, Sum<f32>>) {
-      if (__builtin_expect(huge, false)) return finishHugeSum<Exclusive>(results, mask, value);
-    }
-    if constexpr (isFloatSum<Op>) finishFloatSum<Exclusive>(results, mask, value);
-    else finishAny<Exclusive>(results, mask, value);
-  }
-
-  template <bool Exclusive, class M, class Value> void finishAny(State (&results)[LaneCount], M mask, Value value) const {
-    const State beforeWarp = State(prefix(warpId()));
-    UNROLL(r, Rounds) {
-      State running = cutOff >> r & 1 ? before[r] : op(beforeWarp, before[r]);
-      UNROLL(i, Vector) {
-        const int j = r * Vector + i;
-        const State exclusive = heads.has(j) ? op.identity() : running;
-        running = mask.has(j) ? op(exclusive, value(j)) : exclusive;
-        results[j] = Exclusive ? exclusive : running;
+    if constexpr (isFloatSum<Op>) {
+      finishFloatSum<Exclusive>(results);
+    } else {
+      const State beforeWarp = valueOf(prefixes[warpId()]);
+      UNROLL(r, Rounds) {
+        State running = cutOff >> r & 1 ? before[r] : op(beforeWarp, before[r]);
+        UNROLL(i, Vector) {
+          const int j = r * Vector + i;
+          const State exclusive = heads.has(j) ? op.identity() : running;
+          running = mask.has(j) ? op(exclusive, value(j)) : exclusive;
+          results[j] = Exclusive ? exclusive : running;
+        }
       }
     }
   }
 
   // Each vector ends on exactly the sum that the next one starts from.
-  template <bool Exclusive, class M, class Value> void finishFloatSum(State (&results)[LaneCount], M mask, Value value) const {
-    const Ends<State> warp{State(prefix(warpId())), State(prefix(warpId() + 1))};
-    const auto startOf = [&](int r) { return cutOff >> r & 1 ? before[r] : within(op, warp, before[r], whole); };
+  template <bool Exclusive> void finishFloatSum(State (&results)[LaneCount]) const {
+    if constexpr (same<Op, Sum<f32>>) {
+      if (__builtin_expect(huge, false)) return finishHugeSum<Exclusive>(results);
+    }
+    const Ends<State> warp{valueOf(prefixes[warpId()]), valueOf(prefixes[warpId() + 1])};
+    const auto startOf = [&](int r) { return cutOff >> r & 1 ? before[r] : within(op, warp, before[r], warpTotal); };
     State nextRound = startOf(0);
     UNROLL(r, Rounds) {
-      State start = nextRound, part[Vector];
+      State start = nextRound, running = start;
       nextRound = r + 1 < Rounds ? startOf(r + 1) : warp.after;
       const State end = fromThread(laneId() == 0 ? nextRound : start, (laneId() + 1) % 32);
-      UNROLL(i, Vector) {
-        const int j = r * Vector + i;
-        const State element = mask.has(j) ? afresh(value(j)) : 0;  // or begin's sums would be held in registers
-        part[i] = i == 0 || heads.has(j) ? element : part[i - 1] + element;
-      }
-      const State own = heads.inRound(r) ? notANumber<State>() : part[Vector - 1];
-      State running = start;
+      const State whole = heads.inRound(r) ? notANumber<State>() : inVector[r * Vector + Vector - 1];
       UNROLL(i, Vector) {
         const int j = r * Vector + i;
         if (heads.has(j)) start = running = 0;
-        const State next = i < Vector - 1 ? within(op, Ends<State>{start, end}, part[i], own) : heads.inRound(r) ? start + part[i] : end;
+        const State next = i < Vector - 1 ? within(op, Ends<State>{start, end}, inVector[j], whole) : heads.inRound(r) ? start + inVector[j] : end;
         results[j] = Exclusive ? running : next;
         running = next;
       }
     }
   }
 
-  template <bool Exclusive, class M, class Value> void finishHugeSum(State (&results)[LaneCount], M mask, Value value) const {
-    const Ends<f64> warp{prefix(warpId()), prefix(warpId() + 1)};
-    const f64 own = whole == whole ? sumInOrder(mask, value, [](int, f64, f64) {}) : notANumber<f64>();
-    sumInOrder(mask, value, [&](int j, f64 earlier, f64 part) {
-      const int r = j / Vector;
-      const bool cut = cutOff >> r & 1 || heads.inRound(r) << (31 - j % Vector) != 0;
-      const f64 sum = Exclusive ? earlier : part;
-      results[j] = f32(cut ? sum : within(Sum<f64>{}, warp, sum, own));
-    });
+  // A huge sum is rare. It is formed in f64, with its elements in local memory and its loops rolled to spare registers.
+  template <class Element> void beginHugeSum(Element element) {
+    f32 elements[LaneCount];
+    EACH(j) elements[j] = element(j);
+    const Prefix total = sumInOrder(elements, [](int, Prefix, Prefix) {});
+    if (laneId() == 0) prefixes[warpId() + 1] = total;
+    EACH(j) inVector[j] = static_cast<volatile f32*>(elements)[j];  // or they would stay in registers meanwhile
   }
 
-  // The plain loop in f64 over the warp's part, a thread at a time. Seen gets the sums before and after each lane.
-  template <class M, class Value, class Seen> f64 sumInOrder(M mask, Value value, Seen seen) const {
-    f64 total = 0;
-    UNROLL(r, Rounds) {
-      const auto addVector = [&](f64 sum, auto each) {
-        UNROLL(i, Vector) {
-          const int j = r * Vector + i;
-          const f64 earlier = heads.has(j) ? 0 : sum;
-          each(j, earlier, sum = earlier + (mask.has(j) ? afresh(value(j)) : 0));
-        }
-        return sum;
-      };
-      f64 start = total;
+  template <bool Exclusive> void finishHugeSum(State (&results)[LaneCount]) const {
+    f32 elements[LaneCount];
+    EACH(j) elements[j] = inVector[j];
+    const Prefix whole = sumInOrder(elements, [](int, Prefix, Prefix) {});
+    sumInOrder(elements, [&](int j, Prefix earlier, Prefix part) {
+      const Ends<Prefix> warp{prefixes[warpId()], prefixes[warpId() + 1]};
+      elements[j] = Exclusive && heads.has(j) ? 0 : valueOf(within(Across{}, warp, Exclusive ? earlier : part, whole));
+    });
+    EACH(j) results[j] = elements[j];
+  }
+
+  // The plain loop over the warp's part, a thread at a time. Seen gets the sums before and after each lane.
+  template <class Seen> Prefix sumInOrder(const f32* elements, Seen seen) const {
+    Prefix sum = Across{}.identity();
 #pragma unroll 1
-      for (int thread = 0; thread < 32; thread++) {
-        if (thread == laneId()) start = total;
-        total = fromThread(addVector(total, [](int, f64, f64) {}), thread);
+    for (int turn = 0; turn < 32 * Rounds; turn++) {
+      const int first = turn / 32 * Vector, thread = turn % 32;
+#pragma unroll 1
+      for (int j = first; j < first + Vector && thread == laneId(); j++) {
+        const Prefix earlier = sum;
+        sum = Across{}(sum, prefixOf(elements[j], heads.has(j)));
+        seen(j, earlier, sum);
       }
-      addVector(start, seen);
+      sum = fromThread(sum, thread);
     }
-    return total;
+    return sum;
   }
 };
