@@ -62,7 +62,7 @@ func (l *lowering) countOf(mask *Instr, scope Scope) *Instr {
 }
 
 func (l *lowering) operator(op *ir.Operator) *Operator {
-	out := &Operator{Kind: op.Kind, Commutative: op.Commutative, F32Moments: op.F32Moments}
+	out := &Operator{Kind: op.Kind, Commutative: op.Commutative, Meaning: op.Meaning}
 	values := map[*ir.Node]*Instr{}
 	side := func(operands []*ir.Node) []*Instr {
 		fields := make([]*Instr, len(operands))

@@ -173,7 +173,7 @@ type Instr struct {
 type Operator struct {
 	Kind        ir.OperatorKind
 	Commutative bool
-	F32Moments  bool // as in [ir.Operator]
+	Meaning     ir.Meaning
 
 	// The rest describes a custom operator. Identity is uniform. Body holds Maps of Left, Right and
 	// uniform values, and each Result is one of those four.

@@ -1,5 +1,7 @@
 package graph
 
+import "github.com/weft/weft/graph/ir"
+
 // Moments returns the number of elements, their mean, and the sum of their squared distances from it, all as F64
 // and in one pass. They are as accurate as the [MeanType] of x needs. It takes the options [Axis] and [KeepDims].
 func Moments(x Expr, opts ...Option) (count, mean, squares Value[float64]) {
@@ -18,7 +20,9 @@ func Moments(x Expr, opts ...Option) (count, mean, squares Value[float64]) {
 	moments := combine(merge, elements, nothing, func(l *lowering, c combination) []array {
 		fold := l.fold(c.shape, gather(opts, axisOption, KeepDims))
 		op := c.operator(gather([]Option{Commutative}, Commutative))
-		op.F32Moments = MeanType(x.Node().Type()) != F64
+		if MeanType(x.Node().Type()) != F64 {
+			op.Meaning = ir.F32Moments
+		}
 		return inShape(fold.reduced, l.ReduceRows(op, fold.rows, c.fields...))
 	})
 	return moments[0], moments[1], moments[2]

@@ -47,6 +47,7 @@ func (l *lowering) floatProduct(acc accumulation, isScan bool, run folder) *ir.N
 	}
 	one := scaled{l.Const(elem.Real(F64, 1)), zero}
 	op := ir.Custom(one.fields(), left.fields(), right.fields(), both.fields(), true)
+	op.Meaning = ir.ScaledProduct
 
 	factors := split(acc.elements)
 	product := scaledFrom(run(op, factors.mantissa, l.Fill(factors.exponent, acc.elements.Len)))

@@ -71,7 +71,7 @@ func (b *Builder) CopyOperator(o *Operator, own func(*Node) *Node) *Operator {
 	}
 	if b.operators[o] == nil {
 		b.operators[o] = Custom(Each(o.Identity, own), Each(o.Left, own), Each(o.Right, own), Each(o.Result, own), o.Commutative)
-		b.operators[o].F32Moments = o.F32Moments
+		b.operators[o].Meaning = o.Meaning
 	}
 	return b.operators[o]
 }

@@ -45,10 +45,23 @@ type Operator struct {
 	Identity, Left, Right, Result []*Node
 	// Captured holds the scalars from outside that Result and Identity use.
 	Captured []*Node
-	// F32Moments says that the fields are a count, a mean and a sum of squared deviations, in F64, and that each
-	// element is one value that F32 holds. A back end may then summarise a few elements at a time in F32.
-	F32Moments bool
+	Meaning  Meaning
 }
+
+// Meaning says what one of Weft's own custom operators computes. A back end may use that to take a shortcut.
+type Meaning uint8
+
+// The meanings.
+const (
+	// Opaque is that of a user's function.
+	Opaque Meaning = iota
+	// F32Moments merges a count, a mean and a sum of squared deviations, all F64. Each element is one value
+	// that F32 holds, so a few at a time can be summarised in F32.
+	F32Moments
+	// ScaledProduct multiplies F64 mantissas, adds exponents, and then normalises the mantissa to below 16.
+	// An element's mantissa is within a factor of 2^150 of 1, so a few at a time need no normalising.
+	ScaledProduct
+)
 
 // The built-in operators. Each takes one array, of any type but F16 and BF16 that the element-wise
 // operation of its name accepts, and keeps its type. An F32 Sum is carried in F64 between tiles.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
 
@@ -125,7 +126,7 @@ func (s *shape) mostLanes() int {
 
 // spillsWhenUnrolled reports whether the reduction in has so dear an operator that many at once would not fit in registers.
 func spillsWhenUnrolled(in *fusion.Instr) bool {
-	return operatorCost(in) > dearOperator && !in.Operator.F32Moments
+	return operatorCost(in) > dearOperator && in.Operator.Meaning != ir.F32Moments
 }
 
 // chooseVector makes the narrowest array's accesses 16 bytes, unless a wider one's would then leave

@@ -46,10 +46,9 @@ func (g *generator) declareOperator(in *fusion.Instr) {
 		fields = append(fields, fmt.Sprintf("%s f%d;", typeName(a.Type), i))
 	}
 	g.line("struct State%d { %s };", in.ID, strings.Join(fields, " "))
-	constructor := fmt.Sprintf("custom<%t>", op.Commutative)
-	if op.F32Moments {
-		constructor = "f32Moments"
-	}
+	constructor := [...]string{
+		ir.Opaque: fmt.Sprintf("custom<%t>", op.Commutative), ir.F32Moments: "known<F32Moments>", ir.ScaledProduct: "known<ScaledProduct>",
+	}[op.Meaning]
 	g.open("auto op%d = %s(State%[1]d{%[3]s}, [=](State%[1]d left, State%[1]d right) {", in.ID, constructor, g.values(op.Identity))
 	for i := range op.Left {
 		g.line("const %s %s = left.f%d, %s = right.f%[3]d;", typeName(op.Left[i].Type), op.Left[i].Name(), i, op.Right[i].Name())

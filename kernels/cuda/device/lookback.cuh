@@ -90,9 +90,9 @@ template <class Op> struct LookBack {
     const T running = scanWarp(op, awaitGroup(group, place, partial, own));
     const T wholeGroup = fromThread(running, 31), earlier = fromThread(running, maximum(place - 1, 0));
     const T inGroup = place == 0 ? op.identity() : earlier;
-    const T withOwn = isFloatSum<Op> ? fromThread(running, place) : own;
     const bool complete = group == 0 || isClosed(op, wholeGroup);
     if (publishes) groups[group].publish(complete ? total : partial, wholeGroup);
+    const T withOwn = isFloatSum<Op> ? fromThread(running, place) : own;
     if (group == 0 || isClosed(op, inGroup)) return {inGroup, withOwn};
 
     const T beforeGroup = foldGroups(group, partial, total);

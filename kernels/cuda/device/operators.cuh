@@ -81,9 +81,24 @@ template <class Merge> struct F32Moments : Merge {
   }
 };
 
-template <class S, class Combine> F32Moments<Custom<S, true, Combine>> f32Moments(S identity, Combine combine) {
+// The custom operator that multiplies mantissas, adds exponents and normalises. A scan normalises only now and then.
+template <class Merge> struct ScaledProduct : Merge {};
+
+// A custom operator whose meaning is known.
+template <template <class> class Meaning, class S, class Combine> Meaning<Custom<S, true, Combine>> known(S identity, Combine combine) {
   return {{identity, combine}};
 }
+
+// A cheaper form of op, which may follow op itself on up to LazyElements elements, or on a warp's normalised states.
+constexpr int LazyElements = 4;
+template <class Op> Op lazily(const Op& op) { return op; }
+template <class Merge> auto lazily(const ScaledProduct<Merge>&) {
+  using State = typename Merge::State;
+  return [](State a, State b) { return State{a.f0 * b.f0, a.f1 + b.f1}; };
+}
+
+template <class Op, class State> State normalised(const Op&, State state) { return state; }
+template <class Merge, class State> State normalised(const ScaledProduct<Merge>& op, State state) { return op(op.identity(), state); }
 
 // The operator that carries op's results over long distances. An f32 sum would lose too much there.
 template <class Op> Op carrying(Op op) { return op; }

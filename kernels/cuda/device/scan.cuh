@@ -37,7 +37,13 @@ template <class Op, class Heads> struct Scan {
   }
 
   template <class M, class Value> void begin(M mask, Value value) {
-    const auto element = [&](int j) -> State { return mask.has(j) ? value(j) : op.identity(); };
+    // A float sum must leave out dead lanes too, but few threads have any.
+    constexpr bool seldomMasked = isFloatSum<Op> && same<M, Live>;
+    if constexpr (seldomMasked) {
+      EACH(j) inVector[j] = value(j);
+      if (__builtin_expect(mask.bits != EveryLane, false)) EACH(j) inVector[j] = afresh(mask.has(j) ? inVector[j] : 0);
+    }
+    const auto element = [&](int j) -> State { return seldomMasked ? inVector[j] : mask.has(j) ? value(j) : op.identity(); };
     if constexpr (same<Op, Sum<f32>>) {
       f32 largest = 0;
       EACH(j) largest = fmax(largest, fabs(element(j)));
@@ -50,16 +56,18 @@ template <class Op, class Heads> struct Scan {
       State running = op.identity();
       UNROLL(i, Vector) {
         const int j = r * Vector + i;
-        inVector[j] = running = i == 0 || heads.has(j) ? element(j) : op(running, element(j));
+        running = i == 0 || heads.has(j) ? element(j) : lazily(op)(running, element(j));
+        if (i % LazyElements == LazyElements - 1 || i == Vector - 1) running = normalised(op, running);
+        inVector[j] = running;
       }
       const u32 headed = restarts ? ballot(heads.inRound(r) != 0) : 0, mine = headed & threadsUpTo();
-      running = scanWarp(op, running, mine ? highestBit(mine) : 0);
-      if (r > 0 && !mine) running = op(total, running);
+      running = scanWarp(lazily(op), running, mine ? highestBit(mine) : 0);
+      if (r > 0 && !mine) running = lazily(op)(total, running);
 
       const State below = fromBelow(running, 1);
       before[r] = laneId() == 0 ? total : below;
       if (closed || (headed & threadsBefore())) cutOff |= 1u << r;
-      total = fromThread(running, 31);
+      total = normalised(op, fromThread(running, 31));
       closed |= headed != 0;
     }
     if constexpr (isFloatSum<Op>) warpTotal = closed ? notANumber<State>() : total;
@@ -84,8 +92,9 @@ template <class Op, class Heads> struct Scan {
         State running = cutOff >> r & 1 ? before[r] : op(beforeWarp, before[r]);
         UNROLL(i, Vector) {
           const int j = r * Vector + i;
+          if (i > 0 && i % LazyElements == 0) running = normalised(op, running);
           const State exclusive = heads.has(j) ? op.identity() : running;
-          running = mask.has(j) ? op(exclusive, value(j)) : exclusive;
+          running = mask.has(j) ? lazily(op)(exclusive, value(j)) : exclusive;
           results[j] = Exclusive ? exclusive : running;
         }
       }
