@@ -16,6 +16,9 @@ const (
 	// maxPushedWeight is the most that a gather computes at its own positions instead of reading.
 	maxPushedWeight = 24
 
+	// maxRecomputedWeight is the most that a later kernel computes again of what followed from a held row.
+	maxRecomputedWeight = 40
+
 	scanWeight   = 16 // for each field; also that of a reduction by rows, which can become a scan
 	reduceWeight = 2
 	searchWeight = maxPushedWeight + 1
@@ -44,7 +47,14 @@ func weightOf(n *ir.Node) int {
 		return scanWeight/2 + cmp.Or(n.SmallScatter(), ir.MaxSmallScatter)/32 // for its shared memory
 	case ir.RadixRank:
 		return maxKernelWeight/2 + 1 // one to a kernel
-	case ir.Search, ir.RankSort, ir.RowID:
+	case ir.SortRow, ir.RankInRow:
+		return maxKernelWeight / 4
+	case ir.RowID:
+		if n.Rows.Held {
+			return 0
+		}
+		return searchWeight
+	case ir.Search, ir.RankSort:
 		return searchWeight
 	default:
 		return 1

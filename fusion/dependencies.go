@@ -34,7 +34,7 @@ func findEdges(n *ir.Node) []edge {
 	found := make([]edge, 0, len(n.Args))
 	args := n.Args
 	switch n.Kind {
-	case ir.Gather:
+	case ir.Gather, ir.Pick:
 		found, args = append(found, edge{args[0], indexed}), args[1:]
 	case ir.Search:
 		found, args = append(found, edge{args[0], whole}, edge{args[0].Len, broadcast}), args[1:]
@@ -90,12 +90,12 @@ func storedDomain(n *ir.Node) *ir.Node {
 
 // isStage reports whether n needs the threads of a kernel to work together.
 func isStage(n *ir.Node) bool {
-	return isOneOf(n, ir.Scan, ir.Reduce, ir.Count, ir.Compact, ir.AtomicScatter, ir.RadixRank)
+	return isOneOf(n, ir.Scan, ir.Reduce, ir.Count, ir.Compact, ir.AtomicScatter, ir.RadixRank, ir.SortRow, ir.RankInRow)
 }
 
 // isPure reports whether any element of n can be computed on its own.
 func isPure(n *ir.Node) bool {
-	return isOneOf(n, ir.Map, ir.Gather, ir.Search, ir.RankSort, ir.Iota, ir.RowID)
+	return isOneOf(n, ir.Map, ir.Gather, ir.Pick, ir.Search, ir.RankSort, ir.Iota, ir.RowID)
 }
 
 // isGiven reports whether n exists before any kernel runs.

@@ -70,7 +70,9 @@ func nameOf(p *Program) string {
 			word = "count"
 		case in.Code == RowID:
 			word = "expand"
-		case in.Code == RadixRank:
+		case in.Code == RankInRow:
+			word = "select"
+		case in.Code == RadixRank || in.Code == SortRow:
 			word = "sort"
 		case in.Code == Scatter || in.Code == AtomicScatter:
 			word = "scatter"

@@ -99,9 +99,15 @@ func (e *emitter) compact(v, neighbour *Instr) *Instr {
 	return e.emitBeside(Instr{Code: Compact, Scope: InCompacted, Type: v.Type, Args: []*Instr{v}}, neighbour)
 }
 
-// innermost returns the one of values that is not uniform, if there is one.
+// nesting gives the depth of each scope. Only a kernel that holds its rows mixes values for rows and for items.
+var nesting = [...]int{InUniform: 0, InPerRow: 1, InItems: 2, InCompacted: 3, InFinal: 3}
+
+// encloses reports whether a value of the scope outer is the same all through the scope inner.
+func encloses(outer, inner Scope) bool { return nesting[outer] < nesting[inner] }
+
+// innermost returns the one of values that changes most often.
 func innermost(values ...*Instr) *Instr {
-	return slices.MaxFunc(values, func(a, b *Instr) int { return int(a.Scope) - int(b.Scope) })
+	return slices.MaxFunc(values, func(a, b *Instr) int { return nesting[a.Scope] - nesting[b.Scope] })
 }
 
 // apply returns a Map, in the outermost scope that has its operands.

@@ -38,11 +38,12 @@ type placement struct {
 	pure bool
 	view bool
 
-	edges    []edge
-	weight   int    // at least that of a rematerialised node's cone
-	lastUser int    // the highest ID among the nodes that read it
-	cut      string // why some reader is in a later kernel
-	visit    int
+	edges     []edge
+	weight    int    // at least that of a rematerialised node's cone
+	recompute int    // if not 0, later kernels compute the node again, at this weight
+	lastUser  int    // the highest ID among the nodes that read it
+	cut       string // why some reader is in a later kernel
+	visit     int
 }
 
 // grouper puts nodes into groups, greedily and in dependency order.
@@ -138,7 +139,7 @@ func (s *grouper) follow(n *ir.Node) bool {
 	var latest *group
 	for _, e := range s.edges(n) {
 		g := s.of(e.operand).group
-		if g != nil && (e.access == aligned || n.Scalar()) && (latest == nil || g.level > latest.level) {
+		if g != nil && (e.access == aligned || n.Scalar() || s.heldFor(g, n) != nil) && (latest == nil || g.level > latest.level) {
 			latest = g
 		}
 	}
@@ -265,6 +266,7 @@ func (s *grouper) join(g *group, n *ir.Node, f fit) {
 		}
 	}
 	s.place(n, g, f.scope)
+	s.of(n).recompute = s.recomputeWeight(g, n)
 
 	switch {
 	case n.Kind == ir.Check:
@@ -275,7 +277,7 @@ func (s *grouper) join(g *group, n *ir.Node, f fit) {
 			g.weight += weightOf(n.Len)
 			s.place(n.Len, g, InFinal)
 		}
-	case n.Kind != ir.Reduce && n.Kind != ir.Count:
+	case n.Kind != ir.Reduce && n.Kind != ir.Count && (n.Kind != ir.Pick || f.scope != InPerRow):
 	case n.Scalar():
 		s.of(n).scope = InFinal
 	default:

@@ -11,7 +11,7 @@ var codeNames = [...]string{
 	Arg: "arg", Const: "const", Capacity: "capacity", Position: "position", Map: "map", Load: "load", Gather: "gather",
 	Search: "search", RowID: "row_id", Rank: "rank", Scan: "scan", Reduce: "reduce", Count: "count",
 	Field: "field", Compact: "compact", Store: "store", Scatter: "scatter", AtomicScatter: "atomic_scatter",
-	RadixRank: "radix_rank", RankSort: "rank_sort", Check: "check",
+	RadixRank: "radix_rank", RankSort: "rank_sort", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Check: "check",
 }
 
 // String returns the code's name.
@@ -46,12 +46,26 @@ func (p *Program) All() iter.Seq[*Instr] {
 		each := func(list []*Instr) bool {
 			return !slices.ContainsFunc(list, func(in *Instr) bool { return !yield(in) })
 		}
+		if p.Holds() {
+			_ = each(p.Uniform) && each(p.InHeldRow()) && each(p.Final)
+			return
+		}
 		more := each(p.Uniform) && each(p.Items)
 		for _, k := range p.Compacted {
 			more = more && each(k.Body)
 		}
 		_ = more && each(p.PerRow) && each(p.Final)
 	}
+}
+
+// Holds reports whether p holds its rows.
+func (p *Program) Holds() bool { return p.Rows != nil && p.Rows.Held }
+
+// InHeldRow returns Items and PerRow together, each instruction after its operands.
+func (p *Program) InHeldRow() []*Instr {
+	both := slices.Concat(p.Items, p.PerRow)
+	slices.SortFunc(both, func(a, b *Instr) int { return a.ID - b.ID })
+	return both
 }
 
 // Writes reports whether p writes to b.
@@ -71,6 +85,8 @@ func (p *Program) String() string {
 	switch r := p.Rows; {
 	case r != nil && r.Offsets != nil:
 		fmt.Fprintf(&out, " in %s rows at %v", r.Count.Name(), r.Offsets)
+	case p.Holds():
+		fmt.Fprintf(&out, " in %s held rows of %s", r.Count.Name(), r.Width.Name())
 	case r != nil:
 		fmt.Fprintf(&out, " in %s rows of %s, %s apart", r.Count.Name(), r.Width.Name(), r.Stride.Name())
 	}
@@ -124,6 +140,7 @@ func (in *Instr) String() string {
 		say(true, a.Name())
 	}
 	say(in.Exclusive, "exclusive")
+	say(in.Reverse, "reverse")
 	say(in.ByRow, "by row")
 	if in.Heads != nil {
 		say(true, "from ", in.Heads.Name())

@@ -11,14 +11,23 @@ type schedule struct {
 	rows      *ir.Rows
 	direction int  // 1, -1, or 0 for either
 	flat      bool // neighbours in that order must be neighbours in memory
+	whole     bool // some stage works on the whole array
+	held      bool // each row stays with one owner, which can go through it in either direction
 }
 
 // merge returns a schedule that suits both order and other, if there is one.
 func (order schedule) merge(other schedule) (schedule, bool) {
-	both := schedule{cmp.Or(order.rows, other.rows), cmp.Or(order.direction, other.direction), order.flat || other.flat}
-	return both, (other.rows == nil || other.rows == both.rows) &&
-		order.direction*other.direction >= 0 &&
-		(!both.flat || both.rows == nil || !both.rows.Strided())
+	both := schedule{
+		cmp.Or(order.rows, other.rows), cmp.Or(order.direction, other.direction),
+		order.flat || other.flat, order.whole || other.whole, order.held || other.held || order.direction*other.direction < 0,
+	}
+	switch {
+	case other.rows != nil && other.rows != both.rows:
+		return both, false
+	case both.held:
+		return both, both.rows != nil && both.rows.Held && !both.flat && !both.whole
+	}
+	return both, !both.flat || !both.rows.Strided()
 }
 
 // scheduleFor returns the schedule that n asks of a kernel over root positions.
@@ -26,10 +35,12 @@ func (order schedule) merge(other schedule) (schedule, bool) {
 func scheduleFor(n, root *ir.Node) (schedule, bool) {
 	order := schedule{direction: 1, flat: n.Rows == nil || n.Kind == ir.Count}
 	switch {
-	case !isStage(n) || n.Kind == ir.AtomicScatter:
+	case !isStage(n):
 		return schedule{}, true
-	case n.Kind == ir.Reduce && n.Rows == nil && n.Operator.Commutative && !n.Operator.Kind.Locates():
-		return schedule{}, true
+	case n.Kind == ir.AtomicScatter, n.Kind == ir.Reduce && n.Rows == nil && n.Operator.Commutative && !n.Operator.Kind.Locates():
+		return schedule{whole: true}, true
+	case n.Kind == ir.SortRow || n.Kind == ir.RankInRow:
+		order.held = true
 	case n.Reverse:
 		order.direction = -1
 	}
@@ -58,7 +69,7 @@ type fit struct {
 // admit returns how n can join g, or else why it cannot.
 //
 // The one rule is that a tile may wait only for earlier tiles. So all that n reads must come from
-// an earlier kernel, or be in a register at the very position that n computes.
+// an earlier kernel, or be in a register at the very position that n computes, or in the same held row.
 func (s *grouper) admit(g *group, n *ir.Node) (fit, string) {
 	scope, why := s.scopeIn(g, n)
 	if why != "" {
@@ -66,6 +77,9 @@ func (s *grouper) admit(g *group, n *ir.Node) (fit, string) {
 	}
 	needs := s.edges(n)
 	order, ok := scheduleFor(n, g.root)
+	if rows := s.heldFor(g, n); rows != nil {
+		order, needs = schedule{rows: rows, held: true}, needs[1:]
+	}
 	switch {
 	case !ok:
 		return fit{}, cutSchedule
@@ -94,7 +108,7 @@ func (s *grouper) admit(g *group, n *ir.Node) (fit, string) {
 // withRowIDs adds to order the rows of a RowID in c, if it can. Any other RowID is found by a search.
 func withRowIDs(order schedule, c cone, root *ir.Node) schedule {
 	for _, n := range c.nodes {
-		if n.Kind == ir.RowID && n.Len == root {
+		if n.Kind == ir.RowID && n.Rows.Ragged() && n.Len == root {
 			if both, ok := order.merge(schedule{rows: n.Rows, direction: 1}); ok {
 				return both
 			}
@@ -117,7 +131,7 @@ func (s *grouper) scopeIn(g *group, n *ir.Node) (Scope, string) {
 	switch {
 	case perRow && (inItems || needsItems(n)):
 		return 0, cutPerRow
-	case perRow:
+	case perRow, s.heldFor(g, n) != nil && domain(n) != g.root:
 		return InPerRow, ""
 	case g.domains[domain(n)]:
 		return InItems, ""

@@ -66,10 +66,14 @@ func lower(f *fuser, g *group) *Program {
 // describeSchedule gives the program its length, its rows and its direction.
 func (l *lowering) describeSchedule() {
 	p, g := l.program, l.group
-	p.Reverse = g.schedule.direction < 0
+	p.Reverse = g.schedule.direction < 0 && !g.schedule.held
 	p.Len = l.index(0)
 	if g.root != nil {
 		p.Len, p.Bounds.Len = l.scalar(g.root), g.root.Bound
+	}
+	if g.schedule.held {
+		l.useRows()
+		p.Rows.Held = true
 	}
 }
 
@@ -79,7 +83,7 @@ func (l *lowering) stopAtCapacity() {
 	fills := func(b *Buffer) bool {
 		return b.Elastic && b.Node.Len == l.group.root && l.of(b.Node).scope == InItems && !isLayout(b.Node)
 	}
-	if len(l.group.checks) > 0 || slices.ContainsFunc(l.group.stores, func(b *Buffer) bool { return !fills(b) }) {
+	if len(l.group.checks) > 0 || l.group.schedule.held || slices.ContainsFunc(l.group.stores, func(b *Buffer) bool { return !fills(b) }) {
 		return
 	}
 	for _, b := range l.group.stores {
@@ -169,7 +173,7 @@ func (l *lowering) inMemory(n *ir.Node, at place) bool {
 	case p.group == l.group:
 		return !n.Scalar() && at.domain == nil && !p.pure
 	default:
-		return p.group != nil && p.group.level < l.group.level
+		return p.group != nil && p.group.level < l.group.level && p.recompute == 0
 	}
 }
 
@@ -204,8 +208,12 @@ func (l *lowering) compute(n *ir.Node, at place) *Instr {
 		return l.cast(elem.Index, at.index)
 	case ir.Map:
 		return l.apply(n.Op, n.Type, l.operands(n.Args, at)...)
-	case ir.Gather:
-		return l.value(n.Args[0], place{index: l.value(n.Args[1], at), mask: at.mask})
+	case ir.Gather, ir.Pick:
+		return l.gather(n, at)
+	case ir.SortRow:
+		return l.reorder(n, SortRow)
+	case ir.RankInRow:
+		return l.reorder(n, RankInRow)
 	case ir.Search:
 		return l.search(n.Op, n.Args[0], l.value(n.Args[1], at))
 	case ir.RankSort:
@@ -213,6 +221,9 @@ func (l *lowering) compute(n *ir.Node, at place) *Instr {
 	case ir.RadixRank:
 		return l.radixRank(n)
 	case ir.RowID:
+		if n.Rows.Held {
+			return l.rowOrComputed(n, at)
+		}
 		return l.rowID(n.Rows, at)
 	case ir.Compact:
 		return l.value(n.Args[0], l.beforeFilter(n, at))
@@ -276,7 +287,7 @@ func (l *lowering) read(n *ir.Node, at place) *Instr {
 	return l.emitBeside(in, index)
 }
 
-// offsetFromPosition returns the scalar, if any, that index adds to the position.
+// offsetFromPosition returns what index adds to the position, if that is the same for a whole tile or held row.
 func (l *lowering) offsetFromPosition(index *Instr) ([]*Instr, bool) {
 	if index.Code == Position {
 		return nil, true
@@ -285,11 +296,11 @@ func (l *lowering) offsetFromPosition(index *Instr) ([]*Instr, bool) {
 		return nil, false
 	}
 	base, by := index.Args[0], index.Args[1]
-	if index.Op == elem.Add && base.Scope == InUniform {
+	if index.Op == elem.Add && encloses(base.Scope, by.Scope) {
 		base, by = by, base
 	}
 	offset, ok := l.offsetFromPosition(base)
-	if !ok || by.Scope != InUniform {
+	if !ok || !encloses(by.Scope, base.Scope) {
 		return nil, false
 	}
 	if offset == nil {

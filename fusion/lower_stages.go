@@ -24,6 +24,7 @@ func (l *lowering) combine(n *ir.Node) *Instr {
 		return l.emit(in)
 	}
 	in.Code, in.ByRow, in.Exclusive = Scan, n.Rows != nil, n.Exclusive
+	in.Reverse = n.Reverse && l.group.schedule.held
 	if fields := n.Operator.Arity(); n.Heads() != nil {
 		in.Args, in.Heads = in.Args[:fields], in.Args[fields]
 	}

@@ -18,7 +18,7 @@ type Program struct {
 	Reverse bool
 
 	// Each instruction comes after its operands. It may use those of its own list and of Uniform;
-	// only Compact, Reduce and Count reach into Items from outside.
+	// only Compact, Reduce, Count and Pick reach into Items from outside.
 	Uniform   []*Instr     // the same for all tiles; a Store here is done once
 	Items     []*Instr     // for each position
 	Compacted []*Compacted // for each position that a mask keeps
@@ -44,6 +44,10 @@ type Rows struct {
 	// Without Offsets, the rows run along the middle axis of [Count/Stride, Width, Stride].
 	Width, Stride *Instr
 	Strided       bool // Stride may be other than 1
+	// Held says that each row, which is contiguous and within the back end's limits, stays with one owner.
+	// Items and PerRow then run together, in order of ID, and a value of PerRow is as good as a uniform one in
+	// Items. Nothing carries from row to row, and there are no masks.
+	Held bool
 }
 
 // Compacted is the code for the positions that a mask keeps, packed together in order.
@@ -141,6 +145,12 @@ const (
 	RadixRank
 	// RankSort is ir.Builder.RankSort of the keys in Buffer; its Args are at, begin and end.
 	RankSort
+	// Pick is Args[0], which is in Items, at the column Args[1] of the same held row. It is in Items or PerRow.
+	Pick
+	// SortRow is ir.Builder.SortRow of the keys Args[0]. It is in Items, and the Rows are Held.
+	SortRow
+	// RankInRow is ir.Builder.RankInRow of the keys Args[0] and the uniform k, Args[1]. It is in Items, and the Rows are Held.
+	RankInRow
 	// Check reports a failure of Module.Checks[Index] where Args[0] holds under Mask. Args[1] is the
 	// Index position to report, and the rest are the I64 values. The least Index, and then position, wins.
 	Check
@@ -167,6 +177,7 @@ type Instr struct {
 	Heads     *Instr
 	ByRow     bool
 	Exclusive bool
+	Reverse   bool // of a Scan in held rows; otherwise the Program says
 }
 
 // Operator is an [ir.Operator] within a program.

@@ -6,11 +6,12 @@ import "fmt"
 func (p *Program) Verify() error {
 	defined := map[*Instr]bool{}
 	for in := range p.All() {
-		collects := in.Code == Compact || in.Code == Reduce || in.Code == Count
+		collects := in.Code == Compact || in.Code == Reduce || in.Code == Count || in.Code == Pick
 		for _, operand := range in.Operands() {
 			switch {
 			case !defined[operand]:
 				return fmt.Errorf("%v: it comes before its operand", in)
+			case p.Holds() && operand.Scope == InPerRow && in.Scope == InItems:
 			case operand.Scope != in.Scope && operand.Scope != InUniform && (operand.Scope != InItems || !collects):
 				return fmt.Errorf("%v: it uses a value of another scope", in)
 			}

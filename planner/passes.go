@@ -48,8 +48,11 @@ func New(m *ir.Module, opts Options) *Plan { return NewFamily(m, opts).Large() }
 // lowerModule returns m in core nodes alone.
 func lowerModule(m *ir.Module, opts Options, sizes lower.Sizes) *ir.Module {
 	opts.after(SourcePass, m)
+	if opts.Unfused {
+		opts.Limits = lower.Limits{}
+	}
 	for _, p := range lower.Passes {
-		m = p.Apply(m, sizes)
+		m = p.Apply(m, sizes, opts.Limits)
 		opts.after(p.Name, m)
 	}
 	return m

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/planner/lower"
 )
 
 // Options chooses among the plans for a module.
@@ -18,6 +19,8 @@ type Options struct {
 	Unfused bool
 	// OneStream runs the kernels one after another, even where they are independent.
 	OneStream bool
+	// Limits says which rows the back end can hold.
+	Limits lower.Limits
 	// Diagnose is the number of checks in a [Plan.Diagnosis], and otherwise 0.
 	Diagnose int
 

@@ -5,7 +5,9 @@ import "github.com/weft/weft/internal/elem"
 // RowID returns, for each element, the Index of the row that holds it.
 func (b *Builder) RowID(rows *Rows) *Node {
 	switch {
-	case !rows.Ragged():
+	case !rows.Ragged() && !rows.Strided() && !rows.Count.Is(1):
+		return b.Quot(b.Iota(rows.Len), rows.Width)
+	case rows.Strided():
 		c := b.Coordinates(b.Iota(rows.Len), rows)
 		return b.Add(b.Mul(c.Outer, c.Stride), c.Inner)
 	case rows.Count.Is(1):

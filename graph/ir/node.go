@@ -42,6 +42,9 @@ const (
 	Scatter
 	RadixRank
 	RankSort
+	Pick
+	SortRow
+	RankInRow
 	Check
 	Operand
 )
@@ -72,7 +75,8 @@ var kindNames = [...]string{
 	Input: "input", Param: "param", Const: "const", Iota: "iota", Map: "map", Gather: "gather",
 	Search: "search", RowID: "row_id", Scan: "scan", Reduce: "reduce", Field: "field", Count: "count",
 	Compact: "compact", Segment: "segment", Interleave: "interleave", AtomicScatter: "atomic_scatter", Scatter: "scatter",
-	RadixRank: "radix_rank", RankSort: "rank_sort", Check: "check", Operand: "operand",
+	RadixRank: "radix_rank", RankSort: "rank_sort", Check: "check",
+	Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Operand: "operand",
 
 	Broadcast: "broadcast", Shift: "shift", Diff: "diff", Quot: "quot", PackedLen: "packed_len", PackedEnds: "packed_ends",
 	Sort: "sort", ArgSort: "argsort", TopK: "topk", ArgTopK: "argtopk",

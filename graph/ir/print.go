@@ -91,6 +91,8 @@ func (r *Rows) String() string {
 	switch {
 	case r == nil:
 		return "one row"
+	case r.Held:
+		return fmt.Sprintf("%s held rows of %s", r.Count.Name(), r.Width.Name())
 	case r.Ragged():
 		return fmt.Sprintf("%s rows at %s", r.Count.Name(), r.Offsets.Name())
 	}

@@ -30,7 +30,8 @@ func (b *Builder) Share(input *Port) {
 }
 
 // Rewrite returns a copy of m with some nodes replaced. The rule sees each node in order of ID, with its operands
-// already replaced, and returns a node of equal value or else nil to keep it. What follows is simplified again.
+// already replaced. It returns a node of equal value, or else nil to keep the one that it was given and may have changed.
+// What follows is simplified again.
 // A check that can no longer fail is dropped.
 func Rewrite(m *Module, rule func(*Rewriter, *Node) *Node) *Module {
 	inputs := Reachable(portNodes(m.Inputs)...)
@@ -39,14 +40,14 @@ func Rewrite(m *Module, rule func(*Rewriter, *Node) *Node) *Module {
 		r.copies[n] = n
 	}
 	for _, n := range m.Nodes() {
-		r.replace(n)
+		r.Replacement(n)
 	}
 	rewritten := &Module{Inputs: m.Inputs, Checks: r.checks(m)}
 	for _, out := range m.Outputs {
-		rewritten.Outputs = append(rewritten.Outputs, out.Copy(r.replace))
+		rewritten.Outputs = append(rewritten.Outputs, out.Copy(r.Replacement))
 	}
 	for _, c := range m.Capacities {
-		rewritten.Capacities = append(rewritten.Capacities, Capacity{r.replace(c.Param), r.replace(c.Guess)})
+		rewritten.Capacities = append(rewritten.Capacities, Capacity{r.Replacement(c.Param), r.Replacement(c.Guess)})
 	}
 	rewritten.Capacities = append(rewritten.Capacities, r.capacities...)
 	return rewritten
@@ -66,11 +67,16 @@ func (r *Rewriter) Reserve(n, guess *Node) *Node {
 	return r.Limit(n, r.reserved[n].Fault.Grow)
 }
 
-func (r *Rewriter) replace(old *Node) *Node {
+// Old returns the node that is being replaced.
+func (r *Rewriter) Old() *Node { return r.current }
+
+// Replacement returns the new node for an old one.
+func (r *Rewriter) Replacement(old *Node) *Node {
 	if r.copies[old] != nil {
 		return r.copies[old]
 	}
-	n := r.remap(old, Each(old.Args, r.replace), r.replace)
+	defer func(source Source, current *Node) { r.Source, r.current = source, current }(r.Source, r.current)
+	n := r.remap(old, Each(old.Args, r.Replacement), r.Replacement)
 	r.Source, r.current = old.Source, old
 	made := r.rule(r, &n)
 	switch r.Source = old.Source; {
@@ -80,7 +86,7 @@ func (r *Rewriter) replace(old *Node) *Node {
 		made = r.View(r.Fill(made, n.Len), n.Len)
 	}
 	r.copies[old] = made
-	r.copyBound(old, made, r.replace)
+	r.copyBound(old, made, r.Replacement)
 	return made
 }
 

@@ -22,6 +22,8 @@ type Rows struct {
 	// element k of row r is at (r/Stride*Width + k)*Stride + r%Stride.
 	// With Offsets, only Width can be set, if every row is known to have it.
 	Outer, Width, Stride *Node
+	// Held marks contiguous dense rows that the planner has found short enough for one kernel to hold.
+	Held bool
 }
 
 // Ragged reports whether r has offsets.

@@ -93,6 +93,8 @@ func (b *Builder) Quot(x, d *Node) *Node {
 	switch {
 	case d.Is(1):
 		return x
+	case x.Kind == Iota && x.Len == d:
+		return b.Fill(b.Size(0), d)
 	case x.Scalar() || x.Filled() != nil:
 		return b.QuotByMultiplying(x, d)
 	}

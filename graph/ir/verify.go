@@ -65,12 +65,12 @@ func (n *Node) verifyOperands() error {
 		return must(!slices.ContainsFunc(args, func(a *Node) bool { return !a.Scalar() && a.Len != length }), "the lengths of its operands differ")
 	}
 	switch args := n.Args; n.Kind {
-	case Map, Quot, Shift, Scan, Check, CheckIndex, Sort, ArgSort, GroupBy, GroupHeads, PackedEnds:
+	case Map, SortRow, RankInRow, Quot, Shift, Scan, Check, CheckIndex, Sort, ArgSort, GroupBy, GroupHeads, PackedEnds:
 		return aligned(n.Len, args...)
 	case Gather, Search:
 		return errors.Join(aligned(n.Len, args[1]), must(!args[0].Scalar(), "it must read an array"),
 			must(n.Kind == Search || n.Type == args[0].Type && args[1].Type.Is(elem.Integer), "it must read its own type at integers"))
-	case RankSort:
+	case RankSort, Pick:
 		return aligned(n.Len, args[1:]...)
 	case Compact:
 		return errors.Join(aligned(args[0].Len, args...), must(n.Len.Kind == Count && n.Len.Args[0] == args[1], "its length must count its mask"))

@@ -18,7 +18,7 @@ func prepare(m *ir.Module) source {
 	s := source{ties: tiesOf(m), diffs: map[*ir.Node]*ir.Node{}}
 	m = ir.Rewrite(m, func(*ir.Rewriter, *ir.Node) *ir.Node { return nil }) // its own copy, to build on
 	for _, pass := range lower.ForChunks {
-		m = pass.Apply(m, nil)
+		m = pass.Apply(m, nil, lower.Limits{})
 	}
 	nodes := m.Nodes()
 	b := ir.BuilderAfter(nodes)

@@ -28,6 +28,7 @@ var Passes = []Pass{
 	{"top-k", []ir.Kind{ir.TopK, ir.ArgTopK}, (*lowering).topK},
 	{"sort", []ir.Kind{ir.Sort, ir.ArgSort}, (*lowering).sort},
 	{"shift", []ir.Kind{ir.Shift, ir.Diff}, (*lowering).shift},
+	holding,
 	broadcasts,
 	lengthChecks,
 	{"bounds-checks", []ir.Kind{ir.CheckIndex, ir.CheckCapacity}, (*lowering).boundsCheck},
@@ -35,14 +36,16 @@ var Passes = []Pass{
 	{"division", []ir.Kind{ir.Quot}, (*lowering).division},
 }
 
-// ForChunks lowers only what package chunk cannot cut as it is. These passes need no [Sizes].
+// ForChunks lowers only what package chunk cannot cut as it is. With no [Limits], these passes need no [Sizes].
 var ForChunks = []Pass{
 	{"shift-in-order", []ir.Kind{ir.Shift}, (*lowering).shiftInOrder},
+	holding,
 	broadcasts,
 	lengthChecks,
 }
 
 var (
+	holding      = Pass{"hold-rows", []ir.Kind{ir.Broadcast, ir.Pick, ir.Scan, ir.SortRow, ir.RankInRow}, (*lowering).holdRows}
 	broadcasts   = Pass{"broadcast", []ir.Kind{ir.Broadcast}, (*lowering).broadcast}
 	lengthChecks = Pass{"length-checks", []ir.Kind{ir.CheckLengths, ir.CheckRowLengths}, (*lowering).lengthCheck}
 )
@@ -52,13 +55,13 @@ var (
 type Sizes func(n *ir.Node, limit int64) bool
 
 // Apply returns m after the pass. It leaves m as it was.
-func (p Pass) Apply(m *ir.Module, sizes Sizes) *ir.Module {
+func (p Pass) Apply(m *ir.Module, sizes Sizes, limits Limits) *ir.Module {
 	if !slices.ContainsFunc(m.Nodes(), func(n *ir.Node) bool { return slices.Contains(p.kinds, n.Kind) }) {
 		return m
 	}
-	l := &lowering{sizes: sizes}
+	l := &lowering{module: m, sizes: sizes, limits: limits}
 	return ir.Rewrite(m, func(r *ir.Rewriter, n *ir.Node) *ir.Node {
-		if l.Rewriter = r; slices.Contains(p.kinds, n.Kind) && r.Origin == 0 {
+		if l.Rewriter = r; !n.Kind.IsCore() && slices.Contains(p.kinds, n.Kind) && r.Origin == 0 {
 			r.Origin = n.Kind
 		}
 		return p.rule(l, n)
@@ -68,7 +71,12 @@ func (p Pass) Apply(m *ir.Module, sizes Sizes) *ir.Module {
 // lowering is the state of one pass.
 type lowering struct {
 	*ir.Rewriter
-	sizes Sizes
+	module *ir.Module // as it was before the pass
+	sizes  Sizes
+	limits Limits
+
+	wanted map[rowShape]bool     // the answer of rowsWorthHolding
+	held   map[rowShape]*ir.Rows // the held rows of the module
 }
 
 // atMost reports whether the length n is sure not to pass a limit.

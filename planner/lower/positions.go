@@ -25,12 +25,12 @@ func (l *lowering) packing(n *ir.Node) *ir.Node {
 	return nil
 }
 
-// division replaces a division of each position by a multiplication.
+// division replaces a division of each position by a multiplication, or by the number of a held row.
 func (l *lowering) division(n *ir.Node) *ir.Node {
 	if n.Kind != ir.Quot {
 		return nil
 	}
-	return l.QuotByMultiplying(n.Args[0], n.Args[1])
+	return l.rowID(l.QuotByMultiplying(n.Args[0], n.Args[1]))
 }
 
 // contiguous returns rows as those of a list, and x in their order. Strided rows take a transpose.
@@ -57,6 +57,6 @@ func (l *lowering) transpose(x, outer, height, width *ir.Node) *ir.Node {
 	if height.Is(1) || width.Is(1) {
 		return x
 	}
-	c := l.Split(l.Iota(l.Product(outer, width, height)), outer, width, height)
+	c := l.Split(l.Iota(x.Len), outer, width, height)
 	return l.GatherAlong(x, height, ir.Coordinates{Outer: c.Outer, Inner: c.Along, Stride: width}, c.Inner)
 }

@@ -57,7 +57,11 @@ func (l *lowering) shiftByGather(n, limit *ir.Node) *ir.Node {
 	if k.Kind != ir.Const || k.Value.Int() < 0 {
 		missing = l.Or(missing, l.Map(elem.Ge, source, width))
 	}
-	return l.Where(missing, fill, l.Gather(x, l.Add(at, l.Mul(back, stride))))
+	at = l.Add(at, l.Mul(back, stride))
+	if rows := n.Rows; rows != nil && !rows.Ragged() && !rows.Strided() {
+		return l.Where(missing, fill, l.Pick(x, rows, source, at))
+	}
+	return l.Where(missing, fill, l.Gather(x, at))
 }
 
 func (l *lowering) shiftByScan(n *ir.Node) *ir.Node {

@@ -41,6 +41,9 @@ func (l *lowering) sort(n *ir.Node) *ir.Node {
 	if n.Kind != ir.Sort && n.Kind != ir.ArgSort {
 		return nil
 	}
+	if held := l.sortHeld(n); held != nil {
+		return held
+	}
 	l.Part = "sort"
 	rows, keys := l.contiguous(n.Rows, n.Args[0])
 	p := l.sortRows(rows, keys, l.orderOf(n))

@@ -21,6 +21,9 @@ func (l *lowering) topK(n *ir.Node) *ir.Node {
 	if n.Kind != ir.TopK && n.Kind != ir.ArgTopK {
 		return nil
 	}
+	if held := l.topKHeld(n); held != nil {
+		return held
+	}
 	rows, x := l.contiguous(n.Rows, n.Args[0])
 	k, candidates, at := l.Map(elem.Min, n.Args[1], l.Bound(cmp.Or(rows.Width, rows.Len))), rows, l.Iota(x.Len)
 	if !l.hasLongRow(rows, maxRankSorted).Is(0) {

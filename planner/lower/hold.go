@@ -1,0 +1,138 @@
+package lower
+
+import (
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// Limits says how long a row a back end can hold in one kernel. The zero value holds none.
+type Limits struct {
+	// HeldWidth is the longest row that can be reduced, scanned and broadcast over while it is held.
+	HeldWidth int64
+	// SharedBytes is the most that a row may take if its elements change places, as in a sort.
+	SharedBytes int64
+}
+
+// hold returns contiguous dense rows as held ones if they are no wider than limit, and otherwise nil.
+func (l *lowering) hold(rows *ir.Rows, limit int64) *ir.Rows {
+	if limit == 0 || rows == nil || rows.Ragged() || rows.Strided() || rows.Width.Is(1) || !l.atMost(rows.Width, limit) {
+		return nil
+	}
+	return l.HeldRows(rows.Len, rows.Count, rows.Width)
+}
+
+// sharedWidth returns the longest held row whose elements can change places, if each takes some bytes on the way.
+func (l *lowering) sharedWidth(bytes int) int64 {
+	return min(l.limits.HeldWidth, l.limits.SharedBytes/int64(max(bytes, 8)))
+}
+
+// holdRows marks the rows that it pays to hold and that are short enough, on every node that works on them.
+// A Pick in other rows becomes a Gather.
+func (l *lowering) holdRows(n *ir.Node) *ir.Node {
+	if l.wanted == nil {
+		l.wanted = rowsWorthHolding(l.module)
+	}
+	if old := l.Old().Rows; old != nil && !old.Held && l.wanted[shapeOf(old)] {
+		if held := l.hold(n.Rows, l.limits.HeldWidth); held != nil {
+			n.Rows = held
+		}
+	}
+	if n.Kind == ir.Pick && (!n.Rows.Held || n.Len == n.Rows.Len && l.hold(n.Rows, l.sharedWidth(n.Type.Size())) == nil) {
+		return l.Gather(n.Args[0], n.Args[1])
+	}
+	return nil
+}
+
+// rowShape is what equal contiguous rows share, held or not.
+type rowShape struct{ len, width *ir.Node }
+
+func shapeOf(rows *ir.Rows) rowShape { return rowShape{rows.Len, rows.Width} }
+
+// rowsWorthHolding returns the rows for which some step would otherwise need a second kernel.
+func rowsWorthHolding(m *ir.Module) map[rowShape]bool {
+	combined, wanted := map[rowShape]bool{}, map[rowShape]bool{}
+	for _, n := range m.Nodes() {
+		if n.Rows == nil || n.Rows.Ragged() || n.Rows.Strided() {
+			continue
+		}
+		shape := shapeOf(n.Rows)
+		if n.Rows.Held || n.Reverse || combined[shape] && (n.Kind == ir.Broadcast || n.Kind == ir.Pick) {
+			wanted[shape] = true
+		}
+		combined[shape] = combined[shape] || n.Operator != nil
+	}
+	return wanted
+}
+
+// rowID returns the Quot n as a RowID if it gives the row of each element of held rows, and otherwise computed.
+func (l *lowering) rowID(computed *ir.Node) *ir.Node {
+	if l.held == nil {
+		l.held = map[rowShape]*ir.Rows{}
+		for _, n := range l.module.Nodes() {
+			if n.Rows != nil && n.Rows.Held {
+				l.held[shapeOf(n.Rows)] = n.Rows
+			}
+		}
+	}
+	quot := l.Old()
+	if rows := l.held[rowShape{quot.Len, quot.Args[1]}]; rows != nil && quot.Args[0].Kind == ir.Iota {
+		return l.HeldRowID(l.CopyRows(rows, l.Replacement), computed)
+	}
+	return computed
+}
+
+// wholeAsRow returns rows, or if they are nil the one row that holds all of x.
+func (l *lowering) wholeAsRow(rows *ir.Rows, x *ir.Node) *ir.Rows {
+	if rows == nil {
+		return l.HeldRows(x.Len, l.Size(1), x.Len)
+	}
+	return rows
+}
+
+// sortedBytes returns what a key takes beside its column while a held row is sorted.
+func sortedBytes(key elem.Type) int { return 2 * max(key.Size(), 4) }
+
+// sortHeld returns the Sort or ArgSort n as a sort within each row's owner, or nil if the rows are too long.
+func (l *lowering) sortHeld(n *ir.Node) *ir.Node {
+	keys, x := n.Args[0], n.Args[len(n.Args)-1]
+	rows := l.hold(l.wholeAsRow(n.Rows, keys), l.sharedWidth(max(sortedBytes(keys.Type), x.Type.Size())))
+	if rows == nil || keys.Type == elem.I128 {
+		return nil
+	}
+	l.Part = "sort, within each row"
+	column := l.SortRow(l.orderOf(n)(keys), rows)
+	if n.Kind == ir.ArgSort {
+		return l.Cast(elem.I64, column)
+	}
+	return l.pick(x, rows, column)
+}
+
+// pick returns the element of x at a column of each element's own held row.
+func (l *lowering) pick(x *ir.Node, rows *ir.Rows, column *ir.Node) *ir.Node {
+	return l.Pick(x, rows, column, l.Add(l.Mul(l.RowID(rows), rows.Width), column))
+}
+
+// topKHeld returns the TopK or ArgTopK n as a selection within each row's owner, or nil if the rows or k are too large.
+func (l *lowering) topKHeld(n *ir.Node) *ir.Node {
+	x := n.Args[0]
+	rows := l.hold(l.wholeAsRow(n.Rows, x), l.limits.HeldWidth)
+	if rows == nil || x.Type == elem.I128 {
+		return nil
+	}
+	l.Part = "top-k, within each row"
+	k, own := l.Map(elem.Min, rows.Width, n.Args[1]), l.Ranks(rows, x.Len)
+	var rank, column *ir.Node // of each element that is to be stored, in the result and in x
+	switch {
+	case l.atMost(n.Args[1], ir.MaxRanked):
+		rank, column = l.RankInRow(l.falling(x), rows, k), own
+	case l.hold(rows, l.sharedWidth(sortedBytes(x.Type))) != nil:
+		rank, column = own, l.SortRow(l.falling(x), rows)
+		x = l.pick(x, rows, column)
+	default:
+		return nil
+	}
+	if n.Kind == ir.ArgTopK {
+		x = l.Cast(elem.I64, column)
+	}
+	return l.Scatter(n.Len, l.Where(l.Less(rank, k), l.Add(l.Mul(l.RowID(rows), k), rank), l.Size(-1)), x)
+}
