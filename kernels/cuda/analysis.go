@@ -7,61 +7,61 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// walk is how a kernel's blocks go through its positions.
-type walk int
+// schedule is how a kernel's blocks go through its positions.
+type schedule int
 
 const (
-	sweep   walk = iota // in any order; see sweep.cuh
-	tiled               // a tile for each block, in order; see tile.cuh
-	columns             // likewise, but along strided rows; see columns.cuh
+	gridStride schedule = iota // in any order; see gridstride.cuh
+	tiled                      // a tile for each block, in order; see tile.cuh
+	columns                    // likewise, but along strided rows; see columns.cuh
 )
 
-func walkOf(p *fusion.Program) walk {
+func scheduleOf(p *fusion.Program) schedule {
 	ordered := p.Reverse || isRagged(p)
 	for in := range p.All() {
 		ordered = ordered || looksBack(in) || in.Code == fusion.RadixRank || in.Code == fusion.Reduce && !in.Operator.Commutative
 	}
 	switch {
 	case !ordered:
-		return sweep
+		return gridStride
 	case isStrided(p):
 		return columns
 	}
 	return tiled
 }
 
-// analysis says by which of the device's parts each stage of a program is done.
+// analysis says which device code carries out each stage of a program.
 type analysis struct {
-	program *fusion.Program
-	class   Bucket
-	walk    walk
-	depth   map[*fusion.Instr]int           // the rounds of scans that must be over before each instruction
-	guards  map[*fusion.Instr]*fusion.Instr // the masks outside which loads need not read
+	program  *fusion.Program
+	bucket   Bucket
+	schedule schedule
+	depth    map[*fusion.Instr]int           // the rounds of scans that must be over before each instruction
+	guards   map[*fusion.Instr]*fusion.Instr // the masks outside which loads need not read
 
 	scans      []*fusion.Instr // the instructions that look back
 	reductions []*fusion.Instr // those that leave partial results
 	bins       []*fusion.Instr // and those that accumulate
-	bucket     *fusion.Instr
+	radixRank  *fusion.Instr
 
 	// finalInLastTile says that Final needs only totals that the last tile has from its look-back,
 	// so no block has to collect from the others.
 	finalInLastTile bool
 }
 
-func analyse(p *fusion.Program, c Bucket) analysis {
-	a := analysis{program: p, class: c, walk: walkOf(p), depth: depths(p)}
+func analyse(p *fusion.Program, b Bucket) analysis {
+	a := analysis{program: p, bucket: b, schedule: scheduleOf(p), depth: depths(p)}
 	a.finalInLastTile = len(p.Final) > 0 && !gathersOwnWrites(p) && !has(p, fusion.AtomicScatter) &&
 		!slices.ContainsFunc(p.Final, a.mustBeCollected)
 	for in := range p.All() {
 		switch reduces := in.Code == fusion.Reduce; {
-		case looksBack(in), reduces && in.Scope == fusion.InPerRow && a.walk != sweep, reduces && in.Scope == fusion.InFinal && a.finalInLastTile:
+		case looksBack(in), reduces && in.Scope == fusion.InPerRow && a.schedule != gridStride, reduces && in.Scope == fusion.InFinal && a.finalInLastTile:
 			a.scans = append(a.scans, in)
 		case reduces, in.Code == fusion.Count && in.Scope == fusion.InFinal && !a.finalInLastTile:
 			a.reductions = append(a.reductions, in)
 		case in.Code == fusion.AtomicScatter:
 			a.bins = append(a.bins, in)
 		case in.Code == fusion.RadixRank:
-			a.bucket = in
+			a.radixRank = in
 		}
 	}
 	a.guards = a.findGuards()
@@ -69,10 +69,10 @@ func analyse(p *fusion.Program, c Bucket) analysis {
 }
 
 // mustBeCollected reports whether an instruction of Final needs a partial result from every block.
-// In a short run, a reduction does better to look back beside the first round of scans.
+// In a small run, a reduction is faster if it looks back beside the first round of scans.
 func (a *analysis) mustBeCollected(in *fusion.Instr) bool {
 	if in.Code == fusion.Reduce {
-		return a.walk != tiled || a.class > small || a.depth[in] > 0 || !slices.ContainsFunc(a.program.Items, looksBack)
+		return a.schedule != tiled || a.bucket > small || a.depth[in] > 0 || !slices.ContainsFunc(a.program.Items, looksBack)
 	}
 	return in.Code == fusion.Count && in.Args == nil
 }
@@ -80,7 +80,7 @@ func (a *analysis) mustBeCollected(in *fusion.Instr) bool {
 func depths(p *fusion.Program) map[*fusion.Instr]int {
 	depth := map[*fusion.Instr]int{}
 	for in := range p.All() {
-		for _, operand := range laneOperands(in) {
+		for _, operand := range itemOperands(in) {
 			if depth[in] = max(depth[in], depth[operand]); looksBack(operand) {
 				depth[in] = max(depth[in], depth[operand]+1)
 			}
@@ -89,8 +89,8 @@ func depths(p *fusion.Program) map[*fusion.Instr]int {
 	return depth
 }
 
-// laneOperands returns the lane values that in needs.
-func laneOperands(in *fusion.Instr) []*fusion.Instr {
+// itemOperands returns the per-item values that in needs.
+func itemOperands(in *fusion.Instr) []*fusion.Instr {
 	if in.Code == fusion.Count {
 		return []*fusion.Instr{in.Mask}
 	}
@@ -99,14 +99,14 @@ func laneOperands(in *fusion.Instr) []*fusion.Instr {
 
 // reducesRows reports whether in is a reduction by rows within tiles.
 func (a *analysis) reducesRows(in *fusion.Instr) bool {
-	return a.walk == tiled && in.Scope == fusion.InPerRow && in.Code == fusion.Reduce
+	return a.schedule == tiled && in.Scope == fusion.InPerRow && in.Code == fusion.Reduce
 }
 
 // stagesRows reports whether in reduces rows from shared memory, which takes the least work.
-func (a *analysis) stagesRows(in *fusion.Instr) bool { return a.reducesRows(in) && a.class > small }
+func (a *analysis) stagesRows(in *fusion.Instr) bool { return a.reducesRows(in) && a.bucket > small }
 
 // scansRows reports whether in reduces rows by a scan, which takes the fewest steps.
-func (a *analysis) scansRows(in *fusion.Instr) bool { return a.reducesRows(in) && a.class <= small }
+func (a *analysis) scansRows(in *fusion.Instr) bool { return a.reducesRows(in) && a.bucket <= small }
 
 // findsRowsEarly reports whether a tile can find its rows, and start its loads, before earlier kernels have ended.
 func (a *analysis) findsRowsEarly() bool {
@@ -119,24 +119,24 @@ func (a *analysis) findsRowsEarly() bool {
 }
 
 // interleaves reports whether the kernel scans so few columns that its threads take turns along them.
-func (a *analysis) interleaves() bool { return a.walk == columns && a.class == medium }
+func (a *analysis) interleaves() bool { return a.schedule == columns && a.bucket == medium }
 
-// spacesTeams reports whether the threads that share the reduction in lie apart in their block.
-func (a *analysis) spacesTeams(in *fusion.Instr) bool {
+// hasStridedGroups reports whether the threads that share the reduction in lie apart in their block.
+func (a *analysis) hasStridedGroups(in *fusion.Instr) bool {
 	return in.Scope == fusion.InPerRow && isStrided(a.program)
 }
 
-// collects returns how many things the kernel gathers from all its blocks or rows.
+// collects returns the number of the kernel's reductions and histograms.
 func (a *analysis) collects() int { return len(a.reductions) + len(a.bins) }
 
-// reducesPlainly reports whether the kernel is a sweep with a few reductions, and no bins.
+// reducesPlainly reports whether the kernel is a grid-stride loop with a few reductions, and no bins.
 func (a *analysis) reducesPlainly() bool {
-	return a.walk == sweep && len(a.bins) == 0 && len(a.reductions) > 0 && len(a.reductions) <= fewReductions
+	return a.schedule == gridStride && len(a.bins) == 0 && len(a.reductions) > 0 && len(a.reductions) <= fewReductions
 }
 
 // sizeOf returns the bytes that an element of type t takes in registers.
 func (a *analysis) sizeOf(t elem.Type) int {
-	if t == elem.Index && a.class != huge {
+	if t == elem.Index && a.bucket != huge {
 		return 4
 	}
 	return t.Size()
@@ -144,7 +144,7 @@ func (a *analysis) sizeOf(t elem.Type) int {
 
 func looksBack(in *fusion.Instr) bool { return in.Code == fusion.Scan || in.Code == fusion.Rank }
 
-// has reports whether the lanes of p have an instruction of some code.
+// has reports whether the items of p have an instruction of some code.
 func has(p *fusion.Program, code fusion.Code) bool {
 	return slices.ContainsFunc(p.Items, func(in *fusion.Instr) bool { return in.Code == code })
 }
@@ -157,7 +157,7 @@ func gathersOwnWrites(p *fusion.Program) bool {
 	return slices.ContainsFunc(p.Final, func(in *fusion.Instr) bool { return in.Code == fusion.Gather && p.Writes(in.Buffer) })
 }
 
-// gathersAtRandom reports whether some lane of p gathers at an index that was loaded.
+// gathersAtRandom reports whether some item of p gathers at an index that was loaded.
 func gathersAtRandom(p *fusion.Program) bool {
 	loaded := map[*fusion.Instr]bool{}
 	for _, in := range p.Items {

@@ -10,12 +10,12 @@ import (
 )
 
 // Chain is several programs that one block runs one after another, in a single launch.
-// A barrier then takes the place of each launch. It suits runs in which each has just one tile.
+// A barrier then replaces each launch. It suits runs in which each has just one tile.
 type Chain struct {
 	// Stages give each program's Launch and arguments. They have no Source of their own.
 	Stages []*Kernel
 
-	keepClasses bool
+	keepBuckets bool
 }
 
 // ChainName is the name of every chain's entry point.
@@ -23,28 +23,28 @@ const ChainName = "weft_one_block"
 
 // Limits on a chain's arguments, each of which starts on a boundary that suits any.
 const (
-	mostArgBytes  = 4096
+	maxArgBytes   = 4096
 	argsAlignment = 16
 )
 
 // Chains returns the chains that can run programs, the one for the smallest runs first.
 //
 // If some of their sizes are guessed, those can differ between runs on the same data. The stages then keep
-// the classes that they would have alone, so that floats are grouped alike with a chain and without.
+// the buckets that they would have alone, so that floats are grouped alike with a chain and without.
 func Chains(programs []*fusion.Program, guessed bool, t Target) []*Chain {
-	if len(programs) < 2 || len(programs) > mostChained || t.forcedBucket != "" {
+	if len(programs) < 2 || len(programs) > maxChained || t.forcedBucket != "" {
 		return nil
 	}
 	var chains []*Chain
-	for _, class := range []Bucket{tiny, small} {
-		c, shared, args := &Chain{keepClasses: guessed}, 0, 0
+	for _, bucket := range []Bucket{tiny, small} {
+		c, shared, args := &Chain{keepBuckets: guessed}, 0, 0
 		for _, p := range programs {
-			s := chooseShape(p, max(class, Buckets(p)[0]), t.Arch)
-			c.Stages = append(c.Stages, &Kernel{Name: p.Name, shape: s, target: t})
+			s := chooseConfig(p, max(bucket, Buckets(p)[0]), t.Arch)
+			c.Stages = append(c.Stages, &Kernel{Name: p.Name, config: s, target: t})
 			shared += s.sharedBytes + smallSharedBytes
 			args += runBytes + 2*argsAlignment*(len(p.Buffers)+len(p.Args)+1)
 		}
-		if shared <= sharedBytes && args <= mostArgBytes && !slices.ContainsFunc(c.Stages, func(k *Kernel) bool { return k.threads != blockThreads }) {
+		if shared <= sharedBytes && args <= maxArgBytes && !slices.ContainsFunc(c.Stages, func(k *Kernel) bool { return k.threads != blockThreads }) {
 			chains = append(chains, c)
 		}
 	}
@@ -56,16 +56,16 @@ func (c *Chain) Fits(value func(*ir.Node) int64) bool {
 	return !slices.ContainsFunc(c.Stages, func(k *Kernel) bool {
 		e := k.program.Bounds.Extent(value)
 		return max(e.Len, e.Rows, e.Width, e.Stride) > int64(k.tileSize()) || k.Launch(e).Blocks > 1 ||
-			c.keepClasses && BucketOf(k.program, e, false, k.target) != k.class
+			c.keepBuckets && BucketOf(k.program, e, false, k.target) != k.bucket
 	})
 }
 
-// Source returns the chain's CUDA. Each stage has a namespace, since each has its own shape.
+// Source returns the chain's CUDA. Each stage has a namespace, since each has its own launch configuration.
 func (c *Chain) Source() string {
 	var out, members, calls strings.Builder
 	for i, k := range c.Stages {
 		stage := fmt.Sprint("stage", i)
-		out.WriteString(source(k.shape, "weft::"+stage, "inline void run(const Args& a)"))
+		out.WriteString(source(k.config, "weft::"+stage, "inline void run(const Args& a)"))
 		fmt.Fprintf(&members, "  alignas(%d) %s::Args %[2]s;\n", argsAlignment, stage)
 		fmt.Fprintf(&calls, "  %s::run(a.%[1]s);\n  __syncthreads();\n", stage)
 	}

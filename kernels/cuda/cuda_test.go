@@ -70,15 +70,15 @@ var demanding = map[string][]string{
 	"a long chain of maps": plantest.Chain(150, "@ * # + y", "exp(@)"),
 }
 
-func TestEveryClassCompilesForTheOldestAndNewestDevices(t *testing.T) {
+func TestEveryBucketCompilesForTheOldestAndNewestDevices(t *testing.T) {
 	testenv.Need(t, testenv.NVRTC, nvrtc.Available())
 	for name, steps := range demanding {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			all := kernels(t, steps...)
 			for _, k := range []*planner.Kernel{all[0], all[len(all)-1]}[:min(len(all), 2)] {
-				for i, class := range cuda.Buckets(k.Program) {
-					_, err := nvrtc.Compile(cuda.Generate(k.Program, class, h100).Source, []int{75, 120}[i%2])
+				for i, bucket := range cuda.Buckets(k.Program) {
+					_, err := nvrtc.Compile(cuda.Generate(k.Program, bucket, h100).Source, []int{75, 120}[i%2])
 					require.NoError(t, err)
 				}
 			}

@@ -7,13 +7,13 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// findGuards returns, for each lane value that matters only under some mask, that mask. A selective
+// findGuards returns, for each per-item value that matters only under some mask, that mask. A selective
 // filter then leaves its payload unread, and "a and b" reads what b needs only where a holds.
 //
-// A guarded load must wait for its mask. Only a long sweep with many blocks resident can hide that.
+// A guarded load must wait for its mask. Only a long grid-stride loop with many blocks resident can hide that.
 func (a *analysis) findGuards() map[*fusion.Instr]*fusion.Instr {
 	guards := map[*fusion.Instr]*fusion.Instr{}
-	if a.walk != sweep || a.class <= small || len(a.reductions) > fewReductions {
+	if a.schedule != gridStride || a.bucket <= small || len(a.reductions) > fewReductions {
 		return guards
 	}
 	need := func(in, under *fusion.Instr) {

@@ -7,18 +7,18 @@ import (
 	"github.com/weft/weft/fusion"
 )
 
-// Kernel is a program's CUDA source for one class.
+// Kernel is a program's CUDA source for one bucket.
 type Kernel struct {
 	Name   string // of the entry point
 	Source string // complete: it includes nothing
 
-	*shape
+	*config
 	target Target
 }
 
-// Generate writes the kernel of p for class c. The same arguments give the same source.
-func Generate(p *fusion.Program, c Bucket, t Target) *Kernel {
-	s := chooseShape(p, c, t.Arch)
-	head := fmt.Sprintf(`extern "C" __global__ void __launch_bounds__(Threads, %d) %s(const Args a)`, s.blocksPerMultiprocessor, p.Name)
-	return &Kernel{Name: p.Name, Source: source(s, "weft", head), shape: s, target: t}
+// Generate writes the kernel of p for bucket b. The same arguments give the same source.
+func Generate(p *fusion.Program, b Bucket, t Target) *Kernel {
+	c := chooseConfig(p, b, t.Arch)
+	head := fmt.Sprintf(`extern "C" __global__ void __launch_bounds__(Threads, %d) %s(const Args a)`, c.blocksPerSM, p.Name)
+	return &Kernel{Name: p.Name, Source: source(c, "weft", head), config: c, target: t}
 }

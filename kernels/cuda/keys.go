@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// localBins returns the number and the type of the bins that a block keeps for an Accumulate.
+// localBins returns the number and the type of the bins that a block has for an atomic scatter.
 func localBins(in *fusion.Instr) (int, elem.Type) {
 	count, by := cmp.Or(in.Index, ir.MaxSmallScatter), in.Args[1]
 	if in.Op == elem.Add && by.Code == fusion.Const && by.Value.Int() == 1 {
@@ -61,12 +61,12 @@ func (a *analysis) sortedBytes() int {
 }
 
 func (g *generator) sortTile(in *fusion.Instr) {
-	buckets := fmt.Sprintf("Buckets<u%d>", 8*g.sortedBytes())
-	g.line("__shared__ %s::Shared shared%d;", buckets, in.ID)
-	g.line("%s %s(shared%d, state, tile, a.%s, %s, %s);", buckets, stageName(in), in.ID, g.buffer(in.Buffer), maskName(in.Mask), g.byLane(in.Args[0]))
+	rank := fmt.Sprintf("RadixRank<u%d>", 8*g.sortedBytes())
+	g.line("__shared__ %s::Shared shared%d;", rank, in.ID)
+	g.line("%s %s(shared%d, state, tile, a.%s, %s, %s);", rank, stageName(in), in.ID, g.buffer(in.Buffer), maskName(in.Mask), g.byItem(in.Args[0]))
 	for user := range g.program.All() {
 		if slices.Contains(user.Args, in) && (!isSortedStore(user) || user.Args[1] == in) {
-			g.line("idx %s[LaneCount];", in.Name())
+			g.line("idx %s[ItemsPerThread];", in.Name())
 			g.line("%s.read(%s);", stageName(in), in.Name())
 			return
 		}

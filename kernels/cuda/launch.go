@@ -16,7 +16,7 @@ const (
 	stateHeaderBytes = 2 * cacheLine
 )
 
-// Launch is the shape of one launch, and the device memory that it needs of its own.
+// Launch is the grid of one launch, and the scratch memory that it needs.
 type Launch struct {
 	Blocks, Threads int
 	// StateBytes must be zero before their first use. They then belong to this one Kernel, in one run
@@ -24,9 +24,9 @@ type Launch struct {
 	// a launch that did not finish.
 	StateBytes int64
 
-	extent    fusion.Extent
-	teamShift int // a sweep gives each row 1<<teamShift threads
-	splits    int // in each of this many blocks
+	extent     fusion.Extent
+	groupShift int // a grid-stride loop gives each row 1<<groupShift threads
+	splits     int // in each of this many blocks
 }
 
 // MaxRuns is the number of launches after which a kernel's state must be zeroed again.
@@ -35,16 +35,16 @@ const MaxRuns = 1 << 30
 // Launch returns the launch for extent e.
 func (k *Kernel) Launch(e fusion.Extent) Launch {
 	l := Launch{Threads: k.threads, extent: e, splits: 1}
-	resident := int64(k.target.Multiprocessors * k.blocksPerMultiprocessor)
+	wave := int64(k.target.Multiprocessors * k.blocksPerSM)
 	switch p, tile := k.program, int64(k.tileSize()); {
-	case k.walk == columns:
+	case k.schedule == columns:
 		k.cutColumns(&l)
-	case k.walk == sweep && p.Rows != nil:
-		k.shareRows(&l, resident)
-	case k.walk == sweep && k.collects() > 0:
+	case k.schedule == gridStride && p.Rows != nil:
+		k.shareRows(&l, wave)
+	case k.schedule == gridStride && k.collects() > 0:
 		tiles := ceilDiv(e.Len, tile)
-		waves := min(1+tiles/(resident*longSweepTurns), 2)
-		l.Blocks = int(min(tiles, max(resident*waves, e.Len>>31)))
+		waves := min(1+tiles/(wave*longLoopIterations), 2)
+		l.Blocks = int(min(tiles, max(wave*waves, e.Len>>31)))
 	case isRagged(p):
 		l.Blocks = int(ceilDiv(e.Len+ceilDiv(e.Rows, int64(k.elementWeight)), tile-tileAlignment-int64(k.slack)))
 	case p.Reverse:
@@ -59,13 +59,13 @@ func (k *Kernel) Launch(e fusion.Extent) Launch {
 
 // stateBytes returns at least what the kernel's stages take from its Arena.
 func (k *Kernel) stateBytes(l Launch) int64 {
-	s, blocks, total := k.shape, int64(l.Blocks), int64(stateHeaderBytes)
+	s, blocks, total := k.config, int64(l.Blocks), int64(stateHeaderBytes)
 	take := func(count, size int64) { total += roundUp(count*size, cacheLine) }
 	slot := func(size int64) int64 { return 2 * size } // half of each word is its tag
 	indexSlot, split := slot(int64(s.sizeOf(elem.Index))), int64(min(l.splits-1, 1))
 
 	chains, length := int64(1), blocks
-	if s.walk == columns {
+	if s.schedule == columns {
 		length = int64(l.splits)
 		chains = split * blocks / length * int64(l.Threads/32)
 	}
@@ -75,7 +75,7 @@ func (k *Kernel) stateBytes(l Launch) int64 {
 	}
 	for _, in := range s.reductions {
 		if in.Scope == fusion.InPerRow {
-			take(split*blocks*int64(l.Threads>>l.teamShift), slot(stateSize(in)))
+			take(split*blocks*int64(l.Threads>>l.groupShift), slot(stateSize(in)))
 		} else {
 			take(blocks, slot(stateSize(in)))
 		}
@@ -83,10 +83,10 @@ func (k *Kernel) stateBytes(l Launch) int64 {
 	for _, in := range s.bins {
 		take(int64(in.Index), 8)
 	}
-	if s.bucket != nil {
+	if s.radixRank != nil {
 		take(blocks*ir.Radix, indexSlot)
 	}
-	if s.scouting {
+	if s.partitioned {
 		take(blocks+1, 2*indexSlot)
 	}
 	return total
@@ -94,28 +94,28 @@ func (k *Kernel) stateBytes(l Launch) int64 {
 
 // shareRows gives each row as few threads as read memory well and keep the device busy: one, part of
 // a warp, a block or several blocks.
-func (k *Kernel) shareRows(l *Launch, resident int64) {
-	e, s := l.extent, k.shape
+func (k *Kernel) shareRows(l *Launch, wave int64) {
+	e, s := l.extent, k.config
 	threads := int64(s.threads)
-	useful := ceilDiv(e.Width+int64(s.vector-1)*min(e.Width%int64(s.vector), 1), int64(s.lanes()))
-	least, most := min(useful, 32), threads
+	useful := ceilDiv(e.Width+int64(s.vector-1)*min(e.Width%int64(s.vector), 1), int64(s.items()))
+	lower, upper := min(useful, 32), threads
 	if k.program.Rows.Strided {
-		least, most = 1, threads/min(int64(1)<<ceilLog2(e.Stride), 32)
+		lower, upper = 1, threads/min(int64(1)<<ceilLog2(e.Stride), 32)
 	}
-	wanted := min(useful, ceilDiv(resident*threads*rowWaves, max(e.Rows, 1)))
-	l.teamShift = ceilLog2(min(max(wanted, least), most))
-	l.splits = int(max(min(wanted, useful/leastSplitTurns)>>l.teamShift, 1))
-	l.Blocks = int(max(ceilDiv(e.Rows, threads>>l.teamShift), 1)) * l.splits
+	wanted := min(useful, ceilDiv(wave*threads*rowWaves, max(e.Rows, 1)))
+	l.groupShift = ceilLog2(min(max(wanted, lower), upper))
+	l.splits = int(max(min(wanted, useful/minSplitIterations)>>l.groupShift, 1))
+	l.Blocks = int(max(ceilDiv(e.Rows, threads>>l.groupShift), 1)) * l.splits
 }
 
 // cutColumns gives a row as many threads as it has work for. A long one gets a warp's worth, and more
 // only if the rows are too few to fill a block.
 func (k *Kernel) cutColumns(l *Launch) {
 	e, threads := l.extent, int64(l.Threads)
-	useful := ceilDiv(e.Width, int64(k.lanes()))
-	l.teamShift = ceilLog2(min(useful, max(32, threads>>ceilLog2(e.Rows))))
-	l.splits = int(max(ceilDiv(useful, 1<<l.teamShift), 1))
-	l.Blocks = int(max(ceilDiv(e.Rows, threads>>l.teamShift), 1)) * l.splits
+	useful := ceilDiv(e.Width, int64(k.items()))
+	l.groupShift = ceilLog2(min(useful, max(32, threads>>ceilLog2(e.Rows))))
+	l.splits = int(max(ceilDiv(useful, 1<<l.groupShift), 1))
+	l.Blocks = int(max(ceilDiv(e.Rows, threads>>l.groupShift), 1)) * l.splits
 }
 
 // stateSize returns at least the bytes that a scan or a reduction carries from tile to tile.

@@ -9,27 +9,27 @@ import (
 
 func maskName(mask *fusion.Instr) string {
 	if mask == nil {
-		return "lanes.live"
+		return "items.live"
 	}
 	return fmt.Sprint("mask", mask.ID)
 }
 
-// requireMask makes sure that the bool in has been written as a mask of the live lanes at which it holds.
+// requireMask makes sure that the bool in has been written as a mask of the live items at which it holds.
 func (g *generator) requireMask(in *fusion.Instr) {
 	if g.masks[in] {
 		return
 	}
 	if bits := g.wordwise(in); bits != "" {
-		g.line("const Mask %s{lanes.live.bits & (%s)};", maskName(in), bits)
+		g.line("const Mask %s{items.live.bits & (%s)};", maskName(in), bits)
 	} else {
 		g.require(in)
-		g.line("const Mask %s = lanes.live.where(%s);", maskName(in), g.byLane(in))
+		g.line("const Mask %s = items.live.where(%s);", maskName(in), g.byItem(in))
 	}
 	g.masks[in] = true
 }
 
 // wordwise returns an expression for all the bits of the bool in at once, or "" if it must be worked
-// out lane by lane.
+// out item by item.
 func (g *generator) wordwise(in *fusion.Instr) string {
 	isBytes := func(x *fusion.Instr) bool { return x.Code == fusion.Load && x.Type.Size() == 1 }
 	bitsOf := func(x *fusion.Instr) string {

@@ -6,7 +6,7 @@ import (
 	"github.com/weft/weft/fusion"
 )
 
-// declareRowMarks declares and clears what tells the lanes about ragged rows, and returns the names.
+// declareRowMarks declares and clears what tells the items about ragged rows, and returns the names.
 func (g *generator) declareRowMarks() []string {
 	var marks []string
 	declare := func(typ, name string, needs func(*fusion.Instr) bool) {
@@ -21,7 +21,7 @@ func (g *generator) declareRowMarks() []string {
 	return marks
 }
 
-// rowHeads returns the mask of the lanes at which a row starts.
+// rowHeads returns the mask of the items at which a row starts.
 func (g *generator) rowHeads() string {
 	if isRagged(g.program) {
 		return "rowHeads.read()"
@@ -29,7 +29,7 @@ func (g *generator) rowHeads() string {
 	return "rows.heads(tile)"
 }
 
-// staging returns the lane values that go to shared memory for a reduction by rows, and the maps that
+// staging returns the per-item values that go to shared memory for a reduction by rows, and the maps that
 // then give its operands. Those are the operands themselves, unless what they come from is smaller.
 func (a *analysis) staging(reduce *fusion.Instr) (staged, maps []*fusion.Instr) {
 	following := func(follow func(*fusion.Instr) bool) (leaves, maps []*fusion.Instr, bytes int) {
@@ -44,7 +44,7 @@ func (a *analysis) staging(reduce *fusion.Instr) (staged, maps []*fusion.Instr) 
 	return operands, spreads
 }
 
-// sources goes back from some lane values through the instructions that follow accepts. It returns the lane values
+// sources goes back from some per-item values through the instructions that follow accepts. It returns the per-item values
 // at which it stops, with their total size, and the instructions that it passed, operands first.
 func (a *analysis) sources(values []*fusion.Instr, follow func(*fusion.Instr) bool) (leaves, passed []*fusion.Instr, bytes int) {
 	var visit func(*fusion.Instr)
@@ -73,29 +73,29 @@ func (g *generator) beginRowReduction(in *fusion.Instr) {
 			g.staged[v] = true
 			g.require(v)
 			g.line("__shared__ Staged<%s> staged%d;", typeName(v.Type), v.ID)
-			g.line("staged%d.set(%s);", v.ID, g.byLane(v))
+			g.line("staged%d.set(%s);", v.ID, g.byItem(v))
 		}
 	}
 	g.line("__shared__ Carrying<Op%d>::State parts%[1]d[Warps];", in.ID)
-	g.open("RowReduction %s(tile, StagedFold(op%d, tile, each, parts%[2]d, [&](int place) {", stageName(in), in.ID)
-	g.byPlace = true
+	g.open("RowReduction %s(tile, StagedFold(op%d, tile, each, parts%[2]d, [&](int index) {", stageName(in), in.ID)
+	g.byIndex = true
 	for _, v := range staged {
-		g.line("const %s %s = staged%d[place];", typeName(v.Type), v.Name(), v.ID)
+		g.line("const %s %s = staged%d[index];", typeName(v.Type), v.Name(), v.ID)
 	}
 	g.steps(maps)
-	kept := "true"
+	selected := "true"
 	if in.Mask != nil {
-		kept = g.value(in.Mask)
+		selected = g.value(in.Mask)
 	}
 	switch {
 	case in.Operator.Kind.Locates():
-		g.line("return Candidate<%s>{%s, %s};", typeName(in.Args[0].Type), g.values(in.Args), kept)
+		g.line("return Candidate<%s>{%s, %s};", typeName(in.Args[0].Type), g.values(in.Args), selected)
 	case in.Mask != nil:
-		g.line("return %s ? %s : op%d.identity();", kept, g.state(in), in.ID)
+		g.line("return %s ? %s : op%d.identity();", selected, g.state(in), in.ID)
 	default:
 		g.line("return %s;", g.state(in))
 	}
-	g.byPlace = false
+	g.byIndex = false
 	g.close("}));")
 }
 

@@ -41,17 +41,17 @@ func literal(v elem.Scalar) string {
 	return fmt.Sprintf("%s(%s)", t, digits)
 }
 
-// value returns the expression for what in gives; for one of the lanes, at lane j.
+// value returns the expression for what in gives; for one of the items, at item j.
 func (g *generator) value(in *fusion.Instr) string {
 	switch {
 	case in.Code == fusion.Const:
 		return literal(in.Value)
-	case in.Scope != fusion.InItems || g.byPlace:
+	case in.Scope != fusion.InItems || g.byIndex:
 		return in.Name()
 	case g.masks[in] && !g.done[in]:
 		return maskName(in) + ".has(j)"
 	case in.Code == fusion.Position:
-		return "lanes.position(j)"
+		return "items.position(j)"
 	case in.Code == fusion.Rank:
 		return stageName(in) + ".at(j)"
 	case in.Code == fusion.Scan:
@@ -78,8 +78,8 @@ func (g *generator) expression(in *fusion.Instr) string {
 	case fusion.Capacity:
 		return fmt.Sprintf("a.%s.length()", g.buffer(in.Buffer))
 	case fusion.Position:
-		if g.byPlace {
-			return "tile.origin + place"
+		if g.byIndex {
+			return "tile.origin + index"
 		}
 		return g.ownIndex(in.Scope)
 	case fusion.Load:
@@ -93,7 +93,7 @@ func (g *generator) expression(in *fusion.Instr) string {
 	case fusion.Search:
 		return fmt.Sprintf("search<%t>(a.%s, %s)", in.Op == elem.Le, g.buffer(in.Buffer), g.values(in.Args))
 	case fusion.RankSort:
-		return fmt.Sprintf("order(a.%s, %s)", g.buffer(in.Buffer), g.values(in.Args))
+		return fmt.Sprintf("rankSort(a.%s, %s)", g.buffer(in.Buffer), g.values(in.Args))
 	case fusion.Compact:
 		return g.take(in)
 	case fusion.Count:
@@ -114,11 +114,11 @@ func (g *generator) expression(in *fusion.Instr) string {
 func (g *generator) ownIndex(scope fusion.Scope) string {
 	switch scope {
 	case fusion.InItems:
-		return "lanes.position(j)"
+		return "items.position(j)"
 	case fusion.InCompacted:
-		return "kept.rank()"
+		return "compacted.rank()"
 	case fusion.InPerRow:
-		return [...]string{sweep: "sweep.row", tiled: "row.number", columns: "tile.row"}[g.walk]
+		return [...]string{gridStride: "loop.row", tiled: "row.number", columns: "tile.row"}[g.schedule]
 	default:
 		return "0"
 	}
@@ -170,7 +170,7 @@ func (g *generator) steps(list []*fusion.Instr) {
 // storeEach writes a Store as one statement for each of its values, each after the given condition.
 func (g *generator) storeEach(in *fusion.Instr, condition string) {
 	if in.Scope == fusion.InCompacted {
-		g.storeKept(in)
+		g.storeCompacted(in)
 		return
 	}
 	index := g.ownIndex(in.Scope)
@@ -178,7 +178,7 @@ func (g *generator) storeEach(in *fusion.Instr, condition string) {
 		index = fmt.Sprintf("(%s + %d)", index, in.Index)
 	}
 	write := "write"
-	if g.walk == tiled && in.Scope == fusion.InPerRow && in.Buffer.Role == fusion.Output {
+	if g.schedule == tiled && in.Scope == fusion.InPerRow && in.Buffer.Role == fusion.Output {
 		write = "stream"
 	}
 	for k, v := range in.Args {

@@ -15,22 +15,22 @@ var device embed.FS
 
 // generator writes one kernel. What it writes only wires together the parts in device/.
 type generator struct {
-	*shape
+	*config
 
 	out     strings.Builder
 	indent  int
-	queued  []*fusion.Instr        // for the next loop over the lanes
-	staged  map[*fusion.Instr]bool // the lane values that are in shared memory
-	byPlace bool                   // lane values are being worked out from those, one place at a time
+	queued  []*fusion.Instr        // for the next loop over the items
+	staged  map[*fusion.Instr]bool // the per-item values that are in shared memory
+	byIndex bool                   // per-item values are being worked out from those, one index at a time
 	done    map[*fusion.Instr]bool
 	masks   map[*fusion.Instr]bool
 }
 
-// source returns the kernel of shape s as a function with the given head.
-func source(s *shape, namespace, head string) string {
-	g := &generator{shape: s, staged: map[*fusion.Instr]bool{}, done: map[*fusion.Instr]bool{}, masks: map[*fusion.Instr]bool{}}
+// source returns the kernel with launch configuration c as a function with the given head.
+func source(c *config, namespace, head string) string {
+	g := &generator{config: c, staged: map[*fusion.Instr]bool{}, done: map[*fusion.Instr]bool{}, masks: map[*fusion.Instr]bool{}}
 	g.line("namespace %s {\n", namespace)
-	g.declareShape()
+	g.declareConfig()
 	for _, name := range g.parts() {
 		text, err := device.ReadFile("device/" + name + ".cuh")
 		if err != nil {
@@ -38,7 +38,7 @@ func source(s *shape, namespace, head string) string {
 		}
 		g.line("\n// ---- %s.cuh\n\n%s", name, strings.TrimSpace(string(text)))
 	}
-	g.line("\n// ---- %s\n", s.program.Name)
+	g.line("\n// ---- %s\n", c.program.Name)
 	g.declareArgs()
 	g.line("")
 	g.open("%s {", head)
@@ -48,19 +48,19 @@ func source(s *shape, namespace, head string) string {
 	return g.out.String()
 }
 
-func (g *generator) declareShape() {
+func (g *generator) declareConfig() {
 	direction := 1
 	if g.program.Reverse {
 		direction = -1
 	}
 	g.line("constexpr int Threads = %d, Vector = %d, Rounds = %d, Direction = %d, ElementWeight = %d, Slack = %d;",
 		g.threads, g.vector, g.rounds, direction, g.elementWeight, g.slack)
-	g.line("constexpr bool WidePositions = %t, Strided = %t, Interleaved = %t, Scouting = %t, Streaming = %t, Patient = %t;",
-		g.class == huge, isStrided(g.program), g.interleaves(), g.scouting, g.streaming, g.class >= large)
+	g.line("constexpr bool WidePositions = %t, Strided = %t, Interleaved = %t, Partitioned = %t, Streaming = %t, BackOff = %t;",
+		g.bucket == huge, isStrided(g.program), g.interleaves(), g.partitioned, g.streaming, g.bucket >= large)
 	all := slices.Collect(g.program.All())
 	g.line("constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
 		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())
-	g.line("constexpr int MostOrderSpan = %d;", ir.MaxRankSortSpan)
+	g.line("constexpr int MaxRankSortSpan = %d;", ir.MaxRankSortSpan)
 }
 
 // writesMemory reports whether any of list writes more than a report, and so needs a fence after it.
@@ -70,7 +70,7 @@ func writesMemory(list []*fusion.Instr) bool {
 
 // parts returns the device code that the kernel needs. NVRTC's time grows with every line.
 func (g *generator) parts() []string {
-	parts := []string{"types", "element", "memory", "slot", "run", "lanes", "warp", "operators", "reduce"}
+	parts := []string{"types", "element", "memory", "slot", "run", "items", "warp", "operators", "reduce"}
 	if g.reductionList(fusion.InFinal) != "" {
 		parts = append(parts, "gridreduce")
 	}
@@ -81,9 +81,9 @@ func (g *generator) parts() []string {
 	if len(g.bins) > 0 {
 		parts = append(parts, "bins")
 	}
-	switch g.walk {
-	case sweep:
-		return append(parts, "sweep")
+	switch g.schedule {
+	case gridStride:
+		return append(parts, "gridstride")
 	case columns:
 		return append(parts, "lookback", "columns")
 	}
@@ -97,7 +97,7 @@ func (g *generator) parts() []string {
 	if slices.ContainsFunc(g.scans, g.scansRows) {
 		parts = append(parts, "rowscan", "rowreduce")
 	}
-	if g.bucket != nil {
+	if g.radixRank != nil {
 		parts = append(parts, "sort")
 	}
 	return parts
@@ -112,11 +112,11 @@ func (g *generator) body() {
 		g.line("awaitEarlierKernels();")
 	}
 	g.scalars(slices.DeleteFunc(slices.Clone(p.Uniform), (*fusion.Instr).HasEffect))
-	g.line("const idx length = %s;", g.bounded(p.Len, "mostLength"))
+	g.line("const idx length = %s;", g.bounded(p.Len, "maxLength"))
 	if r := p.Rows; r != nil {
-		g.line("const idx rowCount = %s;", g.bounded(r.Count, "mostRows"))
+		g.line("const idx rowCount = %s;", g.bounded(r.Count, "maxRows"))
 		if r.Offsets == nil {
-			g.line("const idx width = %s, stride = %s;", g.bounded(r.Width, "mostWidth"), g.bounded(r.Stride, "mostStride"))
+			g.line("const idx width = %s, stride = %s;", g.bounded(r.Width, "maxWidth"), g.bounded(r.Stride, "maxStride"))
 		}
 	}
 	for in := range p.All() {
@@ -125,9 +125,9 @@ func (g *generator) body() {
 		}
 	}
 	g.declareBins()
-	switch g.walk {
-	case sweep:
-		g.sweepBody()
+	switch g.schedule {
+	case gridStride:
+		g.gridStrideBody()
 	case tiled:
 		g.tiledBody()
 	case columns:
@@ -137,18 +137,18 @@ func (g *generator) body() {
 
 // wantsTicket returns the condition under which some block waits for another, or reads its slots.
 func (g *generator) wantsTicket() string {
-	if g.walk != tiled && g.reductionList(fusion.InFinal) == "" {
+	if g.schedule != tiled && g.reductionList(fusion.InFinal) == "" {
 		return "a.run.splits > 1"
 	}
-	return fmt.Sprint(len(g.scans)+len(g.reductions) > 0 || g.bucket != nil || g.scouting)
+	return fmt.Sprint(len(g.scans)+len(g.reductions) > 0 || g.radixRank != nil || g.partitioned)
 }
 
-// bounded returns a length that is safe to walk even if a fault has left garbage in memory.
-func (g *generator) bounded(length *fusion.Instr, most string) string {
+// bounded returns a length that is safe to loop over even if a fault has left garbage in memory.
+func (g *generator) bounded(length *fusion.Instr, bound string) string {
 	if length.Code == fusion.Arg || length.Code == fusion.Const {
 		return g.value(length)
 	}
-	return fmt.Sprintf("clamp<idx>(%s, 0, a.run.%s)", g.value(length), most)
+	return fmt.Sprintf("clamp<idx>(%s, 0, a.run.%s)", g.value(length), bound)
 }
 
 func (g *generator) line(format string, args ...any) {

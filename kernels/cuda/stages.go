@@ -70,14 +70,14 @@ func (g *generator) state(in *fusion.Instr) string {
 	return g.value(in.Args[0])
 }
 
-// states returns a function from a lane's number to its state.
+// states returns a function from an item's number to its state.
 func (g *generator) states(in *fusion.Instr) string { return lambda(g.state(in)) }
 
-// scanMask returns the lanes whose elements a scan takes. If it has no filter and the dead lanes
+// scanMask returns the items whose elements a scan takes. If it has no filter and the dead items
 // all come last, whatever they hold can reach no live result, and need not be masked. A float sum
 // is the exception, since it is clamped to later sums.
 func (g *generator) scanMask(in *fusion.Instr) string {
-	if in.Code == fusion.Scan && in.Mask == nil && !isFloatSum(in) && g.walk == tiled && !g.program.Reverse && !isRagged(g.program) {
+	if in.Code == fusion.Scan && in.Mask == nil && !isFloatSum(in) && g.schedule == tiled && !g.program.Reverse && !isRagged(g.program) {
 		return "All{}"
 	}
 	return maskName(in.Mask)
@@ -96,10 +96,10 @@ func (g *generator) beginScan(in *fusion.Instr) {
 	g.requireOperands(in)
 	name := stageName(in)
 	switch {
-	case g.walk == columns:
+	case g.schedule == columns:
 		g.line("__shared__ ColumnScan<Op%d>::Shared shared%[1]d;", in.ID)
 		g.line("ColumnScan<Op%d> %s(op%[1]d, tile, shared%[1]d);", in.ID, name)
-		g.line("%s.begin(lanes.live, %s);", name, g.states(in))
+		g.line("%s.begin(items.live, %s);", name, g.states(in))
 	case g.scansRows(in):
 		g.line("__shared__ ScannedFold<Op%d>::Shared shared%[1]d;", in.ID)
 		g.line("RowReduction %s(tile, ScannedFold(op%d, shared%[2]d, %s, %s, %s));", name, in.ID, g.rowHeads(), maskName(in.Mask), g.states(in))
@@ -113,7 +113,7 @@ func (g *generator) beginScan(in *fusion.Instr) {
 	default:
 		kind, heads := "Mask", g.rowHeads()
 		if in.Heads != nil {
-			heads = fmt.Sprintf("%s.where(%s)", maskName(in.Mask), g.byLane(in.Heads))
+			heads = fmt.Sprintf("%s.where(%s)", maskName(in.Mask), g.byItem(in.Heads))
 		} else if !in.ByRow {
 			kind, heads = "NoHeads", "{}"
 		}
@@ -127,7 +127,7 @@ func (g *generator) beginScan(in *fusion.Instr) {
 // need a barrier to see the result.
 func (g *generator) resolveScan(in *fusion.Instr, warp int) bool {
 	switch {
-	case g.walk == columns:
+	case g.schedule == columns:
 		g.line("%s.resolve(state);", stageName(in))
 	case g.reducesRows(in):
 		g.line("%s.resolve(state);", stageName(in))
@@ -140,10 +140,10 @@ func (g *generator) resolveScan(in *fusion.Instr, warp int) bool {
 	return true
 }
 
-// held returns the lane values that a scan keeps in registers while its tile looks back, and the maps
+// held returns the per-item values that a scan keeps in registers while its tile looks back, and the maps
 // that then give its operands again. Those are the operands themselves, unless what they come from is smaller.
 func (a *analysis) held(scan *fusion.Instr) (values, maps []*fusion.Instr) {
-	if isFloatSum(scan) && a.walk == tiled {
+	if isFloatSum(scan) && a.schedule == tiled {
 		return []*fusion.Instr{scan}, nil // its sums within each vector
 	}
 	rematerialises := func(in *fusion.Instr) bool {
@@ -166,7 +166,7 @@ func (a *analysis) held(scan *fusion.Instr) (values, maps []*fusion.Instr) {
 }
 
 func (g *generator) finishScan(in *fusion.Instr) {
-	g.line("Op%d::State %s[LaneCount];", in.ID, in.Name())
+	g.line("Op%d::State %s[ItemsPerThread];", in.ID, in.Name())
 	call := fmt.Sprintf("%s.finish<%t>(%s, %s,", stageName(in), in.Exclusive, in.Name(), g.scanMask(in))
 	values, maps := g.held(in)
 	if maps == nil {
@@ -176,13 +176,13 @@ func (g *generator) finishScan(in *fusion.Instr) {
 	var parameters, arguments []string
 	for _, v := range values {
 		parameters = append(parameters, typeName(v.Type)+" "+v.Name())
-		arguments = append(arguments, "afresh("+g.value(v)+")")
+		arguments = append(arguments, "rematerialise("+g.value(v)+")")
 	}
 	g.open("const auto state%d = [&](%s) {", in.ID, strings.Join(parameters, ", "))
-	g.byPlace = true
+	g.byIndex = true
 	g.steps(maps)
 	g.line("return %s;", g.state(in))
-	g.byPlace = false
+	g.byIndex = false
 	g.close("};")
 	g.line("%s %s);", call, lambda(fmt.Sprintf("state%d(%s)", in.ID, strings.Join(arguments, ", "))))
 }
@@ -194,14 +194,14 @@ func (g *generator) declareReductions() {
 		if in.Code == fusion.Count {
 			op, value = "Sum<idx>", "{}"
 		}
-		places, partials := "2 * Warps", "gridDim.x"
+		length, partials := "2 * Warps", "gridDim.x"
 		if in.Scope == fusion.InPerRow {
-			places, partials = "Warps", "sweep.slots()"
+			length, partials = "Warps", "loop.slots()"
 		}
-		if g.spacesTeams(in) {
-			places = "Threads"
+		if g.hasStridedGroups(in) {
+			length = "Threads"
 		}
-		g.line("__shared__ Reduction<%s>::Total shared%d[%s];", op, in.ID, places)
+		g.line("__shared__ Reduction<%s>::Total shared%d[%s];", op, in.ID, length)
 		g.line("Reduction<%s> %s(%s, shared%d, state, %s);", op, stageName(in), value, in.ID, partials)
 	}
 }
@@ -211,9 +211,9 @@ func (g *generator) addToReduction(in *fusion.Instr) {
 	case in.Code == fusion.Count:
 		g.line("%s.add(__popc(%s.bits));", name, mask)
 	case in.Operator.Kind.Locates():
-		g.line("%s.locate(%s, %s, %s);", name, mask, g.byLane(in.Args[0]), g.byLane(in.Args[1]))
+		g.line("%s.locate(%s, %s, %s);", name, mask, g.byItem(in.Args[0]), g.byItem(in.Args[1]))
 	default:
-		g.line("%s.addLanes(%s, %s);", name, mask, g.states(in))
+		g.line("%s.addItems(%s, %s);", name, mask, g.states(in))
 	}
 }
 

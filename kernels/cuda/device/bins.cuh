@@ -1,4 +1,5 @@
-// Accumulating into bins with integer atomics, whose order cannot change the result.
+// Histograms and atomic scatters, with privatised bins in shared memory and warp-aggregated atomics.
+// They use only integer atomics, whose order cannot change the result.
 
 template <bool Greatest, class T> T merge(T a, T b) { return Greatest ? maximum(a, b) : a + b; }
 
@@ -8,7 +9,7 @@ template <bool Greatest, class T> void update(T* bin, T value) {
 }
 
 // Atomics on one address queue up, so the threads of a warp that have the same bin send just one.
-template <bool Greatest> __noinline__ void updateTogether(u64* bin, u64 value) {
+template <bool Greatest> __noinline__ void updateAggregated(u64* bin, u64 value) {
 #ifdef __CUDA_ARCH__
   // Callers with different arrays can meet here. A match of half the address is quicker, and mostly finds none.
   u32 alike = __match_any_sync(__activemask(), u32(reinterpret_cast<u64>(bin)));
@@ -17,7 +18,7 @@ template <bool Greatest> __noinline__ void updateTogether(u64* bin, u64 value) {
   for (u32 others = alike & (alike - 1); others != 0; others &= others - 1) {
     value = merge<Greatest>(value, __shfl_sync(alike, own, __ffs(others) - 1));
   }
-  if (alike & threadsBefore()) return;
+  if (alike & laneMaskLt()) return;
 #endif
   update<Greatest>(bin, value);
 }
@@ -37,8 +38,8 @@ template <class Local, int Count, bool Greatest, bool AllLocal> struct Bins {
     __syncthreads();
   }
 
-  template <class M, class At, class Value> void add(M lanes, At at, Value value) {
-    specialise(lanes, [&](auto mask) {
+  template <class M, class At, class Value> void add(M items, At at, Value value) {
+    specialise(items, [&](auto mask) {
       EACH(j) {
         if (!mask.has(j)) continue;
         if constexpr (AllLocal && same<Local, u32>) {
@@ -54,7 +55,7 @@ template <class Local, int Count, bool Greatest, bool AllLocal> struct Bins {
   void release() {
     if (held == 0) return;
     if (AllLocal || heldBin < Count) update<Greatest>(local + heldBin, held);
-    else updateTogether<Greatest>(global.data + heldBin, held);
+    else updateAggregated<Greatest>(global.data + heldBin, held);
     held = 0;
   }
 

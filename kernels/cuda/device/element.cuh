@@ -1,4 +1,4 @@
-// The element-wise operations that C++ has no operator for, or leaves undefined in places.
+// The element-wise operations that C++ has no operator for, or leaves undefined for some operands.
 
 // An operand in a type whose arithmetic wraps.
 template <class T> auto wrap(T a) {
@@ -87,7 +87,7 @@ template <class T> T power(T base, T exponent) {
   }
 }
 
-// Division by a length, as a multiplication.
+// Division by a length, as a multiplication by its reciprocal (Granlund and Montgomery).
 
 inline idx quotientShift(idx divisor) { return divisor > 1 ? 64 - __clzll(divisor - 1) : 0; }
 

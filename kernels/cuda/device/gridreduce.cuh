@@ -1,58 +1,59 @@
-// Finishing the reductions of a whole array. They are dealt round the block's warps, so that several
+// A single-pass reduction across the grid: every block publishes its partial results, and the last block
+// to start combines them in a fixed order. Each reduction goes to different warps of that block, so several
 // take hardly longer than one.
 
-// A block's part in that.
-struct Duty {
-  u32 place;  // its share of the work
+// What one block does in that.
+struct Role {
+  u32 part;  // its share of the work
   u32 tag;
-  int crewShift;  // 1 << crewShift warps have each reduction
+  int workerShift;  // 1 << workerShift warps work on each reduction
   bool collects;  // it was the last to start, so it may wait for the others
 };
 
 // Folds the warps' totals, which are the first half of shared, and publishes the result. A block that
-// collects leaves what each warp of the crew found in the second half.
-template <class Op> void finishReduction(Reduction<Op> r, Duty duty) {
+// collects leaves each worker warp's result in the second half.
+template <class Op> void finishReduction(Reduction<Op> r, Role role) {
   const auto op = carrying(r.op);
-  const u32 member = warpId() & ((1 << duty.crewShift) - 1);
+  const u32 member = warpId() & ((1 << role.workerShift) - 1);
   if (member == 0) r.total = foldWarp<Warps>(op, laneId() < Warps ? r.shared[laneId()] : op.identity());
   if (gridDim.x > 1) {
-    if (member == 0 && laneId() == 0) r.partials[duty.place].publish(duty.tag, r.total);
-    if (!duty.collects) return;
+    if (member == 0 && laneId() == 0) r.partials[role.part].publish(role.tag, r.total);
+    if (!role.collects) return;
     __syncwarp();
-    const u32 share = ((gridDim.x - 1) >> (5 + duty.crewShift)) + 1, first = (32 * member + laneId()) * share;
-    r.template collect<(sizeof r.total <= 8 ? 8 : 4)>(first, minimum(first + share, gridDim.x), duty.tag);
+    const u32 share = ((gridDim.x - 1) >> (5 + role.workerShift)) + 1, first = (32 * member + laneId()) * share;
+    r.template collect<(sizeof r.total <= 8 ? 8 : 4)>(first, minimum(first + share, gridDim.x), role.tag);
     r.total = foldWarp(op, r.total);
   }
   if (laneId() == 0) r.shared[Warps + member] = r.total;
 }
 
 // Many reductions share one copy of that code, which then stays in the instruction cache.
-template <class Op> __noinline__ void finishOutOfLine(Reduction<Op> r, Duty duty) { finishReduction(r, duty); }
+template <class Op> __noinline__ void finishOutOfLine(Reduction<Op> r, Role role) { finishReduction(r, role); }
 
 // It returns true in the block that collects, which then has the results.
-template <class... R> bool reduceGrid(const Run& run, Ticket& ticket, u32 place, R&... reductions) {
+template <class... R> bool reduceGrid(const Run& run, Ticket& ticket, u32 part, R&... reductions) {
   constexpr int Count = sizeof...(R);
   ((reductions.total = foldWarp(carrying(reductions.op), reductions.total)), ...);
   if (laneId() == 0) ((reductions.shared[warpId()] = reductions.total), ...);
   if (!ticket.pending) __syncthreads();
-  const Turn turn = ticket.take();
+  const TileId id = ticket.take();
 
-  const int crewShift = Count <= Warps / 2 && gridDim.x > 256 ? highestBit(Warps / Count) : 0;
-  const Duty duty{place, 2 * turn.epoch, crewShift, turn.tile == gridDim.x - 1};
-  // The collector must see, or vouch to the host for, all else that the others wrote.
-  const bool fences = (ReadsBack || (WritesMemory && run.signal)) && gridDim.x > 1 && warpId() >> crewShift < Count;
+  const int workerShift = Count <= Warps / 2 && gridDim.x > 256 ? highestBit(Warps / Count) : 0;
+  const Role role{part, 2 * id.epoch, workerShift, id.tile == gridDim.x - 1};
+  // The collector must see the other blocks' writes, if it reads them or signals the host.
+  const bool fences = (ReadsBack || (WritesMemory && run.signal)) && gridDim.x > 1 && warpId() >> workerShift < Count;
   if (fences) __threadfence();
   int number = 0;
   const auto finish = [&](auto& r) {
-    if (warpId() >> crewShift != number++ % Warps) return;
-    if constexpr (Count > Warps) finishOutOfLine(r, duty);
-    else finishReduction(r, duty);
+    if (warpId() >> workerShift != number++ % Warps) return;
+    if constexpr (Count > Warps) finishOutOfLine(r, role);
+    else finishReduction(r, role);
   };
   (finish(reductions), ...);
-  if (!duty.collects) return false;
+  if (!role.collects) return false;
   if (fences) __threadfence();
   __syncthreads();
   ((reductions.total = reductions.shared[Warps]), ...);
-  for (int member = 1; member < 1 << crewShift; member++) (reductions.add(reductions.shared[Warps + member]), ...);
+  for (int member = 1; member < 1 << workerShift; member++) (reductions.add(reductions.shared[Warps + member]), ...);
   return true;
 }

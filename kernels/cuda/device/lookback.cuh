@@ -5,7 +5,7 @@
 // since, and timing never changes a result.
 
 // Many blocks poll each slot, and a write to its cache line holds them all up. So each has a line of its own.
-template <class T> struct alignas(128) LoneSlot : Slot<T> {};
+template <class T> struct alignas(128) PaddedSlot : Slot<T> {};
 
 // An operator that starts again at every head.
 template <class Op> struct Segmented {
@@ -64,35 +64,35 @@ template <class Op> struct LookBack {
   using T = typename Op::State;
 
   Op op;
-  LoneSlot<T>* tiles;
-  LoneSlot<T>* groups;
+  PaddedSlot<T>* tiles;
+  PaddedSlot<T>* groups;
 
   // One of several independent chains, each of some length.
   LookBack(Op op, Arena& state, u32 length, u32 chains, u32 chain) : op(op) {
-    tiles = state.take<LoneSlot<T>>(u64(chains) * length) + u64(chain) * length;
-    groups = state.take<LoneSlot<T>>(u64(chains) * (length / 32 + 1)) + u64(chain) * (length / 32 + 1);
+    tiles = state.take<PaddedSlot<T>>(u64(chains) * length) + u64(chain) * length;
+    groups = state.take<PaddedSlot<T>>(u64(chains) * (length / 32 + 1)) + u64(chain) * (length / 32 + 1);
   }
   LookBack(Op op, Arena& state) : LookBack(op, state, gridDim.x, 1, 0) {}
 
   // Publishes a tile that is closed and has no use for what came before it. For one thread.
-  void publishClosed(Turn turn, T own) const {
-    tiles[turn.tile].publish(2 * turn.epoch, own);
-    if (turn.tile % 32 == 31) groups[turn.tile / 32].publish(2 * turn.epoch + 1, own);
+  void publishClosed(TileId id, T own) const {
+    tiles[id.tile].publish(2 * id.epoch, own);
+    if (id.tile % 32 == 31) groups[id.tile / 32].publish(2 * id.epoch + 1, own);
   }
 
   // Publishes what this tile adds up to, and returns the running results at its ends. For one whole warp.
-  Ends<T> ends(Turn turn, T own) const {
-    const u32 partial = 2 * turn.epoch, total = partial + 1;
-    const int group = turn.tile / 32, place = turn.tile % 32;
-    const bool publishes = place == 31 && laneId() == 0;
-    if (laneId() == 0) tiles[turn.tile].publish(partial, own);
+  Ends<T> ends(TileId id, T own) const {
+    const u32 partial = 2 * id.epoch, total = partial + 1;
+    const int group = id.tile / 32, member = id.tile % 32;
+    const bool publishes = member == 31 && laneId() == 0;
+    if (laneId() == 0) tiles[id.tile].publish(partial, own);
 
-    const T running = scanWarp(op, awaitGroup(group, place, partial, own));
-    const T wholeGroup = fromThread(running, 31), earlier = fromThread(running, maximum(place - 1, 0));
-    const T inGroup = place == 0 ? op.identity() : earlier;
+    const T running = scanWarp(op, awaitGroup(group, member, partial, own));
+    const T wholeGroup = shuffle(running, 31), earlier = shuffle(running, maximum(member - 1, 0));
+    const T inGroup = member == 0 ? op.identity() : earlier;
     const bool complete = group == 0 || isClosed(op, wholeGroup);
     if (publishes) groups[group].publish(complete ? total : partial, wholeGroup);
-    const T withOwn = isFloatSum<Op> ? fromThread(running, place) : own;
+    const T withOwn = isFloatSum<Op> ? shuffle(running, member) : own;
     if (group == 0 || isClosed(op, inGroup)) return {inGroup, withOwn};
 
     const T beforeGroup = foldGroups(group, partial, total);
@@ -101,40 +101,40 @@ template <class Op> struct LookBack {
   }
 
   // Gives each thread one tile of the group: the identity for those that come later or do not matter.
-  T awaitGroup(int group, int place, u32 partial, T own) const {
-    T value = laneId() == place ? own : op.identity();
-    for (bool missing = laneId() < place;; pause()) {
+  T awaitGroup(int group, int member, u32 partial, T own) const {
+    T value = laneId() == member ? own : op.identity();
+    for (bool missing = laneId() < member;; backOff()) {
       T seen;
       if (missing && tiles[group * 32 + laneId()].read(seen) == partial) value = seen, missing = false;
-      const u32 closed = ballot(laneId() < place && isClosed(op, value));
+      const u32 closed = ballot(laneId() < member && isClosed(op, value));
       if (ballot(missing) <= closed) return value;
     }
   }
 
   // Waits until one of the 32 groups before has its total and all after that one have their sums.
   T foldGroups(int group, u32 partial, u32 total) const {
-    for (;; pause()) {
+    for (;; backOff()) {
       T seen = op.identity();
       const u32 tag = laneId() < group ? groups[group - 1 - laneId()].read(seen) : 0;
       const int nearest = __ffs(ballot(tag != partial)) - 1;
-      if (nearest < 0 || fromThread(tag, nearest) != total) continue;
-      T folded = fromThread(seen, nearest);
-      for (int back = nearest - 1; back >= 0; back--) folded = op(folded, fromThread(seen, back));
+      if (nearest < 0 || shuffle(tag, nearest) != total) continue;
+      T folded = shuffle(seen, nearest);
+      for (int back = nearest - 1; back >= 0; back--) folded = op(folded, shuffle(seen, back));
       return folded;
     }
   }
 
   // Turns the warps' totals in prefixes[1...] into what comes before each warp and, last, after them all.
-  // For one whole warp, between two barriers. A tile that starts afresh has no use for those before it.
-  void resolve(Turn turn, T (&prefixes)[Warps + 1], bool afresh = false) const {
+  // For one whole warp, between two barriers. A tile that starts a segment does not look back.
+  void resolve(TileId id, T (&prefixes)[Warps + 1], bool startsSegment = false) const {
     const T running = scanWarp<Warps>(op, laneId() < Warps ? prefixes[laneId() + 1] : op.identity());
     T next = running, before = op.identity();
-    if (gridDim.x > 1 && !afresh) {
-      const T own = fromThread(running, Warps - 1);
-      const Ends<T> tile = ends(turn, own);
+    if (gridDim.x > 1 && !startsSegment) {
+      const T own = shuffle(running, Warps - 1);
+      const Ends<T> tile = ends(id, own);
       before = tile.before, next = within(op, tile, running, own);
     }
-    if (gridDim.x > 1 && afresh && laneId() == Warps - 1) publishClosed(turn, closing(op, running));
+    if (gridDim.x > 1 && startsSegment && laneId() == Warps - 1) publishClosed(id, closing(op, running));
     if (laneId() < Warps) prefixes[laneId() + 1] = next;
     if (laneId() == 0) prefixes[0] = before;
   }

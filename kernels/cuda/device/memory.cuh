@@ -1,5 +1,5 @@
-// Buffers. If they are Streaming, they are too large to stay in the cache, and are marked to leave it first.
-// No access leaves its buffer: a read outside gives any value, and a write is dropped.
+// Bounds-checked buffers, vector accesses and L2 prefetch. A read outside a buffer gives any value, and a
+// write is dropped. If buffers are Streaming, they are too large to stay in the cache, and are marked evict-first.
 
 // T is an element's type in registers, and Stored its type in memory. A Constant buffer is one that no
 // kernel of the run writes, so the compiler may read it as early as it likes.

@@ -1,29 +1,30 @@
-// Reductions: within a thread, then a team of threads, then across blocks. The grouping follows from
-// the launch's shape alone, so floats come out the same every time.
+// Tree reductions: within a thread, then across a thread group by butterfly shuffles, then across the blocks
+// that split a row. The order of operations follows from the launch configuration alone, so floats come out
+// the same every time.
 
 // Threads of a block that share one result.
-struct Team {
+struct ThreadGroup {
   int size;
   int spacing;  // from one member's thread to the next
 
-  static Team wholeBlock() { return {Threads, 1}; }
+  static ThreadGroup wholeBlock() { return {Threads, 1}; }
   int member() const { return spacing == 1 ? threadIdx.x & (size - 1) : threadIdx.x / spacing; }
-  // Where a thread leaves its warp's result: Warps places are enough if the members are neighbours.
-  int place(int thread) const { return thread / 32 * minimum(spacing, 32) + thread % 32; }
+  // Where in shared memory a thread leaves its warp's result. Warps entries are enough if the members are neighbours.
+  int sharedIndex(int thread) const { return thread / 32 * minimum(spacing, 32) + thread % 32; }
 };
 
-// The blocks whose teams share results, and this block's place among them.
-struct Meeting {
-  u32 blocks, place;
-  u32 firstSlot;  // this team's partial results are in [firstSlot, firstSlot + blocks)
+// A reduction that is split among several blocks, and this block's part in it.
+struct SplitReduction {
+  u32 blocks, part;
+  u32 firstSlot;  // this group's partial results are in [firstSlot, firstSlot + blocks)
   u32 epoch;
   bool collects;  // this block was the last of them to start, so it may wait for the others
 };
 
-// Calls body with the mask, or with All if that is the same: most tiles then test no lane.
+// Calls body with the mask, or with All if that is the same: most tiles then test no item.
 template <class Body> void specialise(Mask mask, Body body) { body(mask); }
 template <class Body> void specialise(Live live, Body body) {
-  if (live.bits == EveryLane) body(All{});
+  if (live.bits == EveryItem) body(All{});
   else body(Mask(live));
 }
 
@@ -36,25 +37,25 @@ template <class Op, class M, class Value> auto foldVector(const Op& op, M mask, 
   return state;
 }
 
-template <class Op, class M, class Value> auto foldLanes(const Op& op, M mask, Value value) {
+template <class Op, class M, class Value> auto foldItems(const Op& op, M mask, Value value) {
   auto state = foldVector(op, mask, 0, value);
   UNROLL(r, Rounds) if (r > 0) state = op(state, foldVector(op, mask, r, value));
   return state;
 }
 
 // The same, in the state that is carried further.
-template <class Op, class M, class Value> auto totalOfLanes(const Op& op, M mask, Value value) { return foldLanes(op, mask, value); }
+template <class Op, class M, class Value> auto totalOfLanes(const Op& op, M mask, Value value) { return foldItems(op, mask, value); }
 
 // A second sum, of scaled elements, stands in for one that overflows.
 template <class M, class Value> f64 totalOfLanes(Sum<f32> op, M mask, Value value) {
-  constexpr f32 Shrink = 0.5f / LaneCount;
+  constexpr f32 Shrink = 0.5f / ItemsPerThread;
   f32 shrunk = 0;
   UNROLL(r, Rounds) {
     f32 vector = 0;
     UNROLL(i, Vector) if (const int j = r * Vector + i; mask.has(j)) vector = fma(value(j), Shrink, vector);
     shrunk = r == 0 ? vector : shrunk + vector;
   }
-  const f32 sum = foldLanes(op, mask, value);
+  const f32 sum = foldItems(op, mask, value);
   return f64(isfinite(sum) ? sum : shrunk) * (isfinite(sum) ? 1.0 : 1.0 / Shrink);
 }
 
@@ -62,26 +63,26 @@ template <class Merge, class M, class Value> auto totalOfLanes(const F32Moments<
   return op.summarise([&](auto take) { EACH(j) if (mask.has(j)) take(f32(value(j).f1)); });
 }
 
-// Folds a thread's lanes into best, which came from earlier positions. The position is worked out
+// Folds a thread's items into best, which came from earlier positions. The position is worked out
 // once, for the winner, not carried through every comparison.
 template <class T, bool Greatest, class State, class M, class Value, class Index>
-void locateInLanes(Locate<T, Greatest> op, State& best, M mask, Value value, Index index) {
+void locateInItems(Locate<T, Greatest> op, State& best, M mask, Value value, Index index) {
   const auto beats = [&](auto key) { return mask.bits != 0 && (key < best.key || best.at == op.identity().at); };
   if constexpr (sizeof(T) <= 2) {
-    // A narrow element shares a register with its lane, so one minimum finds both.
+    // A narrow element shares a register with its item number, so one minimum finds both.
     constexpr int shift = 32 - 8 * sizeof(T);
     const u32 flip = op.keyOf(T(0)) << shift;
     using Ordered = Choose<isSigned<T>, i32, u32>;
-    const u32 least = flip ^ foldLanes(Extreme<Ordered, Greatest>{}, mask, [&](int j) {
+    const u32 minKey = flip ^ foldItems(Extreme<Ordered, Greatest>{}, mask, [&](int j) {
       return Ordered(u32(Bits<T>(value(j))) << shift | (Greatest ? 31 - j : j));
     });
-    if (beats(least >> shift)) best = {least >> shift, Bits<idx>(index(Greatest ? 31 - least % 32 : least % 32))};
+    if (beats(minKey >> shift)) best = {minKey >> shift, Bits<idx>(index(Greatest ? 31 - minKey % 32 : minKey % 32))};
   } else {
-    const T extreme = foldLanes(Extreme<T, Greatest>{}, mask, value);
+    const T extreme = foldItems(Extreme<T, Greatest>{}, mask, value);
     if (!beats(op.keyOf(extreme))) return;
     const auto firstWhere = [&](auto test) {
-      int first = LaneCount - 1;
-      UNROLL(later, LaneCount - 1) if (const int j = LaneCount - 2 - later; mask.has(j) && test(value(j))) first = j;
+      int first = ItemsPerThread - 1;
+      UNROLL(later, ItemsPerThread - 1) if (const int j = ItemsPerThread - 2 - later; mask.has(j) && test(value(j))) first = j;
       return first;
     };
     int winner = firstWhere([&](T x) { return x == extreme; });
@@ -92,24 +93,24 @@ void locateInLanes(Locate<T, Greatest> op, State& best, M mask, Value value, Ind
 
 // Gives the warp's first thread the fold of the values of the first Count. The rest hold the identity.
 template <int Count = 32, class Op, class T> T foldWarp(const Op& op, T value) {
-  UNROLL(level, 5) if (1 << level < Count) value = op(value, fromPartner(value, 1 << level));
+  UNROLL(level, 5) if (1 << level < Count) value = op(value, shuffleXor(value, 1 << level));
   return value;
 }
 
 #if __CUDA_ARCH__ >= 800
-// The hardware finds the least of 32 words in one step. Each word narrows down the threads that can win.
+// One instruction finds the minimum of 32 words. From the most significant word down, only the lanes that tie stay in.
 template <int Count = 32, class T, bool Greatest, class State> State foldWarp(const Locate<T, Greatest>&, State state) {
   bool leads = true;
-  const auto least = [&](auto value) {
+  const auto minKey = [&](auto value) {
     Words<decltype(value)> words(value);
     UNROLL(w, words.count) {
       u32& word = words.word[words.count - 1 - w];
-      const u32 lowest = __reduce_min_sync(WholeWarp, leads ? word : ~0u);
+      const u32 lowest = __reduce_min_sync(FullMask, leads ? word : ~0u);
       leads &= word == lowest, word = lowest;
     }
     return words.value();
   };
-  return {least(state.key), least(state.at)};
+  return {minKey(state.key), minKey(state.at)};
 }
 #endif
 
@@ -117,7 +118,7 @@ template <class Op> struct Reduction {
   using Total = typename Carrying<Op>::State;
 
   Op op;
-  Total* shared;  // a place for each warp; two in reduceGrid, and 32 for a team that is spaced out
+  Total* shared;  // an entry for each warp; two in reduceGrid, and 32 if groups are strided
   Slot<Total>* partials;
   Total total = carrying(op).identity();
 
@@ -125,20 +126,20 @@ template <class Op> struct Reduction {
 
   void add(Total more) { total = carrying(op)(total, more); }
 
-  template <class M, class Value> void addLanes(M lanes, Value value) {
+  template <class M, class Value> void addItems(M items, Value value) {
     if constexpr (Op::commutes) {
-      specialise(lanes, [&](auto mask) { add(totalOfLanes(op, mask, value)); });
+      specialise(items, [&](auto mask) { add(totalOfLanes(op, mask, value)); });
     } else {
       // Each round of a tile runs across the whole warp, so keeping the order takes a fold for each.
       UNROLL(r, Rounds) {
-        const Total round = scanWarp(op, foldVector(op, lanes, r, value));
+        const Total round = scanWarp(op, foldVector(op, items, r, value));
         if (laneId() == 31) add(round);
       }
     }
   }
 
-  template <class M, class Value, class Index> void locate(M lanes, Value value, Index index) {
-    specialise(lanes, [&](auto mask) { locateInLanes(op, total, mask, value, index); });
+  template <class M, class Value, class Index> void locate(M items, Value value, Index index) {
+    specialise(items, [&](auto mask) { locateInItems(op, total, mask, value, index); });
   }
 
   // Makes the total that of the partial results [begin, end), which it reads Batch at a time.
@@ -146,7 +147,7 @@ template <class Op> struct Reduction {
     total = carrying(op).identity();
     for (u32 first = begin; first < end; first += Batch) {
       Total seen[Batch];
-      for (;; pause()) {
+      for (;; backOff()) {
         bool all = true;
         UNROLL(k, Batch) all &= partials[minimum(first + k, end - 1)].read(seen[k]) == tag;
         if (all) break;
@@ -156,34 +157,34 @@ template <class Op> struct Reduction {
   }
 };
 
-// Leaves each team's results with its first member, lower threads on the left.
-template <class... R> void reduceTeam(Team team, R&... reductions) {
-  const int span = team.size * team.spacing;
+// Leaves each group's results with its first member, lower threads on the left.
+template <class... R> void reduceGroup(ThreadGroup group, R&... reductions) {
+  const int span = group.size * group.spacing;
   UNROLL(level, 5) {
-    if (1 << level >= team.spacing && 1 << level < span) (reductions.add(fromPartner(reductions.total, 1 << level)), ...);
+    if (1 << level >= group.spacing && 1 << level < span) (reductions.add(shuffleXor(reductions.total, 1 << level)), ...);
   }
-  const int hop = maximum(team.spacing, 32);
+  const int hop = maximum(group.spacing, 32);
   if (span <= hop) return;
-  if (laneId() < team.spacing) ((reductions.shared[team.place(threadIdx.x)] = reductions.total), ...);
+  if (laneId() < group.spacing) ((reductions.shared[group.sharedIndex(threadIdx.x)] = reductions.total), ...);
   __syncthreads();
-  if (team.member() == 0) {
-    for (int thread = hop; thread < span; thread += hop) (reductions.add(reductions.shared[team.place(threadIdx.x + thread)]), ...);
+  if (group.member() == 0) {
+    for (int thread = hop; thread < span; thread += hop) (reductions.add(reductions.shared[group.sharedIndex(threadIdx.x + thread)]), ...);
   }
 }
 
 // Finishes the reductions of rows that several blocks may share. It returns true in the block that collects
-// them, where the first member of each team then has the results.
-template <class... R> bool reduceRows(Meeting meeting, Team team, R&... reductions) {
-  reduceTeam(team, reductions...);
-  if (meeting.blocks == 1) return true;
-  const u32 tag = 2 * meeting.epoch;
-  if (team.member() == 0) (reductions.partials[meeting.firstSlot + meeting.place].publish(tag, reductions.total), ...);
-  if (!meeting.collects) return false;
+// them, where the first member of each group then has the results.
+template <class... R> bool reduceRows(SplitReduction split, ThreadGroup group, R&... reductions) {
+  reduceGroup(group, reductions...);
+  if (split.blocks == 1) return true;
+  const u32 tag = 2 * split.epoch;
+  if (group.member() == 0) (reductions.partials[split.firstSlot + split.part].publish(tag, reductions.total), ...);
+  if (!split.collects) return false;
 
-  const u32 share = (meeting.blocks + team.size - 1) / team.size;
-  const u32 begin = meeting.firstSlot + team.member() * share, end = minimum(begin + share, meeting.firstSlot + meeting.blocks);
+  const u32 share = (split.blocks + group.size - 1) / group.size;
+  const u32 begin = split.firstSlot + group.member() * share, end = minimum(begin + share, split.firstSlot + split.blocks);
   (reductions.template collect<4>(begin, end, tag), ...);
   __syncthreads();
-  reduceTeam(team, reductions...);
+  reduceGroup(group, reductions...);
   return true;
 }

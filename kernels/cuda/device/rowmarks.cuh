@@ -1,6 +1,6 @@
-// What the lanes of a tile know of their rows, and the rows of their lanes.
+// Head flags and row numbers for the items of a ragged tile (a load-balancing search), and the rank at the end of each row.
 
-// The lanes at which a row starts. This and RowIds are shared: clear, barrier, markRows, read.
+// The items at which a row starts. This and RowIds are shared: clear, barrier, markRows, read.
 struct RowHeads {
   u32 words[TileSize / 32];
 
@@ -15,14 +15,14 @@ struct RowHeads {
   Mask read() const {
     u32 bits = 0;
     UNROLL(r, Rounds) {
-      const int place = placeInTile(r * Vector);
-      bits |= (words[place / 32] >> place % 32 & VectorLanes) << r * Vector;
+      const int index = indexInTile(r * Vector);
+      bits |= (words[index / 32] >> index % 32 & VectorItems) << r * Vector;
     }
     return {bits};
   }
 };
 
-// The row of each lane.
+// The row of each item.
 struct RowIds {
   struct alignas(Vector < 8 ? 2 * Vector : 16) Marks {
     u16 row[Vector];  // 1 plus the row's number within the tile, or 0 for the same as before
@@ -35,16 +35,16 @@ struct RowIds {
 
   // A row is marked again in each round that it reaches, so no round needs to know of another.
   void mark(int row, int from, int to, bool) {
-    for (int place = from; place < to; place = (place / RoundSize + 1) * RoundSize) marks[place / Vector].row[place % Vector] = row + 1;
+    for (int index = from; index < to; index = (index / RoundSize + 1) * RoundSize) marks[index / Vector].row[index % Vector] = row + 1;
   }
 
-  void read(const RowTile& tile, idx (&ids)[LaneCount]) const {
+  void read(const RowTile& tile, idx (&ids)[ItemsPerThread]) const {
     UNROLL(r, Rounds) {
-      const Marks own = marks[placeInTile(r * Vector) / Vector];
+      const Marks own = marks[indexInTile(r * Vector) / Vector];
       int latest = 0;
       UNROLL(i, Vector) latest = maximum<int>(latest, own.row[i]);
-      const u32 marked = ballot(latest != 0) & threadsBefore();
-      const int below = fromThread(latest, marked ? highestBit(marked) : 0);
+      const u32 marked = ballot(latest != 0) & laneMaskLt();
+      const int below = shuffle(latest, marked ? highestBit(marked) : 0);
       int row = marked ? below : 0;
       UNROLL(i, Vector) {
         row = maximum<int>(row, own.row[i]);
@@ -54,7 +54,7 @@ struct RowIds {
   }
 };
 
-// Marks the places in the tile of each row that has elements there.
+// Marks where in the tile each row has its elements.
 template <class Rows, class... Marks> void markRows(const Rows& rows, const RowTile& tile, Marks&... marks) {
   const idx end = tile.begin == tile.end ? tile.firstRow : minimum(tile.endRow + 1, rows.count);
   RowLoop<Rows>(rows, tile, end, false).runOverFilled([&](Row row) {
@@ -67,11 +67,11 @@ template <class Rows, class... Marks> void markRows(const Rows& rows, const RowT
 // The rank at the end of each row. It is shared, and set before the rank's barriers.
 struct RowRanks {
   struct {
-    u16 before, kept;
+    u16 before, selected;
   } vectors[TileSize / Vector];
 
   void set(const Rank& rank) {
-    UNROLL(r, Rounds) vectors[placeInTile(r * Vector) / Vector] = {u16(rank.before[r]), u16(rank.mask.inRound(r))};
+    UNROLL(r, Rounds) vectors[indexInTile(r * Vector) / Vector] = {u16(rank.before[r]), u16(rank.mask.inRound(r))};
   }
 
   idx of(const Rank& rank, const RowTile& tile, Extent row) const {
@@ -79,6 +79,6 @@ struct RowRanks {
     if (end <= tile.begin) return rank.prefixes[0];
     const int last = end - 1 - tile.origin;
     const auto vector = vectors[last / Vector];
-    return rank.prefixes[last / WarpSize] + vector.before + __popc(vector.kept & ((2u << last % Vector) - 1));
+    return rank.prefixes[last / ItemsPerWarp] + vector.before + __popc(vector.selected & ((2u << last % Vector) - 1));
   }
 };

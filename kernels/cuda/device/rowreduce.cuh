@@ -1,7 +1,8 @@
-// A reduction of each row of a tile. Fold combines the part of a row that lies in the tile.
+// A segmented reduction: Fold combines the part of each row that lies in the tile, and a decoupled look-back
+// supplies the part that lies before it.
 //
-// Only the tile's first row can have begun in another tile. It falls to the first thread, so only
-// the first warp ever waits.
+// Only the tile's first row can have begun in another tile. The first thread has that row, so only the
+// first warp ever waits.
 
 template <class Fold> struct RowReduction {
   using Op = Carrying<decltype(Fold::op)>;
@@ -18,14 +19,14 @@ template <class Fold> struct RowReduction {
   void resolve(Arena& state) {
     const LookBack<Segmented<Op>> lookBack({op}, state);
     if (warpId() != 0 || gridDim.x == 1) return;
-    const State open = fold.byWarp(tile.placeOf(tile.endBegin), tile.placeOf(tile.end));
+    const State open = fold.byWarp(tile.indexOf(tile.endBegin), tile.indexOf(tile.end));
     if (tile.continuesRow()) beforeTile = lookBack.ends(tile, {open, tile.endRow > tile.firstRow}).before.value;
     else if (laneId() == 0) lookBack.publishClosed(tile, {open, true});
   }
 
   // For a whole warp. The thread that leads a row gets its result.
   State of(Row row) const {
-    const State total = fold(tile.placeOf(row.begin), tile.placeOf(row.end), row);
+    const State total = fold(tile.indexOf(row.begin), tile.indexOf(row.end), row);
     return row.begin < tile.begin ? op(beforeTile, total) : total;
   }
 

@@ -1,5 +1,5 @@
-// Folds the rows of a tile by a scan that starts again with each row. That is more work than StagedFold's,
-// but takes fewer steps, and as many whatever the rows' lengths.
+// Reduces the rows of a tile by a segmented scan. That is more work than StagedFold does, but takes fewer
+// steps, and the same number whatever the rows' lengths.
 
 template <class Op> struct ScannedFold {
   using State = typename Op::State;
@@ -18,8 +18,8 @@ template <class Op> struct ScannedFold {
   template <class Value> ScannedFold(Op op, Shared& shared, Mask heads, Mask mask, Value value) : op(op), shared(shared) {
     Scan<Op, Mask> scan(op, heads, shared.warps);
     scan.begin(mask, value);
-    EACH(j) shared.inVector[j % Vector][placeInTile(j) / Vector] = scan.inVector[j];
-    UNROLL(r, Rounds) shared.beforeVector[placeInTile(r * Vector) / Vector] = scan.before[r];
+    EACH(j) shared.inVector[j % Vector][indexInTile(j) / Vector] = scan.inVector[j];
+    UNROLL(r, Rounds) shared.beforeVector[indexInTile(r * Vector) / Vector] = scan.before[r];
     if (same<Op, Sum<f32>> && laneId() == 0) shared.huge[warpId()] = scan.huge;
   }
 
@@ -31,17 +31,17 @@ template <class Op> struct ScannedFold {
     const State inVector = shared.inVector[last % Vector][last / Vector];
     Carry total = from / Vector < last / Vector ? op(shared.beforeVector[last / Vector], inVector) : inVector;
     if constexpr (same<Op, Sum<f32>>) {
-      if (__builtin_expect(shared.huge[last / WarpSize], false)) total = sumElements(maximum<u32>(from, last / WarpSize * WarpSize), to);
+      if (__builtin_expect(shared.huge[last / ItemsPerWarp], false)) total = sumElements(maximum<u32>(from, last / ItemsPerWarp * ItemsPerWarp), to);
     }
 #pragma unroll 1
-    for (u32 warp = last / WarpSize; warp > from / WarpSize; warp--) total = carrying(op)(shared.warps[warp].value, total);
+    for (u32 warp = last / ItemsPerWarp; warp > from / ItemsPerWarp; warp--) total = carrying(op)(shared.warps[warp].value, total);
     return total;
   }
 
   f64 sumElements(u32 from, u32 to) const {
     f64 sum = 0;
 #pragma unroll 1
-    for (u32 place = from; place < to; place++) sum += shared.inVector[place % Vector][place / Vector];
+    for (u32 index = from; index < to; index++) sum += shared.inVector[index % Vector][index / Vector];
     return sum;
   }
 };

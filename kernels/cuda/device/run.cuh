@@ -1,4 +1,5 @@
-// What a launch has besides its data: its own memory, and ways to reach the host.
+// What a launch has besides its data: scratch memory, dynamic tile numbers (tickets), programmatic dependent
+// launch, and ways to reach the host.
 
 // Zero before the first launch. Every launch leaves the counters at zero again, so none needs clearing.
 struct State {
@@ -25,8 +26,8 @@ struct Run {
   Lock* lock;
   volatile Record* record;
   // Lengths that come from memory are clamped to these, since they can be garbage after a fault.
-  i64 mostLength, mostRows, mostWidth, mostStride;
-  i32 teamShift;  // a sweep gives each row 1 << teamShift threads
+  i64 maxLength, maxRows, maxWidth, maxStride;
+  i32 groupShift;  // each row gets 1 << groupShift threads
   i32 splits;     // in each of this many blocks
   i64 signal;
 };
@@ -52,7 +53,7 @@ struct Arena {
   }
 };
 
-struct Turn {
+struct TileId {
   u32 tile;
   u32 epoch;  // counts this kernel's launches, from 1
 };
@@ -63,7 +64,7 @@ struct Ticket {
   u64* counter;
   u64 drawn = 0;
   bool pending;
-  Turn turn{blockIdx.x, 0};
+  TileId id{blockIdx.x, 0};
 
   // The number is asked for here and awaited only in take, so work in between hides the delay.
   Ticket(const Run& run, bool wanted) : counter(&run.state->tickets), pending(wanted && gridDim.x > 1) {
@@ -71,16 +72,16 @@ struct Ticket {
     if (pending && threadIdx.x == 0) drawn = atomicAdd(counter + opaqueZero(), 1ull);
   }
 
-  Turn take() {
+  TileId take() {
     __shared__ u64 ticket;
-    if (!pending) return turn;
+    if (!pending) return id;
     if (threadIdx.x == 0) {
       ticket = drawn;
       if (u32(drawn) == gridDim.x - 1) atomicAdd(counter, (1ull << 32) - gridDim.x);
     }
     __syncthreads();
     pending = false;
-    return turn = {u32(ticket), u32(ticket >> 32) + 1};
+    return id = {u32(ticket), u32(ticket >> 32) + 1};
   }
 };
 

@@ -1,5 +1,6 @@
-// A scan in three steps, so that independent scans can share the barriers between them:
-// begin within each warp, resolve across warps and tiles, and finish within each thread.
+// A single-pass scan with decoupled look-back, plain or segmented. It has three steps, so that independent scans
+// can share the barriers between them: begin within each warp, resolve across warps and tiles, and finish within
+// each thread.
 
 // The heads of a scan that never starts again. Those of any other are a Mask.
 struct NoHeads {
@@ -18,7 +19,7 @@ template <class Op, class Heads> struct Scan {
   Op op;
   Heads heads;
   Prefixes& prefixes;         // shared
-  State inVector[LaneCount];  // each lane's result within its own vector
+  State inVector[ItemsPerThread];  // each item's result within its own vector
   State before[Rounds];       // what comes before each vector, within the warp
   u32 cutOff = 0;             // the rounds in which a head lies between the warp's start and the vector
   State warpTotal;            // for a float sum; NaN if the warp holds a head
@@ -37,17 +38,17 @@ template <class Op, class Heads> struct Scan {
   }
 
   template <class M, class Value> void begin(M mask, Value value) {
-    // A float sum must leave out dead lanes too, but few threads have any.
+    // A float sum must leave out dead items too, but few threads have any.
     constexpr bool seldomMasked = isFloatSum<Op> && same<M, Live>;
     if constexpr (seldomMasked) {
       EACH(j) inVector[j] = value(j);
-      if (__builtin_expect(mask.bits != EveryLane, false)) EACH(j) inVector[j] = afresh(mask.has(j) ? inVector[j] : 0);
+      if (__builtin_expect(mask.bits != EveryItem, false)) EACH(j) inVector[j] = rematerialise(mask.has(j) ? inVector[j] : 0);
     }
     const auto element = [&](int j) -> State { return seldomMasked ? inVector[j] : mask.has(j) ? value(j) : op.identity(); };
     if constexpr (same<Op, Sum<f32>>) {
       f32 largest = 0;
       EACH(j) largest = fmax(largest, fabs(element(j)));
-      huge = ballot(largest > 0x1p127f / WarpSize) != 0;
+      huge = ballot(largest > 0x1p127f / ItemsPerWarp) != 0;
       if (__builtin_expect(huge, false)) return beginHugeSum(element);
     }
     State total = op.identity();  // of the rounds so far, from their last head on
@@ -60,14 +61,14 @@ template <class Op, class Heads> struct Scan {
         if (i % LazyElements == LazyElements - 1 || i == Vector - 1) running = normalised(op, running);
         inVector[j] = running;
       }
-      const u32 headed = restarts ? ballot(heads.inRound(r) != 0) : 0, mine = headed & threadsUpTo();
+      const u32 headed = restarts ? ballot(heads.inRound(r) != 0) : 0, mine = headed & laneMaskLe();
       running = scanWarp(lazily(op), running, mine ? highestBit(mine) : 0);
       if (r > 0 && !mine) running = lazily(op)(total, running);
 
-      const State below = fromBelow(running, 1);
+      const State below = shuffleUp(running, 1);
       before[r] = laneId() == 0 ? total : below;
-      if (closed || (headed & threadsBefore())) cutOff |= 1u << r;
-      total = normalised(op, fromThread(running, 31));
+      if (closed || (headed & laneMaskLt())) cutOff |= 1u << r;
+      total = normalised(op, shuffle(running, 31));
       closed |= headed != 0;
     }
     if constexpr (isFloatSum<Op>) warpTotal = closed ? notANumber<State>() : total;
@@ -75,15 +76,15 @@ template <class Op, class Heads> struct Scan {
   }
 
   // Every warp makes the call, to step over the slots, and the one named does the work.
-  void resolve(Arena& state, Turn turn, int worker, bool afresh = false) {
+  void resolve(Arena& state, TileId id, int worker, bool startsSegment = false) {
     const LookBack<Across> lookBack(Across{carrying(op)}, state);
-    if (warpId() == worker) lookBack.resolve(turn, prefixes, afresh);
+    if (warpId() == worker) lookBack.resolve(id, prefixes, startsSegment);
   }
 
   // Of all up to the end of this tile.
   auto total() const { return prefixes[Warps]; }
 
-  template <bool Exclusive, class M, class Value> void finish(State (&results)[LaneCount], M mask, Value value) const {
+  template <bool Exclusive, class M, class Value> void finish(State (&results)[ItemsPerThread], M mask, Value value) const {
     if constexpr (isFloatSum<Op>) {
       finishFloatSum<Exclusive>(results);
     } else {
@@ -102,7 +103,7 @@ template <class Op, class Heads> struct Scan {
   }
 
   // Each vector ends on exactly the sum that the next one starts from.
-  template <bool Exclusive> void finishFloatSum(State (&results)[LaneCount]) const {
+  template <bool Exclusive> void finishFloatSum(State (&results)[ItemsPerThread]) const {
     if constexpr (same<Op, Sum<f32>>) {
       if (__builtin_expect(huge, false)) return finishHugeSum<Exclusive>(results);
     }
@@ -112,7 +113,7 @@ template <class Op, class Heads> struct Scan {
     UNROLL(r, Rounds) {
       State start = nextRound, running = start;
       nextRound = r + 1 < Rounds ? startOf(r + 1) : warp.after;
-      const State end = fromThread(laneId() == 0 ? nextRound : start, (laneId() + 1) % 32);
+      const State end = shuffle(laneId() == 0 ? nextRound : start, (laneId() + 1) % 32);
       const State whole = heads.inRound(r) ? notANumber<State>() : inVector[r * Vector + Vector - 1];
       UNROLL(i, Vector) {
         const int j = r * Vector + i;
@@ -126,15 +127,15 @@ template <class Op, class Heads> struct Scan {
 
   // A huge sum is rare. It is formed in f64, with its elements in local memory and its loops rolled to spare registers.
   template <class Element> void beginHugeSum(Element element) {
-    f32 elements[LaneCount];
+    f32 elements[ItemsPerThread];
     EACH(j) elements[j] = element(j);
     const Prefix total = sumInOrder(elements, [](int, Prefix, Prefix) {});
     if (laneId() == 0) prefixes[warpId() + 1] = total;
     EACH(j) inVector[j] = static_cast<volatile f32*>(elements)[j];  // or they would stay in registers meanwhile
   }
 
-  template <bool Exclusive> void finishHugeSum(State (&results)[LaneCount]) const {
-    f32 elements[LaneCount];
+  template <bool Exclusive> void finishHugeSum(State (&results)[ItemsPerThread]) const {
+    f32 elements[ItemsPerThread];
     EACH(j) elements[j] = inVector[j];
     const Prefix whole = sumInOrder(elements, [](int, Prefix, Prefix) {});
     sumInOrder(elements, [&](int j, Prefix earlier, Prefix part) {
@@ -144,19 +145,19 @@ template <class Op, class Heads> struct Scan {
     EACH(j) results[j] = elements[j];
   }
 
-  // The plain loop over the warp's part, a thread at a time. Seen gets the sums before and after each lane.
+  // The plain loop over the warp's part, a thread at a time. Seen gets the sums before and after each item.
   template <class Seen> Prefix sumInOrder(const f32* elements, Seen seen) const {
     Prefix sum = Across{}.identity();
 #pragma unroll 1
-    for (int turn = 0; turn < 32 * Rounds; turn++) {
-      const int first = turn / 32 * Vector, thread = turn % 32;
+    for (int id = 0; id < 32 * Rounds; id++) {
+      const int first = id / 32 * Vector, thread = id % 32;
 #pragma unroll 1
       for (int j = first; j < first + Vector && thread == laneId(); j++) {
         const Prefix earlier = sum;
         sum = Across{}(sum, prefixOf(elements[j], heads.has(j)));
         seen(j, earlier, sum);
       }
-      sum = fromThread(sum, thread);
+      sum = shuffle(sum, thread);
     }
     return sum;
   }

@@ -1,4 +1,4 @@
-// Finding where a value stands among others.
+// Binary search, and rank sort: an element's rank is the number of smaller ones.
 
 // For each of several values, the number of leading elements of sorted that are below it, or with OrEqual
 // not above it. NaN is above all else. The searches go in step, so that their reads overlap.
@@ -22,9 +22,9 @@ template <bool OrEqual, class Buffer, class T> idx search(const Buffer& sorted, 
 }
 
 // How many of keys[begin, end) come before keys[at] in a stable sort.
-template <class Buffer> idx order(const Buffer& keys, idx at, idx begin, idx end) {
+template <class Buffer> idx rankSort(const Buffer& keys, idx at, idx begin, idx end) {
   begin = clamp<idx>(begin, 0, keys.length());
-  end = clamp<idx>(end, begin, minimum<idx>(begin + MostOrderSpan, keys.length()));
+  end = clamp<idx>(end, begin, minimum<idx>(begin + MaxRankSortSpan, keys.length()));
   // Neighbouring threads mostly share a span. They fetch it together, or each would miss the cache at every step.
   constexpr int Sector = 32 / sizeof(*keys.data);
   int before = 0;

@@ -1,9 +1,9 @@
-// Passing values between the blocks of one launch, and to the host.
+// Passing values between the blocks of one launch, and to the host, in tagged words that need no fence.
 
 // Accesses that no cache can hide from other blocks, or from the host. Each 8-byte word moves whole.
 #ifdef __CUDA_ARCH__
-inline void pause() {
-  if (Patient) __nanosleep(100);  // in a long run, polling would crowd out the loads
+inline void backOff() {
+  if (BackOff) __nanosleep(100);  // in a large run, polling would crowd out the loads
 }
 inline void storeWord(u64* to, u64 a) { asm volatile("st.relaxed.sys.global.u64 [%0], %1;" ::"l"(to), "l"(a) : "memory"); }
 inline void loadWord(const u64* from, u64& a) { asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(a) : "l"(from) : "memory"); }
@@ -14,7 +14,7 @@ inline void loadPair(const u64* from, u64& a, u64& b) {
   asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];" : "=l"(a), "=l"(b) : "l"(from) : "memory");
 }
 #else
-inline void pause() { __nanosleep(0); }
+inline void backOff() { __nanosleep(0); }
 inline void storeWord(volatile u64* to, u64 a) { *to = a; }
 inline void loadWord(const volatile u64* from, u64& a) { a = *from; }
 inline void storePair(volatile u64* to, u64 a, u64 b) { to[0] = a, to[1] = b; }

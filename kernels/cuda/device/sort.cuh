@@ -1,4 +1,4 @@
-// One pass of a radix sort.
+// One pass of Onesweep, a least-significant-digit radix sort with a decoupled look-back for each digit.
 
 constexpr int Radix = 256;
 
@@ -9,7 +9,7 @@ inline u32 votesAlike(u32 bits) {
   asm volatile("{.reg .pred set; setp.ne.u32 set, %0, 0; vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0;}" : "+r"(bits));
   return bits;
 #else
-  return ballot(bits != 0) ^ (bits != 0 ? 0 : WholeWarp);
+  return ballot(bits != 0) ^ (bits != 0 ? 0 : FullMask);
 #endif
 }
 
@@ -22,7 +22,7 @@ inline u32 sameDigit(u32 digit, u32 among) {
 // Where each element goes in a stable sort by one digit. The tile is sorted in shared memory first,
 // so that it leaves in runs, and each digit has a look-back of its own in the thread of its number.
 // Widest is the widest type that is to be moved.
-template <class Widest> struct Buckets {
+template <class Widest> struct RadixRank {
   static_assert(Vector == 1 && Threads >= Radix);
 
   struct Shared {
@@ -31,31 +31,31 @@ template <class Widest> struct Buckets {
       Widest exchange[TileSize];
     };
     u8 digits[TileSize];  // of the sorted tile
-    idx shift[Radix];     // from a place in the sorted tile to one in the array
+    idx shift[Radix];     // from an index in the sorted tile to a position in the array
     idx sums[Radix / 32];
     int size;
   };
 
   Shared& shared;
-  Turn turn;
+  TileId id;
   Mask mask;
   Slot<idx>* slots;      // Radix for each tile
-  int place[LaneCount];  // in the sorted tile
+  int rank[ItemsPerThread];  // in the sorted tile
   idx count, start;      // of this thread's digit, in the tile
   idx firstOfDigit;      // in the array; known here only in the first tile
-  idx destinations[LaneCount];  // of the sorted tile's elements that this thread writes
+  idx destinations[ItemsPerThread];  // of the sorted tile's elements that this thread writes
   bool resolved = false, located = false;
 
   template <class Counts, class Digit>
-  Buckets(Shared& shared, Arena& arena, Turn turn, Counts counts, Mask mask, Digit digit)
-      : shared(shared), turn(turn), mask(mask), slots(arena.take<Slot<idx>>(u64(gridDim.x) * Radix)) {
+  RadixRank(Shared& shared, Arena& arena, TileId id, Counts counts, Mask mask, Digit digit)
+      : shared(shared), id(id), mask(mask), slots(arena.take<Slot<idx>>(u64(gridDim.x) * Radix)) {
     rankWithinWarp(digit);
     __syncthreads();
     const bool hasDigit = threadIdx.x < Radix;
     count = 0;
     UNROLL(w, Warps) if (hasDigit) count += shared.starts[w][threadIdx.x];
-    firstOfDigit = turn.tile == 0 ? sumOfLowerDigits(hasDigit ? idx(counts.read(threadIdx.x)) : 0) : 0;
-    if (hasDigit && gridDim.x > 1) slot(turn.tile).publish(2 * turn.epoch + (turn.tile == 0), firstOfDigit + count);
+    firstOfDigit = id.tile == 0 ? sumOfLowerDigits(hasDigit ? idx(counts.read(threadIdx.x)) : 0) : 0;
+    if (hasDigit && gridDim.x > 1) slot(id.tile).publish(2 * id.epoch + (id.tile == 0), firstOfDigit + count);
 
     start = sumOfLowerDigits(count);
     if (threadIdx.x == Radix - 1) shared.size = start + count;
@@ -67,8 +67,8 @@ template <class Widest> struct Buckets {
     }
     __syncthreads();
     EACH(j) if (mask.has(j)) {
-      place[j] += shared.starts[warpId()][digit(j)];
-      shared.digits[place[j]] = digit(j);
+      rank[j] += shared.starts[warpId()][digit(j)];
+      shared.digits[rank[j]] = digit(j);
     }
   }
 
@@ -81,7 +81,7 @@ template <class Widest> struct Buckets {
       const int leader = highestBit(peers);
       u32 earlier = 0;
       if (laneId() == leader) earlier = atomicAdd(counts + digit(j), u32(__popc(peers)));
-      place[j] = fromThread(earlier, leader & 31) + __popc(peers & threadsBefore());
+      rank[j] = shuffle(earlier, leader & 31) + __popc(peers & laneMaskLt());
     }
   }
 
@@ -99,22 +99,22 @@ template <class Widest> struct Buckets {
 
   // Where this tile's elements of this thread's digit begin in the array.
   idx lookBack() const {
-    const u32 partial = 2 * turn.epoch, total = partial + 1;
+    const u32 partial = 2 * id.epoch, total = partial + 1;
     idx before = 0;
-    for (u32 tile = turn.tile - 1;;) {
+    for (u32 tile = id.tile - 1;;) {
       idx seen;
       const u32 tag = slot(tile).read(seen);
       if (tag == total) return before + seen;
       if (tag == partial) before += seen, tile--;
-      else pause();
+      else backOff();
     }
   }
 
-  // Called as late as can be, so that the earlier tiles have had time.
+  // Called as late as possible, so that the earlier tiles have published by then.
   void resolve() {
     if (!resolved && threadIdx.x < Radix) {
-      const idx before = turn.tile == 0 ? firstOfDigit : lookBack();
-      if (turn.tile > 0) slot(turn.tile).publish(2 * turn.epoch + 1, before + count);
+      const idx before = id.tile == 0 ? firstOfDigit : lookBack();
+      if (id.tile > 0) slot(id.tile).publish(2 * id.epoch + 1, before + count);
       shared.shift[threadIdx.x] = before - start;
     }
     resolved = true;
@@ -123,15 +123,15 @@ template <class Widest> struct Buckets {
 
   idx destination(int sorted) const { return shared.shift[shared.digits[sorted]] + sorted; }
 
-  void read(idx (&indices)[LaneCount]) {
+  void read(idx (&indices)[ItemsPerThread]) {
     resolve();
-    EACH(j) indices[j] = mask.has(j) ? destination(place[j]) : 0;
+    EACH(j) indices[j] = mask.has(j) ? destination(rank[j]) : 0;
   }
 
   template <class T, class Stored, class Value> void store(Span<T, Stored> to, Value value) {
     T* exchange = reinterpret_cast<T*>(shared.exchange);
     __syncthreads();
-    EACH(j) if (mask.has(j)) exchange[place[j]] = value(j);
+    EACH(j) if (mask.has(j)) exchange[rank[j]] = value(j);
     resolve();
     if (!located) {
       EACH(j) {

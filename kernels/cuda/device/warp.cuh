@@ -1,12 +1,12 @@
-// The 32 threads of a warp, working together. All of them must make each call.
+// Warp shuffles, votes and scans. All 32 lanes must make each call.
 
-constexpr u32 WholeWarp = ~0u;
+constexpr u32 FullMask = ~0u;
 
 inline int warpId() { return threadIdx.x / 32; }
 inline int laneId() { return threadIdx.x % 32; }
-inline u32 ballot(bool vote) { return __ballot_sync(WholeWarp, vote); }
-inline u32 threadsBefore() { return (1u << laneId()) - 1; }
-inline u32 threadsUpTo() { return (2u << laneId()) - 1; }
+inline u32 ballot(bool vote) { return __ballot_sync(FullMask, vote); }
+inline u32 laneMaskLt() { return (1u << laneId()) - 1; }
+inline u32 laneMaskLe() { return (2u << laneId()) - 1; }
 inline int highestBit(u32 bits) { return 31 - __clz(bits); }
 
 template <class T, class Move> T moveWords(T value, Move move) {
@@ -15,16 +15,16 @@ template <class T, class Move> T moveWords(T value, Move move) {
   return words.value();
 }
 
-template <class T> T fromThread(T value, int thread) {
-  return moveWords(value, [=](u32 word) { return __shfl_sync(WholeWarp, word, thread); });
+template <class T> T shuffle(T value, int thread) {
+  return moveWords(value, [=](u32 word) { return __shfl_sync(FullMask, word, thread); });
 }
 
-template <class T> T fromBelow(T value, int distance) {
-  return moveWords(value, [=](u32 word) { return __shfl_up_sync(WholeWarp, word, distance); });
+template <class T> T shuffleUp(T value, int distance) {
+  return moveWords(value, [=](u32 word) { return __shfl_up_sync(FullMask, word, distance); });
 }
 
-template <class T> T fromPartner(T value, int bit) {
-  return moveWords(value, [=](u32 word) { return __shfl_xor_sync(WholeWarp, word, bit); });
+template <class T> T shuffleXor(T value, int bit) {
+  return moveWords(value, [=](u32 word) { return __shfl_xor_sync(FullMask, word, bit); });
 }
 
 // Each thread's value, combined with those below it from thread first on. Only the first Count matter.
@@ -35,7 +35,7 @@ template <int Count = 32, class Op, class T> T scanWarp(const Op& op, T value, i
   UNROLL(level, 5) {
     const int half = 1 << level;
     if (half >= Count) break;
-    const T lower = moveWords(value, [=](u32 word) { return __shfl_sync(WholeWarp, word, half - 1, 2 * half); });
+    const T lower = moveWords(value, [=](u32 word) { return __shfl_sync(FullMask, word, half - 1, 2 * half); });
     if ((laneId() & half) && (laneId() ^ first) >= half) value = op(lower, value);
   }
   return value;

@@ -22,33 +22,33 @@ extern "C" __global__ void __launch_bounds__(Threads, 5) weft_compact(const Args
   const idx length = v0;
   const Tile tile = Tile::cut(ticket.take(), length);
   if (tile.exists) {
-    const Lanes lanes = tile.lanes(length);
-    const auto v3 = lanes.load(a.in0, lanes.live);
+    const Items items = tile.items(length);
+    const auto v3 = items.load(a.in0, items.live);
     if (prefetches()) {
       tile.prefetch(a.in0, length, 1048576);
     }
-    bool v5[LaneCount];
+    bool v5[ItemsPerThread];
     EACH(j) {
       v5[j] = v3[j] > f32(0.5);
     }
-    const Mask mask5 = lanes.live.where([&](int j) { return v5[j]; });
+    const Mask mask5 = items.live.where([&](int j) { return v5[j]; });
     __shared__ Rank::Prefixes prefixes6;
     const Rank rank6(mask5, prefixes6);
     __syncthreads();
     rank6.resolve(state, tile, 0);
-    __shared__ u16 packed11[Warps][WarpSize];
-    rank6.packPlaces(packed11);
+    __shared__ u16 packed11[Warps][ItemsPerWarp];
+    rank6.packIndices(packed11);
     __syncthreads();
 #pragma unroll 4
-    for (Kept kept(rank6); kept.more(); kept.next()) {
-      const idx v11 = tile.origin + warpId() * WarpSize + kept.take(packed11);
+    for (Compacted compacted(rank6); compacted.more(); compacted.next()) {
+      const idx v11 = tile.origin + warpId() * ItemsPerWarp + compacted.take(packed11);
       const idx v14 = quotient(v11, v12, v13);
       const i64 v15 = convert<i64>(v14);
       const idx v17 = wrap(v14) * wrap(v16);
       const idx v18 = wrap(v11) - wrap(v17);
       const i64 v19 = convert<i64>(v18);
       __shared__ i64 exchange20[Warps][32][3];
-      kept.store(a.out3, exchange20, {v15, v19});
+      compacted.store(a.out3, exchange20, {v15, v19});
     }
     if (tile.last && threadIdx.x == 0) {
       const idx v7 = rank6.total();

@@ -20,8 +20,8 @@ extern "C" __global__ void __launch_bounds__(Threads, 2) weft_scan_max_argmax(co
   __shared__ Reduction<Op7>::Total shared7[2 * Warps];
   Reduction<Op7> reduce7(op7, shared7, state, gridDim.x);
   if (tile.exists) {
-    const Lanes lanes = tile.lanes(length);
-    const auto v3 = lanes.load(a.in0, lanes.live);
+    const Items items = tile.items(length);
+    const auto v3 = items.load(a.in0, items.live);
     if (prefetches()) {
       tile.prefetch(a.in0, length, 1048576);
     }
@@ -31,15 +31,15 @@ extern "C" __global__ void __launch_bounds__(Threads, 2) weft_scan_max_argmax(co
     __syncthreads();
     scan4.resolve(state, tile, 0);
     __syncthreads();
-    Op4::State v4[LaneCount];
+    Op4::State v4[ItemsPerThread];
     scan4.finish<false>(v4, All{}, [&](int j) { return v3[j]; });
-    f32 v5[LaneCount];
-    f32 v6[LaneCount];
+    f32 v5[ItemsPerThread];
+    f32 v6[ItemsPerThread];
     EACH(j) {
       v5[j] = v3[j] / v4[j];
       v6[j] = wrap(f32(1.0)) - wrap(v5[j]);
     }
-    reduce7.locate(lanes.live, [&](int j) { return v6[j]; }, [&](int j) { return lanes.position(j); });
+    reduce7.locate(items.live, [&](int j) { return v6[j]; }, [&](int j) { return items.position(j); });
   }
   if (reduceGrid(a.run, ticket, tile.tile, reduce7)) {
     if (threadIdx.x != 0) return;

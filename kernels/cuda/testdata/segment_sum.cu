@@ -20,8 +20,8 @@ extern "C" __global__ void __launch_bounds__(Threads, 5) weft_row_sum(const Args
   const RaggedRows<GivenOffsets> rows(rowCount, a.in2, state);
   const RowTile tile = rows.cut(ticket.take(), length);
   if (tile.exists) {
-    const Lanes lanes = tile.lanes(length);
-    const auto v2 = lanes.load(a.in0, lanes.live);
+    const Items items = tile.items(length);
+    const auto v2 = items.load(a.in0, items.live);
     RowLoop each(rows, tile, tile.endRow, true);
     if (prefetches()) {
       tile.prefetchRows(a.in2, 131072);
@@ -31,8 +31,8 @@ extern "C" __global__ void __launch_bounds__(Threads, 5) weft_row_sum(const Args
     __shared__ Staged<f32> staged2;
     staged2.set([&](int j) { return v2[j]; });
     __shared__ Carrying<Op3>::State parts3[Warps];
-    RowReduction reduce3(tile, StagedFold(op3, tile, each, parts3, [&](int place) {
-      const f32 v2 = staged2[place];
+    RowReduction reduce3(tile, StagedFold(op3, tile, each, parts3, [&](int index) {
+      const f32 v2 = staged2[index];
       return v2;
     }));
     __syncthreads();
@@ -43,7 +43,7 @@ extern "C" __global__ void __launch_bounds__(Threads, 5) weft_row_sum(const Args
       const f32 v3 = f32(result3);
       a.out1.stream(row.number, v3);
     });
-    rows.scout(tile, length);
+    rows.partition(tile, length);
   }
   awaitEarlierKernels();
   finish(a.run);

@@ -8,24 +8,24 @@ import (
 	"github.com/weft/weft/fusion"
 )
 
-func (g *generator) sweepBody() {
+func (g *generator) gridStrideBody() {
 	p := g.program
 	if p.Rows == nil {
-		g.line("const Sweep sweep(length);")
+		g.line("const GridStride loop(length);")
 	} else {
-		g.line("const Sweep sweep(a.run, ticket, rowCount, width, stride);")
+		g.line("const GridStride loop(a.run, ticket, rowCount, width, stride);")
 	}
 	g.declareReductions()
-	g.open("for (idx at = sweep.first; at < sweep.end; at += sweep.step) {")
-	g.line("const Lanes lanes = sweep.lanes(at);")
-	g.laneCode()
+	g.open("for (idx at = loop.first; at < loop.end; at += loop.step) {")
+	g.line("const Items items = loop.items(at);")
+	g.itemCode()
 	g.close("}")
 	if len(p.PerRow) > 0 {
-		g.open("if (reduceRows(sweep.meeting, sweep.team%s) && sweep.leads()) {", g.reductionList(fusion.InPerRow))
+		g.open("if (reduceRows(loop.split, loop.group%s) && loop.leads()) {", g.reductionList(fusion.InPerRow))
 		g.scalars(p.PerRow)
 		g.close("}")
 	}
-	g.ending("sweep.block")
+	g.ending("loop.block")
 }
 
 func (g *generator) tiledBody() {
@@ -46,7 +46,7 @@ func (g *generator) tiledBody() {
 	g.declareReductions()
 
 	g.open("if (tile.exists) {")
-	g.line("const Lanes lanes = tile.lanes(length);")
+	g.line("const Items items = tile.items(length);")
 	if p.Rows != nil {
 		g.loadEarly()
 	} else {
@@ -62,8 +62,8 @@ func (g *generator) tiledBody() {
 	if g.findsRowsEarly() {
 		g.line("awaitEarlierKernels();")
 	}
-	g.laneCode()
-	g.keptCode()
+	g.itemCode()
+	g.compactedCode()
 	if len(p.PerRow) > 0 {
 		g.rowCode()
 	}
@@ -72,8 +72,8 @@ func (g *generator) tiledBody() {
 		g.scalars(p.Final)
 		g.close("}")
 	}
-	if g.scouting {
-		g.line("rows.scout(tile, length);")
+	if g.partitioned {
+		g.line("rows.partition(tile, length);")
 	}
 	g.close("}")
 	if g.findsRowsEarly() {
@@ -84,9 +84,9 @@ func (g *generator) tiledBody() {
 
 func (g *generator) columnsBody() {
 	g.line("const ColumnTile tile(a.run, ticket.take(), rowCount);")
-	g.line("const Lanes lanes = tile.lanes(width, stride);")
+	g.line("const Items items = tile.items(width, stride);")
 	g.declareReductions()
-	g.laneCode()
+	g.itemCode()
 	if len(g.program.PerRow) > 0 {
 		g.open("if (tile.endsRow()) {")
 		g.scalars(g.program.PerRow)
@@ -111,7 +111,7 @@ func (g *generator) prefetch() {
 		switch {
 		case in.Code == fusion.Load && !isGivenOffsets(in.Buffer):
 			call("tile.prefetch(a.%s, length, %d);", in.Buffer, g.ahead)
-		case in.Code == fusion.Gather && in.Args[0].Code == fusion.RowID:
+		case in.GathersByRow():
 			call(byRow, in.Buffer, g.rowsAhead)
 		}
 	}
@@ -127,7 +127,7 @@ func (g *generator) prefetch() {
 
 // ending does what is done once: the uniform stores and checks, the last of the whole-array reductions and
 // of the bins, Final, and the signal to the host.
-func (g *generator) ending(place string) {
+func (g *generator) ending(part string) {
 	g.steps(slices.DeleteFunc(slices.Clone(g.program.Uniform), hasNoEffect))
 	for _, in := range g.bins {
 		g.line("%s.flush();", stageName(in))
@@ -140,7 +140,7 @@ func (g *generator) ending(place string) {
 	case reductions == "":
 		g.open("if (arrivesLast(a.run)) {")
 	default:
-		g.open("if (reduceGrid(a.run, ticket, %s%s)) {", place, reductions)
+		g.open("if (reduceGrid(a.run, ticket, %s%s)) {", part, reductions)
 	}
 	g.drainBins()
 	g.line("if (threadIdx.x != 0) return;")

@@ -1,21 +1,21 @@
-// A thread's share of a tile: Rounds vectors of Vector neighbouring elements, held in registers.
-// Lane j is element j % Vector of vector j / Vector.
+// A thread's items, with vectorised loads and stores: Rounds vectors of Vector neighbouring elements, held
+// in registers. Item j is element j % Vector of vector j / Vector.
 
 constexpr int Warps = Threads / 32;
-constexpr int LaneCount = Rounds * Vector;
-constexpr u32 EveryLane = ~0u >> (32 - LaneCount);
-constexpr u32 VectorLanes = ~0u >> (32 - Vector);
+constexpr int ItemsPerThread = Rounds * Vector;
+constexpr u32 EveryItem = ~0u >> (32 - ItemsPerThread);
+constexpr u32 VectorItems = ~0u >> (32 - Vector);
 
-#define EACH(j) UNROLL(j, LaneCount)
+#define EACH(j) UNROLL(j, ItemsPerThread)
 
-// The lanes that a filter keeps.
+// The items that a filter selects.
 struct Mask {
   u32 bits;
 
   bool has(int j) const { return bits >> j & 1; }
-  u32 inRound(int r) const { return bits >> r * Vector & VectorLanes; }
+  u32 inRound(int r) const { return bits >> r * Vector & VectorItems; }
 
-  // Those of these lanes at which test holds.
+  // Those of these items at which test holds.
   template <class Test> Mask where(Test test) const {
     u32 passed = 0;
     EACH(j) if (test(j)) passed |= 1u << j;
@@ -23,18 +23,18 @@ struct Mask {
   }
 };
 
-// The lanes that exist: all of them, except at the edge of an array or a row.
+// The items that exist: all of them, except at the edge of an array or a row.
 struct Live : Mask {};
 
-// All lanes, as the compiler knows.
+// All items, as the compiler knows.
 struct All {
-  static constexpr u32 bits = EveryLane;
+  static constexpr u32 bits = EveryItem;
   bool has(int) const { return true; }
 };
 
-// The lanes in [begin, end), if lane 0 is at first and the vectors lie step apart.
-inline Live lanesWithin(idx first, idx step, idx begin, idx end) {
-  if (first >= begin && first + (Rounds - 1) * step + Vector <= end) return {EveryLane};
+// The items in [begin, end), if item 0 is at first and the vectors lie step apart.
+inline Live itemsWithin(idx first, idx step, idx begin, idx end) {
+  if (first >= begin && first + (Rounds - 1) * step + Vector <= end) return {EveryItem};
   if (first >= end) return {0};
   u32 bits = 0;
   UNROLL(r, Rounds) {
@@ -45,19 +45,19 @@ inline Live lanesWithin(idx first, idx step, idx begin, idx end) {
   return {bits};
 }
 
-// An array's elements in a thread's lanes.
+// An array's elements in a thread's items.
 template <class T, class Stored> struct Loaded {
   Packet<Stored, Vector> packet[Rounds];
 
-  // A walk backwards meets a vector's elements in the opposite order to memory.
-  static int place(int j) { return Direction > 0 ? j % Vector : Vector - 1 - j % Vector; }
-  T operator[](int j) const { return T(packet[j / Vector].get(place(j))); }
+  // A reversed kernel meets a vector's elements in the opposite order to memory.
+  static int indexInVector(int j) { return Direction > 0 ? j % Vector : Vector - 1 - j % Vector; }
+  T operator[](int j) const { return T(packet[j / Vector].get(indexInVector(j))); }
 
-  // The lanes whose element, of one byte, is not x. It tests four at a time.
+  // The items whose element, of one byte, is not x. It tests four at a time.
   u32 differFrom(T x) const {
-    if constexpr (Vector < 4 || Direction < 0) return Mask{EveryLane}.where([&](int j) { return (*this)[j] != x; }).bits;
+    if constexpr (Vector < 4 || Direction < 0) return Mask{EveryItem}.where([&](int j) { return (*this)[j] != x; }).bits;
     u32 bits = 0;
-    UNROLL(w, LaneCount / 4) {
+    UNROLL(w, ItemsPerThread / 4) {
       const u32 difference = packet[4 * w / Vector].word[4 * w % Vector / 4] ^ u8(x) * 0x01010101u;
       const u32 topBits = (((difference & 0x7f7f7f7f) + 0x7f7f7f7f) | difference) & 0x80808080;
       bits |= topBits * 0x00204081 >> 28 << 4 * w;  // the product lines the four up at the top
@@ -66,8 +66,8 @@ template <class T, class Stored> struct Loaded {
   }
 };
 
-struct Lanes {
-  idx first;      // the position of lane 0
+struct Items {
+  idx first;      // the position of item 0
   idx step;       // from one vector to the next
   Live live;
 
@@ -77,48 +77,48 @@ struct Lanes {
   idx start(int r) const { return position(r * Vector + (Direction > 0 ? 0 : Vector - 1)); }
 
   // Whether all the vectors are aligned and within the buffer. This changes how data moves, but never
-  // which lane gets it.
-  template <class T, class Stored, bool Constant> bool suit(Span<T, Stored, Constant> span, idx offset) const {
+  // which item gets it.
+  template <class T, class Stored, bool Constant> bool canVectorise(Span<T, Stored, Constant> span, idx offset) const {
     const i64 reach = i64(step) * (Rounds - 1), low = i64(start(0)) + offset - (Direction > 0 ? 0 : reach), high = low + reach + Vector;
     return Packet<Stored, Vector>::isAligned(span.data + offset) && low >= 0 && high <= span.size;
   }
 
-  // Lanes that are not wanted get any value. Dead ones are quicker to load than to test, unless they
-  // lie far off; but under a filter, a vector with no lane kept is not read.
+  // Items that are not wanted get any value. Dead ones are quicker to load than to test, unless they
+  // lie far off; but under a filter, a vector with no item selected is not read.
   template <class T, class Stored, bool Constant, class M>
   Loaded<T, Stored> load(Span<T, Stored, Constant> from, M wanted, idx offset = 0) const {
-    Loaded<T, Stored> lanes;
-    if (wanted.bits == 0) return lanes;
-    if (suit(from, offset) && (!Strided || live.bits == EveryLane)) {
+    Loaded<T, Stored> items;
+    if (wanted.bits == 0) return items;
+    if (canVectorise(from, offset) && (!Strided || live.bits == EveryItem)) {
       const Stored* first = from.data + offset + start(0);
-      UNROLL(r, Rounds) if (same<M, Live> || wanted.inRound(r)) lanes.packet[r].load(first + Direction * r * i64(step));
+      UNROLL(r, Rounds) if (same<M, Live> || wanted.inRound(r)) items.packet[r].load(first + Direction * r * i64(step));
     } else {
       const Span<Stored, Stored, Constant> raw{from.data, from.size};
-      EACH(j) lanes.packet[j / Vector].set(lanes.place(j), raw.read(idx(wrap(position(j)) + wrap(offset)), (same<M, Live> && !Strided) || wanted.has(j)));
+      EACH(j) items.packet[j / Vector].set(items.indexInVector(j), raw.read(idx(wrap(position(j)) + wrap(offset)), (same<M, Live> && !Strided) || wanted.has(j)));
     }
-    return lanes;
+    return items;
   }
 
   // The elements Offset further on than those loaded. Only the few beyond each vector are read.
   template <int Offset, class T, class Stored, bool Constant>
-  void loadBeside(T (&lanes)[LaneCount], const Loaded<T, Stored>& loaded, Span<T, Stored, Constant> from) const {
+  void loadShifted(T (&items)[ItemsPerThread], const Loaded<T, Stored>& loaded, Span<T, Stored, Constant> from) const {
     EACH(j) {
       const int beside = j % Vector + Direction * Offset;
-      lanes[j] = beside >= 0 && beside < Vector ? loaded[j - j % Vector + beside] : from.readAny(idx(wrap(position(j)) + wrap(idx(Offset))));
+      items[j] = beside >= 0 && beside < Vector ? loaded[j - j % Vector + beside] : from.readAny(idx(wrap(position(j)) + wrap(idx(Offset))));
     }
   }
 
-  // Stores Count values side by side for each lane. Value gives the k-th of lane j.
+  // Stores Count values side by side for each item. Value gives the k-th of item j.
   template <int Count, class T, class Stored, class Value> void store(Span<T, Stored> to, idx offset, Value value) const {
-    const Mask together{suit(Span<T, Stored>{to.data, i64(u64(to.size) / Count)}, offset) ? live.bits : 0};
+    const Mask together{canVectorise(Span<T, Stored>{to.data, i64(u64(to.size) / Count)}, offset) ? live.bits : 0};
     Stored* first = to.data + (i64(offset) + start(0)) * Count;
     UNROLL(r, Rounds) {
-      if (together.inRound(r) == VectorLanes) {
+      if (together.inRound(r) == VectorItems) {
         UNROLL(p, Count) {
           Packet<Stored, Vector> packet;
           UNROLL(i, Vector) {
             const int flat = p * Vector + i;
-            packet.set(i, Stored(value(r * Vector + Loaded<T, Stored>::place(flat / Count), flat % Count)));
+            packet.set(i, Stored(value(r * Vector + Loaded<T, Stored>::indexInVector(flat / Count), flat % Count)));
           }
           packet.store(first + Direction * r * i64(step) * Count + p * Vector);
         }
@@ -132,9 +132,9 @@ struct Lanes {
   }
 };
 
-// The same value, which the compiler must take for a new one. What is computed from it is then
-// computed again, not kept in registers from before.
-template <class T> T afresh(T value) {
+// Returns value, but hides from the compiler that it is the same. What depends on it is then
+// computed again, and not held in registers from before.
+template <class T> T rematerialise(T value) {
 #ifdef __CUDA_ARCH__
   Words<T> words(value);
   UNROLL(w, words.count) asm volatile("" : "+r"(words.word[w]));

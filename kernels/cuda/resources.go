@@ -4,21 +4,21 @@ import (
 	"github.com/weft/weft/fusion"
 )
 
-// need estimates what a program takes for each lane, and whatever the number of lanes for each thread.
+// need estimates what a program takes for each item, and whatever the number of items for each thread.
 // Only the shared memory must not be underestimated.
-type need struct {
+type resources struct {
 	loadedBytes, registerBytes, sharedBytes, instructions int
 	fixedRegisterBytes, fixedSharedBytes                  int
 }
 
-func (s *shape) need() need {
-	var n need
+func (s *config) resources() resources {
+	var n resources
 	for in := range s.program.All() {
 		if in.Scope == fusion.InItems {
 			n.instructions += max(in.Op.Info().Cost, 1)
-			s.addLaneNeed(&n, in)
+			s.addItemResources(&n, in)
 		} else {
-			s.addOtherNeed(&n, in)
+			s.addOtherResources(&n, in)
 		}
 	}
 	staged := map[*fusion.Instr]bool{}
@@ -37,19 +37,19 @@ func (s *shape) need() need {
 		case s.interleaves():
 			n.sharedBytes, n.fixedSharedBytes = n.sharedBytes+state, n.fixedSharedBytes+state
 		}
-		s.addOperatorNeed(&n, in, 3, s.walk == columns)
+		s.addOperatorResources(&n, in, 3, s.schedule == columns)
 	}
 	for v := range staged {
 		n.sharedBytes += s.sizeOf(v.Type)
 	}
 	for _, in := range s.reductions {
-		s.addOperatorNeed(&n, in, 1, s.spacesTeams(in))
+		s.addOperatorResources(&n, in, 1, s.hasStridedGroups(in))
 	}
 	n.registerBytes = max(n.registerBytes, s.heldBytes())
 	return n
 }
 
-func (s *shape) addLaneNeed(n *need, in *fusion.Instr) {
+func (s *config) addItemResources(n *resources, in *fusion.Instr) {
 	size := s.sizeOf(in.Type)
 	switch in.Code {
 	case fusion.Load:
@@ -64,7 +64,7 @@ func (s *shape) addLaneNeed(n *need, in *fusion.Instr) {
 		n.registerBytes += max(size, 4)
 		n.instructions += 4
 	case fusion.RankSort:
-		n.instructions += laneInstructions / 4 // its loop is long, so it needs many threads
+		n.instructions += maxInstructions / 4 // its loop is long, so it needs many threads
 	case fusion.AtomicScatter:
 		count, t := localBins(in)
 		n.fixedSharedBytes += (count*t.Size() + s.threads - 1) / s.threads
@@ -79,7 +79,7 @@ func (s *shape) addLaneNeed(n *need, in *fusion.Instr) {
 	}
 }
 
-func (s *shape) addOtherNeed(n *need, in *fusion.Instr) {
+func (s *config) addOtherResources(n *resources, in *fusion.Instr) {
 	switch {
 	case in.Code == fusion.Compact && in.Args[0].Code == fusion.Position:
 		n.sharedBytes += 2
@@ -92,15 +92,15 @@ func (s *shape) addOtherNeed(n *need, in *fusion.Instr) {
 	}
 }
 
-// addSharedForEachVector allows for a thread with fewer lanes than a vector, which still has one.
-func (s *shape) addSharedForEachVector(n *need, bytes int) {
+// addSharedForEachVector allows for a thread with fewer items than a vector, which still has one.
+func (s *config) addSharedForEachVector(n *resources, bytes int) {
 	n.sharedBytes += (bytes + s.vector - 1) / s.vector
 	n.fixedSharedBytes += bytes
 }
 
-// addOperatorNeed adds a scan or reduction that applies its operator some times to each lane, and may
+// addOperatorResources adds a scan or reduction that applies its operator some times to each item, and may
 // put each thread's state in shared memory.
-func (s *shape) addOperatorNeed(n *need, in *fusion.Instr, times int, shared bool) {
+func (s *config) addOperatorResources(n *resources, in *fusion.Instr, times int, shared bool) {
 	n.instructions += times * operatorCost(in)
 	n.fixedRegisterBytes += s.stateRegisterBytes(in)
 	if shared {
@@ -121,9 +121,9 @@ func operatorCost(in *fusion.Instr) int {
 	return cost
 }
 
-// heldBytes returns what each lane keeps in registers while its tile looks back: the operands of the
+// heldBytes returns what each item keeps in registers while its tile looks back: the operands of the
 // scans, a state for each vector, and whatever was loaded and is used again with a scan's result.
-func (s *shape) heldBytes() int {
+func (s *config) heldBytes() int {
 	held, perVector := map[*fusion.Instr]bool{}, 0
 	for _, in := range s.program.Items {
 		if in.Code == fusion.Scan {
@@ -137,7 +137,7 @@ func (s *shape) heldBytes() int {
 				held[a] = true
 			}
 		}
-		if looksBack(in) && s.walk == tiled {
+		if looksBack(in) && s.schedule == tiled {
 			perVector += s.stateRegisterBytes(in)
 		}
 	}
@@ -153,7 +153,7 @@ func (s *shape) heldBytes() int {
 }
 
 // paddedStateBytes returns at least the size of an operator's state as a struct.
-func (s *shape) paddedStateBytes(in *fusion.Instr) int {
+func (s *config) paddedStateBytes(in *fusion.Instr) int {
 	field := 4
 	for _, a := range in.Args {
 		field = max(field, s.sizeOf(a.Type))
@@ -161,7 +161,7 @@ func (s *shape) paddedStateBytes(in *fusion.Instr) int {
 	return field * len(in.Args)
 }
 
-func (s *shape) stateRegisterBytes(in *fusion.Instr) int {
+func (s *config) stateRegisterBytes(in *fusion.Instr) int {
 	if in.Operator == nil {
 		return 4
 	}

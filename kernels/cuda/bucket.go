@@ -16,13 +16,13 @@ const narrowLimit = 1 << 30
 // Bucket is a range of sizes that one compiled kernel serves. Buckets are comparable.
 type Bucket uint8
 
-// What suits each class depends on the walk; see BucketOf and chooseShape.
+// What a bucket means depends on the schedule; see BucketOf.
 const (
-	tiny   Bucket = iota // the time is that of one thread's instructions, so each takes one vector
-	small                // more blocks beat fuller ones; or if threads take rows, those are narrow
-	medium               // its data can stay in the cache; or if it scans columns, those are few
-	large
-	huge // positions take 64 bits
+	tiny   Bucket = iota // bound by the latency of one thread's instructions, so each thread takes one vector
+	small                // too small to fill the device with full tiles; or, in a loop over rows, the rows are narrow
+	medium               // the data fits in L2; or, in a scan of columns, the columns are few
+	large                // bound by memory bandwidth
+	huge                 // positions take 64 bits
 )
 
 // Wide reports whether a run with these Host scalars needs 64-bit positions.
@@ -39,7 +39,7 @@ func (b Bucket) String() string { return BucketNames()[b] }
 
 // BucketOf returns the bucket of a run of p, which may be [Wide].
 func BucketOf(p *fusion.Program, e fusion.Extent, wide bool, t Target) Bucket {
-	switch w := walkOf(p); {
+	switch w := scheduleOf(p); {
 	case wide:
 		return huge
 	case t.forcedBucket != "":
@@ -47,27 +47,27 @@ func BucketOf(p *fusion.Program, e fusion.Extent, wide bool, t Target) Bucket {
 		next, _ := slices.BinarySearch(all, Bucket(slices.Index(BucketNames(), t.forcedBucket)))
 		return all[next]
 	case w == tiled:
-		return classifyTiled(p, e.Len+e.Rows)
-	case p.Rows != nil && e.Width <= narrowRow, p.Rows == nil && e.Len <= mostInSmallSweep(p):
+		return tiledBucket(p, e.Len+e.Rows)
+	case p.Rows != nil && e.Width <= narrowRow, p.Rows == nil && e.Len <= maxSmallGridStride(p):
 		return small
-	case w == columns && e.Stride < fewColumns, w == sweep && e.Len*loadedBytes(p) <= int64(t.L2Cache)*cachedPercent/100:
+	case w == columns && e.Stride < fewColumns, w == gridStride && e.Len*loadedBytes(p) <= int64(t.L2Cache)*cachedPercent/100:
 		return medium
 	}
 	return large
 }
 
-func classifyTiled(p *fusion.Program, size int64) Bucket {
-	mostTiny, mostSmall := int64(tinyInput), int64(smallInput)
+func tiledBucket(p *fusion.Program, size int64) Bucket {
+	maxTiny, maxSmall := int64(tinyInput), int64(smallInput)
 	switch {
 	case has(p, fusion.RadixRank):
-		mostTiny = tinySort
+		maxTiny = tinySort
 	case isLight(p):
-		mostTiny, mostSmall = tinyLightInput, smallLightInput
+		maxTiny, maxSmall = tinyLightInput, smallLightInput
 	}
 	switch {
-	case size <= mostTiny:
+	case size <= maxTiny:
 		return tiny
-	case size <= mostSmall:
+	case size <= maxSmall:
 		return small
 	case size <= smallInput:
 		return medium
@@ -75,7 +75,7 @@ func classifyTiled(p *fusion.Program, size int64) Bucket {
 	return large
 }
 
-func mostInSmallSweep(p *fusion.Program) int64 {
+func maxSmallGridStride(p *fusion.Program) int64 {
 	if len(p.Final) > 0 || has(p, fusion.AtomicScatter) {
 		return smallReduction
 	}
@@ -98,10 +98,10 @@ func loadedBytes(p *fusion.Program) int64 {
 	return int64(cmp.Or(bytes, 4))
 }
 
-// Buckets returns every class that BucketOf can give for p.
+// Buckets returns every bucket that BucketOf can give for p.
 func Buckets(p *fusion.Program) []Bucket {
 	switch {
-	case walkOf(p) != tiled:
+	case scheduleOf(p) != tiled:
 		return []Bucket{small, medium, large, huge}
 	case isLight(p):
 		return []Bucket{tiny, small, medium, large, huge}

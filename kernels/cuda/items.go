@@ -9,12 +9,12 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// laneCode writes the program's Lanes, and the parts of its reductions that work on them.
+// itemCode writes the program's Items, and the parts of its reductions that work on them.
 //
 // The scans are sorted into rounds. Those of one round do not depend on each other, so they share two
-// barriers and look back side by side, each in a warp of its own. All else is written as soon as it
-// can be if it uses values up, and as late as it can be if it makes them, which saves registers.
-func (g *generator) laneCode() {
+// barriers and look back side by side, each in a warp of its own. To save registers, an instruction that
+// consumes values is written as early as possible, and one that produces them as late as possible.
+func (g *generator) itemCode() {
 	for round := 0; ; round++ {
 		scans, now := g.round(round)
 		g.loadFor(slices.Concat(scans, now))
@@ -33,8 +33,8 @@ func (g *generator) laneCode() {
 			shared = g.resolveScan(in, i%(g.threads/32)) || shared
 		}
 		// The other warps would only wait, so they pack what they can meanwhile.
-		g.packKept(func(k *fusion.Compacted, keep *fusion.Instr) bool {
-			return max(g.depth[k.Rank], g.depth[keep]) <= round
+		g.packCompacted(func(k *fusion.Compacted, compact *fusion.Instr) bool {
+			return max(g.depth[k.Rank], g.depth[compact]) <= round
 		})
 		if shared {
 			g.line("__syncthreads();")
@@ -42,7 +42,7 @@ func (g *generator) laneCode() {
 	}
 }
 
-// round returns the scans of one round, and the other users of lane values that can go beside them.
+// round returns the scans of one round, and the other users of per-item values that can go beside them.
 func (g *generator) round(depth int) (scans, consumers []*fusion.Instr) {
 	other := func(in *fusion.Instr) bool { return g.depth[in] != depth }
 	consumers = slices.Concat(slices.DeleteFunc(slices.Clone(g.program.Items), hasNoEffect), g.reductions)
@@ -55,7 +55,7 @@ func hasNoEffect(in *fusion.Instr) bool { return !in.HasEffect() }
 func (g *generator) loadFor(users []*fusion.Instr) {
 	needed := map[*fusion.Instr]bool{}
 	mark := func(in *fusion.Instr) {
-		for _, operand := range laneOperands(in) {
+		for _, operand := range itemOperands(in) {
 			needed[operand] = true
 		}
 	}
@@ -85,17 +85,17 @@ func (g *generator) loadEarly() {
 	}
 }
 
-// requireOperands makes sure that the lane values and the mask that in uses have been written.
+// requireOperands makes sure that the per-item values and the mask that in uses have been written.
 func (g *generator) requireOperands(in *fusion.Instr) {
 	if in.Mask != nil {
 		g.requireMask(in.Mask)
 	}
-	for _, operand := range laneOperands(in) {
+	for _, operand := range itemOperands(in) {
 		g.require(operand)
 	}
 }
 
-// require makes sure that the lane value in has been written.
+// require makes sure that the per-item value in has been written.
 func (g *generator) require(in *fusion.Instr) {
 	if g.done[in] || g.masks[in] {
 		return
@@ -109,21 +109,21 @@ func (g *generator) require(in *fusion.Instr) {
 	case in.Code == fusion.RadixRank:
 		g.sortTile(in)
 	case in.Code == fusion.RowID:
-		g.line("idx %s[LaneCount];", in.Name())
+		g.line("idx %s[ItemsPerThread];", in.Name())
 		g.line("rowIds.read(tile, %s);", in.Name())
 	case in.Code == fusion.Search:
-		g.line("idx %s[LaneCount];", in.Name())
-		g.line("searchEach<%t>(%s, a.%s, %s, %s);", in.Op == elem.Le, in.Name(), g.buffer(in.Buffer), g.byLane(in.Args[0]), g.value(in.Args[1]))
+		g.line("idx %s[ItemsPerThread];", in.Name())
+		g.line("searchEach<%t>(%s, a.%s, %s, %s);", in.Op == elem.Le, in.Name(), g.buffer(in.Buffer), g.byItem(in.Args[0]), g.value(in.Args[1]))
 	case g.neighbour(in) != nil:
 		loaded := g.neighbour(in)
 		g.require(loaded)
-		g.line("%s %s[LaneCount];", typeName(in.Type), in.Name())
-		g.line("lanes.loadBeside<%v>(%s, %s, a.%s);", in.Args[0].Value, in.Name(), loaded.Name(), g.buffer(in.Buffer))
+		g.line("%s %s[ItemsPerThread];", typeName(in.Type), in.Name())
+		g.line("items.loadShifted<%v>(%s, %s, a.%s);", in.Args[0].Value, in.Name(), loaded.Name(), g.buffer(in.Buffer))
 	case in.Code == fusion.Load && !isGivenOffsets(in.Buffer):
 		if g.guards[in] != nil {
 			g.requireMask(g.guards[in])
 		}
-		g.line("const auto %s = lanes.load(a.%s, %s%s);", in.Name(), g.buffer(in.Buffer), maskName(g.guards[in]), afterComma(g.values(in.Args)))
+		g.line("const auto %s = items.load(a.%s, %s%s);", in.Name(), g.buffer(in.Buffer), maskName(g.guards[in]), afterComma(g.values(in.Args)))
 	default:
 		g.queued = append(g.queued, in)
 	}
@@ -136,14 +136,14 @@ func afterComma(text string) string {
 	return ", " + text
 }
 
-// flushLoop writes one loop over the lanes for the instructions that have been queued.
+// flushLoop writes one loop over the items for the instructions that have been queued.
 func (g *generator) flushLoop() {
 	queued := g.queued
 	if g.queued = nil; len(queued) == 0 {
 		return
 	}
 	for _, in := range queued {
-		g.line("%s %s[LaneCount];", typeName(in.Type), in.Name())
+		g.line("%s %s[ItemsPerThread];", typeName(in.Type), in.Name())
 	}
 	g.open("EACH(j) {")
 	for _, in := range queued {
@@ -152,21 +152,21 @@ func (g *generator) flushLoop() {
 	g.close("}")
 }
 
-// consume writes a store, a check or a reduction's work on the lanes.
+// consume writes a store, a check or a reduction's work on the items.
 func (g *generator) consume(in *fusion.Instr) {
 	g.requireOperands(in)
 	mask := maskName(in.Mask)
 	switch {
 	case in.Code == fusion.Store:
-		g.line("lanes.store<%d>(a.%s, %d, [&](int j, int k) { return %s; });", len(in.Args), g.buffer(in.Buffer), in.Index, g.kthValue(in.Args))
+		g.line("items.store<%d>(a.%s, %d, [&](int j, int k) { return %s; });", len(in.Args), g.buffer(in.Buffer), in.Index, g.kthValue(in.Args))
 	case in.Code == fusion.AtomicScatter:
-		g.line("%s.add(%s, %s, %s);", stageName(in), mask, g.byLane(in.Args[0]), g.byLane(in.Args[1]))
+		g.line("%s.add(%s, %s, %s);", stageName(in), mask, g.byItem(in.Args[0]), g.byItem(in.Args[1]))
 	case isSortedStore(in):
-		g.line("%s.store(a.%s, %s);", stageName(in.Args[0]), g.buffer(in.Buffer), g.byLane(in.Args[1]))
+		g.line("%s.store(a.%s, %s);", stageName(in.Args[0]), g.buffer(in.Buffer), g.byItem(in.Args[1]))
 	case in.Code == fusion.Scatter:
 		g.line("EACH(j) if (%s.has(j)) a.%s.write(%s);", mask, g.buffer(in.Buffer), g.values(in.Args))
 	case in.Code == fusion.Check:
-		g.open("if (const Mask bad = %s.where(%s); bad.bits != 0) {", mask, g.byLane(in.Args[0]))
+		g.open("if (const Mask bad = %s.where(%s); bad.bits != 0) {", mask, g.byItem(in.Args[0]))
 		g.line("Failure failure;")
 		g.line("EACH(j) if (bad.has(j)) failure.at(%s);", g.values(in.Args[1:]))
 		g.line("failure.report(a.run, %d);", in.Index)
@@ -185,7 +185,7 @@ func (g *generator) kthValue(list []*fusion.Instr) string {
 	return choices.String() + g.value(list[len(list)-1])
 }
 
-// byLane returns a function from a lane's number to its value of in.
-func (g *generator) byLane(in *fusion.Instr) string { return lambda(g.value(in)) }
+// byItem returns a function from an item's number to its value of in.
+func (g *generator) byItem(in *fusion.Instr) string { return lambda(g.value(in)) }
 
 func lambda(expression string) string { return fmt.Sprintf("[&](int j) { return %s; }", expression) }
