@@ -14,6 +14,7 @@ import (
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/graph"
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
 )
 
@@ -115,9 +116,9 @@ func TestValuesThatAreWrittenInPiecesReadBackWhole(t *testing.T) {
 	for _, name := range []string{"a.npz", "a.arrow", "a.parquet"} {
 		f, err := Open(written(t, name, Column{"x", want}), Options{SpillAbove: 1 << 20, TempDir: t.TempDir()})
 		require.NoError(t, err)
-		got, err := f.Read(List[graph.BFloat16]("x"))
+		got, err := f.Read(List[float32]("x"))
 		require.NoError(t, err)
-		assert.True(t, bytes.Equal(want.Values.Data, got[0].Values.Data), name)
+		assert.True(t, bytes.Equal(convert.WithoutBF16(want.Values).Data, got[0].Values.Data), name)
 		assert.Equal(t, []int64{0, 0, 4<<20 + 1, 4<<20 + 2, 5 << 20}, elem.Slice[int64](got[0].Offsets[0].Data), name)
 		require.NoError(t, f.Close())
 	}

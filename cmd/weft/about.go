@@ -1,10 +1,10 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -20,19 +20,18 @@ import (
 )
 
 // printer returns a command that takes no arguments and only prints.
-func printer(name, short string, write func(out *bufio.Writer)) *cobra.Command {
+func printer(name, short string, write func(out io.Writer)) *cobra.Command {
 	return &cobra.Command{
 		Use: name, Short: short, Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
-			out := bufio.NewWriter(command.OutOrStdout())
-			write(out)
-			return out.Flush()
+			write(command.OutOrStdout())
+			return nil
 		},
 	}
 }
 
 func devicesCommand() *cobra.Command {
-	return printer("devices", "List the CPU and the GPUs", func(out *bufio.Writer) {
+	return printer("devices", "List the CPU and the GPUs", func(out io.Writer) {
 		devices, err := exec.Devices()
 		for _, device := range devices {
 			fmt.Fprintf(out, "%-7s %s\n", device.Name, report.Describe(device))
@@ -46,13 +45,13 @@ func devicesCommand() *cobra.Command {
 }
 
 func schemaCommand() *cobra.Command {
-	return printer("schema", "Print the JSON Schema of pipelines, for editors", func(out *bufio.Writer) {
+	return printer("schema", "Print the JSON Schema of pipelines, for editors", func(out io.Writer) {
 		fmt.Fprintf(out, "%s\n", bytes.TrimSpace(pipeline.Schema()))
 	})
 }
 
 func versionCommand() *cobra.Command {
-	return printer("version", "Print the version", func(out *bufio.Writer) { fmt.Fprintln(out, "weft version", version()) })
+	return printer("version", "Print the version", func(out io.Writer) { fmt.Fprintln(out, "weft version", version()) })
 }
 
 func version() string {

@@ -26,8 +26,8 @@ func check(p *pipeline.Pipeline) (string, error) {
 		return "", err
 	}
 	launches := report.Count(len(plan.Kernels), "launch")
-	if most := p.Expect.Launches; most != nil && len(plan.Kernels) > *most {
-		return "", fmt.Errorf("the GPU plan takes %s, but expect allows %d; weft explain gives the reason for each cut", launches, *most)
+	if limit := p.Expect.Launches; limit != nil && len(plan.Kernels) > *limit {
+		return "", fmt.Errorf("the GPU plan takes %s, but expect allows %d; weft explain gives the reason for each cut", launches, *limit)
 	}
 	return "ok, " + launches, nil
 }

@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -19,49 +17,42 @@ import (
 	"github.com/weft/weft/pipeline"
 )
 
-// A job is a pipeline with its device, its parameters and as much data as the flags give.
+// A job is a pipeline with its device, its parameters and the inputs that the flags give.
 type job struct {
 	*pipeline.Pipeline
 	device *exec.Device
 	params map[string]elem.Scalar
 	data   *fileargs.Data
-	// spillAbove is the size in bytes from which an input or an output goes to a temporary file.
+	random [][]byte // the memory of random inputs, from hostmem
+
+	// An input or an output of more than spillAbove bytes goes to a temporary file in tempDir.
 	spillAbove int
+	tempDir    string
 }
 
-// carryOut does work on the job of the pipeline in file, and then writes the results. Those that
-// could not be written are refused before the work begins.
-func (f *runFlags) carryOut(command *cobra.Command, file string, p *pipeline.Pipeline, results []safefile.File, work func(*job) error) error {
+// withJob calls work with the job of the pipeline in file. Before that, it checks that the files which
+// work will write can be written, and are not among those that the job reads.
+func (f *runFlags) withJob(command *cobra.Command, file string, p *pipeline.Pipeline, toWrite []safefile.File, work func(*job) error) error {
 	inputs := []string{file}
 	for _, source := range f.sources {
 		inputs = append(inputs, source.Path)
 	}
-	if err := safefile.Check(results, inputs); err != nil {
+	if err := safefile.Check(toWrite, inputs); err != nil {
 		return err
 	}
-	j, err := f.newJob(command, p, spoolPath(results))
+	tempDir := os.TempDir()
+	if len(toWrite) > 0 { // The system's folder may be in memory; an output's is more likely on a disk.
+		tempDir = filepath.Dir(toWrite[0].Path)
+	}
+	j, err := f.newJob(command, p, tempDir)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(work(j), j.close()); err != nil {
-		return err
-	}
-	// From here an interrupt must not end the process at once, or it would leave drafts behind.
-	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	return safefile.WriteAll(ctx, results)
+	return errors.Join(work(j), j.close())
 }
 
-// spoolPath returns the folder for temporary files. That of a result is more surely on a disk than the system's.
-func spoolPath(results []safefile.File) string {
-	if len(results) == 0 {
-		return os.TempDir()
-	}
-	return filepath.Dir(results[0].Path)
-}
-
-func (f *runFlags) newJob(command *cobra.Command, p *pipeline.Pipeline, spoolIn string) (_ *job, err error) {
-	j := &job{Pipeline: p}
+func (f *runFlags) newJob(command *cobra.Command, p *pipeline.Pipeline, tempDir string) (_ *job, err error) {
+	j := &job{Pipeline: p, tempDir: tempDir}
 	if j.params, err = f.params(p); err != nil {
 		return nil, err
 	}
@@ -76,15 +67,21 @@ func (f *runFlags) newJob(command *cobra.Command, p *pipeline.Pipeline, spoolIn 
 	const spillShare = 32 // of the memory, for each column
 	j.spillAbove = max(int(min(j.device.Usage().Limit, hostmem.Total())/spillShare), 1)
 	options := f.reading
-	options.SpillAbove, options.TempDir = j.spillAbove, spoolIn
+	options.SpillAbove, options.TempDir = j.spillAbove, tempDir
 	if j.data, err = fileargs.Load(f.sources, j.Inputs, options); err != nil {
 		return nil, errors.Join(err, j.device.Close())
 	}
 	return j, nil
 }
 
-// close closes the device first, since it may still be reading the files.
-func (j *job) close() error { return errors.Join(j.device.Close(), j.data.Close()) }
+// close closes the device first, since it may still be reading the inputs.
+func (j *job) close() error {
+	err := errors.Join(j.device.Close(), j.data.Close())
+	for _, memory := range j.random {
+		err = errors.Join(err, hostmem.Free(memory))
+	}
+	return err
+}
 
 func (j *job) bindings() (bindings []exec.Binding) {
 	for _, input := range j.Inputs {

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,14 +14,30 @@ import (
 
 // The exit statuses.
 const (
-	exitDone  = 0
-	exitFault = 1 // in a pipeline, a file or the data
-	exitUsage = 2
+	exitDone   = 0
+	exitFault  = 1 // in a pipeline, a file or the data, or a failed write
+	exitUsage  = 2
+	exitSignal = 128 // plus the number of the signal
 )
 
-func main() { os.Exit(execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	os.Exit(untilSignal(os.Stderr, func(ctx context.Context) int { return execute(ctx, os.Args[1:], os.Stdout, os.Stderr) }))
+}
 
-// usageError is a mistake in the command line that only shows once the command has begun.
+// checkedWriter keeps its first error, so that no command can miss a failed write to standard output.
+type checkedWriter struct {
+	w   io.Writer
+	err error
+}
+
+func (c *checkedWriter) Write(p []byte) (n int, err error) {
+	if c.err == nil {
+		n, c.err = c.w.Write(p)
+	}
+	return n, c.err
+}
+
+// usageError is a mistake in the command line that is found only after cobra has accepted it.
 type usageError struct{ error }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
@@ -28,13 +45,15 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		Use:   "weft",
 		Short: "Run array pipelines as fused kernels, on a GPU or the CPU",
 		Long: "Weft runs pipelines of maps, scans, filters and reductions in as few launches as they allow.\n\n" +
-			"The exit status is 0 when done, 1 for a fault in a pipeline, a file or the data, and 2 for wrong usage.",
+			"The exit status is 0 when done, 1 for a fault in a pipeline, a file or the data, 2 for wrong usage,\n" +
+			"and 130 after an interrupt.",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetArgs(args)
-	root.SetOut(stdout)
+	out := &checkedWriter{w: stdout}
+	root.SetOut(out)
 	root.SetErr(stderr)
 
 	// Whatever cobra refuses before a command begins is wrong usage.
@@ -51,11 +70,14 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		root.AddCommand(command)
 	}
 	command, err := root.ExecuteContextC(ctx)
-	if err == nil {
+	switch err = cmp.Or(err, out.err); {
+	case err == nil:
 		return exitDone
+	case ctx.Err() != nil: // untilSignal reports the cause.
+		return exitSignal
 	}
 	fmt.Fprintln(stderr, "weft:", err)
-	if _, isUsage := errors.AsType[usageError](err); begun && !isUsage {
+	if _, isUsage := errors.AsType[usageError](err); out.err != nil || begun && !isUsage {
 		return exitFault
 	}
 	fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())

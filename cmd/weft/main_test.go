@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -87,25 +88,26 @@ func TestFailuresHaveAStatusAndAMessage(t *testing.T) {
 			"profile p.yaml --separator several": "one character",
 		},
 		exitFault: {
-			"run missing.yaml":                          "no such file",
-			"run typo.yaml":                             `did you mean "cumsum"?`,
-			"run p.yaml":                                "input x has no data",
-			"run p.yaml --in x=t.csv:c":                 `the columns are "a", "b"`,
-			"run p.yaml --in x=t.txt":                   "unknown file format",
-			"run p.yaml --in x=[] --device cpu":         "empty",
-			"run p.yaml --in x=[1] --set scal=2":        `did you mean "scale"?`,
-			"run p.yaml --in x=[1] --set scale=big":     "not a number",
-			"run p.yaml --in x=[1] --out y=y.npy":       `no output "y"`,
-			"run p.yaml --in x=t.csv:a --out t.csv":     "would overwrite the input",
-			"run index.yaml --in x=[1]":                 "pass --set k=VALUE",
-			"profile index.yaml --size n=9 --set k=0":   "the data of x is random",
-			"profile p.yaml --size n=1e12":              "out of memory",
-			"profile p.yaml --in x=[1] --size n=2":      "in the data it is 1",
-			"profile p.yaml --size n=9 --html p.yaml":   "would overwrite the input",
-			"explain p.yaml --size m=1":                 `no dimension or list "m", only n`,
-			"check strict.yaml":                         "takes 2 launches, but expect allows 1",
-			"ops cumsun":                                `did you mean "cumsum"?`,
-			"run p.yaml --in x=[1] --out nowhere/a.npz": "no such file",
+			"run missing.yaml":                                "no such file",
+			"run typo.yaml":                                   `did you mean "cumsum"?`,
+			"run p.yaml":                                      "input x has no data",
+			"run p.yaml --in x=t.csv:c":                       `the columns are "a", "b"`,
+			"run p.yaml --in x=t.txt":                         "unknown file format",
+			"run p.yaml --in x=[] --device cpu":               "empty",
+			"run p.yaml --in x=[1] --set scal=2":              `did you mean "scale"?`,
+			"run p.yaml --in x=[1] --set scale=big":           "not a number",
+			"run p.yaml --in x=[1] --out y=y.npy":             `no output "y"`,
+			"run p.yaml --in x=t.csv:a --out t.csv":           "would overwrite the input",
+			"run index.yaml --in x=[1]":                       "pass --set k=VALUE",
+			"profile index.yaml --size n=9 --set k=0":         "the data of x is random",
+			"profile p.yaml --size n=1e12":                    "out of memory",
+			"profile p.yaml --size n=1e9 --memory-limit 1MiB": "may take 1.0 MiB",
+			"profile p.yaml --in x=[1] --size n=2":            "in the data it is 1",
+			"profile p.yaml --size n=9 --html p.yaml":         "would overwrite the input",
+			"explain p.yaml --size m=1":                       `no dimension or list "m", only n`,
+			"check strict.yaml":                               "takes 2 launches, but expect allows 1",
+			"ops cumsun":                                      `did you mean "cumsum"?`,
+			"run p.yaml --in x=[1] --out nowhere/a.npz":       "no such file",
 		},
 	} {
 		for line, message := range lines {
@@ -154,4 +156,21 @@ func TestPrecompileFillsTheCache(t *testing.T) {
 	cached, err := os.ReadDir("kernels")
 	require.NoError(t, err)
 	assert.NotEmpty(t, cached)
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
+
+func TestEveryCommandFailsIfItCannotPrint(t *testing.T) {
+	inScratch(t, map[string]string{"p.yaml": centred})
+	for _, line := range []string{
+		"run p.yaml --in x=[1]", "run p.yaml --in x=[1] --json", "run p.yaml --in x=[1] --out a.npz", "check p.yaml",
+		"explain p.yaml", "explain p.yaml --json", "explain p.yaml --dot", "explain p.yaml --cuda", "profile p.yaml --size n=9",
+		"devices", "ops", "schema", "version", "--version", "--help", "help run", "completion bash",
+	} {
+		var stderr strings.Builder
+		assert.Equal(t, exitFault, execute(t.Context(), strings.Fields(line), fullDisk{}, &stderr), line)
+		assert.Contains(t, stderr.String(), "weft: no space left", line)
+	}
 }

@@ -54,9 +54,11 @@ func (o *profileOptions) profile(command *cobra.Command, file string) error {
 	if o.html != "" {
 		reports = append(reports, safefile.File{Path: o.html, Write: func(w io.Writer) error { return profile.WriteHTML(w) }})
 	}
-	err = o.carryOut(command, file, p, reports, func(j *job) (err error) {
-		profile, err = o.measure(command.Context(), file, j)
-		return err
+	err = o.withJob(command, file, p, reports, func(j *job) (err error) {
+		if profile, err = o.measure(command.Context(), file, j); err != nil {
+			return err
+		}
+		return writeFiles(command.Context(), reports)
 	})
 	if err != nil {
 		return err
@@ -68,7 +70,7 @@ func (o *profileOptions) profile(command *cobra.Command, file string) error {
 }
 
 func (o *profileOptions) measure(ctx context.Context, file string, j *job) (*report.Profile, error) {
-	// An input that is left out beside others is more likely forgotten than meant to be random.
+	// If other inputs are given, a missing one was more likely forgotten than meant to be random.
 	if err := j.data.Complete(); err != nil && len(o.sources) > 0 && len(o.sizes) == 0 {
 		return nil, err
 	}
@@ -76,7 +78,7 @@ func (o *profileOptions) measure(ctx context.Context, file string, j *job) (*rep
 	if err != nil {
 		return nil, err
 	}
-	random, err := j.invent(inputs.Shapes)
+	random, err := j.addRandomInputs(inputs.Shapes)
 	if err != nil {
 		return nil, err
 	}

@@ -13,23 +13,26 @@ import (
 	"github.com/weft/weft/pipeline"
 )
 
-// invent gives random data, the same on every run, to the inputs that have none, and names them.
-func (j *job) invent(shapes map[string][]int) (names []string, err error) {
+// addRandomInputs gives random data, the same on every run, to the inputs that have none, and returns their names.
+func (j *job) addRandomInputs(shapes map[string][]int) (names []string, err error) {
 	missing := slices.DeleteFunc(slices.Clone(j.Inputs), func(input pipeline.Input) bool {
 		_, ok := j.data.Arrays[input.Name]
 		return ok
 	})
 	bytes := 0.0
 	for _, input := range missing {
-		bytes += elementsOf(input.Type, shapes[input.Name]) * float64(input.Type.Elem.Size())
+		bytes += bytesOf(input.Type, shapes[input.Name])
 	}
-	// A profile also keeps a copy of the inputs in the device's pool.
-	if most := hostmem.Total() / 2; bytes > float64(most) {
-		return nil, fmt.Errorf("out of memory: random inputs may take %s, half of this machine's memory; pass a smaller --size", report.Bytes(most))
+	// A profile keeps a second copy of the inputs in the device's pool, which on the CPU is host memory too.
+	if limit := min(j.device.Usage().Limit, hostmem.Total()/2); bytes > float64(limit) {
+		return nil, fmt.Errorf("out of memory: random inputs may take %s, by the memory limit and half of the host's memory; "+
+			"pass a smaller --size", report.Bytes(limit))
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, input := range missing {
-		j.data.Arrays[input.Name] = randomArray(random, input.Type, shapes[input.Name])
+		if j.data.Arrays[input.Name], err = j.randomArray(random, input.Type, shapes[input.Name]); err != nil {
+			return nil, fmt.Errorf("out of memory for the random input %s: %w; pass a smaller --size", input.Name, err)
+		}
 		names = append(names, input.Name)
 	}
 	return names, nil
@@ -44,8 +47,29 @@ func elementsOf(t pipeline.Type, shape []int) float64 {
 	return n
 }
 
-func randomArray(random *rand.Rand, t pipeline.Type, shape []int) host.Array {
-	a := host.Array{Values: convert.NewVector(t.Elem, int(elementsOf(t, shape)))}
+func bytesOf(t pipeline.Type, shape []int) float64 {
+	bytes := elementsOf(t, shape) * float64(t.Elem.Size())
+	for _, rows := range shape[:t.Depth] {
+		bytes += float64((rows + 1) * elem.I64.Size())
+	}
+	return bytes
+}
+
+// allocate returns a vector that lasts as long as the job. It is outside Go's heap, where running out is fatal.
+func (j *job) allocate(t elem.Type, n int) (host.Vector, error) {
+	size := int64(n * t.Size())
+	if err := hostmem.Check(size); err != nil {
+		return host.Vector{}, err
+	}
+	memory, err := hostmem.Alloc(size)
+	j.random = append(j.random, memory)
+	return host.Vector{Type: t, Data: memory}, err
+}
+
+func (j *job) randomArray(random *rand.Rand, t pipeline.Type, shape []int) (a host.Array, err error) {
+	if a.Values, err = j.allocate(t.Elem, int(elementsOf(t, shape))); err != nil {
+		return a, err
+	}
 	for i := range a.Values.Len() {
 		convert.Set(a.Values, i, randomScalar(random, t.Elem))
 	}
@@ -53,9 +77,14 @@ func randomArray(random *rand.Rand, t pipeline.Type, shape []int) host.Array {
 		a.Shape = shape
 	}
 	for level := range t.Depth {
-		a.Offsets = append(a.Offsets, randomOffsets(random, shape[level], shape[level+1]))
+		offsets, err := j.allocate(elem.I64, shape[level]+1)
+		if err != nil {
+			return a, err
+		}
+		fillOffsets(random, elem.Slice[int64](offsets.Data), shape[level+1])
+		a.Offsets = append(a.Offsets, offsets)
 	}
-	return a
+	return a, nil
 }
 
 func randomScalar(random *rand.Rand, t elem.Type) elem.Scalar {
@@ -69,12 +98,11 @@ func randomScalar(random *rand.Rand, t elem.Type) elem.Scalar {
 	return elem.Int(t, 1+random.Int64N(99))
 }
 
-// randomOffsets moves each boundary between even rows by up to half a row.
-func randomOffsets(random *rand.Rand, rows, items int) host.Vector {
-	offsets := make([]int64, rows+1)
+// fillOffsets divides items into rows of equal length, and then moves each boundary by up to half a row.
+func fillOffsets(random *rand.Rand, offsets []int64, items int) {
+	rows := len(offsets) - 1
 	for row := 1; row < rows; row++ {
 		offsets[row] = int64((float64(row) + random.Float64() - 0.5) * float64(items) / float64(rows))
 	}
 	offsets[rows] = int64(items)
-	return host.VectorOf(offsets)
 }

@@ -1,16 +1,14 @@
 package main
 
 import (
-	"context"
-	"fmt"
+	"errors"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/fileargs"
-	"github.com/weft/weft/cmd/weft/internal/report"
-	"github.com/weft/weft/files"
+	"github.com/weft/weft/exec"
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/safefile"
 	"github.com/weft/weft/internal/spool"
 	"github.com/weft/weft/pipeline"
@@ -48,65 +46,49 @@ func (o *runOptions) run(command *cobra.Command, file string) error {
 	if err != nil {
 		return err
 	}
-	var outputs []files.Column
-	var saved []safefile.File
+	out := &outputs{names: p.Outputs, arrays: map[string]exec.Array{}, chunked: map[string]*convert.Builder{}}
+	var toWrite []safefile.File
 	for _, target := range targets {
-		saved = append(saved, safefile.File{Path: target.Path, Write: func(w io.Writer) error { return target.Write(w, outputs) }})
+		toWrite = append(toWrite, safefile.File{Path: target.Path, Write: func(w io.Writer) error { return target.Write(w, out.array) }})
 	}
-	streamed := &streamedOutputs{folder: spool.Folder{Path: spoolPath(saved)}, messages: command.ErrOrStderr()}
-	defer streamed.folder.Close()
-	err = o.carryOut(command, file, p, saved, func(j *job) (err error) {
-		outputs, err = j.run(command.Context(), o.noFuse, streamed)
-		return err
+	return o.withJob(command, file, p, toWrite, func(j *job) error {
+		defer out.close()
+		if err := j.run(command, o.noFuse, out); err != nil {
+			return err
+		}
+		if err := writeFiles(command.Context(), toWrite); err != nil {
+			return err
+		}
+		if o.json {
+			return fileargs.Target{Path: ".json", Outputs: p.Outputs}.Write(command.OutOrStdout(), out.array)
+		}
+		return out.print(command.OutOrStdout(), targets)
 	})
-	if err != nil {
-		return err
-	}
-	if o.json {
-		return files.Encode(command.OutOrStdout(), ".json", outputs...)
-	}
-	return preview(command.OutOrStdout(), outputs, targets)
 }
 
-func (j *job) run(ctx context.Context, noFuse bool, streamed *streamedOutputs) ([]files.Column, error) {
+// run runs the job into out, in chunks if it may not fit in memory. One that cannot be cut into chunks is
+// still tried whole, since its filters may keep little; if that fails, the error names the step that prevents chunks.
+func (j *job) run(command *cobra.Command, noFuse bool, out *outputs) error {
 	if err := j.data.Complete(); err != nil {
-		return nil, err
+		return err
 	}
 	program, err := j.device.Compile(j.Graph, compileOptions(noFuse)...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	result, err := j.runAnySize(ctx, program, streamed)
+	fits, err := program.Fits(j.bindings()...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer result.Close()
-	outputs := make([]files.Column, len(j.Outputs))
-	for i, name := range j.Outputs {
-		outputs[i].Name = name
-		if outputs[i].Array, err = streamed.array(result, name); err != nil {
-			return nil, err
-		}
-	}
-	return outputs, nil
-}
-
-// preview prints each output, or else where it was written.
-func preview(w io.Writer, outputs []files.Column, targets []fileargs.Target) error {
-	paths := map[string][]string{}
-	for _, target := range targets {
-		for _, name := range target.Outputs {
-			paths[name] = append(paths[name], target.Path)
-		}
-	}
-	for _, out := range outputs {
-		line := report.Preview(out.Name, out.Array)
-		if written := paths[out.Name]; written != nil {
-			line = fmt.Sprintf("%s: %s, written to %s", out.Name, report.TypeOf(out.Array), strings.Join(written, ", "))
-		}
-		if _, err := fmt.Fprintln(w, line); err != nil {
+	if !fits {
+		out.folder = spool.Folder{Path: j.tempDir, Hold: j.spillAbove}
+		bar := newProgress(command.ErrOrStderr())
+		out.result, err = program.RunInChunks(command.Context(), exec.Chunks{Sink: out.addChunk, Progress: bar.show}, j.bindings()...)
+		bar.erase()
+		if _, refused := errors.AsType[*exec.ChunkError](err); !refused {
 			return err
 		}
 	}
-	return nil
+	out.result, err = program.Run(command.Context(), j.bindings()...)
+	return err
 }

@@ -41,6 +41,13 @@ total: i64 = 7
 `, output(t, "run p.yaml --in x=[[],[7]]"))
 }
 
+func TestRunShowsTheEndsOfManyRows(t *testing.T) {
+	inScratch(t, map[string]string{"p.yaml": "inputs: {x: list<i8>, m: 'i8[n, k]'}\noutputs: [x, m]"})
+	rows := "[[1,2]," + strings.Repeat("[0,0],", 1500) + "[3,4]]"
+	ends := " =\n  [[1, 2],\n" + strings.Repeat("   [0, 0],\n", 3) + "   ...,\n" + strings.Repeat("   [0, 0],\n", 3) + "   [3, 4]]\n"
+	assert.Equal(t, "x: list<i8>, 1,502 rows, 3,004 values"+ends+"m: i8[1502, 2]"+ends, output(t, "run p.yaml --in x="+rows+" --in m="+rows))
+}
+
 func TestOutputsFeedAnotherRun(t *testing.T) {
 	inScratch(t, map[string]string{"p.yaml": centred})
 	stdout := output(t, "run p.yaml --in x=[1,3] --out moved=m.parquet --out all.json")

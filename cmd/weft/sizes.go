@@ -21,9 +21,9 @@ import (
 )
 
 const (
-	largeInput = 1 << 24 // elements in an input whose size nothing gives
+	largeInput = 1 << 24 // elements in an input whose size is not given
 	meanRow    = 16      // items in a row of a list that has no data
-	mostSize   = 1 << 40
+	maxSize    = 1 << 40
 )
 
 // sizeFlag holds the sizes given for dimensions, and for the values of lists.
@@ -40,7 +40,7 @@ func (f sizeFlag) set(text string) error {
 			return err
 		}
 		size, err := strconv.ParseFloat(value, 64)
-		if err != nil || size < 0 || size > mostSize || size != math.Trunc(size) {
+		if err != nil || size < 0 || size > maxSize || size != math.Trunc(size) {
 			return errors.New("a size is a whole number from 0 to 2^40, such as 1000 or 1e6")
 		}
 		f[name] = int(size)
@@ -119,20 +119,20 @@ func (f sizeFlag) addTo(sizes report.Sizes, p *pipeline.Pipeline) error {
 	return nil
 }
 
-// chooseShape adds the input's missing sizes to sizes, sharing largeInput evenly among them.
+// chooseShape adds the input's missing sizes to sizes, all equal, so that it has about largeInput elements.
 func chooseShape(input pipeline.Input, sizes report.Sizes) (shape []int) {
 	dims := dimsOf(input)
-	room, open := float64(largeInput), 0.0
+	budget, unknown := float64(largeInput), 0.0
 	for _, dim := range dims {
 		if size, ok := sizes[dim.Name]; ok || dim.Name == "" {
-			room /= float64(max(size, dim.Size, 1))
+			budget /= float64(max(size, dim.Size, 1))
 		} else {
-			open++
+			unknown++
 		}
 	}
 	for _, dim := range dims {
 		if _, ok := sizes[dim.Name]; !ok && dim.Name != "" {
-			sizes[dim.Name] = max(int(math.Round(math.Pow(room, 1/open))), 1)
+			sizes[dim.Name] = max(int(math.Round(math.Pow(budget, 1/unknown))), 1)
 		}
 		shape = append(shape, cmp.Or(dim.Size, sizes[dim.Name]))
 	}

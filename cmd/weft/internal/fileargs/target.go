@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/files"
+	"github.com/weft/weft/host"
 )
 
 // Target is a file to write outputs to.
@@ -48,11 +49,15 @@ func ParseTargets(arguments, outputs []string) ([]Target, error) {
 	return targets, nil
 }
 
-// Write writes those of the outputs that belong in the target, in its format.
-func (t Target) Write(w io.Writer, outputs []files.Column) error {
+// Write writes the target's outputs in its format. It calls output for the value of each.
+func (t Target) Write(w io.Writer, output func(name string) (host.Array, error)) error {
 	var columns []files.Column
 	for _, name := range t.Outputs {
-		columns = append(columns, outputs[slices.IndexFunc(outputs, func(c files.Column) bool { return c.Name == name })])
+		a, err := output(name)
+		if err != nil {
+			return err
+		}
+		columns = append(columns, files.Column{Name: name, Array: a})
 	}
 	if t.bare {
 		columns[0].Name = ""
