@@ -13,10 +13,14 @@ import (
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/graph"
 	"github.com/weft/weft/internal/testdevice"
+	"github.com/weft/weft/kernels/cuda"
 	"github.com/weft/weft/planner"
 )
 
-var chosenBackends = flag.String("backends", "", "a comma list of cpu, gpu and emulator (default: cpu, and gpu if there is one)")
+var (
+	chosenBackends = flag.String("backends", "", "a comma list of cpu, gpu and emulator (default: cpu, and gpu if there is one)")
+	forcedBucket   = flag.String("bucket", "", "the size bucket of every CUDA kernel: tiny, small, medium, large or huge (default: by size)")
+)
 
 var openers = map[string]func(testing.TB, ...exec.Option) *exec.Device{
 	"cpu": testdevice.CPU, "gpu": testdevice.GPU, "emulator": testdevice.Emulator,
@@ -40,6 +44,10 @@ func backends(t *testing.T, options ...exec.Option) []backend {
 		names = strings.Split(*chosenBackends, ",")
 	} else if best.Fallback() == nil {
 		names = append(names, "gpu")
+	}
+	if *forcedBucket != "" {
+		require.Contains(t, cuda.BucketNames(), *forcedBucket, "-bucket")
+		options = append(options, testdevice.Bucket(*forcedBucket))
 	}
 	var opened []backend
 	for _, name := range names {

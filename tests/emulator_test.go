@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weft/weft/exec"
 	"github.com/weft/weft/internal/driver"
 	"github.com/weft/weft/internal/driver/emulator"
 	"github.com/weft/weft/internal/testdevice"
@@ -16,8 +17,8 @@ import (
 
 // The tests here run generated CUDA whatever -backends says, so a machine with no GPU runs some too.
 
-func emulated(t *testing.T, seed uint64, compiler driver.Compiler) []backend {
-	return []backend{{"emulator", testdevice.Over(t, testdevice.EmulatorDriver(t, emulator.Options{Seed: seed}), compiler)}}
+func emulated(t *testing.T, seed uint64, compiler driver.Compiler, options ...exec.Option) []backend {
+	return []backend{{"emulator", testdevice.Over(t, testdevice.EmulatorDriver(t, emulator.Options{Seed: seed}), compiler, options...)}}
 }
 
 func TestFusedCasesOnTheEmulator(t *testing.T) {

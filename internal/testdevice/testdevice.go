@@ -69,6 +69,11 @@ func Use(d driver.Driver, compile driver.Compiler) exec.Option {
 	return func(c *devconfig.Config) { c.Driver, c.Compiler = d, compile }
 }
 
+// Bucket is the option that has a GPU or the emulator run every size with the kernels of one size bucket.
+func Bucket(name string) exec.Option {
+	return func(c *devconfig.Config) { c.Bucket = name }
+}
+
 func open(t testing.TB, name string, options []exec.Option) *exec.Device {
 	t.Helper()
 	device, err := exec.Open(name, options...)

@@ -118,6 +118,14 @@ func (a *analysis) findsRowsEarly() bool {
 	return isRagged(p) && p.Rows.Offsets.Role == fusion.Input && !slices.ContainsFunc(slices.Concat(p.Uniform, p.Items), awaits)
 }
 
+// countsRows reports whether each row needs the number of items that the rank in selects from it.
+func (a *analysis) countsRows(in *fusion.Instr) bool {
+	return slices.ContainsFunc(a.program.PerRow, func(c *fusion.Instr) bool { return c.Code == fusion.Count && c.Args[0] == in })
+}
+
+// partitions reports whether the kernel's first tiles do the merge-path searches of all the others.
+func (a *analysis) partitions() bool { return a.bucket >= large && isRagged(a.program) }
+
 // interleaves reports whether the kernel scans so few columns that its threads take turns along them.
 func (a *analysis) interleaves() bool { return a.schedule == columns && a.bucket == medium }
 

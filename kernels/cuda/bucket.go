@@ -50,7 +50,7 @@ func BucketOf(p *fusion.Program, e fusion.Extent, wide bool, t Target) Bucket {
 		return tiledBucket(p, e.Len+e.Rows)
 	case p.Rows != nil && e.Width <= narrowRow, p.Rows == nil && e.Len <= maxSmallGridStride(p):
 		return small
-	case w == columns && e.Stride < fewColumns, w == gridStride && e.Len*loadedBytes(p) <= int64(t.L2Cache)*cachedPercent/100:
+	case w == columns && e.Stride < fewColumns, w == gridStride && e.Len*int64(cmp.Or(loadedBytes(p), 4)) <= int64(t.L2Cache)*cachedPercent/100:
 		return medium
 	}
 	return large
@@ -85,17 +85,6 @@ func maxSmallGridStride(p *fusion.Program) int64 {
 // isLight reports whether p does so little for each position that a tile's time is mostly its look-back.
 func isLight(p *fusion.Program) bool {
 	return p.Rows == nil && len(p.Items) <= lightInstructions && !has(p, fusion.Gather) && !has(p, fusion.RadixRank)
-}
-
-// loadedBytes returns about how much p reads for each position.
-func loadedBytes(p *fusion.Program) int64 {
-	bytes := 0
-	for _, in := range p.Items {
-		if in.Code == fusion.Load {
-			bytes += in.Type.Size()
-		}
-	}
-	return int64(cmp.Or(bytes, 4))
 }
 
 // Buckets returns every bucket that BucketOf can give for p.

@@ -41,10 +41,10 @@ func Chains(programs []*fusion.Program, guessed bool, t Target) []*Chain {
 		for _, p := range programs {
 			s := chooseConfig(p, max(bucket, Buckets(p)[0]), t.Arch)
 			c.Stages = append(c.Stages, &Kernel{Name: p.Name, config: s, target: t})
-			shared += s.sharedBytes + smallSharedBytes
+			shared += s.sharedBytes() + sharedHeadroom
 			args += runBytes + 2*argsAlignment*(len(p.Buffers)+len(p.Args)+1)
 		}
-		if shared <= sharedBytes && args <= maxArgBytes && !slices.ContainsFunc(c.Stages, func(k *Kernel) bool { return k.threads != blockThreads }) {
+		if shared <= staticSharedBytes && args <= maxArgBytes && !slices.ContainsFunc(c.Stages, func(k *Kernel) bool { return k.threads != blockThreads }) {
 			chains = append(chains, c)
 		}
 	}

@@ -16,12 +16,11 @@ func (g *generator) packCompacted(ready func(k *fusion.Compacted, compact *fusio
 			}
 			g.done[in] = true
 			g.requireOperands(in)
+			g.declare(in)
 			if in.Args[0].Code == fusion.Position {
-				g.line("__shared__ u16 packed%d[Warps][ItemsPerWarp];", in.ID)
-				g.line("%s.packIndices(packed%d);", stageName(k.Rank), in.ID)
+				g.line("%s.packIndices(%s);", stageName(k.Rank), sharedName(in))
 			} else {
-				g.line("__shared__ %s packed%d[Warps][ItemsPerWarp];", typeName(in.Type), in.ID)
-				g.line("%s.pack(packed%d, %s);", stageName(k.Rank), in.ID, g.byItem(in.Args[0]))
+				g.line("%s.pack(%s, %s);", stageName(k.Rank), sharedName(in), g.byItem(in.Args[0]))
 			}
 		}
 	}
@@ -39,7 +38,7 @@ func (g *generator) compactedCode() {
 }
 
 func (g *generator) take(compact *fusion.Instr) string {
-	packed := fmt.Sprintf("compacted.take(packed%d)", compact.ID)
+	packed := fmt.Sprintf("compacted.take(%s)", sharedName(compact))
 	if compact.Args[0].Code == fusion.Position {
 		return "tile.origin + warpId() * ItemsPerWarp + " + packed
 	}
@@ -51,6 +50,6 @@ func (g *generator) storeCompacted(in *fusion.Instr) {
 		g.line("compacted.store(a.%s, %d, %s);", g.buffer(in.Buffer), in.Index, g.values(in.Args))
 		return
 	}
-	g.line("__shared__ %s exchange%d[Warps][32][%d];", typeName(in.Args[0].Type), in.ID, len(in.Args)|1)
-	g.line("compacted.store(a.%s, exchange%d, {%s});", g.buffer(in.Buffer), in.ID, g.values(in.Args))
+	g.declare(in)
+	g.line("compacted.store(a.%s, %s, {%s});", g.buffer(in.Buffer), sharedName(in), g.values(in.Args))
 }

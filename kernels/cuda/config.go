@@ -9,203 +9,233 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// shape is how a kernel lays a program out on threads.
+// config is a kernel's launch configuration: how it lays a program out on threads.
 type config struct {
 	analysis
-	threads, vector, rounds int
-	sharedBytes             int // but for its small arrays
-	blocksPerSM             int // that its registers should allow
+	threads        int
+	vector, rounds int // a thread's items are rounds vectors of neighbouring elements
+	blocksPerSM    int // for the launch bounds
+	scratch        []scratchArray
 
-	streaming   bool // its data should leave the cache first
-	partitioned bool // its first tiles find where the others begin
+	streaming bool // its data should leave the cache first
 	// elementWeight is how many ends of rows make as much work for a ragged tile as one element.
 	elementWeight int
-	slack         int // the items that a ragged tile keeps for the start of its first row
+	slack         int // the items that a ragged tile reserves for the start of its first row
 	// How many positions and rows further on a tile prefetches, if any.
 	ahead, rowsAhead int
 }
 
-func (s *config) items() int { return s.vector * s.rounds }
+func (c *config) items() int { return c.vector * c.rounds }
 
-func (s *config) tileSize() int { return s.threads * s.items() }
+func (c *config) warps() int { return c.threads / 32 }
 
-// chooseConfig gives each thread as many items as its registers and its block's shared memory allow.
-func chooseConfig(p *fusion.Program, c Bucket, arch int) *config {
-	s := &config{analysis: analyse(p, c)}
-	s.threads = s.maxThreads()
-	s.vector = s.chooseVector()
-	n := s.resources()
+func (c *config) tileSize() int { return c.threads * c.items() }
 
-	items := s.maxItems()
-	if s.schedule == tiled && s.radixRank == nil {
-		items = min(items, maxRounds*s.vector)
+// chooseConfig fits a row of the table of tunings to p. It takes a compute capability and not a Target,
+// since source may depend on nothing else.
+func chooseConfig(p *fusion.Program, b Bucket, arch int) *config {
+	c, target := &config{analysis: analyse(p, b)}, TargetFor(arch)
+	kind := c.kind()
+	t := tunings[slices.IndexFunc(tunings, func(t tuning) bool {
+		return t.kind == kind && t.from <= b && b <= t.to && (t.arch == arch || t.arch == anyArch)
+	})]
+	c.threads, c.vector = t.threads, c.chooseVector()
+	r := c.estimateResources()
+	c.fitTile(t, r)
+	c.blocksPerSM = target.occupancy(c.threads, c.registers(t, r)+c.extraRegisters(arch), c.sharedBytes())
+	c.slack = c.chooseSlack()
+	c.widen()
+	c.planCache(target)
+	for _, in := range c.stages() {
+		c.scratch = append(c.scratch, c.footprintOf(in).scratch...)
 	}
-	shared := func() int { return (items*n.sharedBytes + n.fixedSharedBytes) * s.threads }
-	overflows := func() bool { return shared() > sharedBytes-smallSharedBytes }
-	for items > 1 && (overflows() || items*n.registerBytes > maxItemBytes || items*n.instructions > maxInstructions) {
-		items /= 2
-	}
-	for overflows() && s.threads > minThreads && s.radixRank == nil {
-		s.threads /= 2
-	}
-	s.vector = min(s.vector, items)
-	s.rounds, s.sharedBytes = items/s.vector, shared()
-	s.blocksPerSM, s.slack = s.chooseOccupancy(n, TargetFor(arch)), s.chooseSlack()
-	s.widen()
-	s.planCache(n)
-	return s
+	return c
 }
 
-// widen turns three blocks of a long scan into two, since fewer tiles in flight wait less for each other.
-// A scan that is then reduced spills with four, so it gets the same.
-func (s *config) widen() {
-	blocks, wider := s.blocksPerSM, s.sharedBytes*3/2
-	if s.schedule == tiled && s.bucket >= large && s.program.Rows == nil && s.threads == blockThreads && has(s.program, fusion.Scan) &&
-		(blocks == 3 || blocks == 4 && len(s.reductions) > 0) && wider <= sharedBytes-smallSharedBytes {
-		s.threads, s.blocksPerSM, s.sharedBytes = blockThreads*3/2, 2, wider
+func (a *analysis) kind() kind {
+	switch p, loops := a.program, a.schedule == gridStride; {
+	case a.schedule == columns:
+		return columnScanKind
+	case loops && a.collects() == 0:
+		return mapKind
+	case loops && p.Rows == nil && slices.ContainsFunc(a.reductions, spillsWhenUnrolled):
+		return expensiveReduceKind
+	case loops && p.Rows == nil && (a.collects() == 1 || a.reducesPlainly()):
+		return reduceKind
+	case loops:
+		return multiReduceKind
+	case a.radixRank != nil:
+		return radixSortKind
+	case a.bucket == tiny && has(p, fusion.RankSort):
+		return rankSortKind
+	case p.Rows != nil && !has(p, fusion.Scan):
+		return rowReduceKind
+	case isRagged(p) && len(a.scans) == 1 && a.scans[0].ByRow:
+		return segmentedScanKind
+	case isRagged(p):
+		return raggedScanKind
+	case slices.ContainsFunc(a.scans, spillsWhenUnrolled):
+		return expensiveScanKind
+	case has(p, fusion.Scan):
+		return scanKind
 	}
+	return compactKind
 }
 
-// planCache decides what the kernel streams, scouts and fetches ahead.
-func (s *config) planCache(n resources) {
-	p, manyTiles := s.program, s.schedule == tiled && s.bucket >= large
-	switch {
-	case s.schedule == gridStride && p.Rows != nil:
-		s.streaming = s.bucket != medium
-	case s.bucket >= large:
-		s.streaming = s.reducesPlainly() || manyTiles && s.radixRank == nil
-	}
-	if s.partitioned, s.elementWeight = manyTiles && isRagged(p), 1; s.partitioned {
-		s.elementWeight, s.rowsAhead = largeElementWeight, prefetchRows
-		if (len(p.PerRow) == 0 || p.Rows.SkipEmpty) && !has(p, fusion.RowID) { // empty rows cost next to nothing
-			s.elementWeight = maxTileRows / s.tileSize()
-		}
-	}
-	if manyTiles && n.loadedBytes > 0 && !gathersAtRandom(p) { // what is gathered needs the cache more
-		s.ahead = prefetchBytes / n.loadedBytes &^ (cacheLine - 1)
-	}
-}
-
-// chooseSlack returns how far a cut may move to leave a row whole. That matters only if rows are scanned or reduced.
-func (s *config) chooseSlack() int {
-	if !isRagged(s.program) || !slices.ContainsFunc(s.scans, func(in *fusion.Instr) bool { return in.ByRow || s.reducesRows(in) }) {
-		return 0
-	}
-	return s.tileSize() / slackShare
-}
-
-func (s *config) maxThreads() int {
-	switch p := s.program; {
-	case s.radixRank != nil:
-		return sortThreads[s.bucket]
-	case s.bucket == tiny && has(p, fusion.RankSort): // its few long loops should spread over the device
-		return minThreads
-	case s.bucket > tiny && isRagged(p) && len(s.scans) == 1 && s.scans[0].ByRow: // few of its tiles look back far
-		return blockThreads / 2
-	case s.bucket == medium && s.schedule == tiled:
-		return 2 * blockThreads
-	}
-	return blockThreads
-}
-
-func (s *config) maxItems() int {
-	switch {
-	case s.bucket == tiny && has(s.program, fusion.RankSort):
-		return 1
-	case s.bucket == tiny:
-		return max(tinyItems, min(s.vector, smallItems))
-	case s.bucket == small && (!isRagged(s.program) || len(s.scans) == 0),
-		s.schedule == gridStride && s.program.Rows == nil && slices.ContainsFunc(s.reductions, spillsWhenUnrolled):
-		return max(smallItems, s.vector)
-	case s.bucket == small, s.threads > blockThreads,
-		s.schedule == gridStride && (s.program.Rows != nil || s.collects() != 1 && !s.reducesPlainly()):
-		return max(mediumItems, s.vector)
-	}
-	return largeItems
-}
-
-// spillsWhenUnrolled reports whether the reduction in has so expensive an operator that many at once would not fit in registers.
+// spillsWhenUnrolled reports whether the operator of the scan or reduction in is so long that many at once would not fit in registers.
 func spillsWhenUnrolled(in *fusion.Instr) bool {
 	return operatorCost(in) > expensiveOperator && in.Operator.Meaning != ir.F32Moments
 }
 
+// fitTile gives each thread as many items as t asks for and its registers and the block's shared memory allow.
+func (c *config) fitTile(t tuning, r resources) {
+	vector := c.vector
+	items := max(t.items, min(vector, 4*t.items)) // a whole vector is worth some more items
+	if c.bucket == small && isRagged(c.program) && len(c.scans) > 0 && c.radixRank == nil {
+		items = max(items, 16)
+	}
+	if c.schedule == tiled && c.radixRank == nil {
+		items = min(items, maxRounds*vector)
+	}
+	for ; ; items /= 2 {
+		c.vector = min(vector, items)
+		c.rounds = items / c.vector
+		if items == 1 || items*r.itemBytes <= maxItemBytes && items*r.instructions <= maxInstructions && c.fitsShared() {
+			break
+		}
+	}
+	for !c.fitsShared() && c.threads > minThreads && c.radixRank == nil {
+		c.threads /= 2
+	}
+}
+
+func (c *config) fitsShared() bool { return c.sharedBytes() <= staticSharedBytes-sharedHeadroom }
+
+// registers returns how many the compiler may give each thread.
+func (c *config) registers(t tuning, r resources) int {
+	p := c.program
+	n := baseRegisters + (c.items()*r.itemBytes+r.stateBytes)/4
+	if p.Rows != nil {
+		n += rowRegisters
+	}
+	per, floor := t.instructionsPerRegister, t.minRegisters
+	switch {
+	case per == 0:
+		return floor
+	case c.bucket == tiny:
+	case c.bucket == small && t.kind == rowReduceKind && c.items() > 8:
+		per, floor = 8, 64
+	case t.kind == rowReduceKind:
+		n = 48
+	case c.reducesPlainly():
+		n += 4 * (len(c.reductions) - 1)
+	case c.schedule == tiled && c.items() == 32:
+		n -= n / 8
+		if t.kind == compactKind {
+			floor = 0
+		} else {
+			floor = max(floor, 64)
+		}
+	}
+	return max(n+r.instructions/per, floor) + t.spareRegisters
+}
+
+func (c *config) extraRegisters(arch int) (n int) {
+	if c.bucket == huge && !c.reducesPlainly() { // a plain reduction holds few positions
+		n += wideRegisters
+	}
+	if arch != timedArch {
+		n += untimedRegisters
+	}
+	return n
+}
+
+// widen turns three blocks of a long scan into two larger ones, since fewer tiles in flight wait less
+// for each other. A scan that is then reduced spills with four blocks, so it gets the same.
+func (c *config) widen() {
+	p, blocks := c.program, c.blocksPerSM
+	if !has(p, fusion.Scan) || c.schedule != tiled || c.bucket < large || p.Rows != nil || c.threads != blockThreads {
+		return
+	}
+	wider := *c
+	wider.threads, wider.blocksPerSM = blockThreads*3/2, 2
+	if (blocks == 3 || blocks == 4 && len(c.reductions) > 0) && wider.fitsShared() {
+		*c = wider
+	}
+}
+
+// planCache decides what the kernel streams past the cache, and what it prefetches.
+func (c *config) planCache(t Target) {
+	p, manyTiles := c.program, c.schedule == tiled && c.bucket >= large
+	switch {
+	case c.schedule == gridStride && p.Rows != nil:
+		c.streaming = c.bucket != medium
+	case c.bucket >= large:
+		c.streaming = c.reducesPlainly() || manyTiles && c.radixRank == nil
+	}
+	if c.elementWeight = 1; c.partitions() {
+		c.elementWeight, c.rowsAhead = largeElementWeight, prefetchRows
+		if (len(p.PerRow) == 0 || p.Rows.SkipEmpty) && !has(p, fusion.RowID) { // empty rows cost next to nothing
+			c.elementWeight = maxTileRows / c.tileSize()
+		}
+	}
+	if bytes := loadedBytes(p); manyTiles && bytes > 0 && !gathersAtRandom(p) { // what is gathered needs the cache more
+		c.ahead = min(prefetchBytes, t.L2Cache*prefetchPercent/100) / bytes &^ (cacheLine - 1)
+	}
+}
+
+// chooseSlack returns how far a cut may move to leave a row whole. That matters only if rows are scanned or reduced.
+func (c *config) chooseSlack() int {
+	if !isRagged(c.program) || !slices.ContainsFunc(c.scans, func(in *fusion.Instr) bool { return in.ByRow || c.reducesRows(in) }) {
+		return 0
+	}
+	return c.tileSize() / slackShare
+}
+
 // chooseVector makes the narrowest array's accesses 16 bytes, unless a wider one's would then leave
 // gaps between neighbouring threads.
-func (s *config) chooseVector() int {
-	if s.radixRank != nil || isStrided(s.program) {
+func (c *config) chooseVector() int {
+	if c.radixRank != nil || isStrided(c.program) || c.kind() == rankSortKind {
 		return 1
 	}
 	const access = 16
-	wanted, gapless, upper, expensiveScan := 0, access, access, false
-	for _, in := range s.program.Items {
+	wanted, gapless, longest, expensiveScan := 0, access, access, false
+	for _, in := range c.program.Items {
 		switch in.Code {
 		case fusion.Load:
-			wanted, upper = max(wanted, access/s.sizeOf(in.Type)), min(upper, 2*access/s.sizeOf(in.Type))
+			wanted, longest = max(wanted, access/c.sizeOf(in.Type)), min(longest, 2*access/c.sizeOf(in.Type))
 		case fusion.Store:
 			size := in.Buffer.Type.Size()
 			if in.Buffer.Role == fusion.Temporary {
-				size = s.sizeOf(in.Buffer.Type)
+				size = c.sizeOf(in.Buffer.Type)
 			}
 			wanted, gapless = max(wanted, access/size), min(gapless, access/size)
 		case fusion.Gather:
-			gapless = min(gapless, access/s.sizeOf(in.Type))
+			gapless = min(gapless, access/c.sizeOf(in.Type))
 		case fusion.Scan:
 			expensiveScan = expensiveScan || in.Mask != nil || in.ByRow || in.Heads != nil
 			if in.Type == elem.F32 {
-				upper = min(upper, 8) // a longer run of additions could break the bound on a sum's error
+				longest = min(longest, 8) // a longer run of additions could break the bound on a sum's error
 			}
 		}
 	}
 	// A warp's scan costs the same however long the vectors, so they are worth some gaps.
-	if expensiveScan || s.bucket == small && slices.ContainsFunc(s.scans, s.scansRows) {
+	if expensiveScan || c.bucket == small && slices.ContainsFunc(c.scans, c.scansRows) {
 		wanted, gapless = max(wanted, 8), 2*gapless
 	}
-	return min(cmp.Or(wanted, 4), gapless, upper)
-}
-
-// chooseOccupancy returns how many blocks the compiler should leave registers for.
-func (s *config) chooseOccupancy(n resources, t Target) int {
-	p := s.program
-	registers := baseRegisters + (s.items()*n.registerBytes+n.fixedRegisterBytes)/4
-	if p.Rows != nil {
-		registers += rowRegisters
-	}
-	switch {
-	case s.radixRank != nil:
-		return sortOccupancy
-	case s.bucket == tiny, s.bucket == small && s.schedule == tiled && s.items() > smallItems: // few blocks have to fit
-		registers = max(registers+n.instructions/8, 64)
-	case s.interleaves(): // the elements wait in shared memory
-		registers = max(registers+n.instructions, 64)
-	case s.schedule == columns: // each item has an address of its own
-		registers = max(registers+n.instructions, 128)
-	case s.schedule == tiled && p.Rows != nil && !has(p, fusion.Scan): // nothing stays in registers for long
-		registers = 48 + n.instructions/16
-	case s.reducesPlainly():
-		registers = max(registers+n.instructions/3+4*(len(s.reductions)-1), 64)
-	case s.schedule == gridStride && s.collects() > 0:
-		registers = max(registers+n.instructions/3, 64)
-	case s.schedule == gridStride || s.items() < largeItems:
-		registers = max(registers+n.instructions/8, 48)
-	default: // blocks that wait need many neighbours to keep memory busy, which is worth a few spills
-		registers += n.instructions/8 - registers/8
-		if has(p, fusion.Scan) { // the compiler unpacks narrow elements early
-			registers = max(registers, 64)
-		}
-	}
-	return t.occupancy(s.threads, registers, s.sharedBytes)
+	return min(cmp.Or(wanted, 4), gapless, longest)
 }
 
 // neighbour returns the load of the same array that has most of what the shifted load in needs, or nil.
-func (s *config) neighbour(in *fusion.Instr) *fusion.Instr {
+func (c *config) neighbour(in *fusion.Instr) *fusion.Instr {
 	if in.Code != fusion.Load || len(in.Args) == 0 || in.Args[0].Code != fusion.Const || isGivenOffsets(in.Buffer) {
 		return nil
 	}
-	i := slices.IndexFunc(s.program.Items, func(other *fusion.Instr) bool {
-		return other.Code == fusion.Load && other.Buffer == in.Buffer && len(other.Args) == 0 && s.guards[other] == nil
+	i := slices.IndexFunc(c.program.Items, func(other *fusion.Instr) bool {
+		return other.Code == fusion.Load && other.Buffer == in.Buffer && len(other.Args) == 0 && c.guards[other] == nil
 	})
-	if offset := in.Args[0].Value.Int(); i < 0 || max(offset, -offset) >= int64(s.vector) {
+	if offset := in.Args[0].Value.Int(); i < 0 || max(offset, -offset) >= int64(c.vector) {
 		return nil
 	}
-	return s.program.Items[i]
+	return c.program.Items[i]
 }

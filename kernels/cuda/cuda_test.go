@@ -1,6 +1,7 @@
 package cuda_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -8,7 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/internal/driver"
 	"github.com/weft/weft/internal/golden"
+	"github.com/weft/weft/internal/kerneltest"
 	"github.com/weft/weft/internal/nvrtc"
 	"github.com/weft/weft/internal/plantest"
 	"github.com/weft/weft/internal/testenv"
@@ -26,7 +29,10 @@ func generate(t *testing.T, e fusion.Extent, steps ...string) *cuda.Kernel {
 	return cuda.Generate(p, cuda.BucketOf(p, e, false, h100), h100)
 }
 
-var large = fusion.Extent{Len: 1 << 28}
+var (
+	h100  = cuda.TargetFor(90)
+	large = fusion.Extent{Len: 1 << 28}
+)
 
 func TestGoldenKernels(t *testing.T) {
 	for name, step := range map[string]string{
@@ -78,12 +84,52 @@ func TestEveryBucketCompilesForTheOldestAndNewestDevices(t *testing.T) {
 			all := kernels(t, steps...)
 			for _, k := range []*planner.Kernel{all[0], all[len(all)-1]}[:min(len(all), 2)] {
 				for i, bucket := range cuda.Buckets(k.Program) {
-					_, err := nvrtc.Compile(cuda.Generate(k.Program, bucket, h100).Source, []int{75, 120}[i%2])
+					arch := []int{75, 120}[i%2]
+					warnings, _, err := kerneltest.Report(cuda.Generate(k.Program, bucket, cuda.TargetFor(arch)).Source, arch)
 					require.NoError(t, err)
+					assert.Empty(t, warnings)
 				}
 			}
 		})
 	}
+}
+
+func TestSourceDependsOnTheCapabilityAlone(t *testing.T) {
+	odd := cuda.TargetOf(driver.Info{Arch: 90, Multiprocessors: 3, Limits: driver.Limits{ThreadsPerSM: 512, L2Cache: 1 << 20}})
+	p := kernels(t, "result: cumsum(x[x > 0])")[0].Program
+	for _, b := range cuda.Buckets(p) {
+		assert.Equal(t, cuda.Generate(p, b, h100).Source, cuda.Generate(p, b, odd).Source)
+	}
+}
+
+func TestLaunchBoundsFitTheSM(t *testing.T) {
+	p := kernels(t, "result: flatnonzero(text)")[0].Program
+	blocks := func(arch int) string {
+		k := cuda.Generate(p, cuda.BucketOf(p, large, false, h100), cuda.TargetFor(arch))
+		return regexp.MustCompile(`__launch_bounds__\(Threads, (\d+)\)`).FindStringSubmatch(k.Source)[1]
+	}
+	assert.Equal(t, "8", blocks(90))
+	assert.Equal(t, "3", blocks(75), "each has just over 16 of the 64 KiB of shared memory")
+	assert.Equal(t, "3", blocks(990), "an unknown GPU gets the smallest SM")
+}
+
+func TestTheCacheSizeSteersTheBucket(t *testing.T) {
+	p, e := kernels(t, "result: sum(x)")[0].Program, fusion.Extent{Len: 1 << 22}
+	assert.Equal(t, "medium", cuda.BucketOf(p, e, false, h100).String())
+	assert.Equal(t, "large", cuda.BucketOf(p, e, false, cuda.TargetFor(75)).String())
+}
+
+func TestAForcedBucketIsTheNextThatTheKernelHas(t *testing.T) {
+	forced := func(step string, wide bool) (names []string) {
+		for _, name := range cuda.BucketNames() {
+			names = append(names, cuda.BucketOf(kernels(t, step)[0].Program, fusion.Extent{Len: 5}, wide, h100.ForcingBucket(name)).String())
+		}
+		return names
+	}
+	assert.Equal(t, cuda.BucketNames(), forced("result: cumsum(x)", false))
+	assert.Equal(t, []string{"small", "small", "medium", "large", "huge"}, forced("result: sum(x)", false))
+	assert.Equal(t, []string{"tiny", "small", "large", "large", "huge"}, forced("result: sum(rows, axis=-1)", false))
+	assert.Equal(t, []string{"huge", "huge", "huge", "huge", "huge"}, forced("result: sum(x)", true))
 }
 
 func TestAReportIsReadOnlyWhenWhole(t *testing.T) {
@@ -94,5 +140,3 @@ func TestAReportIsReadOnlyWhenWhole(t *testing.T) {
 	assert.True(t, report.Read(value))
 	assert.Equal(t, []byte{1, 2, 3, 4, 0, 0, 0, 0}, value)
 }
-
-var h100 = cuda.TargetFor(90)

@@ -22,3 +22,8 @@ func Generate(p *fusion.Program, b Bucket, t Target) *Kernel {
 	head := fmt.Sprintf(`extern "C" __global__ void __launch_bounds__(Threads, %d) %s(const Args a)`, c.blocksPerSM, p.Name)
 	return &Kernel{Name: p.Name, Source: source(c, "weft", head), config: c, target: t}
 }
+
+// Config describes the kernel's launch configuration.
+func (k *Kernel) Config() string {
+	return fmt.Sprintf("%d threads of %d x %d items, %d blocks for each SM", k.threads, k.rounds, k.vector, k.blocksPerSM)
+}

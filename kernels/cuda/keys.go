@@ -31,8 +31,8 @@ func (g *generator) declareBins() {
 		if in.Index > 0 {
 			global = fmt.Sprintf("{state.take<u64>(%d), %[1]d}", count)
 		}
-		g.line("__shared__ %v bins%d[%d];", t, in.ID, count)
-		g.line("Bins<%v, %d, %t, %t> %s(bins%d, %s);", t, count, in.Op == elem.Max, in.Index > 0, stageName(in), in.ID, global)
+		g.declare(in)
+		g.line("Bins<%v, %d, %t, %t> %s(%s, %s);", t, count, in.Op == elem.Max, in.Index > 0, stageName(in), sharedName(in), global)
 	}
 }
 
@@ -60,10 +60,12 @@ func (a *analysis) sortedBytes() int {
 	return size
 }
 
+func (a *analysis) radixRankType() string { return fmt.Sprintf("RadixRank<u%d>", 8*a.sortedBytes()) }
+
 func (g *generator) sortTile(in *fusion.Instr) {
-	rank := fmt.Sprintf("RadixRank<u%d>", 8*g.sortedBytes())
-	g.line("__shared__ %s::Shared shared%d;", rank, in.ID)
-	g.line("%s %s(shared%d, state, tile, a.%s, %s, %s);", rank, stageName(in), in.ID, g.buffer(in.Buffer), maskName(in.Mask), g.byItem(in.Args[0]))
+	g.declare(in)
+	g.line("%s %s(%s, state, tile, a.%s, %s, %s);",
+		g.radixRankType(), stageName(in), sharedName(in), g.buffer(in.Buffer), maskName(in.Mask), g.byItem(in.Args[0]))
 	for user := range g.program.All() {
 		if slices.Contains(user.Args, in) && (!isSortedStore(user) || user.Args[1] == in) {
 			g.line("idx %s[ItemsPerThread];", in.Name())

@@ -8,16 +8,12 @@ import (
 
 // declareRowMarks declares and clears what tells the items about ragged rows, and returns the names.
 func (g *generator) declareRowMarks() []string {
+	g.declare(nil)
 	var marks []string
-	declare := func(typ, name string, needs func(*fusion.Instr) bool) {
-		if slices.ContainsFunc(slices.Concat(g.program.Items, g.scans), needs) {
-			g.line("__shared__ %s %s;", typ, name)
-			g.line("%s.clear();", name)
-			marks = append(marks, name)
-		}
+	for _, v := range g.raggedFootprint().shared {
+		g.line("%s.clear();", v.name)
+		marks = append(marks, v.name)
 	}
-	declare("RowHeads", "rowHeads", func(in *fusion.Instr) bool { return in.ByRow || g.scansRows(in) })
-	declare("RowIds", "rowIds", func(in *fusion.Instr) bool { return in.Code == fusion.RowID })
 	return marks
 }
 
@@ -67,17 +63,16 @@ func (a *analysis) sources(values []*fusion.Instr, follow func(*fusion.Instr) bo
 }
 
 func (g *generator) beginRowReduction(in *fusion.Instr) {
+	g.declare(in)
 	staged, maps := g.staging(in)
 	for _, v := range staged {
 		if !g.staged[v] {
 			g.staged[v] = true
 			g.require(v)
-			g.line("__shared__ Staged<%s> staged%d;", typeName(v.Type), v.ID)
 			g.line("staged%d.set(%s);", v.ID, g.byItem(v))
 		}
 	}
-	g.line("__shared__ Carrying<Op%d>::State parts%[1]d[Warps];", in.ID)
-	g.open("RowReduction %s(tile, StagedFold(op%d, tile, each, parts%[2]d, [&](int index) {", stageName(in), in.ID)
+	g.open("RowReduction %s(tile, StagedFold(op%d, tile, each, %s, [&](int index) {", stageName(in), in.ID, sharedName(in))
 	g.byIndex = true
 	for _, v := range staged {
 		g.line("const %s %s = staged%d[index];", typeName(v.Type), v.Name(), v.ID)

@@ -72,7 +72,7 @@ func (g *generator) tiledBody() {
 		g.scalars(p.Final)
 		g.close("}")
 	}
-	if g.partitioned {
+	if g.partitions() {
 		g.line("rows.partition(tile, length);")
 	}
 	g.close("}")

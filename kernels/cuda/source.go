@@ -17,18 +17,22 @@ var device embed.FS
 type generator struct {
 	*config
 
-	out     strings.Builder
-	indent  int
-	queued  []*fusion.Instr        // for the next loop over the items
-	staged  map[*fusion.Instr]bool // the per-item values that are in shared memory
-	byIndex bool                   // per-item values are being worked out from those, one index at a time
-	done    map[*fusion.Instr]bool
-	masks   map[*fusion.Instr]bool
+	out      strings.Builder
+	indent   int
+	queued   []*fusion.Instr        // for the next loop over the items
+	staged   map[*fusion.Instr]bool // the per-item values that are in shared memory
+	byIndex  bool                   // per-item values are being worked out from those, one index at a time
+	done     map[*fusion.Instr]bool
+	masks    map[*fusion.Instr]bool
+	declared map[string]bool // the shared arrays
 }
 
 // source returns the kernel with launch configuration c as a function with the given head.
 func source(c *config, namespace, head string) string {
-	g := &generator{config: c, staged: map[*fusion.Instr]bool{}, done: map[*fusion.Instr]bool{}, masks: map[*fusion.Instr]bool{}}
+	g := &generator{
+		config: c, declared: map[string]bool{},
+		staged: map[*fusion.Instr]bool{}, done: map[*fusion.Instr]bool{}, masks: map[*fusion.Instr]bool{},
+	}
 	g.line("namespace %s {\n", namespace)
 	g.declareConfig()
 	for _, name := range g.parts() {
@@ -53,14 +57,14 @@ func (g *generator) declareConfig() {
 	if g.program.Reverse {
 		direction = -1
 	}
-	g.line("constexpr int Threads = %d, Vector = %d, Rounds = %d, Direction = %d, ElementWeight = %d, Slack = %d;",
+	g.line("[[maybe_unused]] constexpr int Threads = %d, Vector = %d, Rounds = %d, Direction = %d, ElementWeight = %d, Slack = %d;",
 		g.threads, g.vector, g.rounds, direction, g.elementWeight, g.slack)
-	g.line("constexpr bool WidePositions = %t, Strided = %t, Interleaved = %t, Partitioned = %t, Streaming = %t, BackOff = %t;",
-		g.bucket == huge, isStrided(g.program), g.interleaves(), g.partitioned, g.streaming, g.bucket >= large)
+	g.line("[[maybe_unused]] constexpr bool WidePositions = %t, Strided = %t, Interleaved = %t, Partitioned = %t, Streaming = %t, BackOff = %t;",
+		g.bucket == huge, isStrided(g.program), g.interleaves(), g.partitions(), g.streaming, g.bucket >= large)
 	all := slices.Collect(g.program.All())
-	g.line("constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
+	g.line("[[maybe_unused]] constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
 		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())
-	g.line("constexpr int MaxRankSortSpan = %d;", ir.MaxRankSortSpan)
+	g.line("[[maybe_unused]] constexpr int MaxRankSortSpan = %d;", ir.MaxRankSortSpan)
 }
 
 // writesMemory reports whether any of list writes more than a report, and so needs a fence after it.
@@ -106,17 +110,17 @@ func (g *generator) parts() []string {
 func (g *generator) body() {
 	p := g.program
 	g.line("Ticket ticket(a.run, %s);", g.wantsTicket())
-	g.line("Arena state{a.run.state->rest};")
+	g.line("[[maybe_unused]] Arena state{a.run.state->rest};")
 	g.line("admitLaterKernels();")
 	if !g.findsRowsEarly() {
 		g.line("awaitEarlierKernels();")
 	}
 	g.scalars(slices.DeleteFunc(slices.Clone(p.Uniform), (*fusion.Instr).HasEffect))
-	g.line("const idx length = %s;", g.bounded(p.Len, "maxLength"))
+	g.line("[[maybe_unused]] const idx length = %s;", g.bounded(p.Len, "maxLength"))
 	if r := p.Rows; r != nil {
 		g.line("const idx rowCount = %s;", g.bounded(r.Count, "maxRows"))
 		if r.Offsets == nil {
-			g.line("const idx width = %s, stride = %s;", g.bounded(r.Width, "maxWidth"), g.bounded(r.Stride, "maxStride"))
+			g.line("[[maybe_unused]] const idx width = %s, stride = %s;", g.bounded(r.Width, "maxWidth"), g.bounded(r.Stride, "maxStride"))
 		}
 	}
 	for in := range p.All() {
@@ -140,7 +144,7 @@ func (g *generator) wantsTicket() string {
 	if g.schedule != tiled && g.reductionList(fusion.InFinal) == "" {
 		return "a.run.splits > 1"
 	}
-	return fmt.Sprint(len(g.scans)+len(g.reductions) > 0 || g.radixRank != nil || g.partitioned)
+	return fmt.Sprint(len(g.scans)+len(g.reductions) > 0 || g.radixRank != nil || g.partitions())
 }
 
 // bounded returns a length that is safe to loop over even if a fault has left garbage in memory.

@@ -16,6 +16,14 @@ func stageName(in *fusion.Instr) string { return fmt.Sprint(in.Code.String(), in
 // stateName names the result of a reduction, with all its fields.
 func stateName(in *fusion.Instr) string { return fmt.Sprint("result", in.ID) }
 
+// operatorType names the operator of a scan, a reduction or a count.
+func operatorType(in *fusion.Instr) string {
+	if in.Code == fusion.Count {
+		return "Sum<idx>"
+	}
+	return fmt.Sprint("Op", in.ID)
+}
+
 // field returns one result out of a state of stage's operator.
 func field(stage *fusion.Instr, state string, i int) string {
 	switch {
@@ -94,33 +102,39 @@ func (g *generator) beginScan(in *fusion.Instr) {
 		return
 	}
 	g.requireOperands(in)
-	name := stageName(in)
+	g.declare(in)
+	name, shared := stageName(in), sharedName(in)
 	switch {
 	case g.schedule == columns:
-		g.line("__shared__ ColumnScan<Op%d>::Shared shared%[1]d;", in.ID)
-		g.line("ColumnScan<Op%d> %s(op%[1]d, tile, shared%[1]d);", in.ID, name)
+		g.line("ColumnScan<Op%d> %s(op%[1]d, tile, %[3]s);", in.ID, name, shared)
 		g.line("%s.begin(items.live, %s);", name, g.states(in))
 	case g.scansRows(in):
-		g.line("__shared__ ScannedFold<Op%d>::Shared shared%[1]d;", in.ID)
-		g.line("RowReduction %s(tile, ScannedFold(op%d, shared%[2]d, %s, %s, %s));", name, in.ID, g.rowHeads(), maskName(in.Mask), g.states(in))
+		g.line("RowReduction %s(tile, ScannedFold(op%d, %s, %s, %s, %s));", name, in.ID, shared, g.rowHeads(), maskName(in.Mask), g.states(in))
 	case in.Code == fusion.Rank:
-		g.line("__shared__ Rank::Prefixes prefixes%d;", in.ID)
-		g.line("const Rank %s(%s, prefixes%d);", name, maskName(in.Mask), in.ID)
-		if slices.ContainsFunc(g.program.PerRow, func(c *fusion.Instr) bool { return c.Code == fusion.Count && c.Args[0] == in }) {
-			g.line("__shared__ RowRanks rowRanks%d;", in.ID)
+		g.line("const Rank %s(%s, %s);", name, maskName(in.Mask), shared)
+		if g.countsRows(in) {
 			g.line("rowRanks%d.set(%s);", in.ID, name)
 		}
 	default:
-		kind, heads := "Mask", g.rowHeads()
+		heads := "{}"
 		if in.Heads != nil {
 			heads = fmt.Sprintf("%s.where(%s)", maskName(in.Mask), g.byItem(in.Heads))
-		} else if !in.ByRow {
-			kind, heads = "NoHeads", "{}"
+		} else if in.ByRow {
+			heads = g.rowHeads()
 		}
-		g.line("__shared__ Scan<Op%d, %s>::Prefixes prefixes%[1]d;", in.ID, kind)
-		g.line("Scan<Op%d, %s> %s(op%[1]d, %[4]s, prefixes%[1]d);", in.ID, kind, name, heads)
+		g.line("%s %s(op%d, %s, %s);", scanType(in), name, in.ID, heads, shared)
 		g.line("%s.begin(%s, %s);", name, g.scanMask(in), g.states(in))
 	}
+}
+
+// restarts reports whether the scan in is segmented.
+func restarts(in *fusion.Instr) bool { return in.Heads != nil || in.ByRow }
+
+func scanType(in *fusion.Instr) string {
+	if restarts(in) {
+		return fmt.Sprintf("Scan<%s, Mask>", operatorType(in))
+	}
+	return fmt.Sprintf("Scan<%s, NoHeads>", operatorType(in))
 }
 
 // resolveScan writes the part that crosses warps and tiles. It reports whether the other warps then
@@ -190,19 +204,15 @@ func (g *generator) finishScan(in *fusion.Instr) {
 // declareReductions declares what gathers each reduction's partial results.
 func (g *generator) declareReductions() {
 	for _, in := range g.reductions {
-		op, value := fmt.Sprint("Op", in.ID), fmt.Sprint("op", in.ID)
+		op, partials := fmt.Sprint("op", in.ID), "gridDim.x"
 		if in.Code == fusion.Count {
-			op, value = "Sum<idx>", "{}"
+			op = "{}"
 		}
-		length, partials := "2 * Warps", "gridDim.x"
 		if in.Scope == fusion.InPerRow {
-			length, partials = "Warps", "loop.slots()"
+			partials = "loop.slots()"
 		}
-		if g.hasStridedGroups(in) {
-			length = "Threads"
-		}
-		g.line("__shared__ Reduction<%s>::Total shared%d[%s];", op, in.ID, length)
-		g.line("Reduction<%s> %s(%s, shared%d, state, %s);", op, stageName(in), value, in.ID, partials)
+		g.declare(in)
+		g.line("Reduction<%s> %s(%s, %s, state, %s);", operatorType(in), stageName(in), op, sharedName(in), partials)
 	}
 }
 

@@ -1,8 +1,107 @@
 package cuda
 
-// The tunings, measured on an H100. They change speed and the grouping of floats, nothing else.
+// The tunings. They change speed and the grouping of floats, nothing else. Only those for compute
+// capability 9.0 have been timed, on an H100.
+
+// kind is a family of kernels that are tuned alike.
+type kind int
+
 const (
-	// The most elements for the buckets tiny and small.
+	// Grid-stride loops.
+	mapKind             kind = iota // reduces nothing
+	reduceKind                      // a few reductions of the whole array, or one histogram
+	expensiveReduceKind             // the same, with an operator too long to unroll over many items
+	multiReduceKind                 // a reduction of each fixed row, or many reductions
+
+	// Tiles.
+	scanKind          // scans the whole array or fixed rows
+	expensiveScanKind // the same, with a long operator
+	compactKind       // only filters, or reduces in order
+	segmentedScanKind // one scan of each ragged row; few of its tiles look back far
+	raggedScanKind    // any other scan of a list
+	rowReduceKind     // reduces, filters or expands rows, and scans no values
+	radixSortKind     // one pass of a radix sort
+	rankSortKind      // a rank sort of a tiny input
+
+	columnScanKind
+)
+
+// tuning is one row of the table of launch configurations.
+type tuning struct {
+	kind     kind
+	from, to Bucket
+	arch     int // the compute capability that the row is for, or anyArch
+
+	threads int // in a block; halved if its shared memory would not fit
+	items   int // for each thread; halved until they fit its registers and the block's shared memory
+
+	// A thread is allowed its estimated registers, and one more for every instructionsPerRegister in
+	// the work of one item. That is raised to minRegisters, and spareRegisters are added. The launch
+	// bounds then ask for as many blocks as an SM can hold.
+	instructionsPerRegister, minRegisters, spareRegisters int
+}
+
+const anyArch = 0
+
+// tunings is searched from the top, for the first row that matches.
+var tunings = []tuning{
+	// kind, buckets, capability, threads, items, instructions per register, min registers, spare registers
+	{mapKind, small, small, anyArch, 256, 8, 8, 48, 0},
+	{mapKind, medium, huge, anyArch, 256, 16, 8, 48, 0},
+
+	{reduceKind, small, small, anyArch, 256, 8, 3, 64, 0},
+	{reduceKind, medium, huge, anyArch, 256, 32, 3, 64, 0},
+	{expensiveReduceKind, small, huge, anyArch, 256, 8, 3, 64, 0},
+	{multiReduceKind, small, small, anyArch, 256, 8, 3, 64, 0},
+	{multiReduceKind, medium, huge, anyArch, 256, 16, 3, 64, 0},
+
+	{scanKind, tiny, tiny, anyArch, 256, 2, 8, 64, 0},
+	{scanKind, small, small, anyArch, 256, 8, 8, 64, 0},
+	{scanKind, medium, medium, anyArch, 512, 16, 8, 64, 0},
+	{scanKind, large, huge, anyArch, 256, 32, 8, 48, 0},
+
+	{expensiveScanKind, tiny, tiny, anyArch, 256, 2, 8, 64, 0},
+	{expensiveScanKind, small, small, anyArch, 256, 8, 8, 64, 0},
+	{expensiveScanKind, medium, medium, anyArch, 512, 16, 8, 80, 0},
+	{expensiveScanKind, large, large, 90, 256, 32, 8, 48, 0},
+	{expensiveScanKind, large, huge, anyArch, 256, 32, 8, 96, 0},
+
+	{compactKind, tiny, tiny, anyArch, 256, 2, 8, 64, 0},
+	{compactKind, small, small, anyArch, 256, 8, 8, 64, 0},
+	{compactKind, medium, medium, anyArch, 512, 16, 8, 64, 0},
+	{compactKind, large, huge, anyArch, 256, 32, 8, 48, 0},
+
+	{segmentedScanKind, tiny, tiny, anyArch, 256, 2, 8, 80, 0},
+	{segmentedScanKind, small, small, anyArch, 128, 16, 8, 80, 0},
+	{segmentedScanKind, large, huge, anyArch, 128, 32, 8, 96, 0},
+
+	{raggedScanKind, tiny, tiny, anyArch, 256, 2, 8, 80, 0},
+	{raggedScanKind, small, small, anyArch, 256, 16, 8, 80, 0},
+	{raggedScanKind, large, huge, anyArch, 256, 32, 8, 96, 0},
+
+	{rowReduceKind, tiny, tiny, anyArch, 256, 2, 8, 64, 0},
+	{rowReduceKind, small, small, anyArch, 256, 8, 16, 48, 0},
+	{rowReduceKind, large, large, anyArch, 256, 32, 16, 48, 0},
+	{rowReduceKind, huge, huge, anyArch, 256, 32, 16, 64, 0},
+
+	// A larger tile is written in longer runs.
+	{radixSortKind, tiny, tiny, anyArch, 256, 2, 0, 128, 0},
+	{radixSortKind, small, small, 90, 512, 8, 0, 64, 0},
+	{radixSortKind, small, small, anyArch, 256, 8, 0, 64, 0},
+	{radixSortKind, large, large, 90, 384, 16, 0, 80, 0},
+	{radixSortKind, large, huge, anyArch, 256, 16, 0, 96, 0},
+	// Each item is a long loop, so they should spread over the whole device.
+	{rankSortKind, tiny, tiny, anyArch, 64, 1, 8, 64, 0},
+
+	// Each item has an address of its own, except in the medium bucket, where they wait in shared memory.
+	{columnScanKind, small, small, anyArch, 256, 8, 1, 128, 0},
+	{columnScanKind, medium, medium, anyArch, 256, 32, 1, 64, 0},
+	{columnScanKind, large, huge, anyArch, 256, 32, 1, 128, 0},
+}
+
+// The limits of the size buckets.
+const (
+	// The most elements in the buckets tiny and small.
 	tinyInput  = 1 << 17
 	smallInput = 1 << 21
 	// The same for a kernel of at most lightInstructions for each position, which does best with few tiles.
@@ -11,45 +110,58 @@ const (
 	lightInstructions = 15
 	// tinySort is tinyInput for a pass of a sort, whose tiles look back one at a time.
 	tinySort = 1 << 13
-	// smallReduction is smallInput for a kernel in which each block has partial results to hand on.
+	// smallReduction is smallInput for a kernel in which each block publishes partial results.
 	smallReduction = 1 << 18
-	// cachedPercent is the share of the L2 cache that a grid-stride loop of the bucket medium reads at most.
+	// cachedPercent is the most of the L2 cache that a grid-stride loop in the medium bucket reads.
 	cachedPercent = 40
 	// narrowRow is the widest row that a grid-stride loop reads with as few items as a small input.
 	narrowRow = 8
 	// fewColumns is the fewest neighbouring columns that use memory well if each thread runs down one.
 	fewColumns = 8
+)
 
+// The limits of one thread and one block.
+const (
+	// blockThreads is the usual block, and the only one that chains have.
 	blockThreads = 256
 	minThreads   = 64
-	tinyItems    = 2
-	smallItems   = 8
-	mediumItems  = 16
-	largeItems   = 32
 	// maxRounds limits a tile's items if its vectors are short, since each round needs registers of its own.
 	maxRounds = 8
 
-	// maxItemBytes is what a thread may hold in its items, and baseRegisters what it needs besides,
-	// with rowRegisters more to follow rows.
+	// maxItemBytes is what a thread's items may take in registers. It needs baseRegisters besides,
+	// and rowRegisters more to follow rows.
 	maxItemBytes  = 224
 	baseRegisters = 22
 	rowRegisters  = 10
+	// wideRegisters are added for 64-bit positions, and untimedRegisters on any capability but timedArch.
+	// Each has its own register allocation, and only a timing can justify bounds that are close to a spill.
+	wideRegisters    = 16
+	untimedRegisters = 16
+	timedArch        = 90
 	// maxInstructions limits a kernel's unrolled code, for the instruction cache and the compiler.
 	maxInstructions = 2400
 	// expensiveOperator is the most instructions of an operator that a grid-stride loop unrolls over many items.
 	expensiveOperator = 8
-	// sharedBytes is what a block may declare, and smallSharedBytes what a kernel's arrays of one element
-	// for each warp can come to.
-	sharedBytes      = 48 << 10
-	smallSharedBytes = 4 << 10
+	// fewReductions is the most that leave registers for many items, or for enough blocks to hide guarded loads.
+	fewReductions = 8
+
+	// staticSharedBytes is what CUDA lets a block declare. The stages leave sharedHeadroom of it unused,
+	// for alignment and for the few words that every kernel has.
+	staticSharedBytes = 48 * kib
+	sharedHeadroom    = 4 * kib
 
 	// maxChained is the most kernels that one block runs in a single launch. They compile one after another.
 	maxChained = 6
+)
 
-	// prefetchBytes is how far ahead of itself a tile has the cache fetch. Tiles then load at the same
-	// short latency, so none waits long for a slow one before it, and memory is busy while they do wait.
-	prefetchBytes = 4 << 20
-	// prefetchRows is the same for what a tile reads for each row.
+// Caching, ragged tiles and grids.
+const (
+	// prefetchBytes is how far ahead of itself a tile prefetches into L2, unless that is more than
+	// prefetchPercent of the cache. Every tile then loads at the same short latency, so none waits long
+	// for a slow one before it, and memory is busy while they do wait.
+	prefetchBytes   = 4 * mib
+	prefetchPercent = 10
+	// prefetchRows is how many rows ahead a tile prefetches what it reads for each row.
 	prefetchRows = 1 << 17
 
 	// largeElementWeight is the elementWeight of a large input. Times the largest tile, it must not pass
@@ -57,22 +169,14 @@ const (
 	largeElementWeight = 4
 	maxTileRows        = 1 << 16
 
-	// slackShare is the part of a ragged tile that is kept for the start of a row: one in this many items.
+	// A ragged tile reserves one item in slackShare for the start of its first row.
 	slackShare = 32
 
-	// fewReductions is the most that leave registers for many items, or for enough blocks to hide guarded loads.
-	fewReductions = 8
-
-	// A reduction is launched as one wave of blocks, or as two to even out their speeds if each
-	// block would otherwise go round its loop this often.
+	// A reduction is launched as one wave of blocks. If each block would then go round its loop
+	// longLoopIterations times, it gets two waves, which evens out the blocks' speeds.
 	longLoopIterations = 32
-	// Rows get more threads each until they make this many waves.
+	// Each row gets more threads until the grid fills rowWaves waves.
 	rowWaves = 8
-	// minSplitIterations is how often each thread should go round its loop for a row to be split.
+	// A row is split among blocks only if each thread still goes round its loop minSplitIterations times.
 	minSplitIterations = 4
-
-	sortOccupancy = 2
 )
-
-// sortThreads is the block of a pass of a sort. A larger tile leaves in longer runs.
-var sortThreads = [...]int{tiny: 256, small: 512, large: 384, huge: 384}

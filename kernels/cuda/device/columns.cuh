@@ -39,6 +39,7 @@ struct ColumnTile : TileId {
 template <class Op> struct ColumnScan {
   using State = typename Op::State;
   using Carry = typename Carrying<Op>::State;
+  using Scratch = typename LookBack<Carrying<Op>>::Scratch;
 
   struct Shared {
     Carry prefixes[Threads];  // group after group

@@ -4,6 +4,7 @@
 // A scan of a mask. It takes the same three steps as any other, but counts bits.
 struct Rank {
   using Prefixes = idx[Warps + 1];
+  using Scratch = LookBack<Sum<idx>>::Scratch;
 
   Mask mask;
   Prefixes& prefixes;  // shared
@@ -52,10 +53,13 @@ struct Rank {
 
   // Packs the selected items' indices in the warp. Where few are selected, it visits only those.
   void packIndices(u16 (&packed)[Warps][ItemsPerWarp]) const {
-    if (Vector < 8 || inWarp > ItemsPerWarp / 8) return pack(packed, indexInWarp);
-    UNROLL(r, Rounds) {
-      u16* next = packed[warpId()] + before[r];
-      for (u32 left = mask.inRound(r); left != 0; left &= left - 1) *next++ = indexInWarp(r * Vector) + __ffs(left) - 1;
+    if (Vector < 8 || inWarp > ItemsPerWarp / 8) {
+      pack(packed, indexInWarp);
+    } else {
+      UNROLL(r, Rounds) {
+        u16* next = packed[warpId()] + before[r];
+        for (u32 left = mask.inRound(r); left != 0; left &= left - 1) *next++ = indexInWarp(r * Vector) + __ffs(left) - 1;
+      }
     }
   }
 };

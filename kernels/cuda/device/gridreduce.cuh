@@ -21,7 +21,7 @@ template <class Op> void finishReduction(Reduction<Op> r, Role role) {
     if (!role.collects) return;
     __syncwarp();
     const u32 share = ((gridDim.x - 1) >> (5 + role.workerShift)) + 1, first = (32 * member + laneId()) * share;
-    r.template collect<(sizeof r.total <= 8 ? 8 : 4)>(first, minimum(first + share, gridDim.x), role.tag);
+    r.collect(first, minimum(first + share, gridDim.x), role.tag);
     r.total = foldWarp(op, r.total);
   }
   if (laneId() == 0) r.shared[Warps + member] = r.total;
@@ -38,7 +38,8 @@ template <class... R> bool reduceGrid(const Run& run, Ticket& ticket, u32 part, 
   if (!ticket.pending) __syncthreads();
   const TileId id = ticket.take();
 
-  const int workerShift = Count <= Warps / 2 && gridDim.x > 256 ? highestBit(Warps / Count) : 0;
+  const bool severalBatches = ((gridDim.x > 32 * R::MaxBatch) || ...);
+  const int workerShift = Count <= Warps / 2 && severalBatches ? highestBit(Warps / Count) : 0;
   const Role role{part, 2 * id.epoch, workerShift, id.tile == gridDim.x - 1};
   // The collector must see the other blocks' writes, if it reads them or signals the host.
   const bool fences = (ReadsBack || (WritesMemory && run.signal)) && gridDim.x > 1 && warpId() >> workerShift < Count;

@@ -1,7 +1,7 @@
 // A thread's items, with vectorised loads and stores: Rounds vectors of Vector neighbouring elements, held
 // in registers. Item j is element j % Vector of vector j / Vector.
 
-constexpr int Warps = Threads / 32;
+[[maybe_unused]] constexpr int Warps = Threads / 32;
 constexpr int ItemsPerThread = Rounds * Vector;
 constexpr u32 EveryItem = ~0u >> (32 - ItemsPerThread);
 constexpr u32 VectorItems = ~0u >> (32 - Vector);

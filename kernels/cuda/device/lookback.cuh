@@ -62,15 +62,16 @@ template <class Op, class T> T within(const Segmented<Op>& op, Ends<T> ends, T p
 // One scan's slots.
 template <class Op> struct LookBack {
   using T = typename Op::State;
+  using Scratch = PaddedSlot<T>;
 
   Op op;
-  PaddedSlot<T>* tiles;
-  PaddedSlot<T>* groups;
+  Scratch* tiles;
+  Scratch* groups;
 
   // One of several independent chains, each of some length.
   LookBack(Op op, Arena& state, u32 length, u32 chains, u32 chain) : op(op) {
-    tiles = state.take<PaddedSlot<T>>(u64(chains) * length) + u64(chain) * length;
-    groups = state.take<PaddedSlot<T>>(u64(chains) * (length / 32 + 1)) + u64(chain) * (length / 32 + 1);
+    tiles = state.take<Scratch>(u64(chains) * length) + u64(chain) * length;
+    groups = state.take<Scratch>(u64(chains) * (length / 32 + 1)) + u64(chain) * (length / 32 + 1);
   }
   LookBack(Op op, Arena& state) : LookBack(op, state, gridDim.x, 1, 0) {}
 

@@ -116,13 +116,16 @@ template <int Count = 32, class T, bool Greatest, class State> State foldWarp(co
 
 template <class Op> struct Reduction {
   using Total = typename Carrying<Op>::State;
+  using Scratch = Slot<Total>;
+  // How many partial results a thread reads at once. Their words must fit in its registers.
+  static constexpr int MaxBatch = sizeof(Total) <= 8 ? 8 : sizeof(Total) <= 16 ? 4 : 2;
 
   Op op;
   Total* shared;  // an entry for each warp; two in reduceGrid, and 32 if groups are strided
-  Slot<Total>* partials;
+  Scratch* partials;
   Total total = carrying(op).identity();
 
-  Reduction(Op op, Total* shared, Arena& state, u32 slots) : op(op), shared(shared), partials(state.take<Slot<Total>>(slots)) {}
+  Reduction(Op op, Total* shared, Arena& state, u32 slots) : op(op), shared(shared), partials(state.take<Scratch>(slots + MaxBatch)) {}
 
   void add(Total more) { total = carrying(op)(total, more); }
 
@@ -143,13 +146,15 @@ template <class Op> struct Reduction {
   }
 
   // Makes the total that of the partial results [begin, end), which it reads Batch at a time.
-  template <int Batch> void collect(u32 begin, u32 end, u32 tag) {
+  // A batch may run past the end, so that its loads can share one address register.
+  template <int Wanted = MaxBatch> void collect(u32 begin, u32 end, u32 tag) {
+    constexpr int Batch = Wanted < MaxBatch ? Wanted : MaxBatch;
     total = carrying(op).identity();
     for (u32 first = begin; first < end; first += Batch) {
       Total seen[Batch];
       for (;; backOff()) {
         bool all = true;
-        UNROLL(k, Batch) all &= partials[minimum(first + k, end - 1)].read(seen[k]) == tag;
+        UNROLL(k, Batch) all &= ((partials + first)[k].read(seen[k]) == tag) | (first + k >= end);
         if (all) break;
       }
       UNROLL(k, Batch) if (first + k < end) add(seen[k]);

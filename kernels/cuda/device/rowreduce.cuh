@@ -4,6 +4,8 @@
 // Only the tile's first row can have begun in another tile. The first thread has that row, so only the
 // first warp ever waits.
 
+template <class Op> using RowLookBack = LookBack<Segmented<Carrying<Op>>>;
+
 template <class Fold> struct RowReduction {
   using Op = Carrying<decltype(Fold::op)>;
   using State = typename Op::State;
@@ -17,7 +19,7 @@ template <class Fold> struct RowReduction {
 
   // Publishes the row that is still open at the tile's end, and learns how the first one began.
   void resolve(Arena& state) {
-    const LookBack<Segmented<Op>> lookBack({op}, state);
+    const RowLookBack<decltype(Fold::op)> lookBack({op}, state);
     if (warpId() != 0 || gridDim.x == 1) return;
     const State open = fold.byWarp(tile.indexOf(tile.endBegin), tile.indexOf(tile.end));
     if (tile.continuesRow()) beforeTile = lookBack.ends(tile, {open, tile.endRow > tile.firstRow}).before.value;

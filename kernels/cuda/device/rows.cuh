@@ -74,7 +74,7 @@ template <int Searchers, class Test> idx lastPassing(idx low, idx high, Test tes
 // Items start on a cache line even if the tile's elements do not, which leaves a few of them dead.
 // Slack more are reserved for the start of a row that a cut would have split.
 constexpr int TileAlignment = 32;
-constexpr int RaggedTileSize = TileSize - TileAlignment - Slack;
+[[maybe_unused]] constexpr int RaggedTileSize = TileSize - TileAlignment - Slack;
 
 // Merge path: the elements and the rows' ends are merged into one sequence, in which an element counts
 // ElementWeight and an end 1. Tiles take equal shares of that, so neither a giant row nor a

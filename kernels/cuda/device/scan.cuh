@@ -15,6 +15,7 @@ template <class Op, class Heads> struct Scan {
   using Across = Choose<restarts, Segmented<Carrying<Op>>, Carrying<Op>>;
   using Prefix = typename Across::State;
   using Prefixes = Prefix[Warps + 1];
+  using Scratch = typename LookBack<Across>::Scratch;
 
   Op op;
   Heads heads;

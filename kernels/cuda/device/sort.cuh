@@ -24,6 +24,7 @@ inline u32 sameDigit(u32 digit, u32 among) {
 // Widest is the widest type that is to be moved.
 template <class Widest> struct RadixRank {
   static_assert(Vector == 1 && Threads >= Radix);
+  using Scratch = Slot<idx>;
 
   struct Shared {
     union {
@@ -39,7 +40,7 @@ template <class Widest> struct RadixRank {
   Shared& shared;
   TileId id;
   Mask mask;
-  Slot<idx>* slots;      // Radix for each tile
+  Scratch* slots;            // Radix for each tile
   int rank[ItemsPerThread];  // in the sorted tile
   idx count, start;      // of this thread's digit, in the tile
   idx firstOfDigit;      // in the array; known here only in the first tile
@@ -48,7 +49,7 @@ template <class Widest> struct RadixRank {
 
   template <class Counts, class Digit>
   RadixRank(Shared& shared, Arena& arena, TileId id, Counts counts, Mask mask, Digit digit)
-      : shared(shared), id(id), mask(mask), slots(arena.take<Slot<idx>>(u64(gridDim.x) * Radix)) {
+      : shared(shared), id(id), mask(mask), slots(arena.take<Scratch>(u64(gridDim.x) * Radix)) {
     rankWithinWarp(digit);
     __syncthreads();
     const bool hasDigit = threadIdx.x < Radix;
@@ -95,7 +96,7 @@ template <class Widest> struct RadixRank {
     return lower;
   }
 
-  Slot<idx>& slot(u32 tile) const { return slots[u64(tile) * Radix + threadIdx.x]; }
+  Scratch& slot(u32 tile) const { return slots[u64(tile) * Radix + threadIdx.x]; }
 
   // Where this tile's elements of this thread's digit begin in the array.
   idx lookBack() const {

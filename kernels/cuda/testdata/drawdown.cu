@@ -7,17 +7,20 @@ struct Args {
 
 extern "C" __global__ void __launch_bounds__(Threads, 2) weft_scan_max_argmax(const Args a) {
   Ticket ticket(a.run, true);
-  Arena state{a.run.state->rest};
+  [[maybe_unused]] Arena state{a.run.state->rest};
   admitLaterKernels();
   awaitEarlierKernels();
   const idx v0 = a.arg0;
-  const idx length = v0;
+  [[maybe_unused]] const idx length = v0;
   Extreme<f32, true> op4;
   using Op4 = decltype(op4);
   Locate<f32, true> op7;
   using Op7 = decltype(op7);
   const Tile tile = Tile::cut(ticket.take(), length);
+  static_assert(sizeof(Op7::State) <= 8);
+  static_assert(sizeof(Reduction<Op7>::Scratch) <= 16);
   __shared__ Reduction<Op7>::Total shared7[2 * Warps];
+  static_assert(sizeof(shared7) <= 192);
   Reduction<Op7> reduce7(op7, shared7, state, gridDim.x);
   if (tile.exists) {
     const Items items = tile.items(length);
@@ -25,8 +28,11 @@ extern "C" __global__ void __launch_bounds__(Threads, 2) weft_scan_max_argmax(co
     if (prefetches()) {
       tile.prefetch(a.in0, length, 1048576);
     }
-    __shared__ Scan<Op4, NoHeads>::Prefixes prefixes4;
-    Scan<Op4, NoHeads> scan4(op4, {}, prefixes4);
+    static_assert(sizeof(Op4::State) <= 4);
+    static_assert(sizeof(Scan<Op4, NoHeads>::Scratch) <= 128);
+    __shared__ Scan<Op4, NoHeads>::Prefixes shared4;
+    static_assert(sizeof(shared4) <= 52);
+    Scan<Op4, NoHeads> scan4(op4, {}, shared4);
     scan4.begin(All{}, [&](int j) { return v3[j]; });
     __syncthreads();
     scan4.resolve(state, tile, 0);

@@ -1,0 +1,112 @@
+// Package kerneltest holds a graph's CUDA kernels to the compiler's report, for each supported GPU.
+// It needs NVRTC but no GPU.
+package kerneltest
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/weft/weft/graph"
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/nvrtc"
+	"github.com/weft/weft/internal/testenv"
+	"github.com/weft/weft/kernels/cuda"
+	"github.com/weft/weft/planner"
+)
+
+// Archs are the compute capabilities that kernels are compiled for.
+var Archs = []int{75, 80, 89, 90, 100, 120}
+
+// Spill is a spill that has been timed, and is faster than the lower occupancy that would end it.
+type Spill struct {
+	Arch   int
+	Bucket string
+	Bytes  int // the most that a kernel may store
+}
+
+// Compile compiles the kernels of g's plans for the smallest and the largest inputs, in every size bucket
+// and for each of Archs. It fails the test on any warning, and on any spill but those allowed. That takes
+// minutes, so it skips the test unless WEFT_REQUIRE names nvrtc. The compiler's logs are kept in the kernel cache.
+func Compile(t *testing.T, g *graph.Graph, allowed ...Spill) {
+	if !testenv.Required(testenv.NVRTC) {
+		t.Skip("compiles every kernel only if WEFT_REQUIRE names nvrtc")
+	}
+	m, err := g.Module()
+	require.NoError(t, err)
+	family := planner.NewFamily(m, planner.Options{})
+	smallest := family.Select(func(param *ir.Node) elem.Scalar { return elem.Cast.Eval(param.Type, elem.ScalarOf[int64](1)) })
+	plans := []*planner.Plan{smallest, family.Large()}
+	for _, arch := range Archs {
+		t.Run(fmt.Sprint("sm_", arch), func(t *testing.T) {
+			t.Parallel()
+			for source, v := range variants(plans, cuda.TargetFor(arch)) {
+				limit := 0
+				for _, s := range allowed {
+					if s.Arch == arch && s.Bucket == v.bucket {
+						limit = s.Bytes
+					}
+				}
+				warnings, spilled, err := Report(source, arch)
+				require.NoError(t, err, "%v", v)
+				assert.Empty(t, warnings, "%v", v)
+				if spilled > limit {
+					t.Errorf("%v spills %d bytes: give it more registers in kernels/cuda/tuning.go", v, spilled)
+				}
+			}
+		})
+	}
+}
+
+type variant struct{ kernel, bucket, config string }
+
+func (v variant) String() string { return fmt.Sprintf("%s, %s (%s)", v.kernel, v.bucket, v.config) }
+
+// variants returns the plans' kernels by their sources.
+func variants(plans []*planner.Plan, target cuda.Target) map[string]variant {
+	all := map[string]variant{}
+	for _, p := range plans {
+		for _, k := range p.Kernels {
+			for _, b := range cuda.Buckets(k.Program) {
+				kernel := cuda.Generate(k.Program, b, target)
+				all[kernel.Source] = variant{k.Name, b.String(), kernel.Config()}
+			}
+		}
+		programs, guessed := p.Chainable()
+		for _, c := range cuda.Chains(programs, guessed, target) {
+			all[c.Source()] = variant{cuda.ChainName, "chain", c.Stages[0].Config()}
+		}
+	}
+	return all
+}
+
+var (
+	warning = regexp.MustCompile(`(?im)^.*\bwarning\b.*$`)
+	spill   = regexp.MustCompile(`(\d+) bytes spill stores`)
+
+	compiling singleflight.Group // different graphs share many kernels
+)
+
+// Report compiles source, and returns the compiler's warnings and the bytes that its functions spill.
+func Report(source string, arch int) (warnings []string, spilled int, err error) {
+	result, err, _ := compiling.Do(fmt.Sprint(arch, source), func() (any, error) { return nvrtc.DefaultCache().Log(source, arch) })
+	if err != nil {
+		return nil, 0, err
+	}
+	log := result.(string)
+	functions := spill.FindAllStringSubmatch(log, -1)
+	if len(functions) == 0 {
+		return nil, 0, fmt.Errorf("the compiler's log does not report spills:\n%s", log)
+	}
+	for _, match := range functions {
+		bytes, _ := strconv.Atoi(match[1])
+		spilled += bytes
+	}
+	return warning.FindAllString(log, -1), spilled, nil
+}
