@@ -38,7 +38,7 @@
 //
 // They cover every element, or with the option [Axis] each row along one axis.
 //
-//   - Reductions: Sum, Prod, Min, Max, Mean, Any, All, ArgMin, ArgMax
+//   - Reductions: Sum, Prod, Min, Max, Mean, Any, All, ArgMin, ArgMax, and the function [Moments]
 //   - Scans: CumSum, CumProd, CumMin, CumMax
 //   - With a result of another type: [Sum], [Prod], [Mean], [CumSum], [CumProd]. Sum[int64](mask) counts bools.
 //   - By a function of your own: [Reduce], [Scan], and over tuples [ReduceTuple], [ScanTuple]

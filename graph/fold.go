@@ -81,7 +81,7 @@ func (l *lowering) accumulation(op *ir.Operator, a array, s settings) accumulati
 	convert := func(x *ir.Node) *ir.Node { return l.Cast(working, l.Cast(result, x)) }
 	acc := accumulation{op: op, elements: convert(l.flatten(a)), result: result}
 	if s.has(initialOption) {
-		initial, t := s.value(initialOption), result
+		initial, t := l.optionValue(s, initialOption, result), result
 		if initial.Type() == a.flat.Type {
 			t = a.flat.Type
 		}

@@ -15,7 +15,7 @@ func Moments(x Expr, opts ...Option) (count, mean, squares Value[float64]) {
 		move := gap.Mul(b[count].Div(total.Maximum(one)))
 		return []Value[float64]{total, a[mean].Add(move), move.Mul(a[count]).Fma(gap, a[squares].Add(b[squares]))}
 	}
-	// An infinite element less itself is NaN, as the squares then are.
+	// An infinite element minus itself is NaN, as the squares then are.
 	elements, nothing := []Value[float64]{one, v, v.Sub(v)}, []Value[float64]{zero, zero, zero}
 	moments := combine(merge, elements, nothing, func(l *lowering, c combination) []array {
 		fold := l.fold(c.shape, gather(opts, axisOption, KeepDims))

@@ -31,6 +31,7 @@ func TestGoValuesAreOperands(t *testing.T) {
 		}, Want: "[29,2]"},
 		{Name: "an empty constant array", Build: func(g sample) expr { return graph.ConstArray[bool](g.Graph) }, Want: "[]"},
 		{Name: "a fill", Build: func(g sample) expr { return vector(g, "[1,2]").Shift(1, graph.Fill(-1)) }, Want: "[-1,1]"},
+		{Name: "an initial value", Build: func(g sample) expr { return vector(g, "[]").Max(graph.Initial(5)) }, Want: "5"},
 		{Name: "an identity, with a method as the function", Build: func(g sample) expr {
 			return graph.Scan(ints.Xor, vector(g, "[1,3]"), 0)
 		}, Want: "[1,2]"},

@@ -73,6 +73,7 @@ func gather(opts []Option, allowed ...Option) settings {
 		require(o != nil, "an option is nil")
 		known := slices.ContainsFunc(allowed, func(a Option) bool { return a.kind() == o.kind() })
 		require(known, "the option %s does not apply here", strings.TrimPrefix(string(o.kind()), "flag "))
+		require(!s.has(o) || s[o.kind()] == o, "the option %s is given twice", o.kind())
 		s[o.kind()] = o
 	}
 	return s
@@ -114,10 +115,4 @@ func (l *lowering) fill(s settings, t DType) *ir.Node {
 		return l.Zero(t)
 	}
 	return l.scalar("fill", l.optionValue(s, fillOption, t), t)
-}
-
-// value returns the node of an Initial.
-func (s settings) value(k optionKind) *Node {
-	e, _ := s[k].(*valueOption).value.(Expr)
-	return nodeOf(e)
 }

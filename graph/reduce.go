@@ -2,7 +2,6 @@ package graph
 
 import (
 	"math"
-	"slices"
 
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
@@ -10,7 +9,7 @@ import (
 
 // Sum returns the sum, of type [SumType]. That of no elements is 0.
 //
-// Like Prod, Min, Max, Any and All it takes the options [Axis], [KeepDims], [Initial] and [As].
+// Like Prod, Min and Max it takes the options [Axis], [KeepDims], [Initial] and [As].
 // With no axis it covers every element. A list takes only its last axis.
 func (x *Node) Sum(opts ...Option) *Node { return x.reduce(ir.Sum, opts) }
 
@@ -18,32 +17,42 @@ func (x *Node) Sum(opts ...Option) *Node { return x.reduce(ir.Sum, opts) }
 // in F64 with its exponent apart, so only the result can overflow or vanish.
 func (x *Node) Prod(opts ...Option) *Node { return x.reduce(ir.Prod, opts) }
 
-// Min returns the least element. NaN spreads. With no initial value, an empty array is a fault, and an
+// Min returns the least element. NaN propagates. With no initial value, an empty array is a fault, and an
 // empty row of a list gives the type's greatest value.
 func (x *Node) Min(opts ...Option) *Node { return x.reduce(ir.Min, opts) }
 
 // Max returns the greatest element. It mirrors [Node.Min].
 func (x *Node) Max(opts ...Option) *Node { return x.reduce(ir.Max, opts) }
 
-// Any reports whether any element is other than zero.
-func (x *Node) Any(opts ...Option) *Node { return x.reduce(ir.Sum, inBool(opts)) }
+// Any reports whether any element is other than zero. It takes the options [Axis], [KeepDims] and [Initial].
+func (x *Node) Any(opts ...Option) *Node { return x.reduceBools(ir.Sum, opts) }
 
-// All reports whether every element is other than zero.
-func (x *Node) All(opts ...Option) *Node { return x.reduce(ir.Prod, inBool(opts)) }
-
-func inBool(opts []Option) []Option { return append(slices.Clip(opts), As(Bool)) }
+// All reports whether every element is other than zero. It takes the options of [Node.Any].
+func (x *Node) All(opts ...Option) *Node { return x.reduceBools(ir.Prod, opts) }
 
 func (x *Node) reduce(op *ir.Operator, opts []Option) *Node {
 	return x.build(func(l *lowering, a array) array {
-		s := gather(opts, axisOption, KeepDims, initialOption, typeOption)
-		f, acc := l.fold(a.shape, s), l.accumulation(op, a, s)
-		if (op == ir.Min || op == ir.Max) && acc.initial == nil {
-			l.checkNotEmpty(f, op)
-		}
-		return array{f.reduced, l.accumulate(acc, false, func(op *ir.Operator, fields ...*ir.Node) []*ir.Node {
-			return l.ReduceRows(op, f.rows, fields...)
-		})}
+		return l.reduction(op, a, gather(opts, axisOption, KeepDims, initialOption, typeOption))
 	})
+}
+
+func (x *Node) reduceBools(op *ir.Operator, opts []Option) *Node {
+	return x.build(func(l *lowering, a array) array {
+		s := gather(opts, axisOption, KeepDims, initialOption, typeOption)
+		require(s.dtype(Bool) == Bool, "the result is of type bool, and cannot be formed in %v", s.dtype(Bool))
+		s[typeOption] = As(Bool)
+		return l.reduction(op, a, s)
+	})
+}
+
+func (l *lowering) reduction(op *ir.Operator, a array, s settings) array {
+	f, acc := l.fold(a.shape, s), l.accumulation(op, a, s)
+	if (op == ir.Min || op == ir.Max) && acc.initial == nil {
+		l.checkNotEmpty(f, op)
+	}
+	return array{f.reduced, l.accumulate(acc, false, func(op *ir.Operator, fields ...*ir.Node) []*ir.Node {
+		return l.ReduceRows(op, f.rows, fields...)
+	})}
 }
 
 // Mean returns the mean, of type [MeanType]. That of no elements is NaN. It does not overflow if it fits.

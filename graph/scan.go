@@ -12,10 +12,10 @@ func (x *Node) CumSum(opts ...Option) *Node { return x.scan(ir.Sum, opts) }
 // CumProd returns the running product, of type [SumType]. It is formed as in [Node.Prod].
 func (x *Node) CumProd(opts ...Option) *Node { return x.scan(ir.Prod, opts) }
 
-// CumMin returns the running minimum. NaN spreads.
+// CumMin returns the running minimum. NaN propagates.
 func (x *Node) CumMin(opts ...Option) *Node { return x.scan(ir.Min, opts) }
 
-// CumMax returns the running maximum. NaN spreads.
+// CumMax returns the running maximum. NaN propagates.
 func (x *Node) CumMax(opts ...Option) *Node { return x.scan(ir.Max, opts) }
 
 func (x *Node) scan(op *ir.Operator, opts []Option) *Node {

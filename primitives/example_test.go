@@ -13,7 +13,7 @@ func ExampleRunLengths() {
 	g := graph.New()
 	celsius := graph.Input[float32](g, "celsius", "days")
 	frosty, days := primitives.RunLengths(celsius.Lt(0))
-	graph.Output("longest", days.Filter(frosty).Max(graph.Initial(days.Const(0))))
+	graph.Output("longest", days.Filter(frosty).Max(graph.Initial(0)))
 
 	if plan, err := exec.Plan(g); err != nil {
 		fmt.Println(err)

@@ -68,7 +68,7 @@ func TestStatistics(t *testing.T) {
 		}, Want: `[4,"NaN",0,"NaN"]`, Launches: 1},
 		{Name: "a moving average restarts in each row", Build: func(g sample) expr {
 			x := rows(g, "[[4,0,8],[],[2,4]]")
-			return primitives.EMA(x, x.Const(0.5))
+			return primitives.EMA(x, 0.5)
 		}, Want: "[[4,2,5],[],[2,3]]", Launches: 1},
 		{Name: "a moving average after a filter", Build: func(g sample) expr {
 			x := floats(g, 1, "[0,4,0,8]")

@@ -8,9 +8,9 @@ import (
 
 // LogSumExp returns log(sum(exp(x))) in one pass, with no overflow, and keeps a term that is far smaller than the
 // greatest. That of no elements is -inf.
-// It is of type graph.MeanType, and takes the options graph.Axis, graph.KeepDims and graph.As.
+// It is of type graph.MeanType, and takes the options graph.Axis, graph.KeepDims and, with a float type, graph.As.
 func LogSumExp[V graph.Expr](x V, opts ...graph.Option) V {
-	n, opts := converted(x.Node(), opts)
+	n, opts := converted(x.Node(), opts, graph.KeepDims)
 	if graph.MeanType(n.Type()) == graph.F64 {
 		return asFloat(x, n, logSumExp64(graph.Cast[float64](n), opts))
 	}
@@ -21,7 +21,7 @@ func logSumExp64(x float64s, opts []graph.Option) float64s {
 	const top, rest = 0, 1 // the sum is exp(top) * (1 + rest)
 	merge := func(a, b []float64s) []float64s {
 		high, aIsLow := a[top].Maximum(b[top]), a[top].Lt(b[top])
-		lowSum := graph.Where(aIsLow, a[rest], b[rest]).Add(x.Const(1))
+		lowSum := graph.Where(aIsLow, a[rest], b[rest]).Add(1)
 		return []float64s{high, lowSum.Fma(expOfGap(a[top].Minimum(b[top]), high), graph.Where(aIsLow, b[rest], a[rest]))}
 	}
 	nothing := []float64s{x.Const(math.Inf(-1)), x.Const(-1)}
@@ -31,14 +31,14 @@ func logSumExp64(x float64s, opts []graph.Option) float64s {
 
 // logSumExp32 takes the greatest term out of a sum that has twice the precision.
 func logSumExp32(x graph.Value[float32], opts []graph.Option) graph.Value[float32] {
-	top := x.Max(with(opts, graph.Initial(x.Const(float32(math.Inf(-1)))))...)
+	top := x.Max(with(opts, graph.Initial(math.Inf(-1)))...)
 	sum := sumExp(x, opts)
 	greatest := expOfGap(top, sum.base)
 	return top.Add(sum.high.Sub(greatest).Add(sum.low).Div(greatest).Log1p())
 }
 
 // Softmax returns exp(x) / sum(exp(x)), with no overflow, in the shape of x.
-// It is of type graph.MeanType, and takes the options graph.Axis and graph.As.
+// It is of type graph.MeanType, and takes the options graph.Axis and, with a float type, graph.As.
 func Softmax[V graph.Expr](x V, opts ...graph.Option) V {
 	n, opts := converted(x.Node(), opts)
 	if graph.MeanType(n.Type()) == graph.F64 {
@@ -50,9 +50,9 @@ func Softmax[V graph.Expr](x V, opts ...graph.Option) V {
 func softmax[F float32 | float64](x graph.Value[F], opts []graph.Option) graph.Value[F] {
 	s := sumExp(x, with(opts, graph.KeepDims))
 	// A base far above all the elements is lowered, so that small shares do not underflow.
-	// An infinite base less itself is NaN, as the whole row then is.
+	// An infinite base minus itself is NaN, as the whole row then is.
 	sum := s.high.Add(s.low)
-	lowered := s.base.Add(sum.Log().Round().Minimum(sum.Const(0)))
+	lowered := s.base.Add(sum.Log().Round().Minimum(0))
 	return x.Sub(lowered).Exp().Mul(lowered.Sub(s.base).Exp().Div(sum))
 }
 
@@ -82,12 +82,12 @@ func sumExp[F float32 | float64](x graph.Value[F], opts []graph.Option) expSum[F
 	merge := func(left, right []graph.Value[F]) []graph.Value[F] {
 		a, b := unpack(left), unpack(right)
 		gap := a.base.Sub(b.base)
-		lower := graph.Where(gap.Abs().Eq(x.Const(band)), x.Const(F(math.Exp(-band))), zero)
+		lower := graph.Where(gap.Abs().Eq(band), x.Const(F(math.Exp(-band))), zero)
 		aScale, bScale := graph.Where(gap.Lt(zero), lower, one), graph.Where(gap.Gt(zero), lower, one)
 		high, lost := twoSum(a.high.Mul(aScale), b.high.Mul(bScale))
 		return pack(expSum[F]{a.base.Maximum(b.base), high, a.low.Fma(aScale, b.low.Fma(bScale, lost))})
 	}
-	nearest := x.Mul(x.Const(1.0 / band)).Round().Mul(x.Const(band))
+	nearest := x.Mul(1.0 / band).Round().Mul(band)
 	terms, nothing := expSum[F]{nearest, expOfGap(x, nearest), zero}, expSum[F]{x.Const(F(math.Inf(-1))), zero, zero}
 	return unpack(graph.ReduceTuple(merge, pack(terms), pack(nothing), with(opts, graph.Commutative)...))
 }

@@ -10,45 +10,65 @@ import (
 type float64s = graph.Value[float64]
 
 // Var returns the variance, dividing by the number of elements, in one pass. It is of type
-// graph.MeanType, and takes the options graph.Axis, graph.KeepDims and graph.As.
+// graph.MeanType, and takes the options graph.Axis, graph.KeepDims and, with a float type, graph.As.
 func Var[V graph.Expr](x V, opts ...graph.Option) V {
-	n, opts := converted(x.Node(), opts)
+	n, opts := converted(x.Node(), opts, graph.KeepDims)
 	count, _, squares := graph.Moments(n, opts...)
 	return asFloat(x, n, squares.Div(count))
 }
 
 // EMA returns the exponential moving average: the first element, and then (1-alpha)*previous + alpha*x.
-// It stays infinite after an infinity.
+// It stays infinite after an infinity. An alpha outside 0 to 1 is a fault.
 // It is of type graph.MeanType, and takes the option graph.Axis, the last by default.
-func EMA[V graph.Expr](x, alpha V, opts ...graph.Option) V {
-	opts = slices.Concat([]graph.Option{graph.Axis(-1)}, opts)
+func EMA[V graph.Expr](x V, alpha graph.Operand, opts ...graph.Option) V {
+	if len(opts) == 0 {
+		opts = []graph.Option{graph.Axis(-1)}
+	}
 	v := graph.Cast[float64](x)
-	zero, one, infinity := v.Const(0), v.Const(1), v.Const(math.Inf(1))
-	ranks := v.Ranks(opts...)
-	weight := graph.Where(ranks.Eq(ranks.Const(0)), one, graph.Cast[float64](alpha))
+	zero, one := v.Const(0), v.Const(1)
+	var rate float64s
+	if given, ok := alpha.(graph.Expr); ok {
+		rate = graph.Cast[float64](given)
+	} else {
+		rate = one.Mul(alpha)
+	}
+	rate = rate.Check(rate.Ge(0).And(rate.Le(1)), "alpha must be from 0 to 1; for a span s, it is 2 / (s + 1)")
+	weight := graph.Where(v.Ranks(opts...).Eq(0), one, rate)
 
 	const scale, offset = 0, 1 // each element is the function previous*scale + offset
 	compose := func(a, b []float64s) []float64s {
 		// An infinity outlasts any scale, even one that has underflowed to 0.
-		kept := graph.Where(a[offset].Abs().Eq(infinity), one, b[scale])
+		kept := graph.Where(a[offset].Abs().Eq(math.Inf(1)), one, b[scale])
 		return []float64s{a[scale].Mul(b[scale]), a[offset].Fma(kept, b[offset])}
 	}
 	running := graph.ScanTuple(compose, []float64s{one.Sub(weight), weight.Mul(v)}, []float64s{one, zero}, opts...)
 	return asFloat(x, x.Node(), running[offset])
 }
 
-// converted applies the option graph.As to x, and returns the other options.
-func converted(x *graph.Node, opts []graph.Option) (*graph.Node, []graph.Option) {
-	var rest []graph.Option
-	t := x.Type()
+// converted applies the option graph.As to x, and returns the other options. Any flag but those allowed is a build error.
+func converted(x *graph.Node, opts []graph.Option, allowed ...graph.Flag) (*graph.Node, []graph.Option) {
+	var (
+		rest   []graph.Option
+		chosen graph.As
+	)
 	for _, o := range opts {
-		if as, ok := o.(graph.As); ok {
-			t = graph.DType(as)
-		} else {
-			rest = append(rest, o)
+		switch o := o.(type) {
+		case graph.As:
+			if chosen != 0 && o != chosen {
+				x = x.Failf("the option dtype is given twice")
+			} else if t := graph.DType(o); graph.MeanType(t) != t {
+				x = x.Failf("dtype must be a float type here, not %v", t)
+			}
+			chosen, x = o, x.Cast(graph.DType(o))
+			continue
+		case graph.Flag:
+			if !slices.Contains(allowed, o) {
+				x = x.Failf("the option %s does not apply here", o)
+			}
 		}
+		rest = append(rest, o)
 	}
-	return x.Cast(t), rest
+	return x, rest
 }
 
 // asFloat rounds a result to the float type that goes with the elements it came from.

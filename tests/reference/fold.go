@@ -178,6 +178,7 @@ func (c *call) ema() any {
 	t := c.value(0).Type.fractional()
 	x, alpha := c.value(0).cast(t), c.value(1).cast("f64").Data[0].F
 	axis := c.axisOf(x, -1)
+	c.check(0 <= alpha && alpha <= 1, "out of range")
 	return x.along(axis, t, x.extent(axis), func(_ int, line []Number) []Number { return movingAverage(t, line, alpha) })
 }
 

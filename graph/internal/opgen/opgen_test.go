@@ -63,7 +63,7 @@ func TestEveryOperationOfNodeIsTypedAndInTheGuide(t *testing.T) {
 func TestEachMethodTakesTheOptionsOfItsRow(t *testing.T) {
 	all := map[string]graph.Option{
 		"Axis": graph.Axis(0), "KeepDims": graph.KeepDims, "Exclusive": graph.Exclusive, "Reverse": graph.Reverse,
-		"Descending": graph.Descending, "Fill": graph.Fill(1),
+		"Descending": graph.Descending, "Initial": graph.Initial(1), "As": graph.As(graph.F64), "Fill": graph.Fill(1),
 		"Right": graph.Right, "Commutative": graph.Commutative,
 	}
 	for _, family := range table {
