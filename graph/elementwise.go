@@ -62,14 +62,18 @@ func (x *Node) Cast(t DType) *Node {
 }
 
 // Check returns x, and makes it a fault for ok to be false at any of its elements. The bools of ok
-// broadcast against x. The fault reads "the value ... is out of range: " and then the reason.
+// broadcast against x. The fault's cause is "out of range", and its message ends with the reason.
 func (x *Node) Check(ok *Node, reason string) *Node {
 	return x.build(func(l *lowering, _ array) array {
 		require(l.use(ok).flat.Type == Bool, "a check's condition must be of bools, not %v", ok)
 		common, args := l.broadcast([]*Node{x, ok})
-		format := "the value %v is out of range: " + strings.ReplaceAll(reason, "%", "%%")
 		l.result.byElement = true
-		l.checkElements(l.spanning(args[0], l.Map(elem.Not, args[1])), ir.OutOfRange, format, args[0])
+		bad, reason := l.spanning(args[0], l.Map(elem.Not, args[1])), strings.ReplaceAll(reason, "%", "%%")
+		if x.Type().Is(elem.Integer) {
+			l.checkElements(bad, ir.OutOfRange, "the value %v is out of range: "+reason, args[0])
+		} else { // a check can report only integers
+			l.checkElements(bad, ir.OutOfRange, "a value is out of range: "+reason)
+		}
 		return array{common, args[0]}
 	})
 }

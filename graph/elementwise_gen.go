@@ -56,16 +56,16 @@ func (a *Node) Abs() *Node { return Apply("abs", a) }
 // Abs returns the magnitude of a.
 func (a Value[T]) Abs() Value[T] { return Typed[T](a.node.Abs()) }
 
-// Minimum returns the lesser of a and b; NaN spreads, and -0 is below 0.
+// Minimum returns the lesser of a and b; NaN propagates, and -0 is below 0.
 func (a *Node) Minimum(b Operand) *Node { return Apply("minimum", a, a.operand(b)) }
 
-// Minimum returns the lesser of a and b; NaN spreads, and -0 is below 0.
+// Minimum returns the lesser of a and b; NaN propagates, and -0 is below 0.
 func (a Value[T]) Minimum(b Operand) Value[T] { return Typed[T](a.node.Minimum(b)) }
 
-// Maximum returns the greater of a and b; NaN spreads, and 0 is above -0.
+// Maximum returns the greater of a and b; NaN propagates, and 0 is above -0.
 func (a *Node) Maximum(b Operand) *Node { return Apply("maximum", a, a.operand(b)) }
 
-// Maximum returns the greater of a and b; NaN spreads, and 0 is above -0.
+// Maximum returns the greater of a and b; NaN propagates, and 0 is above -0.
 func (a Value[T]) Maximum(b Operand) Value[T] { return Typed[T](a.node.Maximum(b)) }
 
 // And returns a & b.

@@ -47,6 +47,10 @@ func TestCheckFaultsWhereItsConditionFails(t *testing.T) {
 		{Name: "fails", Build: func(g sample) expr {
 			return checked(vector(g, "[1,-2]"))
 		}, Fault: "the value -2 is out of range: it must be over 0%, at position 1"},
+		{Name: "on floats", Build: func(g sample) expr {
+			x := graphtest.Array[float32](g, 1, "[0.5,2.5]")
+			return x.Check(x.Le(1), "it is over 100%")
+		}, Fault: "a value is out of range: it is over 100%, at position 1"},
 		{Name: "guarded by a where", Build: func(g sample) expr {
 			x := vector(g, "[1,-2]")
 			return graph.Where(above(x, 0), checked(x), x.Neg())

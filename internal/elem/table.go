@@ -49,11 +49,11 @@ func rows[I integer, F float]() []Info {
 			CUDA: "absolute($a)", cpu: forms{ints: absInt[I], floats: absFloat[F]},
 		},
 		Min: {
-			Name: "minimum", Arity: 2, Accepts: ordered, Doc: "the lesser of a and b; NaN spreads, and -0 is below 0",
+			Name: "minimum", Arity: 2, Accepts: ordered, Doc: "the lesser of a and b; NaN propagates, and -0 is below 0",
 			CUDA: "minimum($a, $b)", cpu: forms{ints: minimum[I], floats: minimum[F], wide: apply2(Int128.Min)},
 		},
 		Max: {
-			Name: "maximum", Arity: 2, Accepts: ordered, Doc: "the greater of a and b; NaN spreads, and 0 is above -0",
+			Name: "maximum", Arity: 2, Accepts: ordered, Doc: "the greater of a and b; NaN propagates, and 0 is above -0",
 			CUDA: "maximum($a, $b)", cpu: forms{ints: maximum[I], floats: maximum[F], wide: apply2(Int128.Max)},
 		},
 

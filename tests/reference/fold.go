@@ -127,7 +127,7 @@ func (c *call) spoilIfEmpty(result *Value) *Value {
 // collapse replaces each line of x with one element.
 func (c *call) collapse(whole *Value, t Type, f func(line []Number) Number) *Value {
 	x, axis := c.domain(whole)
-	data := each(x.lanes(axis), func(lane []int) Number { return f(x.pick(lane)) })
+	data := each(x.lines(axis), func(positions []int) Number { return f(x.pick(positions)) })
 	if x.IsList() {
 		return vector(t, data).nest(x.Offsets[:axis-1]...)
 	}
@@ -228,8 +228,8 @@ func (u userFold) prefixes(line []tuple) []tuple {
 // lines returns the states in each line, as the call's axis cuts them.
 func (u userFold) lines() [][]tuple {
 	x, axis := u.domain(u.fields[0])
-	return each(x.lanes(axis), func(lane []int) []tuple {
-		return each(lane, func(i int) tuple {
+	return each(x.lines(axis), func(positions []int) []tuple {
+		return each(positions, func(i int) tuple {
 			return each(u.fields, func(field *Value) *Value { return scalar(field.Type, field.Data[i]) })
 		})
 	})

@@ -172,9 +172,9 @@ func (c *call) takeAlongAxis() any {
 			c.check(false, "length")
 		}
 	}
-	lanes := picks.lanes(axis)
+	lines := picks.lines(axis)
 	return c.place(x.along(axis, x.Type, picks.extent(axis), func(i int, line []Number) []Number {
-		return each(lanes[i], func(k int) Number { return c.lookUp(x.Type, line, indices[k]) })
+		return each(lines[i], func(k int) Number { return c.lookUp(x.Type, line, indices[k]) })
 	}))
 }
 

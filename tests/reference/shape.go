@@ -80,10 +80,10 @@ func (c *call) join(parts []*Value, axis int) *Value {
 		c.check(slices.Equal(part.Shape[axis+1:], first.Shape[axis+1:]), "length")
 		length += part.Shape[axis]
 	}
-	lanes := each(parts, func(part *Value) [][]int { return part.lanes(axis) })
+	lines := each(parts, func(part *Value) [][]int { return part.lines(axis) })
 	return first.along(axis, first.Type, length, func(i int, _ []Number) (line []Number) {
 		for k, part := range parts {
-			line = append(line, part.pick(lanes[k][i])...)
+			line = append(line, part.pick(lines[k][i])...)
 		}
 		return line
 	})

@@ -123,32 +123,32 @@ func (v *Value) axis(axis int) int {
 	return (axis + v.Axes()) % v.Axes()
 }
 
-// lanes returns the positions in each line of elements along an axis, in row-major order of the lines.
-func (v *Value) lanes(axis int) [][]int {
-	var lanes [][]int
+// lines returns the positions in each line of elements along an axis, in row-major order of the lines.
+func (v *Value) lines(axis int) [][]int {
+	var lines [][]int
 	if v.IsList() {
 		require(axis == v.Axes()-1, "a list is worked on along its last axis")
 		offsets := v.Offsets[axis-1]
 		for row := range len(offsets) - 1 {
-			lanes = append(lanes, span(offsets[row], offsets[row+1]))
+			lines = append(lines, span(offsets[row], offsets[row+1]))
 		}
-		return lanes
+		return lines
 	}
 	length, inner := v.Shape[axis], product(v.Shape[axis+1:])
 	for outer := range product(v.Shape[:axis]) {
 		for i := range inner {
-			lanes = append(lanes, each(span(0, length), func(k int) int { return (outer*length+k)*inner + i }))
+			lines = append(lines, each(span(0, length), func(k int) int { return (outer*length+k)*inner + i }))
 		}
 	}
-	return lanes
+	return lines
 }
 
 // along replaces each line of elements along an axis with what f makes of it. In an array the new
 // lines have the given length.
 func (v *Value) along(axis int, t Type, length int, f func(line int, elements []Number) []Number) *Value {
-	lanes := v.lanes(axis)
-	requireSmall(len(lanes) * length)
-	lines := each(span(0, len(lanes)), func(i int) []Number { return f(i, v.pick(lanes[i])) })
+	sources := v.lines(axis)
+	requireSmall(len(sources) * length)
+	lines := each(span(0, len(sources)), func(i int) []Number { return f(i, v.pick(sources[i])) })
 	if v.IsList() {
 		inner := offsetsOf(each(lines, func(line []Number) int { return len(line) }))
 		return &Value{Type: t, Data: slices.Concat(lines...), Offsets: append(slices.Clone(v.Offsets[:axis-1]), inner)}
@@ -156,8 +156,8 @@ func (v *Value) along(axis int, t Type, length int, f func(line int, elements []
 	result := &Value{Type: t, Shape: slices.Clone(v.Shape)}
 	result.Shape[axis] = length
 	result.Data = make([]Number, product(result.Shape))
-	for i, lane := range result.lanes(axis) {
-		for k, position := range lane {
+	for i, positions := range result.lines(axis) {
+		for k, position := range positions {
 			result.Data[position] = lines[i][k]
 		}
 	}
