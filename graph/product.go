@@ -8,16 +8,8 @@ import (
 // A float product is formed as an F64 mantissa and an integer exponent. No partial product can then overflow
 // or vanish, however the factors are grouped.
 
-// The layout of an F64.
-const (
-	fractionBits = 52
-	exponentBias = 1023
-	maxExponent  = 1022 // 2 to this power, and its reciprocal, are normal numbers
-)
-
-// maxRunningExponent is where the exponent of a running product saturates, so that it fits an I32. A scan groups only
-// neighbours, so the plain loop has overflowed or vanished long before.
-const maxRunningExponent = 1 << 29
+// maxExponent is the greatest power of two that is a normal F64 together with its reciprocal.
+const maxExponent = 1022
 
 // scaled is the number mantissa * 2^exponent.
 type scaled struct{ mantissa, exponent *ir.Node }
@@ -43,7 +35,7 @@ func (l *lowering) floatProduct(acc accumulation, isScan bool, run folder) *ir.N
 	left, right := scaled{l.Operand(F64), l.Operand(t)}, scaled{l.Operand(F64), l.Operand(t)}
 	both := l.multiplyScaled(left, right)
 	if isScan {
-		both.exponent = l.limitExponent(both.exponent, maxRunningExponent)
+		both.exponent = l.limitExponent(both.exponent, ir.MaxRunningExponent)
 	}
 	one := scaled{l.Const(elem.Real(F64, 1)), zero}
 	op := ir.Custom(one.fields(), left.fields(), right.fields(), both.fields(), true)
@@ -67,15 +59,14 @@ func (l *lowering) multiplyScaled(a, b scaled) scaled {
 	return l.normalise(scaled{l.Map(elem.Mul, a.mantissa, b.mantissa), l.Map(elem.Add, a.exponent, b.exponent)})
 }
 
-// normalise brings a normal mantissa's magnitude into [1, 16). Its factor has the mantissa's exponent bits inverted,
-// but for the lowest two. Those keep the factor finite and not zero, so a zero, an infinity or a NaN stays as it is.
+// normalise brings a normal mantissa's magnitude into [1, 16). A zero, an infinity or a NaN stays as it is.
 func (l *lowering) normalise(s scaled) scaled {
-	const inverted, fixed = 0x7fc << fractionBits, 2 << fractionBits
+	const inverted, fixed = ir.InvertedExponentBits, ir.FixedExponentBits
 	factor := l.withInt(elem.Xor, l.withInt(elem.And, l.Bitcast(U64, s.mantissa), inverted), inverted|fixed)
-	biased := l.Cast(s.exponent.Type, l.withInt(elem.Shr, factor, fractionBits))
+	biased := l.Cast(s.exponent.Type, l.withInt(elem.Shr, factor, ir.FractionBits))
 	return scaled{
 		l.Map(elem.Mul, s.mantissa, l.Bitcast(F64, factor)),
-		l.Map(elem.Sub, l.withInt(elem.Add, s.exponent, exponentBias), biased),
+		l.Map(elem.Sub, l.withInt(elem.Add, s.exponent, ir.ExponentBias), biased),
 	}
 }
 
@@ -85,8 +76,8 @@ func (l *lowering) limitExponent(exponent *ir.Node, limit int64) *ir.Node {
 
 // timesPowerOfTwo returns x * 2^exponent, for an exponent within maxExponent of 0.
 func (l *lowering) timesPowerOfTwo(x, exponent *ir.Node) *ir.Node {
-	biased := l.Cast(I64, l.withInt(elem.Add, exponent, exponentBias))
-	return l.Map(elem.Mul, x, l.Bitcast(F64, l.withInt(elem.Shl, biased, fractionBits)))
+	biased := l.Cast(I64, l.withInt(elem.Add, exponent, ir.ExponentBias))
+	return l.Map(elem.Mul, x, l.Bitcast(F64, l.withInt(elem.Shl, biased, ir.FractionBits)))
 }
 
 // withInt applies op to x and a constant of its type.

@@ -63,6 +63,18 @@ const (
 	ScaledProduct
 )
 
+// A [ScaledProduct] normalises a mantissa by the power of two that has its exponent bits inverted. The lowest two
+// are fixed, so that the factor is never zero or infinite.
+const (
+	FractionBits         = 52
+	ExponentBias         = 1023
+	InvertedExponentBits = 0x7fc << FractionBits
+	FixedExponentBits    = 2 << FractionBits
+	// MaxRunningExponent is where the I32 exponent of a scan saturates. A scan groups only neighbours,
+	// so the plain loop has overflowed or vanished long before.
+	MaxRunningExponent = 1 << 29
+)
+
 // The built-in operators. Each takes one array, of any type but F16 and BF16 that the element-wise
 // operation of its name accepts, and keeps its type. An F32 Sum is carried in F64 between tiles.
 var (

@@ -75,7 +75,10 @@ func (c *compiler) reducePieces(in *fusion.Instr, o *operator) tuple {
 	src, dst := c.operands(in, o, folder == nil), c.vectors(o.types, 1)
 	var reduce step
 	var uses tuple
-	switch {
+	switch multiplier := c.multiplier(in, true); {
+	case multiplier != nil:
+		c.cost += o.cost() / 8
+		reduce = func(w *worker) { multiplier.Reduce(w.scaled(dst), w.scaled(src), 0, w.tile.ends) }
 	case folder != nil:
 		reduce, uses = c.reduceByFolder(in, folder, dst, src[0])
 	case c.program.Rows.Offsets != nil:
@@ -183,7 +186,11 @@ func (o *operator) accumulate(w *worker, running, next tuple, afresh bool) {
 // reduceTiles keeps the total of the current block in running.
 func (c *compiler) reduceTiles(in *fusion.Instr, o *operator, running tuple) {
 	total := c.strips(o.types...)
-	switch folder := c.folder(in, false); {
+	switch folder, multiplier := c.folder(in, false), c.multiplier(in, false); {
+	case multiplier != nil:
+		src := c.operands(in, o, true)
+		c.cost += o.cost() / 8
+		c.emit(lanes, src, func(w *worker) { multiplier.Reduce(w.scaled(total), w.scaled(src), 0, w.oneRow(w.over[lanes].n)) })
 	case folder == nil:
 		src, spare := c.operands(in, o, true), c.vectors(o.types, 2)
 		c.cost += o.cost()

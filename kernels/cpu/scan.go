@@ -29,9 +29,9 @@ func (c *compiler) scan(in *fusion.Instr) tuple {
 	if in.Operator.Kind == ir.SumKind {
 		s.monotone = vec.MonotoneScanOf(in.Type)
 	}
-	folder := c.folder(in, in.ByRow)
+	folder, multiplier := c.folder(in, in.ByRow), c.multiplier(in, in.ByRow)
 	src := c.operands(in, s.operator, folder == nil)
-	segmented := in.Heads != nil || in.ByRow && (folder != nil || c.program.Rows.Offsets != nil)
+	segmented := in.Heads != nil || in.ByRow && (folder != nil || multiplier != nil || c.program.Rows.Offsets != nil)
 	if in.Heads != nil {
 		s.heads = tuple{c.under(in.Mask, in.Heads)}
 	} else if segmented || in.ByRow && in.Exclusive {
@@ -41,6 +41,8 @@ func (c *compiler) scan(in *fusion.Instr) tuple {
 	var dst tuple
 	src = c.inWalkOrder(src)
 	switch {
+	case multiplier != nil:
+		dst = c.scanByMultiplier(s, multiplier, src)
 	case folder == nil:
 		dst = c.scanInLockStep(s, src, segmented)
 		dst = append(tuple{c.cast(lanes, dst[0], in.Type, s.types[0])}, dst[1:]...)
@@ -85,6 +87,15 @@ func (s *scanner) firstHead(w *worker) int {
 	return bytes.IndexByte(w.flags(s.heads[0]), 1)
 }
 
+// lastPiece returns the tile's heads, or nil if it has none, and the index at which its last piece starts.
+func (s *scanner) lastPiece(w *worker) (heads []byte, start int) {
+	if s.firstHead(w) < 0 {
+		return nil, 0
+	}
+	heads = w.flags(s.heads[0])
+	return heads, bytes.LastIndexByte(heads, 1)
+}
+
 // handOver sets carried, and leaves the next tile its carry. The total is the last line of this
 // tile's own scan, and is already whole if the scan started again within the tile.
 func (s *scanner) handOver(w *worker, total place, whole bool) {
@@ -117,12 +128,8 @@ func (c *compiler) scanByFolder(s *scanner, folder vec.Folder, dst, src reg) tup
 	total, next, size := c.strips(s.types...), c.strips(s.types...), c.typeOf(src).Size()
 	c.cost += 4 * size
 	c.produce(lanes, dst, append(tuple{src}, s.heads...), func(w *worker) {
-		var heads []byte
-		n, last := w.over[lanes].n, 0
-		if s.firstHead(w) >= 0 {
-			heads = w.flags(s.heads[0])
-			last = bytes.LastIndexByte(heads, 1)
-		}
+		n := w.over[lanes].n
+		heads, last := s.lastPiece(w)
 		folder.Reduce(w.at(total[0]), w.element(src, last, size), w.oneRow(n-last))
 		s.handOver(w, total.start(), heads != nil)
 		clamps := s.monotone != nil && !w.run.walk.isLast(&w.tile)
