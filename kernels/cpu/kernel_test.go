@@ -17,6 +17,7 @@ import (
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/panics"
 )
 
 func useCores(t *testing.T, n int) {
@@ -243,6 +244,38 @@ func TestCancellingEndsAnEndlessWalk(t *testing.T) {
 		_, err := k.Run(ctx, nil, nil)
 		assert.ErrorIs(t, err, context.Canceled)
 	}
+}
+
+func TestAPanicInOneWorkerEndsTheRunWithAnError(t *testing.T) {
+	useCores(t, 4)
+	s := newSketch(math.MaxInt >> 3)
+	s.lane(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, Args: []*instr{s.position()}})
+	k := Compile(&s.Program)
+	k.steps[eachTile] = slices.Insert(k.steps[eachTile], 0, func(w *worker) {
+		if w.tile.block == 20 {
+			panic("before its turn")
+		}
+	})
+	for range 3 {
+		_, err := k.Run(t.Context(), nil, nil)
+		require.ErrorIs(t, err, panics.ErrInternal)
+		assert.ErrorContains(t, err, "before its turn")
+	}
+}
+
+func TestAScanOfCountlessEmptyRowsEnds(t *testing.T) {
+	s := newSketch(0)
+	s.Rows = &fusion.Rows{Count: s.index(math.MaxInt >> 3), Width: s.index(0), Stride: s.index(1)}
+	s.lane(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, ByRow: true, Args: []*instr{s.position()}})
+	assert.Nil(t, s.run(t))
+}
+
+func TestASumOfF64OverflowsOnlyIfThePlainLoopDoes(t *testing.T) {
+	x := append(slices.Repeat([]float64{math.MaxFloat64, -math.MaxFloat64}, 50_000), 7)
+	s := newSketch(len(x))
+	sum := store[float64](s, s.add(fusion.InFinal, instr{Code: fusion.Reduce, Type: elem.F64, Operator: summing, Args: []*instr{load(s, x)}}), 1)
+	s.run(t)
+	assert.Equal(t, []float64{7}, sum)
 }
 
 func TestASmallRunLeavesNoGarbage(t *testing.T) {
