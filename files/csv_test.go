@@ -112,6 +112,7 @@ func TestRowsThatMayBeNullsNeverVanish(t *testing.T) {
 func TestTakingAllColumnsTakesOnlyData(t *testing.T) {
 	for file, want := range map[string]string{
 		",a,b\n7,1,2\n":                        "[[1,2]]",
+		"a;b\n1;2\n":                           "--separator ';'",
 		",0,1\n7,1,2\n":                        "[[1,2]]",
 		",Unnamed: 0,a,b\n7,8,1,2\n":           "[[1,2]]",
 		"2024-01-01,1\n2024-01-02,2\n":         "--no-header",
@@ -126,6 +127,16 @@ func TestTakingAllColumnsTakesOnlyData(t *testing.T) {
 	}
 	got, err := load(tempFile(t, "t.csv", []byte("2024-01-01,2024-01-02\n1,2\n")), Vector[int8]("2024-01-02"), Options{})
 	assertOutcome(t, "[2]", got, err, "a date as a name")
+}
+
+func TestSpacesAreTextUnlessTheHeaderHasThemToo(t *testing.T) {
+	for file, want := range map[string]string{
+		"n, x\n1, a\n2,\" a\"\n": "[[97],[32,97]]",
+		"n,x\n1, a \n":           "[[32,97,32]]",
+	} {
+		got, err := load(tempFile(t, "t.csv", []byte(file)), List[uint8]("x"), Options{})
+		assertOutcome(t, want, got, err, file)
+	}
 }
 
 func TestTextMustBeInItsEncoding(t *testing.T) {

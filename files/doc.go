@@ -34,8 +34,9 @@
 // reads as a list of uint8. A date or a timestamp reads as seconds since 1970, and a duration as
 // seconds, whatever the file stores, unless the request has another unit.
 //
-// Nothing about a CSV file is guessed. Where a file is ambiguous or not as [Options] describe it, the
-// error names the option that settles it, by the command's flag: --skip-lines is SkipLines.
+// The separator, the header and the encoding of a CSV file are never guessed.
+// Where a file is ambiguous or not as [Options] describe it, the error names the option that
+// settles it, by the command's flag: --skip-lines is SkipLines.
 //
 // # Writing
 //

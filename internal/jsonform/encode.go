@@ -2,22 +2,12 @@ package jsonform
 
 import (
 	"bufio"
-	"bytes"
 	"math"
 
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
 )
-
-// Encode returns a as JSON.
-func Encode(a host.Array) []byte {
-	var text bytes.Buffer
-	buffered := bufio.NewWriter(&text)
-	WriteRow(buffered, a, 0, 0)
-	_ = buffered.Flush() // A bytes.Buffer takes every write.
-	return text.Bytes()
-}
 
 // WriteRow writes one row along an axis of a or, past the last axis, one element. An error stays in w.
 func WriteRow(w *bufio.Writer, a host.Array, axis, row int) {

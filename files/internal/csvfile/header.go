@@ -34,6 +34,8 @@ type file struct {
 	Options
 	data  []byte
 	names []string
+	// spaced says that a space follows every separator of the header, and so is no part of the text below it.
+	spaced bool
 }
 
 // Open reads the header of the CSV in data.
@@ -48,6 +50,8 @@ func Open(data []byte, options Options) (table.Table, error) {
 	isPandasMatrix := index > 0 && countsFromZero(f.names[index:])
 	if f.headerMayBeData() && !isPandasMatrix {
 		t.HeaderDoubt = table.WithAdvice(fmt.Errorf("the header holds only values, such as %.60q", f.names[len(f.names)-1]), noHeaderAdvice)
+	} else if advice := f.separatorAdvice(); len(f.names) == 1 && advice != "" {
+		t.HeaderDoubt = table.WithAdvice(fmt.Errorf("the header has only the column %.60q: name it, if that is right", f.names[0]), advice)
 	}
 	return t, nil
 }
@@ -74,7 +78,9 @@ func (f *file) readHeader() error {
 	if err != nil {
 		return table.WithAdvice(err, f.separatorAdvice())
 	}
+	f.spaced = !f.NoHeader
 	for i, cell := range header.cells {
+		f.spaced = f.spaced && (i == 0 || strings.HasPrefix(cell, " ") && !header.isQuoted(i, f.Separator))
 		switch {
 		case strings.Contains(cell, "\x00"):
 			return errors.New("the header has zero bytes: if the file is UTF-16 with no byte-order mark, pass --encoding utf-16le or utf-16be")

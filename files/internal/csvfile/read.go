@@ -56,6 +56,9 @@ func (f *file) read(requests []table.Request) ([]host.Array, error) {
 // addCell adds a number, or a whole row: text for a list<u8>, and otherwise JSON.
 func (f *file) addCell(b *convert.Builder, r row, column int) error {
 	cell := r.cells[column]
+	if f.spaced && column > 0 && !r.isQuoted(column, f.Separator) {
+		cell = strings.TrimPrefix(cell, " ")
+	}
 	text := strings.TrimSpace(cell)
 	switch t := &b.Type; {
 	case t.Elem == elem.U8 && t.Depth == 1 && (cell != "" || r.isQuoted(column, f.Separator)):

@@ -20,7 +20,7 @@ type Table struct {
 	Index []string
 	// IgnoreCase says that a name matches whatever its letter case and outer spaces.
 	IgnoreCase bool
-	// HeaderDoubt, if not nil, is why the names may really be a row of data. It is an error to take
+	// HeaderDoubt, if not nil, is why the header may have been misread: it may be a row of data, say. It is an error to take
 	// columns from such a table without naming them.
 	HeaderDoubt error
 	// Advice, if not nil, returns a likely reason why the table lacks the wanted columns, or "".
