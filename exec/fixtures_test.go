@@ -95,10 +95,10 @@ func eachDriver(t *testing.T, test func(t *testing.T, open func() driver.Driver,
 }
 
 // eachWatched runs test on devices whose driver calls are counted.
-func eachWatched(t *testing.T, test func(*testing.T, *exec.Device, *driver.Monitor), options ...exec.Option) {
+func eachWatched(t *testing.T, test func(*testing.T, *exec.Device, *driver.Monitor)) {
 	eachDriver(t, func(t *testing.T, open func() driver.Driver, compiler driver.Compiler) {
 		monitor := driver.Watch(open())
-		test(t, testdevice.Over(t, monitor, compiler, options...), monitor)
+		test(t, testdevice.Over(t, monitor, compiler), monitor)
 	})
 }
 

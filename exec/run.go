@@ -24,6 +24,9 @@ func (p *Program) Run(ctx context.Context, bindings ...Binding) (*Result, error)
 
 func (p *Program) complete(ctx context.Context, r *run.Run) (*Result, error) {
 	result, err := r.Complete(ctx)
+	if err == nil {
+		return publicResult(result), nil
+	}
 	if overflow, ok := errors.AsType[*run.Overflow](err); ok {
 		result, err = p.chunks.Resume(ctx, overflow)
 	}

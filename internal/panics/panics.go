@@ -11,7 +11,7 @@ import (
 // ErrInternal is what every error from this package matches.
 var ErrInternal = errors.New("internal error in Weft")
 
-// Recover, when deferred, stops a panic and puts it in *err.
+// Recover stops a panic and puts it in *err. It must be deferred directly.
 func Recover(err *error) {
 	if value := recover(); value != nil {
 		*err = Error(value)

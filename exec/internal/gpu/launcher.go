@@ -37,10 +37,11 @@ type launcher struct {
 	chain             *chain // the one that runs the nodes at the present sizes, if any
 	separate, chained replayer
 
-	pinned  []byte
-	record  *cuda.Record
-	reports []cuda.Report // those of the frame; they follow the record
-	lock    zeroed
+	pinned   []byte
+	record   *cuda.Record
+	reports  []cuda.Report // those of the frame; they follow the record
+	reported bool          // the latest launch's reports have been read
+	lock     zeroed
 
 	version int // of the frame's sizes that the nodes are configured for
 }
@@ -93,7 +94,7 @@ func (l *launcher) Launch(ctx context.Context) (*backend.Failure, error) {
 	if r := l.record; r.Check != 0 {
 		return &backend.Failure{Check: int(r.Check) - 1, Position: r.Position, Values: r.Values}, nil
 	}
-	if !l.readReports() {
+	if !l.reported && !l.readReports() {
 		l.forgetState(ctx)
 		return nil, fmt.Errorf("%w: the kernels ended without reporting their results", panics.ErrInternal)
 	}
@@ -109,7 +110,8 @@ func (l *launcher) writesLentMemory() bool {
 
 // signalled reports whether the last kernel has said that it is done, and all reports are in.
 func (l *launcher) signalled() bool {
-	return l.record.Done() && l.readReports()
+	l.reported = l.record.Done() && l.readReports()
+	return l.reported
 }
 
 // readReports copies the reports to the frame, and returns whether all have arrived.
@@ -191,6 +193,7 @@ func (l *launcher) prepare() ([]driver.Node, error) {
 		l.lock.uses = 0
 	}
 	clear(l.pinned)
+	l.reported = false
 	lock, err := l.lock.ready(cuda.LockBytes, l.queue)
 	if err != nil {
 		return nil, err

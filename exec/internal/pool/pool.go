@@ -71,7 +71,9 @@ func (p *Pool) Get(a Allocator, size int64) (b *Block, err error) {
 		}
 	}
 	b.users.Store(1)
-	b.exposed.Store(false)
+	if b.exposed.Load() { // a load is cheaper than a store
+		b.exposed.Store(false)
+	}
 	return b, nil
 }
 

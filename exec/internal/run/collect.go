@@ -31,8 +31,11 @@ func (f *frame) collect(ctx context.Context) (*Result, error) {
 }
 
 func (f *frame) fill(ctx context.Context, result *Result) error {
+	allExclusive := true
 	for slot := range result.parts {
-		f.fillPart(slot, &result.parts[slot])
+		p := &result.parts[slot]
+		f.fillPart(slot, p)
+		allExclusive = allExclusive && p.placement == exclusive
 	}
 	for _, t := range f.run.targets {
 		// No kernel wrote an output that is a scalar, an input, or the same as another output.
@@ -41,6 +44,9 @@ func (f *frame) fill(ctx context.Context, result *Result) error {
 				return err
 			}
 		}
+	}
+	if allExclusive {
+		return nil
 	}
 	return result.track(ctx)
 }

@@ -36,9 +36,6 @@ func isOversized(v *backend.Vector) bool {
 // track puts a new result in the device's sets. It copies at once the parts in memory that the caller
 // can write without telling Weft.
 func (r *Result) track(ctx context.Context) error {
-	if !slices.ContainsFunc(r.parts, func(p part) bool { return p.placement != exclusive }) {
-		return nil
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for i := range r.parts {

@@ -77,7 +77,7 @@ func (p *Program) Begin(bindings []Binding) (*Run, error) {
 // Complete carries out the run and ends it. A run that is too large for the device gives an [*Overflow].
 func (r *Run) Complete(ctx context.Context) (*Result, error) {
 	result, err := r.compute(ctx)
-	r.broken = errors.Is(err, panics.ErrInternal)
+	r.broken = err != nil && errors.Is(err, panics.ErrInternal)
 	if r.queue.Busy() && ctx.Err() != nil && !r.hasLoans() {
 		go r.end()
 	} else {

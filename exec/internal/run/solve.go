@@ -39,7 +39,7 @@ func (r *Run) choosePlan(ctx context.Context) (err error) {
 	if err := r.readScalars(ctx); err != nil {
 		return err
 	}
-	if r.main == nil || !slices.Equal(r.main.params, r.params) {
+	if r.main == nil || r.program.plans.static == nil && !slices.Equal(r.main.params, r.params) {
 		r.main, err = r.frame(r.program.plans.choose(r.params))
 	}
 	return err
