@@ -8,10 +8,10 @@ import (
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
-// restPerStall is how many times longer than a stalled block its helper rests.
-const restPerStall = 8
+// backOffFactor is the length of a helper's pause, as a multiple of the time that its stalled block took.
+const backOffFactor = 8
 
-// chain lets tiles update a carried value one after another, in the walk's order.
+// chain lets tiles update a carried value one after another, in the schedule's order.
 //
 // A tile does the bulk of its work before or after its turn, and tiles are drawn in order, so the
 // earliest unfinished tile never waits.
@@ -19,12 +19,12 @@ type chain struct {
 	turn     atomic.Int64 // the block that may go
 	sleepers atomic.Int64
 	count    int         // what a Rank carries
-	next     vec.ByDigit // what a Bucket carries
+	next     vec.ByDigit // what a RadixRank carries
 	moved    sync.Cond
 	_        [48]byte // keeps the turns of two chains in different cache lines
 }
 
-// addChain returns a new chain's place in the run, for a value carried along each row or through the whole walk.
+// addChain returns a new chain's place in the run, for a value carried along each row or through the whole schedule.
 func (c *compiler) addChain(byRow bool) int {
 	c.carriesRows = c.carriesRows || byRow
 	c.carriesFlat = c.carriesFlat || !byRow
@@ -81,12 +81,12 @@ func (w *worker) pass(id int) {
 	}
 }
 
-// backOff has a helper sit out for a while after a block that stalled. With more workers than free
-// cores, each would otherwise wait for the other again and again, and all be slower than one.
+// backOff pauses a helper after a block that stalled. With more workers than free cores, they would
+// otherwise keep waiting for each other, and be slower together than one alone.
 func (w *worker) backOff(started time.Time) {
 	if w.stalled && w != w.run.lead {
 		select {
-		case <-time.After(restPerStall * time.Since(started)):
+		case <-time.After(backOffFactor * time.Since(started)):
 		case <-w.run.drawn:
 		}
 	}

@@ -27,9 +27,9 @@ type domain int
 const (
 	before domain = iota // a scalar, in the setup phase
 	after                // a scalar, in the finish phase
-	lanes
+	items
 	rows
-	pieces // of a tile whose rows have offsets
+	segments // of a tile whose rows have offsets
 	fixedDomains
 )
 
@@ -50,15 +50,15 @@ type compiler struct {
 	*Kernel
 	registers
 
-	values  map[*fusion.Instr]reg
-	order   []*fusion.Instr // the keys of values, oldest first
-	fields  map[*fusion.Instr]tuple
-	ranks   map[*fusion.Instr]domain
-	stores  map[*fusion.Instr]*fusion.Instr    // for a value, a Store that it can be computed into
-	hoisted map[*fusion.Instr]*fusion.Instr    // the answers of perPiece
-	masked  map[[2]*fusion.Instr]*fusion.Instr // what under has made
-	buffers map[*fusion.Buffer]int
-	kept    *fusion.Compacted // the one being compiled
+	values    map[*fusion.Instr]reg
+	order     []*fusion.Instr // the keys of values, oldest first
+	fields    map[*fusion.Instr]tuple
+	ranks     map[*fusion.Instr]domain
+	stores    map[*fusion.Instr]*fusion.Instr    // for a value, a Store that it can be computed into
+	hoisted   map[*fusion.Instr]*fusion.Instr    // the answers of perSegment
+	masked    map[[2]*fusion.Instr]*fusion.Instr // what under has made
+	buffers   map[*fusion.Buffer]int
+	compacted *fusion.Compacted // the one being compiled
 }
 
 func newCompiler(p *fusion.Program) *compiler {
@@ -87,8 +87,8 @@ func (c *compiler) compile() *Kernel {
 		c.offsets = c.buffers[r.Offsets]
 	}
 	c.list(p.Items)
-	for _, c.kept = range p.Compacted {
-		c.list(c.kept.Body)
+	for _, c.compacted = range p.Compacted {
+		c.list(c.compacted.Body)
 	}
 	c.list(p.PerRow)
 	c.list(p.Final)
@@ -118,11 +118,11 @@ func (c *compiler) list(instrs []*fusion.Instr) {
 		case fusion.Count, fusion.RadixRank:
 			c.value(in)
 		case fusion.AtomicScatter:
-			c.accumulate(in)
+			c.atomicScatter(in)
 		case fusion.Store:
 			c.store(in)
 		case fusion.Scatter:
-			c.storeAt(in)
+			c.scatter(in)
 		case fusion.Check:
 			c.check(in)
 		}
@@ -141,8 +141,8 @@ func (c *compiler) value(in *fusion.Instr) reg {
 }
 
 func (c *compiler) compute(in *fusion.Instr) reg {
-	if perPiece := c.perPiece(in); perPiece != nil {
-		return c.spread(perPiece)
+	if perSegment := c.perSegment(in); perSegment != nil {
+		return c.spread(perSegment)
 	}
 	switch in.Code {
 	case fusion.Arg:
@@ -150,7 +150,7 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 	case fusion.Const:
 		return c.constant(in.Value)
 	case fusion.Capacity:
-		return c.room(in)
+		return c.bufferCapacity(in)
 	case fusion.Position:
 		return c.position(in)
 	case fusion.Map:
@@ -162,15 +162,15 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 	case fusion.Search:
 		return c.search(in)
 	case fusion.RadixRank:
-		return c.bucket(in)
+		return c.radixRank(in)
 	case fusion.RankSort:
-		return c.rankInRow(in)
+		return c.rankSort(in)
 	case fusion.Rank:
 		return c.rankOfEach(in)
 	case fusion.Count:
 		return c.count(in)
 	case fusion.Compact:
-		return c.keep(in)
+		return c.compact(in)
 	case fusion.Scan, fusion.Reduce:
 		return c.fields[in][0]
 	case fusion.Field:
@@ -191,13 +191,13 @@ func (c *compiler) valuesOf(instrs []*fusion.Instr) tuple {
 func (c *compiler) domainOf(in *fusion.Instr) domain {
 	switch in.Scope {
 	case fusion.InItems:
-		return lanes
+		return items
 	case fusion.InCompacted:
-		return c.ranks[c.kept.Rank]
+		return c.ranks[c.compacted.Rank]
 	case fusion.InPerRow:
 		return rows
-	case inPieces:
-		return pieces
+	case inSegments:
+		return segments
 	case fusion.InFinal:
 		return after
 	default:
@@ -213,9 +213,9 @@ func (c *compiler) emit(d domain, uses tuple, s step) {
 	}
 }
 
-// aside returns the steps that compile emits, for the next step to perform only in the tiles that
+// onDemand returns the steps that compile emits, for the next step to perform only in the tiles that
 // need them, and the registers that it thereby uses. Later steps cannot count on their values.
-func (c *compiler) aside(d domain, compile func()) ([]step, tuple) {
+func (c *compiler) onDemand(d domain, compile func()) ([]step, tuple) {
 	list := &c.steps[d.phase()]
 	steps, known, used, cost := len(*list), len(c.order), len(c.uses), c.cost
 	compile()

@@ -28,15 +28,15 @@ type Kernel struct {
 	binSets  int
 	partials int // the values that each block leaves for the final phase
 
-	carriesFlat bool // some chain runs through the whole walk
+	carriesFlat bool // some chain runs through the whole schedule
 	carriesRows bool // some chain runs along each row
-	tile        int  // positions in a tile, unless the walk is chained
+	tile        int  // positions in a tile, unless the schedule is chained
 	cost        int  // of one position, in bytes moved within the cache
 
 	runs, workers sync.Pool
 }
 
-// extentRegisters holds the scalars that give the size of the walk.
+// extentRegisters holds the scalars that give the size of the schedule.
 type extentRegisters struct{ len, rows, width, stride reg }
 
 // Failure is the first failed check of a run.

@@ -117,8 +117,8 @@ func TestGarbageOffsetsStillVisitEveryPositionAndRowOnce(t *testing.T) {
 	} {
 		s := newSketch(n)
 		s.rowsAt(host.VectorOf(generate(count+1, garbage)))
-		position, id := s.position(), s.lane(instr{Code: fusion.RowID, Type: elem.Index})
-		store[int64](s, s.lane(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, ByRow: true, Args: []*instr{id}}), n)
+		position, id := s.position(), s.item(instr{Code: fusion.RowID, Type: elem.Index})
+		store[int64](s, s.item(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, ByRow: true, Args: []*instr{id}}), n)
 		sum := instr{Code: fusion.Reduce, Type: elem.Index, Operator: summing, Args: []*instr{position}}
 		total := store[int64](s, s.add(fusion.InFinal, sum), 1)
 		rows := store[int64](s, s.add(fusion.InPerRow, instr{Code: fusion.Position, Type: elem.Index}), count)
@@ -157,28 +157,28 @@ func TestTheLeastCheckAndThenPositionIsReported(t *testing.T) {
 	position := s.position()
 	for check, from := range []int{1 << 21, 1500001, 7} {
 		bad, value := s.apply(elem.Ge, elem.Bool, position, s.index(from)), s.apply(elem.Neg, elem.Index, position)
-		s.lane(instr{Code: fusion.Check, Index: check, Args: []*instr{bad, position, value}})
+		s.item(instr{Code: fusion.Check, Index: check, Args: []*instr{bad, position, value}})
 	}
 	assert.Equal(t, &Failure{Check: 1, Position: 1500001, Values: [2]int64{-1500001}}, s.run(t))
 }
 
 func TestPositionsPassTwoToThe32(t *testing.T) {
 	if testing.Short() || math.MaxInt == math.MaxInt32 {
-		t.Skip("walks 2^32 positions")
+		t.Skip("visits 2^32 positions")
 	}
 	n := math.MaxInt>>31 + 1000
 	s := newSketch(n)
 	position := s.position()
 	late := s.apply(elem.Gt, elem.Bool, position, s.index(n-3))
-	rank := s.lane(instr{Code: fusion.Rank, Type: elem.Index, Mask: s.apply(elem.Ne, elem.Bool, position, s.index(5))})
-	s.lane(instr{Code: fusion.Check, Args: []*instr{late, position, rank}})
+	rank := s.item(instr{Code: fusion.Rank, Type: elem.Index, Mask: s.apply(elem.Ne, elem.Bool, position, s.index(5))})
+	s.item(instr{Code: fusion.Check, Args: []*instr{late, position, rank}})
 	assert.Equal(t, &Failure{Position: int64(n - 2), Values: [2]int64{int64(n - 3)}}, s.run(t))
 }
 
 func runningSum(x []float32) (s *sketch, sums, total []float32) {
 	s = newSketch(len(x))
 	fold := instr{Code: fusion.Scan, Type: elem.F32, Operator: summing, Args: []*instr{load(s, x)}}
-	sums = store[float32](s, s.lane(fold), len(x))
+	sums = store[float32](s, s.item(fold), len(x))
 	fold.Code = fusion.Reduce
 	return s, sums, store[float32](s, s.add(fusion.InFinal, fold), 1)
 }
@@ -232,10 +232,10 @@ func (c *expiring) Err() error {
 	return nil
 }
 
-func TestCancellingEndsAnEndlessWalk(t *testing.T) {
+func TestCancellingEndsAnEndlessRun(t *testing.T) {
 	useCores(t, 4)
 	s := newSketch(math.MaxInt >> 3)
-	sums := s.lane(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, Args: []*instr{s.position()}})
+	sums := s.item(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, Args: []*instr{s.position()}})
 	s.add(fusion.InFinal, instr{Code: fusion.Reduce, Type: elem.Index, Operator: summing, Args: []*instr{sums}})
 	k := Compile(&s.Program)
 	for range 3 {
@@ -249,7 +249,7 @@ func TestCancellingEndsAnEndlessWalk(t *testing.T) {
 func TestAPanicInOneWorkerEndsTheRunWithAnError(t *testing.T) {
 	useCores(t, 4)
 	s := newSketch(math.MaxInt >> 3)
-	s.lane(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, Args: []*instr{s.position()}})
+	s.item(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, Args: []*instr{s.position()}})
 	k := Compile(&s.Program)
 	k.steps[eachTile] = slices.Insert(k.steps[eachTile], 0, func(w *worker) {
 		if w.tile.block == 20 {
@@ -266,7 +266,7 @@ func TestAPanicInOneWorkerEndsTheRunWithAnError(t *testing.T) {
 func TestAScanOfCountlessEmptyRowsEnds(t *testing.T) {
 	s := newSketch(0)
 	s.Rows = &fusion.Rows{Count: s.index(math.MaxInt >> 3), Width: s.index(0), Stride: s.index(1)}
-	s.lane(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, ByRow: true, Args: []*instr{s.position()}})
+	s.item(instr{Code: fusion.Scan, Type: elem.Index, Operator: summing, ByRow: true, Args: []*instr{s.position()}})
 	assert.Nil(t, s.run(t))
 }
 

@@ -11,15 +11,15 @@ import (
 )
 
 const (
-	// Each worker keeps a copy of up to cachedBins, which fit its second cache. It copies up to
-	// mostPrivateBins if it has updatesPerCopiedBin for each, which repays clearing and merging them.
-	cachedBins, mostPrivateBins = 1 << 15, 1 << 21
-	updatesPerCopiedBin         = 2
-	// costOfOrder is what Kernel.cost counts for ranking a key in its row.
-	costOfOrder = 32 * costOfStrayAccess
+	// Each worker keeps a copy of up to cachedBins, which fit its L2 cache. It copies up to
+	// maxPrivateBins if it has updatesPerCopiedBin for each, which is enough to pay for clearing and merging them.
+	cachedBins, maxPrivateBins = 1 << 15, 1 << 21
+	updatesPerCopiedBin        = 2
+	// costOfRankSort is what Kernel.cost counts for ranking a key in its row.
+	costOfRankSort = 32 * costOfRandomAccess
 )
 
-// privateBins is a worker's share of an Accumulate, which it adds to the buffer when it is done.
+// privateBins is a worker's share of an AtomicScatter, which it adds to the buffer when it is done.
 type privateBins struct {
 	own, shared []uint64
 	greatest    bool
@@ -27,7 +27,7 @@ type privateBins struct {
 
 func (s *span) words() []uint64 { return unsafe.Slice((*uint64)(s.data), s.len) }
 
-func (c *compiler) accumulate(in *fusion.Instr) {
+func (c *compiler) atomicScatter(in *fusion.Instr) {
 	buffer, greatest, id := c.buffers[in.Buffer], in.Op == elem.Max, c.binSets
 	c.binSets++
 	if in.Index > 0 {
@@ -36,9 +36,9 @@ func (c *compiler) accumulate(in *fusion.Instr) {
 	index := binIndexType(in)
 	at, value := c.targets(in, index), c.value(in.Args[1])
 	private, shared := vec.BinnersOf(index)
-	c.cost += costOfStrayAccess
-	c.emit(lanes, tuple{at, value}, func(w *worker) {
-		bins, n := w.run.buffers[buffer].words(), w.over[lanes].n
+	c.cost += costOfRandomAccess
+	c.emit(items, tuple{at, value}, func(w *worker) {
+		bins, n := w.run.buffers[buffer].words(), w.over[items].n
 		update, values := private, elements[uint64](w, value, 1)
 		if in.Args[1].Scope == fusion.InItems {
 			values = elements[uint64](w, value, n)
@@ -46,7 +46,7 @@ func (c *compiler) accumulate(in *fusion.Instr) {
 		switch {
 		case w.run.workers == 1:
 		case w.run.copiesBins(len(bins)):
-			bins = w.bins[id].standIn(bins, greatest)
+			bins = w.bins[id].privateCopy(bins, greatest)
 		default:
 			update = shared
 		}
@@ -55,7 +55,7 @@ func (c *compiler) accumulate(in *fusion.Instr) {
 }
 
 func (r *run) copiesBins(n int) bool {
-	return n <= cachedBins || n <= min(mostPrivateBins, r.walk.end.position/(r.workers*updatesPerCopiedBin))
+	return n <= cachedBins || n <= min(maxPrivateBins, r.schedule.end.position/(r.workers*updatesPerCopiedBin))
 }
 
 // binIndexType returns the narrowest type that a Binner takes and that holds the targets of in.
@@ -70,8 +70,8 @@ func binIndexType(in *fusion.Instr) elem.Type {
 	}
 }
 
-// standIn returns the worker's own copy of the shared bins.
-func (p *privateBins) standIn(shared []uint64, greatest bool) []uint64 {
+// privateCopy returns the worker's own copy of the shared bins.
+func (p *privateBins) privateCopy(shared []uint64, greatest bool) []uint64 {
 	if p.shared == nil {
 		p.own, p.shared, p.greatest = slices.Grow(p.own[:0], len(shared))[:len(shared)], shared, greatest
 		clear(p.own)
@@ -91,8 +91,8 @@ func (p *privateBins) merge() {
 	p.shared = nil
 }
 
-// bucket counts a tile's digits, takes its turn to claim that many places for each, and then deals them out.
-func (c *compiler) bucket(in *fusion.Instr) reg {
+// radixRank counts a tile's digits, reserves that many places for each when its turn comes, and then assigns them.
+func (c *compiler) radixRank(in *fusion.Instr) reg {
 	digits, mask, buffer := c.value(in.Args[0]), c.mask(in), c.buffers[in.Buffer]
 	id, dst := c.addChain(false), c.result(in)
 	c.emit(before, nil, func(w *worker) {
@@ -102,8 +102,8 @@ func (c *compiler) bucket(in *fusion.Instr) reg {
 			start += w.run.buffers[buffer].index(digit)
 		}
 	})
-	c.cost += costOfStrayAccess
-	c.produce(lanes, dst, tuple{digits, mask}, func(w *worker) {
+	c.cost += costOfRandomAccess
+	c.produce(items, dst, tuple{digits, mask}, func(w *worker) {
 		next := &w.run.chains[id].next
 		if w.run.takeTurn {
 			var claim vec.ByDigit
@@ -116,15 +116,15 @@ func (c *compiler) bucket(in *fusion.Instr) reg {
 			w.pass(id)
 			next = &claim
 		}
-		next.Deal(elements[int64](w, dst, w.over[lanes].n), w.flags(digits), w.flags(mask))
+		next.Assign(elements[int64](w, dst, w.over[items].n), w.flags(digits), w.flags(mask))
 	})
 	return dst
 }
 
-func (c *compiler) rankInRow(in *fusion.Instr) reg {
-	d, buffer, order := c.domainOf(in), c.buffers[in.Buffer], vec.OrderOf(in.Buffer.Type)
+func (c *compiler) rankSort(in *fusion.Instr) reg {
+	d, buffer, order := c.domainOf(in), c.buffers[in.Buffer], vec.RankSorterOf(in.Buffer.Type)
 	args, dst := c.valuesOf(in.Args), c.result(in)
-	c.cost += costOfOrder
+	c.cost += costOfRankSort
 	c.produce(d, dst, args, func(w *worker) {
 		of := func(r reg) []int64 { return elements[int64](w, r, w.over[d].n) }
 		keys := &w.run.buffers[buffer]

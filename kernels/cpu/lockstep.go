@@ -14,10 +14,10 @@ import (
 //	                  -> b e h  ->  each column   ab   de   gh    then the last line, and then
 //	                     c f i                    abc  def  ghi   put its totals before the rest
 //
-// Each takes spare room for twice the tuples that it folds.
+// Each needs scratch memory, spare, for twice the tuples that it folds.
 
 const (
-	wideLine = 256 // columns that repay the calls for a line
+	wideLine = 256 // with this many columns, a call for each line costs little
 	chunk    = 8   // the lines that a long column is cut into
 )
 
@@ -129,16 +129,16 @@ func (o *operator) reduceSlab(w *worker, dst, src place, lines, cols int, spare 
 	o.reduceSlab(w, dst, spare, chunks+left, cols, spare.plus(width+left*cols))
 }
 
-// reduceRagged returns the step for reducePieces when the rows have offsets, and the other registers
-// that it uses. It scans the chunks, and joins the result at each piece's end to the total of the chunks before.
+// reduceRagged returns the step for reduceSegments when the rows have offsets, and the other registers
+// that it uses. It scans the chunks, and joins the result at each segment's end to the total of the chunks before.
 func (c *compiler) reduceRagged(o *operator, dst, src tuple) (step, tuple) {
 	h, src := c.withHeads(o), append(src, c.rowHeads())
 	left, right, spare := c.vectors(h.types, 1), c.vectors(h.types, 1), c.vectors(h.types, 2)
 	picks := c.vectors([]elem.Type{elem.I32, elem.I32}, 1)
 	c.cost += h.cost()
 	return func(w *worker) {
-		// The copy has room for a whole last chunk.
-		n, heads := w.over[lanes].n, len(o.types)
+		// The copy has capacity for a whole last chunk.
+		n, heads := w.over[items].n, len(o.types)
 		chunks := n/chunk + 1
 		h.copy(w, n, left.start(), src.start())
 		elements[bool](w, left[heads], 1)[0] = true
@@ -147,19 +147,19 @@ func (c *compiler) reduceRagged(o *operator, dst, src tuple) (step, tuple) {
 		empty := chunk * chunks
 		o.reset(w, 1, spare.start().plus(empty))
 		elements[bool](w, spare[heads], empty+1)[empty] = true
-		earlier, own := elements[int32](w, picks[0], w.tile.pieces), elements[int32](w, picks[1], w.tile.pieces)
+		earlier, own := elements[int32](w, picks[0], w.tile.segments), elements[int32](w, picks[1], w.tile.segments)
 		pickEnds(earlier, own, w.tile.ends, int32(chunks))
 		for f, t := range h.types {
 			vec.MoverOf(t.Size()).Gather32(w.at(left[f]), w.at(spare[f]), empty+1, earlier)
 			vec.MoverOf(t.Size()).Gather32(w.at(right[f]), w.at(spare[f]), empty+1, own)
 		}
-		h.combine(w, w.tile.pieces, right.start(), left.start(), right.start())
-		o.copy(w, w.tile.pieces, dst.start(), right.start())
+		h.combine(w, w.tile.segments, right.start(), left.start(), right.start())
+		o.copy(w, w.tile.segments, dst.start(), right.start())
 	}, slices.Concat(src, left, right, spare, picks)
 }
 
-// pickEnds gives the places, in the result of scanChunks, of each piece's last element and of the
-// total before its chunk. An empty piece gets the place after all the chunks.
+// pickEnds gives the places, in the result of scanChunks, of each segment's last element and of the
+// total before its chunk. An empty segment gets the place after all the chunks.
 func pickEnds(earlier, own, ends []int32, chunks int32) {
 	start := int32(0)
 	for i, end := range ends {

@@ -41,10 +41,10 @@ func (c *compiler) choosesLoad(in *fusion.Instr) bool {
 // outer tiles of a shift do.
 func (c *compiler) chooseLoad(in *fusion.Instr) reg {
 	args, dst := c.valuesOf(in.Args), c.vector(in.Type)
-	choose := c.mapStep(dst, lanes, elem.Where, in.Type, args)
-	c.produce(lanes, dst, args, func(w *worker) {
+	choose := c.mapStep(dst, items, elem.Where, in.Type, args)
+	c.produce(items, dst, args, func(w *worker) {
 		w.regs[dst].Data = w.homes[dst]
-		for rival, side := range args[1:] { // a flag of 0 rules out the first, and 1 the second
+		for rival, side := range args[1:] { // the first is always chosen if no flag is 0, and the second if none is 1
 			if w.at(side) != w.homes[side] && bytes.IndexByte(w.flags(args[0]), byte(rival)) < 0 {
 				w.regs[dst].Data = w.at(side)
 				return

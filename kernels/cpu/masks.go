@@ -12,42 +12,42 @@ import (
 // mask returns the bools that in's Mask stands for.
 func (c *compiler) mask(in *fusion.Instr) reg {
 	if in.Mask == nil {
-		return c.mapInto(c.vector(elem.Bool), lanes, elem.Cast, elem.Bool, tuple{c.constant(elem.ScalarOf(true))})
+		return c.mapInto(c.vector(elem.Bool), items, elem.Cast, elem.Bool, tuple{c.constant(elem.ScalarOf(true))})
 	}
 	return c.value(in.Mask)
 }
 
-// flags returns the tile's elements of a register of bools in the lanes.
-func (w *worker) flags(r reg) []byte { return elements[byte](w, r, w.over[lanes].n) }
+// flags returns the tile's elements of a register of bools in Items.
+func (w *worker) flags(r reg) []byte { return elements[byte](w, r, w.over[items].n) }
 
 // rank adds the domain of the ranks that in gives within each tile.
 func (c *compiler) rank(in *fusion.Instr) {
-	mask, id, kept := c.mask(in), c.addChain(false), domain(c.domains)
+	mask, id, compacted := c.mask(in), c.addChain(false), domain(c.domains)
 	c.domains++
-	c.ranks[in] = kept
-	c.emit(lanes, tuple{mask}, func(w *worker) {
+	c.ranks[in] = compacted
+	c.emit(items, tuple{mask}, func(w *worker) {
 		n, ch := vec.Count(w.flags(mask)), &w.run.chains[id]
 		w.await(id, nil)
-		w.over[kept] = interval{ch.count, n}
+		w.over[compacted] = interval{ch.count, n}
 		ch.count += n
 		w.pass(id)
 	})
 }
 
 func (c *compiler) rankOfEach(in *fusion.Instr) reg {
-	mask, kept, dst := c.mask(in), c.ranks[in], c.result(in)
-	c.produce(lanes, dst, tuple{mask}, func(w *worker) {
-		vec.Ranks(elements[int64](w, dst, w.over[lanes].n), w.flags(mask), int64(w.over[kept].start))
+	mask, compacted, dst := c.mask(in), c.ranks[in], c.result(in)
+	c.produce(items, dst, tuple{mask}, func(w *worker) {
+		vec.Ranks(elements[int64](w, dst, w.over[items].n), w.flags(mask), int64(w.over[compacted].start))
 	})
 	return dst
 }
 
-func (c *compiler) keep(in *fusion.Instr) reg {
-	d, mask := c.domainOf(in), c.mask(c.kept.Rank)
+func (c *compiler) compact(in *fusion.Instr) reg {
+	d, mask := c.domainOf(in), c.mask(c.compacted.Rank)
 	if in.Args[0].Code == fusion.Position {
 		dst := c.result(in)
 		c.produce(d, dst, tuple{mask}, func(w *worker) {
-			vec.Positions(elements[int64](w, dst, w.over[d].n), w.flags(mask), int64(w.over[lanes].start))
+			vec.Positions(elements[int64](w, dst, w.over[d].n), w.flags(mask), int64(w.over[items].start))
 		})
 		return dst
 	}
@@ -65,22 +65,22 @@ func (c *compiler) count(in *fusion.Instr) reg {
 	tally, dst := c.tallies, c.register(after, in.Type)
 	c.tallies++
 	if len(in.Args) > 0 {
-		kept := c.ranks[in.Args[0]]
-		c.emit(lanes, nil, func(w *worker) { w.tallies[tally] += w.over[kept].n })
+		compacted := c.ranks[in.Args[0]]
+		c.emit(items, nil, func(w *worker) { w.tallies[tally] += w.over[compacted].n })
 	} else {
 		mask := c.mask(in)
-		c.emit(lanes, tuple{mask}, func(w *worker) { w.tallies[tally] += vec.Count(w.flags(mask)) })
+		c.emit(items, tuple{mask}, func(w *worker) { w.tallies[tally] += vec.Count(w.flags(mask)) })
 	}
 	c.produce(after, dst, nil, func(w *worker) { *(*int64)(w.at(dst)) = int64(w.run.tallies[tally]) })
 	return dst
 }
 
 func (c *compiler) countToRowEnds(in *fusion.Instr) reg {
-	mask, kept, ranks, dst := c.mask(in), c.ranks[in.Args[0]], c.vector(elem.Index), c.result(in)
+	mask, compacted, ranks, dst := c.mask(in), c.ranks[in.Args[0]], c.vector(elem.Index), c.result(in)
 	c.produce(rows, dst, tuple{mask, ranks}, func(w *worker) {
-		n := w.over[lanes].n
+		n := w.over[items].n
 		upTo := elements[int64](w, ranks, n+1)
-		upTo[n] = vec.Ranks(upTo, w.flags(mask), int64(w.over[kept].start))
+		upTo[n] = vec.Ranks(upTo, w.flags(mask), int64(w.over[compacted].start))
 		vec.MoverOf(8).Gather32(w.at(dst), w.at(ranks), n+1, w.tile.ends[:w.over[rows].n])
 	})
 	return dst
@@ -90,7 +90,7 @@ func (c *compiler) countToRowEnds(in *fusion.Instr) reg {
 func (c *compiler) check(in *fusion.Instr) {
 	d, bad := c.domainOf(in), c.under(in.Mask, in.Args[0])
 	var details tuple
-	describe, uses := c.aside(d, func() { details = c.valuesOf(in.Args[1:]) })
+	describe, uses := c.onDemand(d, func() { details = c.valuesOf(in.Args[1:]) })
 	c.emit(d, slices.Concat(tuple{bad}, details, uses), func(w *worker) {
 		flags := elements[byte](w, bad, w.over[d].n)
 		if bytes.IndexByte(flags, 1) < 0 {

@@ -78,17 +78,17 @@ func (c *compiler) indices(in *fusion.Instr) (r reg, narrow bool) {
 	return c.cast(c.domainOf(in), c.value(in), elem.I64, in.Type), false
 }
 
-// costOfStrayAccess is what Kernel.cost counts for a read or write at a computed place.
-const costOfStrayAccess = 48
+// costOfRandomAccess is what Kernel.cost counts for a read or write at a computed place.
+const costOfRandomAccess = 48
 
 func (c *compiler) gather(in *fusion.Instr) reg {
-	if shift := c.shiftPerPiece(in.Args[0]); shift != nil {
+	if shift := c.shiftPerSegment(in.Args[0]); shift != nil {
 		return c.gatherRuns(in, shift)
 	}
 	d := c.domainOf(in)
 	at, narrow := c.indices(in.Args[0])
 	if d.phase() == eachTile {
-		c.cost += costOfStrayAccess
+		c.cost += costOfRandomAccess
 	}
 	return c.reader(in, c.result(in), tuple{at}, func(w *worker, to reg, from *span) {
 		if move, n := vec.MoverOf(from.size), w.over[d].n; narrow {
@@ -99,7 +99,7 @@ func (c *compiler) gather(in *fusion.Instr) reg {
 	})
 }
 
-func (c *compiler) room(in *fusion.Instr) reg {
+func (c *compiler) bufferCapacity(in *fusion.Instr) reg {
 	buffer, dst := c.buffers[in.Buffer], c.result(in)
 	c.produce(c.domainOf(in), dst, nil, func(w *worker) { elements[int64](w, dst, 1)[0] = int64(w.run.buffers[buffer].len) })
 	return dst
@@ -109,7 +109,7 @@ func (c *compiler) search(in *fusion.Instr) reg {
 	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
 	keys, length, dst := c.value(in.Args[0]), c.value(in.Args[1]), c.result(in)
 	keyType := in.Args[0].Type
-	c.cost += 16 * costOfStrayAccess
+	c.cost += 16 * costOfRandomAccess
 	c.produce(d, dst, tuple{keys}, func(w *worker) {
 		sorted, search := &w.run.buffers[buffer], vec.SearchOf(keyType)
 		if sorted.size != keyType.Size() {
@@ -181,11 +181,11 @@ func (c *compiler) targets(in *fusion.Instr, t elem.Type) reg {
 	return at
 }
 
-func (c *compiler) storeAt(in *fusion.Instr) {
+func (c *compiler) scatter(in *fusion.Instr) {
 	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
 	at, value := c.targets(in, elem.I64), c.value(in.Args[1])
 	move := vec.MoverOf(in.Buffer.Type.Size())
-	c.cost += costOfStrayAccess
+	c.cost += costOfRandomAccess
 	c.emit(d, tuple{at, value}, func(w *worker) {
 		to := &w.run.buffers[buffer]
 		move.Scatter(to.data, w.at(value), to.len, elements[int64](w, at, w.over[d].n))

@@ -24,7 +24,7 @@ type operator struct {
 	result      tuple // each is the dst of a gate
 }
 
-// gate is one loop of an operator.
+// gate is one element-wise operation in the body of an operator.
 type gate struct {
 	loop         elem.Loop
 	dst, a, b, c reg
@@ -112,7 +112,7 @@ func (c *compiler) locatingOperator(extreme elem.Op, t elem.Type) *operator {
 	return o
 }
 
-// withHeads returns o on tuples with one more field, which says that all before is to be forgotten.
+// withHeads returns o on tuples with one more field, which marks the start of a segment.
 func (c *compiler) withHeads(o *operator) *operator {
 	heads := c.strips(elem.Bool, elem.Bool)
 	h := &operator{
@@ -126,7 +126,7 @@ func (c *compiler) withHeads(o *operator) *operator {
 	return h
 }
 
-// place is an index into the vectors of a tuple. One more word would keep it out of the machine's registers.
+// place is an index into the vectors of a tuple. It is kept small enough for Go to pass in registers.
 type place struct {
 	fields tuple
 	index  int
@@ -162,9 +162,9 @@ func (o *operator) combine(w *worker, n int, dst, left, right place) {
 	}
 }
 
-// append is combine, for tuples that the walk meets earlier and later.
+// append is combine, for tuples that the schedule meets earlier and later.
 func (o *operator) append(w *worker, n int, dst, earlier, later place) {
-	if w.run.walk.reverse {
+	if w.run.schedule.reverse {
 		earlier, later = later, earlier
 	}
 	o.combine(w, n, dst, earlier, later)

@@ -24,23 +24,23 @@ func followsPosition(in *fusion.Instr) bool {
 	return in.Code == fusion.Position
 }
 
-// stretch is where a comparison of x with k holds: for x-k from from up to to, or else outside that.
-type stretch struct {
+// truthRange is where a comparison of x with k holds: for x-k from from up to to, or else outside that.
+type truthRange struct {
 	from, to int
 	outside  bool
 }
 
 const farBack = math.MinInt / 2
 
-var stretches = map[elem.Op]stretch{
+var truthRanges = map[elem.Op]truthRange{
 	elem.Lt: {farBack, 0, false}, elem.Le: {farBack, 1, false}, elem.Eq: {0, 1, false},
 	elem.Ge: {farBack, 0, true}, elem.Gt: {farBack, 1, true}, elem.Ne: {0, 1, true},
 }
 
 // comparePosition compiles a comparison of the position with a uniform value, as shifts, pads and
-// joins make, with no vector of positions: it holds on one stretch of a tile, or outside one.
+// joins make, with no vector of positions: it holds on one truthRange of a tile, or outside one.
 func (c *compiler) comparePosition(in *fusion.Instr) (reg, bool) {
-	s, ok := stretches[in.Op]
+	s, ok := truthRanges[in.Op]
 	if !ok || in.Scope != fusion.InItems || in.Args[1].Scope != fusion.InUniform || !followsPosition(in.Args[0]) {
 		return 0, false
 	}
@@ -54,9 +54,9 @@ func (c *compiler) comparePosition(in *fusion.Instr) (reg, bool) {
 	}
 	dst, fill := c.result(in), vec.Map(elem.Cast, elem.Bool, elem.Bool)
 	inside, outside := c.constant(elem.ScalarOf(!s.outside)), c.constant(elem.ScalarOf(s.outside))
-	c.produce(lanes, dst, nil, func(w *worker) {
-		n := w.over[lanes].n
-		at := min(max(w.integer(pivot), -1)-w.over[lanes].start, n)
+	c.produce(items, dst, nil, func(w *worker) {
+		n := w.over[items].n
+		at := min(max(w.integer(pivot), -1)-w.over[items].start, n)
 		w.apply(fill, n, w.at(dst), w.regs[outside], w.regs[outside])
 		if from, to := max(at+s.from, 0), min(at+s.to, n); from < to {
 			w.apply(fill, to-from, w.element(dst, from, 1), w.regs[inside], w.regs[inside])

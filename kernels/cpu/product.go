@@ -20,13 +20,13 @@ func (w *worker) scaled(t tuple) vec.Scaled {
 	return vec.Scaled{Mantissas: w.at(t[0]), Exponents: w.at(t[1])}
 }
 
-// scanByMultiplier reduces the tile's last piece, takes its turn, and then scans from the carry.
+// scanByMultiplier reduces the tile's last segment, takes its turn, and then scans from the carry.
 func (c *compiler) scanByMultiplier(s *scanner, multiplier vec.Multiplier, src tuple) tuple {
 	dst, total := c.vectors(s.types, 1), c.strips(s.types...)
 	c.cost += s.cost() / 4
-	c.emit(lanes, slices.Concat(dst, src, s.heads), func(w *worker) {
-		n := w.over[lanes].n
-		heads, last := s.lastPiece(w)
+	c.emit(items, slices.Concat(dst, src, s.heads), func(w *worker) {
+		n := w.over[items].n
+		heads, last := s.lastSegment(w)
 		multiplier.Reduce(w.scaled(total), w.scaled(src), last, w.oneRow(n))
 		s.handOver(w, total.start(), heads != nil)
 		multiplier.Scan(w.scaled(dst), w.scaled(src), n, heads, w.scaled(s.carried))

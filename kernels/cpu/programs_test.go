@@ -34,7 +34,7 @@ func (s *sketch) add(scope fusion.Scope, in instr) *instr {
 	return &in
 }
 
-func (s *sketch) lane(in instr) *instr { return s.add(fusion.InItems, in) }
+func (s *sketch) item(in instr) *instr { return s.add(fusion.InItems, in) }
 
 func (s *sketch) constant(v elem.Scalar) *instr {
 	return s.add(fusion.InUniform, instr{Code: fusion.Const, Type: v.Type, Value: v})
@@ -42,10 +42,10 @@ func (s *sketch) constant(v elem.Scalar) *instr {
 
 func (s *sketch) index(n int) *instr { return s.constant(elem.Int(elem.Index, int64(n))) }
 
-func (s *sketch) position() *instr { return s.lane(instr{Code: fusion.Position, Type: elem.Index}) }
+func (s *sketch) position() *instr { return s.item(instr{Code: fusion.Position, Type: elem.Index}) }
 
 func (s *sketch) apply(op elem.Op, t elem.Type, args ...*instr) *instr {
-	return s.lane(instr{Code: fusion.Map, Op: op, Type: t, Args: args})
+	return s.item(instr{Code: fusion.Map, Op: op, Type: t, Args: args})
 }
 
 func (s *sketch) buffer(t elem.Type, role fusion.Role, v host.Vector) *fusion.Buffer {
@@ -55,7 +55,7 @@ func (s *sketch) buffer(t elem.Type, role fusion.Role, v host.Vector) *fusion.Bu
 
 func load[T elem.Native](s *sketch, x []T, shift ...*instr) *instr {
 	t := elem.TypeOf[T]()
-	return s.lane(instr{Code: fusion.Load, Type: t, Buffer: s.buffer(t, fusion.Input, host.VectorOf(x)), Args: shift})
+	return s.item(instr{Code: fusion.Load, Type: t, Buffer: s.buffer(t, fusion.Input, host.VectorOf(x)), Args: shift})
 }
 
 // store returns the n elements that running the sketch stores value in.

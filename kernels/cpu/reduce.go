@@ -28,10 +28,10 @@ func (c *compiler) operands(in *fusion.Instr, o *operator, lockStep bool) tuple 
 	for f, a := range args {
 		if in.Mask != nil {
 			choice := tuple{c.value(in.Mask), fields[f], c.cast(before, o.identity[f], a.Type, o.types[f])}
-			fields[f] = c.mapInto(c.vector(a.Type), lanes, elem.Where, a.Type, choice)
+			fields[f] = c.mapInto(c.vector(a.Type), items, elem.Where, a.Type, choice)
 		}
 		if lockStep {
-			fields[f] = c.cast(lanes, fields[f], o.types[f], a.Type)
+			fields[f] = c.cast(items, fields[f], o.types[f], a.Type)
 		}
 	}
 	return fields
@@ -51,26 +51,26 @@ func (c *compiler) reduce(in *fusion.Instr) tuple {
 	return append(tuple{c.cast(c.domainOf(in), totals[0], in.Type, o.types[0])}, totals[1:]...)
 }
 
-// reduceRows reduces the pieces of each tile, and then joins the first to the carry and carries the last.
+// reduceRows reduces the segments of each tile, and then joins the first to the carry and carries the last.
 func (c *compiler) reduceRows(in *fusion.Instr, o *operator) tuple {
-	totals := c.reducePieces(in, o)
-	id, carry := c.addChain(true), c.lasting(o.types)
+	totals := c.reduceSegments(in, o)
+	id, carry := c.addChain(true), c.persistent(o.types)
 	c.emit(rows, totals, func(w *worker) {
 		t, first, carried := &w.tile, totals.start(), carry.start()
 		w.await(id, carry)
 		if t.resumes {
 			o.append(w, t.cols, first, carried, first)
 		}
-		if t.pieces > w.over[rows].n {
-			o.copy(w, t.cols, carried, first.plus(t.pieces-t.cols))
+		if t.segments > w.over[rows].n {
+			o.copy(w, t.cols, carried, first.plus(t.segments-t.cols))
 		}
 		w.pass(id)
 	})
 	return totals
 }
 
-// reducePieces returns the total of each piece. Long runs of empty rows give tiles with no positions, which it only fills.
-func (c *compiler) reducePieces(in *fusion.Instr, o *operator) tuple {
+// reduceSegments returns the total of each segment. Long runs of empty rows give tiles with no positions, which it only fills.
+func (c *compiler) reduceSegments(in *fusion.Instr, o *operator) tuple {
 	folder := c.folder(in, true)
 	src, dst := c.operands(in, o, folder == nil), c.vectors(o.types, 1)
 	var reduce step
@@ -89,8 +89,8 @@ func (c *compiler) reducePieces(in *fusion.Instr, o *operator) tuple {
 		reduce = func(w *worker) { o.reduce(w, dst.start(), src.start(), w.tile.shape, uses.start()) }
 	}
 	c.emit(rows, slices.Concat(dst, src, uses), func(w *worker) {
-		if w.over[lanes].n == 0 {
-			o.reset(w, w.tile.pieces, dst.start())
+		if w.over[items].n == 0 {
+			o.reset(w, w.tile.segments, dst.start())
 		} else {
 			reduce(w)
 		}
@@ -98,7 +98,7 @@ func (c *compiler) reducePieces(in *fusion.Instr, o *operator) tuple {
 	return dst
 }
 
-// reduceByFolder returns the step for reducePieces, and the other registers that it uses.
+// reduceByFolder returns the step for reduceSegments, and the other registers that it uses.
 func (c *compiler) reduceByFolder(in *fusion.Instr, folder vec.Folder, dst tuple, src reg) (step, tuple) {
 	c.cost += 4 * in.Args[0].Type.Size()
 	reduce := func(w *worker) { folder.Reduce(w.at(dst[0]), w.at(src), w.tile.ends) }
@@ -117,14 +117,14 @@ func (c *compiler) reduceAll(in *fusion.Instr, o *operator) tuple {
 	running, next, id := c.strips(o.types...), c.strips(o.types...), c.partials
 	c.partials += len(o.types)
 	c.reduceTiles(in, o, running)
-	c.emit(lanes, nil, func(w *worker) {
+	c.emit(items, nil, func(w *worker) {
 		if w.tile.closesBlock {
 			w.savePartial(id, o, running)
 		}
 	})
 	c.emit(after, nil, func(w *worker) {
 		o.reset(w, 1, running.start())
-		for block := range w.run.walk.blocks {
+		for block := range w.run.schedule.blocks {
 			for f, t := range o.types {
 				copy(bytesAt(w.at(next[f]), t.Size()), w.run.partials[id+f][block*t.Size():])
 			}
@@ -138,8 +138,8 @@ func (c *compiler) reduceAll(in *fusion.Instr, o *operator) tuple {
 	return totals
 }
 
-// partials is the totals of the blocks that one worker has done. They grow as the walk goes, since a
-// walk that reads no memory can be too long to make room for at the start.
+// partials is the totals of the blocks that one worker has done. They grow as the schedule goes, since a
+// schedule that reads no memory can be too long to allocate them at the start.
 type partials struct {
 	blocks []int
 	totals [][]byte // for each of Kernel.partials, an element for each of blocks
@@ -174,7 +174,7 @@ func (p *partials) merge(shared [][]byte) {
 	p.blocks = p.blocks[:0]
 }
 
-// accumulate adds the tuple next, which the walk meets later, to running; or starts it afresh.
+// accumulate adds the tuple next, which the schedule meets later, to running; or starts it afresh.
 func (o *operator) accumulate(w *worker, running, next tuple, afresh bool) {
 	if afresh {
 		o.copy(w, 1, running.start(), next.start())
@@ -190,22 +190,22 @@ func (c *compiler) reduceTiles(in *fusion.Instr, o *operator, running tuple) {
 	case multiplier != nil:
 		src := c.operands(in, o, true)
 		c.cost += o.cost() / 8
-		c.emit(lanes, src, func(w *worker) { multiplier.Reduce(w.scaled(total), w.scaled(src), 0, w.oneRow(w.over[lanes].n)) })
+		c.emit(items, src, func(w *worker) { multiplier.Reduce(w.scaled(total), w.scaled(src), 0, w.oneRow(w.over[items].n)) })
 	case folder == nil:
 		src, spare := c.operands(in, o, true), c.vectors(o.types, 2)
 		c.cost += o.cost()
-		c.emit(lanes, slices.Concat(src, spare), func(w *worker) {
-			o.reduce(w, total.start(), src.start(), shape{1, w.over[lanes].n, 1}, spare.start())
+		c.emit(items, slices.Concat(src, spare), func(w *worker) {
+			o.reduce(w, total.start(), src.start(), shape{1, w.over[items].n, 1}, spare.start())
 		})
 	case !c.sumUnderMask(in, total[0]):
 		src := c.operands(in, o, false)[0]
-		c.emit(lanes, tuple{src}, func(w *worker) { folder.Reduce(w.at(total[0]), w.at(src), w.oneRow(w.over[lanes].n)) })
+		c.emit(items, tuple{src}, func(w *worker) { folder.Reduce(w.at(total[0]), w.at(src), w.oneRow(w.over[items].n)) })
 		if in.Operator.Kind.Locates() {
 			c.keepBest(in, o, c.locate(in, folder, src, total), running, total)
 			return
 		}
 	}
-	c.emit(lanes, nil, func(w *worker) { o.accumulate(w, running, total, w.tile.opensBlock) })
+	c.emit(items, nil, func(w *worker) { o.accumulate(w, running, total, w.tile.opensBlock) })
 }
 
 // sumUnderMask sets total in one pass, if in is a sum that leaves some positions out. A choice
@@ -225,6 +225,6 @@ func (c *compiler) sumUnderMask(in *fusion.Instr, total reg) bool {
 	} else {
 		src, mask = c.value(x), c.value(in.Mask)
 	}
-	c.emit(lanes, tuple{src, mask}, func(w *worker) { sum(w.at(total), w.at(src), w.flags(mask)) })
+	c.emit(items, tuple{src, mask}, func(w *worker) { sum(w.at(total), w.at(src), w.flags(mask)) })
 	return true
 }

@@ -16,13 +16,13 @@ type tuple []reg
 
 // registerInfo is what the compiler knows of a register.
 type registerInfo struct {
-	typ      elem.Type
-	width    int          // the bytes that a vector needs for each position; 0 in a scalar
-	constant *elem.Scalar // a scalar's value, if it never changes
-	lasting  bool         // keeps its contents from tile to tile
-	short    bool         // has room for a strip, not a tile
-	overlays tuple        // operands that its step may overwrite, if no later one reads them
-	lastUse  int
+	typ        elem.Type
+	width      int          // the bytes that a vector needs for each position; 0 in a scalar
+	constant   *elem.Scalar // a scalar's value, if it never changes
+	persistent bool         // keeps its contents from tile to tile
+	short      bool         // has capacity for a strip, not a tile
+	overlays   tuple        // operands that its step may overwrite, if no later one reads them
+	lastUse    int
 }
 
 // registers hands out registers, and records the steps that use them.
@@ -50,7 +50,7 @@ func (rs *registers) register(d domain, t elem.Type) reg {
 	return rs.vector(t)
 }
 
-// vectors returns a new vector of each type, with room for the given number of tiles.
+// vectors returns a new vector of each type, with capacity for the given number of tiles.
 func (rs *registers) vectors(types []elem.Type, tiles int) tuple {
 	regs := make(tuple, len(types))
 	for i, t := range types {
@@ -59,11 +59,11 @@ func (rs *registers) vectors(types []elem.Type, tiles int) tuple {
 	return regs
 }
 
-// lasting returns a new vector of each type, with memory that no other register shares.
-func (rs *registers) lasting(types []elem.Type) tuple {
+// persistent returns a new vector of each type, with memory that no other register shares.
+func (rs *registers) persistent(types []elem.Type) tuple {
 	regs := rs.vectors(types, 1)
 	for _, r := range regs {
-		rs.info[r].lasting = true
+		rs.info[r].persistent = true
 	}
 	return regs
 }
@@ -71,9 +71,9 @@ func (rs *registers) lasting(types []elem.Type) tuple {
 // strip is the number of tuples that go through all of an operator's loops together.
 const strip = 512
 
-// strips returns a new lasting vector of each type, with room for a strip.
+// strips returns a new persistent vector of each type, with capacity for a strip.
 func (rs *registers) strips(types ...elem.Type) tuple {
-	regs := rs.lasting(types)
+	regs := rs.persistent(types)
 	for _, r := range regs {
 		rs.info[r].short = true
 	}
@@ -96,7 +96,7 @@ func (rs *registers) touch(uses tuple) (bytes int) {
 type layout struct {
 	info  []registerInfo
 	slot  []int // by register: its place among the scalars, or in slots
-	slots []reg // for each piece of vector memory, the first register in it
+	slots []reg // for each segment of vector memory, the first register in it
 
 	scalars          int
 	bytesPerPosition int // in the slots that each tile fills afresh
@@ -110,7 +110,7 @@ func (rs *registers) allocate() layout {
 		case info.width == 0:
 			l.slot[r] = l.scalars
 			l.scalars++
-		case info.lasting:
+		case info.persistent:
 			l.slot[r] = l.addSlot(reg(r))
 		}
 	}
@@ -126,7 +126,7 @@ func (rs *registers) allocate() layout {
 	for at, uses := range rs.uses {
 		for _, r := range uses {
 			info := rs.info[r]
-			if placed[r] || info.width == 0 || info.lasting {
+			if placed[r] || info.width == 0 || info.persistent {
 				continue
 			}
 			placed[r], live[r] = true, true
@@ -148,7 +148,7 @@ func (l *layout) addSlot(r reg) int {
 	return len(l.slots) - 1
 }
 
-// slack is the room that every vector has past the end of its tile, in elements. It also keeps the
+// slack is the capacity that every vector has past the end of its tile, in elements. It also keeps the
 // vectors from all starting in the same set of the cache.
 const slack = 3 * vec.Width
 

@@ -30,12 +30,12 @@ func clampEnds[T int32 | int64](ends []int32, offsets []T, tile interval) {
 	}
 }
 
-// inPieces is the scope of an instruction that perPiece has moved out of the lanes.
-const inPieces = fusion.InOperator + 1
+// inSegments is the scope of an instruction that perSegment has moved out of Items.
+const inSegments = fusion.InOperator + 1
 
-// perPiece returns in as an instruction for each piece of a tile, if it is in the lanes and depends
+// perSegment returns in as an instruction for each segment of a tile, if it is in Items and depends
 // on the row alone. Otherwise it returns nil.
-func (c *compiler) perPiece(in *fusion.Instr) *fusion.Instr {
+func (c *compiler) perSegment(in *fusion.Instr) *fusion.Instr {
 	moved, known := c.hoisted[in]
 	if !known && in.Scope == fusion.InItems {
 		moved = c.hoist(in)
@@ -46,15 +46,15 @@ func (c *compiler) perPiece(in *fusion.Instr) *fusion.Instr {
 
 func (c *compiler) hoist(in *fusion.Instr) *fusion.Instr {
 	if in.Code == fusion.RowID {
-		return &fusion.Instr{Code: fusion.Position, Scope: inPieces, Type: in.Type}
+		return &fusion.Instr{Code: fusion.Position, Scope: inSegments, Type: in.Type}
 	}
 	if in.Code != fusion.Map && in.Code != fusion.Gather {
 		return nil
 	}
 	moved := *in
-	moved.Scope, moved.Mask, moved.Args = inPieces, nil, slices.Clone(in.Args)
+	moved.Scope, moved.Mask, moved.Args = inSegments, nil, slices.Clone(in.Args)
 	for i, a := range in.Args {
-		moved.Args[i] = c.operandPerPiece(a)
+		moved.Args[i] = c.operandPerSegment(a)
 	}
 	if slices.Contains(moved.Args, nil) || slices.Equal(moved.Args, in.Args) {
 		return nil
@@ -65,64 +65,64 @@ func (c *compiler) hoist(in *fusion.Instr) *fusion.Instr {
 	return &moved
 }
 
-// operandPerPiece is perPiece, but returns a uniform instruction as it is.
-func (c *compiler) operandPerPiece(in *fusion.Instr) *fusion.Instr {
+// operandPerSegment is perSegment, but returns a uniform instruction as it is.
+func (c *compiler) operandPerSegment(in *fusion.Instr) *fusion.Instr {
 	if in.Scope == fusion.InUniform {
 		return in
 	}
-	return c.perPiece(in)
+	return c.perSegment(in)
 }
 
-// shiftPerPiece returns how far in lies past the position, if that depends on the row alone. Otherwise it returns nil.
-func (c *compiler) shiftPerPiece(in *fusion.Instr) *fusion.Instr {
+// shiftPerSegment returns how far in lies past the position, if that depends on the row alone. Otherwise it returns nil.
+func (c *compiler) shiftPerSegment(in *fusion.Instr) *fusion.Instr {
 	if in.Code != fusion.Map || in.Op != elem.Add || in.Scope != fusion.InItems {
 		return nil
 	}
 	for i, moving := range in.Args {
-		shift := c.operandPerPiece(in.Args[1-i])
+		shift := c.operandPerSegment(in.Args[1-i])
 		if shift == nil {
 			continue
 		}
-		if moving.Code == fusion.Position && shift.Scope == inPieces {
+		if moving.Code == fusion.Position && shift.Scope == inSegments {
 			return shift
 		}
-		if more := c.shiftPerPiece(moving); more != nil {
-			return &fusion.Instr{Code: fusion.Map, Op: elem.Add, Scope: inPieces, Type: in.Type, Args: []*fusion.Instr{more, shift}}
+		if more := c.shiftPerSegment(moving); more != nil {
+			return &fusion.Instr{Code: fusion.Map, Op: elem.Add, Scope: inSegments, Type: in.Type, Args: []*fusion.Instr{more, shift}}
 		}
 	}
 	return nil
 }
 
-// gatherRuns compiles a Gather that reads a run of elements for each piece, with no vector of indices.
-func (c *compiler) gatherRuns(in, shiftPerPiece *fusion.Instr) reg {
-	shifts := c.value(shiftPerPiece)
+// gatherRuns compiles a Gather that reads a run of elements for each segment, with no vector of indices.
+func (c *compiler) gatherRuns(in, shiftPerSegment *fusion.Instr) reg {
+	shifts := c.value(shiftPerSegment)
 	c.cost += 4 * in.Type.Size()
 	return c.reader(in, c.vector(in.Type), tuple{shifts}, func(w *worker, to reg, from *span) {
-		if t, over := &w.tile, w.over[lanes]; over.n > 0 {
-			vec.MoverOf(from.size).GatherRuns(w.at(to), from.data, from.len, over.start, elements[int64](w, shifts, t.pieces), t.ends)
+		if t, over := &w.tile, w.over[items]; over.n > 0 {
+			vec.MoverOf(from.size).GatherRuns(w.at(to), from.data, from.len, over.start, elements[int64](w, shifts, t.segments), t.ends)
 		}
 	})
 }
 
-// spread gives each position the value of its piece.
-func (c *compiler) spread(perPiece *fusion.Instr) reg {
-	values, dst, move := c.value(perPiece), c.vector(perPiece.Type), vec.MoverOf(perPiece.Type.Size())
-	c.produce(lanes, dst, tuple{values}, func(w *worker) {
-		if w.over[lanes].n > 0 {
+// spread gives each position the value of its segment.
+func (c *compiler) spread(perSegment *fusion.Instr) reg {
+	values, dst, move := c.value(perSegment), c.vector(perSegment.Type), vec.MoverOf(perSegment.Type.Size())
+	c.produce(items, dst, tuple{values}, func(w *worker) {
+		if w.over[items].n > 0 {
 			move.Spread(w.at(dst), w.at(values), w.tile.ends)
 		}
 	})
 	return dst
 }
 
-// rowHeads returns bools that hold where a row starts, but for the start of the tile's first slab or piece.
+// rowHeads returns bools that hold where a row starts, but for the start of the tile's first slab or segment.
 func (c *compiler) rowHeads() reg {
 	dst := c.vector(elem.Bool)
-	c.produce(lanes, dst, nil, func(w *worker) {
+	c.produce(items, dst, nil, func(w *worker) {
 		t := &w.tile
-		heads := elements[bool](w, dst, w.over[lanes].n+1)
+		heads := elements[bool](w, dst, w.over[items].n+1)
 		clear(heads)
-		if w.run.walk.offsets != nil && t.lines > 0 {
+		if w.run.schedule.offsets != nil && t.lines > 0 {
 			for _, end := range t.ends {
 				heads[end] = true
 			}

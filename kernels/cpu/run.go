@@ -14,7 +14,7 @@ import (
 	"github.com/weft/weft/internal/panics"
 )
 
-// costPerWorker is the least work that repays waking another core, in the unit of Kernel.cost.
+// costPerWorker is the least work that is worth waking another core, in the unit of Kernel.cost.
 const costPerWorker = 1 << 20
 
 // run is the state that the workers of one Run share.
@@ -24,16 +24,16 @@ type run struct {
 	args    []elem.Scalar
 	buffers []span
 
-	walk     walk
+	schedule schedule
 	lead     *worker // the caller's goroutine
 	chains   []chain
 	workers  int
 	takeTurn bool // several workers share the chains
 
-	crew
+	workerGroup
 	panicked atomic.Pointer[error] // the first panic of any worker, which ends the run
 
-	mu       sync.Mutex // guards the walk's progress, and the rest
+	mu       sync.Mutex // guards the schedule's progress, and the rest
 	partials [][]byte   // for each of Kernel.partials, an element for each block
 	tallies  []int
 	failure  *Failure
@@ -64,15 +64,15 @@ func (r *run) unbind() {
 	r.lead.leave()
 	clear(r.buffers)
 	clear(r.tallies)
-	r.ctx, r.args, r.buffers, r.walk, r.failure = nil, r.args[:0], r.buffers[:0], walk{}, nil
+	r.ctx, r.args, r.buffers, r.schedule, r.failure = nil, r.args[:0], r.buffers[:0], schedule{}, nil
 }
 
 func (r *run) execute() (*Failure, error) {
 	k, lead := r.kernel, r.lead
 	lead.perform(k.steps[setup])
-	r.planWalk()
+	r.planSchedule()
 
-	workers := min(r.walk.blocks, r.walk.items()/intmath.CeilDiv(costPerWorker, k.cost))
+	workers := min(r.schedule.blocks, r.schedule.pathLength()/intmath.CeilDiv(costPerWorker, k.cost))
 	if workers > 1 {
 		workers = min(workers, runtime.GOMAXPROCS(0))
 	}
@@ -113,8 +113,8 @@ func (r *run) stopOnPanic() {
 
 // prepare readies the memory that the given number of workers share.
 func (r *run) prepare(workers int) {
-	r.lead.reserve(&r.kernel.layout, r.walk.capacity())
-	r.workers, r.takeTurn = max(workers, 1), workers > 1 && r.walk.chained
+	r.lead.reserve(&r.kernel.layout, r.schedule.capacity())
+	r.workers, r.takeTurn = max(workers, 1), workers > 1 && r.schedule.chained
 	for i := range r.chains {
 		r.chains[i].reset()
 	}
@@ -125,7 +125,7 @@ func (r *run) help() {
 	k := r.kernel
 	w := k.workers.Get().(*worker)
 	w.run = r
-	w.reserve(&k.layout, r.walk.capacity())
+	w.reserve(&k.layout, r.schedule.capacity())
 	copy(w.scalars, r.lead.scalars)
 	r.work(w)
 	if r.panicked.Load() == nil {
@@ -135,7 +135,7 @@ func (r *run) help() {
 }
 
 // work does blocks until none is left. It always does a block's first tile, since in a chained
-// walk, where that is the whole block, a later one may be waiting for it.
+// schedule, where that is the whole block, a later one may be waiting for it.
 func (r *run) work(w *worker) {
 	defer r.stopOnPanic()
 	for r.err() == nil {
@@ -148,7 +148,7 @@ func (r *run) work(w *worker) {
 			started = time.Now()
 		}
 		for more := true; more; more = !w.tile.closesBlock && r.err() == nil {
-			r.walk.nextTile(&b, w)
+			r.schedule.nextTile(&b, w)
 			w.perform(r.kernel.steps[eachTile])
 			w.begun = true
 		}
@@ -160,7 +160,7 @@ func (r *run) work(w *worker) {
 func (r *run) nextBlock() (block, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.walk.nextBlock()
+	return r.schedule.nextBlock()
 }
 
 // collect adds what w found to the run's results.

@@ -25,7 +25,7 @@ type scanner struct {
 
 func (c *compiler) scan(in *fusion.Instr) tuple {
 	s := &scanner{operator: c.operator(in), byRow: in.ByRow, chain: c.addChain(in.ByRow)}
-	s.carry, s.carried = c.lasting(s.types), c.lasting(s.types)
+	s.carry, s.carried = c.persistent(s.types), c.persistent(s.types)
 	if in.Operator.Kind == ir.SumKind {
 		s.monotone = vec.MonotoneScanOf(in.Type)
 	}
@@ -39,13 +39,13 @@ func (c *compiler) scan(in *fusion.Instr) tuple {
 	}
 
 	var dst tuple
-	src = c.inWalkOrder(src)
+	src = c.inScheduleOrder(src)
 	switch {
 	case multiplier != nil:
 		dst = c.scanByMultiplier(s, multiplier, src)
 	case folder == nil:
 		dst = c.scanInLockStep(s, src, segmented)
-		dst = append(tuple{c.cast(lanes, dst[0], in.Type, s.types[0])}, dst[1:]...)
+		dst = append(tuple{c.cast(items, dst[0], in.Type, s.types[0])}, dst[1:]...)
 	case in.Exclusive || c.program.Reverse:
 		dst = c.scanByFolder(s, folder, c.vector(in.Type), src[0])
 	default:
@@ -54,18 +54,18 @@ func (c *compiler) scan(in *fusion.Instr) tuple {
 	if in.Exclusive {
 		dst = c.exclude(s, dst, in.Type)
 	}
-	return c.inWalkOrder(dst)
+	return c.inScheduleOrder(dst)
 }
 
-// inWalkOrder turns vectors round, if the walk runs backwards. The shape of a tile stays the same.
-func (c *compiler) inWalkOrder(vectors tuple) tuple {
+// inScheduleOrder turns vectors round, if the schedule runs backwards. The shape of a tile stays the same.
+func (c *compiler) inScheduleOrder(vectors tuple) tuple {
 	if !c.program.Reverse {
 		return vectors
 	}
 	turned := make(tuple, len(vectors))
 	for f, src := range vectors {
 		dst, move := c.vector(c.typeOf(src)), vec.MoverOf(c.typeOf(src).Size())
-		c.produce(lanes, dst, tuple{src}, func(w *worker) { move.Reverse(w.at(dst), w.at(src), w.over[lanes].n) })
+		c.produce(items, dst, tuple{src}, func(w *worker) { move.Reverse(w.at(dst), w.at(src), w.over[items].n) })
 		turned[f] = dst
 	}
 	return turned
@@ -76,7 +76,7 @@ func (s *scanner) extent(w *worker) (shape, bool) {
 	if s.byRow {
 		return w.tile.shape, w.tile.resumes
 	}
-	return shape{1, w.over[lanes].n, 1}, w.tile.follows
+	return shape{1, w.over[items].n, 1}, w.tile.follows
 }
 
 // firstHead returns the index at which the scan first starts again, or -1.
@@ -87,8 +87,8 @@ func (s *scanner) firstHead(w *worker) int {
 	return bytes.IndexByte(w.flags(s.heads[0]), 1)
 }
 
-// lastPiece returns the tile's heads, or nil if it has none, and the index at which its last piece starts.
-func (s *scanner) lastPiece(w *worker) (heads []byte, start int) {
+// lastSegment returns the tile's heads, or nil if it has none, and the index at which its last segment starts.
+func (s *scanner) lastSegment(w *worker) (heads []byte, start int) {
 	if s.firstHead(w) < 0 {
 		return nil, 0
 	}
@@ -96,7 +96,7 @@ func (s *scanner) lastPiece(w *worker) (heads []byte, start int) {
 	return heads, bytes.LastIndexByte(heads, 1)
 }
 
-// handOver sets carried, and leaves the next tile its carry. The total is the last line of this
+// handOver reads the carry into carried, and updates it for the next tile. The total is the last line of this
 // tile's own scan, and is already whole if the scan started again within the tile.
 func (s *scanner) handOver(w *worker, total place, whole bool) {
 	tile, resumes := s.extent(w)
@@ -123,16 +123,16 @@ func (s *scanner) advance(w *worker, dst, total place, whole bool) {
 	}
 }
 
-// scanByFolder reduces the tile's last piece, takes its turn, and then scans from the carry.
+// scanByFolder reduces the tile's last segment, takes its turn, and then scans from the carry.
 func (c *compiler) scanByFolder(s *scanner, folder vec.Folder, dst, src reg) tuple {
 	total, next, size := c.strips(s.types...), c.strips(s.types...), c.typeOf(src).Size()
 	c.cost += 4 * size
-	c.produce(lanes, dst, append(tuple{src}, s.heads...), func(w *worker) {
-		n := w.over[lanes].n
-		heads, last := s.lastPiece(w)
+	c.produce(items, dst, append(tuple{src}, s.heads...), func(w *worker) {
+		n := w.over[items].n
+		heads, last := s.lastSegment(w)
 		folder.Reduce(w.at(total[0]), w.element(src, last, size), w.oneRow(n-last))
 		s.handOver(w, total.start(), heads != nil)
-		clamps := s.monotone != nil && !w.run.walk.isLast(&w.tile)
+		clamps := s.monotone != nil && !w.run.schedule.isLast(&w.tile)
 		if clamps {
 			s.advance(w, next.start(), total.start(), heads != nil)
 		}
@@ -146,7 +146,7 @@ func (c *compiler) scanByFolder(s *scanner, folder vec.Folder, dst, src reg) tup
 	return tuple{dst}
 }
 
-// scanInLockStep scans the tile alone, takes its turn, and then puts the carry before its first piece.
+// scanInLockStep scans the tile alone, takes its turn, and then puts the carry before its first segment.
 func (c *compiler) scanInLockStep(s *scanner, src tuple, segmented bool) tuple {
 	local := s.operator
 	if segmented {
@@ -154,7 +154,7 @@ func (c *compiler) scanInLockStep(s *scanner, src tuple, segmented bool) tuple {
 	}
 	dst, spare := c.vectors(local.types, 1), c.vectors(local.types, 2)
 	c.cost += local.cost()
-	c.emit(lanes, slices.Concat(dst, src, spare, s.heads), func(w *worker) {
+	c.emit(items, slices.Concat(dst, src, spare, s.heads), func(w *worker) {
 		tile, resumes := s.extent(w)
 		local.scan(w, dst.start(), src.start(), tile, spare.start())
 		head := s.firstHead(w)
@@ -182,7 +182,7 @@ func (c *compiler) exclude(s *scanner, inclusive tuple, first elem.Type) tuple {
 			t = first
 		}
 		dst, size, narrow := c.vector(t), t.Size(), vec.Map(elem.Cast, t, s.types[f])
-		c.produce(lanes, dst, tuple{src}, func(w *worker) {
+		c.produce(items, dst, tuple{src}, func(w *worker) {
 			tile, _ := s.extent(w)
 			carried := w.regs[s.carried[f]]
 			w.apply(narrow, tile.cols, w.at(dst), carried, carried)
@@ -191,7 +191,7 @@ func (c *compiler) exclude(s *scanner, inclusive tuple, first elem.Type) tuple {
 		moved[f] = dst
 		if s.heads != nil {
 			identity := c.cast(before, s.identity[f], t, s.types[f])
-			moved[f] = c.mapInto(c.vector(t), lanes, elem.Where, t, tuple{s.heads[0], identity, dst})
+			moved[f] = c.mapInto(c.vector(t), items, elem.Where, t, tuple{s.heads[0], identity, dst})
 		}
 	}
 	return moved

@@ -16,12 +16,12 @@ type worker struct {
 	tile tile
 	over []interval // by domain, for the current tile
 
-	// A vector register lies in its home, or else in one of the run's buffers.
+	// A vector register points to its home, which is the worker's own memory, or into one of the run's buffers.
 	regs     []elem.Operand
 	homes    []unsafe.Pointer
 	scalars  []vec.Splat
 	capacity int
-	ends     []int32 // room for tile.ends
+	ends     []int32 // the memory of tile.ends
 	oneEnd   [1]int32
 
 	call     elem.Call
@@ -58,7 +58,7 @@ func newWorker(k *Kernel) *worker {
 	return w
 }
 
-// reserve makes room for tiles of up to n positions and rows.
+// reserve allocates registers for tiles of up to n positions and rows.
 func (w *worker) reserve(l *layout, n int) {
 	if n <= w.capacity {
 		return
@@ -73,7 +73,7 @@ func (w *worker) reserve(l *layout, n int) {
 	}
 }
 
-// leave drops what w holds of its run.
+// leave drops w's references to its run, so that a pooled worker keeps no memory alive.
 func (w *worker) leave() {
 	for r, home := range w.homes {
 		w.regs[r].Data = home

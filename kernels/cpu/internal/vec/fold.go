@@ -64,9 +64,9 @@ func newFolder[T, Wide number](s *kernels, op elem.Op, t elem.Type) Folder {
 	loops := foldKernels{s.reduceFor[k], s.scanFor[k], s.findFor[key{elem.Eq, k.to, k.from}]}
 	switch op {
 	case elem.Min:
-		return &folder[least, T, T]{foldKernels: loops, identity: elem.As[T](identity)}
+		return &folder[minimum, T, T]{foldKernels: loops, identity: elem.As[T](identity)}
 	case elem.Max:
-		return &folder[greatest, T, T]{foldKernels: loops, identity: elem.As[T](identity)}
+		return &folder[maximum, T, T]{foldKernels: loops, identity: elem.As[T](identity)}
 	case elem.Mul:
 		return &folder[product, T, Wide]{foldKernels: loops, identity: elem.As[Wide](identity), rounds: t.Is(elem.Float)}
 	default:
@@ -83,10 +83,10 @@ type number interface {
 type (
 	sum       [0]byte
 	product   [1]byte
-	least     [2]byte
-	greatest  [3]byte
+	minimum   [2]byte
+	maximum   [3]byte
 	operation interface {
-		sum | product | least | greatest
+		sum | product | minimum | maximum
 	}
 )
 
@@ -97,7 +97,7 @@ func join[O operation, T number](a, b T) T {
 		return a + b
 	case len(product{}):
 		return a * b
-	case len(least{}):
+	case len(minimum{}):
 		return min(a, b)
 	default:
 		return max(a, b)

@@ -6,8 +6,8 @@ import (
 
 //go:generate go run -C gen . -out ../loops_amd64.s -pkg vec
 
-// kernels holds the assembly of one instruction set. Each loop works in rounds of some lanes, and
-// leaves what does not fill a round to portable Go. The two give the same bits, but for which NaN.
+// kernels holds the assembly of one instruction set. Each loop works in rounds, which are iterations over a fixed
+// number of SIMD lanes, and leaves the rest to portable Go. The two give the same bits, except for the payload of a NaN.
 type kernels struct {
 	mapFor      map[key]mapKernel
 	reduceFor   map[key]reduceKernel
@@ -57,7 +57,7 @@ type (
 		run   func(dst, src, mask *byte, rounds int)
 		lanes int
 	}
-	// spreadKernel needs at least one row, and room for a round past the last.
+	// spreadKernel needs at least one row, and capacity for a round past the last.
 	spreadKernel struct {
 		run   func(dst, values *byte, ends *int32, rows int)
 		lanes int
@@ -84,9 +84,9 @@ type (
 		run   func(dst, src, at *byte, n, rounds int)
 		lanes int
 	}
-	// compressKernel needs room for a round, and stops when there is none.
+	// compressKernel needs capacity for a round, and stops when there is none.
 	compressKernel struct {
-		run   func(dst, src, mask *byte, room int, start int64) (read, written int)
+		run   func(dst, src, mask *byte, capacity int, start int64) (read, written int)
 		lanes int
 	}
 )

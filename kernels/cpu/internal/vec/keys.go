@@ -100,8 +100,8 @@ func (b *ByDigit) Count(digits, mask []byte) {
 	}
 }
 
-// Deal gives each digit the place that b holds for it, and uses that up where mask is true.
-func (b *ByDigit) Deal(places []int64, digits, mask []byte) {
+// Assign gives each digit the place that b holds for it, and increments that where mask is true.
+func (b *ByDigit) Assign(places []int64, digits, mask []byte) {
 	mask = mask[:len(places)]
 	for i, d := range digits[:len(places)] {
 		places[i] = b[d]
@@ -109,35 +109,35 @@ func (b *ByDigit) Deal(places []int64, digits, mask []byte) {
 	}
 }
 
-// Order sets dst[i] to how many of keys[begin[i]:end[i]] come before keys[at[i]] in a stable sort. There
-// are n keys, and it looks at no more than most for each.
-type Order func(dst, at, begin, end []int64, keys unsafe.Pointer, n, most int)
+// RankSorter sets dst[i] to how many of keys[begin[i]:end[i]] come before keys[at[i]] in a stable sort. There
+// are n keys, and it looks at no more than maxSpan for each.
+type RankSorter func(dst, at, begin, end []int64, keys unsafe.Pointer, n, maxSpan int)
 
-var orders = [...]Order{
-	elem.I8: order[int8], elem.I16: order[int16], elem.I32: order[int32], elem.I64: order[int64], elem.Index: order[int64],
-	elem.U8: order[uint8], elem.U16: order[uint16], elem.U32: order[uint32], elem.U64: order[uint64], elem.I128: orderWide,
+var rankSorters = [...]RankSorter{
+	elem.I8: rankSort[int8], elem.I16: rankSort[int16], elem.I32: rankSort[int32], elem.I64: rankSort[int64], elem.Index: rankSort[int64],
+	elem.U8: rankSort[uint8], elem.U16: rankSort[uint16], elem.U32: rankSort[uint32], elem.U64: rankSort[uint64], elem.I128: rankSortWide,
 }
 
-// OrderOf returns the Order for keys of type t.
-func OrderOf(t elem.Type) Order { return orders[t] }
+// RankSorterOf returns the RankSorter for keys of type t.
+func RankSorterOf(t elem.Type) RankSorter { return rankSorters[t] }
 
 // window returns the keys from begin to end, as far as that is allowed, and where they start.
-func window[T any](keys []T, begin, end int64, most int) ([]T, int64) {
+func window[T any](keys []T, begin, end int64, maxSpan int) ([]T, int64) {
 	begin = min(max(begin, 0), int64(len(keys)))
-	return keys[begin:max(min(end, begin+int64(most), int64(len(keys))), begin)], begin
+	return keys[begin:max(min(end, begin+int64(maxSpan), int64(len(keys))), begin)], begin
 }
 
-// worthSorting is the length from which sorting a row beats comparing every pair.
-const worthSorting = 80
+// minSortedSpan is the length from which sorting a row beats comparing every pair.
+const minSortedSpan = 80
 
-func order[T number](dst, at, begin, end []int64, keys unsafe.Pointer, n, most int) {
+func rankSort[T number](dst, at, begin, end []int64, keys unsafe.Pointer, n, maxSpan int) {
 	var long rankedRow[T]
 	for i := range dst {
-		row, start := window(slice[T](keys, n), begin[i], end[i], most)
+		row, start := window(slice[T](keys, n), begin[i], end[i], maxSpan)
 		switch own := at[i] - start; {
 		case uint64(own) >= uint64(len(row)):
 			dst[i] = 0
-		case len(row) >= worthSorting:
+		case len(row) >= minSortedSpan:
 			dst[i] = int64(long.ranksOf(row)[own])
 		default:
 			dst[i] = rankAmong(row, own)
@@ -178,9 +178,9 @@ func (r *rankedRow[T]) ranksOf(row []T) []int32 {
 	return r.ranks
 }
 
-func orderWide(dst, at, begin, end []int64, keys unsafe.Pointer, n, most int) {
+func rankSortWide(dst, at, begin, end []int64, keys unsafe.Pointer, n, maxSpan int) {
 	for i := range dst {
-		row, start := window(slice[elem.Int128](keys, n), begin[i], end[i], most)
+		row, start := window(slice[elem.Int128](keys, n), begin[i], end[i], maxSpan)
 		dst[i] = 0
 		if own := at[i] - start; uint64(own) < uint64(len(row)) {
 			for k, rival := range row {

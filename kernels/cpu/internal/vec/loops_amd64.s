@@ -5179,7 +5179,7 @@ GLOBL wordffffffff<>(SB), RODATA|NOPTR, $8
 // Requires: AVX
 TEXT ·reduceAddI32AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word0<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -5317,7 +5317,7 @@ GLOBL word102040810204080<>(SB), RODATA|NOPTR, $8
 // Requires: AVX
 TEXT ·reduceAddI64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word0<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -5537,7 +5537,7 @@ GLOBL word272f373f<>(SB), RODATA|NOPTR, $8
 // Requires: AVX
 TEXT ·reduceAddF32AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word0<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -5756,7 +5756,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceAddF64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word0<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -5973,7 +5973,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMulF32AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -6126,7 +6126,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMulF64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word3ff0000000000000<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -6277,7 +6277,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMinI8AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7f7f7f7f7f7f7f7f<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -6350,7 +6350,7 @@ GLOBL word7f7f7f7f7f7f7f7f<>(SB), RODATA|NOPTR, $8
 // Requires: AVX
 TEXT ·reduceMaxI8AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word8080808080808080<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -6420,7 +6420,7 @@ last:
 // Requires: AVX
 TEXT ·reduceMinU8AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -6493,7 +6493,7 @@ GLOBL wordffffffffffffffff<>(SB), RODATA|NOPTR, $8
 // Requires: AVX
 TEXT ·reduceMaxU8AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word0<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -6563,7 +6563,7 @@ last:
 // Requires: AVX
 TEXT ·reduceMinI16AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7fff7fff7fff7fff<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -6634,7 +6634,7 @@ GLOBL word7fff7fff7fff7fff<>(SB), RODATA|NOPTR, $8
 // Requires: AVX
 TEXT ·reduceMaxI16AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word8000800080008000<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -6702,7 +6702,7 @@ last:
 // Requires: AVX
 TEXT ·reduceMinI32AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -6822,7 +6822,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMaxI32AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word8000000080000000<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -6942,7 +6942,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMinI64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -7120,7 +7120,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMaxI64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word8000000000000000<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -7298,7 +7298,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMinF32AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7f8000007f800000<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -7455,7 +7455,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMaxF32AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7f8000007f800000<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -7635,7 +7635,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMinF64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7ff0000000000000<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -7843,7 +7843,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMaxF64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7ff0000000000000<>+0(SB), Y0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -8662,14 +8662,14 @@ found:
 	VZEROUPPER
 	RET
 
-// func compressI8AVX2(dst *byte, src *byte, mask *byte, room int, start int64) (read int, written int)
+// func compressI8AVX2(dst *byte, src *byte, mask *byte, capacity int, start int64) (read int, written int)
 // Requires: AVX
 TEXT ·compressI8AVX2(SB), NOSPLIT, $0-56
 	MOVQ src+8(FP), AX
-	LEAQ ·keptOrders+0(SB), CX
+	LEAQ ·compactOrders+0(SB), CX
 	MOVQ dst+0(FP), DX
 	MOVQ mask+16(FP), BX
-	MOVQ room+24(FP), SI
+	MOVQ capacity+24(FP), SI
 	MOVQ $0x00000000, DI
 	MOVQ $0x00000000, R8
 	SUBQ $0x08, SI
@@ -8693,14 +8693,14 @@ loop:
 	VZEROUPPER
 	RET
 
-// func compressI16AVX2(dst *byte, src *byte, mask *byte, room int, start int64) (read int, written int)
+// func compressI16AVX2(dst *byte, src *byte, mask *byte, capacity int, start int64) (read int, written int)
 // Requires: AVX
 TEXT ·compressI16AVX2(SB), NOSPLIT, $0-56
 	MOVQ src+8(FP), AX
-	LEAQ ·keptOrders+0(SB), CX
+	LEAQ ·compactOrders+0(SB), CX
 	MOVQ dst+0(FP), DX
 	MOVQ mask+16(FP), BX
-	MOVQ room+24(FP), SI
+	MOVQ capacity+24(FP), SI
 	MOVQ $0x00000000, DI
 	MOVQ $0x00000000, R8
 	SUBQ $0x04, SI
@@ -8727,14 +8727,14 @@ loop:
 DATA word30c30c000000000<>+0(SB)/8, $0x030c30c000000000
 GLOBL word30c30c000000000<>(SB), RODATA|NOPTR, $8
 
-// func compressI32AVX2(dst *byte, src *byte, mask *byte, room int, start int64) (read int, written int)
+// func compressI32AVX2(dst *byte, src *byte, mask *byte, capacity int, start int64) (read int, written int)
 // Requires: AVX
 TEXT ·compressI32AVX2(SB), NOSPLIT, $0-56
 	MOVQ src+8(FP), AX
-	LEAQ ·keptOrders+0(SB), CX
+	LEAQ ·compactOrders+0(SB), CX
 	MOVQ dst+0(FP), DX
 	MOVQ mask+16(FP), BX
-	MOVQ room+24(FP), SI
+	MOVQ capacity+24(FP), SI
 	MOVQ $0x00000000, DI
 	MOVQ $0x00000000, R8
 	SUBQ $0x08, SI
@@ -8758,14 +8758,14 @@ loop:
 	VZEROUPPER
 	RET
 
-// func compressI64AVX2(dst *byte, src *byte, mask *byte, room int, start int64) (read int, written int)
+// func compressI64AVX2(dst *byte, src *byte, mask *byte, capacity int, start int64) (read int, written int)
 // Requires: AVX
 TEXT ·compressI64AVX2(SB), NOSPLIT, $0-56
 	MOVQ src+8(FP), AX
-	LEAQ ·keptOrders+0(SB), CX
+	LEAQ ·compactOrders+0(SB), CX
 	MOVQ dst+0(FP), DX
 	MOVQ mask+16(FP), BX
-	MOVQ room+24(FP), SI
+	MOVQ capacity+24(FP), SI
 	MOVQ $0x00000000, DI
 	MOVQ $0x00000000, R8
 	SUBQ $0x04, SI
@@ -8789,17 +8789,17 @@ loop:
 	VZEROUPPER
 	RET
 
-// func positionsAVX2(dst *byte, src *byte, mask *byte, room int, start int64) (read int, written int)
+// func positionsAVX2(dst *byte, src *byte, mask *byte, capacity int, start int64) (read int, written int)
 // Requires: AVX
 TEXT ·positionsAVX2(SB), NOSPLIT, $0-56
 	MOVQ         start+32(FP), AX
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Y0
 	VPBROADCASTQ word8<>+0(SB), Y1
-	LEAQ         ·keptOrders+0(SB), AX
+	LEAQ         ·compactOrders+0(SB), AX
 	MOVQ         dst+0(FP), CX
 	MOVQ         mask+16(FP), DX
-	MOVQ         room+24(FP), BX
+	MOVQ         capacity+24(FP), BX
 	MOVQ         $0x00000000, SI
 	MOVQ         $0x00000000, DI
 	SUBQ         $0x08, BX
@@ -14061,7 +14061,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceAddI32AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word0<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -14164,7 +14164,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceAddI64AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word0<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -14322,7 +14322,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceAddF32AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word0<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -14481,7 +14481,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceAddF64AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word0<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -14639,7 +14639,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMulF32AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -14753,7 +14753,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMulF64AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -14866,7 +14866,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMinI8AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7f7f7f7f7f7f7f7f<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -14924,7 +14924,7 @@ last:
 // Requires: AVX
 TEXT ·reduceMaxI8AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word8080808080808080<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -14982,7 +14982,7 @@ last:
 // Requires: AVX
 TEXT ·reduceMinU8AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -15040,7 +15040,7 @@ last:
 // Requires: AVX
 TEXT ·reduceMaxU8AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word0<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -15098,7 +15098,7 @@ last:
 // Requires: AVX
 TEXT ·reduceMinI16AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7fff7fff7fff7fff<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -15154,7 +15154,7 @@ last:
 // Requires: AVX
 TEXT ·reduceMaxI16AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word8000800080008000<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -15210,7 +15210,7 @@ last:
 // Requires: AVX
 TEXT ·reduceMinI32AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -15313,7 +15313,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMaxI32AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word8000000080000000<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -15416,7 +15416,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMinI64AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -15532,7 +15532,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMaxI64AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word8000000000000000<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -15648,7 +15648,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMinF32AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7f8000007f800000<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -15777,7 +15777,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMaxF32AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7f8000007f800000<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -15924,7 +15924,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMinF64AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7ff0000000000000<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -16069,7 +16069,7 @@ loop:
 // Requires: AVX
 TEXT ·reduceMaxF64AVX512(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
-	LEAQ         ·blanking+0(SB), CX
+	LEAQ         ·tailMask+0(SB), CX
 	VPBROADCASTQ word7ff0000000000000<>+0(SB), Z0
 	MOVQ         src+8(FP), DX
 	MOVQ         from+32(FP), BX
@@ -16646,14 +16646,14 @@ found:
 	VZEROUPPER
 	RET
 
-// func compressI32AVX512(dst *byte, src *byte, mask *byte, room int, start int64) (read int, written int)
+// func compressI32AVX512(dst *byte, src *byte, mask *byte, capacity int, start int64) (read int, written int)
 // Requires: AVX
 TEXT ·compressI32AVX512(SB), NOSPLIT, $0-56
 	MOVQ src+8(FP), AX
-	LEAQ ·keptOrders+0(SB), CX
+	LEAQ ·compactOrders+0(SB), CX
 	MOVQ dst+0(FP), CX
 	MOVQ mask+16(FP), DX
-	MOVQ room+24(FP), BX
+	MOVQ capacity+24(FP), BX
 	MOVQ $0x00000000, SI
 	MOVQ $0x00000000, DI
 	SUBQ $0x10, BX
@@ -16676,14 +16676,14 @@ loop:
 	VZEROUPPER
 	RET
 
-// func compressI64AVX512(dst *byte, src *byte, mask *byte, room int, start int64) (read int, written int)
+// func compressI64AVX512(dst *byte, src *byte, mask *byte, capacity int, start int64) (read int, written int)
 // Requires: AVX
 TEXT ·compressI64AVX512(SB), NOSPLIT, $0-56
 	MOVQ src+8(FP), AX
-	LEAQ ·keptOrders+0(SB), CX
+	LEAQ ·compactOrders+0(SB), CX
 	MOVQ dst+0(FP), CX
 	MOVQ mask+16(FP), DX
-	MOVQ room+24(FP), BX
+	MOVQ capacity+24(FP), BX
 	MOVQ $0x00000000, SI
 	MOVQ $0x00000000, DI
 	SUBQ $0x08, BX
@@ -16706,16 +16706,16 @@ loop:
 	VZEROUPPER
 	RET
 
-// func positionsAVX512(dst *byte, src *byte, mask *byte, room int, start int64) (read int, written int)
+// func positionsAVX512(dst *byte, src *byte, mask *byte, capacity int, start int64) (read int, written int)
 // Requires: AVX
 TEXT ·positionsAVX512(SB), NOSPLIT, $0-56
 	MOVQ         start+32(FP), AX
 	VPBROADCASTQ AX, Z0
 	VPBROADCASTQ word8<>+0(SB), Z1
-	LEAQ         ·keptOrders+0(SB), AX
+	LEAQ         ·compactOrders+0(SB), AX
 	MOVQ         dst+0(FP), CX
 	MOVQ         mask+16(FP), DX
-	MOVQ         room+24(FP), BX
+	MOVQ         capacity+24(FP), BX
 	MOVQ         $0x00000000, SI
 	MOVQ         $0x00000000, DI
 	SUBQ         $0x08, BX

@@ -39,7 +39,7 @@ func (s *kernels) mapping(op elem.Op, to, from elem.Type) elem.Loop {
 					return
 				}
 				if last := c.N - kernel.lanes; rounds<<shift > last && !overwrites(c) {
-					advance(c, last) // to do some elements twice is quicker than to do the rest in Go
+					advance(c, last) // an overlapping last round is quicker than finishing in Go
 					continue
 				}
 				advance(c, rounds<<shift)
@@ -65,7 +65,7 @@ func skip(o elem.Operand, bytes int) elem.Operand {
 	return o
 }
 
-// recipe says how a kernel does an operation, which need not be its own.
+// recipe expresses an operation by a kernel, which may be that of another operation with its operands rearranged.
 type recipe struct {
 	key
 	a, b, c   source

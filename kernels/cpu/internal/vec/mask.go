@@ -56,7 +56,7 @@ func (s *kernels) listTrue(dst []int64, mask []byte, start int64) {
 	}
 }
 
-// begin does as much as suits the kernel of a compaction that keeps n elements.
+// begin runs the assembly on the first part of a compaction that keeps n elements, unless the mask is very sparse.
 func (c compressKernel) begin(dst, src unsafe.Pointer, mask []byte, n int, start int64) (read, written int) {
 	if c.run == nil || n < c.lanes || n < len(mask)/128 {
 		return 0, 0

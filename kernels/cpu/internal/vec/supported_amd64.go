@@ -18,16 +18,16 @@ func supported() []func(*kernels) {
 	return []func(*kernels){(*kernels).addAVX2, (*kernels).addAVX512}
 }
 
-// blanking is zeros and then ones. The assembly reads it to blank out the first lanes of a round.
-var blanking = func() (w [512]byte) { //nolint:unused // read by the assembly
+// tailMask is zeros and then ones. The assembly reads it to mask off the lanes of a row's last round that overlap the round before.
+var tailMask = func() (w [512]byte) { //nolint:unused // read by the assembly
 	for i := range w[256:] {
 		w[256+i] = 0xff
 	}
 	return w
 }()
 
-// keptOrders holds, for each pattern of eight flags, the places of those that are set.
-var keptOrders = func() (orders [256][8]byte) { //nolint:unused // read by the assembly
+// compactOrders holds, for each pattern of eight flags, the places of those that are set.
+var compactOrders = func() (orders [256][8]byte) { //nolint:unused // read by the assembly
 	for pattern := range orders {
 		order := orders[pattern][:0]
 		for lane := range byte(8) {

@@ -25,7 +25,7 @@ func (m *mover[T]) Transpose(dst, src unsafe.Pointer, a, b, run int) {
 // axis is a length, and the steps along it in the destination and the source.
 type axis struct{ n, out, in int }
 
-// moveRuns keeps the long axis innermost, in bands that stay in the nearest cache.
+// moveRuns keeps the long axis innermost, in bands that stay in the L1 cache.
 func moveRuns[T any](dst, src []T, short, long axis, run int) {
 	const band = 128
 	for first := 0; first < long.n; first += band {

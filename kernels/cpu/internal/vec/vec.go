@@ -2,7 +2,7 @@
 //
 // Each has a portable form, and the hot ones have AVX2 and AVX-512 forms too, which the module in
 // gen writes. A mask may hold bytes other than 0 and 1, from memory that was never written: the
-// results are then unspecified, but no loop strays.
+// results are then unspecified, but no loop reads or writes out of bounds.
 package vec
 
 import (

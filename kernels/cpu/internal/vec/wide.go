@@ -13,7 +13,7 @@ type wideFolder struct {
 	identity elem.Int128
 }
 
-// fold has a loop for each operation, so that it is inlined. An extreme seldom changes, and its high word mostly decides.
+// fold has a loop for each operation, so that it is inlined. Min and Max compare the high words first, which rules out most elements.
 func (f wideFolder) fold(total elem.Int128, row []elem.Int128) elem.Int128 {
 	switch f.op {
 	case elem.Min:

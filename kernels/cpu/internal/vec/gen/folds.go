@@ -94,7 +94,7 @@ type rows struct{ src, from, end register }
 
 // eachRow emits a loop over the rows. It runs whole on each round of a row but the last. The last
 // is read so that it ends with the row, and gets the number of elements before it that are not its own.
-func eachRow(t kind, lanes int, begin func(rows), whole func(operand.Mem), last func(_ operand.Mem, foreign register)) {
+func eachRow(t kind, lanes int, begin func(rows), whole func(operand.Mem), last func(_ operand.Mem, overlap register)) {
 	r := rows{param("src"), param("from"), build.GP64()}
 	ends := param("ends")
 	repeat(param("rows"), func() {
@@ -108,10 +108,10 @@ func eachRow(t kind, lanes int, begin func(rows), whole func(operand.Mem), last 
 		whole(indexed(r.src, r.from, t.size).Offset(-lanes * t.size))
 		build.JMP(operand.LabelRef("round"))
 		build.Label("last")
-		foreign := copyOf(r.from)
-		build.SUBQ(r.end, foreign)
+		overlap := copyOf(r.from)
+		build.SUBQ(r.end, overlap)
 		build.MOVQ(r.end, r.from)
-		last(indexed(r.src, r.end, t.size).Offset(-lanes*t.size), foreign)
+		last(indexed(r.src, r.end, t.size).Offset(-lanes*t.size), overlap)
 	})
 }
 
@@ -120,7 +120,7 @@ func (s *isa) reduce(f fold) {
 	t := f.carried()
 	lanes, width := max(32, 2*group/t.size), s.bytes/t.size
 	function := s.function("reduce", "reduce"+f.operation+f.t.name, func() {
-		dst, blanking, identity := param("dst"), address("blanking"), splat(f.identity(), s.bytes)
+		dst, tailMask, identity := param("dst"), address("tailMask"), splat(f.identity(), s.bytes)
 		totals := make([]register, group/s.bytes)
 		begin := func(rows) {
 			for i := range totals {
@@ -135,9 +135,9 @@ func (s *isa) reduce(f fold) {
 		whole := func(src operand.Mem) {
 			round(func(lane int) register { return f.load(src.Offset(lane*f.t.size), width) })
 		}
-		eachRow(f.t, lanes, begin, whole, func(src operand.Mem, foreign register) {
-			build.NEGQ(foreign)
-			own := indexed(blanking, foreign, t.size).Offset(blankingMiddle)
+		eachRow(f.t, lanes, begin, whole, func(src operand.Mem, overlap register) {
+			build.NEGQ(overlap)
+			own := indexed(tailMask, overlap, t.size).Offset(tailMaskMiddle)
 			round(func(lane int) register {
 				return chooseBits(load(own.Offset(lane*t.size), s.bytes), f.load(src.Offset(lane*f.t.size), width), identity)
 			})
@@ -187,8 +187,8 @@ func (s *isa) blanker() func(flags operand.Mem, x func() register) register {
 	}
 }
 
-// blankingMiddle is where vec's blanking turns from zeros to ones.
-const blankingMiddle = 256
+// tailMaskMiddle is where vec's tailMask turns from zeros to ones.
+const tailMaskMiddle = 256
 
 // pairwise joins the vector at a lane with those at the same place in the other groups of n lanes.
 func (f fold) pairwise(read func(lane int) register, lane, n int) register {
@@ -244,9 +244,9 @@ func (s *isa) find(t kind) {
 			build.TESTQ(found, found)
 			build.JNZ(operand.LabelRef("found"))
 		}
-		eachRow(t, lanes, begin, whole, func(src operand.Mem, foreign register) {
+		eachRow(t, lanes, begin, whole, func(src operand.Mem, overlap register) {
 			search(src)
-			own := op("BZHIQ", foreign, found).into(build.GP64())
+			own := op("BZHIQ", overlap, found).into(build.GP64())
 			build.XORQ(own, found)
 			build.Label("found")
 			build.TZCNTQ(found, found)

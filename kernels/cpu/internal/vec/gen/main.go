@@ -33,7 +33,7 @@ var signatures = map[string]string{
 	"reduce":   "(dst, src *byte, ends *int32, rows, from int)",
 	"find":     "(dst, src, wanted *byte, ends *int32, rows, from int, start int64)",
 	"scan":     "(dst, src, heads, carry *byte, headsMask, rounds int)",
-	"compress": "(dst, src, mask *byte, room int, start int64) (read, written int)",
+	"compress": "(dst, src, mask *byte, capacity int, start int64) (read, written int)",
 	"sumWhere": "(dst, src, mask *byte, rounds int)",
 	"spread":   "(dst, values *byte, ends *int32, rows int)",
 	"runs":     "(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)",

@@ -52,29 +52,29 @@ func (s *isa) masks() {
 	})
 }
 
-// packing emits a loop that goes on while dst has room for a whole round. The round writes at to
+// packing emits a loop that goes on while dst has capacity for a whole round. The round writes at to
 // what it keeps of the elements from read on, and returns how many those are.
 func packing(t kind, lanes int, round func(to, mask operand.Mem, read register) register) {
-	dst, mask, room := param("dst"), param("mask"), param("room")
+	dst, mask, capacity := param("dst"), param("mask"), param("capacity")
 	read, written := copyOf(operand.U32(0)), copyOf(operand.U32(0))
-	build.SUBQ(imm(lanes), room)
+	build.SUBQ(imm(lanes), capacity)
 	build.Label("loop")
 	build.ADDQ(round(indexed(dst, written, t.size), indexed(mask, read, 1), read), written)
 	advance(read, lanes)
-	build.CMPQ(written, room)
+	build.CMPQ(written, capacity)
 	build.JLE(operand.LabelRef("loop"))
 	build.Store(read, build.Return("read"))
 	build.Store(written, build.Return("written"))
 }
 
-// keptLanes returns where the places of the true ones among n flags lie, a byte each, and their number.
-func keptLanes(orders register, mask operand.Mem, n int) (operand.Mem, register) {
+// compactOrder returns where the places of the true ones among n flags lie, a byte each, and their number.
+func compactOrder(orders register, mask operand.Mem, n int) (operand.Mem, register) {
 	w := flags(mask, n)
 	count := popcount(w)
 	return indexed(orders, flagPattern(w, n), 8), count
 }
 
-// compress moves narrow elements a word at a time, which is as far as one of keptOrders reaches.
+// compress moves narrow elements a word at a time, which is as far as one of compactOrders reaches.
 func (s *isa) compress(t kind) {
 	bytes := s.bytes
 	if t.size < 4 {
@@ -82,7 +82,7 @@ func (s *isa) compress(t kind) {
 	}
 	lanes := bytes / t.size
 	function := s.function("compress", "compress"+t.name, func() {
-		src, orders := param("src"), address("keptOrders")
+		src, orders := param("src"), address("compactOrders")
 		packing(t, lanes, func(to, mask operand.Mem, read register) register {
 			x := load(indexed(src, read, t.size), bytes)
 			if s.is512() {
@@ -91,7 +91,7 @@ func (s *isa) compress(t kind) {
 				store(x, to, s.bytes)
 				return popcount(s.conditionBits(t, live))
 			}
-			order, count := keptLanes(orders, mask, lanes)
+			order, count := compactOrder(orders, mask, lanes)
 			if t.size < 4 {
 				store(op("VPSHUFB", load(order, bytes), x).like(x), to, bytes)
 			} else {
@@ -126,9 +126,9 @@ func (s *isa) broadcast(x register) register {
 
 func (s *isa) positions() {
 	function := s.function("compress", "positions", func() {
-		base, eight, orders := s.broadcast(param("start")), splat(8, s.bytes), address("keptOrders")
+		base, eight, orders := s.broadcast(param("start")), splat(8, s.bytes), address("compactOrders")
 		packing(i64, 8, func(to, mask operand.Mem, _ register) register {
-			order, count := keptLanes(orders, mask, 8)
+			order, count := compactOrder(orders, mask, 8)
 			s.storeOffsets(order, base, to)
 			combine("Add", i64, base, eight).into(base)
 			return count

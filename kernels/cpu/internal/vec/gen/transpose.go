@@ -16,9 +16,9 @@ const columns = 8
 // block is the vectors of a round.
 type block [columns]register
 
-// riffled interleaves the first half of the block with the second, some times over. Each time turns
+// interleaved interleaves the first half of the block with the second, some times over. Each time turns
 // the bits of every element's index one place to the left.
-func (x block) riffled(t kind, times int) block {
+func (x block) interleaved(t kind, times int) block {
 	for range times {
 		before := x
 		for i := range columns / 2 {
@@ -69,7 +69,7 @@ func unzip(l layout) {
 		lower, upper := l.halves(i)
 		x[i] = joinHalves(load(lower, 16), upper)
 	}
-	x = x.riffled(l.t, log2(16/l.t.size))
+	x = x.interleaved(l.t, log2(16/l.t.size))
 	l.eachColumn(func(i int, place operand.Mem) { store(x[i], place, 32) })
 }
 
@@ -77,7 +77,7 @@ func unzip(l layout) {
 func zip(l layout) {
 	var x block
 	l.eachColumn(func(i int, place operand.Mem) { x[i] = load(place, 32) })
-	for i, v := range x.riffled(l.t, log2(columns)) {
+	for i, v := range x.interleaved(l.t, log2(columns)) {
 		lower, upper := l.halves(i)
 		store(low(v, 16), lower, 16)
 		store(upperHalf(v), upper, 16)

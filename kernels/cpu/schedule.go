@@ -1,0 +1,226 @@
+package cpu
+
+import (
+	"math/bits"
+	"sort"
+
+	"github.com/weft/weft/internal/intmath"
+)
+
+const (
+	// tileBytes is what the registers of a tile should take. Shorter tiles would fit the L1
+	// cache, but the extra calls cost more than that saves.
+	tileBytes        = 64 << 10
+	minTile, maxTile = 2 << 10, 32 << 10
+	// chainedTiles is how many times longer the tiles of a chained schedule are. Workers then wait for
+	// each other less often, and a tile still fits the L2 cache.
+	chainedTiles = 4
+	// blockCost is the work in a block, where the rows leave that free, in the unit of Kernel.cost.
+	blockCost = 1 << 19
+	// manyRows is the number of long rows from which each goes to a single worker.
+	manyRows = 64
+)
+
+// tileFor returns the length of a tile: a power of two.
+func tileFor(bytesPerPosition int) int {
+	fits := tileBytes / max(bytesPerPosition, 1)
+	return 1 << (bits.Len(uint(min(max(fits, minTile), maxTile))) - 1)
+}
+
+// shape describes positions as an array [slabs, lines, cols], with rows along its middle axis.
+type shape struct{ slabs, lines, cols int }
+
+func (s shape) size() int { return s.slabs * s.lines * s.cols }
+
+// tile is the part of the schedule that a worker is on. Its positions are always next to each other in
+// memory, and fall into segments, each of which is a row or a part of one.
+type tile struct {
+	block                   int
+	opensBlock, closesBlock bool
+
+	shape            // of the segments, unless the rows have offsets
+	ends     []int32 // of the segments, counted from the tile's start, unless the rows are strided
+	segments int     // the first of them end their rows, as many as the rows domain has
+	resumes  bool    // the first slab or segment goes on with rows from an earlier tile
+	follows  bool    // positions come before it in the schedule
+}
+
+// point is a point on the merge path of positions and row ends: how many of each come before it.
+type point struct{ position, row int }
+
+// block is the tiles that a worker draws at once.
+type block struct {
+	number   int
+	done     int   // tiles
+	from, to point // what is left of it, if the rows have offsets
+}
+
+// schedule cuts a run into blocks and tiles.
+type schedule struct {
+	end     point
+	reverse bool
+	// chained says that values are carried from block to block. Each block is then one tile.
+	chained bool
+
+	tile, tilesPerBlock int
+	tiles, blocks       int
+
+	offsets *span
+	grid    // without offsets
+
+	drawn  int
+	cursor point
+}
+
+// grid cuts an array into tiles. A panel is some columns of some slabs, and is visited line by line.
+type grid struct {
+	whole, part shape
+	across      int // panels in a slab
+	depth       int // tiles in a panel
+}
+
+func (r *run) planSchedule() {
+	k, w, p := r.kernel, r.lead, r.kernel.program
+	r.schedule = schedule{end: point{position: w.integer(k.extent.len)}, reverse: p.Reverse, tile: k.tile}
+	if p.Rows == nil {
+		r.schedule.planGrid(k, shape{min(r.schedule.end.position, 1), r.schedule.end.position, 1})
+		return
+	}
+	r.schedule.end.row = w.integer(k.extent.rows)
+	if p.Rows.Offsets != nil {
+		r.schedule.planRagged(k, &r.buffers[k.offsets])
+		return
+	}
+	if r.schedule.end.position == 0 && len(p.PerRow) == 0 {
+		r.schedule.end.row = 0 // empty rows can be countless, and there is nothing to do for them
+	}
+	stride := max(w.integer(k.extent.stride), 1)
+	r.schedule.planGrid(k, shape{r.schedule.end.row / stride, w.integer(k.extent.width), stride})
+}
+
+func (s *schedule) setChained(kernel *Kernel, chained bool) {
+	s.chained, s.tilesPerBlock = chained, intmath.CeilDiv(blockCost, s.tile*kernel.cost)
+	if chained {
+		s.tile, s.tilesPerBlock = s.tile*chainedTiles, 1
+	}
+}
+
+func (s *schedule) planRagged(kernel *Kernel, offsets *span) {
+	s.offsets = offsets
+	s.setChained(kernel, kernel.carriesFlat || kernel.carriesRows)
+	s.tiles = intmath.CeilDiv(s.pathLength(), s.tile)
+	s.blocks = intmath.CeilDiv(s.tiles, s.tilesPerBlock)
+}
+
+func (s *schedule) planGrid(kernel *Kernel, whole shape) {
+	slab := max(whole.lines, 1) * whole.cols
+	fewLongRows := whole.slabs < manyRows && whole.cols <= s.tile && slab > s.tile
+	s.setChained(kernel, kernel.carriesFlat || kernel.carriesRows && fewLongRows)
+
+	s.whole, s.across = whole, intmath.CeilDiv(whole.cols, s.tile)
+	s.part = shape{max(s.tile/slab, 1), max(s.tile/whole.cols, 1), intmath.CeilDiv(whole.cols, s.across)}
+	s.across = intmath.CeilDiv(whole.cols, s.part.cols)
+	s.depth = max(intmath.CeilDiv(whole.lines, s.part.lines), 1)
+	if kernel.carriesRows && !s.chained {
+		s.tilesPerBlock = intmath.CeilDiv(s.tilesPerBlock, s.depth) * s.depth
+	}
+	s.tiles = intmath.CeilDiv(whole.slabs, s.part.slabs) * s.across * s.depth
+	s.blocks = intmath.CeilDiv(s.tiles, s.tilesPerBlock)
+}
+
+// isLast reports whether t ends the schedule.
+func (s *schedule) isLast(t *tile) bool { return t.closesBlock && t.block == s.blocks-1 }
+
+// pathLength returns the number of positions and rows, which is the length of their merge path.
+func (s *schedule) pathLength() int { return s.end.position + s.end.row }
+
+// capacity returns a bound on the positions, and on the rows, of any tile.
+func (s *schedule) capacity() int { return min(s.tile, 1<<bits.Len(uint(s.pathLength()))) }
+
+// nextBlock draws a block. Each starts where the last ended, so that every position and every row
+// is visited once, whatever the offsets hold.
+func (s *schedule) nextBlock() (block, bool) {
+	if s.drawn == s.blocks {
+		return block{}, false
+	}
+	b := block{number: s.drawn, from: s.cursor}
+	s.drawn++
+	if s.offsets != nil {
+		s.cursor = s.advance(s.cursor, s.end, s.tile*s.tilesPerBlock)
+		b.to = s.cursor
+	}
+	return b, true
+}
+
+// advance returns the point that lies n steps along the merge path after from, but not past limit.
+// Each row's end is a step that comes after its positions.
+func (s *schedule) advance(from, limit point, n int) point {
+	diagonal := min(from.position+from.row+n, limit.position+limit.row)
+	low, high := max(from.row, diagonal-limit.position), min(limit.row, diagonal-from.position)
+	row := low + sort.Search(high-low, func(i int) bool {
+		return s.offsets.index(low+i+1) >= diagonal-(low+i)
+	})
+	return point{diagonal - row, row}
+}
+
+// nextTile moves w to the next tile of b.
+func (s *schedule) nextTile(b *block, w *worker) {
+	number := b.number*s.tilesPerBlock + b.done
+	t := &w.tile
+	t.block, t.opensBlock = b.number, b.done == 0
+	b.done++
+	t.closesBlock = b.done == s.tilesPerBlock || number == s.tiles-1
+	if s.offsets != nil {
+		s.raggedTile(b, w)
+	} else {
+		s.gridTile(number, w)
+	}
+}
+
+func (s *schedule) raggedTile(b *block, w *worker) {
+	from, to := b.from, s.advance(b.from, b.to, s.tile)
+	b.from = to
+	n, count := to.position-from.position, to.row-from.row
+	w.over[items], w.over[rows] = interval{from.position, n}, interval{from.row, count}
+	w.over[segments] = interval{from.row, count + 1}
+
+	t := &w.tile
+	t.shape, t.segments, t.ends = shape{1, n, 1}, count+1, w.ends[:count+1]
+	t.resumes, t.follows = s.offsets.index(from.row) < from.position, from.position > 0
+	s.offsets.localEnds(t.ends[:count], from.row+1, w.over[items])
+	t.ends[count] = int32(n)
+}
+
+func (s *schedule) gridTile(number int, w *worker) {
+	t := &w.tile
+	step := number % s.depth
+	t.resumes, t.follows = step > 0, number > 0
+	if s.reverse {
+		number = s.tiles - 1 - number
+	}
+	panel := number / s.depth
+	slab, line, col := panel/s.across*s.part.slabs, number%s.depth*s.part.lines, panel%s.across*s.part.cols
+	t.shape = shape{
+		min(s.part.slabs, s.whole.slabs-slab), min(s.part.lines, s.whole.lines-line), min(s.part.cols, s.whole.cols-col),
+	}
+	t.segments = t.slabs * t.cols
+	w.over[items] = interval{(slab*s.whole.lines+line)*s.whole.cols + col, t.size()}
+	w.over[rows] = interval{start: slab*s.whole.cols + col}
+	if step == s.depth-1 {
+		w.over[rows].n = t.segments
+	}
+	if s.whole.cols == 1 {
+		w.evenEnds(t.slabs, t.lines)
+	}
+}
+
+// evenEnds sets the tile's ends for n segments of one length. Most tiles have those of the tile before.
+func (w *worker) evenEnds(n, length int) {
+	if len(w.tile.ends) == n && int(w.tile.ends[0]) == length {
+		return
+	}
+	w.tile.ends = w.ends[:n]
+	for i := range w.tile.ends {
+		w.tile.ends[i] = int32((i + 1) * length)
+	}
+}
