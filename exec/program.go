@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/panics"
 	"github.com/weft/weft/planner"
+	"github.com/weft/weft/planner/lower"
 )
 
 // Program is a graph compiled for a device. It serves every size, and many goroutines at once.
@@ -25,6 +26,11 @@ func Unfused() CompileOption { return func(o *planner.Options) { o.Unfused = tru
 
 // OneStream runs independent branches one after another. It is the plan to compare overlap against.
 func OneStream() CompileOption { return func(o *planner.Options) { o.OneStream = true } }
+
+// withLimits puts a device's limits before the options, so that a test's option can replace them.
+func withLimits(limits lower.Limits, options []CompileOption) []CompileOption {
+	return append([]CompileOption{func(o *planner.Options) { o.Limits = limits }}, options...)
+}
 
 // moduleOf returns what there is to plan, or the first error made in building g.
 func moduleOf(g *graph.Graph, options []CompileOption) (m *ir.Module, o planner.Options, err error) {
@@ -53,7 +59,7 @@ func Plan(g *graph.Graph, options ...CompileOption) (_ *planner.Plan, err error)
 // are compiled, or read from the cache, by the first run that needs them.
 func (d *Device) Compile(g *graph.Graph, options ...CompileOption) (_ *Program, err error) {
 	defer panics.Recover(&err)
-	m, o, err := moduleOf(g, options)
+	m, o, err := moduleOf(g, withLimits(d.inner.RowLimits(), options))
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weft/weft/exec/internal/pool"
 	"github.com/weft/weft/kernels/cpu"
+	"github.com/weft/weft/planner/lower"
 )
 
 // Info describes a device. See exec.Info.
@@ -29,6 +30,8 @@ type Info struct {
 type Backend interface {
 	pool.Allocator
 	Info() Info
+	// Limits says which rows the kernels can hold.
+	Limits() lower.Limits
 	// ReadsGoMemory reports whether kernels can read a Go slice where it lies.
 	ReadsGoMemory() bool
 

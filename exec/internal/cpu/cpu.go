@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/internal/hostmem"
 	"github.com/weft/weft/kernels/cpu"
+	"github.com/weft/weft/planner/lower"
 )
 
 // Info describes the CPU.
@@ -25,9 +26,10 @@ func New() backend.Backend { return device{} }
 
 type device struct{}
 
-func (device) Info() backend.Info  { return Info() }
-func (device) ReadsGoMemory() bool { return true }
-func (device) Close() error        { return nil }
+func (device) Info() backend.Info   { return Info() }
+func (device) Limits() lower.Limits { return cpu.Limits() }
+func (device) ReadsGoMemory() bool  { return true }
+func (device) Close() error         { return nil }
 
 func (device) Allocate(size int64) (pool.Memory, error) { return allocate(0, size) }
 func (device) Free(m pool.Memory) error                 { return hostmem.Free(m.Host) }

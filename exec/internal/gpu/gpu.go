@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft/internal/nvrtc"
 	"github.com/weft/weft/internal/panics"
 	"github.com/weft/weft/kernels/cuda"
+	"github.com/weft/weft/planner/lower"
 )
 
 // InfoOf describes a GPU.
@@ -63,6 +64,8 @@ func New(config devconfig.Config) backend.Backend {
 }
 
 func (g *device) Info() backend.Info { return InfoOf(g.info) }
+
+func (*device) Limits() lower.Limits { return lower.Limits{} }
 func (*device) ReadsGoMemory() bool  { return false }
 
 // do calls f inside the context. A panic becomes an error here, so that callers clean up as for any other.

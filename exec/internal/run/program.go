@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/graph"
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/planner"
+	"github.com/weft/weft/planner/lower"
 )
 
 // Program is a module compiled for a device. Its ports serve all its plans.
@@ -25,6 +26,9 @@ type Program struct {
 	stuck syncx.Stack[*Run] // runs that the device may not be done with, since waiting for it failed
 	parts syncx.Set[*Program]
 }
+
+// RowLimits says which rows the device's kernels can hold.
+func (d *Device) RowLimits() lower.Limits { return d.backend.Limits() }
 
 // Compile plans m, which is the module of g.
 func (d *Device) Compile(g *graph.Graph, m *ir.Module, options planner.Options) (p *Program, err error) {
