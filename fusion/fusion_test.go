@@ -51,17 +51,24 @@ func TestUnfusedCompactionIsFlagScanAndScatter(t *testing.T) {
 
 func TestChainsAndSiblingsShareOneKernel(t *testing.T) {
 	for name, steps := range map[string][]string{
-		"filter to filter":     {"_kept: x[x > 0]", "result: _kept[_kept < 1]"},
-		"scan to filter":       {"result: x[cumsum(x) > 1]"},
-		"diff after a filter":  {"result: diff(x[x > 0])"},
-		"shift after a scan":   {"result: shift(cumsum(x), 2)"},
-		"last of a scan":       {"result: cumsum(x)[-1]"},
-		"rows after a filter":  {"result: sum(rows[rows > 0], axis=-1)"},
-		"rows after a scan":    {"result: max(cumsum(m, axis=0), axis=0)"},
-		"siblings of any kind": {"a: sum(x)", "b: cummax(y)", "c: x[y > 0]", "d: x * y", "e: histogram(x, 8, 0, 1)"},
+		"filter to filter":      {"_kept: x[x > 0]", "result: _kept[_kept < 1]"},
+		"scan to filter":        {"result: x[cumsum(x) > 1]"},
+		"diff after a filter":   {"result: diff(x[x > 0])"},
+		"shift after a scan":    {"result: shift(cumsum(x), 2)"},
+		"last of a scan":        {"result: cumsum(x)[-1]"},
+		"rows after a filter":   {"result: sum(rows[rows > 0], axis=-1)"},
+		"argmax after a filter": {"result: argmax(rows[rows > 0], axis=-1)"},
+		"rows after a scan":     {"result: max(cumsum(m, axis=0), axis=0)"},
+		"siblings of any kind":  {"a: sum(x)", "b: cummax(y)", "c: x[y > 0]", "d: x * y", "e: histogram(x, 8, 0, 1)"},
 	} {
 		assert.Len(t, programs(t, steps...), 1, name)
 	}
+}
+
+func TestOppositeScansTakeTwoKernelsWithAllThatFollows(t *testing.T) {
+	assert.Len(t, programs(t, "result: sum(minimum(cummax(x), cummax(x, reverse=True)) - x)"), 2)
+	assert.Len(t, programs(t, "result: sum(cumsum(x) * cumprod(y, reverse=True))"), 2)
+	assert.Len(t, programs(t, "result: sum(exp(cumsum(x)) + 2 * cumsum(y, reverse=True))"), 2)
 }
 
 func TestEveryCutSaysWhy(t *testing.T) {

@@ -20,6 +20,7 @@ type group struct {
 	holds   map[*ir.Node]bool // its members and their cones
 	weight  int
 	perRow  bool // it has results for each row
+	read    bool // a node outside it has been added that reads one of its members
 	staged  bool // it has a stage or a check
 
 	checks []*ir.Node
@@ -108,11 +109,13 @@ func (s *grouper) add(n *ir.Node) {
 	if n.Rows != nil {
 		for _, e := range rowEdges(n.Rows) {
 			s.prepare(e)
+			s.markRead(e, nil)
 		}
 	}
 	if n.Kind == ir.Field {
 		first := s.of(n.Args[0])
 		p.group, p.scope = first.group, first.scope
+		p.group.holds[n] = true
 		return
 	}
 	if s.follow(n) {
@@ -146,11 +149,15 @@ func (s *grouper) follow(n *ir.Node) bool {
 	why := cutFusionOff
 	if latest != nil && (!s.unfused || s.of(n).view) {
 		var f fit
-		if f, why = s.admit(latest, n); why == "" {
+		if f, why = s.admit(latest, n); why == cutOtherShape {
+			latest, f, why = s.admitLater(latest, n)
+		}
+		if why == "" {
 			s.join(latest, n, f)
 		}
 	}
 	for _, e := range s.edges(n) {
+		s.markRead(e, s.of(n).group)
 		switch p := s.of(e.operand); {
 		case p.group == nil || p.group == s.of(n).group || p.cut != "":
 		case s.unfused:
@@ -164,6 +171,40 @@ func (s *grouper) follow(n *ir.Node) bool {
 		}
 	}
 	return why == ""
+}
+
+// markRead notes that the group reader, which may not be known yet, depends on the group of e's operand.
+func (s *grouper) markRead(e edge, reader *group) {
+	if g := s.of(e.operand).group; g != nil && g != reader {
+		g.read = true
+	}
+}
+
+// admitLater is admit for a node that reads two groups of one level, such as a forward and a backward scan. If nothing
+// waits for one of them yet, that one runs after the other and takes the node, which saves a third kernel.
+func (s *grouper) admitLater(latest *group, n *ir.Node) (*group, fit, string) {
+	for _, e := range slices.Backward(s.edges(n)) {
+		g := s.of(e.operand).group
+		if g == nil || g.level != latest.level || g.read || g.perRow || len(g.domains) != 1 || !e.operand.Streamed {
+			continue
+		}
+		s.raise(g, 1)
+		if f, why := s.admit(g, n); why == "" {
+			return g, f, ""
+		}
+		s.raise(g, -1)
+	}
+	return latest, fit{}, cutOtherShape
+}
+
+// raise moves g and its members some levels later.
+func (s *grouper) raise(g *group, levels int) {
+	g.level += levels
+	for n := range g.holds {
+		if s.of(n).group == g {
+			s.of(n).ready += levels
+		}
+	}
 }
 
 // assign gives n a group if it has none: a sibling's where it can, or else a new one.
@@ -241,6 +282,7 @@ func (s *grouper) open(n *ir.Node) *group {
 	}
 	for _, e := range needs {
 		s.prepare(e)
+		s.markRead(e, g)
 		g.level = max(g.level, s.of(e.operand).ready)
 	}
 	s.groups = append(s.groups, g)

@@ -37,6 +37,8 @@ func TestAChainWithinHeldRowsIsOneKernel(t *testing.T) {
 		{"result: cumsum(sort(m - " + rowMax + "), axis=-1)"},
 		{"a, b: topk(m - " + rowMax + ", 3)"},
 		{"result: sort(x)"},
+		{"a: softmax(m, axis=-1)", "b: log_softmax(m, axis=-1)", "c: logsumexp(m, axis=-1)"},
+		{"result: (m - mean(m, axis=-1, keepdims=True)) / sqrt(var(m, axis=-1, keepdims=True))"},
 	} {
 		p := heldPlan(t, 100, steps...)
 		require.Len(t, p.Kernels, 1, "%v\n%v", steps, p)

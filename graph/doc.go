@@ -42,6 +42,7 @@
 //   - Scans: CumSum, CumProd, CumMin, CumMax
 //   - With a result of another type: [Sum], [Prod], [Mean], [CumSum], [CumProd]. Sum[int64](mask) counts bools.
 //   - By a function of your own: [Reduce], [Scan], and over tuples [ReduceTuple], [ScanTuple]
+//   - [IfHeld] picks a formula by whether one kernel can hold each row.
 //
 // # Filtering and indexing
 //

@@ -113,7 +113,7 @@ func (l *lowering) withinRow(rows *ir.Rows, at *ir.Node) *ir.Node {
 	case rows == nil:
 		return at
 	case rows.Offsets != nil:
-		return l.Where(l.Negative(at), at, l.Sub(at, l.View(rows.Offsets, rows.Count)))
+		return l.Where(l.Negative(at), at, l.Sub(at, l.Starts(rows)))
 	case rows.Strided():
 		return l.Rem(l.Quot(at, rows.Stride), rows.Width)
 	}

@@ -292,6 +292,15 @@ var table = []Family{
 				return termOf(primitives.Softmax(x, c.options(x.Type())...))
 			},
 		},
+		{
+			Signature: "log_softmax(x, axis=, dtype=)",
+			Meaning:   "log(softmax(x)), which stays accurate where softmax underflows",
+			Example:   "log_softmax([1000.0, 0.0])",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(primitives.LogSoftmax(x, c.options(x.Type())...))
+			},
+		},
 	}},
 	{Name: "Compact", Operations: []Operation{
 		{

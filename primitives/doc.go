@@ -5,7 +5,7 @@
 //
 // # Statistics
 //
-// [Var], [LogSumExp] and [Softmax] cover every element, or each row along an axis. [EMA] is a moving average.
+// [Var], [LogSumExp], [Softmax] and [LogSoftmax] cover every element, or each row along an axis. [EMA] is a moving average.
 //
 // # Selecting
 //

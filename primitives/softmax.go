@@ -6,18 +6,48 @@ import (
 	"github.com/weft/weft/graph"
 )
 
-// LogSumExp returns log(sum(exp(x))) in one pass, with no overflow, and keeps a term that is far smaller than the
+// LogSumExp returns log(sum(exp(x))), with no overflow, and keeps a term that is far smaller than the
 // greatest. That of no elements is -inf.
 // It is of type graph.MeanType, and takes the options graph.Axis, graph.KeepDims and, with a float type, graph.As.
 func LogSumExp[V graph.Expr](x V, opts ...graph.Option) V {
 	n, opts := converted(x.Node(), opts, graph.KeepDims)
-	if graph.MeanType(n.Type()) == graph.F64 {
-		return asFloat(x, n, logSumExp64(graph.Cast[float64](n), opts))
-	}
-	return asFloat(x, n, logSumExp32(graph.Cast[float32](n), opts))
+	top, excess := logSumExp(n, opts)
+	return asFloat(x, n, top.Add(excess))
 }
 
-func logSumExp64(x float64s, opts []graph.Option) float64s {
+// LogSoftmax returns the logarithm of [Softmax], which stays accurate where that underflows. It takes the same options.
+func LogSoftmax[V graph.Expr](x V, opts ...graph.Option) V {
+	n, opts := converted(x.Node(), opts)
+	top, excess := logSumExp(n, with(opts, graph.KeepDims))
+	return asFloat(x, n, n.Cast(top.Type()).Sub(top).Sub(excess))
+}
+
+// logSumExp returns the greatest element, and by how much log(sum(exp(x))) exceeds it.
+func logSumExp(x *graph.Node, opts []graph.Option) (top, excess *graph.Node) {
+	if graph.MeanType(x.Type()) == graph.F64 {
+		return logSumExpBy(logSumExp64, graph.Cast[float64](x), opts)
+	}
+	return logSumExpBy(logSumExp32, graph.Cast[float32](x), opts)
+}
+
+// logSumExpBy is logSumExp, given a way to find the greatest element and the sum of exp(x - greatest) - 1 in one pass.
+func logSumExpBy[F float32 | float64](
+	onePass func(graph.Value[F], []graph.Option) (top, rest graph.Value[F]), x graph.Value[F], opts []graph.Option,
+) (top, excess *graph.Node) {
+	streamedTop, streamedRest := onePass(x, opts)
+	ofRow := greatest(x, with(opts, graph.KeepDims))
+	isTop := x.Eq(ofRow)
+	others := graph.Where(isTop, x.Const(0), x.Sub(ofRow).Exp()).Sum(opts...)
+	rest := others.Add(graph.Cast[F](isTop).Sum(opts...).Sub(1))
+	return graph.IfHeld(x, greatest(x, opts), streamedTop, opts...).Node(), graph.IfHeld(x, rest, streamedRest, opts...).Log1p().Node()
+}
+
+// greatest is Max, but gives -inf for no elements.
+func greatest[F float32 | float64](x graph.Value[F], opts []graph.Option) graph.Value[F] {
+	return x.Max(with(opts, graph.Initial(math.Inf(-1)))...)
+}
+
+func logSumExp64(x float64s, opts []graph.Option) (_, _ float64s) {
 	const top, rest = 0, 1 // the sum is exp(top) * (1 + rest)
 	merge := func(a, b []float64s) []float64s {
 		high, aIsLow := a[top].Maximum(b[top]), a[top].Lt(b[top])
@@ -26,15 +56,14 @@ func logSumExp64(x float64s, opts []graph.Option) float64s {
 	}
 	nothing := []float64s{x.Const(math.Inf(-1)), x.Const(-1)}
 	sum := graph.ReduceTuple(merge, []float64s{x, x.Const(0)}, nothing, with(opts, graph.Commutative)...)
-	return sum[top].Add(sum[rest].Log1p())
+	return sum[top], sum[rest]
 }
 
 // logSumExp32 takes the greatest term out of a sum that has twice the precision.
-func logSumExp32(x graph.Value[float32], opts []graph.Option) graph.Value[float32] {
-	top := x.Max(with(opts, graph.Initial(math.Inf(-1)))...)
-	sum := sumExp(x, opts)
-	greatest := expOfGap(top, sum.base)
-	return top.Add(sum.high.Sub(greatest).Add(sum.low).Div(greatest).Log1p())
+func logSumExp32(x graph.Value[float32], opts []graph.Option) (top, rest graph.Value[float32]) {
+	top, sum := greatest(x, opts), sumExp(x, opts)
+	term := expOfGap(top, sum.base)
+	return top, sum.high.Sub(term).Add(sum.low).Div(term)
 }
 
 // Softmax returns exp(x) / sum(exp(x)), with no overflow, in the shape of x.
@@ -48,7 +77,14 @@ func Softmax[V graph.Expr](x V, opts ...graph.Option) V {
 }
 
 func softmax[F float32 | float64](x graph.Value[F], opts []graph.Option) graph.Value[F] {
-	s := sumExp(x, with(opts, graph.KeepDims))
+	opts = with(opts, graph.KeepDims)
+	terms := x.Sub(greatest(x, opts)).Exp()
+	return graph.IfHeld(x, terms.Mul(x.Const(1).Div(terms.Sum(opts...))), streamedSoftmax(x, opts), opts...)
+}
+
+// streamedSoftmax reads x once for the sum and once for the result.
+func streamedSoftmax[F float32 | float64](x graph.Value[F], opts []graph.Option) graph.Value[F] {
+	s := sumExp(x, opts)
 	// A base far above all the elements is lowered, so that small shares do not underflow.
 	// An infinite base minus itself is NaN, as the whole row then is.
 	sum := s.high.Add(s.low)

@@ -9,12 +9,32 @@ import (
 
 type float64s = graph.Value[float64]
 
-// Var returns the variance, dividing by the number of elements, in one pass. It is of type
+// Var returns the variance, dividing by the number of elements. It is of type
 // graph.MeanType, and takes the options graph.Axis, graph.KeepDims and, with a float type, graph.As.
 func Var[V graph.Expr](x V, opts ...graph.Option) V {
 	n, opts := converted(x.Node(), opts, graph.KeepDims)
 	count, _, squares := graph.Moments(n, opts...)
-	return asFloat(x, n, squares.Div(count))
+	held := twoPassVar(graph.Cast[float64](n), opts, false)
+	if graph.MeanType(n.Type()) != graph.F64 {
+		held = twoPassVar(graph.Cast[float32](n), opts, true)
+	}
+	return asFloat(x, n, graph.IfHeld(n, held, squares.Div(count), opts...))
+}
+
+// twoPassVar is the corrected two-pass algorithm: the mean of the deviations makes up for the rounding of the mean of x.
+// If scaled, it first brings each row to about 1, so that no square overflows or vanishes.
+func twoPassVar[F float32 | float64](x graph.Value[F], opts []graph.Option, scaled bool) float64s {
+	kept := with(opts, graph.KeepDims)
+	scale := func(opts []graph.Option) graph.Value[F] {
+		if !scaled {
+			return x.Const(1)
+		}
+		return x.Const(1).Div(greatest(x.Abs(), opts).Clip(0x1p-100, 0x1p100))
+	}
+	wide := func(v graph.Value[F]) float64s { return graph.Cast[float64](v) }
+	deviation := x.Sub(x.Mean(kept...)).Mul(scale(kept))
+	residual, squares := wide(deviation.Mean(opts...)), wide(deviation.Mul(deviation).Mean(opts...))
+	return squares.Sub(residual.Mul(residual)).Maximum(0).Div(wide(scale(opts)).Mul(wide(scale(opts))))
 }
 
 // EMA returns the exponential moving average: the first element, and then (1-alpha)*previous + alpha*x.

@@ -123,7 +123,7 @@ func TestOperandsKeepTheirOrderAlongEachAxis(t *testing.T) {
 var axisSteps = [][]string{
 	{"cumsum(x, axis=@)", "cummax(x, axis=@, reverse=True)", "cumsum(x, axis=@, exclusive=True, initial=2)", "ema(x, 0.25, axis=@)"},
 	{"sum(x, axis=@)", "count_nonzero(x, axis=@)", "mean(x, axis=@)", "var(x, axis=@)", "max(x, axis=@, initial=0)"},
-	{"argmin(x, axis=@)", "argmax(x, axis=@)", "x - max(x, axis=@, keepdims=True)", "softmax(x, axis=@)", "logsumexp(x, axis=@)"},
+	{"argmin(x, axis=@)", "argmax(x, axis=@)", "x - max(x, axis=@, keepdims=True)", "softmax(x, axis=@)", "log_softmax(x, axis=@)", "logsumexp(x, axis=@)"},
 	{"shift(x, 2, fill=9, axis=@)", "shift(x, -1, axis=@)", "diff(x, axis=@)"},
 }
 

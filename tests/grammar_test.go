@@ -41,7 +41,7 @@ var forms = []struct {
 	// Reduce.
 	{8, shaped, "{sum;sum;min;max;prod}($x{;$axis}$keeping$folding)"},
 	{5, shaped, "{argmin;argmax;argmin;argmax;any;all;count_nonzero}($x{;$axis}$keeping)"},
-	{2, shaped, "{mean;var;logsumexp;softmax}($x{;$axis})"},
+	{2, shaped, "{mean;var;logsumexp;softmax;log_softmax}($x{;$axis})"},
 	{3, shaped, "$x {-;>=} {max;min;sum}($like, axis=-1, keepdims=True)"},
 	{1, shaped, "reduce($keepLast, $x + False, identity=0{;$axis})"},
 	{1, shaped, "reduce($affine, (i64($x) | 1, i64($like)), identity=(1, 0){;$axis})"},

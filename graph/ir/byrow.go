@@ -27,6 +27,14 @@ func (b *Builder) Bounds(rows *Rows, numbers *Node) (start, end *Node) {
 	return b.Gather(rows.Offsets, numbers), b.Gather(rows.Offsets, b.Next(numbers))
 }
 
+// Starts returns the Index at which each of the ragged rows starts.
+func (b *Builder) Starts(rows *Rows) *Node {
+	if rows.Parent != nil { // the kernel that filters knows where a row ends, but not where the one before it did
+		return b.Sub(b.filteredEnds(rows.Parent, rows.Mask), b.Lengths(rows))
+	}
+	return b.View(rows.Offsets, rows.Count)
+}
+
 // Widths returns the Index lengths of the ragged rows with the given numbers.
 func (b *Builder) Widths(rows *Rows, numbers *Node) *Node {
 	start, end := b.Bounds(rows, numbers)

@@ -7,6 +7,15 @@ func (b *Builder) HeldRows(n, count, width *Node) *Rows {
 	return b.internRows(Rows{Len: n, Count: count, Outer: count, Width: width, Stride: b.Size(1), Held: true})
 }
 
+// IfHeld returns held if the planner finds that the rows can be held, and otherwise streamed. The two must be equal.
+func (b *Builder) IfHeld(rows *Rows, held, streamed *Node) *Node {
+	if rows == nil || rows.Ragged() || rows.Strided() {
+		return streamed
+	}
+	args := []*Node{held, streamed}
+	return b.add(Node{Kind: IfHeld, Type: held.Type, Len: commonLen(args), Args: args, Attributes: Attributes{Rows: rows}})
+}
+
 // HeldRowID is [Builder.RowID] for held rows. A kernel that does not hold them takes it from computed, which is equal.
 func (b *Builder) HeldRowID(rows *Rows, computed *Node) *Node {
 	return b.add(Node{Kind: RowID, Type: elem.Index, Len: rows.Len, Args: []*Node{computed}, Attributes: Attributes{Rows: rows}})

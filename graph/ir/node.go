@@ -52,6 +52,7 @@ const (
 // The nodes that the planner lowers.
 const (
 	Broadcast Kind = iota + Operand + 1
+	IfHeld
 	Shift
 	Diff
 	Quot
@@ -78,7 +79,7 @@ var kindNames = [...]string{
 	RadixRank: "radix_rank", RankSort: "rank_sort", Check: "check",
 	Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Operand: "operand",
 
-	Broadcast: "broadcast", Shift: "shift", Diff: "diff", Quot: "quot", PackedLen: "packed_len", PackedEnds: "packed_ends",
+	Broadcast: "broadcast", IfHeld: "if_held", Shift: "shift", Diff: "diff", Quot: "quot", PackedLen: "packed_len", PackedEnds: "packed_ends",
 	Sort: "sort", ArgSort: "argsort", TopK: "topk", ArgTopK: "argtopk",
 	GroupBy: "group_by", GroupHeads: "group_heads", GroupEnds: "group_ends", ReduceByKey: "reduce_by_key",
 	CheckIndex: "check_index", CheckLengths: "check_lengths", CheckRowLengths: "check_row_lengths", CheckCapacity: "check_capacity",

@@ -64,8 +64,13 @@ func (b *Builder) RegularRows(n, count, width *Node) *Rows {
 
 // FilteredRows returns what a compaction by mask leaves of rows, which must not be strided.
 func (b *Builder) FilteredRows(rows *Rows, mask *Node) *Rows {
-	ends := b.add(Node{Kind: Count, Type: elem.Index, Len: rows.Count, Args: []*Node{mask}, Attributes: Attributes{Rows: rows}})
+	ends := b.filteredEnds(rows, mask)
 	return b.internRows(Rows{Len: b.Count(mask), Count: rows.Count, Offsets: b.Segment(ends), Parent: rows, Mask: mask})
+}
+
+// filteredEnds returns the number of true elements of mask up to the end of each row.
+func (b *Builder) filteredEnds(rows *Rows, mask *Node) *Node {
+	return b.add(Node{Kind: Count, Type: elem.Index, Len: rows.Count, Args: []*Node{mask}, Attributes: Attributes{Rows: rows}})
 }
 
 // FlaggedRows returns the rows that begin at the first element and wherever the bools heads hold.

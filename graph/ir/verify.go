@@ -87,7 +87,7 @@ func (n *Node) verifyOperands() error {
 // verifyRows checks that the rows of n divide the array that it works on.
 func (n *Node) verifyRows() error {
 	switch r := n.Rows; {
-	case r == nil:
+	case r == nil || n.Kind == IfHeld:
 		return nil
 	case n.Kind == RowID || n.Kind == Broadcast:
 		return must(r.Len == n.Len, "its rows must divide its result")

@@ -26,6 +26,17 @@ func (l *lowering) sharedWidth(bytes int) int64 {
 	return min(l.limits.HeldWidth, l.limits.SharedBytes/int64(max(bytes, 8)))
 }
 
+// chooseFormula keeps one operand of an IfHeld.
+func (l *lowering) chooseFormula(n *ir.Node) *ir.Node {
+	switch {
+	case n.Kind != ir.IfHeld:
+		return nil
+	case l.hold(n.Rows, l.limits.HeldWidth) != nil:
+		return n.Args[0]
+	}
+	return n.Args[1]
+}
+
 // holdRows marks the rows that it pays to hold and that are short enough, on every node that works on them.
 // A Pick in other rows becomes a Gather.
 func (l *lowering) holdRows(n *ir.Node) *ir.Node {

@@ -22,6 +22,7 @@ type Pass struct {
 
 // Passes lowers every kind of node that is not core, if they are applied in order.
 var Passes = []Pass{
+	formulas,
 	{"sort-by-key", []ir.Kind{ir.ArgSort}, (*lowering).sortByKey},
 	{"reduce-by-key", []ir.Kind{ir.ReduceByKey}, (*lowering).reduceByKey},
 	{"group", []ir.Kind{ir.GroupBy, ir.GroupHeads, ir.GroupEnds}, (*lowering).group},
@@ -38,6 +39,7 @@ var Passes = []Pass{
 
 // ForChunks lowers only what package chunk cannot cut as it is. With no [Limits], these passes need no [Sizes].
 var ForChunks = []Pass{
+	formulas,
 	{"shift-in-order", []ir.Kind{ir.Shift}, (*lowering).shiftInOrder},
 	holding,
 	broadcasts,
@@ -45,6 +47,7 @@ var ForChunks = []Pass{
 }
 
 var (
+	formulas     = Pass{"choose-formulas", []ir.Kind{ir.IfHeld}, (*lowering).chooseFormula}
 	holding      = Pass{"hold-rows", []ir.Kind{ir.Broadcast, ir.Pick, ir.Scan, ir.SortRow, ir.RankInRow}, (*lowering).holdRows}
 	broadcasts   = Pass{"broadcast", []ir.Kind{ir.Broadcast}, (*lowering).broadcast}
 	lengthChecks = Pass{"length-checks", []ir.Kind{ir.CheckLengths, ir.CheckRowLengths}, (*lowering).lengthCheck}

@@ -118,6 +118,7 @@ var operationProbes = []probe{
 	{"reduce", `out: "reduce(lambda a, b: a ^ b, x, identity=0)"`, integers, vectors, nil},
 	{"logsumexp", "out: logsumexp(x)", floats, vectors, nil},
 	{"softmax", "out: softmax(x)", floats, vectors, nil},
+	{"log_softmax", "out: log_softmax(x)", floats, vectors, nil},
 
 	{"filter", "out: x[mask]", numbers, vectors, nil},
 	{"filter_few", "out: x[few]", payloads, vectors, readsKept},

@@ -142,6 +142,18 @@ func softmax(t Type, x []Number) []Number {
 	})
 }
 
+func logSoftmax(t Type, x []Number) []Number {
+	peak, powers := exponentials(x)
+	values, _ := floats(x)
+	logSum := math.Log(total(powers))
+	return each(values, func(v float64) Number {
+		if math.IsInf(peak, 0) {
+			return anything
+		}
+		return t.estimate(v-peak-logSum, 1+math.Abs(v-peak))
+	})
+}
+
 func movingAverage(t Type, x []Number, alpha float64) []Number {
 	values, greatest := floats(x)
 	for i := 1; i < len(values); i++ {

@@ -18,7 +18,8 @@ func init() {
 		"logsumexp":     statistic(Type.fractional, logSumExp),
 		"argmin":        func(c *call) any { return c.argBest(less) },
 		"argmax":        func(c *call) any { return c.argBest(func(a, b Number) bool { return less(b, a) }) },
-		"softmax":       (*call).softmax,
+		"softmax":       func(c *call) any { return c.normalise(softmax) },
+		"log_softmax":   func(c *call) any { return c.normalise(logSoftmax) },
 		"ema":           (*call).ema,
 		"scan":          (*call).userScan,
 		"reduce":        (*call).userReduce,
@@ -167,10 +168,11 @@ func (c *call) argBest(better func(a, b Number) bool) *Value {
 	}))
 }
 
-func (c *call) softmax() any {
+// normalise applies f to each line, and keeps the shape.
+func (c *call) normalise(f func(Type, []Number) []Number) any {
 	whole := c.operand(Type.fractional)
 	x, axis := c.domain(whole)
-	shares := x.along(axis, x.Type, x.extent(axis), func(_ int, line []Number) []Number { return softmax(x.Type, line) })
+	shares := x.along(axis, x.Type, x.extent(axis), func(_ int, line []Number) []Number { return f(x.Type, line) })
 	return whole.with(x.Type, shares.Data)
 }
 

@@ -146,6 +146,8 @@ var table = []family{
 		{signature: "logsumexp" + weighing, primitive: "LogSumExp", meaning: "log(sum(exp(x))), with no overflow", example: "logsumexp([1000.0, 1000.0])"},
 		{signature: "softmax(x, axis=, dtype=)", primitive: "Softmax",
 			meaning: "exp(x) / sum(exp(x)), with no overflow, in the shape of x", example: "softmax([1000.0, 1000.0])"},
+		{signature: "log_softmax(x, axis=, dtype=)", primitive: "LogSoftmax",
+			meaning: "log(softmax(x)), which stays accurate where softmax underflows", example: "log_softmax([1000.0, 0.0])"},
 	}},
 	{"Compact", []operation{
 		{signature: "x[mask]", meaning: "the elements, or the whole rows, where the mask holds", example: "[7, 0, 3][[True, False, True]]"},

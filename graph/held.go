@@ -1,0 +1,16 @@
+package graph
+
+// IfHeld chooses between two formulas for one result, which may differ only in rounding. It gives held if the rows of x
+// along the option [Axis] are so short that one kernel can hold each, and otherwise streamed.
+//
+// A kernel that holds a row can go over it many times for one read. So held may reduce and broadcast as often as it
+// likes, while streamed should take as few passes as it can. The planner decides from the sizes of each run.
+func IfHeld[V Expr](x Expr, held, streamed V, opts ...Option) V {
+	return Like(streamed, nodeOf(x).build(func(l *lowering, a array) array {
+		rows := l.fold(a.shape, gather(opts, axisOption, KeepDims)).rows
+		both := []*Node{nodeOf(held), nodeOf(streamed)}
+		l.useAlike(both)
+		common, flats := l.match(both...)
+		return array{common, l.IfHeld(rows, flats[0], flats[1])}
+	}))
+}
