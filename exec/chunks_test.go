@@ -66,6 +66,17 @@ func TestRowsOfNoWidthAreCutToo(t *testing.T) {
 	}, exec.MemoryLimit(tightLimit))
 }
 
+func TestAScanOfCountlessEmptyRowsEnds(t *testing.T) {
+	g := graph.New()
+	in := graph.Input[float32](g, "x", "n", "m")
+	out := graph.Output("y", in.CumSum(graph.Axis(1)))
+	testdevice.Each(t, func(t *testing.T, dev *exec.Device) {
+		res, err := must(dev.Compile(g)).Run(t.Context(), exec.Bind(in, nil, 1<<40, 0))
+		require.NoError(t, err)
+		assert.Equal(t, []int{1 << 40, 0}, must(exec.ShapeOf(res, out)))
+	})
+}
+
 // The small input fits under most of these limits, and its running sum under few.
 func TestMoreMemoryNeverFailsARunThatWorkedWithLess(t *testing.T) {
 	g := graph.New()

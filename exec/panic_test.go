@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/internal/driver"
 	"github.com/weft/weft/internal/testdevice"
+	"github.com/weft/weft/planner"
 )
 
 // buggy is a driver, and a compiler, that panics the next time that a chosen call is made.
@@ -55,6 +56,35 @@ func TestAnInternalPanicIsAnErrorAndTheNextRunWorks(t *testing.T) {
 		_, err := dev.Upload(t.Context(), exec.ArrayOf(filled(1<<20, 1))) // on several goroutines
 		assert.ErrorIs(t, err, exec.ErrInternal)
 	})
+}
+
+// mute is a driver whose graphs do nothing.
+type mute struct{ driver.Driver }
+
+type muteGraph struct{ driver.Graph }
+
+func (d mute) NewGraph(nodes []driver.Node) (driver.Graph, error) {
+	g, err := d.Driver.NewGraph(nodes)
+	return muteGraph{g}, err
+}
+
+func (muteGraph) Launch(driver.Stream) error { return nil }
+
+func TestReportsThatNeverArriveAreAnError(t *testing.T) {
+	eachDriver(t, func(t *testing.T, open func() driver.Driver, compiler driver.Compiler) {
+		_, err := compile(t, testdevice.Over(t, mute{open()}, compiler), sum).Run(t.Context(), x(1, 2))
+		assert.ErrorIs(t, err, exec.ErrInternal)
+	})
+}
+
+func TestAPanicInPlanningIsAnError(t *testing.T) {
+	bug := func(o *planner.Options) { o.Diagnose = 1 } // the graph has no check to diagnose
+	_, planned := exec.Plan(graphOf(cumsum), bug)
+	_, compiled := testdevice.CPU(t).Compile(graphOf(cumsum), bug)
+	_, precompiled := exec.Precompile(t.Context(), graphOf(cumsum), 90, bug)
+	for _, err := range []error{planned, compiled, precompiled} {
+		assert.ErrorIs(t, err, exec.ErrInternal)
+	}
 }
 
 func TestACallersPanicStaysAPanic(t *testing.T) {
