@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+
+	osexec "os/exec"
 	"os/signal"
 	"path/filepath"
 	"runtime"
@@ -14,9 +16,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-)
 
-import osexec "os/exec"
+	osexec "os/exec"
+)
 
 const asCommand = "WEFT_TEST_AS_COMMAND"
 
