@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-
 	osexec "os/exec"
 	"os/signal"
 	"path/filepath"
@@ -16,8 +15,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	osexec "os/exec"
 )
 
 const asCommand = "WEFT_TEST_AS_COMMAND"
