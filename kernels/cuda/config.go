@@ -35,14 +35,11 @@ func (c *config) tileSize() int { return c.threads * c.items() }
 // since source may depend on nothing else.
 func chooseConfig(p *fusion.Program, b Bucket, arch int) *config {
 	c, target := &config{analysis: analyse(p, b)}, TargetFor(arch)
-	kind := c.kind()
-	t := tunings[slices.IndexFunc(tunings, func(t tuning) bool {
-		return t.kind == kind && t.from <= b && b <= t.to && (t.arch == arch || t.arch == anyArch)
-	})]
+	t := tuningFor(c.kind(), b, arch)
 	c.threads, c.vector = t.threads, c.chooseVector()
 	r := c.estimateResources()
 	c.fitTile(t, r)
-	c.blocksPerSM = target.occupancy(c.threads, c.registers(t, r)+c.extraRegisters(arch), c.sharedBytes())
+	c.blocksPerSM = target.occupancy(c.threads, c.registers(t, r, arch), c.sharedBytes())
 	c.slack = c.chooseSlack()
 	c.widen()
 	c.planCache(target)
@@ -64,6 +61,8 @@ func (a *analysis) kind() kind {
 		return reduceKind
 	case loops:
 		return multiReduceKind
+	case a.radixRank != nil && a.bucket >= large && a.sortedBytes() == 4 && holdsDigits(p):
+		return expensiveSortKind
 	case a.radixRank != nil:
 		return radixSortKind
 	case a.bucket == tiny && has(p, fusion.RankSort):
@@ -110,45 +109,6 @@ func (c *config) fitTile(t tuning, r resources) {
 }
 
 func (c *config) fitsShared() bool { return c.sharedBytes() <= staticSharedBytes-sharedHeadroom }
-
-// registers returns how many the compiler may give each thread.
-func (c *config) registers(t tuning, r resources) int {
-	p := c.program
-	n := baseRegisters + (c.items()*r.itemBytes+r.stateBytes)/4
-	if p.Rows != nil {
-		n += rowRegisters
-	}
-	per, floor := t.instructionsPerRegister, t.minRegisters
-	switch {
-	case per == 0:
-		return floor
-	case c.bucket == tiny:
-	case c.bucket == small && t.kind == rowReduceKind && c.items() > 8:
-		per, floor = 8, 64
-	case t.kind == rowReduceKind:
-		n = 48
-	case c.reducesPlainly():
-		n += 4 * (len(c.reductions) - 1)
-	case c.schedule == tiled && c.items() == 32:
-		n -= n / 8
-		if t.kind == compactKind {
-			floor = 0
-		} else {
-			floor = max(floor, 64)
-		}
-	}
-	return max(n+r.instructions/per, floor) + t.spareRegisters
-}
-
-func (c *config) extraRegisters(arch int) (n int) {
-	if c.bucket == huge && !c.reducesPlainly() { // a plain reduction holds few positions
-		n += wideRegisters
-	}
-	if arch != timedArch {
-		n += untimedRegisters
-	}
-	return n
-}
 
 // widen turns three blocks of a long scan into two larger ones, since fewer tiles in flight wait less
 // for each other. A scan that is then reduced spills with four blocks, so it gets the same.

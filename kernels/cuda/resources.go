@@ -1,6 +1,8 @@
 package cuda
 
 import (
+	"slices"
+
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/internal/elem"
 )
@@ -53,6 +55,94 @@ func (c *config) addItemResources(r *resources, in *fusion.Instr) {
 		r.itemBytes += 4
 		r.instructions += 64
 	}
+}
+
+// registers returns how many the compiler may give each thread.
+func (c *config) registers(t tuning, r resources, arch int) int {
+	if t.kind == rowReduceKind && c.bucket == small && c.items() > 8 { // its scans keep the items in registers
+		t = tuningFor(scanKind, small, arch)
+	}
+	n := t.minRegisters
+	if t.instructionsPerRegister > 0 {
+		n = max(c.dataRegisters(t.kind, r)+r.instructions/t.instructionsPerRegister, c.minRegisters(t))
+	}
+	if c.bucket == huge && (arch != timedArch || !c.reducesPlainly()) { // a plain reduction holds few positions
+		n += wideRegisters
+	}
+	if arch != timedArch {
+		n += untimedRegisters
+	}
+	return n
+}
+
+// fillsTiles reports whether each thread of a tiled kernel has the most items that it can. Such blocks
+// spend long in their look-back, so an SM needs many of them to keep memory busy.
+func (c *config) fillsTiles() bool { return c.schedule == tiled && c.items() == maxItems }
+
+// dataRegisters estimates the registers for a thread's items, states and addresses.
+func (c *config) dataRegisters(k kind, r resources) int {
+	n := baseRegisters + (c.items()*r.itemBytes+r.stateBytes)/4
+	if c.program.Rows != nil {
+		n += rowRegisters
+	}
+	switch {
+	case k == rowReduceKind && c.bucket > tiny:
+		return stagedRegisters
+	case c.reducesPlainly():
+		return n + 4*(len(c.reductions)-1)
+	case c.fillsTiles() && k == compactKind:
+		return n - n/8 + 2*c.packedBytes()
+	case c.fillsTiles():
+		return n - n/8
+	}
+	return n
+}
+
+// minRegisters returns the minimum in t, with corrections for the stages that the estimate misjudges.
+func (c *config) minRegisters(t tuning) int {
+	p, n := c.program, t.minRegisters
+	sumsFloats := func(in *fusion.Instr) bool { return in.Code == fusion.Scan && isFloatSum(in) }
+	switch {
+	case t.kind == rowReduceKind && c.bucket >= large && isRagged(p) && len(p.Compacted) > 0 && gathers(p.Items) > 1:
+		return max(n, 64)
+	case t.kind == scanKind && c.bucket >= large && len(c.reductions) > 0 && has(p, fusion.Gather):
+		return max(n, 96)
+	case !c.fillsTiles() || t.kind == rowReduceKind:
+		return n
+	case slices.ContainsFunc(c.scans, sumsFloats): // it holds the sums within each vector
+		return max(n, 80)
+	case t.kind != compactKind: // the compiler unpacks narrow elements early
+		return max(n, 64)
+	case slices.ContainsFunc(p.Compacted, func(k *fusion.Compacted) bool { return gathers(k.Body) > 0 }):
+		return n
+	}
+	return 0
+}
+
+func gathers(list []*fusion.Instr) int {
+	return len(slices.DeleteFunc(slices.Clone(list), func(in *fusion.Instr) bool { return in.Code != fusion.Gather }))
+}
+
+// packedBytes returns the bytes of each item that a filter packs in shared memory, apart from its position.
+func (c *config) packedBytes() (bytes int) {
+	for in := range c.program.All() {
+		if in.Code == fusion.Compact && in.Args[0].Code != fusion.Position {
+			bytes += c.sizeOf(in.Type)
+		}
+	}
+	return bytes
+}
+
+// holdsDigits reports whether a pass of a sort has as many items as fit beside their payload, and digits that
+// take so long to compute that the compiler keeps them in registers too.
+func holdsDigits(p *fusion.Program) bool {
+	cost, loaded := 0, loadedBytes(p)
+	for _, in := range p.Items {
+		if in.Code == fusion.Map {
+			cost += max(in.Op.Info().Cost, 1)
+		}
+	}
+	return cost > expensiveOperator && loaded > 4 && loaded <= 10 && !has(p, fusion.Gather)
 }
 
 // operatorCost returns about how many instructions the scan or reduction in takes to combine two states.

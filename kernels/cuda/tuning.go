@@ -1,5 +1,7 @@
 package cuda
 
+import "slices"
+
 // The tunings. They change speed and the grouping of floats, nothing else. Only those for compute
 // capability 9.0 have been timed, on an H100.
 
@@ -21,6 +23,7 @@ const (
 	raggedScanKind    // any other scan of a list
 	rowReduceKind     // reduces, filters or expands rows, and scans no values
 	radixSortKind     // one pass of a radix sort
+	expensiveSortKind // the same for 32-bit pairs, if the digit takes so long to compute that it stays in a register
 	rankSortKind      // a rank sort of a tiny input
 
 	columnScanKind
@@ -36,67 +39,74 @@ type tuning struct {
 	items   int // for each thread; halved until they fit its registers and the block's shared memory
 
 	// A thread is allowed its estimated registers, and one more for every instructionsPerRegister in
-	// the work of one item. That is raised to minRegisters, and spareRegisters are added. The launch
-	// bounds then ask for as many blocks as an SM can hold.
-	instructionsPerRegister, minRegisters, spareRegisters int
+	// the work of one item, but at least minRegisters. With no instructionsPerRegister, it is allowed
+	// just minRegisters. The launch bounds then ask for as many blocks as an SM can hold.
+	instructionsPerRegister, minRegisters int
 }
 
 const anyArch = 0
 
 // tunings is searched from the top, for the first row that matches.
 var tunings = []tuning{
-	// kind, buckets, capability, threads, items, instructions per register, min registers, spare registers
-	{mapKind, small, small, anyArch, 256, 8, 8, 48, 0},
-	{mapKind, medium, huge, anyArch, 256, 16, 8, 48, 0},
+	// kind, buckets, capability, threads, items, instructions per register, min registers
+	{mapKind, small, small, anyArch, 256, 8, 8, 48},
+	{mapKind, medium, huge, anyArch, 256, 16, 8, 48},
 
-	{reduceKind, small, small, anyArch, 256, 8, 3, 64, 0},
-	{reduceKind, medium, huge, anyArch, 256, 32, 3, 64, 0},
-	{expensiveReduceKind, small, huge, anyArch, 256, 8, 3, 64, 0},
-	{multiReduceKind, small, small, anyArch, 256, 8, 3, 64, 0},
-	{multiReduceKind, medium, huge, anyArch, 256, 16, 3, 64, 0},
+	{reduceKind, small, small, anyArch, 256, 8, 3, 64},
+	{reduceKind, medium, huge, anyArch, 256, 32, 3, 64},
+	{expensiveReduceKind, small, huge, anyArch, 256, 8, 3, 64},
+	{multiReduceKind, small, small, anyArch, 256, 8, 3, 64},
+	{multiReduceKind, medium, huge, anyArch, 256, 16, 3, 64},
 
-	{scanKind, tiny, tiny, anyArch, 256, 2, 8, 64, 0},
-	{scanKind, small, small, anyArch, 256, 8, 8, 64, 0},
-	{scanKind, medium, medium, anyArch, 512, 16, 8, 64, 0},
-	{scanKind, large, huge, anyArch, 256, 32, 8, 48, 0},
+	{scanKind, tiny, tiny, anyArch, 256, 2, 8, 64},
+	{scanKind, small, small, anyArch, 256, 8, 8, 64},
+	{scanKind, medium, medium, anyArch, 512, 16, 8, 64},
+	{scanKind, large, huge, anyArch, 256, 32, 8, 48},
 
-	{expensiveScanKind, tiny, tiny, anyArch, 256, 2, 8, 64, 0},
-	{expensiveScanKind, small, small, anyArch, 256, 8, 8, 64, 0},
-	{expensiveScanKind, medium, medium, anyArch, 512, 16, 8, 80, 0},
-	{expensiveScanKind, large, large, 90, 256, 32, 8, 48, 0},
-	{expensiveScanKind, large, huge, anyArch, 256, 32, 8, 96, 0},
+	{expensiveScanKind, tiny, tiny, anyArch, 256, 2, 8, 64},
+	{expensiveScanKind, small, small, anyArch, 256, 8, 8, 64},
+	{expensiveScanKind, medium, medium, anyArch, 512, 16, 8, 80},
+	{expensiveScanKind, large, large, 90, 256, 32, 8, 48},
+	{expensiveScanKind, large, huge, anyArch, 256, 32, 8, 96},
 
-	{compactKind, tiny, tiny, anyArch, 256, 2, 8, 64, 0},
-	{compactKind, small, small, anyArch, 256, 8, 8, 64, 0},
-	{compactKind, medium, medium, anyArch, 512, 16, 8, 64, 0},
-	{compactKind, large, huge, anyArch, 256, 32, 8, 48, 0},
+	{compactKind, tiny, tiny, anyArch, 256, 2, 8, 64},
+	{compactKind, small, small, anyArch, 256, 8, 8, 64},
+	{compactKind, medium, medium, anyArch, 512, 16, 8, 64},
+	{compactKind, large, huge, anyArch, 256, 32, 8, 48},
 
-	{segmentedScanKind, tiny, tiny, anyArch, 256, 2, 8, 80, 0},
-	{segmentedScanKind, small, small, anyArch, 128, 16, 8, 80, 0},
-	{segmentedScanKind, large, huge, anyArch, 128, 32, 8, 96, 0},
+	{segmentedScanKind, tiny, tiny, anyArch, 256, 2, 8, 80},
+	{segmentedScanKind, small, small, anyArch, 128, 16, 8, 80},
+	{segmentedScanKind, large, huge, anyArch, 128, 32, 8, 96},
 
-	{raggedScanKind, tiny, tiny, anyArch, 256, 2, 8, 80, 0},
-	{raggedScanKind, small, small, anyArch, 256, 16, 8, 80, 0},
-	{raggedScanKind, large, huge, anyArch, 256, 32, 8, 96, 0},
+	{raggedScanKind, tiny, tiny, anyArch, 256, 2, 8, 80},
+	{raggedScanKind, small, small, anyArch, 256, 16, 8, 80},
+	{raggedScanKind, large, huge, anyArch, 256, 32, 8, 96},
 
-	{rowReduceKind, tiny, tiny, anyArch, 256, 2, 8, 64, 0},
-	{rowReduceKind, small, small, anyArch, 256, 8, 16, 48, 0},
-	{rowReduceKind, large, large, anyArch, 256, 32, 16, 48, 0},
-	{rowReduceKind, huge, huge, anyArch, 256, 32, 16, 64, 0},
+	{rowReduceKind, tiny, tiny, anyArch, 256, 2, 8, 64},
+	{rowReduceKind, small, small, anyArch, 256, 8, 16, 48},
+	{rowReduceKind, large, large, anyArch, 256, 32, 16, 48},
+	{rowReduceKind, huge, huge, anyArch, 256, 32, 16, 64},
 
 	// A larger tile is written in longer runs.
-	{radixSortKind, tiny, tiny, anyArch, 256, 2, 0, 128, 0},
-	{radixSortKind, small, small, 90, 512, 8, 0, 64, 0},
-	{radixSortKind, small, small, anyArch, 256, 8, 0, 64, 0},
-	{radixSortKind, large, large, 90, 384, 16, 0, 80, 0},
-	{radixSortKind, large, huge, anyArch, 256, 16, 0, 96, 0},
+	{radixSortKind, tiny, tiny, anyArch, 256, 2, 0, 128},
+	{radixSortKind, small, small, 90, 512, 8, 0, 64},
+	{radixSortKind, small, small, anyArch, 256, 8, 0, 64},
+	{radixSortKind, large, large, 90, 384, 16, 0, 80},
+	{radixSortKind, large, huge, anyArch, 256, 16, 0, 96},
+	{expensiveSortKind, large, huge, anyArch, 256, 16, 0, 96},
 	// Each item is a long loop, so they should spread over the whole device.
-	{rankSortKind, tiny, tiny, anyArch, 64, 1, 8, 64, 0},
+	{rankSortKind, tiny, tiny, anyArch, 64, 1, 8, 64},
 
 	// Each item has an address of its own, except in the medium bucket, where they wait in shared memory.
-	{columnScanKind, small, small, anyArch, 256, 8, 1, 128, 0},
-	{columnScanKind, medium, medium, anyArch, 256, 32, 1, 64, 0},
-	{columnScanKind, large, huge, anyArch, 256, 32, 1, 128, 0},
+	{columnScanKind, small, small, anyArch, 256, 8, 1, 128},
+	{columnScanKind, medium, medium, anyArch, 256, 32, 1, 64},
+	{columnScanKind, large, huge, anyArch, 256, 32, 1, 128},
+}
+
+func tuningFor(k kind, b Bucket, arch int) tuning {
+	return tunings[slices.IndexFunc(tunings, func(t tuning) bool {
+		return t.kind == k && t.from <= b && b <= t.to && (t.arch == arch || t.arch == anyArch)
+	})]
 }
 
 // The limits of the size buckets.
@@ -125,6 +135,7 @@ const (
 	// blockThreads is the usual block, and the only one that chains have.
 	blockThreads = 256
 	minThreads   = 64
+	maxItems     = 32 // a Mask has a bit for each
 	// maxRounds limits a tile's items if its vectors are short, since each round needs registers of its own.
 	maxRounds = 8
 
@@ -133,6 +144,8 @@ const (
 	maxItemBytes  = 224
 	baseRegisters = 22
 	rowRegisters  = 10
+	// stagedRegisters replace that estimate in a tile whose items go straight to shared memory.
+	stagedRegisters = 48
 	// wideRegisters are added for 64-bit positions, and untimedRegisters on any capability but timedArch.
 	// Each has its own register allocation, and only a timing can justify bounds that are close to a spill.
 	wideRegisters    = 16

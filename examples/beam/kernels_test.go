@@ -1,0 +1,9 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/weft/weft/internal/kerneltest"
+)
+
+func TestKernelsCompileWithNoWarningOrSpill(t *testing.T) { kerneltest.Compile(t, newPruning().Graph) }

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weft/weft/internal/kerneltest"
+	"github.com/weft/weft/pipeline"
+)
+
+// timedSpills are the spills that the H100 runs faster with. Each comment says how much slower the
+// workload's largest size is with the registers that would end it.
+var timedSpills = map[string][]kerneltest.Spill{
+	"cumprod_f32": {{Arch: 90, Bucket: "large", Bytes: 128}}, // 8%
+	"prune":       {{Arch: 90, Bucket: "large", Bytes: 16}},  // 3%
+	"sessions":    {{Arch: 90, Bucket: "large", Bytes: 16}},  // 24%
+	"split_lines": {{Arch: 90, Bucket: "large", Bytes: 32}},  // 15%
+}
+
+func TestKernelsCompileWithNoWarningOrSpill(t *testing.T) {
+	for _, w := range workloads() {
+		if w.family == survey && w.build == nil {
+			continue
+		}
+		t.Run(w.name, func(t *testing.T) {
+			t.Parallel()
+			ranks := map[int]bool{}
+			for _, s := range w.sizes {
+				if ranks[len(s.shape)] {
+					continue // sizes of one rank share a pipeline
+				}
+				ranks[len(s.shape)] = true
+				p, err := pipeline.Parse(w.name+".yaml", []byte(newCase(w, s).document()))
+				require.NoError(t, err)
+				kerneltest.Compile(t, p.Graph, timedSpills[w.name]...)
+			}
+		})
+	}
+}
