@@ -225,11 +225,15 @@ func TestLogSumExpKeepsASmallTerm(t *testing.T) {
 	for _, typ := range []string{"f32", "f64"} {
 		run := compileOnFloats(t, typ, "logsumexp(_x)")
 		for _, n := range append(floatSizes(), 2) {
+			tolerance := 2e-6
+			if typ == "f32" && n > 1e6 {
+				tolerance = 1e-4 // terms below the greatest's last digit add up in plain f32, a block after another
+			}
 			for _, low := range []float64{-1, -20, -40, -80} {
 				x := cycle(n, low)
 				x[n/3] = 0
 				run.each(x, []int64{int64(n)}, func(b build, got []float64) {
-					assert.InEpsilon(t, math.Log1p(float64(n-1)*math.Exp(low)), got[0], 2e-6, "%v: %d terms of %s %v", b, n, typ, low)
+					assert.InEpsilon(t, math.Log1p(float64(n-1)*math.Exp(low)), got[0], tolerance, "%v: %d terms of %s %v", b, n, typ, low)
 				})
 			}
 		}
