@@ -57,6 +57,7 @@ type compiler struct {
 	stores    map[*fusion.Instr]*fusion.Instr    // for a value, a Store that it can be computed into
 	hoisted   map[*fusion.Instr]*fusion.Instr    // the answers of perSegment
 	masked    map[[2]*fusion.Instr]*fusion.Instr // what under has made
+	spreads   map[*fusion.Instr]*fusion.Instr    // for a value of a held row, the same in Items
 	buffers   map[*fusion.Buffer]int
 	compacted *fusion.Compacted // the one being compiled
 }
@@ -70,6 +71,7 @@ func newCompiler(p *fusion.Program) *compiler {
 		stores:  map[*fusion.Instr]*fusion.Instr{},
 		hoisted: map[*fusion.Instr]*fusion.Instr{},
 		masked:  map[[2]*fusion.Instr]*fusion.Instr{},
+		spreads: map[*fusion.Instr]*fusion.Instr{},
 		buffers: map[*fusion.Buffer]int{},
 	}
 	for i, b := range p.Buffers {
@@ -86,14 +88,21 @@ func (c *compiler) compile() *Kernel {
 		c.extent.rows, c.extent.width, c.extent.stride = c.size(r.Count), c.size(r.Width), c.size(r.Stride)
 		c.offsets = c.buffers[r.Offsets]
 	}
-	c.list(p.Items)
-	for _, c.compacted = range p.Compacted {
-		c.list(c.compacted.Body)
+	if p.Holds() {
+		c.list(heldInstrs(p))
+	} else {
+		c.list(p.Items)
+		for _, c.compacted = range p.Compacted {
+			c.list(c.compacted.Body)
+		}
+		c.list(p.PerRow)
 	}
-	c.list(p.PerRow)
 	c.list(p.Final)
 	c.layout = c.allocate()
 	c.tile = tileFor(c.layout.bytesPerPosition)
+	if len(c.sortedTypes) > 0 {
+		c.tile = max(c.tile, sortedTile)
+	}
 	return c.Kernel
 }
 
@@ -142,7 +151,7 @@ func (c *compiler) value(in *fusion.Instr) reg {
 
 func (c *compiler) compute(in *fusion.Instr) reg {
 	if perSegment := c.perSegment(in); perSegment != nil {
-		return c.spread(perSegment)
+		return c.spread(c.value(perSegment))
 	}
 	switch in.Code {
 	case fusion.Arg:
@@ -165,6 +174,10 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 		return c.radixRank(in)
 	case fusion.RankSort:
 		return c.rankSort(in)
+	case fusion.Pick:
+		return c.pick(in)
+	case fusion.SortRow, fusion.RankInRow:
+		return c.reorder(in)
 	case fusion.Rank:
 		return c.rankOfEach(in)
 	case fusion.Count:

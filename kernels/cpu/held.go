@@ -1,6 +1,131 @@
 package cpu
 
-import "github.com/weft/weft/planner/lower"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/kernels/cpu/internal/vec"
+	"github.com/weft/weft/planner/lower"
+)
+
+// In a program that holds its rows, a tile is a number of whole rows. A step can then read any element of its own row
+// from a register, and a row's result is spread back over the row without leaving the cache.
+
+// maxHeldWidth is the longest row that is held.
+const maxHeldWidth = 1 << 16
 
 // Limits says which rows a kernel can hold.
-func Limits() lower.Limits { return lower.Limits{} }
+func Limits() lower.Limits {
+	return lower.Limits{HeldWidth: maxHeldWidth, SharedBytes: maxHeldWidth * 16}
+}
+
+// heldInstrs returns the Items and the PerRow of a program that holds its rows, in the order in which they run.
+func heldInstrs(p *fusion.Program) []*fusion.Instr {
+	instrs := slices.Concat(p.Items, p.PerRow)
+	slices.SortFunc(instrs, func(a, b *fusion.Instr) int { return cmp.Compare(a.ID, b.ID) })
+	return instrs
+}
+
+// spreadsRow reports whether in only gives each item a value of its row.
+func spreadsRow(in *fusion.Instr) bool {
+	return in.Code == fusion.Map && in.Op == elem.Cast && in.Scope == fusion.InItems &&
+		in.Args[0].Scope == fusion.InPerRow && in.Args[0].Type == in.Type
+}
+
+// operandsOf returns the operands of the Map in, with any value of a row spread over the row's items.
+func (c *compiler) operandsOf(in *fusion.Instr) tuple {
+	args := slices.Clone(in.Args)
+	for i, a := range args {
+		if a.Scope != fusion.InPerRow || in.Scope != fusion.InItems {
+			continue
+		}
+		if c.spreads[a] == nil {
+			c.spreads[a] = &fusion.Instr{Code: fusion.Map, Op: elem.Cast, Scope: fusion.InItems, Type: a.Type, Args: []*fusion.Instr{a}}
+		}
+		args[i] = c.spreads[a]
+	}
+	return c.valuesOf(args)
+}
+
+// loadRows compiles a Load with an offset for each row. Mostly every row reads the same vector, which is then read once and repeated.
+func (c *compiler) loadRows(in *fusion.Instr) reg {
+	shifts := c.value(in.Args[0])
+	return c.reader(in, c.vector(in.Type), tuple{shifts}, func(w *worker, to reg, from *span) {
+		t, over := &w.tile, w.over[items]
+		if !fallsBy(elements[int64](w, shifts, t.segments), int64(t.lines)) {
+			w.regs[to].Data = w.homes[to]
+			w.gatherRuns(to, from, shifts)
+			return
+		}
+		if start := over.start + w.integer(shifts); t.slabs == 1 {
+			w.loadRun(to, from, start, over.n)
+		} else if over.n > 0 {
+			w.regs[to].Data = w.homes[to]
+			vec.MoverOf(from.size).GatherRun(w.at(to), from.data, from.len, start, t.lines)
+			vec.Repeat(bytesAt(w.at(to), over.n*from.size), t.lines*from.size)
+		}
+	})
+}
+
+// fallsBy reports whether each of x is step less than the one before.
+func fallsBy(x []int64, step int64) bool {
+	for i := 1; i < len(x); i++ {
+		if x[i-1]-x[i] != step {
+			return false
+		}
+	}
+	return true
+}
+
+// pick gathers from a register. A column outside its row gives an element of another row, or zero.
+func (c *compiler) pick(in *fusion.Instr) reg {
+	d, src, columns, starts := c.domainOf(in), c.value(in.Args[0]), c.value(in.Args[1]), c.rowStarts()
+	if d == items {
+		starts = c.spread(starts)
+	}
+	at := c.mapInto(c.vector(elem.Index), d, elem.Add, elem.Index, tuple{starts, columns})
+	dst, move := c.result(in), vec.MoverOf(in.Type.Size())
+	c.produce(d, dst, tuple{src, at}, func(w *worker) {
+		move.Gather(w.at(dst), w.at(src), w.over[items].n, elements[int64](w, at, w.over[d].n))
+	})
+	return dst
+}
+
+// rowStarts returns where each row starts in the tile.
+func (c *compiler) rowStarts() reg {
+	dst := c.vector(elem.Index)
+	c.produce(rows, dst, nil, func(w *worker) {
+		starts := elements[int64](w, dst, w.tile.segments)
+		for row := range starts {
+			starts[row] = int64(row * w.tile.lines)
+		}
+	})
+	return dst
+}
+
+const (
+	// costOfRowSort and costOfRowRank are what Kernel.cost counts for a SortRow and a RankInRow.
+	costOfRowSort, costOfRowRank = 8 * costOfRandomAccess, 2 * costOfRandomAccess
+	// sortedTile is the shortest tile of a program that sorts rows, which is quickest on several rows at once.
+	sortedTile = 8 << 10
+)
+
+// reorder compiles a SortRow or a RankInRow.
+func (c *compiler) reorder(in *fusion.Instr) reg {
+	args, dst, id := c.valuesOf(in.Args), c.result(in), len(c.sortedTypes)
+	c.sortedTypes = append(c.sortedTypes, in.Args[0].Type)
+	if in.Code == fusion.SortRow {
+		c.cost += costOfRowSort
+		c.produce(items, dst, args, func(w *worker) {
+			w.sorters[id].Sort(elements[int64](w, dst, w.over[items].n), w.at(args[0]), w.tile.lines)
+		})
+		return dst
+	}
+	c.cost += costOfRowRank
+	c.produce(items, dst, args, func(w *worker) {
+		w.sorters[id].Rank(elements[int64](w, dst, w.over[items].n), w.at(args[0]), w.tile.lines, w.integer(args[1]))
+	})
+	return dst
+}

@@ -28,6 +28,8 @@ type Kernel struct {
 	binSets  int
 	partials int // the values that each block leaves for the final phase
 
+	sortedTypes []elem.Type // of the keys of each SortRow and RankInRow
+
 	carriesFlat bool // some chain runs through the whole schedule
 	carriesRows bool // some chain runs along each row
 	tile        int  // positions in a tile, unless the schedule is chained

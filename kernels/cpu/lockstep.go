@@ -90,6 +90,12 @@ func (o *operator) reduce(w *worker, dst, src place, s shape, spare place) {
 	switch {
 	case s.lines == 0:
 		o.reset(w, s.slabs*s.cols, dst)
+	case o.commutative && o.direct == nil && s.cols < wideLine:
+		if s.slabs > 1 {
+			o.transpose(w, spare, src, s)
+			src = spare
+		}
+		o.reduceByHalves(w, dst, src, s.lines, s.slabs*s.cols, spare)
 	case s.manySlabs():
 		o.transpose(w, spare, src, s)
 		o.reduceLines(w, dst, spare, s.lines, s.slabs*s.cols)
@@ -98,6 +104,17 @@ func (o *operator) reduce(w *worker, dst, src place, s shape, spare place) {
 			o.reduceSlab(w, dst.plus(slab*s.cols), src.plus(slab*s.lines*s.cols), s.lines, s.cols, spare)
 		}
 	}
+}
+
+// reduceByHalves combines the first half of the lines with the second until one is left, which takes the fewest calls.
+// The operator must commute. Spare may be src.
+func (o *operator) reduceByHalves(w *worker, dst, src place, lines, cols int, spare place) {
+	for ; lines > 1; lines, src = lines-lines/2, spare {
+		half, middle := lines/2*cols, lines%2*cols
+		o.combine(w, half, spare, src, src.plus(half+middle))
+		o.copy(w, middle, spare.plus(half), src.plus(half))
+	}
+	o.copy(w, cols, dst, src)
 }
 
 func (o *operator) reduceLines(w *worker, dst, src place, lines, cols int) {

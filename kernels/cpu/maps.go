@@ -21,13 +21,16 @@ func (c *compiler) mapping(in *fusion.Instr) reg {
 	if keepsBits(in) {
 		return c.value(in.Args[0])
 	}
+	if spreadsRow(in) {
+		return c.spread(c.value(in.Args[0]))
+	}
 	if r, ok := c.comparePosition(in); ok {
 		return r
 	}
 	if c.choosesLoad(in) {
 		return c.chooseLoad(in)
 	}
-	args := c.valuesOf(in.Args)
+	args := c.operandsOf(in)
 	return c.mapInto(c.result(in), c.domainOf(in), in.Op, in.Args[len(args)-1].Type, args)
 }
 
@@ -40,7 +43,7 @@ func (c *compiler) choosesLoad(in *fusion.Instr) bool {
 // chooseLoad points a register into the buffer in a tile that chooses nothing else, as all but the
 // outer tiles of a shift do.
 func (c *compiler) chooseLoad(in *fusion.Instr) reg {
-	args, dst := c.valuesOf(in.Args), c.vector(in.Type)
+	args, dst := c.operandsOf(in), c.vector(in.Type)
 	choose := c.mapStep(dst, items, elem.Where, in.Type, args)
 	c.produce(items, dst, args, func(w *worker) {
 		w.regs[dst].Data = w.homes[dst]

@@ -53,21 +53,27 @@ func (c *compiler) reader(in *fusion.Instr, dst reg, uses tuple, read func(w *wo
 	return dst
 }
 
-// load points a register into the buffer, and copies only a tile that reaches outside it.
 func (c *compiler) load(in *fusion.Instr) reg {
+	if len(in.Args) > 0 && in.Args[0].Scope == fusion.InPerRow {
+		return c.loadRows(in)
+	}
 	d, shift := c.domainOf(in), c.size(nil)
 	if len(in.Args) > 0 {
 		shift = c.value(in.Args[0])
 	}
 	return c.reader(in, c.vector(in.Type), nil, func(w *worker, to reg, from *span) {
-		start, n := w.over[d].start+w.integer(shift), w.over[d].n
-		if from.holds(start, n) {
-			w.regs[to].Data = from.at(start)
-			return
-		}
-		w.regs[to].Data = w.homes[to]
-		vec.MoverOf(from.size).GatherRun(w.at(to), from.data, from.len, start, n)
+		w.loadRun(to, from, w.over[d].start+w.integer(shift), w.over[d].n)
 	})
+}
+
+// loadRun points a register at n elements of a buffer, and copies them only if they reach outside it.
+func (w *worker) loadRun(to reg, from *span, start, n int) {
+	if from.holds(start, n) {
+		w.regs[to].Data = from.at(start)
+		return
+	}
+	w.regs[to].Data = w.homes[to]
+	vec.MoverOf(from.size).GatherRun(w.at(to), from.data, from.len, start, n)
 }
 
 // indices returns in as I64, or as I32 if that is its type.

@@ -101,15 +101,50 @@ func (c *compiler) reduceSegments(in *fusion.Instr, o *operator) tuple {
 // reduceByFolder returns the step for reduceSegments, and the other registers that it uses.
 func (c *compiler) reduceByFolder(in *fusion.Instr, folder vec.Folder, dst tuple, src reg) (step, tuple) {
 	c.cost += 4 * in.Args[0].Type.Size()
+	var uses tuple
 	reduce := func(w *worker) { folder.Reduce(w.at(dst[0]), w.at(src), w.tile.ends) }
+	if c.program.Rows.Offsets == nil {
+		reduce, uses = c.reduceNarrow(in, dst[0], src, reduce)
+	}
 	if !in.Operator.Kind.Locates() {
-		return reduce, nil
+		return reduce, uses
 	}
 	l := c.locate(in, folder, src, dst)
 	return func(w *worker) {
 		reduce(w)
 		l.find(w, w.tile.ends)
-	}, l.uses
+	}, slices.Concat(uses, l.uses)
+}
+
+// maxNarrowWidth is the longest row that is reduced side by side with its neighbours. A Folder would spend its time between such rows.
+const maxNarrowWidth = 24
+
+// reduceNarrow returns a step that transposes a tile of narrow rows and combines its columns, and the registers
+// that it uses. It leaves any other tile to wide.
+func (c *compiler) reduceNarrow(in *fusion.Instr, dst, src reg, wide step) (step, tuple) {
+	op, from, carried := in.Operator.Kind.Combiner(), in.Args[0].Type, c.typeOf(dst)
+	columns, identity := c.vector(from), c.constant(elem.Identity(op, carried))
+	widened := columns
+	if carried != from {
+		widened = c.vector(carried)
+	}
+	move, widen, combine := vec.MoverOf(from.Size()), vec.Map(elem.Cast, carried, from), vec.Map(op, carried, carried)
+	return func(w *worker) {
+		t := &w.tile
+		if t.lines > maxNarrowWidth || t.slabs < t.lines {
+			wide(w)
+			return
+		}
+		move.Transpose(w.at(columns), w.at(src), t.slabs, t.lines, 1)
+		if widened != columns {
+			w.apply(widen, t.size(), w.at(widened), w.regs[columns], w.regs[columns])
+		}
+		total := w.regs[identity]
+		for column := range t.lines {
+			w.apply(combine, t.slabs, w.at(dst), total, elem.Each(w.element(widened, column*t.slabs, carried.Size())))
+			total = w.regs[dst]
+		}
+	}, tuple{columns, widened}
 }
 
 // reduceAll leaves a total for each block, and folds those in order at the end.

@@ -97,16 +97,19 @@ func (c *compiler) shiftPerSegment(in *fusion.Instr) *fusion.Instr {
 func (c *compiler) gatherRuns(in, shiftPerSegment *fusion.Instr) reg {
 	shifts := c.value(shiftPerSegment)
 	c.cost += 4 * in.Type.Size()
-	return c.reader(in, c.vector(in.Type), tuple{shifts}, func(w *worker, to reg, from *span) {
-		if t, over := &w.tile, w.over[items]; over.n > 0 {
-			vec.MoverOf(from.size).GatherRuns(w.at(to), from.data, from.len, over.start, elements[int64](w, shifts, t.segments), t.ends)
-		}
-	})
+	return c.reader(in, c.vector(in.Type), tuple{shifts}, func(w *worker, to reg, from *span) { w.gatherRuns(to, from, shifts) })
+}
+
+// gatherRuns reads each position plus its segment's shift.
+func (w *worker) gatherRuns(to reg, from *span, shifts reg) {
+	if t, over := &w.tile, w.over[items]; over.n > 0 {
+		vec.MoverOf(from.size).GatherRuns(w.at(to), from.data, from.len, over.start, elements[int64](w, shifts, t.segments), t.ends)
+	}
 }
 
 // spread gives each position the value of its segment.
-func (c *compiler) spread(perSegment *fusion.Instr) reg {
-	values, dst, move := c.value(perSegment), c.vector(perSegment.Type), vec.MoverOf(perSegment.Type.Size())
+func (c *compiler) spread(values reg) reg {
+	dst, move := c.vector(c.typeOf(values)), vec.MoverOf(c.typeOf(values).Size())
 	c.produce(items, dst, tuple{values}, func(w *worker) {
 		if w.over[items].n > 0 {
 			move.Spread(w.at(dst), w.at(values), w.tile.ends)

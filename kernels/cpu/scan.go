@@ -13,7 +13,7 @@ import (
 // scanner is a compiled Scan.
 type scanner struct {
 	*operator
-	byRow bool
+	byRow, reverse bool
 	// monotone takes the folder's place for a float sum, in all tiles but the last.
 	monotone vec.MonotoneScan
 	heads    tuple // bools where the scan starts again, if it needs them
@@ -24,9 +24,9 @@ type scanner struct {
 }
 
 func (c *compiler) scan(in *fusion.Instr) tuple {
-	s := &scanner{operator: c.operator(in), byRow: in.ByRow, chain: c.addChain(in.ByRow)}
+	s := &scanner{operator: c.operator(in), byRow: in.ByRow, reverse: in.Reverse || c.program.Reverse, chain: c.addChain(in.ByRow)}
 	s.carry, s.carried = c.persistent(s.types), c.persistent(s.types)
-	if in.Operator.Kind == ir.SumKind {
+	if in.Operator.Kind == ir.SumKind && !c.program.Holds() {
 		s.monotone = vec.MonotoneScanOf(in.Type)
 	}
 	folder, multiplier := c.folder(in, in.ByRow), c.multiplier(in, in.ByRow)
@@ -39,14 +39,14 @@ func (c *compiler) scan(in *fusion.Instr) tuple {
 	}
 
 	var dst tuple
-	src = c.inScheduleOrder(src)
+	src = c.inScanOrder(s, src)
 	switch {
 	case multiplier != nil:
 		dst = c.scanByMultiplier(s, multiplier, src)
 	case folder == nil:
 		dst = c.scanInLockStep(s, src, segmented)
 		dst = append(tuple{c.cast(items, dst[0], in.Type, s.types[0])}, dst[1:]...)
-	case in.Exclusive || c.program.Reverse:
+	case in.Exclusive || s.reverse:
 		dst = c.scanByFolder(s, folder, c.vector(in.Type), src[0])
 	default:
 		dst = c.scanByFolder(s, folder, c.result(in), src[0])
@@ -54,12 +54,12 @@ func (c *compiler) scan(in *fusion.Instr) tuple {
 	if in.Exclusive {
 		dst = c.exclude(s, dst, in.Type)
 	}
-	return c.inScheduleOrder(dst)
+	return c.inScanOrder(s, dst)
 }
 
-// inScheduleOrder turns vectors round, if the schedule runs backwards. The shape of a tile stays the same.
-func (c *compiler) inScheduleOrder(vectors tuple) tuple {
-	if !c.program.Reverse {
+// inScanOrder reverses vectors, if the scan runs backwards. The shape of a tile stays the same.
+func (c *compiler) inScanOrder(s *scanner, vectors tuple) tuple {
+	if !s.reverse {
 		return vectors
 	}
 	turned := make(tuple, len(vectors))

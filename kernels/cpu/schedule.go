@@ -95,7 +95,11 @@ func (r *run) planSchedule() {
 		r.schedule.end.row = 0 // empty rows can be countless, and there is nothing to do for them
 	}
 	stride := max(w.integer(k.extent.stride), 1)
-	r.schedule.planGrid(k, shape{r.schedule.end.row / stride, w.integer(k.extent.width), stride})
+	width := w.integer(k.extent.width)
+	if p.Rows.Held {
+		r.schedule.tile = max(k.tile, width)
+	}
+	r.schedule.planGrid(k, shape{r.schedule.end.row / stride, width, stride})
 }
 
 func (s *schedule) setChained(kernel *Kernel, chained bool) {

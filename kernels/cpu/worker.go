@@ -28,6 +28,7 @@ type worker struct {
 	tallies  []int
 	partials partials
 	bins     []privateBins
+	sorters  []vec.RowSorter
 	failure  *Failure
 	begun    bool // it has done a tile in this run
 	stalled  bool // in this block, it slept for its turn or woke a worker that did
@@ -43,6 +44,9 @@ func newWorker(k *Kernel) *worker {
 		tallies:  make([]int, k.tallies),
 		partials: partials{totals: make([][]byte, k.partials)},
 		bins:     make([]privateBins, k.binSets),
+	}
+	for _, t := range k.sortedTypes {
+		w.sorters = append(w.sorters, vec.NewRowSorter(t))
 	}
 	w.over[before].n, w.over[after].n = 1, 1
 	for r, info := range l.info {

@@ -9,20 +9,24 @@ import (
 // kernels holds the assembly of one instruction set. Each loop works in rounds, which are iterations over a fixed
 // number of SIMD lanes, and leaves the rest to portable Go. The two give the same bits, except for the payload of a NaN.
 type kernels struct {
-	mapFor      map[key]mapKernel
-	reduceFor   map[key]reduceKernel
-	findFor     map[key]findKernel
-	scanFor     map[key]scanKernel
-	compressFor map[key]compressKernel
-	sumWhereFor map[key]sumWhereKernel
-	spreadFor   map[key]spreadKernel
-	runsFor     map[key]runsKernel
-	reverseFor  map[key]reverseKernel
-	unzipFor    map[key]unzipKernel
-	zipFor      map[key]zipKernel
-	gatherFor   map[key]gatherKernel // by the elements' type and the indices'
-	positions   compressKernel
-	iota, ranks func(dst, mask *byte, rounds int, start int64) (next int64)
+	mapFor            map[key]mapKernel
+	reduceFor         map[key]reduceKernel
+	findFor           map[key]findKernel
+	scanFor           map[key]scanKernel
+	compressFor       map[key]compressKernel
+	sumWhereFor       map[key]sumWhereKernel
+	spreadFor         map[key]spreadKernel
+	runsFor           map[key]runsKernel
+	reverseFor        map[key]reverseKernel
+	unzipFor          map[key]unzipKernel
+	zipFor            map[key]zipKernel
+	gatherFor         map[key]gatherKernel // by the elements' type and the indices'
+	splitFor, joinFor map[key]bandKernel
+	narrowSpreadFor   map[key]spreadKernel
+	positions         compressKernel
+	iota, ranks       func(dst, mask *byte, rounds int, start int64) (next int64)
+	// exchange is compareExchange for the words of low before end, of which there are some, and those of high.
+	exchange func(low, high *uint64, run, end int)
 }
 
 type key struct {
@@ -79,6 +83,12 @@ type (
 		lanes int
 	}
 	unzipKernel = zipKernel
+	// bandKernel needs at least one round. It moves bandBytes of each line, from or to two or four
+	// columns. Those after the first start at the given offsets, in bytes.
+	bandKernel struct {
+		run   func(lines, columns *byte, lineBytes, offset1, offset2, offset3, rounds int)
+		lanes int
+	}
 	// gatherKernel needs at least one round, and an n that fits the type of the indices.
 	gatherKernel struct {
 		run   func(dst, src, at *byte, n, rounds int)
@@ -98,6 +108,7 @@ func newKernels(sets ...func(*kernels)) *kernels {
 		scanFor: map[key]scanKernel{}, compressFor: map[key]compressKernel{}, sumWhereFor: map[key]sumWhereKernel{},
 		spreadFor: map[key]spreadKernel{}, gatherFor: map[key]gatherKernel{}, reverseFor: map[key]reverseKernel{},
 		runsFor: map[key]runsKernel{}, unzipFor: map[key]unzipKernel{}, zipFor: map[key]zipKernel{},
+		splitFor: map[key]bandKernel{}, joinFor: map[key]bandKernel{}, narrowSpreadFor: map[key]spreadKernel{},
 	}
 	for _, add := range sets {
 		add(s)

@@ -8913,6 +8913,104 @@ loop:
 DATA word1020304050607<>+0(SB)/8, $0x0001020304050607
 GLOBL word1020304050607<>(SB), RODATA|NOPTR, $8
 
+// func splitI32AVX2(lines *byte, columns *byte, lineBytes int, offset1 int, offset2 int, offset3 int, rounds int)
+// Requires: AVX
+TEXT ·splitI32AVX2(SB), NOSPLIT, $0-56
+	MOVQ lines+0(FP), AX
+	MOVQ lineBytes+16(FP), CX
+	MOVQ columns+8(FP), DX
+	SUBQ CX, AX
+	MOVQ offset1+24(FP), BX
+	MOVQ offset2+32(FP), SI
+	MOVQ offset3+40(FP), DI
+	MOVQ rounds+48(FP), R8
+
+loop:
+	ADDQ        CX, AX
+	VMOVUPS     (AX), X0
+	ADDQ        CX, AX
+	VMOVUPS     (AX), X1
+	ADDQ        CX, AX
+	VMOVUPS     (AX), X2
+	ADDQ        CX, AX
+	VMOVUPS     (AX), X3
+	ADDQ        CX, AX
+	VINSERTI128 $0x01, (AX), Y0, Y4
+	ADDQ        CX, AX
+	VINSERTI128 $0x01, (AX), Y1, Y5
+	ADDQ        CX, AX
+	VINSERTI128 $0x01, (AX), Y2, Y6
+	ADDQ        CX, AX
+	VINSERTI128 $0x01, (AX), Y3, Y7
+	VPUNPCKLDQ  Y6, Y4, Y8
+	VPUNPCKHDQ  Y6, Y4, Y4
+	VPUNPCKLDQ  Y7, Y5, Y6
+	VPUNPCKHDQ  Y7, Y5, Y5
+	VPUNPCKLDQ  Y6, Y8, Y7
+	VPUNPCKHDQ  Y6, Y8, Y6
+	VPUNPCKLDQ  Y5, Y4, Y8
+	VPUNPCKHDQ  Y5, Y4, Y4
+	VMOVUPS     Y4, (DX)(DI*1)
+	VMOVUPS     Y8, (DX)(SI*1)
+	VMOVUPS     Y6, (DX)(BX*1)
+	VMOVUPS     Y7, (DX)
+	ADDQ        $0x00000020, DX
+	DECQ        R8
+	JNZ         loop
+	VZEROUPPER
+	RET
+
+// func joinI32AVX2(lines *byte, columns *byte, lineBytes int, offset1 int, offset2 int, offset3 int, rounds int)
+// Requires: AVX
+TEXT ·joinI32AVX2(SB), NOSPLIT, $0-56
+	MOVQ lines+0(FP), AX
+	MOVQ lineBytes+16(FP), CX
+	MOVQ columns+8(FP), DX
+	SUBQ CX, AX
+	MOVQ offset1+24(FP), BX
+	MOVQ offset2+32(FP), SI
+	MOVQ offset3+40(FP), DI
+	MOVQ rounds+48(FP), R8
+
+loop:
+	VMOVUPS      (DX), Y0
+	VMOVUPS      (DX)(BX*1), Y1
+	VMOVUPS      (DX)(SI*1), Y2
+	VMOVUPS      (DX)(DI*1), Y3
+	VPUNPCKLDQ   Y2, Y0, Y4
+	VPUNPCKHDQ   Y2, Y0, Y0
+	VPUNPCKLDQ   Y3, Y1, Y2
+	VPUNPCKHDQ   Y3, Y1, Y1
+	VPUNPCKLDQ   Y2, Y4, Y3
+	VPUNPCKHDQ   Y2, Y4, Y2
+	VPUNPCKLDQ   Y1, Y0, Y4
+	VPUNPCKHDQ   Y1, Y0, Y0
+	ADDQ         CX, AX
+	VMOVUPS      X3, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      X2, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      X4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      X0, (AX)
+	VEXTRACTI128 $0x01, Y3, X1
+	ADDQ         CX, AX
+	VMOVUPS      X1, (AX)
+	VEXTRACTI128 $0x01, Y2, X1
+	ADDQ         CX, AX
+	VMOVUPS      X1, (AX)
+	VEXTRACTI128 $0x01, Y4, X1
+	ADDQ         CX, AX
+	VMOVUPS      X1, (AX)
+	VEXTRACTI128 $0x01, Y0, X0
+	ADDQ         CX, AX
+	VMOVUPS      X0, (AX)
+	ADDQ         $0x00000020, DX
+	DECQ         R8
+	JNZ          loop
+	VZEROUPPER
+	RET
+
 // func reverseI64AVX2(dst *byte, last *byte, rounds int)
 // Requires: AVX
 TEXT ·reverseI64AVX2(SB), NOSPLIT, $0-24
@@ -8934,9 +9032,95 @@ loop:
 DATA word100030205040706<>+0(SB)/8, $0x0100030205040706
 GLOBL word100030205040706<>(SB), RODATA|NOPTR, $8
 
+// func splitI64AVX2(lines *byte, columns *byte, lineBytes int, offset1 int, offset2 int, offset3 int, rounds int)
+// Requires: AVX
+TEXT ·splitI64AVX2(SB), NOSPLIT, $0-56
+	MOVQ lines+0(FP), AX
+	MOVQ lineBytes+16(FP), CX
+	MOVQ columns+8(FP), DX
+	SUBQ CX, AX
+	MOVQ offset1+24(FP), BX
+	MOVQ rounds+48(FP), SI
+
+loop:
+	ADDQ        CX, AX
+	VMOVUPS     (AX), X0
+	ADDQ        CX, AX
+	VMOVUPS     (AX), X1
+	ADDQ        CX, AX
+	VINSERTI128 $0x01, (AX), Y0, Y2
+	ADDQ        CX, AX
+	VINSERTI128 $0x01, (AX), Y1, Y3
+	VPUNPCKLQDQ Y3, Y2, Y4
+	VPUNPCKHQDQ Y3, Y2, Y2
+	VMOVUPS     Y2, (DX)(BX*1)
+	VMOVUPS     Y4, (DX)
+	ADDQ        $0x00000020, DX
+	DECQ        SI
+	JNZ         loop
+	VZEROUPPER
+	RET
+
+// func joinI64AVX2(lines *byte, columns *byte, lineBytes int, offset1 int, offset2 int, offset3 int, rounds int)
+// Requires: AVX
+TEXT ·joinI64AVX2(SB), NOSPLIT, $0-56
+	MOVQ lines+0(FP), AX
+	MOVQ lineBytes+16(FP), CX
+	MOVQ columns+8(FP), DX
+	SUBQ CX, AX
+	MOVQ offset1+24(FP), BX
+	MOVQ rounds+48(FP), SI
+
+loop:
+	VMOVUPS      (DX), Y0
+	VMOVUPS      (DX)(BX*1), Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	ADDQ         CX, AX
+	VMOVUPS      X2, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      X0, (AX)
+	VEXTRACTI128 $0x01, Y2, X1
+	ADDQ         CX, AX
+	VMOVUPS      X1, (AX)
+	VEXTRACTI128 $0x01, Y0, X0
+	ADDQ         CX, AX
+	VMOVUPS      X0, (AX)
+	ADDQ         $0x00000020, DX
+	DECQ         SI
+	JNZ          loop
+	VZEROUPPER
+	RET
+
 // func spreadI8AVX2(dst *byte, values *byte, ends *int32, rows int)
 // Requires: AVX
 TEXT ·spreadI8AVX2(SB), NOSPLIT, $0-32
+	MOVQ values+8(FP), AX
+	MOVQ rows+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ dst+0(FP), BX
+	MOVQ ends+16(FP), SI
+
+loop:
+	VPBROADCASTB (AX), Y0
+	ADDQ         $0x00000001, AX
+	MOVLQSX      (SI), DI
+
+round:
+	VMOVUPS Y0, (BX)(DX*1)
+	ADDQ    $0x00000020, DX
+	CMPQ    DX, DI
+	JLT     round
+	MOVQ    DI, DX
+	ADDQ    $0x00000004, SI
+	DECQ    CX
+	JNZ     loop
+	VZEROUPPER
+	RET
+
+// func narrowSpreadI8AVX2(dst *byte, values *byte, ends *int32, rows int)
+// Requires: AVX
+TEXT ·narrowSpreadI8AVX2(SB), NOSPLIT, $0-32
 	MOVQ values+8(FP), AX
 	MOVQ rows+24(FP), CX
 	MOVQ $0x00000000, DX
@@ -9186,6 +9370,32 @@ round:
 	VZEROUPPER
 	RET
 
+// func narrowSpreadI16AVX2(dst *byte, values *byte, ends *int32, rows int)
+// Requires: AVX
+TEXT ·narrowSpreadI16AVX2(SB), NOSPLIT, $0-32
+	MOVQ values+8(FP), AX
+	MOVQ rows+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ dst+0(FP), BX
+	MOVQ ends+16(FP), SI
+
+loop:
+	VPBROADCASTW (AX), Y0
+	ADDQ         $0x00000002, AX
+	MOVLQSX      (SI), DI
+
+round:
+	VMOVUPS Y0, (BX)(DX*2)
+	ADDQ    $0x00000010, DX
+	CMPQ    DX, DI
+	JLT     round
+	MOVQ    DI, DX
+	ADDQ    $0x00000004, SI
+	DECQ    CX
+	JNZ     loop
+	VZEROUPPER
+	RET
+
 // func runsI16AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
 // Requires: AVX
 TEXT ·runsI16AVX2(SB), NOSPLIT, $0-72
@@ -9399,6 +9609,32 @@ round:
 	VMOVUPS Y0, 64(BX)(DX*4)
 	VMOVUPS Y0, 96(BX)(DX*4)
 	ADDQ    $0x00000020, DX
+	CMPQ    DX, DI
+	JLT     round
+	MOVQ    DI, DX
+	ADDQ    $0x00000004, SI
+	DECQ    CX
+	JNZ     loop
+	VZEROUPPER
+	RET
+
+// func narrowSpreadI32AVX2(dst *byte, values *byte, ends *int32, rows int)
+// Requires: AVX
+TEXT ·narrowSpreadI32AVX2(SB), NOSPLIT, $0-32
+	MOVQ values+8(FP), AX
+	MOVQ rows+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ dst+0(FP), BX
+	MOVQ ends+16(FP), SI
+
+loop:
+	VPBROADCASTD (AX), Y0
+	ADDQ         $0x00000004, AX
+	MOVLQSX      (SI), DI
+
+round:
+	VMOVUPS Y0, (BX)(DX*4)
+	ADDQ    $0x00000008, DX
 	CMPQ    DX, DI
 	JLT     round
 	MOVQ    DI, DX
@@ -9630,6 +9866,32 @@ round:
 	VZEROUPPER
 	RET
 
+// func narrowSpreadI64AVX2(dst *byte, values *byte, ends *int32, rows int)
+// Requires: AVX
+TEXT ·narrowSpreadI64AVX2(SB), NOSPLIT, $0-32
+	MOVQ values+8(FP), AX
+	MOVQ rows+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ dst+0(FP), BX
+	MOVQ ends+16(FP), SI
+
+loop:
+	VPBROADCASTQ (AX), Y0
+	ADDQ         $0x00000008, AX
+	MOVLQSX      (SI), DI
+
+round:
+	VMOVUPS Y0, (BX)(DX*8)
+	ADDQ    $0x00000004, DX
+	CMPQ    DX, DI
+	JLT     round
+	MOVQ    DI, DX
+	ADDQ    $0x00000004, SI
+	DECQ    CX
+	JNZ     loop
+	VZEROUPPER
+	RET
+
 // func runsI64AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
 // Requires: AVX
 TEXT ·runsI64AVX2(SB), NOSPLIT, $0-72
@@ -9816,6 +10078,33 @@ loop:
 	ADDQ         $0x00000020, CX
 	DECQ         BX
 	JNZ          loop
+	VZEROUPPER
+	RET
+
+// func exchangeAVX2(low *uint64, high *uint64, run int, end int)
+// Requires: AVX
+TEXT ·exchangeAVX2(SB), NOSPLIT, $0-32
+	MOVQ low+0(FP), AX
+	MOVQ high+8(FP), CX
+	MOVQ run+16(FP), DX
+	MOVQ end+24(FP), BX
+	NEGQ DX
+	MOVQ $0x00000000, SI
+	MOVQ $0x00000000, DI
+
+loop:
+	VMOVUPS (AX)(DI*8), Y0
+	VMOVUPS (CX)(DI*8), Y1
+	VMINPD  Y0, Y1, Y2
+	VMOVUPS Y2, (AX)(DI*8)
+	VMAXPD  Y0, Y1, Y0
+	VMOVUPS Y0, (CX)(DI*8)
+	ADDQ    $0x00000004, SI
+	MOVQ    SI, DI
+	ANDQ    DX, DI
+	ADDQ    SI, DI
+	CMPQ    DI, BX
+	JLT     loop
 	VZEROUPPER
 	RET
 

@@ -43,20 +43,22 @@ func (s *kernels) movers() []Mover {
 func MoverOf(size int) Mover { return movers[size] }
 
 type mover[T any] struct {
-	compress           compressKernel
-	spread             spreadKernel
-	runs               runsKernel
-	reverse            reverseKernel
-	zip, unzip         zipKernel
-	gather32, gather64 gatherKernel
+	compress             compressKernel
+	spread, narrowSpread spreadKernel
+	runs                 runsKernel
+	reverse              reverseKernel
+	zip, unzip           zipKernel
+	split, join          bandKernel
+	gather32, gather64   gatherKernel
 }
 
 func newMover[T elem.Native](s *kernels) Mover {
 	t := elem.TypeOf[T]()
 	plain := key{elem.Cast, t, t}
 	return &mover[T]{
-		s.compressFor[key{elem.Where, t, t}], s.spreadFor[plain], s.runsFor[plain], s.reverseFor[plain],
-		s.zipFor[plain], s.unzipFor[plain], s.gatherFor[key{elem.Cast, t, elem.I32}], s.gatherFor[key{elem.Cast, t, elem.I64}],
+		s.compressFor[key{elem.Where, t, t}], s.spreadFor[plain], s.narrowSpreadFor[plain], s.runsFor[plain], s.reverseFor[plain],
+		s.zipFor[plain], s.unzipFor[plain], s.splitFor[plain], s.joinFor[plain],
+		s.gatherFor[key{elem.Cast, t, elem.I32}], s.gatherFor[key{elem.Cast, t, elem.I64}],
 	}
 }
 
@@ -147,8 +149,12 @@ func (m *mover[T]) Compress(dst, src unsafe.Pointer, mask []byte, n int) {
 }
 
 func (m *mover[T]) Spread(dst, values unsafe.Pointer, ends []int32) {
-	if m.spread.run != nil {
-		m.spread.run((*byte)(dst), (*byte)(values), &ends[0], len(ends))
+	kernel := m.spread
+	if int(ends[len(ends)-1]) <= len(ends)*m.narrowSpread.lanes { // the average row takes one vector
+		kernel = m.narrowSpread
+	}
+	if kernel.run != nil {
+		kernel.run((*byte)(dst), (*byte)(values), &ends[0], len(ends))
 		return
 	}
 	to, from := slice[T](dst, int(ends[len(ends)-1])+4), 0

@@ -9,6 +9,14 @@ func (m *mover[T]) Transpose(dst, src unsafe.Pointer, a, b, run int) {
 		unzip(m.unzip, to, unsafe.Slice((*[8]T)(src), a))
 	case run == 1 && a == 8:
 		zip(m.zip, unsafe.Slice((*[8]T)(dst), b), from)
+	case a == 1 || b == 1:
+		copy(to, from)
+	case run == 1 && a >= b && m.split.takes(a):
+		done := inBands(m.split, from, to, a, b)
+		moveRuns(to[done:], from[done*b:], axis{b, a, 1}, axis{a - done, 1, b}, 1)
+	case run == 1 && a < b && m.join.takes(b):
+		done := inBands(m.join, to, from, b, a)
+		moveRuns(to[done*a:], from[done:], axis{a, 1, b}, axis{b - done, a, 1}, 1)
 	case run >= 8:
 		for i := range a {
 			for j := range b {
@@ -20,6 +28,33 @@ func (m *mover[T]) Transpose(dst, src unsafe.Pointer, a, b, run int) {
 	default:
 		moveRuns(to, from, axis{a, run, b * run}, axis{b, a * run, run}, run)
 	}
+}
+
+// bandBytes is how much of each line a bandKernel moves.
+const bandBytes = 16
+
+func (k bandKernel) takes(lines int) bool { return k.run != nil && lines > k.lanes }
+
+// inBands moves n lines of the given width from or to their columns, a band of a few columns at a time, and returns how many
+// lines it has done. Where the sizes do not divide, the last band and the last round overlap the ones before.
+//
+// A line that is narrower than a band runs on into the next, so the last line is left to the caller. The columns that it
+// lacks stand in for its last one. The kernels write in an order in which the right value comes last.
+func inBands[T any](kernel bandKernel, lines, columns []T, n, width int) (done int) {
+	size := int(unsafe.Sizeof(lines[0]))
+	band, done := bandBytes/size, n
+	if width < band {
+		done--
+	}
+	offset := func(column int) int { return min(column, width-1) * n * size }
+	for next := 0; next < width; next += band {
+		first := max(min(next, width-band), 0)
+		kernel.run(firstByte(lines[first:]), firstByte(columns[first*n:]), width*size, offset(1), offset(2), offset(3), done/kernel.lanes)
+		if last := done - kernel.lanes; done%kernel.lanes != 0 {
+			kernel.run(firstByte(lines[last*width+first:]), firstByte(columns[first*n+last:]), width*size, offset(1), offset(2), offset(3), 1)
+		}
+	}
+	return done
 }
 
 // axis is a length, and the steps along it in the destination and the source.

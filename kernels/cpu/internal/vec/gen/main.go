@@ -40,6 +40,8 @@ var signatures = map[string]string{
 	"reverse":  "(dst, last *byte, rounds int)",
 	"unzip":    "(lines, columns *byte, height, rounds int)",
 	"zip":      "(lines, columns *byte, height, rounds int)",
+	"band":     "(lines, columns *byte, lineBytes, offset1, offset2, offset3, rounds int)",
+	"exchange": "(low, high *uint64, run, end int)",
 	"gather":   "(dst, src, at *byte, n, rounds int)",
 	"count":    "(dst, mask *byte, rounds int, start int64) (next int64)",
 }
@@ -57,8 +59,13 @@ func (s *isa) function(family, name string, body func()) string {
 
 // list enters a function in the table, as the loop for op that takes the given lanes in a round.
 func (s *isa) list(family, function, op string, to, from kind, lanes int) {
+	s.listIn(family, family, function, op, to, from, lanes)
+}
+
+// listIn is list for a family that has several tables.
+func (s *isa) listIn(table, family, function, op string, to, from kind, lanes int) {
 	s.assign(
-		fmt.Sprintf("%sFor[key{elem.%s, elem.%s, elem.%s}]", family, op, to.name, from.name),
+		fmt.Sprintf("%sFor[key{elem.%s, elem.%s, elem.%s}]", table, op, to.name, from.name),
 		fmt.Sprintf("%sKernel{%s, %d}", family, function, lanes))
 }
 

@@ -8,22 +8,26 @@ import (
 func (s *isa) moves() {
 	for _, t := range []kind{i32, i64} {
 		if s.is512() {
-			s.spread(t)
+			s.spread("spread", t, fillLanes)
 			s.gather(t, i32)
 			s.gather(t, i64)
 		} else {
 			s.reverse(t)
+			s.band("split", t, splitBand)
+			s.band("join", t, joinBand)
 		}
 	}
 	if s.is512() {
 		return
 	}
 	for _, t := range signed {
-		s.spread(t)
+		s.spread("spread", t, fillLanes)
+		s.spread("narrowSpread", t, s.bytes/t.size)
 		s.runs(t)
 		s.transposition("unzip", t, unzip)
 		s.transposition("zip", t, zip)
 	}
+	s.exchange()
 }
 
 // fillLanes is the round of a loop that fills rows. It writes past the end of each, so that a short one takes a single round.
@@ -33,15 +37,15 @@ const fillLanes = 32
 type round func(offset int) register
 
 // fillRows emits such a loop, which counts rows down and from up. Each row starts with begin.
-func (s *isa) fillRows(t kind, rows, from register, begin func() round) {
+func (s *isa) fillRows(t kind, lanes int, rows, from register, begin func() round) {
 	dst, ends := param("dst"), param("ends")
 	repeat(rows, func() {
 		vectorAt, end := begin(), op("MOVLQSX", at(ends)).into(build.GP64())
 		build.Label("round")
-		for offset := 0; offset < fillLanes*t.size; offset += s.bytes {
+		for offset := 0; offset < lanes*t.size; offset += s.bytes {
 			store(vectorAt(offset), indexed(dst, from, t.size).Offset(offset), s.bytes)
 		}
-		advance(from, fillLanes)
+		advance(from, lanes)
 		build.CMPQ(from, end)
 		build.JLT(operand.LabelRef("round"))
 		build.MOVQ(end, from)
@@ -49,16 +53,16 @@ func (s *isa) fillRows(t kind, rows, from register, begin func() round) {
 	})
 }
 
-func (s *isa) spread(t kind) {
-	function := s.function("spread", "spread"+t.name, func() {
+func (s *isa) spread(table string, t kind, lanes int) {
+	function := s.function("spread", table+t.name, func() {
 		values := param("values")
-		s.fillRows(t, param("rows"), copyOf(operand.U32(0)), func() round {
+		s.fillRows(t, lanes, param("rows"), copyOf(operand.U32(0)), func() round {
 			value := op("VPBROADCAST"+t.letter(), at(values)).into(vector(s.bytes))
 			advance(values, t.size)
 			return func(int) register { return value }
 		})
 	})
-	s.list("spread", function, "Cast", t, t, fillLanes)
+	s.listIn(table, "spread", function, "Cast", t, t, lanes)
 }
 
 // runs compares the place of each round with the last allowed as unsigned numbers.
@@ -66,7 +70,7 @@ func (s *isa) runs(t kind) {
 	function := s.function("runs", "runs"+t.name, func() {
 		src, shifts, start, last := param("src"), param("shifts"), param("start"), param("last")
 		rows, from := param("rows"), param("from")
-		s.fillRows(t, rows, from, func() round {
+		s.fillRows(t, fillLanes, rows, from, func() round {
 			shift := copyOf(at(shifts))
 			build.ADDQ(start, shift)
 			advance(shifts, 8)

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -14,15 +16,15 @@ import (
 const columns = 8
 
 // block is the vectors of a round.
-type block [columns]register
+type block []register
 
-// interleaved interleaves the first half of the block with the second, some times over. Each time turns
+// interleaved interleaves the first half of the block with the second in place, some times over. Each time turns
 // the bits of every element's index one place to the left.
 func (x block) interleaved(t kind, times int) block {
 	for range times {
-		before := x
-		for i := range columns / 2 {
-			a, b := before[i], before[i+columns/2]
+		before := slices.Clone(x)
+		for i := range len(x) / 2 {
+			a, b := before[i], before[i+len(x)/2]
 			x[2*i], x[2*i+1] = interleave("L", t, a, b), interleave("H", t, a, b)
 		}
 	}
@@ -64,7 +66,7 @@ func log2(n int) int { return bits.Len(uint(n)) - 1 }
 
 // unzip turns the line's bits of each index round to the bottom.
 func unzip(l layout) {
-	var x block
+	x := make(block, columns)
 	for i := range x {
 		lower, upper := l.halves(i)
 		x[i] = joinHalves(load(lower, 16), upper)
@@ -75,11 +77,65 @@ func unzip(l layout) {
 
 // zip turns the column's bits of each index round to the bottom.
 func zip(l layout) {
-	var x block
+	x := make(block, columns)
 	l.eachColumn(func(i int, place operand.Mem) { x[i] = load(place, 32) })
 	for i, v := range x.interleaved(l.t, log2(columns)) {
 		lower, upper := l.halves(i)
 		store(low(v, 16), lower, 16)
 		store(upperHalf(v), upper, 16)
+	}
+}
+
+// band is where a round of a band lies. That is 16 bytes of lines of any width, so it has two or four columns.
+type band struct {
+	t        kind
+	nextLine func() operand.Mem // gives each line once, in order
+	columns  []operand.Mem
+}
+
+func (s *isa) band(table string, t kind, round func(band)) {
+	function := s.function("band", table+t.name, func() {
+		line, lineBytes, column := param("lines"), param("lineBytes"), param("columns")
+		build.SUBQ(lineBytes, line)
+		b := band{t: t, columns: []operand.Mem{at(column)}, nextLine: func() operand.Mem {
+			build.ADDQ(lineBytes, line)
+			return at(line)
+		}}
+		for i := 1; i < 16/t.size; i++ {
+			b.columns = append(b.columns, indexed(column, param(fmt.Sprint("offset", i)), 1))
+		}
+		repeat(param("rounds"), func() {
+			round(b)
+			advance(column, s.bytes)
+		})
+	})
+	s.listIn(table, "band", function, "Cast", t, t, s.bytes/t.size)
+}
+
+// splitBand writes the last column first, since one that a narrow line lacks shares the place of an earlier one.
+func splitBand(b band) {
+	x := make(block, len(b.columns))
+	for i := range x {
+		x[i] = load(b.nextLine(), 16)
+	}
+	for i := range x {
+		x[i] = joinHalves(x[i], b.nextLine())
+	}
+	for i, v := range slices.Backward(x.interleaved(b.t, log2(len(x)))) {
+		store(v, b.columns[i], 32)
+	}
+}
+
+// joinBand writes the lines in order, since a narrow one runs on into the next.
+func joinBand(b band) {
+	x := make(block, len(b.columns))
+	for i := range x {
+		x[i] = load(b.columns[i], 32)
+	}
+	for _, v := range x.interleaved(b.t, log2(len(x))) {
+		store(low(v, 16), b.nextLine(), 16)
+	}
+	for _, v := range x {
+		store(upperHalf(v), b.nextLine(), 16)
 	}
 }
