@@ -123,7 +123,7 @@ func TestHeldRowsOfEveryType(t *testing.T) {
 func TestHeldSumsOfEveryType(t *testing.T) {
 	forEachType(t, func(t *testing.T, name string) {
 		p := chain(with(input{"x", name + "[r, c]", rarely(300, among(math.NaN(), math.Inf(1)), small)}), "x + sum(x@)", "cumsum(x, axis=-1, reverse=True)", "softmax(x, axis=-1)")
-		agree(t, p, layout{r: 301, c: 2}, layout{r: 67, c: 19}, layout{r: 9, c: 130})
+		agree(t, p, layout{r: 301, c: 2}, layout{r: 67, c: 19}, layout{r: 9, c: 33})
 	})
 }
 

@@ -9,7 +9,7 @@ func (m *mover[T]) Transpose(dst, src unsafe.Pointer, a, b, run int) {
 		unzip(m.unzip, to, unsafe.Slice((*[8]T)(src), a))
 	case run == 1 && a == 8:
 		zip(m.zip, unsafe.Slice((*[8]T)(dst), b), from)
-	case a == 1 || b == 1:
+	case a <= 1 || b <= 1:
 		copy(to, from)
 	case run == 1 && a >= b && m.split.takes(a):
 		done := inBands(m.split, from, to, a, b)
