@@ -45,7 +45,7 @@ func weightOf(n *ir.Node) int {
 		return reduceWeight
 	case ir.AtomicScatter:
 		return scanWeight/2 + cmp.Or(n.SmallScatter(), ir.MaxSmallScatter)/32 // for its shared memory
-	case ir.RadixRank:
+	case ir.RadixRank, ir.Pairwise:
 		return maxKernelWeight/2 + 1 // one to a kernel
 	case ir.SortRow, ir.RankInRow:
 		return maxKernelWeight / 4

@@ -44,10 +44,11 @@ func findEdges(n *ir.Node) []edge {
 		found, args = append(found, edge{args[1], whole}), args[:1]
 	case ir.RowID:
 		found = rowEdges(n.Rows)
-	case ir.Scan, ir.Reduce:
-		for _, c := range n.Operator.Captured {
-			found = append(found, edge{c, broadcast})
-		}
+	case ir.Pairwise:
+		found, args = readWhole(args), nil
+	}
+	if n.Operator != nil {
+		found = append(found, readWhole(n.Operator.Captured)...)
 	}
 	for _, a := range args {
 		if a.Scalar() && domain(n) != nil {
@@ -60,9 +61,12 @@ func findEdges(n *ir.Node) []edge {
 }
 
 // rowEdges returns what a kernel reads to follow rows.
-func rowEdges(rows *ir.Rows) []edge {
+func rowEdges(rows *ir.Rows) []edge { return readWhole(rows.Needs()) }
+
+// readWhole returns the edges to scalars and arrays that must be complete before a kernel starts.
+func readWhole(parts []*ir.Node) []edge {
 	var found []edge
-	for _, part := range rows.Needs() {
+	for _, part := range parts {
 		if part.Scalar() {
 			found = append(found, edge{part, broadcast})
 		} else {

@@ -76,7 +76,7 @@ func nameOf(p *Program) string {
 			word = "sort"
 		case in.Code == Scatter || in.Code == AtomicScatter:
 			word = "scatter"
-		case in.Code == Search || in.Code == RankSort || in.Code == Gather && in.Scope == InItems:
+		case in.Code == Search || in.Code == RankSort || in.Code == Pairwise || in.Code == Gather && in.Scope == InItems:
 			word = in.Code.String()
 		}
 		if word != "" && len(words) < maxWords && !slices.Contains(words, word) {

@@ -148,6 +148,9 @@ func (s *grouper) follow(n *ir.Node) bool {
 	}
 	why := cutFusionOff
 	if latest != nil && (!s.unfused || s.of(n).view) {
+		if latest.schedule.paired {
+			s.postpone(latest, n)
+		}
 		var f fit
 		if f, why = s.admit(latest, n); why == cutOtherShape {
 			latest, f, why = s.admitLater(latest, n)

@@ -12,6 +12,7 @@ var codeNames = [...]string{
 	Search: "search", RowID: "row_id", Rank: "rank", Scan: "scan", Reduce: "reduce", Count: "count",
 	Field: "field", Compact: "compact", Store: "store", Scatter: "scatter", AtomicScatter: "atomic_scatter",
 	RadixRank: "radix_rank", RankSort: "rank_sort", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Check: "check",
+	Matrix: "matrix", Pairwise: "pairwise",
 }
 
 // String returns the code's name.
@@ -133,7 +134,9 @@ func (in *Instr) String() string {
 	say(in.Code == Const, in.Value)
 	say(in.Code == Arg || in.Code == Field || in.Code == Check || in.Index != 0, "#", in.Index)
 	say(in.Buffer != nil, in.Buffer)
-	if in.Operator != nil {
+	if in.Code == Pairwise {
+		say(true, in.Reduction)
+	} else if in.Operator != nil {
 		say(true, in.Operator.Kind)
 	}
 	for _, a := range in.Args {

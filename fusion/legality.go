@@ -13,6 +13,8 @@ type schedule struct {
 	flat      bool // neighbours in that order must be neighbours in memory
 	whole     bool // some stage works on the whole array
 	held      bool // each row stays with one owner, which can go through it in either direction
+	paired    bool // it computes a Pairwise node
+	ordered   bool // it has a stage that cannot go with one
 }
 
 // merge returns a schedule that suits both order and other, if there is one.
@@ -20,9 +22,10 @@ func (order schedule) merge(other schedule) (schedule, bool) {
 	both := schedule{
 		cmp.Or(order.rows, other.rows), cmp.Or(order.direction, other.direction),
 		order.flat || other.flat, order.whole || other.whole, order.held || other.held || order.direction*other.direction < 0,
+		order.paired || other.paired, order.ordered || other.ordered,
 	}
 	switch {
-	case other.rows != nil && other.rows != both.rows:
+	case other.rows != nil && other.rows != both.rows, both.paired && (both.ordered || both.held):
 		return both, false
 	case both.held:
 		return both, both.rows != nil && both.rows.Held && !both.flat && !both.whole
@@ -33,12 +36,14 @@ func (order schedule) merge(other schedule) (schedule, bool) {
 // scheduleFor returns the schedule that n asks of a kernel over root positions.
 // It fails if n's rows cannot be told from those positions.
 func scheduleFor(n, root *ir.Node) (schedule, bool) {
-	order := schedule{direction: 1, flat: n.Rows == nil || n.Kind == ir.Count}
+	order := schedule{direction: 1, flat: n.Rows == nil || n.Kind == ir.Count, ordered: needsOrder(n)}
 	switch {
+	case n.Kind == ir.Pairwise:
+		order.paired = true
 	case !isStage(n):
 		return schedule{}, true
 	case n.Kind == ir.AtomicScatter, n.Kind == ir.Reduce && n.Rows == nil && n.Operator.Commutative && !n.Operator.Kind.Locates():
-		return schedule{whole: true}, true
+		return schedule{whole: true, ordered: order.ordered}, true
 	case n.Kind == ir.SortRow || n.Kind == ir.RankInRow:
 		order.held = true
 	case n.Reverse:
@@ -141,7 +146,7 @@ func (s *grouper) scopeIn(g *group, n *ir.Node) (Scope, string) {
 	return 0, cutMasks
 }
 
-func needsItems(n *ir.Node) bool { return isStage(n) || n.Kind == ir.Scatter }
+func needsItems(n *ir.Node) bool { return isStage(n) || isOneOf(n, ir.Scatter, ir.Pairwise) }
 
 // blocks returns why e's operand is not there for n in g, or "" if it is.
 func (s *grouper) blocks(g *group, n *ir.Node, e edge) string {

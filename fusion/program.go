@@ -151,6 +151,11 @@ const (
 	SortRow
 	// RankInRow is ir.Builder.RankInRow of the keys Args[0] and the uniform k, Args[1]. It is in Items, and the Rows are Held.
 	RankInRow
+	// Matrix names Buffer as an [ir.Matrix] with the strides Args. It is in Uniform, and only Pairwise uses it.
+	Matrix
+	// Pairwise is ir.Builder.Pairwise by Reduction, with the term Operator, the uniform depth Args[0] and the matrices Args[1:].
+	// It is in Items, and the Rows are its own. A program has at most one, and then no stage but Count and Reduce.
+	Pairwise
 	// Check reports a failure of Module.Checks[Index] where Args[0] holds under Mask. Args[1] is the
 	// Index position to report, and the rest are the I64 values. The least Index, and then position, wins.
 	Check
@@ -174,6 +179,7 @@ type Instr struct {
 	Index     int
 	Buffer    *Buffer
 	Operator  *Operator
+	Reduction ir.OperatorKind
 	Heads     *Instr
 	ByRow     bool
 	Exclusive bool

@@ -34,7 +34,7 @@ func fixCapacities(p *Plan) {
 
 // rounds reports whether the result of n depends on how its elements are grouped.
 func rounds(n *ir.Node) bool {
-	if n.Operator == nil || !slices.Contains([]ir.OperatorKind{ir.SumKind, ir.ProdKind, ir.CustomKind}, n.Operator.Kind) {
+	if n.Kind != ir.Scan && n.Kind != ir.Reduce || !slices.Contains([]ir.OperatorKind{ir.SumKind, ir.ProdKind, ir.CustomKind}, n.Operator.Kind) {
 		return false
 	}
 	return slices.ContainsFunc(n.Args, func(a *ir.Node) bool { return a.Type.Is(elem.Float) })

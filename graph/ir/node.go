@@ -45,6 +45,7 @@ const (
 	Pick
 	SortRow
 	RankInRow
+	Pairwise
 	Check
 	Operand
 )
@@ -77,7 +78,7 @@ var kindNames = [...]string{
 	Search: "search", RowID: "row_id", Scan: "scan", Reduce: "reduce", Field: "field", Count: "count",
 	Compact: "compact", Segment: "segment", Interleave: "interleave", AtomicScatter: "atomic_scatter", Scatter: "scatter",
 	RadixRank: "radix_rank", RankSort: "rank_sort", Check: "check",
-	Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Operand: "operand",
+	Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Pairwise: "pairwise", Operand: "operand",
 
 	Broadcast: "broadcast", IfHeld: "if_held", Shift: "shift", Diff: "diff", Quot: "quot", PackedLen: "packed_len", PackedEnds: "packed_ends",
 	Sort: "sort", ArgSort: "argsort", TopK: "topk", ArgTopK: "argtopk",
@@ -116,16 +117,17 @@ type Node struct {
 
 // Attributes are the settings of a node; each kind uses a few.
 type Attributes struct {
-	Op         elem.Op     // Map, Search, AtomicScatter, Diff, ReduceByKey
-	Value      elem.Scalar // Const
-	Operator   *Operator   // Scan, Reduce
-	Rows       *Rows       // of a node that works row by row; nil makes the whole array one row
-	Exclusive  bool        // Scan
-	Reverse    bool        // Scan
-	Descending bool        // Sort, ArgSort
-	FromEnd    bool        // CheckIndex
-	Field      int         // Field
-	Fault      *Fault      // every check
+	Op         elem.Op      // Map, Search, AtomicScatter, Diff, ReduceByKey
+	Value      elem.Scalar  // Const
+	Operator   *Operator    // Scan, Reduce; the term of a Pairwise
+	Reduction  OperatorKind // Pairwise
+	Rows       *Rows        // of a node that works row by row; nil makes the whole array one row
+	Exclusive  bool         // Scan
+	Reverse    bool         // Scan
+	Descending bool         // Sort, ArgSort
+	FromEnd    bool         // CheckIndex
+	Field      int          // Field
+	Fault      *Fault       // every check
 }
 
 // Source says, for messages and plans, why a node was first made. It never changes a result.

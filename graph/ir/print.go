@@ -68,7 +68,9 @@ func (n *Node) String() string {
 	}
 	say(n.Kind != Map, n.Kind)
 	say(n.Op != 0, n.Op)
-	if n.Operator != nil {
+	if n.Kind == Pairwise {
+		say(true, n.Reduction)
+	} else if n.Operator != nil {
 		say(true, n.Operator.Kind)
 	}
 	say(n.Kind == Field, n.Field, " of")

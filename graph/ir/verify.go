@@ -89,7 +89,7 @@ func (n *Node) verifyRows() error {
 	switch r := n.Rows; {
 	case r == nil || n.Kind == IfHeld:
 		return nil
-	case n.Kind == RowID || n.Kind == Broadcast:
+	case n.Kind == RowID || n.Kind == Broadcast || n.Kind == Pairwise:
 		return must(r.Len == n.Len, "its rows must divide its result")
 	case n.Kind == Reduce || n.Kind == Count:
 		return must(r.Len == n.Args[0].Len && r.Count == n.Len, "it must take its rows to one value each")

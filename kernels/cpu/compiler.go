@@ -168,6 +168,8 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 		return c.load(in)
 	case fusion.Gather:
 		return c.gather(in)
+	case fusion.Pairwise:
+		return c.pairwise(in)
 	case fusion.Search:
 		return c.search(in)
 	case fusion.RadixRank:

@@ -16,9 +16,9 @@ import (
 // maxHeldWidth is the longest row that is held.
 const maxHeldWidth = 1 << 16
 
-// Limits says which rows a kernel can hold.
+// Limits says which rows a kernel can hold, and which pairs it tiles.
 func Limits() lower.Limits {
-	return lower.Limits{HeldWidth: maxHeldWidth, SharedBytes: maxHeldWidth * 16}
+	return lower.Limits{HeldWidth: maxHeldWidth, SharedBytes: maxHeldWidth * 16, Pairs: pairLimits}
 }
 
 // heldInstrs returns the Items and the PerRow of a program that holds its rows, in the order in which they run.

@@ -29,6 +29,7 @@ type Kernel struct {
 	partials int // the values that each block leaves for the final phase
 
 	sortedTypes []elem.Type // of the keys of each SortRow and RankInRow
+	pairs       *pairwise   // if the program has that instruction
 
 	carriesFlat bool // some chain runs through the whole schedule
 	carriesRows bool // some chain runs along each row

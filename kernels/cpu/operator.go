@@ -40,6 +40,10 @@ func (c *compiler) operator(in *fusion.Instr) *operator {
 	if in.Operator.Kind.Locates() {
 		return c.locatingOperator(op, t)
 	}
+	return c.builtInOperator(op, t)
+}
+
+func (c *compiler) builtInOperator(op elem.Op, t elem.Type) *operator {
 	o := c.newOperator([]elem.Type{t}, tuple{c.constant(elem.Identity(op, t))}, true)
 	o.result = tuple{c.gate(o, op, t, t, o.left[0], o.right[0])}
 	o.direct, o.floatSum = o.gates[0].loop, op == elem.Add && t == elem.F64
@@ -71,19 +75,7 @@ func (c *compiler) customOperator(in *fusion.Instr) *operator {
 	for f := range types {
 		inner[custom.Left[f]], inner[custom.Right[f]] = o.left[f], o.right[f]
 	}
-	value := func(in *fusion.Instr) reg {
-		if r, ok := inner[in]; ok {
-			return r
-		}
-		return c.value(in)
-	}
-	for _, m := range custom.Body {
-		args := make(tuple, len(m.Args))
-		for i, a := range m.Args {
-			args[i] = value(a)
-		}
-		inner[m] = c.gate(o, m.Op, m.Type, m.Args[len(args)-1].Type, args...)
-	}
+	value := c.gates(o, custom.Body, inner)
 	for f, result := range custom.Result {
 		r := value(result)
 		if !slices.Contains(custom.Body, result) {
@@ -92,6 +84,24 @@ func (c *compiler) customOperator(in *fusion.Instr) *operator {
 		o.result = append(o.result, r)
 	}
 	return o
+}
+
+// gates adds the Maps in body to o, given the registers of their operands. It returns what finds any value's register.
+func (c *compiler) gates(o *operator, body []*fusion.Instr, inner map[*fusion.Instr]reg) func(*fusion.Instr) reg {
+	value := func(in *fusion.Instr) reg {
+		if r, ok := inner[in]; ok {
+			return r
+		}
+		return c.value(in)
+	}
+	for _, m := range body {
+		args := make(tuple, len(m.Args))
+		for i, a := range m.Args {
+			args[i] = value(a)
+		}
+		inner[m] = c.gate(o, m.Op, m.Type, m.Args[len(args)-1].Type, args...)
+	}
+	return value
 }
 
 // locatingOperator returns the operator on a value and its position that keeps the first NaN, or else the
@@ -153,12 +163,17 @@ func (o *operator) combine(w *worker, n int, dst, left, right place) {
 			w.regs[o.left[f]].Data = o.address(w, left.plus(done), f)
 			w.regs[o.right[f]].Data = o.address(w, right.plus(done), f)
 		}
-		for i := range o.gates {
-			g := &o.gates[i]
-			w.call.C = w.regs[g.c]
-			w.apply(g.loop, count, w.at(g.dst), w.regs[g.a], w.regs[g.b])
-		}
+		o.run(w, count)
 		o.copy(w, count, dst.plus(done), o.result.start())
+	}
+}
+
+// run computes the gates for n tuples, which is at most a strip.
+func (o *operator) run(w *worker, n int) {
+	for i := range o.gates {
+		g := &o.gates[i]
+		w.call.C = w.regs[g.c]
+		w.apply(g.loop, n, w.at(g.dst), w.regs[g.a], w.regs[g.b])
 	}
 }
 

@@ -72,7 +72,7 @@ func (r *run) execute() (*Failure, error) {
 	lead.perform(k.steps[setup])
 	r.planSchedule()
 
-	workers := min(r.schedule.blocks, r.schedule.pathLength()/intmath.CeilDiv(costPerWorker, k.cost))
+	workers := min(r.schedule.blocks, r.schedule.pathLength()/intmath.CeilDiv(costPerWorker, r.schedule.cost))
 	if workers > 1 {
 		workers = min(workers, runtime.GOMAXPROCS(0))
 	}

@@ -62,6 +62,7 @@ type schedule struct {
 	// chained says that values are carried from block to block. Each block is then one tile.
 	chained bool
 
+	cost                int // of one position; see Kernel.cost
 	tile, tilesPerBlock int
 	tiles, blocks       int
 
@@ -81,7 +82,7 @@ type grid struct {
 
 func (r *run) planSchedule() {
 	k, w, p := r.kernel, r.lead, r.kernel.program
-	r.schedule = schedule{end: point{position: w.integer(k.extent.len)}, reverse: p.Reverse, tile: k.tile}
+	r.schedule = schedule{end: point{position: w.integer(k.extent.len)}, reverse: p.Reverse, tile: k.tile, cost: k.cost}
 	if p.Rows == nil {
 		r.schedule.planGrid(k, shape{min(r.schedule.end.position, 1), r.schedule.end.position, 1})
 		return
@@ -98,12 +99,14 @@ func (r *run) planSchedule() {
 	width := w.integer(k.extent.width)
 	if p.Rows.Held {
 		r.schedule.tile = max(k.tile, width)
+	} else if k.pairs != nil {
+		k.pairs.plan(&r.schedule, w, width)
 	}
 	r.schedule.planGrid(k, shape{r.schedule.end.row / stride, width, stride})
 }
 
 func (s *schedule) setChained(kernel *Kernel, chained bool) {
-	s.chained, s.tilesPerBlock = chained, intmath.CeilDiv(blockCost, s.tile*kernel.cost)
+	s.chained, s.tilesPerBlock = chained, intmath.CeilDiv(blockCost, s.tile*s.cost)
 	if chained {
 		s.tile, s.tilesPerBlock = s.tile*chainedTiles, 1
 	}

@@ -29,6 +29,7 @@ type worker struct {
 	partials partials
 	bins     []privateBins
 	sorters  []vec.RowSorter
+	pairs    *vec.PairScratch
 	failure  *Failure
 	begun    bool // it has done a tile in this run
 	stalled  bool // in this block, it slept for its turn or woke a worker that did

@@ -5,12 +5,14 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// Limits says how long a row a back end can hold in one kernel. The zero value holds none.
+// Limits says what a back end can do in one kernel. The zero value holds no rows and tiles no pairs.
 type Limits struct {
 	// HeldWidth is the longest row that can be reduced, scanned and broadcast over while it is held.
 	HeldWidth int64
 	// SharedBytes is the most that a row may take if its elements change places, as in a sort.
 	SharedBytes int64
+
+	Pairs PairLimits
 }
 
 // hold returns contiguous dense rows as held ones if they are no wider than limit, and otherwise nil.
@@ -70,7 +72,7 @@ func rowsWorthHolding(m *ir.Module) map[rowShape]bool {
 		if n.Rows.Held || n.Reverse || combined[shape] && (n.Kind == ir.Broadcast || n.Kind == ir.Pick) {
 			wanted[shape] = true
 		}
-		combined[shape] = combined[shape] || n.Operator != nil
+		combined[shape] = combined[shape] || n.Kind == ir.Scan || n.Kind == ir.Reduce
 	}
 	return wanted
 }

@@ -29,6 +29,7 @@ var Passes = []Pass{
 	{"top-k", []ir.Kind{ir.TopK, ir.ArgTopK}, (*lowering).topK},
 	{"sort", []ir.Kind{ir.Sort, ir.ArgSort}, (*lowering).sort},
 	{"shift", []ir.Kind{ir.Shift, ir.Diff}, (*lowering).shift},
+	{"pairwise", []ir.Kind{ir.Broadcast}, (*lowering).pairwise},
 	holding,
 	broadcasts,
 	lengthChecks,
@@ -80,6 +81,7 @@ type lowering struct {
 
 	wanted map[rowShape]bool     // the answer of rowsWorthHolding
 	held   map[rowShape]*ir.Rows // the held rows of the module
+	pairs  map[*ir.Node]*pairs   // what each Pairwise node was made from
 }
 
 // atMost reports whether the length n is sure not to pass a limit.

@@ -10108,6 +10108,1486 @@ loop:
 	VZEROUPPER
 	RET
 
+// func pairsAddProductF32x4AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddProductF32x4AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VPBROADCASTQ word0<>+0(SB), Y0
+	VPBROADCASTQ word0<>+0(SB), Y1
+	VPBROADCASTQ word0<>+0(SB), Y2
+	VPBROADCASTQ word0<>+0(SB), Y3
+	VPBROADCASTQ word0<>+0(SB), Y4
+	VPBROADCASTQ word0<>+0(SB), Y5
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPBROADCASTQ word0<>+0(SB), Y7
+	MOVQ         CX, R8
+	LEAQ         (R8)(DX*1), R9
+	LEAQ         (R9)(DX*1), R10
+	LEAQ         (R10)(DX*1), R11
+	LEAQ         (R11)(DX*1), CX
+	MOVQ         right+16(FP), R12
+	XORQ         R13, R13
+	MOVQ         depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VPBROADCASTD (R8)(R13*1), Y10
+	VMULPS       Y8, Y10, Y11
+	VADDPS       Y11, Y0, Y0
+	VMULPS       Y9, Y10, Y10
+	VADDPS       Y10, Y1, Y1
+	VPBROADCASTD (R9)(R13*1), Y10
+	VMULPS       Y8, Y10, Y11
+	VADDPS       Y11, Y2, Y2
+	VMULPS       Y9, Y10, Y10
+	VADDPS       Y10, Y3, Y3
+	VPBROADCASTD (R10)(R13*1), Y10
+	VMULPS       Y8, Y10, Y11
+	VADDPS       Y11, Y4, Y4
+	VMULPS       Y9, Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VPBROADCASTD (R11)(R13*1), Y10
+	VMULPS       Y8, Y10, Y8
+	VADDPS       Y8, Y6, Y6
+	VMULPS       Y9, Y10, Y8
+	VADDPS       Y8, Y7, Y7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VEXTRACTI128 $0x01, Y0, X8
+	VCVTPS2PD    X0, Y0
+	VADDPD       (AX), Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VCVTPS2PD    X8, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPS      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y1, X0
+	VCVTPS2PD    X1, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPS      Y1, 64(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPS      Y0, 96(AX)
+	VEXTRACTI128 $0x01, Y2, X0
+	VCVTPS2PD    X2, Y1
+	VADDPD       128(AX), Y1, Y1
+	VMOVUPS      Y1, 128(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       160(AX), Y0, Y0
+	VMOVUPS      Y0, 160(AX)
+	VEXTRACTI128 $0x01, Y3, X0
+	VCVTPS2PD    X3, Y1
+	VADDPD       192(AX), Y1, Y1
+	VMOVUPS      Y1, 192(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       224(AX), Y0, Y0
+	VMOVUPS      Y0, 224(AX)
+	VEXTRACTI128 $0x01, Y4, X0
+	VCVTPS2PD    X4, Y1
+	VADDPD       256(AX), Y1, Y1
+	VMOVUPS      Y1, 256(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       288(AX), Y0, Y0
+	VMOVUPS      Y0, 288(AX)
+	VEXTRACTI128 $0x01, Y5, X0
+	VCVTPS2PD    X5, Y1
+	VADDPD       320(AX), Y1, Y1
+	VMOVUPS      Y1, 320(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       352(AX), Y0, Y0
+	VMOVUPS      Y0, 352(AX)
+	VEXTRACTI128 $0x01, Y6, X0
+	VCVTPS2PD    X6, Y1
+	VADDPD       384(AX), Y1, Y1
+	VMOVUPS      Y1, 384(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       416(AX), Y0, Y0
+	VMOVUPS      Y0, 416(AX)
+	VEXTRACTI128 $0x01, Y7, X0
+	VCVTPS2PD    X7, Y1
+	VADDPD       448(AX), Y1, Y1
+	VMOVUPS      Y1, 448(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       480(AX), Y0, Y0
+	VMOVUPS      Y0, 480(AX)
+	ADDQ         $0x00000200, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddProductF32x1AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddProductF32x1AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VPBROADCASTQ word0<>+0(SB), Y0
+	VPBROADCASTQ word0<>+0(SB), Y1
+	MOVQ         CX, R8
+	LEAQ         (R8)(DX*1), CX
+	MOVQ         right+16(FP), R9
+	XORQ         R10, R10
+	MOVQ         depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	VPBROADCASTD (R8)(R10*1), Y4
+	VMULPS       Y2, Y4, Y2
+	VADDPS       Y2, Y0, Y0
+	VMULPS       Y3, Y4, Y2
+	VADDPS       Y2, Y1, Y1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VEXTRACTI128 $0x01, Y0, X2
+	VCVTPS2PD    X0, Y0
+	VADDPD       (AX), Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VCVTPS2PD    X2, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPS      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y1, X0
+	VCVTPS2PD    X1, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPS      Y1, 64(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPS      Y0, 96(AX)
+	ADDQ         $0x00000080, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddProductF64x4AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddProductF64x4AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VPBROADCASTQ (R8)(R13*1), Y10
+	VMULPD       Y8, Y10, Y11
+	VADDPD       Y11, Y0, Y0
+	VMULPD       Y9, Y10, Y10
+	VADDPD       Y10, Y1, Y1
+	VPBROADCASTQ (R9)(R13*1), Y10
+	VMULPD       Y8, Y10, Y11
+	VADDPD       Y11, Y2, Y2
+	VMULPD       Y9, Y10, Y10
+	VADDPD       Y10, Y3, Y3
+	VPBROADCASTQ (R10)(R13*1), Y10
+	VMULPD       Y8, Y10, Y11
+	VADDPD       Y11, Y4, Y4
+	VMULPD       Y9, Y10, Y10
+	VADDPD       Y10, Y5, Y5
+	VPBROADCASTQ (R11)(R13*1), Y10
+	VMULPD       Y8, Y10, Y8
+	VADDPD       Y8, Y6, Y6
+	VMULPD       Y9, Y10, Y8
+	VADDPD       Y8, Y7, Y7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         $0x00000100, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddProductF64x1AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddProductF64x1AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	VPBROADCASTQ (R8)(R10*1), Y4
+	VMULPD       Y2, Y4, Y2
+	VADDPD       Y2, Y0, Y0
+	VMULPD       Y3, Y4, Y2
+	VADDPD       Y2, Y1, Y1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddSquaredDifferenceF32x4AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddSquaredDifferenceF32x4AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VPBROADCASTQ word0<>+0(SB), Y0
+	VPBROADCASTQ word0<>+0(SB), Y1
+	VPBROADCASTQ word0<>+0(SB), Y2
+	VPBROADCASTQ word0<>+0(SB), Y3
+	VPBROADCASTQ word0<>+0(SB), Y4
+	VPBROADCASTQ word0<>+0(SB), Y5
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPBROADCASTQ word0<>+0(SB), Y7
+	MOVQ         CX, R8
+	LEAQ         (R8)(DX*1), R9
+	LEAQ         (R9)(DX*1), R10
+	LEAQ         (R10)(DX*1), R11
+	LEAQ         (R11)(DX*1), CX
+	MOVQ         right+16(FP), R12
+	XORQ         R13, R13
+	MOVQ         depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VPBROADCASTD (R8)(R13*1), Y10
+	VSUBPS       Y8, Y10, Y11
+	VMULPS       Y11, Y11, Y11
+	VADDPS       Y11, Y0, Y0
+	VSUBPS       Y9, Y10, Y10
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y1, Y1
+	VPBROADCASTD (R9)(R13*1), Y10
+	VSUBPS       Y8, Y10, Y11
+	VMULPS       Y11, Y11, Y11
+	VADDPS       Y11, Y2, Y2
+	VSUBPS       Y9, Y10, Y10
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y3, Y3
+	VPBROADCASTD (R10)(R13*1), Y10
+	VSUBPS       Y8, Y10, Y11
+	VMULPS       Y11, Y11, Y11
+	VADDPS       Y11, Y4, Y4
+	VSUBPS       Y9, Y10, Y10
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VPBROADCASTD (R11)(R13*1), Y10
+	VSUBPS       Y8, Y10, Y8
+	VMULPS       Y8, Y8, Y8
+	VADDPS       Y8, Y6, Y6
+	VSUBPS       Y9, Y10, Y8
+	VMULPS       Y8, Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VEXTRACTI128 $0x01, Y0, X8
+	VCVTPS2PD    X0, Y0
+	VADDPD       (AX), Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VCVTPS2PD    X8, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPS      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y1, X0
+	VCVTPS2PD    X1, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPS      Y1, 64(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPS      Y0, 96(AX)
+	VEXTRACTI128 $0x01, Y2, X0
+	VCVTPS2PD    X2, Y1
+	VADDPD       128(AX), Y1, Y1
+	VMOVUPS      Y1, 128(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       160(AX), Y0, Y0
+	VMOVUPS      Y0, 160(AX)
+	VEXTRACTI128 $0x01, Y3, X0
+	VCVTPS2PD    X3, Y1
+	VADDPD       192(AX), Y1, Y1
+	VMOVUPS      Y1, 192(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       224(AX), Y0, Y0
+	VMOVUPS      Y0, 224(AX)
+	VEXTRACTI128 $0x01, Y4, X0
+	VCVTPS2PD    X4, Y1
+	VADDPD       256(AX), Y1, Y1
+	VMOVUPS      Y1, 256(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       288(AX), Y0, Y0
+	VMOVUPS      Y0, 288(AX)
+	VEXTRACTI128 $0x01, Y5, X0
+	VCVTPS2PD    X5, Y1
+	VADDPD       320(AX), Y1, Y1
+	VMOVUPS      Y1, 320(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       352(AX), Y0, Y0
+	VMOVUPS      Y0, 352(AX)
+	VEXTRACTI128 $0x01, Y6, X0
+	VCVTPS2PD    X6, Y1
+	VADDPD       384(AX), Y1, Y1
+	VMOVUPS      Y1, 384(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       416(AX), Y0, Y0
+	VMOVUPS      Y0, 416(AX)
+	VEXTRACTI128 $0x01, Y7, X0
+	VCVTPS2PD    X7, Y1
+	VADDPD       448(AX), Y1, Y1
+	VMOVUPS      Y1, 448(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       480(AX), Y0, Y0
+	VMOVUPS      Y0, 480(AX)
+	ADDQ         $0x00000200, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddSquaredDifferenceF32x1AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddSquaredDifferenceF32x1AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VPBROADCASTQ word0<>+0(SB), Y0
+	VPBROADCASTQ word0<>+0(SB), Y1
+	MOVQ         CX, R8
+	LEAQ         (R8)(DX*1), CX
+	MOVQ         right+16(FP), R9
+	XORQ         R10, R10
+	MOVQ         depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	VPBROADCASTD (R8)(R10*1), Y4
+	VSUBPS       Y2, Y4, Y2
+	VMULPS       Y2, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VSUBPS       Y3, Y4, Y2
+	VMULPS       Y2, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VEXTRACTI128 $0x01, Y0, X2
+	VCVTPS2PD    X0, Y0
+	VADDPD       (AX), Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VCVTPS2PD    X2, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPS      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y1, X0
+	VCVTPS2PD    X1, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPS      Y1, 64(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPS      Y0, 96(AX)
+	ADDQ         $0x00000080, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddSquaredDifferenceF64x4AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddSquaredDifferenceF64x4AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VPBROADCASTQ (R8)(R13*1), Y10
+	VSUBPD       Y8, Y10, Y11
+	VMULPD       Y11, Y11, Y11
+	VADDPD       Y11, Y0, Y0
+	VSUBPD       Y9, Y10, Y10
+	VMULPD       Y10, Y10, Y10
+	VADDPD       Y10, Y1, Y1
+	VPBROADCASTQ (R9)(R13*1), Y10
+	VSUBPD       Y8, Y10, Y11
+	VMULPD       Y11, Y11, Y11
+	VADDPD       Y11, Y2, Y2
+	VSUBPD       Y9, Y10, Y10
+	VMULPD       Y10, Y10, Y10
+	VADDPD       Y10, Y3, Y3
+	VPBROADCASTQ (R10)(R13*1), Y10
+	VSUBPD       Y8, Y10, Y11
+	VMULPD       Y11, Y11, Y11
+	VADDPD       Y11, Y4, Y4
+	VSUBPD       Y9, Y10, Y10
+	VMULPD       Y10, Y10, Y10
+	VADDPD       Y10, Y5, Y5
+	VPBROADCASTQ (R11)(R13*1), Y10
+	VSUBPD       Y8, Y10, Y8
+	VMULPD       Y8, Y8, Y8
+	VADDPD       Y8, Y6, Y6
+	VSUBPD       Y9, Y10, Y8
+	VMULPD       Y8, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         $0x00000100, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddSquaredDifferenceF64x1AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddSquaredDifferenceF64x1AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	VPBROADCASTQ (R8)(R10*1), Y4
+	VSUBPD       Y2, Y4, Y2
+	VMULPD       Y2, Y2, Y2
+	VADDPD       Y2, Y0, Y0
+	VSUBPD       Y3, Y4, Y2
+	VMULPD       Y2, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddAbsoluteDifferenceF32x4AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddAbsoluteDifferenceF32x4AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VPBROADCASTQ word0<>+0(SB), Y0
+	VPBROADCASTQ word0<>+0(SB), Y1
+	VPBROADCASTQ word0<>+0(SB), Y2
+	VPBROADCASTQ word0<>+0(SB), Y3
+	VPBROADCASTQ word0<>+0(SB), Y4
+	VPBROADCASTQ word0<>+0(SB), Y5
+	VPBROADCASTQ word0<>+0(SB), Y6
+	VPBROADCASTQ word0<>+0(SB), Y7
+	MOVQ         CX, R8
+	LEAQ         (R8)(DX*1), R9
+	LEAQ         (R9)(DX*1), R10
+	LEAQ         (R10)(DX*1), R11
+	LEAQ         (R11)(DX*1), CX
+	MOVQ         right+16(FP), R12
+	XORQ         R13, R13
+	MOVQ         depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VPBROADCASTD (R8)(R13*1), Y10
+	VSUBPS       Y8, Y10, Y11
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y12
+	VPAND        Y12, Y11, Y11
+	VADDPS       Y11, Y0, Y0
+	VSUBPS       Y9, Y10, Y10
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y11
+	VPAND        Y11, Y10, Y10
+	VADDPS       Y10, Y1, Y1
+	VPBROADCASTD (R9)(R13*1), Y10
+	VSUBPS       Y8, Y10, Y11
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y12
+	VPAND        Y12, Y11, Y11
+	VADDPS       Y11, Y2, Y2
+	VSUBPS       Y9, Y10, Y10
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y11
+	VPAND        Y11, Y10, Y10
+	VADDPS       Y10, Y3, Y3
+	VPBROADCASTD (R10)(R13*1), Y10
+	VSUBPS       Y8, Y10, Y11
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y12
+	VPAND        Y12, Y11, Y11
+	VADDPS       Y11, Y4, Y4
+	VSUBPS       Y9, Y10, Y10
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y11
+	VPAND        Y11, Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VPBROADCASTD (R11)(R13*1), Y10
+	VSUBPS       Y8, Y10, Y8
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y11
+	VPAND        Y11, Y8, Y8
+	VADDPS       Y8, Y6, Y6
+	VSUBPS       Y9, Y10, Y8
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y9
+	VPAND        Y9, Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VEXTRACTI128 $0x01, Y0, X8
+	VCVTPS2PD    X0, Y0
+	VADDPD       (AX), Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VCVTPS2PD    X8, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPS      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y1, X0
+	VCVTPS2PD    X1, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPS      Y1, 64(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPS      Y0, 96(AX)
+	VEXTRACTI128 $0x01, Y2, X0
+	VCVTPS2PD    X2, Y1
+	VADDPD       128(AX), Y1, Y1
+	VMOVUPS      Y1, 128(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       160(AX), Y0, Y0
+	VMOVUPS      Y0, 160(AX)
+	VEXTRACTI128 $0x01, Y3, X0
+	VCVTPS2PD    X3, Y1
+	VADDPD       192(AX), Y1, Y1
+	VMOVUPS      Y1, 192(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       224(AX), Y0, Y0
+	VMOVUPS      Y0, 224(AX)
+	VEXTRACTI128 $0x01, Y4, X0
+	VCVTPS2PD    X4, Y1
+	VADDPD       256(AX), Y1, Y1
+	VMOVUPS      Y1, 256(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       288(AX), Y0, Y0
+	VMOVUPS      Y0, 288(AX)
+	VEXTRACTI128 $0x01, Y5, X0
+	VCVTPS2PD    X5, Y1
+	VADDPD       320(AX), Y1, Y1
+	VMOVUPS      Y1, 320(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       352(AX), Y0, Y0
+	VMOVUPS      Y0, 352(AX)
+	VEXTRACTI128 $0x01, Y6, X0
+	VCVTPS2PD    X6, Y1
+	VADDPD       384(AX), Y1, Y1
+	VMOVUPS      Y1, 384(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       416(AX), Y0, Y0
+	VMOVUPS      Y0, 416(AX)
+	VEXTRACTI128 $0x01, Y7, X0
+	VCVTPS2PD    X7, Y1
+	VADDPD       448(AX), Y1, Y1
+	VMOVUPS      Y1, 448(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       480(AX), Y0, Y0
+	VMOVUPS      Y0, 480(AX)
+	ADDQ         $0x00000200, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddAbsoluteDifferenceF32x1AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddAbsoluteDifferenceF32x1AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VPBROADCASTQ word0<>+0(SB), Y0
+	VPBROADCASTQ word0<>+0(SB), Y1
+	MOVQ         CX, R8
+	LEAQ         (R8)(DX*1), CX
+	MOVQ         right+16(FP), R9
+	XORQ         R10, R10
+	MOVQ         depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	VPBROADCASTD (R8)(R10*1), Y4
+	VSUBPS       Y2, Y4, Y2
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y5
+	VPAND        Y5, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VSUBPS       Y3, Y4, Y2
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VEXTRACTI128 $0x01, Y0, X2
+	VCVTPS2PD    X0, Y0
+	VADDPD       (AX), Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VCVTPS2PD    X2, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPS      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y1, X0
+	VCVTPS2PD    X1, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPS      Y1, 64(AX)
+	VCVTPS2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPS      Y0, 96(AX)
+	ADDQ         $0x00000080, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddAbsoluteDifferenceF64x4AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddAbsoluteDifferenceF64x4AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VPBROADCASTQ (R8)(R13*1), Y10
+	VSUBPD       Y8, Y10, Y11
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y12
+	VPAND        Y12, Y11, Y11
+	VADDPD       Y11, Y0, Y0
+	VSUBPD       Y9, Y10, Y10
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y11
+	VPAND        Y11, Y10, Y10
+	VADDPD       Y10, Y1, Y1
+	VPBROADCASTQ (R9)(R13*1), Y10
+	VSUBPD       Y8, Y10, Y11
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y12
+	VPAND        Y12, Y11, Y11
+	VADDPD       Y11, Y2, Y2
+	VSUBPD       Y9, Y10, Y10
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y11
+	VPAND        Y11, Y10, Y10
+	VADDPD       Y10, Y3, Y3
+	VPBROADCASTQ (R10)(R13*1), Y10
+	VSUBPD       Y8, Y10, Y11
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y12
+	VPAND        Y12, Y11, Y11
+	VADDPD       Y11, Y4, Y4
+	VSUBPD       Y9, Y10, Y10
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y11
+	VPAND        Y11, Y10, Y10
+	VADDPD       Y10, Y5, Y5
+	VPBROADCASTQ (R11)(R13*1), Y10
+	VSUBPD       Y8, Y10, Y8
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y11
+	VPAND        Y11, Y8, Y8
+	VADDPD       Y8, Y6, Y6
+	VSUBPD       Y9, Y10, Y8
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y9
+	VPAND        Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         $0x00000100, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddAbsoluteDifferenceF64x1AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddAbsoluteDifferenceF64x1AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	VPBROADCASTQ (R8)(R10*1), Y4
+	VSUBPD       Y2, Y4, Y2
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
+	VPAND        Y5, Y2, Y2
+	VADDPD       Y2, Y0, Y0
+	VSUBPD       Y3, Y4, Y2
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMinSumF32x4AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMinSumF32x4AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VPBROADCASTD (R8)(R13*1), Y10
+	VADDPS       Y8, Y10, Y11
+	VMINPS       Y0, Y11, Y12
+	VMINPS       Y11, Y0, Y0
+	VORPS        Y12, Y0, Y0
+	VADDPS       Y9, Y10, Y10
+	VMINPS       Y1, Y10, Y11
+	VMINPS       Y10, Y1, Y1
+	VORPS        Y11, Y1, Y1
+	VPBROADCASTD (R9)(R13*1), Y10
+	VADDPS       Y8, Y10, Y11
+	VMINPS       Y2, Y11, Y12
+	VMINPS       Y11, Y2, Y2
+	VORPS        Y12, Y2, Y2
+	VADDPS       Y9, Y10, Y10
+	VMINPS       Y3, Y10, Y11
+	VMINPS       Y10, Y3, Y3
+	VORPS        Y11, Y3, Y3
+	VPBROADCASTD (R10)(R13*1), Y10
+	VADDPS       Y8, Y10, Y11
+	VMINPS       Y4, Y11, Y12
+	VMINPS       Y11, Y4, Y4
+	VORPS        Y12, Y4, Y4
+	VADDPS       Y9, Y10, Y10
+	VMINPS       Y5, Y10, Y11
+	VMINPS       Y10, Y5, Y5
+	VORPS        Y11, Y5, Y5
+	VPBROADCASTD (R11)(R13*1), Y10
+	VADDPS       Y8, Y10, Y8
+	VMINPS       Y6, Y8, Y11
+	VMINPS       Y8, Y6, Y6
+	VORPS        Y11, Y6, Y6
+	VADDPS       Y9, Y10, Y8
+	VMINPS       Y7, Y8, Y9
+	VMINPS       Y8, Y7, Y7
+	VORPS        Y9, Y7, Y7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         $0x00000100, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMinSumF32x1AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMinSumF32x1AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	VPBROADCASTD (R8)(R10*1), Y4
+	VADDPS       Y2, Y4, Y2
+	VMINPS       Y0, Y2, Y5
+	VMINPS       Y2, Y0, Y0
+	VORPS        Y5, Y0, Y0
+	VADDPS       Y3, Y4, Y2
+	VMINPS       Y1, Y2, Y3
+	VMINPS       Y2, Y1, Y1
+	VORPS        Y3, Y1, Y1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMinSumF64x4AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMinSumF64x4AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VPBROADCASTQ (R8)(R13*1), Y10
+	VADDPD       Y8, Y10, Y11
+	VMINPD       Y0, Y11, Y12
+	VMINPD       Y11, Y0, Y0
+	VORPD        Y12, Y0, Y0
+	VADDPD       Y9, Y10, Y10
+	VMINPD       Y1, Y10, Y11
+	VMINPD       Y10, Y1, Y1
+	VORPD        Y11, Y1, Y1
+	VPBROADCASTQ (R9)(R13*1), Y10
+	VADDPD       Y8, Y10, Y11
+	VMINPD       Y2, Y11, Y12
+	VMINPD       Y11, Y2, Y2
+	VORPD        Y12, Y2, Y2
+	VADDPD       Y9, Y10, Y10
+	VMINPD       Y3, Y10, Y11
+	VMINPD       Y10, Y3, Y3
+	VORPD        Y11, Y3, Y3
+	VPBROADCASTQ (R10)(R13*1), Y10
+	VADDPD       Y8, Y10, Y11
+	VMINPD       Y4, Y11, Y12
+	VMINPD       Y11, Y4, Y4
+	VORPD        Y12, Y4, Y4
+	VADDPD       Y9, Y10, Y10
+	VMINPD       Y5, Y10, Y11
+	VMINPD       Y10, Y5, Y5
+	VORPD        Y11, Y5, Y5
+	VPBROADCASTQ (R11)(R13*1), Y10
+	VADDPD       Y8, Y10, Y8
+	VMINPD       Y6, Y8, Y11
+	VMINPD       Y8, Y6, Y6
+	VORPD        Y11, Y6, Y6
+	VADDPD       Y9, Y10, Y8
+	VMINPD       Y7, Y8, Y9
+	VMINPD       Y8, Y7, Y7
+	VORPD        Y9, Y7, Y7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         $0x00000100, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMinSumF64x1AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMinSumF64x1AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	VPBROADCASTQ (R8)(R10*1), Y4
+	VADDPD       Y2, Y4, Y2
+	VMINPD       Y0, Y2, Y5
+	VMINPD       Y2, Y0, Y0
+	VORPD        Y5, Y0, Y0
+	VADDPD       Y3, Y4, Y2
+	VMINPD       Y1, Y2, Y3
+	VMINPD       Y2, Y1, Y1
+	VORPD        Y3, Y1, Y1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMaxSumF32x4AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMaxSumF32x4AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VPBROADCASTD (R8)(R13*1), Y10
+	VADDPS       Y8, Y10, Y11
+	VMAXPS       Y0, Y11, Y12
+	VMAXPS       Y11, Y0, Y0
+	VPAND        Y0, Y12, Y11
+	VPOR         Y0, Y12, Y0
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y12
+	VPAND        Y12, Y0, Y0
+	VORPS        Y11, Y0, Y0
+	VADDPS       Y9, Y10, Y10
+	VMAXPS       Y1, Y10, Y11
+	VMAXPS       Y10, Y1, Y1
+	VPAND        Y1, Y11, Y10
+	VPOR         Y1, Y11, Y1
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y11
+	VPAND        Y11, Y1, Y1
+	VORPS        Y10, Y1, Y1
+	VPBROADCASTD (R9)(R13*1), Y10
+	VADDPS       Y8, Y10, Y11
+	VMAXPS       Y2, Y11, Y12
+	VMAXPS       Y11, Y2, Y2
+	VPAND        Y2, Y12, Y11
+	VPOR         Y2, Y12, Y2
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y12
+	VPAND        Y12, Y2, Y2
+	VORPS        Y11, Y2, Y2
+	VADDPS       Y9, Y10, Y10
+	VMAXPS       Y3, Y10, Y11
+	VMAXPS       Y10, Y3, Y3
+	VPAND        Y3, Y11, Y10
+	VPOR         Y3, Y11, Y3
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y11
+	VPAND        Y11, Y3, Y3
+	VORPS        Y10, Y3, Y3
+	VPBROADCASTD (R10)(R13*1), Y10
+	VADDPS       Y8, Y10, Y11
+	VMAXPS       Y4, Y11, Y12
+	VMAXPS       Y11, Y4, Y4
+	VPAND        Y4, Y12, Y11
+	VPOR         Y4, Y12, Y4
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y12
+	VPAND        Y12, Y4, Y4
+	VORPS        Y11, Y4, Y4
+	VADDPS       Y9, Y10, Y10
+	VMAXPS       Y5, Y10, Y11
+	VMAXPS       Y10, Y5, Y5
+	VPAND        Y5, Y11, Y10
+	VPOR         Y5, Y11, Y5
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y11
+	VPAND        Y11, Y5, Y5
+	VORPS        Y10, Y5, Y5
+	VPBROADCASTD (R11)(R13*1), Y10
+	VADDPS       Y8, Y10, Y8
+	VMAXPS       Y6, Y8, Y11
+	VMAXPS       Y8, Y6, Y6
+	VPAND        Y6, Y11, Y8
+	VPOR         Y6, Y11, Y6
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y11
+	VPAND        Y11, Y6, Y6
+	VORPS        Y8, Y6, Y6
+	VADDPS       Y9, Y10, Y8
+	VMAXPS       Y7, Y8, Y9
+	VMAXPS       Y8, Y7, Y7
+	VPAND        Y7, Y9, Y8
+	VPOR         Y7, Y9, Y7
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y9
+	VPAND        Y9, Y7, Y7
+	VORPS        Y8, Y7, Y7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         $0x00000100, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMaxSumF32x1AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMaxSumF32x1AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	VPBROADCASTD (R8)(R10*1), Y4
+	VADDPS       Y2, Y4, Y2
+	VMAXPS       Y0, Y2, Y5
+	VMAXPS       Y2, Y0, Y0
+	VPAND        Y0, Y5, Y2
+	VPOR         Y0, Y5, Y0
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y5
+	VPAND        Y5, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VADDPS       Y3, Y4, Y2
+	VMAXPS       Y1, Y2, Y3
+	VMAXPS       Y2, Y1, Y1
+	VPAND        Y1, Y3, Y2
+	VPOR         Y1, Y3, Y1
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y3
+	VPAND        Y3, Y1, Y1
+	VORPS        Y2, Y1, Y1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMaxSumF64x4AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMaxSumF64x4AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VPBROADCASTQ (R8)(R13*1), Y10
+	VADDPD       Y8, Y10, Y11
+	VMAXPD       Y0, Y11, Y12
+	VMAXPD       Y11, Y0, Y0
+	VPAND        Y0, Y12, Y11
+	VPOR         Y0, Y12, Y0
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y12
+	VPAND        Y12, Y0, Y0
+	VORPD        Y11, Y0, Y0
+	VADDPD       Y9, Y10, Y10
+	VMAXPD       Y1, Y10, Y11
+	VMAXPD       Y10, Y1, Y1
+	VPAND        Y1, Y11, Y10
+	VPOR         Y1, Y11, Y1
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y11
+	VPAND        Y11, Y1, Y1
+	VORPD        Y10, Y1, Y1
+	VPBROADCASTQ (R9)(R13*1), Y10
+	VADDPD       Y8, Y10, Y11
+	VMAXPD       Y2, Y11, Y12
+	VMAXPD       Y11, Y2, Y2
+	VPAND        Y2, Y12, Y11
+	VPOR         Y2, Y12, Y2
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y12
+	VPAND        Y12, Y2, Y2
+	VORPD        Y11, Y2, Y2
+	VADDPD       Y9, Y10, Y10
+	VMAXPD       Y3, Y10, Y11
+	VMAXPD       Y10, Y3, Y3
+	VPAND        Y3, Y11, Y10
+	VPOR         Y3, Y11, Y3
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y11
+	VPAND        Y11, Y3, Y3
+	VORPD        Y10, Y3, Y3
+	VPBROADCASTQ (R10)(R13*1), Y10
+	VADDPD       Y8, Y10, Y11
+	VMAXPD       Y4, Y11, Y12
+	VMAXPD       Y11, Y4, Y4
+	VPAND        Y4, Y12, Y11
+	VPOR         Y4, Y12, Y4
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y12
+	VPAND        Y12, Y4, Y4
+	VORPD        Y11, Y4, Y4
+	VADDPD       Y9, Y10, Y10
+	VMAXPD       Y5, Y10, Y11
+	VMAXPD       Y10, Y5, Y5
+	VPAND        Y5, Y11, Y10
+	VPOR         Y5, Y11, Y5
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y11
+	VPAND        Y11, Y5, Y5
+	VORPD        Y10, Y5, Y5
+	VPBROADCASTQ (R11)(R13*1), Y10
+	VADDPD       Y8, Y10, Y8
+	VMAXPD       Y6, Y8, Y11
+	VMAXPD       Y8, Y6, Y6
+	VPAND        Y6, Y11, Y8
+	VPOR         Y6, Y11, Y6
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y11
+	VPAND        Y11, Y6, Y6
+	VORPD        Y8, Y6, Y6
+	VADDPD       Y9, Y10, Y8
+	VMAXPD       Y7, Y8, Y9
+	VMAXPD       Y8, Y7, Y7
+	VPAND        Y7, Y9, Y8
+	VPOR         Y7, Y9, Y7
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y9
+	VPAND        Y9, Y7, Y7
+	VORPD        Y8, Y7, Y7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         $0x00000100, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMaxSumF64x1AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMaxSumF64x1AVX2(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	VPBROADCASTQ (R8)(R10*1), Y4
+	VADDPD       Y2, Y4, Y2
+	VMAXPD       Y0, Y2, Y5
+	VMAXPD       Y2, Y0, Y0
+	VPAND        Y0, Y5, Y2
+	VPOR         Y0, Y5, Y0
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y5
+	VPAND        Y5, Y0, Y0
+	VORPD        Y2, Y0, Y0
+	VADDPD       Y3, Y4, Y2
+	VMAXPD       Y1, Y2, Y3
+	VMAXPD       Y2, Y1, Y1
+	VPAND        Y1, Y3, Y2
+	VPOR         Y1, Y3, Y1
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y3
+	VPAND        Y3, Y1, Y1
+	VORPD        Y2, Y1, Y1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         $0x00000040, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
 // func addI32AVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
 // Requires: AVX
 TEXT ·addI32AVX512(SB), NOSPLIT, $0-72
@@ -17221,5 +18701,1485 @@ loop:
 	ADDQ         $0x00000040, AX
 	DECQ         BX
 	JNZ          loop
+	VZEROUPPER
+	RET
+
+// func pairsAddProductF32x4AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddProductF32x4AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VPBROADCASTQ word0<>+0(SB), Z0
+	VPBROADCASTQ word0<>+0(SB), Z1
+	VPBROADCASTQ word0<>+0(SB), Z2
+	VPBROADCASTQ word0<>+0(SB), Z3
+	VPBROADCASTQ word0<>+0(SB), Z4
+	VPBROADCASTQ word0<>+0(SB), Z5
+	VPBROADCASTQ word0<>+0(SB), Z6
+	VPBROADCASTQ word0<>+0(SB), Z7
+	MOVQ         CX, R8
+	LEAQ         (R8)(DX*1), R9
+	LEAQ         (R9)(DX*1), R10
+	LEAQ         (R10)(DX*1), R11
+	LEAQ         (R11)(DX*1), CX
+	MOVQ         right+16(FP), R12
+	XORQ         R13, R13
+	MOVQ         depth+48(FP), R14
+
+loop:
+	VMOVUPS       (R12), Z8
+	VMOVUPS       64(R12), Z9
+	VPBROADCASTD  (R8)(R13*1), Z10
+	VMULPS        Z8, Z10, Z11
+	VADDPS        Z11, Z0, Z0
+	VMULPS        Z9, Z10, Z10
+	VADDPS        Z10, Z1, Z1
+	VPBROADCASTD  (R9)(R13*1), Z10
+	VMULPS        Z8, Z10, Z11
+	VADDPS        Z11, Z2, Z2
+	VMULPS        Z9, Z10, Z10
+	VADDPS        Z10, Z3, Z3
+	VPBROADCASTD  (R10)(R13*1), Z10
+	VMULPS        Z8, Z10, Z11
+	VADDPS        Z11, Z4, Z4
+	VMULPS        Z9, Z10, Z10
+	VADDPS        Z10, Z5, Z5
+	VPBROADCASTD  (R11)(R13*1), Z10
+	VMULPS        Z8, Z10, Z8
+	VADDPS        Z8, Z6, Z6
+	VMULPS        Z9, Z10, Z8
+	VADDPS        Z8, Z7, Z7
+	ADDQ          SI, R13
+	ADDQ          DI, R12
+	DECQ          R14
+	JNZ           loop
+	VEXTRACTI64X4 $0x01, Z0, Y8
+	VCVTPS2PD     Y0, Z0
+	VADDPD        (AX), Z0, Z0
+	VMOVUPS       Z0, (AX)
+	VCVTPS2PD     Y8, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPS       Z0, 64(AX)
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VCVTPS2PD     Y1, Z1
+	VADDPD        128(AX), Z1, Z1
+	VMOVUPS       Z1, 128(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        192(AX), Z0, Z0
+	VMOVUPS       Z0, 192(AX)
+	VEXTRACTI64X4 $0x01, Z2, Y0
+	VCVTPS2PD     Y2, Z1
+	VADDPD        256(AX), Z1, Z1
+	VMOVUPS       Z1, 256(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        320(AX), Z0, Z0
+	VMOVUPS       Z0, 320(AX)
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VCVTPS2PD     Y3, Z1
+	VADDPD        384(AX), Z1, Z1
+	VMOVUPS       Z1, 384(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        448(AX), Z0, Z0
+	VMOVUPS       Z0, 448(AX)
+	VEXTRACTI64X4 $0x01, Z4, Y0
+	VCVTPS2PD     Y4, Z1
+	VADDPD        512(AX), Z1, Z1
+	VMOVUPS       Z1, 512(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        576(AX), Z0, Z0
+	VMOVUPS       Z0, 576(AX)
+	VEXTRACTI64X4 $0x01, Z5, Y0
+	VCVTPS2PD     Y5, Z1
+	VADDPD        640(AX), Z1, Z1
+	VMOVUPS       Z1, 640(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        704(AX), Z0, Z0
+	VMOVUPS       Z0, 704(AX)
+	VEXTRACTI64X4 $0x01, Z6, Y0
+	VCVTPS2PD     Y6, Z1
+	VADDPD        768(AX), Z1, Z1
+	VMOVUPS       Z1, 768(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        832(AX), Z0, Z0
+	VMOVUPS       Z0, 832(AX)
+	VEXTRACTI64X4 $0x01, Z7, Y0
+	VCVTPS2PD     Y7, Z1
+	VADDPD        896(AX), Z1, Z1
+	VMOVUPS       Z1, 896(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        960(AX), Z0, Z0
+	VMOVUPS       Z0, 960(AX)
+	ADDQ          $0x00000400, AX
+	DECQ          BX
+	JNZ           group
+	VZEROUPPER
+	RET
+
+// func pairsAddProductF32x1AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddProductF32x1AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VPBROADCASTQ word0<>+0(SB), Z0
+	VPBROADCASTQ word0<>+0(SB), Z1
+	MOVQ         CX, R8
+	LEAQ         (R8)(DX*1), CX
+	MOVQ         right+16(FP), R9
+	XORQ         R10, R10
+	MOVQ         depth+48(FP), R11
+
+loop:
+	VMOVUPS       (R9), Z2
+	VMOVUPS       64(R9), Z3
+	VPBROADCASTD  (R8)(R10*1), Z4
+	VMULPS        Z2, Z4, Z2
+	VADDPS        Z2, Z0, Z0
+	VMULPS        Z3, Z4, Z2
+	VADDPS        Z2, Z1, Z1
+	ADDQ          SI, R10
+	ADDQ          DI, R9
+	DECQ          R11
+	JNZ           loop
+	VEXTRACTI64X4 $0x01, Z0, Y2
+	VCVTPS2PD     Y0, Z0
+	VADDPD        (AX), Z0, Z0
+	VMOVUPS       Z0, (AX)
+	VCVTPS2PD     Y2, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPS       Z0, 64(AX)
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VCVTPS2PD     Y1, Z1
+	VADDPD        128(AX), Z1, Z1
+	VMOVUPS       Z1, 128(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        192(AX), Z0, Z0
+	VMOVUPS       Z0, 192(AX)
+	ADDQ          $0x00000100, AX
+	DECQ          BX
+	JNZ           group
+	VZEROUPPER
+	RET
+
+// func pairsAddProductF64x4AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddProductF64x4AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	VMOVUPS 448(AX), Z7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Z8
+	VMOVUPS      64(R12), Z9
+	VPBROADCASTQ (R8)(R13*1), Z10
+	VMULPD       Z8, Z10, Z11
+	VADDPD       Z11, Z0, Z0
+	VMULPD       Z9, Z10, Z10
+	VADDPD       Z10, Z1, Z1
+	VPBROADCASTQ (R9)(R13*1), Z10
+	VMULPD       Z8, Z10, Z11
+	VADDPD       Z11, Z2, Z2
+	VMULPD       Z9, Z10, Z10
+	VADDPD       Z10, Z3, Z3
+	VPBROADCASTQ (R10)(R13*1), Z10
+	VMULPD       Z8, Z10, Z11
+	VADDPD       Z11, Z4, Z4
+	VMULPD       Z9, Z10, Z10
+	VADDPD       Z10, Z5, Z5
+	VPBROADCASTQ (R11)(R13*1), Z10
+	VMULPD       Z8, Z10, Z8
+	VADDPD       Z8, Z6, Z6
+	VMULPD       Z9, Z10, Z8
+	VADDPD       Z8, Z7, Z7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	ADDQ         $0x00000200, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddProductF64x1AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddProductF64x1AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Z2
+	VMOVUPS      64(R9), Z3
+	VPBROADCASTQ (R8)(R10*1), Z4
+	VMULPD       Z2, Z4, Z2
+	VADDPD       Z2, Z0, Z0
+	VMULPD       Z3, Z4, Z2
+	VADDPD       Z2, Z1, Z1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddSquaredDifferenceF32x4AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddSquaredDifferenceF32x4AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VPBROADCASTQ word0<>+0(SB), Z0
+	VPBROADCASTQ word0<>+0(SB), Z1
+	VPBROADCASTQ word0<>+0(SB), Z2
+	VPBROADCASTQ word0<>+0(SB), Z3
+	VPBROADCASTQ word0<>+0(SB), Z4
+	VPBROADCASTQ word0<>+0(SB), Z5
+	VPBROADCASTQ word0<>+0(SB), Z6
+	VPBROADCASTQ word0<>+0(SB), Z7
+	MOVQ         CX, R8
+	LEAQ         (R8)(DX*1), R9
+	LEAQ         (R9)(DX*1), R10
+	LEAQ         (R10)(DX*1), R11
+	LEAQ         (R11)(DX*1), CX
+	MOVQ         right+16(FP), R12
+	XORQ         R13, R13
+	MOVQ         depth+48(FP), R14
+
+loop:
+	VMOVUPS       (R12), Z8
+	VMOVUPS       64(R12), Z9
+	VPBROADCASTD  (R8)(R13*1), Z10
+	VSUBPS        Z8, Z10, Z11
+	VMULPS        Z11, Z11, Z11
+	VADDPS        Z11, Z0, Z0
+	VSUBPS        Z9, Z10, Z10
+	VMULPS        Z10, Z10, Z10
+	VADDPS        Z10, Z1, Z1
+	VPBROADCASTD  (R9)(R13*1), Z10
+	VSUBPS        Z8, Z10, Z11
+	VMULPS        Z11, Z11, Z11
+	VADDPS        Z11, Z2, Z2
+	VSUBPS        Z9, Z10, Z10
+	VMULPS        Z10, Z10, Z10
+	VADDPS        Z10, Z3, Z3
+	VPBROADCASTD  (R10)(R13*1), Z10
+	VSUBPS        Z8, Z10, Z11
+	VMULPS        Z11, Z11, Z11
+	VADDPS        Z11, Z4, Z4
+	VSUBPS        Z9, Z10, Z10
+	VMULPS        Z10, Z10, Z10
+	VADDPS        Z10, Z5, Z5
+	VPBROADCASTD  (R11)(R13*1), Z10
+	VSUBPS        Z8, Z10, Z8
+	VMULPS        Z8, Z8, Z8
+	VADDPS        Z8, Z6, Z6
+	VSUBPS        Z9, Z10, Z8
+	VMULPS        Z8, Z8, Z8
+	VADDPS        Z8, Z7, Z7
+	ADDQ          SI, R13
+	ADDQ          DI, R12
+	DECQ          R14
+	JNZ           loop
+	VEXTRACTI64X4 $0x01, Z0, Y8
+	VCVTPS2PD     Y0, Z0
+	VADDPD        (AX), Z0, Z0
+	VMOVUPS       Z0, (AX)
+	VCVTPS2PD     Y8, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPS       Z0, 64(AX)
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VCVTPS2PD     Y1, Z1
+	VADDPD        128(AX), Z1, Z1
+	VMOVUPS       Z1, 128(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        192(AX), Z0, Z0
+	VMOVUPS       Z0, 192(AX)
+	VEXTRACTI64X4 $0x01, Z2, Y0
+	VCVTPS2PD     Y2, Z1
+	VADDPD        256(AX), Z1, Z1
+	VMOVUPS       Z1, 256(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        320(AX), Z0, Z0
+	VMOVUPS       Z0, 320(AX)
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VCVTPS2PD     Y3, Z1
+	VADDPD        384(AX), Z1, Z1
+	VMOVUPS       Z1, 384(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        448(AX), Z0, Z0
+	VMOVUPS       Z0, 448(AX)
+	VEXTRACTI64X4 $0x01, Z4, Y0
+	VCVTPS2PD     Y4, Z1
+	VADDPD        512(AX), Z1, Z1
+	VMOVUPS       Z1, 512(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        576(AX), Z0, Z0
+	VMOVUPS       Z0, 576(AX)
+	VEXTRACTI64X4 $0x01, Z5, Y0
+	VCVTPS2PD     Y5, Z1
+	VADDPD        640(AX), Z1, Z1
+	VMOVUPS       Z1, 640(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        704(AX), Z0, Z0
+	VMOVUPS       Z0, 704(AX)
+	VEXTRACTI64X4 $0x01, Z6, Y0
+	VCVTPS2PD     Y6, Z1
+	VADDPD        768(AX), Z1, Z1
+	VMOVUPS       Z1, 768(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        832(AX), Z0, Z0
+	VMOVUPS       Z0, 832(AX)
+	VEXTRACTI64X4 $0x01, Z7, Y0
+	VCVTPS2PD     Y7, Z1
+	VADDPD        896(AX), Z1, Z1
+	VMOVUPS       Z1, 896(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        960(AX), Z0, Z0
+	VMOVUPS       Z0, 960(AX)
+	ADDQ          $0x00000400, AX
+	DECQ          BX
+	JNZ           group
+	VZEROUPPER
+	RET
+
+// func pairsAddSquaredDifferenceF32x1AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddSquaredDifferenceF32x1AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VPBROADCASTQ word0<>+0(SB), Z0
+	VPBROADCASTQ word0<>+0(SB), Z1
+	MOVQ         CX, R8
+	LEAQ         (R8)(DX*1), CX
+	MOVQ         right+16(FP), R9
+	XORQ         R10, R10
+	MOVQ         depth+48(FP), R11
+
+loop:
+	VMOVUPS       (R9), Z2
+	VMOVUPS       64(R9), Z3
+	VPBROADCASTD  (R8)(R10*1), Z4
+	VSUBPS        Z2, Z4, Z2
+	VMULPS        Z2, Z2, Z2
+	VADDPS        Z2, Z0, Z0
+	VSUBPS        Z3, Z4, Z2
+	VMULPS        Z2, Z2, Z2
+	VADDPS        Z2, Z1, Z1
+	ADDQ          SI, R10
+	ADDQ          DI, R9
+	DECQ          R11
+	JNZ           loop
+	VEXTRACTI64X4 $0x01, Z0, Y2
+	VCVTPS2PD     Y0, Z0
+	VADDPD        (AX), Z0, Z0
+	VMOVUPS       Z0, (AX)
+	VCVTPS2PD     Y2, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPS       Z0, 64(AX)
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VCVTPS2PD     Y1, Z1
+	VADDPD        128(AX), Z1, Z1
+	VMOVUPS       Z1, 128(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        192(AX), Z0, Z0
+	VMOVUPS       Z0, 192(AX)
+	ADDQ          $0x00000100, AX
+	DECQ          BX
+	JNZ           group
+	VZEROUPPER
+	RET
+
+// func pairsAddSquaredDifferenceF64x4AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddSquaredDifferenceF64x4AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	VMOVUPS 448(AX), Z7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Z8
+	VMOVUPS      64(R12), Z9
+	VPBROADCASTQ (R8)(R13*1), Z10
+	VSUBPD       Z8, Z10, Z11
+	VMULPD       Z11, Z11, Z11
+	VADDPD       Z11, Z0, Z0
+	VSUBPD       Z9, Z10, Z10
+	VMULPD       Z10, Z10, Z10
+	VADDPD       Z10, Z1, Z1
+	VPBROADCASTQ (R9)(R13*1), Z10
+	VSUBPD       Z8, Z10, Z11
+	VMULPD       Z11, Z11, Z11
+	VADDPD       Z11, Z2, Z2
+	VSUBPD       Z9, Z10, Z10
+	VMULPD       Z10, Z10, Z10
+	VADDPD       Z10, Z3, Z3
+	VPBROADCASTQ (R10)(R13*1), Z10
+	VSUBPD       Z8, Z10, Z11
+	VMULPD       Z11, Z11, Z11
+	VADDPD       Z11, Z4, Z4
+	VSUBPD       Z9, Z10, Z10
+	VMULPD       Z10, Z10, Z10
+	VADDPD       Z10, Z5, Z5
+	VPBROADCASTQ (R11)(R13*1), Z10
+	VSUBPD       Z8, Z10, Z8
+	VMULPD       Z8, Z8, Z8
+	VADDPD       Z8, Z6, Z6
+	VSUBPD       Z9, Z10, Z8
+	VMULPD       Z8, Z8, Z8
+	VADDPD       Z8, Z7, Z7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	ADDQ         $0x00000200, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddSquaredDifferenceF64x1AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddSquaredDifferenceF64x1AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Z2
+	VMOVUPS      64(R9), Z3
+	VPBROADCASTQ (R8)(R10*1), Z4
+	VSUBPD       Z2, Z4, Z2
+	VMULPD       Z2, Z2, Z2
+	VADDPD       Z2, Z0, Z0
+	VSUBPD       Z3, Z4, Z2
+	VMULPD       Z2, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddAbsoluteDifferenceF32x4AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddAbsoluteDifferenceF32x4AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VPBROADCASTQ word0<>+0(SB), Z0
+	VPBROADCASTQ word0<>+0(SB), Z1
+	VPBROADCASTQ word0<>+0(SB), Z2
+	VPBROADCASTQ word0<>+0(SB), Z3
+	VPBROADCASTQ word0<>+0(SB), Z4
+	VPBROADCASTQ word0<>+0(SB), Z5
+	VPBROADCASTQ word0<>+0(SB), Z6
+	VPBROADCASTQ word0<>+0(SB), Z7
+	MOVQ         CX, R8
+	LEAQ         (R8)(DX*1), R9
+	LEAQ         (R9)(DX*1), R10
+	LEAQ         (R10)(DX*1), R11
+	LEAQ         (R11)(DX*1), CX
+	MOVQ         right+16(FP), R12
+	XORQ         R13, R13
+	MOVQ         depth+48(FP), R14
+
+loop:
+	VMOVUPS       (R12), Z8
+	VMOVUPS       64(R12), Z9
+	VPBROADCASTD  (R8)(R13*1), Z10
+	VSUBPS        Z8, Z10, Z11
+	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), Z12
+	VPANDQ        Z12, Z11, Z11
+	VADDPS        Z11, Z0, Z0
+	VSUBPS        Z9, Z10, Z10
+	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), Z11
+	VPANDQ        Z11, Z10, Z10
+	VADDPS        Z10, Z1, Z1
+	VPBROADCASTD  (R9)(R13*1), Z10
+	VSUBPS        Z8, Z10, Z11
+	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), Z12
+	VPANDQ        Z12, Z11, Z11
+	VADDPS        Z11, Z2, Z2
+	VSUBPS        Z9, Z10, Z10
+	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), Z11
+	VPANDQ        Z11, Z10, Z10
+	VADDPS        Z10, Z3, Z3
+	VPBROADCASTD  (R10)(R13*1), Z10
+	VSUBPS        Z8, Z10, Z11
+	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), Z12
+	VPANDQ        Z12, Z11, Z11
+	VADDPS        Z11, Z4, Z4
+	VSUBPS        Z9, Z10, Z10
+	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), Z11
+	VPANDQ        Z11, Z10, Z10
+	VADDPS        Z10, Z5, Z5
+	VPBROADCASTD  (R11)(R13*1), Z10
+	VSUBPS        Z8, Z10, Z8
+	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), Z11
+	VPANDQ        Z11, Z8, Z8
+	VADDPS        Z8, Z6, Z6
+	VSUBPS        Z9, Z10, Z8
+	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), Z9
+	VPANDQ        Z9, Z8, Z8
+	VADDPS        Z8, Z7, Z7
+	ADDQ          SI, R13
+	ADDQ          DI, R12
+	DECQ          R14
+	JNZ           loop
+	VEXTRACTI64X4 $0x01, Z0, Y8
+	VCVTPS2PD     Y0, Z0
+	VADDPD        (AX), Z0, Z0
+	VMOVUPS       Z0, (AX)
+	VCVTPS2PD     Y8, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPS       Z0, 64(AX)
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VCVTPS2PD     Y1, Z1
+	VADDPD        128(AX), Z1, Z1
+	VMOVUPS       Z1, 128(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        192(AX), Z0, Z0
+	VMOVUPS       Z0, 192(AX)
+	VEXTRACTI64X4 $0x01, Z2, Y0
+	VCVTPS2PD     Y2, Z1
+	VADDPD        256(AX), Z1, Z1
+	VMOVUPS       Z1, 256(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        320(AX), Z0, Z0
+	VMOVUPS       Z0, 320(AX)
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VCVTPS2PD     Y3, Z1
+	VADDPD        384(AX), Z1, Z1
+	VMOVUPS       Z1, 384(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        448(AX), Z0, Z0
+	VMOVUPS       Z0, 448(AX)
+	VEXTRACTI64X4 $0x01, Z4, Y0
+	VCVTPS2PD     Y4, Z1
+	VADDPD        512(AX), Z1, Z1
+	VMOVUPS       Z1, 512(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        576(AX), Z0, Z0
+	VMOVUPS       Z0, 576(AX)
+	VEXTRACTI64X4 $0x01, Z5, Y0
+	VCVTPS2PD     Y5, Z1
+	VADDPD        640(AX), Z1, Z1
+	VMOVUPS       Z1, 640(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        704(AX), Z0, Z0
+	VMOVUPS       Z0, 704(AX)
+	VEXTRACTI64X4 $0x01, Z6, Y0
+	VCVTPS2PD     Y6, Z1
+	VADDPD        768(AX), Z1, Z1
+	VMOVUPS       Z1, 768(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        832(AX), Z0, Z0
+	VMOVUPS       Z0, 832(AX)
+	VEXTRACTI64X4 $0x01, Z7, Y0
+	VCVTPS2PD     Y7, Z1
+	VADDPD        896(AX), Z1, Z1
+	VMOVUPS       Z1, 896(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        960(AX), Z0, Z0
+	VMOVUPS       Z0, 960(AX)
+	ADDQ          $0x00000400, AX
+	DECQ          BX
+	JNZ           group
+	VZEROUPPER
+	RET
+
+// func pairsAddAbsoluteDifferenceF32x1AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddAbsoluteDifferenceF32x1AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VPBROADCASTQ word0<>+0(SB), Z0
+	VPBROADCASTQ word0<>+0(SB), Z1
+	MOVQ         CX, R8
+	LEAQ         (R8)(DX*1), CX
+	MOVQ         right+16(FP), R9
+	XORQ         R10, R10
+	MOVQ         depth+48(FP), R11
+
+loop:
+	VMOVUPS       (R9), Z2
+	VMOVUPS       64(R9), Z3
+	VPBROADCASTD  (R8)(R10*1), Z4
+	VSUBPS        Z2, Z4, Z2
+	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), Z5
+	VPANDQ        Z5, Z2, Z2
+	VADDPS        Z2, Z0, Z0
+	VSUBPS        Z3, Z4, Z2
+	VPBROADCASTQ  word7fffffff7fffffff<>+0(SB), Z3
+	VPANDQ        Z3, Z2, Z2
+	VADDPS        Z2, Z1, Z1
+	ADDQ          SI, R10
+	ADDQ          DI, R9
+	DECQ          R11
+	JNZ           loop
+	VEXTRACTI64X4 $0x01, Z0, Y2
+	VCVTPS2PD     Y0, Z0
+	VADDPD        (AX), Z0, Z0
+	VMOVUPS       Z0, (AX)
+	VCVTPS2PD     Y2, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPS       Z0, 64(AX)
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VCVTPS2PD     Y1, Z1
+	VADDPD        128(AX), Z1, Z1
+	VMOVUPS       Z1, 128(AX)
+	VCVTPS2PD     Y0, Z0
+	VADDPD        192(AX), Z0, Z0
+	VMOVUPS       Z0, 192(AX)
+	ADDQ          $0x00000100, AX
+	DECQ          BX
+	JNZ           group
+	VZEROUPPER
+	RET
+
+// func pairsAddAbsoluteDifferenceF64x4AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddAbsoluteDifferenceF64x4AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	VMOVUPS 448(AX), Z7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Z8
+	VMOVUPS      64(R12), Z9
+	VPBROADCASTQ (R8)(R13*1), Z10
+	VSUBPD       Z8, Z10, Z11
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z12
+	VPANDQ       Z12, Z11, Z11
+	VADDPD       Z11, Z0, Z0
+	VSUBPD       Z9, Z10, Z10
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z11
+	VPANDQ       Z11, Z10, Z10
+	VADDPD       Z10, Z1, Z1
+	VPBROADCASTQ (R9)(R13*1), Z10
+	VSUBPD       Z8, Z10, Z11
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z12
+	VPANDQ       Z12, Z11, Z11
+	VADDPD       Z11, Z2, Z2
+	VSUBPD       Z9, Z10, Z10
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z11
+	VPANDQ       Z11, Z10, Z10
+	VADDPD       Z10, Z3, Z3
+	VPBROADCASTQ (R10)(R13*1), Z10
+	VSUBPD       Z8, Z10, Z11
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z12
+	VPANDQ       Z12, Z11, Z11
+	VADDPD       Z11, Z4, Z4
+	VSUBPD       Z9, Z10, Z10
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z11
+	VPANDQ       Z11, Z10, Z10
+	VADDPD       Z10, Z5, Z5
+	VPBROADCASTQ (R11)(R13*1), Z10
+	VSUBPD       Z8, Z10, Z8
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z11
+	VPANDQ       Z11, Z8, Z8
+	VADDPD       Z8, Z6, Z6
+	VSUBPD       Z9, Z10, Z8
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z9
+	VPANDQ       Z9, Z8, Z8
+	VADDPD       Z8, Z7, Z7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	ADDQ         $0x00000200, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsAddAbsoluteDifferenceF64x1AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsAddAbsoluteDifferenceF64x1AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Z2
+	VMOVUPS      64(R9), Z3
+	VPBROADCASTQ (R8)(R10*1), Z4
+	VSUBPD       Z2, Z4, Z2
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z5
+	VPANDQ       Z5, Z2, Z2
+	VADDPD       Z2, Z0, Z0
+	VSUBPD       Z3, Z4, Z2
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z3
+	VPANDQ       Z3, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMinSumF32x4AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMinSumF32x4AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	VMOVUPS 448(AX), Z7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Z8
+	VMOVUPS      64(R12), Z9
+	VPBROADCASTD (R8)(R13*1), Z10
+	VADDPS       Z8, Z10, Z11
+	VMINPS       Z0, Z11, Z12
+	VMINPS       Z11, Z0, Z0
+	VORPS        Z12, Z0, Z0
+	VADDPS       Z9, Z10, Z10
+	VMINPS       Z1, Z10, Z11
+	VMINPS       Z10, Z1, Z1
+	VORPS        Z11, Z1, Z1
+	VPBROADCASTD (R9)(R13*1), Z10
+	VADDPS       Z8, Z10, Z11
+	VMINPS       Z2, Z11, Z12
+	VMINPS       Z11, Z2, Z2
+	VORPS        Z12, Z2, Z2
+	VADDPS       Z9, Z10, Z10
+	VMINPS       Z3, Z10, Z11
+	VMINPS       Z10, Z3, Z3
+	VORPS        Z11, Z3, Z3
+	VPBROADCASTD (R10)(R13*1), Z10
+	VADDPS       Z8, Z10, Z11
+	VMINPS       Z4, Z11, Z12
+	VMINPS       Z11, Z4, Z4
+	VORPS        Z12, Z4, Z4
+	VADDPS       Z9, Z10, Z10
+	VMINPS       Z5, Z10, Z11
+	VMINPS       Z10, Z5, Z5
+	VORPS        Z11, Z5, Z5
+	VPBROADCASTD (R11)(R13*1), Z10
+	VADDPS       Z8, Z10, Z8
+	VMINPS       Z6, Z8, Z11
+	VMINPS       Z8, Z6, Z6
+	VORPS        Z11, Z6, Z6
+	VADDPS       Z9, Z10, Z8
+	VMINPS       Z7, Z8, Z9
+	VMINPS       Z8, Z7, Z7
+	VORPS        Z9, Z7, Z7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	ADDQ         $0x00000200, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMinSumF32x1AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMinSumF32x1AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Z2
+	VMOVUPS      64(R9), Z3
+	VPBROADCASTD (R8)(R10*1), Z4
+	VADDPS       Z2, Z4, Z2
+	VMINPS       Z0, Z2, Z5
+	VMINPS       Z2, Z0, Z0
+	VORPS        Z5, Z0, Z0
+	VADDPS       Z3, Z4, Z2
+	VMINPS       Z1, Z2, Z3
+	VMINPS       Z2, Z1, Z1
+	VORPS        Z3, Z1, Z1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMinSumF64x4AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMinSumF64x4AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	VMOVUPS 448(AX), Z7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Z8
+	VMOVUPS      64(R12), Z9
+	VPBROADCASTQ (R8)(R13*1), Z10
+	VADDPD       Z8, Z10, Z11
+	VMINPD       Z0, Z11, Z12
+	VMINPD       Z11, Z0, Z0
+	VORPD        Z12, Z0, Z0
+	VADDPD       Z9, Z10, Z10
+	VMINPD       Z1, Z10, Z11
+	VMINPD       Z10, Z1, Z1
+	VORPD        Z11, Z1, Z1
+	VPBROADCASTQ (R9)(R13*1), Z10
+	VADDPD       Z8, Z10, Z11
+	VMINPD       Z2, Z11, Z12
+	VMINPD       Z11, Z2, Z2
+	VORPD        Z12, Z2, Z2
+	VADDPD       Z9, Z10, Z10
+	VMINPD       Z3, Z10, Z11
+	VMINPD       Z10, Z3, Z3
+	VORPD        Z11, Z3, Z3
+	VPBROADCASTQ (R10)(R13*1), Z10
+	VADDPD       Z8, Z10, Z11
+	VMINPD       Z4, Z11, Z12
+	VMINPD       Z11, Z4, Z4
+	VORPD        Z12, Z4, Z4
+	VADDPD       Z9, Z10, Z10
+	VMINPD       Z5, Z10, Z11
+	VMINPD       Z10, Z5, Z5
+	VORPD        Z11, Z5, Z5
+	VPBROADCASTQ (R11)(R13*1), Z10
+	VADDPD       Z8, Z10, Z8
+	VMINPD       Z6, Z8, Z11
+	VMINPD       Z8, Z6, Z6
+	VORPD        Z11, Z6, Z6
+	VADDPD       Z9, Z10, Z8
+	VMINPD       Z7, Z8, Z9
+	VMINPD       Z8, Z7, Z7
+	VORPD        Z9, Z7, Z7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	ADDQ         $0x00000200, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMinSumF64x1AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMinSumF64x1AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Z2
+	VMOVUPS      64(R9), Z3
+	VPBROADCASTQ (R8)(R10*1), Z4
+	VADDPD       Z2, Z4, Z2
+	VMINPD       Z0, Z2, Z5
+	VMINPD       Z2, Z0, Z0
+	VORPD        Z5, Z0, Z0
+	VADDPD       Z3, Z4, Z2
+	VMINPD       Z1, Z2, Z3
+	VMINPD       Z2, Z1, Z1
+	VORPD        Z3, Z1, Z1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMaxSumF32x4AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMaxSumF32x4AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	VMOVUPS 448(AX), Z7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Z8
+	VMOVUPS      64(R12), Z9
+	VPBROADCASTD (R8)(R13*1), Z10
+	VADDPS       Z8, Z10, Z11
+	VMAXPS       Z0, Z11, Z12
+	VMAXPS       Z11, Z0, Z0
+	VPANDQ       Z0, Z12, Z11
+	VPORQ        Z0, Z12, Z0
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Z12
+	VPANDQ       Z12, Z0, Z0
+	VORPS        Z11, Z0, Z0
+	VADDPS       Z9, Z10, Z10
+	VMAXPS       Z1, Z10, Z11
+	VMAXPS       Z10, Z1, Z1
+	VPANDQ       Z1, Z11, Z10
+	VPORQ        Z1, Z11, Z1
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Z11
+	VPANDQ       Z11, Z1, Z1
+	VORPS        Z10, Z1, Z1
+	VPBROADCASTD (R9)(R13*1), Z10
+	VADDPS       Z8, Z10, Z11
+	VMAXPS       Z2, Z11, Z12
+	VMAXPS       Z11, Z2, Z2
+	VPANDQ       Z2, Z12, Z11
+	VPORQ        Z2, Z12, Z2
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Z12
+	VPANDQ       Z12, Z2, Z2
+	VORPS        Z11, Z2, Z2
+	VADDPS       Z9, Z10, Z10
+	VMAXPS       Z3, Z10, Z11
+	VMAXPS       Z10, Z3, Z3
+	VPANDQ       Z3, Z11, Z10
+	VPORQ        Z3, Z11, Z3
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Z11
+	VPANDQ       Z11, Z3, Z3
+	VORPS        Z10, Z3, Z3
+	VPBROADCASTD (R10)(R13*1), Z10
+	VADDPS       Z8, Z10, Z11
+	VMAXPS       Z4, Z11, Z12
+	VMAXPS       Z11, Z4, Z4
+	VPANDQ       Z4, Z12, Z11
+	VPORQ        Z4, Z12, Z4
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Z12
+	VPANDQ       Z12, Z4, Z4
+	VORPS        Z11, Z4, Z4
+	VADDPS       Z9, Z10, Z10
+	VMAXPS       Z5, Z10, Z11
+	VMAXPS       Z10, Z5, Z5
+	VPANDQ       Z5, Z11, Z10
+	VPORQ        Z5, Z11, Z5
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Z11
+	VPANDQ       Z11, Z5, Z5
+	VORPS        Z10, Z5, Z5
+	VPBROADCASTD (R11)(R13*1), Z10
+	VADDPS       Z8, Z10, Z8
+	VMAXPS       Z6, Z8, Z11
+	VMAXPS       Z8, Z6, Z6
+	VPANDQ       Z6, Z11, Z8
+	VPORQ        Z6, Z11, Z6
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Z11
+	VPANDQ       Z11, Z6, Z6
+	VORPS        Z8, Z6, Z6
+	VADDPS       Z9, Z10, Z8
+	VMAXPS       Z7, Z8, Z9
+	VMAXPS       Z8, Z7, Z7
+	VPANDQ       Z7, Z9, Z8
+	VPORQ        Z7, Z9, Z7
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Z9
+	VPANDQ       Z9, Z7, Z7
+	VORPS        Z8, Z7, Z7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	ADDQ         $0x00000200, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMaxSumF32x1AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMaxSumF32x1AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Z2
+	VMOVUPS      64(R9), Z3
+	VPBROADCASTD (R8)(R10*1), Z4
+	VADDPS       Z2, Z4, Z2
+	VMAXPS       Z0, Z2, Z5
+	VMAXPS       Z2, Z0, Z0
+	VPANDQ       Z0, Z5, Z2
+	VPORQ        Z0, Z5, Z0
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Z5
+	VPANDQ       Z5, Z0, Z0
+	VORPS        Z2, Z0, Z0
+	VADDPS       Z3, Z4, Z2
+	VMAXPS       Z1, Z2, Z3
+	VMAXPS       Z2, Z1, Z1
+	VPANDQ       Z1, Z3, Z2
+	VPORQ        Z1, Z3, Z1
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Z3
+	VPANDQ       Z3, Z1, Z1
+	VORPS        Z2, Z1, Z1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMaxSumF64x4AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMaxSumF64x4AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	VMOVUPS 448(AX), Z7
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), R9
+	LEAQ    (R9)(DX*1), R10
+	LEAQ    (R10)(DX*1), R11
+	LEAQ    (R11)(DX*1), CX
+	MOVQ    right+16(FP), R12
+	XORQ    R13, R13
+	MOVQ    depth+48(FP), R14
+
+loop:
+	VMOVUPS      (R12), Z8
+	VMOVUPS      64(R12), Z9
+	VPBROADCASTQ (R8)(R13*1), Z10
+	VADDPD       Z8, Z10, Z11
+	VMAXPD       Z0, Z11, Z12
+	VMAXPD       Z11, Z0, Z0
+	VPANDQ       Z0, Z12, Z11
+	VPORQ        Z0, Z12, Z0
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z12
+	VPANDQ       Z12, Z0, Z0
+	VORPD        Z11, Z0, Z0
+	VADDPD       Z9, Z10, Z10
+	VMAXPD       Z1, Z10, Z11
+	VMAXPD       Z10, Z1, Z1
+	VPANDQ       Z1, Z11, Z10
+	VPORQ        Z1, Z11, Z1
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z11
+	VPANDQ       Z11, Z1, Z1
+	VORPD        Z10, Z1, Z1
+	VPBROADCASTQ (R9)(R13*1), Z10
+	VADDPD       Z8, Z10, Z11
+	VMAXPD       Z2, Z11, Z12
+	VMAXPD       Z11, Z2, Z2
+	VPANDQ       Z2, Z12, Z11
+	VPORQ        Z2, Z12, Z2
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z12
+	VPANDQ       Z12, Z2, Z2
+	VORPD        Z11, Z2, Z2
+	VADDPD       Z9, Z10, Z10
+	VMAXPD       Z3, Z10, Z11
+	VMAXPD       Z10, Z3, Z3
+	VPANDQ       Z3, Z11, Z10
+	VPORQ        Z3, Z11, Z3
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z11
+	VPANDQ       Z11, Z3, Z3
+	VORPD        Z10, Z3, Z3
+	VPBROADCASTQ (R10)(R13*1), Z10
+	VADDPD       Z8, Z10, Z11
+	VMAXPD       Z4, Z11, Z12
+	VMAXPD       Z11, Z4, Z4
+	VPANDQ       Z4, Z12, Z11
+	VPORQ        Z4, Z12, Z4
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z12
+	VPANDQ       Z12, Z4, Z4
+	VORPD        Z11, Z4, Z4
+	VADDPD       Z9, Z10, Z10
+	VMAXPD       Z5, Z10, Z11
+	VMAXPD       Z10, Z5, Z5
+	VPANDQ       Z5, Z11, Z10
+	VPORQ        Z5, Z11, Z5
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z11
+	VPANDQ       Z11, Z5, Z5
+	VORPD        Z10, Z5, Z5
+	VPBROADCASTQ (R11)(R13*1), Z10
+	VADDPD       Z8, Z10, Z8
+	VMAXPD       Z6, Z8, Z11
+	VMAXPD       Z8, Z6, Z6
+	VPANDQ       Z6, Z11, Z8
+	VPORQ        Z6, Z11, Z6
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z11
+	VPANDQ       Z11, Z6, Z6
+	VORPD        Z8, Z6, Z6
+	VADDPD       Z9, Z10, Z8
+	VMAXPD       Z7, Z8, Z9
+	VMAXPD       Z8, Z7, Z7
+	VPANDQ       Z7, Z9, Z8
+	VPORQ        Z7, Z9, Z7
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z9
+	VPANDQ       Z9, Z7, Z7
+	VORPD        Z8, Z7, Z7
+	ADDQ         SI, R13
+	ADDQ         DI, R12
+	DECQ         R14
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	ADDQ         $0x00000200, AX
+	DECQ         BX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func pairsMaxSumF64x1AVX512(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
+// Requires: AVX
+TEXT ·pairsMaxSumF64x1AVX512(SB), NOSPLIT, $0-64
+	MOVQ totals+0(FP), AX
+	MOVQ left+8(FP), CX
+	MOVQ rowStep+24(FP), DX
+	MOVQ groups+56(FP), BX
+	MOVQ leftStep+32(FP), SI
+	MOVQ rightStep+40(FP), DI
+
+group:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	MOVQ    CX, R8
+	LEAQ    (R8)(DX*1), CX
+	MOVQ    right+16(FP), R9
+	XORQ    R10, R10
+	MOVQ    depth+48(FP), R11
+
+loop:
+	VMOVUPS      (R9), Z2
+	VMOVUPS      64(R9), Z3
+	VPBROADCASTQ (R8)(R10*1), Z4
+	VADDPD       Z2, Z4, Z2
+	VMAXPD       Z0, Z2, Z5
+	VMAXPD       Z2, Z0, Z0
+	VPANDQ       Z0, Z5, Z2
+	VPORQ        Z0, Z5, Z0
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z5
+	VPANDQ       Z5, Z0, Z0
+	VORPD        Z2, Z0, Z0
+	VADDPD       Z3, Z4, Z2
+	VMAXPD       Z1, Z2, Z3
+	VMAXPD       Z2, Z1, Z1
+	VPANDQ       Z1, Z3, Z2
+	VPORQ        Z1, Z3, Z1
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Z3
+	VPANDQ       Z3, Z1, Z1
+	VORPD        Z2, Z1, Z1
+	ADDQ         SI, R10
+	ADDQ         DI, R9
+	DECQ         R11
+	JNZ          loop
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	DECQ         BX
+	JNZ          group
 	VZEROUPPER
 	RET

@@ -286,6 +286,16 @@ func (s *kernels) addAVX2() {
 	s.unzipFor[key{elem.Cast, elem.I64, elem.I64}] = unzipKernel{unzipI64AVX2, 4}
 	s.zipFor[key{elem.Cast, elem.I64, elem.I64}] = zipKernel{zipI64AVX2, 4}
 	s.exchange = exchangeAVX2
+	s.pairsFor[pairKey{elem.Add, Product, elem.F32}] = pairKernel{pairsAddProductF32x4AVX2, pairsAddProductF32x1AVX2, 16}
+	s.pairsFor[pairKey{elem.Add, Product, elem.F64}] = pairKernel{pairsAddProductF64x4AVX2, pairsAddProductF64x1AVX2, 8}
+	s.pairsFor[pairKey{elem.Add, SquaredDifference, elem.F32}] = pairKernel{pairsAddSquaredDifferenceF32x4AVX2, pairsAddSquaredDifferenceF32x1AVX2, 16}
+	s.pairsFor[pairKey{elem.Add, SquaredDifference, elem.F64}] = pairKernel{pairsAddSquaredDifferenceF64x4AVX2, pairsAddSquaredDifferenceF64x1AVX2, 8}
+	s.pairsFor[pairKey{elem.Add, AbsoluteDifference, elem.F32}] = pairKernel{pairsAddAbsoluteDifferenceF32x4AVX2, pairsAddAbsoluteDifferenceF32x1AVX2, 16}
+	s.pairsFor[pairKey{elem.Add, AbsoluteDifference, elem.F64}] = pairKernel{pairsAddAbsoluteDifferenceF64x4AVX2, pairsAddAbsoluteDifferenceF64x1AVX2, 8}
+	s.pairsFor[pairKey{elem.Min, Sum, elem.F32}] = pairKernel{pairsMinSumF32x4AVX2, pairsMinSumF32x1AVX2, 16}
+	s.pairsFor[pairKey{elem.Min, Sum, elem.F64}] = pairKernel{pairsMinSumF64x4AVX2, pairsMinSumF64x1AVX2, 8}
+	s.pairsFor[pairKey{elem.Max, Sum, elem.F32}] = pairKernel{pairsMaxSumF32x4AVX2, pairsMaxSumF32x1AVX2, 16}
+	s.pairsFor[pairKey{elem.Max, Sum, elem.F64}] = pairKernel{pairsMaxSumF64x4AVX2, pairsMaxSumF64x1AVX2, 8}
 }
 
 func (s *kernels) addAVX512() {
@@ -509,6 +519,16 @@ func (s *kernels) addAVX512() {
 	s.spreadFor[key{elem.Cast, elem.I64, elem.I64}] = spreadKernel{spreadI64AVX512, 32}
 	s.gatherFor[key{elem.Cast, elem.I64, elem.I32}] = gatherKernel{gatherI64AtI32AVX512, 8}
 	s.gatherFor[key{elem.Cast, elem.I64, elem.I64}] = gatherKernel{gatherI64AtI64AVX512, 8}
+	s.pairsFor[pairKey{elem.Add, Product, elem.F32}] = pairKernel{pairsAddProductF32x4AVX512, pairsAddProductF32x1AVX512, 32}
+	s.pairsFor[pairKey{elem.Add, Product, elem.F64}] = pairKernel{pairsAddProductF64x4AVX512, pairsAddProductF64x1AVX512, 16}
+	s.pairsFor[pairKey{elem.Add, SquaredDifference, elem.F32}] = pairKernel{pairsAddSquaredDifferenceF32x4AVX512, pairsAddSquaredDifferenceF32x1AVX512, 32}
+	s.pairsFor[pairKey{elem.Add, SquaredDifference, elem.F64}] = pairKernel{pairsAddSquaredDifferenceF64x4AVX512, pairsAddSquaredDifferenceF64x1AVX512, 16}
+	s.pairsFor[pairKey{elem.Add, AbsoluteDifference, elem.F32}] = pairKernel{pairsAddAbsoluteDifferenceF32x4AVX512, pairsAddAbsoluteDifferenceF32x1AVX512, 32}
+	s.pairsFor[pairKey{elem.Add, AbsoluteDifference, elem.F64}] = pairKernel{pairsAddAbsoluteDifferenceF64x4AVX512, pairsAddAbsoluteDifferenceF64x1AVX512, 16}
+	s.pairsFor[pairKey{elem.Min, Sum, elem.F32}] = pairKernel{pairsMinSumF32x4AVX512, pairsMinSumF32x1AVX512, 32}
+	s.pairsFor[pairKey{elem.Min, Sum, elem.F64}] = pairKernel{pairsMinSumF64x4AVX512, pairsMinSumF64x1AVX512, 16}
+	s.pairsFor[pairKey{elem.Max, Sum, elem.F32}] = pairKernel{pairsMaxSumF32x4AVX512, pairsMaxSumF32x1AVX512, 32}
+	s.pairsFor[pairKey{elem.Max, Sum, elem.F64}] = pairKernel{pairsMaxSumF64x4AVX512, pairsMaxSumF64x1AVX512, 16}
 }
 
 func addI8AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -713,6 +733,26 @@ func runsI64AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, 
 func unzipI64AVX2(lines, columns *byte, height, rounds int)
 func zipI64AVX2(lines, columns *byte, height, rounds int)
 func exchangeAVX2(low, high *uint64, run, end int)
+func pairsAddProductF32x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddProductF32x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddProductF64x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddProductF64x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddSquaredDifferenceF32x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddSquaredDifferenceF32x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddSquaredDifferenceF64x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddSquaredDifferenceF64x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddAbsoluteDifferenceF32x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddAbsoluteDifferenceF32x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddAbsoluteDifferenceF64x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddAbsoluteDifferenceF64x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMinSumF32x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMinSumF32x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMinSumF64x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMinSumF64x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMaxSumF32x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMaxSumF32x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMaxSumF64x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMaxSumF64x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func addI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func subI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func mulI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -867,3 +907,23 @@ func gatherI32AtI64AVX512(dst, src, at *byte, n, rounds int)
 func spreadI64AVX512(dst, values *byte, ends *int32, rows int)
 func gatherI64AtI32AVX512(dst, src, at *byte, n, rounds int)
 func gatherI64AtI64AVX512(dst, src, at *byte, n, rounds int)
+func pairsAddProductF32x4AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddProductF32x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddProductF64x4AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddProductF64x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddSquaredDifferenceF32x4AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddSquaredDifferenceF32x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddSquaredDifferenceF64x4AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddSquaredDifferenceF64x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddAbsoluteDifferenceF32x4AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddAbsoluteDifferenceF32x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddAbsoluteDifferenceF64x4AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsAddAbsoluteDifferenceF64x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMinSumF32x4AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMinSumF32x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMinSumF64x4AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMinSumF64x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMaxSumF32x4AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMaxSumF32x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMaxSumF64x4AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func pairsMaxSumF64x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)

@@ -43,6 +43,7 @@ var signatures = map[string]string{
 	"band":     "(lines, columns *byte, lineBytes, offset1, offset2, offset3, rounds int)",
 	"exchange": "(low, high *uint64, run, end int)",
 	"gather":   "(dst, src, at *byte, n, rounds int)",
+	"pairs":    "(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)",
 	"count":    "(dst, mask *byte, rounds int, start int64) (next int64)",
 }
 
@@ -81,6 +82,7 @@ func main() {
 		s.folds()
 		s.masks()
 		s.moves()
+		s.pairs()
 		fmt.Fprintf(&source, "func (s *kernels) add%s() {\n%s}\n\n", s.name, &s.table)
 	}
 	build.Generate()
