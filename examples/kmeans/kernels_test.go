@@ -6,4 +6,6 @@ import (
 	"github.com/weft/weft/internal/kerneltest"
 )
 
-func TestKernelsCompileWithNoWarningOrSpill(t *testing.T) { kerneltest.Compile(t, newRound(256, 64).Graph) }
+func TestKernelsCompileWithNoWarningOrSpill(t *testing.T) {
+	kerneltest.Compile(t, newRound(256, 64).Graph)
+}
