@@ -22,38 +22,43 @@ func Example() {
 
 func TestLaunches(t *testing.T) { exectest.Launches(t, newRound(256, 64).Graph, 7) }
 
-// plainRound is a round on points in the plane.
-func plainRound(points, centres []float32) (moved []float32, members [][]int64) {
-	members = make([][]int64, len(centres)/2)
-	for i := range int64(len(points) / 2) {
+// plainRound is a round in plain Go.
+func plainRound(points, centres []float32, dims int) (moved []float32, members [][]int64) {
+	members = make([][]int64, len(centres)/dims)
+	for i := range len(points) / dims {
 		var distances []float32
-		for c := range slices.Chunk(centres, 2) {
-			dx, dy := points[2*i]-c[0], points[2*i+1]-c[1]
-			distances = append(distances, float32(dx*dx)+float32(dy*dy))
+		for centre := range slices.Chunk(centres, dims) {
+			var sum float64
+			for d, x := range centre {
+				gap := points[dims*i+d] - x
+				sum += float64(gap * gap)
+			}
+			distances = append(distances, float32(sum))
 		}
 		nearest := slices.Index(distances, slices.Min(distances))
-		members[nearest] = append(members[nearest], i)
+		members[nearest] = append(members[nearest], int64(i))
 	}
 	moved = slices.Clone(centres)
-	for c, group := range members {
-		var x, y float64
+	for at := range moved {
+		var sum float64
+		group := members[at/dims]
 		for _, i := range group {
-			x, y = x+float64(points[2*i]), y+float64(points[2*i+1])
+			sum += float64(points[dims*int(i)+at%dims])
 		}
-		if n := float64(len(group)); n > 0 {
-			moved[2*c], moved[2*c+1] = float32(x/n), float32(y/n)
+		if len(group) > 0 {
+			moved[at] = float32(sum / float64(len(group)))
 		}
 	}
 	return moved, members
 }
 
 // checkRounds compares each round with a plain one from the same centres, so that roundings cannot pile up.
-func checkRounds(t *testing.T, points []float32, k int) {
-	dev, centres := sample.Device(t), points[:2*k]
+func checkRounds(t *testing.T, points []float32, dims, k int) {
+	dev, centres := sample.Device(t), points[:dims*k]
 	for rounds := 1; rounds <= 5; rounds++ {
-		got, err := cluster(t.Context(), dev, points, 2, k, rounds)
+		got, err := cluster(t.Context(), dev, points, dims, k, rounds)
 		require.NoError(t, err)
-		moved, members := plainRound(points, centres)
+		moved, members := plainRound(points, centres, dims)
 		require.Equal(t, k, got.members.Len())
 		for c, want := range members {
 			require.True(t, slices.Equal(want, got.members.Row(c)), "cluster %d", c)
@@ -68,8 +73,20 @@ func TestRandomPoints(t *testing.T) {
 	for i := range points {
 		points[i] = r.Float32()
 	}
-	checkRounds(t, points, 3)
-	checkRounds(t, points, 300)
+	checkRounds(t, points, 2, 3)
+	checkRounds(t, points, 2, 300)
+}
+
+// The points lie in tight clouds, so that no rounding can change which centre is nearest.
+func TestPointsIn128Dimensions(t *testing.T) {
+	const dims, clouds = 128, 70
+	r, points := rand.New(rand.NewPCG(1, 2)), make([]float32, dims*3000)
+	for i := range points {
+		if points[i] = 1 + r.Float32(); i >= dims*clouds {
+			points[i] = points[i%(dims*clouds)] + r.Float32()/10
+		}
+	}
+	checkRounds(t, points, dims, clouds)
 }
 
 func TestAirports(t *testing.T) {
@@ -82,5 +99,5 @@ func TestAirports(t *testing.T) {
 		}
 	}
 	require.Len(t, points, 2*3376)
-	checkRounds(t, points, 20)
+	checkRounds(t, points, 2, 20)
 }
