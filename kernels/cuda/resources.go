@@ -105,7 +105,8 @@ func (c *config) minRegisters(t tuning) int {
 	switch {
 	case t.kind == rowReduceKind && c.bucket >= large && isRagged(p) && len(p.Compacted) > 0 && gathers(p.Items) > 1:
 		return max(n, 64)
-	case t.kind == scanKind && c.bucket >= large && len(c.reductions) > 0 && has(p, fusion.Gather):
+	case t.kind == scanKind && c.bucket >= large && len(c.reductions) > 0 && has(p, fusion.Gather),
+		t.kind == scanKind && slices.ContainsFunc(c.scans, c.reducesRows):
 		return max(n, 96)
 	case !c.fillsTiles() || t.kind == rowReduceKind:
 		return n

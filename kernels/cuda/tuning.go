@@ -50,7 +50,9 @@ const anyArch = 0
 var tunings = []tuning{
 	// kind, buckets, capability, threads, items, instructions per register, min registers
 	{mapKind, small, small, anyArch, 256, 8, 8, 48},
-	{mapKind, medium, huge, anyArch, 256, 16, 8, 48},
+	{mapKind, medium, large, anyArch, 256, 16, 8, 48},
+	{mapKind, huge, huge, 90, 256, 16, 8, 64},
+	{mapKind, huge, huge, anyArch, 256, 8, 8, 64},
 
 	{reduceKind, small, small, anyArch, 256, 8, 3, 64},
 	{reduceKind, medium, huge, anyArch, 256, 32, 3, 64},
@@ -80,6 +82,7 @@ var tunings = []tuning{
 
 	{raggedScanKind, tiny, tiny, anyArch, 256, 2, 8, 80},
 	{raggedScanKind, small, small, anyArch, 256, 16, 8, 80},
+	{raggedScanKind, large, large, 120, 128, 32, 8, 144},
 	{raggedScanKind, large, huge, anyArch, 256, 32, 8, 96},
 
 	{rowReduceKind, tiny, tiny, anyArch, 256, 2, 8, 64},
@@ -92,8 +95,11 @@ var tunings = []tuning{
 	{radixSortKind, small, small, 90, 512, 8, 0, 64},
 	{radixSortKind, small, small, anyArch, 256, 8, 0, 64},
 	{radixSortKind, large, large, 90, 384, 16, 0, 80},
-	{radixSortKind, large, huge, anyArch, 256, 16, 0, 96},
-	{expensiveSortKind, large, huge, anyArch, 256, 16, 0, 96},
+	{radixSortKind, large, large, anyArch, 256, 16, 0, 96},
+	{radixSortKind, huge, huge, 90, 256, 16, 0, 96},
+	{radixSortKind, huge, huge, anyArch, 256, 8, 0, 96},
+	{expensiveSortKind, large, large, anyArch, 256, 16, 0, 96},
+	{expensiveSortKind, huge, huge, anyArch, 256, 8, 0, 96},
 	// Each item is a long loop, so they should spread over the whole device.
 	{rankSortKind, tiny, tiny, anyArch, 64, 1, 8, 64},
 
