@@ -60,7 +60,7 @@ func (c *config) addItemResources(r *resources, in *fusion.Instr) {
 // registers returns how many the compiler may give each thread.
 func (c *config) registers(t tuning, r resources, arch int) int {
 	if t.kind == rowReduceKind && c.bucket == small && c.items() > 8 { // its scans keep the items in registers
-		t = tuningFor(scanKind, small, arch)
+		t = tuningFor(compactKind, small, arch)
 	}
 	n := t.minRegisters
 	if t.instructionsPerRegister > 0 {
@@ -108,6 +108,8 @@ func (c *config) minRegisters(t tuning) int {
 	case t.kind == scanKind && c.bucket >= large && len(c.reductions) > 0 && has(p, fusion.Gather),
 		t.kind == scanKind && slices.ContainsFunc(c.scans, c.reducesRows):
 		return max(n, 96)
+	case t.kind == scanKind && c.bucket == small && len(c.scans) > 1 && has(p, fusion.Gather):
+		return max(n, 80)
 	case !c.fillsTiles() || t.kind == rowReduceKind:
 		return n
 	case slices.ContainsFunc(c.scans, sumsFloats): // it holds the sums within each vector

@@ -81,6 +81,7 @@ var tunings = []tuning{
 	{segmentedScanKind, large, huge, anyArch, 128, 32, 8, 96},
 
 	{raggedScanKind, tiny, tiny, anyArch, 256, 2, 8, 80},
+	{raggedScanKind, small, small, 120, 128, 16, 8, 144},
 	{raggedScanKind, small, small, anyArch, 256, 16, 8, 80},
 	{raggedScanKind, large, large, 120, 128, 32, 8, 144},
 	{raggedScanKind, large, huge, anyArch, 256, 32, 8, 96},

@@ -14,8 +14,11 @@ import (
 var timedSpills = map[string][]kerneltest.Spill{
 	"cumprod_f32": {{Arch: 90, Bucket: "large", Bytes: 128}}, // 8%
 	"prune":       {{Arch: 90, Bucket: "large", Bytes: 16}},  // 3%
-	"sessions":    {{Arch: 90, Bucket: "large", Bytes: 16}},  // 24%
 	"split_lines": {{Arch: 90, Bucket: "large", Bytes: 32}},  // 15%
+	"sessions": {
+		{Arch: 90, Bucket: "large", Bytes: 16}, // 24%
+		{Arch: 90, Bucket: "small", Bytes: 32}, // not timed, but 2^20 elements would take two waves
+	},
 }
 
 func TestKernelsCompileWithNoWarningOrSpill(t *testing.T) {
