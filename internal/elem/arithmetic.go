@@ -194,6 +194,20 @@ func quotientMagic[T integer](d T) uint64 {
 	return q + min(r, 1)
 }
 
+func sortKey[T integer](c *Call) {
+	dst, a := unary[T, T](c)
+	infinity := operand[T](c.B)
+	top := 8*unsafe.Sizeof(T(0)) - 1
+	highest := ^(T(1) << top)
+	for i := range dst {
+		sign, magnitude := a.at(i)>>top, a.at(i)&highest
+		dst[i] = magnitude ^ sign - sign
+		if magnitude > infinity.at(i) {
+			dst[i] = highest
+		}
+	}
+}
+
 func lessEqualWide(x, y Int128) bool    { return !y.Less(x) }
 func greaterWide(x, y Int128) bool      { return y.Less(x) }
 func greaterEqualWide(x, y Int128) bool { return !x.Less(y) }

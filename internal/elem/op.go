@@ -51,6 +51,7 @@ const (
 	QuotMagic
 	QuotShift
 	UpperHalf
+	SortKey
 )
 
 // Yield says what type an operation gives.

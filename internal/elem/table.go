@@ -200,5 +200,11 @@ func rows[I integer, F float]() []Info {
 			Name: "upper_half", Arity: 1, Accepts: Wide, Yields: Chosen,
 			CUDA: "$a >> 64", cpu: forms{wide: apply1(func(a Int128) int64 { return a.Hi })},
 		},
+		// An integer that rises as the float with the bits a does, given the bits b of infinity. Both zeros give 0,
+		// and any NaN gives the greatest integer.
+		SortKey: {
+			Name: "sort_key", Arity: 2, Accepts: Signed, Cost: 5,
+			CUDA: "sortKey($a, $b)", cpu: forms{ints: sortKey[I]},
+		},
 	}
 }

@@ -28,8 +28,8 @@ func (l *lowering) rising(x *ir.Node) *ir.Node {
 	case !x.Type.Is(elem.Float):
 		return x
 	}
-	bits, magnitude, isNaN := l.floatBits(x)
-	return l.Where(isNaN, l.Const(elem.Highest(bits.Type)), l.Where(l.Negative(bits), l.Neg(magnitude), magnitude))
+	t := signedOfSize[x.Type.Size()]
+	return l.Map(elem.SortKey, l.Bitcast(t, x), l.Bitcast(t, l.Const(elem.Highest(x.Type))))
 }
 
 // falling returns integers in the opposite order to those of rising.

@@ -87,6 +87,13 @@ template <class T> T power(T base, T exponent) {
   }
 }
 
+// An integer that rises as the float with these bits does. Both zeros give 0, and any NaN the greatest integer.
+template <class T> T sortKey(T bits, T infinity) {
+  constexpr T highest = T(Bits<T>(-1) >> 1);
+  const T magnitude = bits & highest;
+  return magnitude > infinity ? highest : bits < 0 ? T(-magnitude) : magnitude;
+}
+
 // Division by a length, as a multiplication by its reciprocal (Granlund and Montgomery).
 
 inline idx quotientShift(idx divisor) { return divisor > 1 ? 64 - __clzll(divisor - 1) : 0; }

@@ -107,7 +107,7 @@ func scalars(v host.Vector) []elem.Scalar {
 
 func resultTypes(op elem.Op, from elem.Type) []elem.Type {
 	switch info := op.Info(); {
-	case !from.Is(info.Accepts), op >= elem.MulSize:
+	case !from.Is(info.Accepts), op >= elem.MulSize && op != elem.SortKey:
 		return nil
 	case op == elem.Cast:
 		return elem.Types()
@@ -297,8 +297,16 @@ func TestMovesAgree(t *testing.T) {
 			move.Transpose(pointer(lines), pointer(src), 8, n, 1)
 			return append(scalars(columns), scalars(lines)...)
 		})
+		for _, width := range []int{0, 1, 2, 3, 4, 5, 11} {
+			sameOnEverySet(t, fmt.Sprint("transpose ", width), func(s *kernels, r random, n int) []elem.Scalar {
+				move, src, columns, lines := s.movers()[typ.Size()], r.values(typ, width*n, 9), r.values(typ, width*n, 9), r.values(typ, width*n, 9)
+				move.Transpose(pointer(columns), pointer(src), n, width, 1)
+				move.Transpose(pointer(lines), pointer(src), width, n, 1)
+				return append(scalars(columns), scalars(lines)...)
+			})
+		}
 		sameOnEverySet(t, "spread", func(s *kernels, r random, n int) []elem.Scalar {
-			ends, dst := r.ends(n, 70), r.values(typ, n+Width, 9)
+			ends, dst := r.ends(n, []int{70, 5}[n%2]), r.values(typ, n+Width, 9)
 			s.movers()[typ.Size()].Spread(pointer(dst), pointer(r.values(typ, len(ends), 9)), ends)
 			return scalars(dst)[:n]
 		})

@@ -5175,6 +5175,108 @@ loop:
 DATA wordffffffff<>+0(SB)/8, $0x00000000ffffffff
 GLOBL wordffffffff<>(SB), RODATA|NOPTR, $8
 
+// func sortKeyI16AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·sortKeyI16AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x20, SI
+	MOVQ rounds+56(FP), DI
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Y1
+	ADDQ         SI, BX
+	VPBROADCASTQ word7fff7fff7fff7fff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y3
+	VPBROADCASTQ word0<>+0(SB), Y4
+	VPCMPGTW     Y0, Y4, Y0
+	VPXOR        Y0, Y3, Y4
+	VPSUBW       Y0, Y4, Y0
+	VPCMPGTW     Y1, Y3, Y1
+	VPBLENDVB    Y1, Y2, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         DI
+	JNZ          loop
+	MOVQ         DI, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA word7fff7fff7fff7fff<>+0(SB)/8, $0x7fff7fff7fff7fff
+GLOBL word7fff7fff7fff7fff<>(SB), RODATA|NOPTR, $8
+
+// func sortKeyI32AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·sortKeyI32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x20, SI
+	MOVQ rounds+56(FP), DI
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Y1
+	ADDQ         SI, BX
+	VPBROADCASTQ word7fffffff7fffffff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y3
+	VPBROADCASTQ word0<>+0(SB), Y4
+	VPCMPGTD     Y0, Y4, Y0
+	VPXOR        Y0, Y3, Y4
+	VPSUBD       Y0, Y4, Y0
+	VPCMPGTD     Y1, Y3, Y1
+	VPBLENDVB    Y1, Y2, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         DI
+	JNZ          loop
+	MOVQ         DI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func sortKeyI64AVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·sortKeyI64AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x20, SI
+	MOVQ rounds+56(FP), DI
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Y1
+	ADDQ         SI, BX
+	VPBROADCASTQ word7fffffffffffffff<>+0(SB), Y2
+	VPAND        Y2, Y0, Y3
+	VPBROADCASTQ word0<>+0(SB), Y4
+	VPCMPGTQ     Y0, Y4, Y0
+	VPXOR        Y0, Y3, Y4
+	VPSUBQ       Y0, Y4, Y0
+	VPCMPGTQ     Y1, Y3, Y1
+	VPBLENDVB    Y1, Y2, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         DI
+	JNZ          loop
+	MOVQ         DI, left+64(FP)
+	VZEROUPPER
+	RET
+
 // func reduceAddI32AVX2(dst *byte, src *byte, ends *int32, rows int, from int)
 // Requires: AVX
 TEXT ·reduceAddI32AVX2(SB), NOSPLIT, $0-40
@@ -6626,9 +6728,6 @@ last:
 	JNZ          loop
 	VZEROUPPER
 	RET
-
-DATA word7fff7fff7fff7fff<>+0(SB)/8, $0x7fff7fff7fff7fff
-GLOBL word7fff7fff7fff7fff<>(SB), RODATA|NOPTR, $8
 
 // func reduceMaxI16AVX2(dst *byte, src *byte, ends *int32, rows int, from int)
 // Requires: AVX

@@ -200,6 +200,9 @@ func (s *kernels) addAVX2() {
 	s.mapFor[key{elem.Cos, elem.F64, elem.F64}] = mapKernel{cosF64AVX2, 4}
 	s.mapFor[key{elem.Pow, elem.F64, elem.F64}] = mapKernel{powF64AVX2, 4}
 	s.mapFor[key{elem.Quot, elem.I64, elem.I64}] = mapKernel{quotI64AVX2, 4}
+	s.mapFor[key{elem.SortKey, elem.I16, elem.I16}] = mapKernel{sortKeyI16AVX2, 16}
+	s.mapFor[key{elem.SortKey, elem.I32, elem.I32}] = mapKernel{sortKeyI32AVX2, 8}
+	s.mapFor[key{elem.SortKey, elem.I64, elem.I64}] = mapKernel{sortKeyI64AVX2, 4}
 	s.reduceFor[key{elem.Add, elem.I32, elem.I32}] = reduceKernel{reduceAddI32AVX2, 32}
 	s.reduceFor[key{elem.Add, elem.U32, elem.U32}] = reduceKernel{reduceAddI32AVX2, 32}
 	s.scanFor[key{elem.Add, elem.I32, elem.I32}] = scanKernel{scanAddI32AVX2, 8}
@@ -656,6 +659,9 @@ func sinF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func cosF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func powF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func quotI64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func sortKeyI16AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func sortKeyI32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func sortKeyI64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func reduceAddI32AVX2(dst, src *byte, ends *int32, rows, from int)
 func scanAddI32AVX2(dst, src, heads, carry *byte, headsMask, rounds int)
 func reduceAddI64AVX2(dst, src *byte, ends *int32, rows, from int)

@@ -57,6 +57,19 @@ func (s *isa) maps() {
 		s.elementary(f)
 	}
 	s.uniform("Quot", 3, []kind{i64}, quotient)
+	if !s.is512() {
+		for _, t := range []kind{i16, i32, i64} {
+			s.uniform("SortKey", 2, []kind{t}, func(x []register) register { return sortKey(t, x[0], x[1]) })
+		}
+	}
+}
+
+// sortKey negates a magnitude by its sign's mask, as (m ^ mask) - mask.
+func sortKey(t kind, bits, infinity register) register {
+	highest := splat(^t.signBits(), sizeOf(bits))
+	magnitude, negative := logic("VPAND", bits, highest), compare(less, t, bits, splat(0, sizeOf(bits)))
+	key := combine("Sub", t, logic("VPXOR", magnitude, negative), negative).like(bits)
+	return choose(t, compare(less, t, infinity, magnitude), highest, key).like(bits)
 }
 
 func (s *isa) arithmetic() {
