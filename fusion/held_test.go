@@ -57,6 +57,14 @@ func TestRowsPastTheLimitsAreNotHeld(t *testing.T) {
 	assert.False(t, holds(100, "sum(m, axis=-1)"), "one kernel does anyway")
 }
 
+func TestLongRowsAreHeldOnlyIfThereAreEnough(t *testing.T) {
+	m := plantest.Module(t, "result: m - "+rowMax)
+	f := planner.NewFamily(m, planner.Options{Limits: lower.Limits{HeldWidth: 1000, LoneWidth: 100, MinRows: 16}})
+	for dims, held := range map[[2]int64]bool{{1, 100}: true, {15, 101}: false, {16, 101}: true, {16, 1001}: false} {
+		assert.Equal(t, held, f.Select(plantest.Sizes(m, map[string]int64{"r": dims[0], "c": dims[1]})).Kernels[0].Holds(), "%v", dims)
+	}
+}
+
 func TestAHeldRowLoadsAVectorOfItsWidthAndComputesItsOwnValuesOnce(t *testing.T) {
 	p := heldPlan(t, 100, "result: m * sqrt("+rowMax+") + m[0]").Kernels[0]
 	assert.Zero(t, count(p.Program, fusion.Gather), "%v", p)

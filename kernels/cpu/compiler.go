@@ -21,7 +21,7 @@ const (
 	phases
 )
 
-// domain names a range of indices that a step runs over. Each Rank adds one, for the positions that it keeps.
+// domain names a range of indices that a step runs over. Each Rank and RankInRow adds one, for the positions that it selects.
 type domain int
 
 const (
@@ -53,6 +53,7 @@ type compiler struct {
 	values    map[*fusion.Instr]reg
 	order     []*fusion.Instr // the keys of values, oldest first
 	fields    map[*fusion.Instr]tuple
+	winners   map[*fusion.Instr]*winners
 	ranks     map[*fusion.Instr]domain
 	stores    map[*fusion.Instr]*fusion.Instr    // for a value, a Store that it can be computed into
 	hoisted   map[*fusion.Instr]*fusion.Instr    // the answers of perSegment
@@ -67,6 +68,7 @@ func newCompiler(p *fusion.Program) *compiler {
 		Kernel:  &Kernel{program: p, cost: 1, domains: int(fixedDomains)},
 		values:  map[*fusion.Instr]reg{},
 		fields:  map[*fusion.Instr]tuple{},
+		winners: map[*fusion.Instr]*winners{},
 		ranks:   map[*fusion.Instr]domain{},
 		stores:  map[*fusion.Instr]*fusion.Instr{},
 		hoisted: map[*fusion.Instr]*fusion.Instr{},
@@ -120,6 +122,8 @@ func (c *compiler) list(instrs []*fusion.Instr) {
 		switch in.Code {
 		case fusion.Rank:
 			c.rank(in)
+		case fusion.RankInRow:
+			c.winners[in] = c.selectWinners(in)
 		case fusion.Scan:
 			c.fields[in] = c.scan(in)
 		case fusion.Reduce:
@@ -178,8 +182,10 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 		return c.rankSort(in)
 	case fusion.Pick:
 		return c.pick(in)
-	case fusion.SortRow, fusion.RankInRow:
-		return c.reorder(in)
+	case fusion.SortRow:
+		return c.sortRow(in)
+	case fusion.RankInRow:
+		return c.rankInRow(in)
 	case fusion.Rank:
 		return c.rankOfEach(in)
 	case fusion.Count:
@@ -201,6 +207,11 @@ func (c *compiler) valuesOf(instrs []*fusion.Instr) tuple {
 		regs[i] = c.value(in)
 	}
 	return regs
+}
+
+func (c *compiler) addDomain() domain {
+	c.domains++
+	return domain(c.domains - 1)
 }
 
 func (c *compiler) domainOf(in *fusion.Instr) domain {

@@ -13,12 +13,21 @@ import (
 // In a program that holds its rows, a tile is a number of whole rows. A step can then read any element of its own row
 // from a register, and a row's result is spread back over the row without leaving the cache.
 
-// maxHeldWidth is the longest row that is held.
-const maxHeldWidth = 1 << 16
+// The limits do not depend on the number of cores, since the bits of a result must not.
+const (
+	// maxHeldWidth is the longest row that is held. Each worker has a few registers of this length, which then still fit the L3 cache.
+	maxHeldWidth = 1 << 18
+	// One core finishes a row of up to loneWidth about as soon as others could be woken to share it. Longer rows are
+	// held only if there are minHeldRows to share out.
+	loneWidth, minHeldRows = 1 << 14, 16
+)
 
 // Limits says which rows a kernel can hold, and which pairs it tiles.
 func Limits() lower.Limits {
-	return lower.Limits{HeldWidth: maxHeldWidth, SharedBytes: maxHeldWidth * 16, Pairs: pairLimits}
+	return lower.Limits{
+		HeldWidth: maxHeldWidth, SharedBytes: maxHeldWidth * int64(elem.I128.Size()),
+		LoneWidth: loneWidth, MinRows: minHeldRows, Pairs: pairLimits,
+	}
 }
 
 // heldInstrs returns the Items and the PerRow of a program that holds its rows, in the order in which they run.
@@ -86,9 +95,14 @@ func (c *compiler) pick(in *fusion.Instr) reg {
 		starts = c.spread(starts)
 	}
 	at := c.mapInto(c.vector(elem.Index), d, elem.Add, elem.Index, tuple{starts, columns})
-	dst, move := c.result(in), vec.MoverOf(in.Type.Size())
+	return c.gatherRegister(c.result(in), d, src, items, at)
+}
+
+// gatherRegister sets dst, over the domain d, to the elements of src at the given places in the domain from. It returns dst.
+func (c *compiler) gatherRegister(dst reg, d domain, src reg, from domain, at reg) reg {
+	move := vec.MoverOf(c.typeOf(dst).Size())
 	c.produce(d, dst, tuple{src, at}, func(w *worker) {
-		move.Gather(w.at(dst), w.at(src), w.over[items].n, elements[int64](w, at, w.over[d].n))
+		move.Gather(w.at(dst), w.at(src), w.over[from].n, elements[int64](w, at, w.over[d].n))
 	})
 	return dst
 }
@@ -101,31 +115,6 @@ func (c *compiler) rowStarts() reg {
 		for row := range starts {
 			starts[row] = int64(row * w.tile.lines)
 		}
-	})
-	return dst
-}
-
-const (
-	// costOfRowSort and costOfRowRank are what Kernel.cost counts for a SortRow and a RankInRow.
-	costOfRowSort, costOfRowRank = 8 * costOfRandomAccess, 2 * costOfRandomAccess
-	// sortedTile is the shortest tile of a program that sorts rows, which is quickest on several rows at once.
-	sortedTile = 8 << 10
-)
-
-// reorder compiles a SortRow or a RankInRow.
-func (c *compiler) reorder(in *fusion.Instr) reg {
-	args, dst, id := c.valuesOf(in.Args), c.result(in), len(c.sortedTypes)
-	c.sortedTypes = append(c.sortedTypes, in.Args[0].Type)
-	if in.Code == fusion.SortRow {
-		c.cost += costOfRowSort
-		c.produce(items, dst, args, func(w *worker) {
-			w.sorters[id].Sort(elements[int64](w, dst, w.over[items].n), w.at(args[0]), w.tile.lines)
-		})
-		return dst
-	}
-	c.cost += costOfRowRank
-	c.produce(items, dst, args, func(w *worker) {
-		w.sorters[id].Rank(elements[int64](w, dst, w.over[items].n), w.at(args[0]), w.tile.lines, w.integer(args[1]))
 	})
 	return dst
 }

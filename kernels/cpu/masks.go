@@ -22,8 +22,7 @@ func (w *worker) flags(r reg) []byte { return elements[byte](w, r, w.over[items]
 
 // rank adds the domain of the ranks that in gives within each tile.
 func (c *compiler) rank(in *fusion.Instr) {
-	mask, id, compacted := c.mask(in), c.addChain(false), domain(c.domains)
-	c.domains++
+	mask, id, compacted := c.mask(in), c.addChain(false), c.addDomain()
 	c.ranks[in] = compacted
 	c.emit(items, tuple{mask}, func(w *worker) {
 		n, ch := vec.Count(w.flags(mask)), &w.run.chains[id]

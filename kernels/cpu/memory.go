@@ -189,9 +189,14 @@ func (c *compiler) targets(in *fusion.Instr, t elem.Type) reg {
 
 func (c *compiler) scatter(in *fusion.Instr) {
 	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
-	at, value := c.targets(in, elem.I64), c.value(in.Args[1])
+	var at, value reg
+	if s := c.onlyWinners(in); s != nil {
+		d, at, value = s.domain, c.ofWinners(s, in.Args[0].Args[1]), c.ofWinners(s, in.Args[1])
+	} else {
+		at, value = c.targets(in, elem.I64), c.value(in.Args[1])
+		c.cost += costOfRandomAccess
+	}
 	move := vec.MoverOf(in.Buffer.Type.Size())
-	c.cost += costOfRandomAccess
 	c.emit(d, tuple{at, value}, func(w *worker) {
 		to := &w.run.buffers[buffer]
 		move.Scatter(to.data, w.at(value), to.len, elements[int64](w, at, w.over[d].n))

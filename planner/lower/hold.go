@@ -11,13 +11,18 @@ type Limits struct {
 	HeldWidth int64
 	// SharedBytes is the most that a row may take if its elements change places, as in a sort.
 	SharedBytes int64
+	// Rows longer than LoneWidth are held only if there are at least MinRows, since fewer owners would leave much of the device idle.
+	LoneWidth, MinRows int64
 
 	Pairs PairLimits
 }
 
-// hold returns contiguous dense rows as held ones if they are no wider than limit, and otherwise nil.
+// hold returns contiguous dense rows as held ones if they are no wider than limit and can keep the device busy, and otherwise nil.
 func (l *lowering) hold(rows *ir.Rows, limit int64) *ir.Rows {
 	if limit == 0 || rows == nil || rows.Ragged() || rows.Strided() || rows.Width.Is(1) || !l.atMost(rows.Width, limit) {
+		return nil
+	}
+	if l.limits.MinRows > 0 && !l.atMost(rows.Width, l.limits.LoneWidth) && l.atMost(rows.Count, l.limits.MinRows-1) {
 		return nil
 	}
 	return l.HeldRows(rows.Len, rows.Count, rows.Width)

@@ -185,3 +185,10 @@ func (m *mover[T]) Reverse(dst, src unsafe.Pointer, n int) {
 		to[n-1-i] = x
 	}
 }
+
+// Repeat fills s with copies of its first n elements.
+func Repeat[T any](s []T, n int) {
+	for ; n < len(s); n *= 2 {
+		copy(s[n:], s[:n])
+	}
+}

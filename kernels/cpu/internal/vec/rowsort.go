@@ -9,13 +9,13 @@ import (
 	"github.com/weft/weft/internal/intmath"
 )
 
-// RowSorter orders the integer keys in rows of one width, which is at most [MaxSortedWidth]. There is a key for each
-// element of dst. It keeps scratch memory, and so serves one goroutine.
+// RowSorter orders the integer keys in rows of one width, which is at most [MaxSortedWidth]. It keeps scratch
+// memory, and so serves one goroutine.
 type RowSorter interface {
 	// Sort sets each place of a row to the column that the key had which a stable sort puts there.
 	Sort(dst []int64, keys unsafe.Pointer, width int)
-	// Rank sets the place that a stable sort gives each key in its row. A place from k up may be given as k.
-	Rank(dst []int64, keys unsafe.Pointer, width, k int)
+	// Select is Sort for only the first k places of each row, where 1 <= k <= width. The rows of dst have k elements.
+	Select(dst []int64, keys unsafe.Pointer, width, k int)
 }
 
 // NewRowSorter returns a RowSorter for keys of type t, which has at most 8 bytes.

@@ -6,7 +6,7 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// To find the k least keys of a long row, Rank cuts it into at least 2k groups and takes each group's minimum. At least k keys
+// To find the k least keys of a long row, Select cuts it into at least 2k groups and takes each group's minimum. At least k keys
 // are no greater than the kth least of those, and usually few more. Only these candidates are sorted.
 
 const (
@@ -15,7 +15,7 @@ const (
 	minGroups                     = 8
 )
 
-// selection holds the loops and the scratch memory of Rank.
+// selection holds the loops and the scratch memory of Select.
 type selection[T integer] struct {
 	minimum, atMost elem.Loop
 	call            elem.Call
@@ -26,53 +26,34 @@ type selection[T integer] struct {
 	order, columns, orderOfFound []int64
 }
 
-func (s *rowSorter[T]) Rank(dst []int64, rows unsafe.Pointer, width, k int) {
-	keys, k := slice[T](rows, len(dst)), min(max(k, 1), width)
+func (s *rowSorter[T]) Select(dst []int64, data unsafe.Pointer, width, k int) {
+	rows := len(dst) / k
+	keys := slice[T](data, rows*width)
+	if k == width {
+		s.sort(dst, keys, width)
+		return
+	}
 	if width < max(minSelectedWidth, keysPerRank*k) {
 		order := resized(&s.order, len(keys))
 		s.sort(order, keys, width)
-		invertRows(dst, order, width)
+		for row := range rows {
+			copy(dst[row*k:][:k], order[row*width:])
+		}
 		return
 	}
 	groups := width
 	for groups/2 >= max(2*k, minGroups) {
 		groups /= 2
 	}
-	minima := resized(&s.minima, len(keys)/width*groups)
-	for row := range len(keys) / width {
+	minima := resized(&s.minima, rows*groups)
+	for row := range rows {
 		s.foldMinima(minima[row*groups:][:groups], keys[row*width:][:width])
 	}
 	order := resized(&s.order, len(minima))
 	s.sort(order, minima, groups)
-
-	fill(dst, int64(k))
-	for row := range len(keys) / width {
+	for row := range rows {
 		threshold := minima[row*groups+int(order[row*groups+k-1])]
-		s.rankUpTo(dst[row*width:][:width], keys[row*width:][:width], threshold)
-	}
-}
-
-// invertRows sets each row of dst to the inverse of that row of order.
-func invertRows(dst, order []int64, width int) {
-	for at := 0; at < len(order); at += width {
-		for place, column := range order[at : at+width] {
-			dst[at+int(column)] = int64(place)
-		}
-	}
-}
-
-// fill sets all of dst to x.
-func fill[T any](dst []T, x T) {
-	if len(dst) > 0 {
-		dst[0] = x
-		Repeat(dst, 1)
-	}
-}
-
-// Repeat fills s with copies of its first n elements.
-func Repeat[T any](s []T, n int) {
-	for ; n < len(s); n *= 2 {
-		copy(s[n:], s[:n])
+		s.selectUpTo(dst[row*k:][:k], keys[row*width:][:width], threshold)
 	}
 }
 
@@ -95,8 +76,8 @@ func (s *selection[T]) apply(loop elem.Loop, n int, dst unsafe.Pointer, a, b ele
 	s.call = elem.Call{} // or a pooled sorter would keep the keys alive
 }
 
-// rankUpTo sets the ranks of the keys that are no greater than threshold.
-func (s *rowSorter[T]) rankUpTo(ranks []int64, keys []T, threshold T) {
+// selectUpTo fills dst with the columns of the least keys, which are known to be no greater than threshold.
+func (s *rowSorter[T]) selectUpTo(dst []int64, keys []T, threshold T) {
 	s.threshold[0] = uint64(threshold)
 	s.threshold.Repeat(int(unsafe.Sizeof(threshold)))
 	flags := resized(&s.flags, len(keys))
@@ -109,7 +90,7 @@ func (s *rowSorter[T]) rankUpTo(ranks []int64, keys []T, threshold T) {
 		candidates[i] = keys[column]
 	}
 	s.sort(order, candidates, n)
-	for rank, i := range order {
-		ranks[columns[i]] = int64(rank)
+	for rank := range dst {
+		dst[rank] = columns[order[rank]]
 	}
 }
