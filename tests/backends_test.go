@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -91,11 +92,11 @@ type cleaner interface {
 }
 
 // compile builds g for each back end, fused and unfused.
-func compile(t cleaner, on []backend, g *graph.Graph) []build {
+func compile(t cleaner, on []backend, g *graph.Graph, options ...exec.CompileOption) []build {
 	var builds []build
 	for _, b := range on {
 		for _, mode := range modes {
-			program, err := b.Compile(g, mode.options...)
+			program, err := b.Compile(g, slices.Concat(mode.options, options)...)
 			require.NoError(t, err)
 			t.Cleanup(func() { require.NoError(t, program.Close()) })
 			builds = append(builds, build{b, mode.name, program, program.Run})

@@ -79,7 +79,7 @@ func TestRandomGraphsAgreeInChunksOrNameAStep(t *testing.T) {
 			t.Parallel()
 			on := backends(t, exec.MemoryLimit(512<<20))
 			rapid.Check(t, func(t *rapid.T) {
-				g := shortRandomProgram(t, shard)
+				g := shortRandomProgram(t, anyGraph, shard)
 				t.Logf("%vwith %v", g.program, g.fills)
 				builds := compile(t, on, g.load(t).Graph)
 				tried.Add(1)

@@ -35,7 +35,7 @@ func TestAFewRandomGraphsOnTheEmulator(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			layouts := []layout{randomLayout(seed, 40), randomLayout(seed, 9000)}
-			assert.Positive(t, randomProgram(seed, []uint32{1, 2, 3}).check(t, emulated(t, seed, emulator.Compile), layouts))
+			assert.Positive(t, anyGraph.randomProgram(seed, []uint32{1, 2, 3}).check(t, emulated(t, seed, emulator.Compile), layouts))
 		})
 	}
 }

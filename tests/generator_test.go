@@ -50,6 +50,7 @@ var fillers = map[string]filler{
 // generator grows a program. It tries each step on sample data, which tells it the step's type and shape.
 type generator struct {
 	program
+	grammar
 	seed   uint64
 	sample reference.Scope
 	depth  map[string]int // of each value that later steps may use: the steps on its longest path
@@ -63,10 +64,10 @@ type generator struct {
 
 // randomProgram makes at most one step for each gene. Taking a gene away seldom changes the steps
 // that did not use it, so failures shrink well.
-func randomProgram(seed uint64, genes []uint32) *generator {
-	g := &generator{seed: seed, depth: map[string]int{}, used: map[string]bool{}, fills: map[string]string{}}
+func (language grammar) randomProgram(seed uint64, genes []uint32) *generator {
+	g := &generator{grammar: language, seed: seed, depth: map[string]int{}, used: map[string]bool{}, fills: map[string]string{}}
 	r := random(seed, "inputs")
-	for i, shape := range oneOf(r, families...) {
+	for i, shape := range oneOf(r, g.families...) {
 		name := fmt.Sprint("x", i)
 		t := oneOf(r, "f32", "i32", "i64", oneOf(r, reference.Types...), oneOf(r, reference.Types...))
 		g.fills[name] = oneOf(r, "small", "small", "positive", oneOf(r, slices.Sorted(maps.Keys(fillers))...))
@@ -96,10 +97,10 @@ func randomProgram(seed uint64, genes []uint32) *generator {
 func (g *generator) grow(name string) {
 	for attempt := 0; attempt < 40 && g.sample[name] == nil; attempt++ {
 		// A form gets several tries, or those that are seldom valid would hardly appear.
-		form := randomForm(random(g.seed, name, attempt/5))
+		form := g.randomForm(random(g.seed, name, attempt/5))
 		g.random, g.needs = random(g.seed, name, "attempt", attempt), nil
-		g.x = g.choose(forms[form].subject)
-		expr := g.expand(forms[form].text)
+		g.x = g.choose(form.subject)
+		expr := g.expand(form.text)
 		if slices.Contains(g.needs, "") {
 			continue
 		}
@@ -110,10 +111,10 @@ func (g *generator) grow(name string) {
 	}
 }
 
-func randomForm(r *rand.Rand) int {
-	var tickets []int
-	for i, form := range forms {
-		tickets = append(tickets, slices.Repeat([]int{i}, form.weight)...)
+func (g *generator) randomForm(r *rand.Rand) form {
+	var tickets []form
+	for _, f := range g.forms {
+		tickets = append(tickets, slices.Repeat([]form{f}, f.weight)...)
 	}
 	return oneOf(r, tickets...)
 }

@@ -3,12 +3,22 @@ package tests
 // The random graphs' steps are written in this grammar. {a;b} is a choice, and $name is a phrase
 // or a hole. A step that the reference refuses is dropped, so a form need not always be valid.
 
-// forms holds the steps. Each works on $x, an earlier value of the kind that its subject names.
-var forms = []struct {
+// grammar holds the shapes of the inputs, of which a graph uses one family, and the steps.
+type grammar struct {
+	families [][]string
+	forms    []form
+}
+
+// form is a step. It works on $x, an earlier value of the kind that its subject names.
+type form struct {
 	weight  int
 	subject kind
 	text    string
-}{
+}
+
+var anyGraph = grammar{families, forms}
+
+var forms = []form{
 	// By element.
 	{8, anyValue, "$x {+;-;*;+;-;/} $operand"},
 	{2, anyValue, "$operand {-;/;<;<<} $x"},

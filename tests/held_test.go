@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft/weft/kernels/cpu"
 	"github.com/weft/weft/planner"
+	"github.com/weft/weft/tests/reference"
 )
 
 // perRow is the options of a reduction that is broadcast back over its row. In a step it is written @.
@@ -24,16 +25,16 @@ var heldInputs = with(
 
 // heldChains change the width of no row, and move no element within it.
 var heldChains = map[string][]string{
-	"reductions in turn": {"_a: x - max(x@)", "_b: _a - sum(_a * w@)", "where(_b > min(_b@), _b, reshape(s, (-1, 1)))", "sum(i32(_b), axis=-1)"},
+	"reductions in turn": {"_a: x - max(x@)", "_b: _a - sum(abs(_a * w)@)", "where(_b > min(_b@), _b, reshape(s, (-1, 1)))", "sum(i32(_b), axis=-1)"},
 	"softmax":            {"softmax(x, axis=-1)"},
-	"layer norm":         {"(x - mean(x@)) / sqrt(var(x@) + 1) * w"},
+	"moments":            {"_y: x - max(x@)", "mean(_y, axis=-1)", "var(_y, axis=-1)", "logsumexp(_y, axis=-1)"},
 	"scans both ways":    {"_f: cumsum(a, axis=-1, exclusive=True)", "_b: cummax(_f ^ a, axis=-1, reverse=True)", "_b - min(_b@)", "cumsum(x, axis=-1, reverse=True, exclusive=True)"},
 	"ordered operators": {
 		"_m, _h: scan(" + affine + ", (a | 1, at), identity=(1, 0), axis=-1, reverse=True)",
 		"_tm, _th: reduce(" + affine + ", (a | 1, _h), identity=(1, 0)@)", "_h + _th",
 	},
 	"extremes": {"ranks(x) == argmax(x - cummax(x, axis=-1, reverse=True) * w@)", "argmin(a - max(a@), axis=-1)"},
-	"one pick": {"_c: cumsum(a, axis=-1)", "_c - take_along_axis(_c, argmin(x@))", "take(_c, -1, axis=1)"},
+	"one pick": {"_c: cumsum(a, axis=-1)", "_c - reshape(take_along_axis(_c, argmin(x@)), (-1, 1))", "take(_c, -1, axis=1)"},
 	"top few":  {"v, i: topk(x - max(x@), 5)"},
 }
 
@@ -69,24 +70,18 @@ func rowsOf(widths ...int) []layout {
 
 // narrowRows lie on both sides of the widths at which a row passes from a thread to part of a warp, a warp and
 // a block, and of those at which the CPU changes its loops.
-var narrowRows = append(rowsOf(slices.Concat([]int{1, 2, 100, 1000}, around(4, 8, 16, 32, 64, 512))...),
-	layout{c: 7}, layout{r: 7}, layout{r: 1, c: 1}, layout{r: 1, c: 300})
+var narrowRows = append(rowsOf(slices.Concat([]int{1, 2, 24, 25, 95, 96, 1000}, around(4, 8, 16, 32, 512))...),
+	layout{c: 7}, layout{r: 1, c: 1}, layout{r: 1, c: 300})
 
 // sortedRows lie on both sides of the longest rows that a GPU sorts in their owner.
 var sortedRows = rowsOf(2048, 2049, 4096, 4097)
 
-// wideRows lie on both sides of the longest rows that a block, a cluster and the CPU hold.
+// wideRows lie on both sides of the longest rows that a block, a cluster and a lone core hold.
 func wideRows() []layout {
-	widths := []int{16384, int(cpu.Limits().HeldWidth)}
 	if *large {
-		widths = append(widths, 1<<15, 1<<16, 1<<17)
+		return rowsOf(around(1<<14, 1<<15, 1<<16, 1<<17)...)
 	}
-	slices.Sort(widths)
-	var layouts []layout
-	for _, width := range slices.Compact(widths) {
-		layouts = append(layouts, layout{r: 2, c: width}, layout{r: 2, c: width + 1})
-	}
-	return layouts
+	return rowsOf(1<<14, 1<<14+1)
 }
 
 func agreeOnChains(t *testing.T, layouts []layout, chains ...map[string][]string) {
@@ -104,6 +99,47 @@ func TestHeldRowsOfThousands(t *testing.T) { agreeOnChains(t, sortedRows, heldCh
 
 func TestHeldWideRows(t *testing.T) {
 	agreeOnChains(t, wideRows(), heldChains, map[string][]string{"picks": movingChains["picks"], "sorts": {"argsort(x)"}})
+}
+
+// The reference takes no step after one that rounds, so this compares with a plain loop.
+func TestHeldLayerNorm(t *testing.T) {
+	t.Parallel()
+	p := chain(with(input{"x", "f32[r, c]", spread}, input{"w", "f32[c]", spread}), "y: (x - mean(x@)) / sqrt(var(x@) + 1) * w")
+	builds := compile(t, backends(t), p.load(t).Graph)
+	for _, l := range slices.Concat(narrowRows, sortedRows, wideRows()) {
+		data := l.data(p.inputs)
+		want := &reference.Value{Type: "f32", Shape: data["x"].Shape}
+		for row := range slices.Chunk(data["x"].Data, l.c) {
+			var mean, variance float64
+			for _, x := range row {
+				mean += x.F / float64(l.c)
+			}
+			for _, x := range row {
+				variance += (x.F - mean) * (x.F - mean) / float64(l.c)
+			}
+			for i, x := range row {
+				want.Data = append(want.Data, reference.Number{F: (x.F - mean) / math.Sqrt(variance+1) * data["w"].Data[i].F, Slack: 2e-4})
+			}
+		}
+		for _, b := range builds {
+			require.NoError(t, b.gives(reference.Scope{"y": want}, p.bindings(data, false)), "%v on %v", b, l)
+		}
+	}
+}
+
+func TestHeldEmptyRows(t *testing.T) {
+	p := chain(heldInputs, "_m: max(x@, initial=1)", "_y: cumsum(x - _m, axis=-1, reverse=True) * w", "sum(abs(_y)@) + _m", "argsort(_y)", "v, i: topk(a, 2)")
+	agree(t, p, layout{r: 7}, layout{r: 9001}, layout{c: 7}, layout{}, layout{r: 2, c: 3})
+}
+
+func TestHeldRowsAtTheLimits(t *testing.T) {
+	limits := cpu.Limits()
+	rows, width := int(limits.MinRows), int(limits.LoneWidth)+1
+	layouts := []layout{{r: rows - 1, c: width}, {r: rows, c: width}, {r: 1, c: 1 << 17}, {r: 1, c: 1<<17 + 1}}
+	if *large {
+		layouts = append(layouts, layout{r: rows, c: int(limits.HeldWidth)}, layout{r: rows, c: int(limits.HeldWidth) + 1})
+	}
+	agree(t, chain(with(input{"x", "f32[r, c]", small}), "_y: x - max(x@)", "cummax(_y, axis=-1, reverse=True)", "v, i: topk(_y, 3)"), layouts...)
 }
 
 func TestHeldRowsOfEveryType(t *testing.T) {

@@ -135,7 +135,8 @@ func unaligned[T exec.Element](t *testing.T, b backend, name string, x []T) exec
 func TestResultsKeepTheirBitsWhateverTheCoresAlignmentAndEarlierRuns(t *testing.T) {
 	p := with(input{name: "x", spelling: "f32[n]"}, input{name: "k", spelling: "i8[n]"}).compute(
 		"sum(x)", "cumsum(x[k > 0])", "cumprod(1 + (x - 0.5) / 64)", "var(x)", "argmin(k)", "k + 1",
-		"sum(reshape(x, (-1, 1001)), axis=0)", "sum(reshape(x, (7, -1)), axis=1)", "sum(runs(x, cumsum(k == 0)), axis=-1)")
+		"sum(reshape(x, (-1, 1001)), axis=0)", "sum(reshape(x, (7, -1)), axis=1)", "sum(runs(x, cumsum(k == 0)), axis=-1)",
+		"softmax(reshape(x, (-1, 7)), axis=-1)", "cumsum(softmax(reshape(x, (-1, 1001)), axis=-1), axis=-1, reverse=True)")
 	x, k := uniform(300_300), make([]int8, 300_300)
 	for i := range k {
 		k[i] = int8(int(x[i] * 1e6))

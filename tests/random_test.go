@@ -79,7 +79,7 @@ func TestRandomGraphsUnderMemoryLimits(t *testing.T) {
 			t.Parallel()
 			on := backends(t, exec.MemoryLimit(16<<10<<(shard%4)))
 			rapid.Check(t, func(t *rapid.T) {
-				g := shortRandomProgram(t, shard)
+				g := shortRandomProgram(t, anyGraph, shard)
 				layouts := []layout{randomLayout(g.seed, 3000), randomLayout(g.seed+1, 12_000)}
 				tried.Add(int64(len(layouts)))
 				agreed.Add(int64(g.check(t, on, layouts)))
@@ -89,9 +89,9 @@ func TestRandomGraphsUnderMemoryLimits(t *testing.T) {
 }
 
 // shortRandomProgram has few steps: the longer a graph, the likelier that one cannot run in chunks.
-func shortRandomProgram(t *rapid.T, shard uint64) *generator {
+func shortRandomProgram(t *rapid.T, language grammar, shard uint64) *generator {
 	genes := rapid.SliceOfNDistinct(rapid.Uint32Range(0, 0xfff), 1, 6, rapid.ID).Draw(t, "genes")
-	return randomProgram(random(shard, rapid.SliceOfN(rapid.Uint16(), 3, 3).Draw(t, "seeds")).Uint64(), genes)
+	return language.randomProgram(random(shard, rapid.SliceOfN(rapid.Uint16(), 3, 3).Draw(t, "seeds")).Uint64(), genes)
 }
 
 func randomCase(t *rapid.T, shard uint64) (*generator, []layout) {
@@ -105,7 +105,7 @@ func randomCase(t *rapid.T, shard uint64) (*generator, []layout) {
 			layouts = append(layouts, randomLayout(seed+uint64(i), maxLen))
 		}
 	}
-	return randomProgram(seed, genes), layouts
+	return anyGraph.randomProgram(seed, genes), layouts
 }
 
 // randomLayout returns a layout of about maxLen elements or fewer, often at a boundary, and sometimes
@@ -125,9 +125,9 @@ func randomLayout(seed uint64, maxLen int) layout {
 }
 
 // check compares the program with the reference on each layout, and returns on how many that was possible.
-func (g *generator) check(t cleaner, on []backend, layouts []layout) (settled int) {
+func (g *generator) check(t cleaner, on []backend, layouts []layout, options ...exec.CompileOption) (settled int) {
 	t.Logf("%vwith %v", g.program, g.fills)
-	builds := compile(t, on, g.load(t).Graph)
+	builds := compile(t, on, g.load(t).Graph, options...)
 	for _, l := range layouts {
 		// Memory is set aside by bounds, which for a broadcast against a filter can be far too high.
 		if err := g.compare(builds, l); !errors.Is(err, reference.ErrOpen) && !errors.Is(err, exec.ErrOutOfMemory) {
