@@ -90,7 +90,7 @@ template <template <class> class Meaning, class S, class Combine> Meaning<Custom
 }
 
 // A cheaper form of op, which may follow op itself on up to LazyElements elements, or on a warp's normalised states.
-constexpr int LazyElements = 4;
+[[maybe_unused]] constexpr int LazyElements = 4;
 template <class Op> Op lazily(const Op& op) { return op; }
 template <class Merge> auto lazily(const ScaledProduct<Merge>&) {
   using State = typename Merge::State;
