@@ -105,7 +105,7 @@ func (r *run) planSchedule() {
 	r.schedule.planGrid(k, shape{r.schedule.end.row / stride, width, stride})
 }
 
-func (s *schedule) setChained(kernel *Kernel, chained bool) {
+func (s *schedule) setChained(chained bool) {
 	s.chained, s.tilesPerBlock = chained, intmath.CeilDiv(blockCost, s.tile*s.cost)
 	if chained {
 		s.tile, s.tilesPerBlock = s.tile*chainedTiles, 1
@@ -114,7 +114,7 @@ func (s *schedule) setChained(kernel *Kernel, chained bool) {
 
 func (s *schedule) planRagged(kernel *Kernel, offsets *span) {
 	s.offsets = offsets
-	s.setChained(kernel, kernel.carriesFlat || kernel.carriesRows)
+	s.setChained(kernel.carriesFlat || kernel.carriesRows)
 	s.tiles = intmath.CeilDiv(s.pathLength(), s.tile)
 	s.blocks = intmath.CeilDiv(s.tiles, s.tilesPerBlock)
 }
@@ -122,7 +122,7 @@ func (s *schedule) planRagged(kernel *Kernel, offsets *span) {
 func (s *schedule) planGrid(kernel *Kernel, whole shape) {
 	slab := max(whole.lines, 1) * whole.cols
 	fewLongRows := whole.slabs < manyRows && whole.cols <= s.tile && slab > s.tile
-	s.setChained(kernel, kernel.carriesFlat || kernel.carriesRows && fewLongRows)
+	s.setChained(kernel.carriesFlat || kernel.carriesRows && fewLongRows)
 
 	s.whole, s.across = whole, intmath.CeilDiv(whole.cols, s.tile)
 	s.part = shape{max(s.tile/slab, 1), max(s.tile/whole.cols, 1), intmath.CeilDiv(whole.cols, s.across)}

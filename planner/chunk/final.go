@@ -19,7 +19,7 @@ func (s *splitter) finalFor(user, n *ir.Node) *ir.Node {
 	switch {
 	case !s.isStreamed(n):
 		return s.atEnd(n)
-	case user.Kind == ir.Gather || user.Kind == ir.Search:
+	case user.Kind == ir.Gather || user.Kind == ir.Broadcast || user.Kind == ir.Search:
 		refuse(user.Step, readsElsewhere)
 	}
 	s.stream(n) // so that an earlier step in the way is named first

@@ -12,10 +12,12 @@ type source struct {
 	// diffs gives, for each Diff and its length, an equal node that reads nothing ahead. It is slower, and so is
 	// used only for an array that is cut.
 	diffs map[*ir.Node]*ir.Node
+	// gathers gives an equal Gather for each Broadcast.
+	gathers map[*ir.Node]*ir.Node
 }
 
 func prepare(m *ir.Module) source {
-	s := source{ties: tiesOf(m), diffs: map[*ir.Node]*ir.Node{}}
+	s := source{ties: tiesOf(m), diffs: map[*ir.Node]*ir.Node{}, gathers: map[*ir.Node]*ir.Node{}}
 	m = ir.Rewrite(m, func(*ir.Rewriter, *ir.Node) *ir.Node { return nil }) // its own copy, to build on
 	for _, pass := range lower.ForChunks {
 		m = pass.Apply(m, nil, lower.Limits{})
@@ -26,6 +28,10 @@ func prepare(m *ir.Module) source {
 		if n.Kind == ir.Diff {
 			inOrder := lower.DiffInOrder(b, n)
 			s.diffs[n], s.diffs[n.Len] = inOrder, inOrder.Len
+		}
+		if n.Kind == ir.Broadcast {
+			b.Source = n.Source
+			s.gathers[n] = b.Gather(n.Args[0], b.RowID(n.Rows))
 		}
 	}
 	s.Module = *m

@@ -29,6 +29,8 @@ func (s *splitter) rewrite(n *ir.Node) value {
 		return value{node: s.with(n, s.table(n, n.Args[0]), s.global(s.operand(n, n.Args[1])))}
 	case ir.Gather:
 		return s.gather(n)
+	case ir.Broadcast:
+		return s.broadcast(n)
 	case ir.Compact:
 		x := s.operand(n, n.Args[0])
 		return value{s.with(n, x.node, s.operand(n, n.Args[1]).node), x.origins}
@@ -141,6 +143,18 @@ func (s *splitter) gather(n *ir.Node) value {
 		refuse(n.Step, readsElsewhere)
 	}
 	return value{s.with(n, x.node, at.node), x.origins}
+}
+
+// broadcast allows what gather does. Where it can it keeps the node, from which the chunk's plan chooses a strategy.
+func (s *splitter) broadcast(n *ir.Node) value {
+	gathered := s.stream(s.gathers[n])
+	switch x, r := n.Args[0], n.Rows; {
+	case s.isStreamed(x) && s.isCut(r.Count) && s.allWhole(r.Width, r.Stride):
+		return value{s.with(n, s.stream(x).node), gathered.origins}
+	case r.Count == r.Stride && s.allWhole(x, r.Count):
+		return value{node: s.with(n, s.chunk.copy(x))}
+	}
+	return gathered
 }
 
 // requireRowsInside refuses n unless each of its rows lies in one chunk.

@@ -31,7 +31,7 @@ var Passes = []Pass{
 	{"shift", []ir.Kind{ir.Shift, ir.Diff}, (*lowering).shift},
 	{"pairwise", []ir.Kind{ir.Broadcast}, (*lowering).pairwise},
 	holding,
-	broadcasts,
+	{"broadcast", []ir.Kind{ir.Broadcast}, (*lowering).broadcast},
 	lengthChecks,
 	{"bounds-checks", []ir.Kind{ir.CheckIndex, ir.CheckCapacity}, (*lowering).boundsCheck},
 	{"packing", []ir.Kind{ir.PackedLen, ir.PackedEnds}, (*lowering).packing},
@@ -43,14 +43,13 @@ var ForChunks = []Pass{
 	formulas,
 	{"shift-in-order", []ir.Kind{ir.Shift}, (*lowering).shiftInOrder},
 	holding,
-	broadcasts,
+	{"broadcast-over-lists", []ir.Kind{ir.Broadcast}, (*lowering).broadcastOverList},
 	lengthChecks,
 }
 
 var (
 	formulas     = Pass{"choose-formulas", []ir.Kind{ir.IfHeld}, (*lowering).chooseFormula}
 	holding      = Pass{"hold-rows", []ir.Kind{ir.Broadcast, ir.Pick, ir.Scan, ir.SortRow, ir.RankInRow}, (*lowering).holdRows}
-	broadcasts   = Pass{"broadcast", []ir.Kind{ir.Broadcast}, (*lowering).broadcast}
 	lengthChecks = Pass{"length-checks", []ir.Kind{ir.CheckLengths, ir.CheckRowLengths}, (*lowering).lengthCheck}
 )
 

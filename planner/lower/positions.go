@@ -13,6 +13,14 @@ func (l *lowering) broadcast(n *ir.Node) *ir.Node {
 	return l.Gather(n.Args[0], l.RowID(n.Rows))
 }
 
+// broadcastOverList is broadcast for ragged rows alone.
+func (l *lowering) broadcastOverList(n *ir.Node) *ir.Node {
+	if !n.Rows.Ragged() {
+		return nil
+	}
+	return l.broadcast(n)
+}
+
 // packing lays rows end to end by a sum and a running sum of their lengths.
 func (l *lowering) packing(n *ir.Node) *ir.Node {
 	switch n.Kind {
