@@ -18,6 +18,7 @@ type kind func(v, x *reference.Value) bool
 func anyValue(_, _ *reference.Value) bool { return true }
 func shaped(v, _ *reference.Value) bool   { return v.Axes() > 0 }
 func flat(v, _ *reference.Value) bool     { return v.Axes() == 1 }
+func tables(v, _ *reference.Value) bool   { return v.Axes() == 2 && !v.IsList() }
 func lists(v, _ *reference.Value) bool    { return v.IsList() }
 func integers(v, _ *reference.Value) bool { return v.Type.Integer() }
 

@@ -53,6 +53,9 @@ var forms = []form{
 	{5, shaped, "{argmin;argmax;argmin;argmax;any;all;count_nonzero}($x{;$axis}$keeping)"},
 	{2, shaped, "{mean;var;logsumexp;softmax;log_softmax}($x{;$axis})"},
 	{3, shaped, "$x {-;>=} {max;min;sum}($like, axis=-1, keepdims=True)"},
+	{2, tables, "$pairwise(reshape($x, (len($x), 1, -1)) $paired $array[:{2;9;40}], axis=-1)"},
+	{1, tables, "$pairwise(reshape($x, (len($x), -1, 1)) $paired reshape(concat($like[0], $array[-1]), (-1, 2)), axis=1)"},
+	{1, tables, "{argmin;max;sum}($pairwise(abs(reshape($x, (len($x), 1, -1)) - $like[:17]), axis=-1), axis={0;1})"},
 	{1, shaped, "reduce($keepLast, $x + False, identity=0{;$axis})"},
 	{1, shaped, "reduce($affine, (i64($x) | 1, i64($like)), identity=(1, 0){;$axis})"},
 
@@ -100,6 +103,8 @@ var phrases = map[string]string{
 	"scanning": "{;;;, exclusive=True}{;;;, reverse=True}",
 	"folding":  "{;;;, initial=$fill}{;;;;;, dtype=$type}",
 	"keeping":  "{;;, keepdims=True}",
+	"pairwise": "{sum;sum;sum;min;max;prod;argmin;argmax;any;mean}",
+	"paired":   "{-;*;+;!=;^}",
 	"type":     "{bool;i8;i16;i32;i32;i64;i128;u8;u16;u32;u64;f16;bf16;f32;f32;f64}",
 	"keepLast": keepLast, // 0 is no identity for -0, which adding False turns to 0
 	"affine":   affine,
