@@ -40,6 +40,8 @@ func findEdges(n *ir.Node) []edge {
 		found, args = append(found, edge{args[0], whole}, edge{args[0].Len, broadcast}), args[1:]
 	case ir.RankSort:
 		found, args = append(found, edge{args[0], whole}), args[1:]
+	case ir.SelectInRow:
+		return []edge{{args[0], whole}, {args[1], indexed}}
 	case ir.RadixRank:
 		found, args = append(found, edge{args[1], whole}), args[:1]
 	case ir.RowID:
@@ -94,7 +96,7 @@ func storedDomain(n *ir.Node) *ir.Node {
 
 // isStage reports whether n needs the threads of a kernel to work together.
 func isStage(n *ir.Node) bool {
-	return isOneOf(n, ir.Scan, ir.Reduce, ir.Count, ir.Compact, ir.AtomicScatter, ir.RadixRank, ir.SortRow, ir.RankInRow)
+	return isOneOf(n, ir.Scan, ir.Reduce, ir.Count, ir.Compact, ir.AtomicScatter, ir.RadixRank, ir.SortRow, ir.RankInRow, ir.SelectInRow)
 }
 
 // isPure reports whether any element of n can be computed on its own.

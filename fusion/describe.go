@@ -70,7 +70,7 @@ func nameOf(p *Program) string {
 			word = "count"
 		case in.Code == RowID:
 			word = "expand"
-		case in.Code == RankInRow:
+		case in.Code == RankInRow || in.Code == SelectInRow:
 			word = "select"
 		case in.Code == RadixRank || in.Code == SortRow:
 			word = "sort"

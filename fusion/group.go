@@ -21,6 +21,7 @@ type group struct {
 	weight  int
 	perRow  bool // it has results for each row
 	read    bool // a node outside it has been added that reads one of its members
+	selects bool // it has a SelectInRow, and so no items
 	staged  bool // it has a stage or a check
 
 	checks []*ir.Node
@@ -302,6 +303,7 @@ func (s *grouper) addDomain(g *group, length *ir.Node) {
 // join makes n a member of g.
 func (s *grouper) join(g *group, n *ir.Node, f fit) {
 	g.schedule, g.weight = f.schedule, g.weight+f.cone.weight
+	g.selects = g.selects || n.Kind == ir.SelectInRow
 	g.staged = g.staged || !isPure(n) && n.Kind != ir.Segment
 	for _, m := range slices.Backward(f.cone.nodes) {
 		g.holds[m] = true
@@ -322,7 +324,7 @@ func (s *grouper) join(g *group, n *ir.Node, f fit) {
 			g.weight += weightOf(n.Len)
 			s.place(n.Len, g, InFinal)
 		}
-	case n.Kind != ir.Reduce && n.Kind != ir.Count && (n.Kind != ir.Pick || f.scope != InPerRow):
+	case !isOneOf(n, ir.Reduce, ir.Count, ir.SelectInRow) && (n.Kind != ir.Pick || f.scope != InPerRow):
 	case n.Scalar():
 		s.of(n).scope = InFinal
 	default:

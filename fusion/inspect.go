@@ -13,6 +13,7 @@ var codeNames = [...]string{
 	Field: "field", Compact: "compact", Store: "store", Scatter: "scatter", AtomicScatter: "atomic_scatter",
 	RadixRank: "radix_rank", RankSort: "rank_sort", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Check: "check",
 	Matrix: "matrix", Pairwise: "pairwise",
+	SelectInRow: "select_in_row",
 }
 
 // String returns the code's name.
@@ -61,6 +62,14 @@ func (p *Program) All() iter.Seq[*Instr] {
 
 // Holds reports whether p holds its rows.
 func (p *Program) Holds() bool { return p.Rows != nil && p.Rows.Held }
+
+// Selection returns the SelectInRow of p, or nil.
+func (p *Program) Selection() *Instr {
+	if i := slices.IndexFunc(p.PerRow, func(in *Instr) bool { return in.Code == SelectInRow }); i >= 0 {
+		return p.PerRow[i]
+	}
+	return nil
+}
 
 // InHeldRow returns Items and PerRow together, each instruction after its operands.
 func (p *Program) InHeldRow() []*Instr {

@@ -80,6 +80,9 @@ func (s *grouper) admit(g *group, n *ir.Node) (fit, string) {
 	if why != "" {
 		return fit{}, why
 	}
+	if scope == InItems && (g.selects || n.Kind == ir.SelectInRow && len(g.holds) > 0) {
+		return fit{}, cutSchedule
+	}
 	needs := s.edges(n)
 	order, ok := scheduleFor(n, g.root)
 	if rows := s.heldFor(g, n); rows != nil {

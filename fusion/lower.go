@@ -216,6 +216,8 @@ func (l *lowering) compute(n *ir.Node, at place) *Instr {
 		return l.reorder(n, RankInRow)
 	case ir.Pairwise:
 		return l.pairwise(n)
+	case ir.SelectInRow:
+		return l.selectInRow(n)
 	case ir.Search:
 		return l.search(n.Op, n.Args[0], l.value(n.Args[1], at))
 	case ir.RankSort:

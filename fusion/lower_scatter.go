@@ -50,3 +50,9 @@ func (l *lowering) rankSort(n *ir.Node, at place) *Instr {
 	}
 	return l.emitBeside(Instr{Code: RankSort, Scope: inner.Scope, Type: elem.Index, Args: args, Buffer: l.source(n.Args[0])}, inner)
 }
+
+func (l *lowering) selectInRow(n *ir.Node) *Instr {
+	row := l.home(n).index
+	rank := l.spread(l.value(n.Args[1], place{index: row}), row)
+	return l.emit(Instr{Code: SelectInRow, Scope: InPerRow, Type: elem.Index, Args: []*Instr{rank}, Buffer: l.source(n.Args[0]), Reverse: n.Descending})
+}

@@ -156,6 +156,9 @@ const (
 	// Pairwise is ir.Builder.Pairwise by Reduction, with the term Operator, the uniform depth Args[0] and the matrices Args[1:].
 	// It is in Items, and the Rows are its own. A program has at most one, and then no stage but Count and Reduce.
 	Pairwise
+	// SelectInRow is ir.Builder.SelectInRow of the keys in Buffer, descending if Reverse, for the rank Args[0]. It is in
+	// PerRow, and the Rows are contiguous. A program has at most one, and then has no Items.
+	SelectInRow
 	// Check reports a failure of Module.Checks[Index] where Args[0] holds under Mask. Args[1] is the
 	// Index position to report, and the rest are the I64 values. The least Index, and then position, wins.
 	Check
@@ -183,7 +186,7 @@ type Instr struct {
 	Heads     *Instr
 	ByRow     bool
 	Exclusive bool
-	Reverse   bool // of a Scan in held rows; otherwise the Program says
+	Reverse   bool // of a SelectInRow, or a Scan in held rows; otherwise the Program says
 }
 
 // Operator is an [ir.Operator] within a program.

@@ -50,10 +50,10 @@ func reasonFor(reader *ir.Node, e edge) string {
 	return cutOtherShape
 }
 
-// isSorting reports whether n is part of a sort, a top-k or a grouping.
+// isSorting reports whether n is part of a sort, a selection or a grouping.
 func isSorting(n *ir.Node) bool {
 	switch n.Origin {
-	case ir.Sort, ir.ArgSort, ir.TopK, ir.ArgTopK, ir.GroupBy, ir.GroupHeads, ir.GroupEnds:
+	case ir.Sort, ir.ArgSort, ir.TopK, ir.ArgTopK, ir.Select, ir.GroupBy, ir.GroupHeads, ir.GroupEnds:
 		return true
 	}
 	return n.Kind == ir.RadixRank || n.Origin == ir.ReduceByKey && n.Part != ""

@@ -57,7 +57,8 @@
 //
 // # Sorting and grouping
 //
-//   - Ordering: Sort, ArgSort, TopK
+//   - Ordering: Sort, ArgSort
+//   - Selecting by rank: TopK, Median, Quantile
 //   - Grouping: [GroupBy], GroupInto
 //   - Counting and adding by key: BinCount, SumBy, Histogram
 //   - Writing at indices: Scatter, ScatterAdd, ScatterMin, ScatterMax

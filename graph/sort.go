@@ -10,8 +10,13 @@ import (
 // Descending makes a sort put the greatest first, and NaN before that.
 const Descending Flag = "descending"
 
+// Smallest makes [Node.TopK] take the least elements, the least first, and NaN after all others.
+const Smallest Flag = "largest=False"
+
 // Sort returns the elements of each row in rising order. Equal ones keep their order, -0 equals 0 and
 // NaN comes last. It takes the options [Descending] and [Axis], the last by default.
+//
+// If only a few elements of each sorted row are used, or only its start, they are selected without a sort.
 func (x *Node) Sort(opts ...Option) *Node {
 	return x.build(func(l *lowering, a array) array {
 		rows, descending := l.sortOptions(a, opts)
@@ -38,11 +43,11 @@ func (l *lowering) sortOptions(a array, opts []Option) (rows *ir.Rows, descendin
 
 // TopK returns the k greatest elements of each row, the greatest first, and their I64 indices in the row.
 // NaN comes before all, and of equal elements the first. A row shorter than k gives all that it has.
-// It takes the option [Axis], the last by default. A negative k is a fault.
+// It takes the options [Smallest] and [Axis], the last by default. A negative k is a fault.
 func (x *Node) TopK(k Int, opts ...Option) (values, indices *Node) {
 	results := x.Graph().buildAll(2, func(l *lowering) []array {
-		a := l.use(x)
-		axis, wanted := gather(opts, axisOption).axis(a.rank(), -1), l.integer("k", k)
+		a, s := l.use(x), gather(opts, axisOption, Smallest)
+		axis, wanted := s.axis(a.rank(), -1), l.integer("k", k)
 		l.checkShape(l.Negative(wanted), ir.Negative, "k is negative: %v", wanted)
 		rows, k := l.foldAlong(a.shape, axis, false).rows, l.Limit(wanted, l.Size(elem.MaxSize))
 
@@ -52,7 +57,7 @@ func (x *Node) TopK(k Int, opts ...Option) (values, indices *Node) {
 		} else {
 			top.dims = withAxis(a.dims, axis, l.Map(elem.Min, a.dims[axis], k))
 		}
-		values, indices := l.TopK(a.flat, rows, k)
+		values, indices := l.TopK(a.flat, rows, k, !s.has(Smallest))
 		return []array{{top, values}, {top, indices}}
 	})
 	return results[0], results[1]

@@ -172,6 +172,20 @@ func Mean[T Element](x Expr, opts ...Option) Value[T] {
 	return Typed[T](nodeOf(x).Mean(withType[T](opts)...))
 }
 
+// Median returns the middle element, or the mean of the middle two; NaN if any is NaN.
+// Options: [Axis], [KeepDims].
+// See [Node.Median].
+func (x Value[T]) Median(opts ...Option) Value[T] {
+	return Typed[T](x.node.Median(opts...))
+}
+
+// Quantile returns the value at the share q of the way through the sorted elements, interpolated linearly.
+// Options: [Axis], [KeepDims].
+// See [Node.Quantile].
+func (x Value[T]) Quantile(q Operand, opts ...Option) Value[T] {
+	return Typed[T](x.node.Quantile(x.Graph().operand(F64, q), opts...))
+}
+
 // ArgMin returns the index of the first least element.
 // Options: [Axis], [KeepDims].
 // See [Node.ArgMin].
@@ -315,8 +329,8 @@ func (x Value[T]) ArgSort(opts ...Option) Value[int64] {
 	return Typed[int64](x.node.ArgSort(opts...))
 }
 
-// TopK returns two results: the k greatest of each row, the greatest first, and their indices.
-// Options: [Axis].
+// TopK returns two results: the k greatest of each row, or the k least, in that order, and their indices.
+// Options: [Axis], [Smallest].
 // See [Node.TopK].
 func (x Value[T]) TopK(k Int, opts ...Option) (values Value[T], indices Value[int64]) {
 	top, at := x.node.TopK(k, opts...)

@@ -194,6 +194,9 @@ func (c *call) options(t graph.DType) []graph.Option {
 			opts = append(opts, flag)
 		}
 	}
+	if c.args["largest"] != nil && !c.flag("largest") {
+		opts = append(opts, graph.Smallest)
+	}
 	if chosen, ok := c.args["dtype"].(graph.DType); ok {
 		t, opts = chosen, append(opts, graph.As(chosen))
 	}

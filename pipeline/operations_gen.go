@@ -251,6 +251,24 @@ var table = []Family{
 			},
 		},
 		{
+			Signature: "median(x, axis=, keepdims=False)",
+			Meaning:   "the middle element, or the mean of the middle two; NaN if any is NaN",
+			Example:   "median([7, 0, 3, 4])",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(x.Median(c.options(x.Type())...))
+			},
+		},
+		{
+			Signature: "quantile(x, q, axis=, keepdims=False)",
+			Meaning:   "the value at the share q of the way through the sorted elements, interpolated linearly",
+			Example:   "quantile([7, 0, 3], 0.75)",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(x.Quantile(c.node("q"), c.options(x.Type())...))
+			},
+		},
+		{
 			Signature: "argmin(x, axis=, keepdims=False)",
 			Meaning:   "the index of the first least element",
 			Example:   "argmin([2, 1, 1])",
@@ -488,8 +506,8 @@ var table = []Family{
 			},
 		},
 		{
-			Signature: "topk(x, k, axis=-1)",
-			Meaning:   "two results: the k greatest of each row, the greatest first, and their indices",
+			Signature: "topk(x, k, axis=-1, largest=True)",
+			Meaning:   "two results: the k greatest of each row, or the k least, in that order, and their indices",
 			Example:   "topk([7, 0, 3], 2)",
 			apply: func(c *call) term {
 				x := c.node("x")

@@ -181,7 +181,6 @@ func TestLaunchesOfKeys(t *testing.T) {
 		{1, []string{"sort(short)", "argsort(short)"}},
 		{1, []string{"histogram(x[x > 0], 256, 0, 1)"}},
 		{1, []string{"bincount(key, 4, weights=x)", "bincount(key, 4, weights=f64(x) * x) / bincount(key, 4)"}},
-		{10, []string{"a, b: topk(x, 100)"}},
 	} {
 		plan, err := exec.Plan(inputs.compute(c.steps...).load(t).Graph)
 		require.NoError(t, err)

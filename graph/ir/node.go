@@ -46,6 +46,7 @@ const (
 	SortRow
 	RankInRow
 	Pairwise
+	SelectInRow
 	Check
 	Operand
 )
@@ -63,6 +64,7 @@ const (
 	ArgSort
 	TopK
 	ArgTopK
+	Select
 	GroupBy
 	GroupHeads
 	GroupEnds
@@ -78,10 +80,10 @@ var kindNames = [...]string{
 	Search: "search", RowID: "row_id", Scan: "scan", Reduce: "reduce", Field: "field", Count: "count",
 	Compact: "compact", Segment: "segment", Interleave: "interleave", AtomicScatter: "atomic_scatter", Scatter: "scatter",
 	RadixRank: "radix_rank", RankSort: "rank_sort", Check: "check",
-	Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Pairwise: "pairwise", Operand: "operand",
+	Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Pairwise: "pairwise", SelectInRow: "select_in_row", Operand: "operand",
 
 	Broadcast: "broadcast", IfHeld: "if_held", Shift: "shift", Diff: "diff", Quot: "quot", PackedLen: "packed_len", PackedEnds: "packed_ends",
-	Sort: "sort", ArgSort: "argsort", TopK: "topk", ArgTopK: "argtopk",
+	Sort: "sort", ArgSort: "argsort", TopK: "topk", ArgTopK: "argtopk", Select: "select",
 	GroupBy: "group_by", GroupHeads: "group_heads", GroupEnds: "group_ends", ReduceByKey: "reduce_by_key",
 	CheckIndex: "check_index", CheckLengths: "check_lengths", CheckRowLengths: "check_row_lengths", CheckCapacity: "check_capacity",
 }
@@ -124,7 +126,7 @@ type Attributes struct {
 	Rows       *Rows        // of a node that works row by row; nil makes the whole array one row
 	Exclusive  bool         // Scan
 	Reverse    bool         // Scan
-	Descending bool         // Sort, ArgSort
+	Descending bool         // Sort, ArgSort, TopK, ArgTopK, SelectInRow
 	FromEnd    bool         // CheckIndex
 	Field      int          // Field
 	Fault      *Fault       // every check

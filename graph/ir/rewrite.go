@@ -13,10 +13,8 @@ type Rewriter struct {
 	rule   func(*Rewriter, *Node) *Node
 	copies map[*Node]*Node
 	// added holds the checks that the rule made for each old node, and current the node that it is looking at.
-	added      map[*Node][]*Node
-	current    *Node
-	capacities []Capacity
-	reserved   map[*Node]*Node // the check of each capacity, by the length that it bounds
+	added   map[*Node][]*Node
+	current *Node
 }
 
 // Share readies the nodes of an input to be used by many modules at once: it gives each length its Bound now,
@@ -35,7 +33,7 @@ func (b *Builder) Share(input *Port) {
 // A check that can no longer fail is dropped.
 func Rewrite(m *Module, rule func(*Rewriter, *Node) *Node) *Module {
 	inputs := Reachable(portNodes(m.Inputs)...)
-	r := &Rewriter{Builder: BuilderAfter(inputs), rule: rule, copies: map[*Node]*Node{}, added: map[*Node][]*Node{}, reserved: map[*Node]*Node{}}
+	r := &Rewriter{Builder: BuilderAfter(inputs), rule: rule, copies: map[*Node]*Node{}, added: map[*Node][]*Node{}}
 	for _, n := range inputs {
 		r.copies[n] = n
 	}
@@ -49,23 +47,11 @@ func Rewrite(m *Module, rule func(*Rewriter, *Node) *Node) *Module {
 	for _, c := range m.Capacities {
 		rewritten.Capacities = append(rewritten.Capacities, Capacity{r.Replacement(c.Param), r.Replacement(c.Guess)})
 	}
-	rewritten.Capacities = append(rewritten.Capacities, r.capacities...)
 	return rewritten
 }
 
 // AddCheck adds a check that must pass before the node being replaced can be trusted.
 func (r *Rewriter) AddCheck(check *Node) { r.added[r.current] = append(r.added[r.current], check) }
-
-// Reserve makes a length of the I64 scalar n, with a new capacity for its bound. The Host length guess is tried first.
-func (r *Rewriter) Reserve(n, guess *Node) *Node {
-	if r.reserved[n] == nil {
-		c := Capacity{Param: r.Param(elem.Index), Guess: guess}
-		r.capacities = append(r.capacities, c)
-		r.reserved[n] = r.Check(CapacityFault(r.Step, c.Param), r.Less(r.Cast(elem.I64, c.Param), n), n)
-	}
-	r.AddCheck(r.reserved[n])
-	return r.Limit(n, r.reserved[n].Fault.Grow)
-}
 
 // Old returns the node that is being replaced.
 func (r *Rewriter) Old() *Node { return r.current }

@@ -51,6 +51,11 @@ func (b *Builder) AxisRows(outer, width, stride *Node) *Rows {
 	return b.internRows(Rows{Len: b.Product(outer, width, stride), Count: b.Product(outer, stride), Outer: outer, Width: width, Stride: stride})
 }
 
+// DenseRows splits n elements into count contiguous rows of the given width. It is not nil even for one row.
+func (b *Builder) DenseRows(n, count, width *Node) *Rows {
+	return b.internRows(Rows{Len: n, Count: count, Outer: count, Width: width, Stride: b.Size(1)})
+}
+
 // OffsetRows returns count rows of an array of length n.
 // Offsets that do not run from 0 to n without falling give unspecified results.
 func (b *Builder) OffsetRows(n, count, offsets *Node) *Rows {

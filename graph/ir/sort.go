@@ -18,10 +18,10 @@ func (b *Builder) ArgSort(keys *Node, rows *Rows, descending bool) *Node {
 	return b.add(Node{Kind: ArgSort, Type: elem.I64, Len: keys.Len, Args: []*Node{keys}, Attributes: Attributes{Rows: rows, Descending: descending}})
 }
 
-// TopK returns the k greatest elements of each row of x, the greatest first, in the rows that [Builder.Truncate]
+// TopK returns the first k elements of each row of a [Builder.Sort] of x, in the rows that [Builder.Truncate]
 // gives, and as an ArgTopK the I64 index that each had in its row. The scalar k is a length.
-func (b *Builder) TopK(x *Node, rows *Rows, k *Node) (values, indices *Node) {
-	n := Node{Kind: TopK, Type: x.Type, Args: []*Node{x, k}, Attributes: Attributes{Rows: rows}}
+func (b *Builder) TopK(x *Node, rows *Rows, k *Node, descending bool) (values, indices *Node) {
+	n := Node{Kind: TopK, Type: x.Type, Args: []*Node{x, k}, Attributes: Attributes{Rows: rows, Descending: descending}}
 	if rows == nil {
 		n.Len = b.Map(elem.Min, x.Len, k)
 	} else {

@@ -91,7 +91,7 @@ func (n *Node) verifyRows() error {
 		return nil
 	case n.Kind == RowID || n.Kind == Broadcast || n.Kind == Pairwise:
 		return must(r.Len == n.Len, "its rows must divide its result")
-	case n.Kind == Reduce || n.Kind == Count:
+	case n.Kind == Reduce || n.Kind == Count || n.Kind == Select || n.Kind == SelectInRow:
 		return must(r.Len == n.Args[0].Len && r.Count == n.Len, "it must take its rows to one value each")
 	default:
 		return must(r.Len == n.Args[0].Len, "its rows must divide its operand")

@@ -186,6 +186,8 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 		return c.sortRow(in)
 	case fusion.RankInRow:
 		return c.rankInRow(in)
+	case fusion.SelectInRow:
+		return c.selectInRow(in)
 	case fusion.Rank:
 		return c.rankOfEach(in)
 	case fusion.Count:

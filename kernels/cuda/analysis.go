@@ -14,6 +14,7 @@ const (
 	gridStride schedule = iota // in any order; see gridstride.cuh
 	tiled                      // a tile for each block, in order; see tile.cuh
 	columns                    // likewise, but along strided rows; see columns.cuh
+	selecting                  // in rounds, until one element of each row is found; see select.cuh
 )
 
 func scheduleOf(p *fusion.Program) schedule {
@@ -22,6 +23,8 @@ func scheduleOf(p *fusion.Program) schedule {
 		ordered = ordered || looksBack(in) || in.Code == fusion.RadixRank || in.Code == fusion.Reduce && !in.Operator.Commutative
 	}
 	switch {
+	case p.Selection() != nil:
+		return selecting
 	case !ordered:
 		return gridStride
 	case isStrided(p):
@@ -115,7 +118,7 @@ func (a *analysis) findsRowsEarly() bool {
 		return (in.Scope == fusion.InUniform && !in.HasEffect() || in.Scope == fusion.InItems && in.Code == fusion.Load) &&
 			in.Buffer != nil && in.Buffer.Role != fusion.Input
 	}
-	return isRagged(p) && p.Rows.Offsets.Role == fusion.Input && !slices.ContainsFunc(slices.Concat(p.Uniform, p.Items), awaits)
+	return a.schedule == tiled && isRagged(p) && p.Rows.Offsets.Role == fusion.Input && !slices.ContainsFunc(slices.Concat(p.Uniform, p.Items), awaits)
 }
 
 // countsRows reports whether each row needs the number of items that the rank in selects from it.
@@ -124,7 +127,9 @@ func (a *analysis) countsRows(in *fusion.Instr) bool {
 }
 
 // partitions reports whether the kernel's first tiles do the merge-path searches of all the others.
-func (a *analysis) partitions() bool { return a.bucket >= large && isRagged(a.program) }
+func (a *analysis) partitions() bool {
+	return a.schedule == tiled && a.bucket >= large && isRagged(a.program)
+}
 
 // interleaves reports whether the kernel scans so few columns that its threads take turns along them.
 func (a *analysis) interleaves() bool { return a.schedule == columns && a.bucket == medium }

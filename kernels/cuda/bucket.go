@@ -46,6 +46,8 @@ func BucketOf(p *fusion.Program, e fusion.Extent, wide bool, t Target) Bucket {
 		all := Buckets(p)
 		next, _ := slices.BinarySearch(all, Bucket(slices.Index(BucketNames(), t.forcedBucket)))
 		return all[next]
+	case w == selecting:
+		return large
 	case w == tiled:
 		return tiledBucket(p, e.Len+e.Rows)
 	case p.Rows != nil && e.Width <= narrowRow, p.Rows == nil && e.Len <= maxSmallGridStride(p):
@@ -90,6 +92,8 @@ func isLight(p *fusion.Program) bool {
 // Buckets returns every bucket that BucketOf can give for p.
 func Buckets(p *fusion.Program) []Bucket {
 	switch {
+	case scheduleOf(p) == selecting:
+		return []Bucket{large, huge}
 	case scheduleOf(p) != tiled:
 		return []Bucket{small, medium, large, huge}
 	case isLight(p):

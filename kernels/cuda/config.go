@@ -51,6 +51,8 @@ func chooseConfig(p *fusion.Program, b Bucket, arch int) *config {
 
 func (a *analysis) kind() kind {
 	switch p, loops := a.program, a.schedule == gridStride; {
+	case a.schedule == selecting:
+		return selectionKind
 	case a.schedule == columns:
 		return columnScanKind
 	case loops && a.collects() == 0:

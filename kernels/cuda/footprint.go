@@ -60,6 +60,8 @@ func (c *config) footprintOf(in *fusion.Instr) (f footprint) {
 		f = c.rankFootprint(in)
 	case in.Code == fusion.RadixRank:
 		f = c.radixRankFootprint(in)
+	case in.Code == fusion.SelectInRow:
+		f = c.selectionFootprint(in)
 	case in.Code == fusion.AtomicScatter:
 		f = binsFootprint(in)
 	case in.Code == fusion.Compact:
@@ -189,7 +191,7 @@ func (c *config) exchangeFootprint(in *fusion.Instr) footprint {
 }
 
 func (c *config) raggedFootprint() (f footprint) {
-	if !isRagged(c.program) {
+	if !isRagged(c.program) || c.schedule != tiled {
 		return f
 	}
 	if slices.ContainsFunc(c.scans, func(in *fusion.Instr) bool { return in.ByRow || c.scansRows(in) }) {

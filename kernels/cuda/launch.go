@@ -34,6 +34,8 @@ func (k *Kernel) Launch(e fusion.Extent) Launch {
 	l := Launch{Threads: k.threads, extent: e, splits: 1}
 	wave := int64(k.target.Multiprocessors * k.blocksPerSM)
 	switch p, tile := k.program, int64(k.tileSize()); {
+	case k.schedule == selecting:
+		l.Blocks = selectionBlocks(e, wave)
 	case k.schedule == columns:
 		k.cutColumns(&l)
 	case k.schedule == gridStride && p.Rows != nil:

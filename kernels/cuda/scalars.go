@@ -118,7 +118,7 @@ func (g *generator) ownIndex(scope fusion.Scope) string {
 	case fusion.InCompacted:
 		return "compacted.rank()"
 	case fusion.InPerRow:
-		return [...]string{gridStride: "loop.row", tiled: "row.number", columns: "tile.row"}[g.schedule]
+		return [...]string{gridStride: "loop.row", tiled: "row.number", columns: "tile.row", selecting: "row"}[g.schedule]
 	default:
 		return "0"
 	}

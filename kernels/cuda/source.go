@@ -65,6 +65,10 @@ func (g *generator) declareConfig() {
 	g.line("[[maybe_unused]] constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
 		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())
 	g.line("[[maybe_unused]] constexpr int MaxRankSortSpan = %d;", ir.MaxRankSortSpan)
+	if g.schedule == selecting {
+		g.line("constexpr int MinSelectionTile = %d, MinLongRow = %d, KeptShare = %d, CollectedShare = %d;",
+			minSelectionTile, minLongRow, keptShare, collectedShare)
+	}
 }
 
 // writesMemory reports whether any of list writes more than a report, and so needs a fence after it.
@@ -88,6 +92,8 @@ func (g *generator) parts() []string {
 	switch g.schedule {
 	case gridStride:
 		return append(parts, "gridstride")
+	case selecting:
+		return append(parts, "radixselect", "select")
 	case columns:
 		return append(parts, "lookback", "columns")
 	}
@@ -134,6 +140,8 @@ func (g *generator) body() {
 		g.gridStrideBody()
 	case tiled:
 		g.tiledBody()
+	case selecting:
+		g.selectingBody()
 	case columns:
 		g.columnsBody()
 	}

@@ -27,6 +27,7 @@ const (
 	rankSortKind      // a rank sort of a tiny input
 
 	columnScanKind
+	selectionKind // finds one element of each row by its rank
 )
 
 // tuning is one row of the table of launch configurations.
@@ -108,6 +109,9 @@ var tunings = []tuning{
 	{columnScanKind, small, small, anyArch, 256, 8, 1, 128},
 	{columnScanKind, medium, medium, anyArch, 256, 32, 1, 64},
 	{columnScanKind, large, huge, anyArch, 256, 32, 1, 128},
+
+	// The items are the loads that each thread has in flight.
+	{selectionKind, large, huge, anyArch, 256, 16, 0, 80},
 }
 
 func tuningFor(k kind, b Bucket, arch int) tuning {
@@ -199,4 +203,16 @@ const (
 	rowWaves = 8
 	// A row is split among blocks only if each thread still goes round its loop minSplitIterations times.
 	minSplitIterations = 4
+)
+
+// Selection.
+const (
+	// minSelectionTile is the fewest elements and rows that a block gets.
+	minSelectionTile = 1 << 13
+	// A row is shared among blocks only if it is longer than a tile and than minLongRow.
+	minLongRow = 1 << 15
+	// A long row has room to keep one element in keptShare, where its sample passes one in eleven at most,
+	// and to collect one in collectedShare.
+	keptShare      = 8
+	collectedShare = 64
 )

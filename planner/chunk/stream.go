@@ -39,7 +39,7 @@ func (s *splitter) rewrite(n *ir.Node) value {
 		return value{s.with(n, ends.node), ends.origins}
 	case ir.PackedEnds:
 		return positions(s.with(n, s.global(s.stream(n.Args[0])), s.local(s.packedLen(n))), s.origin(n.Args[1]))
-	case ir.Sort, ir.ArgSort, ir.TopK, ir.ArgTopK:
+	case ir.Sort, ir.ArgSort, ir.TopK, ir.ArgTopK, ir.Select:
 		if n.Rows != nil && !s.crossesChunks(n) {
 			s.requireRowsInside(n)
 			return s.byElement(n)

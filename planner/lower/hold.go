@@ -13,6 +13,8 @@ type Limits struct {
 	SharedBytes int64
 	// Rows longer than LoneWidth are held only if there are at least MinRows, since fewer owners would leave much of the device idle.
 	LoneWidth, MinRows int64
+	// SlowLaunches says that a launch takes as long as reading millions of elements.
+	SlowLaunches bool
 
 	Pairs PairLimits
 }
@@ -118,7 +120,7 @@ func (l *lowering) sortHeld(n *ir.Node) *ir.Node {
 		return nil
 	}
 	l.Part = "sort, within each row"
-	column := l.SortRow(l.orderOf(n)(keys), rows)
+	column := l.SortRow(l.orderOf(n.Descending)(keys), rows)
 	if n.Kind == ir.ArgSort {
 		return l.Cast(elem.I64, column)
 	}
@@ -128,29 +130,4 @@ func (l *lowering) sortHeld(n *ir.Node) *ir.Node {
 // pick returns the element of x at a column of each element's own held row.
 func (l *lowering) pick(x *ir.Node, rows *ir.Rows, column *ir.Node) *ir.Node {
 	return l.Pick(x, rows, column, l.Add(l.Mul(l.RowID(rows), rows.Width), column))
-}
-
-// topKHeld returns the TopK or ArgTopK n as a selection within each row's owner, or nil if the rows or k are too large.
-func (l *lowering) topKHeld(n *ir.Node) *ir.Node {
-	x := n.Args[0]
-	rows := l.hold(l.wholeAsRow(n.Rows, x), l.limits.HeldWidth)
-	if rows == nil || x.Type == elem.I128 {
-		return nil
-	}
-	l.Part = "top-k, within each row"
-	k, own := l.Map(elem.Min, rows.Width, n.Args[1]), l.Ranks(rows, x.Len)
-	var rank, column *ir.Node // of each element that is to be stored, in the result and in x
-	switch {
-	case l.atMost(n.Args[1], ir.MaxRanked):
-		rank, column = l.RankInRow(l.falling(x), rows, k), own
-	case l.hold(rows, l.sharedWidth(sortedBytes(x.Type))) != nil:
-		rank, column = own, l.SortRow(l.falling(x), rows)
-		x = l.pick(x, rows, column)
-	default:
-		return nil
-	}
-	if n.Kind == ir.ArgTopK {
-		x = l.Cast(elem.I64, column)
-	}
-	return l.Scatter(n.Len, l.Where(l.Less(rank, k), l.Add(l.Mul(l.RowID(rows), k), rank), l.Size(-1)), x)
 }

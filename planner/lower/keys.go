@@ -10,8 +10,8 @@ import (
 // order turns keys into integers that rise in the order wanted.
 type order func(keys *ir.Node) *ir.Node
 
-func (l *lowering) orderOf(n *ir.Node) order {
-	if n.Descending {
+func (l *lowering) orderOf(descending bool) order {
+	if descending {
 		return l.falling
 	}
 	return l.rising

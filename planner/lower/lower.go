@@ -24,9 +24,11 @@ type Pass struct {
 var Passes = []Pass{
 	formulas,
 	{"sort-by-key", []ir.Kind{ir.ArgSort}, (*lowering).sortByKey},
+	{"partial-sort", []ir.Kind{ir.Sort, ir.ArgSort}, (*lowering).partialSort},
 	{"reduce-by-key", []ir.Kind{ir.ReduceByKey}, (*lowering).reduceByKey},
 	{"group", []ir.Kind{ir.GroupBy, ir.GroupHeads, ir.GroupEnds}, (*lowering).group},
 	{"top-k", []ir.Kind{ir.TopK, ir.ArgTopK}, (*lowering).topK},
+	{"select", []ir.Kind{ir.Select}, (*lowering).selection},
 	{"sort", []ir.Kind{ir.Sort, ir.ArgSort}, (*lowering).sort},
 	{"shift", []ir.Kind{ir.Shift, ir.Diff}, (*lowering).shift},
 	{"pairwise", []ir.Kind{ir.Broadcast}, (*lowering).pairwise},
@@ -78,9 +80,10 @@ type lowering struct {
 	sizes  Sizes
 	limits Limits
 
-	wanted map[rowShape]bool     // the answer of rowsWorthHolding
-	held   map[rowShape]*ir.Rows // the held rows of the module
-	pairs  map[*ir.Node]*pairs   // what each Pairwise node was made from
+	partlyRead map[*ir.Node]bool     // the answer of partlyReadSorts
+	wanted     map[rowShape]bool     // the answer of rowsWorthHolding
+	held       map[rowShape]*ir.Rows // the held rows of the module
+	pairs      map[*ir.Node]*pairs   // what each Pairwise node was made from
 }
 
 // atMost reports whether the length n is sure not to pass a limit.
@@ -88,17 +91,26 @@ func (l *lowering) atMost(n *ir.Node, limit int64) bool {
 	return ceiling(n) <= limit || l.sizes(l.Bound(n), limit)
 }
 
+// hostFinds reports whether a Host bool holds. It is for choosing between strategies that both serve every size.
+func (l *lowering) hostFinds(condition *ir.Node) bool {
+	return l.sizes(l.Cast(elem.Index, l.Map(elem.Not, condition)), 0)
+}
+
 // ceiling returns a number that the integer scalar n does not exceed in any run.
 func ceiling(n *ir.Node) int64 {
+	limit := int64(math.MaxInt64)
+	if n.Bound != nil && n.Bound != n {
+		limit = ceiling(n.Bound)
+	}
 	switch {
 	case n.Kind == ir.Const:
 		return n.Value.Int()
-	case n.Bound != nil && n.Bound != n:
-		return ceiling(n.Bound)
 	case n.Op == elem.Min:
-		return min(ceiling(n.Args[0]), ceiling(n.Args[1]))
+		return min(limit, ceiling(n.Args[0]), ceiling(n.Args[1]))
+	case n.Op == elem.Max:
+		return min(limit, max(ceiling(n.Args[0]), ceiling(n.Args[1])))
 	case n.Op == elem.Cast && n.Type == elem.Index && n.Args[0].Type == elem.I64:
-		return ceiling(n.Args[0])
+		return min(limit, ceiling(n.Args[0]))
 	}
-	return math.MaxInt64
+	return limit
 }

@@ -46,7 +46,7 @@ func (l *lowering) sort(n *ir.Node) *ir.Node {
 	}
 	l.Part = "sort"
 	rows, keys := l.contiguous(n.Rows, n.Args[0])
-	p := l.sortRows(rows, keys, l.orderOf(n))
+	p := l.sortRows(rows, keys, l.orderOf(n.Descending))
 	if n.Kind == ir.ArgSort {
 		return l.restride(n.Rows, l.move(p, l.Cast(elem.I64, l.Ranks(rows, keys.Len))))
 	}
@@ -85,15 +85,19 @@ func (l *lowering) sortRows(rows *ir.Rows, keys *ir.Node, by order) (p permutati
 		p = l.radixSort(sortKeys...)
 	}
 	if !long.Is(1) {
-		l.Part = "sort, by comparing within rows"
-		n := l.lengthIf(l.Map(elem.Not, long), keys.Len)
-		start, end := l.rowBounds(rows, l.View(l.RowID(rows), n))
-		if keys = by(keys); keys.Kind != ir.Input {
-			keys = l.View(keys, n) // so that they are not stored when the rows are long
-		}
-		p.direct = l.Add(start, l.RankSort(keys, l.Iota(n), start, end))
+		p.direct = l.rankSort(rows, keys, by, l.lengthIf(l.Map(elem.Not, long), keys.Len))
 	}
 	return p
+}
+
+// rankSort returns where each of the first n keys goes when its short row is sorted.
+func (l *lowering) rankSort(rows *ir.Rows, keys *ir.Node, by order, n *ir.Node) *ir.Node {
+	l.Part = "sort, by comparing within rows"
+	start, end := l.rowBounds(rows, l.View(l.RowID(rows), n))
+	if keys = by(keys); keys.Kind != ir.Input {
+		keys = l.View(keys, n) // so that they are not stored when the rows are long
+	}
+	return l.Add(start, l.RankSort(keys, l.Iota(n), start, end))
 }
 
 // hasLongRow reports, as a constant if the host can tell, whether the strategy for rows wider than limit is to be used.
@@ -110,12 +114,21 @@ func (l *lowering) hasLongRow(rows *ir.Rows, limit int64) *ir.Node {
 	return l.exceeds(rows.Width, limit)
 }
 
-// rowBounds is ir.Builder.Bounds, but needs no offsets for a single row.
+// rowBounds is ir.Builder.Bounds, but needs no offsets for a single row or for contiguous dense ones.
 func (l *lowering) rowBounds(rows *ir.Rows, numbers *ir.Node) (start, end *ir.Node) {
-	if rows.Count.Is(1) {
+	switch {
+	case rows.Count.Is(1):
 		return l.Size(0), rows.Len
+	case !rows.Ragged():
+		return l.Mul(numbers, rows.Width), l.Mul(l.Next(numbers), rows.Width)
 	}
 	return l.Bounds(rows, numbers)
+}
+
+// rowStarts returns where the rows with the given numbers start.
+func (l *lowering) rowStarts(rows *ir.Rows, numbers *ir.Node) *ir.Node {
+	start, _ := l.rowBounds(rows, numbers)
+	return start
 }
 
 // numberKey returns the key that sorts n integers from 0 to count-1, by no more digits than that takes.

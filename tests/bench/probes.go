@@ -148,6 +148,8 @@ var operationProbes = []probe{
 	{"sort", "out: sort(x)", numbers, vectors, nil},
 	{"argsort", "out: argsort(x)", numbers, vectors, nil},
 	{"topk", "top, at: topk(x, 100)", numbers, vectors, nil},
+	{"median", "out: median(x)", numbers, vectors, nil},
+	{"quantile", "out: quantile(x, 0.99)", numbers, vectors, nil},
 	{"unique_counts", "value, count: unique_counts(x)", numbers, vectors, nil},
 	{"group_by", "key, group: group_by(x, random_keys)", numbers, vectors, nil},
 	{"scatter", "out: scatter(table, random_keys, x)", numbers, vectors, nil},
@@ -166,6 +168,7 @@ func keyProbes() []probe {
 	}, [][2]string{
 		{"sort", "out: sort(KEYS)"},
 		{"topk", "top, at: topk(KEYS, 100)"},
+		{"median", "out: median(KEYS)"},
 		{"bincount", "out: bincount(KEYS, " + keyLimit + ")"},
 		{"scatter", "out: scatter(table, KEYS, x)"},
 		{"scatter_add", `out: scatter(table, KEYS, y, op="add")`},

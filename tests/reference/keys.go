@@ -10,7 +10,9 @@ func init() {
 	define(map[string]func(*call) any{
 		"sort":          func(c *call) any { return c.ranked(c.flag("descending"), math.MaxInt)[0] },
 		"argsort":       func(c *call) any { return c.ranked(c.flag("descending"), math.MaxInt)[1] },
-		"topk":          func(c *call) any { return c.ranked(true, c.count(1)) },
+		"topk":          func(c *call) any { return c.ranked(c.keywords["largest"] == nil || c.flag("largest"), c.count(1)) },
+		"median":        func(c *call) any { return c.quantile(0.5) },
+		"quantile":      func(c *call) any { return c.quantile(c.value(1).cast("f64").Data[0].F) },
 		"unique_counts": (*call).uniqueCounts,
 		"group_by":      (*call).groupBy,
 		"scatter":       (*call).scatter,
@@ -44,6 +46,26 @@ func (c *call) ranked(descending bool, k int) tuple {
 		first(x.Type, func(line []Number, i int) Number { return line[i] }),
 		first("i64", func(_ []Number, i int) Number { return Int(i) }),
 	}
+}
+
+// quantile interpolates between the two sorted elements on either side of the index q*(n-1).
+func (c *call) quantile(q float64) *Value {
+	c.check(0 <= q && q <= 1, "out of range")
+	t := c.value(0).Type.fractional()
+	return c.collapse(c.value(0), t, func(line []Number) Number {
+		sorted, _ := floats(line)
+		slices.Sort(sorted) // NaN comes first
+		if len(sorted) == 0 || math.IsNaN(sorted[0]) {
+			return Number{F: math.NaN()}
+		}
+		whole, part := math.Modf(q * float64(len(sorted)-1))
+		lower := sorted[int(whole)]
+		if part == 0 || lower == sorted[int(whole)+1] {
+			return t.near(lower, 0)
+		}
+		upper := sorted[int(whole)+1]
+		return t.near(lower*(1-part)+upper*part, 0x1p-50*max(math.Abs(lower), math.Abs(upper)))
+	})
 }
 
 // grouped returns the distinct keys, and the values that have each.

@@ -42,7 +42,7 @@ var parameters = map[string]parameter{
 	"offsets": untyped, "lengths": untyped, "keys": untyped,
 	"mask": bools, "starts": bools, "ok": bools,
 	"values": element, "lo": element, "hi": element,
-	"first": edge, "last": edge,
+	"first": edge, "last": edge, "q": edge,
 	"reason": {"string", "%s"},
 }
 
@@ -58,7 +58,7 @@ var (
 // options holds the graph.Option that each optional argument is in Go.
 var options = map[string]string{
 	"axis": "Axis", "keepdims": "KeepDims", "exclusive": "Exclusive", "reverse": "Reverse", "descending": "Descending",
-	"initial": "Initial", "dtype": "As", "fill": "Fill", "side": "Right",
+	"initial": "Initial", "dtype": "As", "fill": "Fill", "side": "Right", "largest": "Smallest",
 }
 
 // methodNames holds the element-wise operations whose methods are not just their names with a capital.
@@ -138,6 +138,10 @@ var table = []family{
 			meaning: "how many elements are other than zero", example: "count_nonzero([7, 0, 3])"},
 		{signature: "mean" + weighing, method: "Mean", result: mean, meaning: "the mean", example: "mean([1, 2])"},
 		{signature: "var" + weighing, primitive: "Var", meaning: "the variance, dividing by the number of elements", example: "var([1, 2])"},
+		{signature: "median" + locating, method: "Median", result: mean,
+			meaning: "the middle element, or the mean of the middle two; NaN if any is NaN", example: "median([7, 0, 3, 4])"},
+		{signature: "quantile(x, q, axis=, keepdims=False)", method: "Quantile", result: mean,
+			meaning: "the value at the share q of the way through the sorted elements, interpolated linearly", example: "quantile([7, 0, 3], 0.75)"},
 		{signature: "argmin" + locating, method: "ArgMin", result: index, meaning: "the index of the first least element", example: "argmin([2, 1, 1])"},
 		{signature: "argmax" + locating, method: "ArgMax", result: index,
 			meaning: "the index of the first greatest element", example: "argmax([[2, 5], [4, 4]], axis=-1)"},
@@ -205,8 +209,8 @@ var table = []family{
 			meaning: "each row in order, with NaN as the greatest", example: "sort([7, 0, 3])"},
 		{signature: "argsort" + sorting, method: "ArgSort", result: index, flattens: true,
 			meaning: "the indices that sort each row, equal elements in their order", example: "argsort([7, 0, 7], descending=True)"},
-		{signature: "topk(x, k, axis=-1)", method: "TopK", result: ranking,
-			meaning: "two results: the k greatest of each row, the greatest first, and their indices", example: "topk([7, 0, 3], 2)"},
+		{signature: "topk(x, k, axis=-1, largest=True)", method: "TopK", result: ranking,
+			meaning: "two results: the k greatest of each row, or the k least, in that order, and their indices", example: "topk([7, 0, 3], 2)"},
 		{signature: "unique_counts(x)", primitive: "UniqueCounts",
 			meaning: "two results: the distinct elements in order, and how often each occurs", example: "unique_counts([5, 1, 5])"},
 		{signature: "group_by(values, keys, n=)", adapter: "groupBy",
