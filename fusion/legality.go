@@ -13,16 +13,21 @@ type schedule struct {
 	flat      bool // neighbours in that order must be neighbours in memory
 	whole     bool // some stage works on the whole array
 	held      bool // each row stays with one owner, which can go through it in either direction
+	// segmented, if set, is the kind of a stage that allows no tile to cross from one row to the next.
+	segmented ir.Kind
 	paired    bool // it computes a Pairwise node
 	ordered   bool // it has a stage that cannot go with one
 }
 
 // merge returns a schedule that suits both order and other, if there is one.
 func (order schedule) merge(other schedule) (schedule, bool) {
+	if cmp.Or(order.segmented, other.segmented) != 0 {
+		return cmp.Or(order, other), order == other || order == schedule{} || other == schedule{}
+	}
 	both := schedule{
-		cmp.Or(order.rows, other.rows), cmp.Or(order.direction, other.direction),
-		order.flat || other.flat, order.whole || other.whole, order.held || other.held || order.direction*other.direction < 0,
-		order.paired || other.paired, order.ordered || other.ordered,
+		rows: cmp.Or(order.rows, other.rows), direction: cmp.Or(order.direction, other.direction),
+		flat: order.flat || other.flat, whole: order.whole || other.whole, held: order.held || other.held || order.direction*other.direction < 0,
+		paired: order.paired || other.paired, ordered: order.ordered || other.ordered,
 	}
 	switch {
 	case other.rows != nil && other.rows != both.rows, both.paired && (both.ordered || both.held):
@@ -42,6 +47,8 @@ func scheduleFor(n, root *ir.Node) (schedule, bool) {
 		order.paired = true
 	case !isStage(n):
 		return schedule{}, true
+	case n.Rows != nil && isOneOf(n, ir.AtomicScatter, ir.RadixRank):
+		order.segmented = n.Kind
 	case n.Kind == ir.AtomicScatter, n.Kind == ir.Reduce && n.Rows == nil && n.Operator.Commutative && !n.Operator.Kind.Locates():
 		return schedule{whole: true, ordered: order.ordered}, true
 	case n.Kind == ir.SortRow || n.Kind == ir.RankInRow:

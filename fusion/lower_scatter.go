@@ -15,7 +15,7 @@ func (l *lowering) scatter(b *Buffer, at place) {
 		return
 	}
 	args[0] = l.spread(args[0], at.index)
-	l.emit(Instr{Code: AtomicScatter, Scope: InItems, Op: n.Op, Args: args, Mask: at.mask, Buffer: b, Index: n.SmallScatter()})
+	l.emit(Instr{Code: AtomicScatter, Scope: InItems, Op: n.Op, Args: args, Mask: at.mask, Buffer: b, Index: n.SmallScatter(), ByRow: l.followsRows(n)})
 }
 
 // clearings returns a program to run before p for each buffer that it needs zeroed.
@@ -39,7 +39,15 @@ func clearings(p *Program) []*Program {
 func (l *lowering) radixRank(n *ir.Node) *Instr {
 	at := l.itemsOf(n.Len)
 	digits := l.spread(l.value(n.Args[0], at), at.index)
-	return l.emit(Instr{Code: RadixRank, Scope: InItems, Type: elem.Index, Args: []*Instr{digits}, Mask: at.mask, Buffer: l.source(n.Args[1])})
+	return l.emit(Instr{Code: RadixRank, Scope: InItems, Type: elem.Index, Args: []*Instr{digits}, Mask: at.mask, Buffer: l.source(n.Args[1]), ByRow: l.followsRows(n)})
+}
+
+// followsRows reports whether the stage n has rows, and if so has the program follow them.
+func (l *lowering) followsRows(n *ir.Node) bool {
+	if n.Rows != nil {
+		l.useRows()
+	}
+	return n.Rows != nil
 }
 
 func (l *lowering) rankSort(n *ir.Node, at place) *Instr {

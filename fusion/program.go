@@ -140,8 +140,10 @@ const (
 	// AtomicScatter combines Args[1] into Buffer at Args[0] by Op, under Mask, as ir.Builder.AtomicScatter does.
 	// If Index is 0, an earlier kernel has zeroed Buffer. If not, Buffer has Index elements and may hold
 	// anything: this instruction sets them all. It is in Items, and Args[1] may be uniform.
+	// If ByRow, it is ir.Builder.DigitCounts of the Rows.
 	AtomicScatter
 	// RadixRank is ir.Builder.RadixRank of the digits Args[0] under Mask, with the counts in Buffer. It is in Items.
+	// If ByRow, it sorts within the Rows. Either of these two, if ByRow, shares its program with no other kind of stage.
 	RadixRank
 	// RankSort is ir.Builder.RankSort of the keys in Buffer; its Args are at, begin and end.
 	RankSort

@@ -77,3 +77,11 @@ func TestLaunchesOfSelections(t *testing.T) {
 		assert.Len(t, plan.Kernels, launches, step)
 	}
 }
+
+func TestSegmentedSortsOfLongRows(t *testing.T) {
+	layouts := []layout{{r: 2, c: 4097}, {r: 3, c: 12_288}, {r: 70, c: 4100}, {r: 2, c: 70_001}}
+	agreeOnEach(t, with(input{"x", "i16[r, c]", rarely(3, spread, small)}), layouts,
+		[]string{"argsort(x)", "cumsum(x, axis=-1)"},
+		[]string{"sort(f32(x[max(x, axis=-1) % 2 == 0]), descending=True)", "argsort(reshape(x, (c, r)), axis=0)"},
+	)
+}

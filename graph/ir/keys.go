@@ -16,7 +16,7 @@ func (b *Builder) AtomicScatter(op elem.Op, n, at, values *Node) *Node {
 
 // SmallScatter returns the length of an AtomicScatter that needs no clearing, and otherwise 0.
 func (n *Node) SmallScatter() int {
-	if n.Kind == AtomicScatter && n.Len.Kind == Const && n.Len.Value.Int() <= MaxSmallScatter {
+	if n.Kind == AtomicScatter && n.Rows == nil && n.Len.Kind == Const && n.Len.Value.Int() <= MaxSmallScatter {
 		return int(n.Len.Value.Int())
 	}
 	return 0
@@ -33,11 +33,21 @@ func (b *Builder) Scatter(n, at, x *Node) *Node {
 // Radix is the number of values that a digit of a sort takes.
 const Radix = 256
 
-// RadixRank returns the Index that each element has after a stable sort by its U8 digit. One pass of a
-// radix sort is a RadixRank and a Scatter for each array that moves. The I64 counts must hold how often
-// each of the Radix digits occurs. They are an operand so that one kernel can count for all passes.
-func (b *Builder) RadixRank(digits, counts *Node) *Node {
-	return b.add(Node{Kind: RadixRank, Type: elem.Index, Len: digits.Len, Args: []*Node{digits, counts}, Streamed: true})
+// DigitCounts returns, as I64, how often each of the Radix U8 digits occurs in each row. The rows are nil, or
+// contiguous and dense with a Host width. It is an AtomicScatter, in which each row has elements of its own.
+func (b *Builder) DigitCounts(digits *Node, rows *Rows) *Node {
+	n := Node{Kind: AtomicScatter, Type: elem.I64, Len: b.Size(Radix), Args: []*Node{digits, b.Int64(1)}, Attributes: Attributes{Op: elem.Add, Rows: rows}}
+	if rows != nil {
+		n.Len = b.Product(rows.Count, n.Len)
+	}
+	return b.add(n)
+}
+
+// RadixRank returns the Index position that each element has after a stable sort of each row by its U8 digit. One pass
+// of a radix sort is a RadixRank and a Scatter for each array that moves. The counts must be the DigitCounts of the
+// same rows. They are an operand so that one kernel can count for all passes.
+func (b *Builder) RadixRank(digits, counts *Node, rows *Rows) *Node {
+	return b.add(Node{Kind: RadixRank, Type: elem.Index, Len: digits.Len, Args: []*Node{digits, counts}, Streamed: true, Attributes: Attributes{Rows: rows}})
 }
 
 // MaxRankSortSpan is the most keys that RankSort looks at for one element.

@@ -131,7 +131,11 @@ func (c *compiler) list(instrs []*fusion.Instr) {
 		case fusion.Count, fusion.RadixRank:
 			c.value(in)
 		case fusion.AtomicScatter:
-			c.atomicScatter(in)
+			if in.ByRow {
+				c.countDigits(in)
+			} else {
+				c.atomicScatter(in)
+			}
 		case fusion.Store:
 			c.store(in)
 		case fusion.Scatter:

@@ -32,6 +32,7 @@ type Kernel struct {
 	pairs       *pairwise   // if the program has that instruction
 
 	carriesFlat bool // some chain runs through the whole schedule
+	segmented   bool // no tile may hold parts of two rows
 	carriesRows bool // some chain runs along each row
 	tile        int  // positions in a tile, unless the schedule is chained
 	cost        int  // of one position, in bytes moved within the cache

@@ -91,36 +91,6 @@ func (p *privateBins) merge() {
 	p.shared = nil
 }
 
-// radixRank counts a tile's digits, reserves that many places for each when its turn comes, and then assigns them.
-func (c *compiler) radixRank(in *fusion.Instr) reg {
-	digits, mask, buffer := c.value(in.Args[0]), c.mask(in), c.buffers[in.Buffer]
-	id, dst := c.addChain(false), c.result(in)
-	c.emit(before, nil, func(w *worker) {
-		next, start := &w.run.chains[id].next, 0
-		for digit := range next {
-			next[digit] = int64(start)
-			start += w.run.buffers[buffer].index(digit)
-		}
-	})
-	c.cost += costOfRandomAccess
-	c.produce(items, dst, tuple{digits, mask}, func(w *worker) {
-		next := &w.run.chains[id].next
-		if w.run.takeTurn {
-			var claim vec.ByDigit
-			claim.Count(w.flags(digits), w.flags(mask))
-			w.await(id, nil)
-			for digit, count := range claim {
-				claim[digit] = next[digit]
-				next[digit] += count
-			}
-			w.pass(id)
-			next = &claim
-		}
-		next.Assign(elements[int64](w, dst, w.over[items].n), w.flags(digits), w.flags(mask))
-	})
-	return dst
-}
-
 func (c *compiler) rankSort(in *fusion.Instr) reg {
 	d, buffer, order := c.domainOf(in), c.buffers[in.Buffer], vec.RankSorterOf(in.Buffer.Type)
 	args, dst := c.valuesOf(in.Args), c.result(in)

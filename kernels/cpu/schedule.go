@@ -126,6 +126,9 @@ func (s *schedule) planGrid(kernel *Kernel, whole shape) {
 
 	s.whole, s.across = whole, intmath.CeilDiv(whole.cols, s.tile)
 	s.part = shape{max(s.tile/slab, 1), max(s.tile/whole.cols, 1), intmath.CeilDiv(whole.cols, s.across)}
+	if kernel.segmented {
+		s.part.slabs = 1
+	}
 	s.across = intmath.CeilDiv(whole.cols, s.part.cols)
 	s.depth = max(intmath.CeilDiv(whole.lines, s.part.lines), 1)
 	if kernel.carriesRows && !s.chained {

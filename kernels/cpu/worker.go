@@ -27,6 +27,7 @@ type worker struct {
 	call     elem.Call
 	tallies  []int
 	partials partials
+	places   vec.ByDigit // what a RadixRank carries, unless workers take turns
 	bins     []privateBins
 	sorters  []vec.RowSorter
 	pairs    *vec.PairScratch

@@ -13,6 +13,9 @@ import (
 // localBins returns the number and the type of the bins that a block has for an atomic scatter.
 func localBins(in *fusion.Instr) (int, elem.Type) {
 	count, by := cmp.Or(in.Index, ir.MaxSmallScatter), in.Args[1]
+	if in.ByRow {
+		count = ir.Radix
+	}
 	if in.Op == elem.Add && by.Code == fusion.Const && by.Value.Int() == 1 {
 		return count, elem.U32 // Launch gives no block 2^32 elements
 	}
@@ -32,8 +35,15 @@ func (g *generator) declareBins() {
 			global = fmt.Sprintf("{state.take<u64>(%d), %[1]d}", count)
 		}
 		g.declare(in)
-		g.line("Bins<%v, %d, %t, %t> %s(%s, %s);", t, count, in.Op == elem.Max, in.Index > 0, stageName(in), sharedName(in), global)
+		g.line("Bins<%v, %d, %t, %t> %s(%s, %s);", t, count, in.Op == elem.Max, in.Index > 0 || in.ByRow, stageName(in), sharedName(in), global)
 	}
+}
+
+// isSegmented reports whether p counts or ranks digits within rows, so that each block must keep to one row.
+func isSegmented(p *fusion.Program) bool {
+	return slices.ContainsFunc(p.Items, func(in *fusion.Instr) bool {
+		return in.ByRow && (in.Code == fusion.AtomicScatter || in.Code == fusion.RadixRank)
+	})
 }
 
 func (g *generator) drainBins() {
@@ -64,8 +74,12 @@ func (a *analysis) radixRankType() string { return fmt.Sprintf("RadixRank<u%d>",
 
 func (g *generator) sortTile(in *fusion.Instr) {
 	g.declare(in)
-	g.line("%s %s(%s, state, tile, a.%s, %s, %s);",
-		g.radixRankType(), stageName(in), sharedName(in), g.buffer(in.Buffer), maskName(in.Mask), g.byItem(in.Args[0]))
+	segment := "Segment{0, 0, tile.tile == 0}"
+	if in.ByRow {
+		segment = "tile.segment"
+	}
+	g.line("%s %s(%s, state, tile, %s, a.%s, %s, %s);",
+		g.radixRankType(), stageName(in), sharedName(in), segment, g.buffer(in.Buffer), maskName(in.Mask), g.byItem(in.Args[0]))
 	for user := range g.program.All() {
 		if slices.Contains(user.Args, in) && (!isSortedStore(user) || user.Args[1] == in) {
 			g.line("idx %s[ItemsPerThread];", in.Name())

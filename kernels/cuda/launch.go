@@ -44,6 +44,8 @@ func (k *Kernel) Launch(e fusion.Extent) Launch {
 		tiles := intmath.CeilDiv(e.Len, tile)
 		waves := min(1+tiles/(wave*longLoopIterations), 2)
 		l.Blocks = int(min(tiles, max(wave*waves, e.Len>>31)))
+	case isSegmented(p):
+		l.Blocks = int(e.Rows * intmath.CeilDiv(e.Width, tile))
 	case isRagged(p):
 		l.Blocks = int(intmath.CeilDiv(e.Len+intmath.CeilDiv(e.Rows, int64(k.elementWeight)), tile-tileAlignment-int64(k.slack)))
 	case p.Reverse:
@@ -69,7 +71,9 @@ func (k *Kernel) shareRows(l *Launch, wave int64) {
 	threads := int64(s.threads)
 	useful := intmath.CeilDiv(e.Width+int64(s.vector-1)*min(e.Width%int64(s.vector), 1), int64(s.items()))
 	lower, upper := min(useful, 32), threads
-	if k.program.Rows.Strided {
+	if isSegmented(k.program) {
+		lower = threads
+	} else if k.program.Rows.Strided {
 		lower, upper = 1, threads/min(int64(1)<<intmath.CeilLog2(e.Stride), 32)
 	}
 	wanted := min(useful, intmath.CeilDiv(wave*threads*rowWaves, max(e.Rows, 1)))

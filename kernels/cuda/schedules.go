@@ -15,6 +15,11 @@ func (g *generator) gridStrideBody() {
 	} else {
 		g.line("const GridStride loop(a.run, ticket, rowCount, width, stride);")
 	}
+	for _, in := range g.bins {
+		if in.ByRow {
+			g.line("%s.keepTo(loop.row);", stageName(in))
+		}
+	}
 	g.declareReductions()
 	g.open("for (idx at = loop.first; at < loop.end; at += loop.step) {")
 	g.line("const Items items = loop.items(at);")
@@ -31,7 +36,10 @@ func (g *generator) gridStrideBody() {
 func (g *generator) tiledBody() {
 	p := g.program
 	var marks []string
+	spansRows := p.Rows != nil && !isSegmented(p)
 	switch {
+	case isSegmented(p):
+		g.line("const SegmentTile tile = SegmentTile::cut(ticket.take(), rowCount, width);")
 	case p.Rows == nil:
 		g.line("const Tile tile = Tile::cut(ticket.take(), length);")
 	case p.Rows.Offsets == nil:
@@ -40,14 +48,14 @@ func (g *generator) tiledBody() {
 		g.line("const RaggedRows<%s> rows(rowCount, a.%s, state);", spanType(p.Rows.Offsets), g.buffer(p.Rows.Offsets))
 		marks = g.declareRowMarks()
 	}
-	if p.Rows != nil {
+	if spansRows {
 		g.line("const RowTile tile = rows.cut(ticket.take(), length);")
 	}
 	g.declareReductions()
 
 	g.open("if (tile.exists) {")
 	g.line("const Items items = tile.items(length);")
-	if p.Rows != nil {
+	if spansRows {
 		g.loadEarly()
 	} else {
 		g.loadFor(slices.Concat(g.round(0)))

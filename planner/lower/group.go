@@ -14,12 +14,12 @@ func (l *lowering) group(n *ir.Node) *ir.Node {
 		return l.Differ(l.rising(sorted), l.rising(before))
 	case ir.GroupEnds:
 		key := l.numberKey(n.Args[0], n.Len, n.Args[0].Len)
-		sorted := l.move(l.radixSort(key), key.values)
+		sorted := l.move(l.radixSort(nil, key), key.values)
 		l.Part = "finding the groups"
 		return l.Search(elem.Le, sorted, l.Cast(sorted.Type, l.Iota(n.Len)))
 	case ir.GroupBy:
 		if count := n.GroupCount(); count != nil {
-			return l.move(l.radixSort(l.numberKey(n.Args[0], count, n.Len)), n.Args[1])
+			return l.move(l.radixSort(nil, l.numberKey(n.Args[0], count, n.Len)), n.Args[1])
 		}
 		return l.Sort(n.Args[0], n.Args[1], nil, false)
 	}

@@ -12,6 +12,8 @@ import (
 const (
 	// maxRankSorted is the longest row that is sorted by comparing every pair, and not digit by digit.
 	maxRankSorted = 256
+	// minSegmented is the shortest dense row that a radix sort gives tiles and digit counts of its own.
+	minSegmented = 4096
 	// maxSortedRows is the most rows or groups into which elements can be sorted: four digits' worth.
 	maxSortedRows = 1 << 32
 	// maxCarriedBytes limits what a sort moves of one element over all its passes. Beyond it, moving the
@@ -73,16 +75,22 @@ type radixKey struct {
 	lengths []*ir.Node
 }
 
-// sortRows sorts each of the ragged rows of keys. Long rows are sorted as a whole, and then by the number of the row.
+// sortRows sorts each of the ragged rows of keys. Long rows of one width take a segmented radix sort.
+// Any others are sorted as a whole, and then by the number of the row.
 func (l *lowering) sortRows(rows *ir.Rows, keys *ir.Node, by order) (p permutation) {
 	long := l.hasLongRow(rows, maxRankSorted)
 	if !long.Is(0) {
 		n := l.lengthIf(long, keys.Len)
 		sortKeys := []radixKey{{keys, by, slices.Repeat([]*ir.Node{n}, keys.Type.Size())}}
-		if !l.atMost(rows.Count, 1) {
+		var segments *ir.Rows
+		switch {
+		case l.atMost(rows.Count, 1):
+		case rows.Width != nil && rows.Width.Host && !l.atMost(rows.Width, minSegmented):
+			segments = l.DenseRows(n, rows.Count, rows.Width)
+		default:
 			sortKeys = append(sortKeys, l.numberKey(l.RowID(rows), rows.Count, n))
 		}
-		p = l.radixSort(sortKeys...)
+		p = l.radixSort(segments, sortKeys...)
 	}
 	if !long.Is(1) {
 		p.direct = l.rankSort(rows, keys, by, l.lengthIf(l.Map(elem.Not, long), keys.Len))
@@ -149,15 +157,15 @@ func (l *lowering) numberKey(numbers, count, n *ir.Node) radixKey {
 	return key
 }
 
-// radixSort is a least-significant-digit radix sort by each key in turn, so the last counts most.
-func (l *lowering) radixSort(keys ...radixKey) (p permutation) {
+// radixSort is a least-significant-digit radix sort of each row by each key in turn, so the last counts most.
+func (l *lowering) radixSort(rows *ir.Rows, keys ...radixKey) (p permutation) {
 	// Digits are counted before anything moves, so that one kernel can count them all.
 	l.Part = "sort, counting digits"
 	var counts []*ir.Node
 	for _, key := range keys {
 		unsorted := key.order(l.View(key.values, key.lengths[0]))
 		for i := range key.lengths {
-			counts = append(counts, l.AtomicScatter(elem.Add, l.Size(ir.Radix), l.digit(unsorted, i), l.Int64(1)))
+			counts = append(counts, l.DigitCounts(l.digit(unsorted, i), rows))
 		}
 	}
 	for _, key := range keys {
@@ -167,7 +175,7 @@ func (l *lowering) radixSort(keys ...radixKey) (p permutation) {
 				moved = l.permute(moved, to)
 			}
 			l.Part = fmt.Sprintf("sort, pass %d of %d", len(p.passes)+1, len(counts))
-			p.passes = append(p.passes, l.RadixRank(l.digit(key.order(l.View(moved, n)), i), counts[len(p.passes)]))
+			p.passes = append(p.passes, l.RadixRank(l.digit(key.order(l.View(moved, n)), i), counts[len(p.passes)], rows))
 		}
 	}
 	return p

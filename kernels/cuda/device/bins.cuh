@@ -38,6 +38,12 @@ template <class Local, int Count, bool Greatest, bool AllLocal> struct Bins {
     __syncthreads();
   }
 
+  // Has this block, which works on one row, use that row's Count bins.
+  void keepTo(idx row) {
+    const i64 first = minimum(i64(row) * Count, global.size);
+    global = {global.data + first, minimum<i64>(Count, global.size - first)};
+  }
+
   template <class M, class At, class Value> void add(M items, At at, Value value) {
     specialise(items, [&](auto mask) {
       EACH(j) {

@@ -19,6 +19,23 @@ inline u32 sameDigit(u32 digit, u32 among) {
   return among;
 }
 
+// What a tile helps to sort: the whole array, or in a segmented sort one row.
+struct Segment {
+  idx number, begin;
+  bool opensHere;
+};
+
+// A tile of a segmented sort. Each row starts a new one, which looks back no further.
+struct SegmentTile : Tile {
+  Segment segment;
+
+  static SegmentTile cut(TileId id, idx rows, idx width) {
+    const u32 each = maximum<idx>((width + TileSize - 1) / TileSize, 1), row = id.tile / each;
+    const idx begin = idx(row) * width, origin = begin + idx(id.tile % each) * TileSize;
+    return {{id, row < rows, false, origin, origin, minimum<idx>(origin + TileSize, begin + width)}, {idx(row), begin, origin == begin}};
+  }
+};
+
 // Where each element goes in a stable sort by one digit. The tile is sorted in shared memory first,
 // so that it leaves in runs, and each digit has a look-back of its own in the thread of its number.
 // Widest is the widest type that is to be moved.
@@ -39,6 +56,7 @@ template <class Widest> struct RadixRank {
 
   Shared& shared;
   TileId id;
+  bool isFirst;  // of its segment
   Mask mask;
   Scratch* slots;            // Radix for each tile
   int rank[ItemsPerThread];  // in the sorted tile
@@ -48,15 +66,15 @@ template <class Widest> struct RadixRank {
   bool resolved = false, located = false;
 
   template <class Counts, class Digit>
-  RadixRank(Shared& shared, Arena& arena, TileId id, Counts counts, Mask mask, Digit digit)
-      : shared(shared), id(id), mask(mask), slots(arena.take<Scratch>(u64(gridDim.x) * Radix)) {
+  RadixRank(Shared& shared, Arena& arena, TileId id, Segment segment, Counts counts, Mask mask, Digit digit)
+      : shared(shared), id(id), isFirst(segment.opensHere), mask(mask), slots(arena.take<Scratch>(u64(gridDim.x) * Radix)) {
     rankWithinWarp(digit);
     __syncthreads();
     const bool hasDigit = threadIdx.x < Radix;
     count = 0;
     UNROLL(w, Warps) if (hasDigit) count += shared.starts[w][threadIdx.x];
-    firstOfDigit = id.tile == 0 ? sumOfLowerDigits(hasDigit ? idx(counts.read(threadIdx.x)) : 0) : 0;
-    if (hasDigit && gridDim.x > 1) slot(id.tile).publish(2 * id.epoch + (id.tile == 0), firstOfDigit + count);
+    firstOfDigit = isFirst ? segment.begin + sumOfLowerDigits(hasDigit ? idx(counts.read(segment.number * Radix + threadIdx.x)) : 0) : 0;
+    if (hasDigit && gridDim.x > 1) slot(id.tile).publish(2 * id.epoch + isFirst, firstOfDigit + count);
 
     start = sumOfLowerDigits(count);
     if (threadIdx.x == Radix - 1) shared.size = start + count;
@@ -114,8 +132,8 @@ template <class Widest> struct RadixRank {
   // Called as late as possible, so that the earlier tiles have published by then.
   void resolve() {
     if (!resolved && threadIdx.x < Radix) {
-      const idx before = id.tile == 0 ? firstOfDigit : lookBack();
-      if (id.tile > 0) slot(id.tile).publish(2 * id.epoch + 1, before + count);
+      const idx before = isFirst ? firstOfDigit : lookBack();
+      if (!isFirst) slot(id.tile).publish(2 * id.epoch + 1, before + count);
       shared.shift[threadIdx.x] = before - start;
     }
     resolved = true;

@@ -1,0 +1,68 @@
+package cpu
+
+import (
+	"sync/atomic"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/kernels/cpu/internal/vec"
+)
+
+// countDigits adds a tile's digits to the counts of its row.
+func (c *compiler) countDigits(in *fusion.Instr) {
+	digits, mask, buffer := c.value(in.Args[0]), c.mask(in), c.buffers[in.Buffer]
+	c.segmented = true
+	c.cost += costOfRandomAccess
+	c.emit(items, tuple{digits, mask}, func(w *worker) {
+		var found vec.ByDigit
+		found.Count(w.flags(digits), w.flags(mask))
+		counts := &w.run.buffers[buffer]
+		if first := w.over[rows].start * ir.Radix; counts.holds(first, ir.Radix) {
+			for digit, n := range found {
+				if n != 0 {
+					atomic.AddUint64(&counts.words()[first+digit], uint64(n))
+				}
+			}
+		}
+	})
+}
+
+// radixRank counts a tile's digits, reserves that many places for each when its turn comes, and then assigns them.
+// A worker that has a whole row to itself need not count.
+func (c *compiler) radixRank(in *fusion.Instr) reg {
+	digits, mask, buffer := c.value(in.Args[0]), c.mask(in), c.buffers[in.Buffer]
+	id, dst := c.addChain(in.ByRow), c.result(in)
+	c.segmented = c.segmented || in.ByRow
+	// restart sets where each digit begins, if the tile is the first of what is sorted.
+	restart := func(w *worker, next *vec.ByDigit) {
+		if !w.tile.follows || in.ByRow && !w.tile.resumes {
+			start, first := w.over[items].start, 0
+			if in.ByRow {
+				first = w.over[rows].start * ir.Radix
+			}
+			for digit := range next {
+				next[digit] = int64(start)
+				start += w.run.buffers[buffer].index(first + digit)
+			}
+		}
+	}
+	c.cost += costOfRandomAccess
+	c.produce(items, dst, tuple{digits, mask}, func(w *worker) {
+		if w.run.takeTurn {
+			w.places = vec.ByDigit{}
+			w.places.Count(w.flags(digits), w.flags(mask))
+			w.await(id, nil)
+			next := &w.run.chains[id].next
+			restart(w, next)
+			for digit, count := range w.places {
+				w.places[digit] = next[digit]
+				next[digit] += count
+			}
+			w.pass(id)
+		} else {
+			restart(w, &w.places)
+		}
+		w.places.Assign(elements[int64](w, dst, w.over[items].n), w.flags(digits), w.flags(mask))
+	})
+	return dst
+}
