@@ -84,7 +84,9 @@ var forms = []form{
 	// Keys.
 	{3, shaped, "{sort;argsort}($x{;$axis}{;;, descending=True})"},
 	{1, flat, "$like[argsort($x)]"},
-	{2, shaped, "topk($x, {1;3;40;$count}{;$axis})"},
+	{2, shaped, "topk($x, {1;3;40;$count}{;$axis}{;, largest=False})"},
+	{2, shaped, "{median($x;quantile($x, {0;0.3;1}}{;$axis}$keeping)"},
+	{1, flat, "{sort;argsort}($x{;, descending=True})[{0;-1;len($x) // 2;:2;:$count}]"},
 	{1, shaped, "{unique_counts($x);group_by($x, $like);group_by($x, $bin, n={5;300})}"},
 	{3, shaped, `scatter($x, {i64($any) % len($x);i32($like) % len($x);$index;-1}, {$x;$like;$flat;$fill}{;, op="{add;add;min;max}"})`},
 	{2, shaped, "bincount({$bin;$bin;$x}, {5;300;len($x) + 5}{;, weights=$x})"},
