@@ -84,8 +84,8 @@ var modes = []struct {
 // verify has the planner check the result of each of its passes.
 func verify(o *planner.Options) { o.Verify = true }
 
-// tileAllPairs has a reduction over broadcasts tiled however few its pairs are, if the back end tiles any.
-func tileAllPairs(o *planner.Options) { o.Limits.Pairs.MinPairs = min(o.Limits.Pairs.MinPairs, 1) }
+// tileAllPairs has a reduction over broadcasts tiled however few its pairs are.
+func tileAllPairs(o *planner.Options) { o.Limits.Pairs.MinPairs, o.Limits.Pairs.MinRows = 1, 0 }
 
 // cleaner is a *testing.T or a *rapid.T.
 type cleaner interface {

@@ -40,13 +40,12 @@ func Compile(t *testing.T, g *graph.Graph, allowed ...Spill) {
 	}
 	m, err := g.Module()
 	require.NoError(t, err)
-	family := planner.NewFamily(m, planner.Options{})
-	smallest := family.Select(func(param *ir.Node) elem.Scalar { return elem.Cast.Eval(param.Type, elem.ScalarOf[int64](1)) })
-	plans := []*planner.Plan{smallest, family.Large()}
 	for _, arch := range Archs {
 		t.Run(fmt.Sprint("sm_", arch), func(t *testing.T) {
 			t.Parallel()
-			for source, v := range variants(plans, cuda.TargetFor(arch)) {
+			family := planner.NewFamily(m, planner.Options{Limits: cuda.Limits(cuda.TargetFor(arch))})
+			smallest := family.Select(func(param *ir.Node) elem.Scalar { return elem.Cast.Eval(param.Type, elem.ScalarOf[int64](1)) })
+			for source, v := range variants([]*planner.Plan{smallest, family.Large()}, cuda.TargetFor(arch)) {
 				limit := 0
 				for _, s := range allowed {
 					if s.Arch == arch && s.Bucket == v.bucket {

@@ -44,6 +44,7 @@ type analysis struct {
 	scans      []*fusion.Instr // the instructions that look back
 	reductions []*fusion.Instr // those that leave partial results
 	bins       []*fusion.Instr // and those that accumulate
+	pairwise   *fusion.Instr
 	radixRank  *fusion.Instr
 
 	// finalInLastTile says that Final needs only totals that the last tile has from its look-back,
@@ -52,7 +53,7 @@ type analysis struct {
 }
 
 func analyse(p *fusion.Program, b Bucket) analysis {
-	a := analysis{program: p, bucket: b, schedule: scheduleOf(p), depth: depths(p)}
+	a := analysis{program: p, bucket: b, schedule: scheduleOf(p), depth: depths(p), pairwise: p.Pairwise()}
 	a.finalInLastTile = len(p.Final) > 0 && !gathersOwnWrites(p) && !has(p, fusion.AtomicScatter) &&
 		!slices.ContainsFunc(p.Final, a.mustBeCollected)
 	for in := range p.All() {

@@ -16,7 +16,7 @@ const narrowLimit = 1 << 30
 // Bucket is a range of sizes that one compiled kernel serves. Buckets are comparable.
 type Bucket uint8
 
-// What a bucket means depends on the schedule; see BucketOf.
+// What a bucket means depends on the schedule; see BucketOf. For pairs it is the shape of a tile; see pairTiles.
 const (
 	tiny   Bucket = iota // bound by the latency of one thread's instructions, so each thread takes one vector
 	small                // too small to fill the device with full tiles; or, in a loop over rows, the rows are narrow
@@ -48,6 +48,8 @@ func BucketOf(p *fusion.Program, e fusion.Extent, wide bool, t Target) Bucket {
 		return all[next]
 	case w == selecting:
 		return large
+	case p.Pairwise() != nil:
+		return pairBucket(e, t)
 	case w == tiled:
 		return tiledBucket(p, e.Len+e.Rows)
 	case p.Rows != nil && e.Width <= narrowRow, p.Rows == nil && e.Len <= maxSmallGridStride(p):
@@ -92,6 +94,8 @@ func isLight(p *fusion.Program) bool {
 // Buckets returns every bucket that BucketOf can give for p.
 func Buckets(p *fusion.Program) []Bucket {
 	switch {
+	case p.Pairwise() != nil:
+		return []Bucket{tiny, small, medium, large, huge}
 	case scheduleOf(p) == selecting:
 		return []Bucket{large, huge}
 	case scheduleOf(p) != tiled:

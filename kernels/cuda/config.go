@@ -15,6 +15,7 @@ type config struct {
 	threads        int
 	vector, rounds int // a thread's items are rounds vectors of neighbouring elements
 	blocksPerSM    int // for the launch bounds
+	pairTile       pairTile
 	scratch        []scratchArray
 
 	streaming bool // its data should leave the cache first
@@ -38,7 +39,11 @@ func chooseConfig(p *fusion.Program, b Bucket, arch int) *config {
 	t := tuningFor(c.kind(), b, arch)
 	c.threads, c.vector = t.threads, c.chooseVector()
 	r := c.estimateResources()
-	c.fitTile(t, r)
+	if c.pairwise != nil {
+		c.fitPairTile(r)
+	} else {
+		c.fitTile(t, r)
+	}
 	c.blocksPerSM = target.occupancy(c.threads, c.registers(t, r, arch), c.sharedBytes())
 	c.slack = c.chooseSlack()
 	c.widen()
@@ -53,6 +58,8 @@ func (a *analysis) kind() kind {
 	switch p, loops := a.program, a.schedule == gridStride; {
 	case a.schedule == selecting:
 		return selectionKind
+	case a.pairwise != nil:
+		return pairwiseKind
 	case a.schedule == columns:
 		return columnScanKind
 	case loops && a.collects() == 0:

@@ -56,6 +56,8 @@ func (c *config) footprintOf(in *fusion.Instr) (f footprint) {
 	switch {
 	case in == nil:
 		return c.raggedFootprint()
+	case in.Code == fusion.Pairwise:
+		return c.pairwiseFootprint(in)
 	case in.Code == fusion.Rank:
 		f = c.rankFootprint(in)
 	case in.Code == fusion.RadixRank:

@@ -36,6 +36,8 @@ func (k *Kernel) Launch(e fusion.Extent) Launch {
 	switch p, tile := k.program, int64(k.tileSize()); {
 	case k.schedule == selecting:
 		l.Blocks = selectionBlocks(e, wave)
+	case k.pairwise != nil:
+		k.sharePairs(&l, wave)
 	case k.schedule == columns:
 		k.cutColumns(&l)
 	case k.schedule == gridStride && p.Rows != nil:

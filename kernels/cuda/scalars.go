@@ -157,6 +157,8 @@ func (g *generator) steps(list []*fusion.Instr) {
 		}
 		switch in.Code {
 		case fusion.Const:
+		case fusion.Matrix:
+			g.line("const Matrix<%s> %s{a.%s, %s};", spanType(in.Buffer), in.Name(), g.buffer(in.Buffer), g.values(in.Args))
 		case fusion.Check:
 			g.line("%sif (%s) Failure{}.at(%s).report(a.run, %d);", once, g.value(in.Args[0]), g.values(in.Args[1:]), in.Index)
 		case fusion.Store:

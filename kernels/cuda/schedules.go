@@ -21,8 +21,12 @@ func (g *generator) gridStrideBody() {
 		}
 	}
 	g.declareReductions()
-	g.open("for (idx at = loop.first; at < loop.end; at += loop.step) {")
-	g.line("const Items items = loop.items(at);")
+	if g.pairwise != nil {
+		g.openPairLoop(g.pairwise)
+	} else {
+		g.open("for (idx at = loop.first; at < loop.end; at += loop.step) {")
+		g.line("const Items items = loop.items(at);")
+	}
 	g.itemCode()
 	g.close("}")
 	if len(p.PerRow) > 0 {

@@ -65,6 +65,9 @@ func (g *generator) declareConfig() {
 	g.line("[[maybe_unused]] constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
 		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())
 	g.line("[[maybe_unused]] constexpr int MaxRankSortSpan = %d;", ir.MaxRankSortSpan)
+	if g.pairwise != nil {
+		g.declarePairTile()
+	}
 	if g.schedule == selecting {
 		g.line("constexpr int MinSelectionTile = %d, MinLongRow = %d, KeptShare = %d, CollectedShare = %d;",
 			minSelectionTile, minLongRow, keptShare, collectedShare)
@@ -88,6 +91,9 @@ func (g *generator) parts() []string {
 	}
 	if len(g.bins) > 0 {
 		parts = append(parts, "bins")
+	}
+	if g.pairwise != nil {
+		return append(parts, "gridstride", "pairwise")
 	}
 	switch g.schedule {
 	case gridStride:
@@ -130,7 +136,9 @@ func (g *generator) body() {
 		}
 	}
 	for in := range p.All() {
-		if in.Operator != nil {
+		if in == g.pairwise {
+			g.declareTerm(in)
+		} else if in.Operator != nil {
 			g.declareOperator(in)
 		}
 	}

@@ -35,17 +35,20 @@ func field(stage *fusion.Instr, state string, i int) string {
 	return state
 }
 
-// declareOperator declares the operator of in as op<ID>, and its type as Op<ID>.
-func (g *generator) declareOperator(in *fusion.Instr) {
-	t := typeName(in.Args[0].Type)
-	builtIn := map[ir.OperatorKind]string{
+// builtInOperator returns the C++ type of an operator on elements of type t.
+func builtInOperator(kind ir.OperatorKind, t elem.Type) string {
+	return fmt.Sprintf(map[ir.OperatorKind]string{
 		ir.SumKind: "Sum<%s>", ir.ProdKind: "Product<%s>",
 		ir.MinKind: "Extreme<%s, false>", ir.MaxKind: "Extreme<%s, true>",
 		ir.ArgMinKind: "Locate<%s, false>", ir.ArgMaxKind: "Locate<%s, true>",
-	}
+	}[kind], typeName(t))
+}
+
+// declareOperator declares the operator of in as op<ID>, and its type as Op<ID>.
+func (g *generator) declareOperator(in *fusion.Instr) {
 	op := in.Operator
 	if op.Kind != ir.CustomKind {
-		g.line("%s op%d;", fmt.Sprintf(builtIn[op.Kind], t), in.ID)
+		g.line("%s op%d;", builtInOperator(op.Kind, in.Args[0].Type), in.ID)
 		g.line("using Op%d = decltype(op%[1]d);", in.ID)
 		return
 	}

@@ -14,6 +14,7 @@ const (
 	reduceKind                      // a few reductions of the whole array, or one histogram
 	expensiveReduceKind             // the same, with an operator too long to unroll over many items
 	multiReduceKind                 // a reduction of each fixed row, or many reductions
+	pairwiseKind                    // computes a matrix of pairs
 
 	// Tiles.
 	scanKind          // scans the whole array or fixed rows
@@ -60,6 +61,10 @@ var tunings = []tuning{
 	{expensiveReduceKind, small, huge, anyArch, 256, 8, 3, 64},
 	{multiReduceKind, small, small, anyArch, 256, 8, 3, 64},
 	{multiReduceKind, medium, huge, anyArch, 256, 16, 3, 64},
+
+	// Their items follow from pairTiles.
+	{pairwiseKind, tiny, small, anyArch, 256, 0, 0, 80},
+	{pairwiseKind, medium, huge, anyArch, 256, 0, 0, 128},
 
 	{scanKind, tiny, tiny, anyArch, 256, 2, 8, 64},
 	{scanKind, small, small, anyArch, 256, 8, 8, 64},
@@ -119,6 +124,33 @@ func tuningFor(k kind, b Bucket, arch int) tuning {
 		return t.kind == k && t.from <= b && b <= t.to && (t.arch == arch || t.arch == anyArch)
 	})]
 }
+
+// pairTiles gives each bucket's tile of a matrix of pairs. Its rows and depth are halved until it fits.
+var pairTiles = [...]pairTile{
+	tiny:   {8, 128, 16}, // for few rows
+	small:  {256, 4, 16}, // for few columns
+	medium: {256, 16, 16},
+	large:  {128, 64, 8},
+	huge:   {128, 64, 8},
+}
+
+// Matrices of pairs.
+const (
+	// Fewer pairs or rows go faster as a plain reduction, which can spread each pair over many threads.
+	minPairs, minPairRows = 1 << 15, 2
+	// The instructions in one step of a tile's depth: for each pair, for each element that is staged, and besides.
+	pairCost, stagingCost, stepCost = 4, 8, 1024
+	// A thread has at least minPairItems pairs. Their accumulators and items may take maxPairBytes of its
+	// registers, and the operands that it has fetched maxFetchedBytes.
+	minPairItems    = 4
+	maxPairBytes    = 384
+	maxFetchedBytes = 72
+	// maxUnrolledTerm is the most instructions of a term that is unrolled over the depth.
+	maxUnrolledTerm = 5
+	// Rows are split among blocks until the grid fills pairWaves waves, or a thread has maxPartials results to collect.
+	pairWaves   = 4
+	maxPartials = 64
+)
 
 // The limits of the size buckets.
 const (

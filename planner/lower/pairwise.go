@@ -17,8 +17,8 @@ import (
 
 // PairLimits says which Pairwise nodes a back end computes. The zero value allows none.
 type PairLimits struct {
-	// MinPairs is the fewest results that repay tiling.
-	MinPairs int64
+	// MinPairs and MinRows are the fewest results, and rows of them, that repay tiling.
+	MinPairs, MinRows int64
 	// TransposeAbove, unless it is 0, is the most rows that do not repay a transposed copy of the right
 	// operands, in which the columns are neighbours.
 	TransposeAbove int64
@@ -83,7 +83,7 @@ func (l *lowering) findPairs(n *ir.Node) *pairs {
 		if p == nil || !p.left.fits() || !p.right.fits() {
 			continue
 		}
-		if l.atMost(n.Len, l.limits.Pairs.MinPairs-1) {
+		if least := l.limits.Pairs; l.atMost(n.Len, least.MinPairs-1) || least.MinRows > 0 && l.atMost(p.rows, least.MinRows-1) {
 			return nil
 		}
 		p.term = l.remap(maps, operands, nil)[n.Args[0]]

@@ -65,8 +65,8 @@ func New(config devconfig.Config) backend.Backend {
 
 func (g *device) Info() backend.Info { return InfoOf(g.info) }
 
-func (*device) Limits() lower.Limits { return lower.Limits{} }
-func (*device) ReadsGoMemory() bool  { return false }
+func (g *device) Limits() lower.Limits { return cuda.Limits(cuda.TargetOf(g.info)) }
+func (*device) ReadsGoMemory() bool    { return false }
 
 // do calls f inside the context. A panic becomes an error here, so that callers clean up as for any other.
 func (g *device) do(f func() error) (err error) {
