@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/graph"
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/panics"
+	"github.com/weft/weft/kernels/cuda"
 	"github.com/weft/weft/planner"
 	"github.com/weft/weft/planner/lower"
 )
@@ -44,11 +45,11 @@ func moduleOf(g *graph.Graph, options []CompileOption) (m *ir.Module, o planner.
 	return m, o, err
 }
 
-// Plan returns the kernels that g compiles to for large inputs, on any device, or the first error made
+// Plan returns the kernels that g compiles to for large inputs on an H100, or the first error made
 // in building it.
 func Plan(g *graph.Graph, options ...CompileOption) (_ *planner.Plan, err error) {
 	defer panics.Recover(&err)
-	m, o, err := moduleOf(g, options)
+	m, o, err := moduleOf(g, withLimits(cuda.DefaultTarget().Limits(), options))
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/report"
+	"github.com/weft/weft/kernels/cuda"
 	"github.com/weft/weft/pipeline"
 	"github.com/weft/weft/planner"
 )
@@ -78,8 +79,12 @@ func explain(file string, p *pipeline.Pipeline, noFuse bool, inputs report.Input
 	if err != nil {
 		return nil, err
 	}
-	plans, unfused := planner.NewFamily(m, planner.Options{Unfused: noFuse}), planner.NewFamily(m, planner.Options{Unfused: true})
+	plans, unfused := planner.NewFamily(m, planning(noFuse)), planner.NewFamily(m, planning(true))
 	return report.Explain(cmp.Or(p.Name, filepath.Base(file)), plans, unfused, inputs), nil
+}
+
+func planning(unfused bool) planner.Options {
+	return planner.Options{Unfused: unfused, Limits: cuda.DefaultTarget().Limits()}
 }
 
 // printAfter prints the IR or the plan as the chosen pass leaves it.
@@ -91,10 +96,12 @@ func (o *explainOptions) printAfter(out io.Writer, p *pipeline.Pipeline, inputs 
 	if err != nil {
 		return err
 	}
-	inputs.Select(planner.NewFamily(m, planner.Options{Unfused: o.noFuse, Trace: func(pass string, result planner.Result) {
+	options := planning(o.noFuse)
+	options.Trace = func(pass string, result planner.Result) {
 		if pass == o.after {
 			_, err = fmt.Fprint(out, result)
 		}
-	}}))
+	}
+	inputs.Select(planner.NewFamily(m, options))
 	return err
 }

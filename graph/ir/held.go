@@ -36,7 +36,7 @@ func (b *Builder) SortRow(keys *Node, rows *Rows) *Node {
 }
 
 // MaxRanked is the greatest k of a RankInRow.
-const MaxRanked = 256
+const MaxRanked = 128
 
 // RankInRow returns the Index column that each of the integers keys would have if its held row were stably sorted, or any
 // number from k up if that is not among the first k. The scalar k is a length.

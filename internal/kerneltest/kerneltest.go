@@ -43,9 +43,10 @@ func Compile(t *testing.T, g *graph.Graph, allowed ...Spill) {
 	for _, arch := range Archs {
 		t.Run(fmt.Sprint("sm_", arch), func(t *testing.T) {
 			t.Parallel()
-			family := planner.NewFamily(m, planner.Options{Limits: cuda.Limits(cuda.TargetFor(arch))})
-			smallest := family.Select(func(param *ir.Node) elem.Scalar { return elem.Cast.Eval(param.Type, elem.ScalarOf[int64](1)) })
-			for source, v := range variants([]*planner.Plan{smallest, family.Large()}, cuda.TargetFor(arch)) {
+			target := cuda.TargetFor(arch)
+			family := planner.NewFamily(m, planner.Options{Limits: target.Limits()})
+			smallest := family.Select(func(param *ir.Node) elem.Scalar { return elem.Cast.Eval(param.Type, elem.ScalarOf[int64](2)) })
+			for source, v := range variants([]*planner.Plan{smallest, family.Large()}, target) {
 				limit := 0
 				for _, s := range allowed {
 					if s.Arch == arch && s.Bucket == v.bucket {
@@ -72,7 +73,7 @@ func variants(plans []*planner.Plan, target cuda.Target) map[string]variant {
 	all := map[string]variant{}
 	for _, p := range plans {
 		for _, k := range p.Kernels {
-			for _, b := range cuda.Buckets(k.Program) {
+			for _, b := range cuda.Buckets(k.Program, target) {
 				kernel := cuda.Generate(k.Program, b, target)
 				all[kernel.Source] = variant{k.Name, b.String(), kernel.Config()}
 			}

@@ -15,6 +15,7 @@ const (
 	tiled                      // a tile for each block, in order; see tile.cuh
 	columns                    // likewise, but along strided rows; see columns.cuh
 	selecting                  // in rounds, until one element of each row is found; see select.cuh
+	heldRows                   // each row with its owner; see owner.cuh
 )
 
 func scheduleOf(p *fusion.Program) schedule {
@@ -25,6 +26,8 @@ func scheduleOf(p *fusion.Program) schedule {
 	switch {
 	case p.Selection() != nil:
 		return selecting
+	case p.Holds():
+		return heldRows
 	case !ordered:
 		return gridStride
 	case isStrided(p):
@@ -36,7 +39,8 @@ func scheduleOf(p *fusion.Program) schedule {
 // analysis says which device code carries out each stage of a program.
 type analysis struct {
 	program  *fusion.Program
-	bucket   Bucket
+	bucket   Bucket // without its owner
+	owner    owner  // of each held row
 	schedule schedule
 	depth    map[*fusion.Instr]int           // the rounds of scans that must be over before each instruction
 	guards   map[*fusion.Instr]*fusion.Instr // the masks outside which loads need not read
@@ -53,7 +57,10 @@ type analysis struct {
 }
 
 func analyse(p *fusion.Program, b Bucket) analysis {
-	a := analysis{program: p, bucket: b, schedule: scheduleOf(p), depth: depths(p), pairwise: p.Pairwise()}
+	a := analysis{program: p, bucket: b.size(), owner: b.owner(), schedule: scheduleOf(p), depth: depths(p), pairwise: p.Pairwise()}
+	if a.schedule == heldRows { // no stage leaves its owner
+		return a
+	}
 	a.finalInLastTile = len(p.Final) > 0 && !gathersOwnWrites(p) && !has(p, fusion.AtomicScatter) &&
 		!slices.ContainsFunc(p.Final, a.mustBeCollected)
 	for in := range p.All() {

@@ -25,6 +25,15 @@ const (
 	huge                 // positions take 64 bits
 )
 
+// A kernel that holds its rows is large or huge, and has the kind of owner in its bucket's upper bits.
+const ownerShift = 3
+
+func (b Bucket) heldBy(o owner) Bucket { return b | Bucket(o)<<ownerShift }
+
+func (b Bucket) size() Bucket { return b & (1<<ownerShift - 1) }
+
+func (b Bucket) owner() owner { return owner(b >> ownerShift) }
+
 // Wide reports whether a run with these Host scalars needs 64-bit positions.
 func Wide(scalars []*ir.Node, value func(*ir.Node) int64) bool {
 	return slices.ContainsFunc(scalars, func(n *ir.Node) bool {
@@ -35,15 +44,24 @@ func Wide(scalars []*ir.Node, value func(*ir.Node) int64) bool {
 // BucketNames returns the names of the buckets, from the smallest.
 func BucketNames() []string { return []string{"tiny", "small", "medium", "large", "huge"} }
 
-func (b Bucket) String() string { return BucketNames()[b] }
+func (b Bucket) String() string {
+	if b.owner() != 0 {
+		return BucketNames()[b.size()] + ", held by a " + owners[b.owner()].name
+	}
+	return BucketNames()[b]
+}
 
 // BucketOf returns the bucket of a run of p, which may be [Wide].
 func BucketOf(p *fusion.Program, e fusion.Extent, wide bool, t Target) Bucket {
 	switch w := scheduleOf(p); {
+	case w == heldRows && (wide || t.forcedBucket == huge.String()):
+		return huge.heldBy(ownerFor(p, e.Width, t))
+	case w == heldRows:
+		return large.heldBy(ownerFor(p, e.Width, t))
 	case wide:
 		return huge
 	case t.forcedBucket != "":
-		all := Buckets(p)
+		all := Buckets(p, t)
 		next, _ := slices.BinarySearch(all, Bucket(slices.Index(BucketNames(), t.forcedBucket)))
 		return all[next]
 	case w == selecting:
@@ -91,13 +109,18 @@ func isLight(p *fusion.Program) bool {
 	return p.Rows == nil && len(p.Items) <= lightInstructions && !has(p, fusion.Gather) && !has(p, fusion.RadixRank)
 }
 
-// Buckets returns every bucket that BucketOf can give for p.
-func Buckets(p *fusion.Program) []Bucket {
+// Buckets returns every bucket that BucketOf can give for p on t.
+func Buckets(p *fusion.Program, t Target) (all []Bucket) {
 	switch {
 	case p.Pairwise() != nil:
 		return []Bucket{tiny, small, medium, large, huge}
 	case scheduleOf(p) == selecting:
 		return []Bucket{large, huge}
+	case p.Holds():
+		for o := threadOwner; o <= widestOwner(p, t); o++ {
+			all = append(all, large.heldBy(o), huge.heldBy(o))
+		}
+		return all
 	case scheduleOf(p) != tiled:
 		return []Bucket{small, medium, large, huge}
 	case isLight(p):

@@ -39,7 +39,7 @@ func Chains(programs []*fusion.Program, guessed bool, t Target) []*Chain {
 	for _, bucket := range []Bucket{tiny, small} {
 		c, shared, args := &Chain{keepBuckets: guessed}, 0, 0
 		for _, p := range programs {
-			s := chooseConfig(p, max(bucket, Buckets(p)[0]), t.Arch)
+			s := chainedConfig(p, bucket, t)
 			c.Stages = append(c.Stages, &Kernel{Name: p.Name, config: s, target: t})
 			shared += s.sharedBytes() + sharedHeadroom
 			args += runBytes + 2*argsAlignment*(len(p.Buffers)+len(p.Args)+1)
@@ -51,12 +51,22 @@ func Chains(programs []*fusion.Program, guessed bool, t Target) []*Chain {
 	return chains
 }
 
+// chainedConfig returns the launch configuration of p in the chain for tiny or for small runs.
+func chainedConfig(p *fusion.Program, b Bucket, t Target) *config {
+	if !p.Holds() {
+		return chooseConfig(p, max(b, Buckets(p, t)[0]), t.Arch)
+	}
+	c := &config{analysis: analyse(p, large.heldBy(map[Bucket]owner{tiny: warpOwner, small: blockOwner}[b]))}
+	c.holdConfig(blockThreads, t)
+	return c
+}
+
 // Fits reports whether each stage has at most one block's work, given the values of Host scalars.
 func (c *Chain) Fits(value func(*ir.Node) int64) bool {
 	return !slices.ContainsFunc(c.Stages, func(k *Kernel) bool {
 		e := k.program.Bounds.Extent(value)
-		return max(e.Len, e.Rows, e.Width, e.Stride) > int64(k.tileSize()) || k.Launch(e).Blocks > 1 ||
-			c.keepBuckets && BucketOf(k.program, e, false, k.target) != k.bucket
+		return max(e.Len, e.Rows, e.Width, e.Stride) > int64(k.tileSize()) || !k.holds(e) || k.Launch(e).Blocks > 1 ||
+			c.keepBuckets && BucketOf(k.program, e, false, k.target) != k.bucket.heldBy(k.owner)
 	})
 }
 

@@ -36,6 +36,10 @@ func (c *config) tileSize() int { return c.threads * c.items() }
 // since source may depend on nothing else.
 func chooseConfig(p *fusion.Program, b Bucket, arch int) *config {
 	c, target := &config{analysis: analyse(p, b)}, TargetFor(arch)
+	if c.schedule == heldRows {
+		c.holdConfig(owners[c.owner].threads, target)
+		return c
+	}
 	t := tuningFor(c.kind(), b, arch)
 	c.threads, c.vector = t.threads, c.chooseVector()
 	r := c.estimateResources()
@@ -189,7 +193,7 @@ func (c *config) chooseVector() int {
 		}
 	}
 	// A warp's scan costs the same however long the vectors, so they are worth some gaps.
-	if expensiveScan || c.bucket == small && slices.ContainsFunc(c.scans, c.scansRows) {
+	if expensiveScan && c.schedule != heldRows || c.bucket == small && slices.ContainsFunc(c.scans, c.scansRows) {
 		wanted, gapless = max(wanted, 8), 2*gapless
 	}
 	return min(cmp.Or(wanted, 4), gapless, longest)
@@ -197,7 +201,7 @@ func (c *config) chooseVector() int {
 
 // neighbour returns the load of the same array that has most of what the shifted load in needs, or nil.
 func (c *config) neighbour(in *fusion.Instr) *fusion.Instr {
-	if in.Code != fusion.Load || len(in.Args) == 0 || in.Args[0].Code != fusion.Const || isGivenOffsets(in.Buffer) {
+	if c.schedule == heldRows || in.Code != fusion.Load || len(in.Args) == 0 || in.Args[0].Code != fusion.Const || isGivenOffsets(in.Buffer) {
 		return nil
 	}
 	i := slices.IndexFunc(c.program.Items, func(other *fusion.Instr) bool {

@@ -83,7 +83,7 @@ func TestEveryBucketCompilesForTheOldestAndNewestDevices(t *testing.T) {
 			t.Parallel()
 			all := kernels(t, steps...)
 			for _, k := range []*planner.Kernel{all[0], all[len(all)-1]}[:min(len(all), 2)] {
-				for i, bucket := range cuda.Buckets(k.Program) {
+				for i, bucket := range cuda.Buckets(k.Program, h100) {
 					arch := []int{75, 120}[i%2]
 					warnings, _, err := kerneltest.Report(cuda.Generate(k.Program, bucket, cuda.TargetFor(arch)).Source, arch)
 					require.NoError(t, err)
@@ -97,7 +97,7 @@ func TestEveryBucketCompilesForTheOldestAndNewestDevices(t *testing.T) {
 func TestSourceDependsOnTheCapabilityAlone(t *testing.T) {
 	odd := cuda.TargetOf(driver.Info{Arch: 90, Multiprocessors: 3, Limits: driver.Limits{ThreadsPerSM: 512, L2Cache: 1 << 20}})
 	p := kernels(t, "result: cumsum(x[x > 0])")[0].Program
-	for _, b := range cuda.Buckets(p) {
+	for _, b := range cuda.Buckets(p, h100) {
 		assert.Equal(t, cuda.Generate(p, b, h100).Source, cuda.Generate(p, b, odd).Source)
 	}
 }

@@ -34,7 +34,7 @@ type scratchArray struct {
 // slotOverread is how far past its last partial result a reduction may read; see Reduction::collect.
 const slotOverread = 8
 
-// stages returns the instructions that may have a footprint. Nil stands for the tiling of ragged rows.
+// stages returns the instructions that may have a footprint. Nil stands for the schedule itself.
 func (c *config) stages() []*fusion.Instr {
 	return slices.AppendSeq([]*fusion.Instr{nil}, c.program.All())
 }
@@ -54,6 +54,8 @@ func (c *config) sharedBytes() int {
 
 func (c *config) footprintOf(in *fusion.Instr) (f footprint) {
 	switch {
+	case c.schedule == heldRows:
+		f = c.heldFootprint(in)
 	case in == nil:
 		return c.raggedFootprint()
 	case in.Code == fusion.Pairwise:
@@ -81,7 +83,7 @@ func (c *config) footprintOf(in *fusion.Instr) (f footprint) {
 	default:
 		f = c.scanFootprint(in)
 	}
-	if in.Operator != nil {
+	if in != nil && in.Operator != nil {
 		f.state = variable{typ: operatorType(in) + "::State", bytes: c.stateOf(in).size}
 	}
 	return f

@@ -104,6 +104,8 @@ func (g *generator) require(in *fusion.Instr) {
 	g.requireOperands(in)
 	switch {
 	case in.Code == fusion.Position, in.Code == fusion.Rank, in.Code == fusion.Field:
+	case g.schedule == heldRows && crossesThreads(in):
+		g.acrossOwner(in)
 	case in.Code == fusion.Scan:
 		g.finishScan(in)
 	case in.Code == fusion.RadixRank:

@@ -19,7 +19,11 @@ type Kernel struct {
 // Generate writes the kernel of p for bucket b. The same arguments give the same source.
 func Generate(p *fusion.Program, b Bucket, t Target) *Kernel {
 	c := chooseConfig(p, b, t.Arch)
-	head := fmt.Sprintf(`extern "C" __global__ void __launch_bounds__(Threads, %d) %s(const Args a)`, c.blocksPerSM, p.Name)
+	cluster := ""
+	if c.owner == clusterOwner {
+		cluster = "__cluster_dims__(ClusterBlocks, 1, 1) "
+	}
+	head := fmt.Sprintf(`extern "C" __global__ void %s__launch_bounds__(Threads, %d) %s(const Args a)`, cluster, c.blocksPerSM, p.Name)
 	return &Kernel{Name: p.Name, Source: source(c, "weft", head), config: c, target: t}
 }
 

@@ -38,6 +38,8 @@ func (k *Kernel) Launch(e fusion.Extent) Launch {
 		l.Blocks = selectionBlocks(e, wave)
 	case k.pairwise != nil:
 		k.sharePairs(&l, wave)
+	case k.schedule == heldRows:
+		k.assignOwners(&l)
 	case k.schedule == columns:
 		k.cutColumns(&l)
 	case k.schedule == gridStride && p.Rows != nil:
@@ -71,7 +73,7 @@ func (l Launch) splitBlocks() int64 { return int64(min(l.splits-1, 1) * l.Blocks
 func (k *Kernel) shareRows(l *Launch, wave int64) {
 	e, s := l.extent, k.config
 	threads := int64(s.threads)
-	useful := intmath.CeilDiv(e.Width+int64(s.vector-1)*min(e.Width%int64(s.vector), 1), int64(s.items()))
+	useful := intmath.CeilDiv(paddedWidth(e.Width, s.vector), int64(s.items()))
 	lower, upper := min(useful, 32), threads
 	if isSegmented(k.program) {
 		lower = threads

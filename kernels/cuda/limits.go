@@ -2,7 +2,10 @@ package cuda
 
 import "github.com/weft/weft/planner/lower"
 
-// Limits says what one kernel can do on a target.
-func Limits(Target) lower.Limits {
-	return lower.Limits{Pairs: lower.PairLimits{MinPairs: minPairs, MinRows: minPairRows}}
+// Limits says what one kernel can do on t.
+func (t Target) Limits() lower.Limits {
+	return lower.Limits{
+		HeldWidth: t.widestOwner().width(), SharedBytes: maxMovedBytes, SlowLaunches: true,
+		Pairs: lower.PairLimits{MinPairs: minPairs, MinRows: minPairRows},
+	}
 }

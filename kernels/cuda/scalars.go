@@ -94,6 +94,8 @@ func (g *generator) expression(in *fusion.Instr) string {
 		return fmt.Sprintf("search<%t>(a.%s, %s)", in.Op == elem.Le, g.buffer(in.Buffer), g.values(in.Args))
 	case fusion.RankSort:
 		return fmt.Sprintf("rankSort(a.%s, %s)", g.buffer(in.Buffer), g.values(in.Args))
+	case fusion.Pick:
+		return g.ofHeldRow(in)
 	case fusion.Compact:
 		return g.take(in)
 	case fusion.Count:
@@ -118,7 +120,7 @@ func (g *generator) ownIndex(scope fusion.Scope) string {
 	case fusion.InCompacted:
 		return "compacted.rank()"
 	case fusion.InPerRow:
-		return [...]string{gridStride: "loop.row", tiled: "row.number", columns: "tile.row", selecting: "row"}[g.schedule]
+		return [...]string{gridStride: "loop.row", tiled: "row.number", columns: "tile.row", selecting: "row", heldRows: "owner.row"}[g.schedule]
 	default:
 		return "0"
 	}
@@ -154,6 +156,8 @@ func (g *generator) steps(list []*fusion.Instr) {
 		once := ""
 		if in.Scope == fusion.InUniform {
 			once = "if (isFirstThread()) "
+		} else if in.Scope == fusion.InPerRow && g.schedule == heldRows {
+			once = "if (owner.leads) "
 		}
 		switch in.Code {
 		case fusion.Const:

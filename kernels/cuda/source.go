@@ -72,6 +72,9 @@ func (g *generator) declareConfig() {
 		g.line("constexpr int MinSelectionTile = %d, MinLongRow = %d, KeptShare = %d, CollectedShare = %d;",
 			minSelectionTile, minLongRow, keptShare, collectedShare)
 	}
+	if g.schedule == heldRows {
+		g.declareOwner()
+	}
 }
 
 // writesMemory reports whether any of list writes more than a report, and so needs a fence after it.
@@ -100,10 +103,12 @@ func (g *generator) parts() []string {
 		return append(parts, "gridstride")
 	case selecting:
 		return append(parts, "radixselect", "select")
+	case heldRows:
+		return append(parts, g.heldParts()...)
 	case columns:
-		return append(parts, "lookback", "columns")
+		return append(parts, "monotone", "lookback", "columns")
 	}
-	parts = append(parts, "tile", "lookback", "scan", "compact")
+	parts = append(parts, "tile", "monotone", "lookback", "scan", "compact")
 	if g.program.Rows != nil {
 		parts = append(parts, "rows", "rowloop", "rowmarks")
 	}
@@ -152,11 +157,16 @@ func (g *generator) body() {
 		g.selectingBody()
 	case columns:
 		g.columnsBody()
+	case heldRows:
+		g.heldBody()
 	}
 }
 
 // wantsTicket returns the condition under which some block waits for another, or reads its slots.
 func (g *generator) wantsTicket() string {
+	if g.schedule == heldRows {
+		return "false"
+	}
 	if g.schedule != tiled && g.reductionList(fusion.InFinal) == "" {
 		return "a.run.splits > 1"
 	}

@@ -244,6 +244,8 @@ func (g *generator) reductionList(scope fusion.Scope) string {
 // reduced returns the finished state of a reduction.
 func (g *generator) reduced(in *fusion.Instr) string {
 	switch {
+	case g.schedule == heldRows:
+		return g.ofHeldRow(in)
 	case !slices.Contains(g.scans, in):
 		return stageName(in) + ".total"
 	case g.reducesRows(in):

@@ -48,6 +48,9 @@ func TargetFor(arch int) Target {
 	return t
 }
 
+// DefaultTarget is the GPU that plans are explained for when no device is at hand: an H100.
+func DefaultTarget() Target { return TargetFor(timedArch) }
+
 // TargetOf returns the target for a device.
 func TargetOf(d driver.Info) Target {
 	return Target{

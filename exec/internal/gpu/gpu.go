@@ -65,7 +65,7 @@ func New(config devconfig.Config) backend.Backend {
 
 func (g *device) Info() backend.Info { return InfoOf(g.info) }
 
-func (g *device) Limits() lower.Limits { return cuda.Limits(cuda.TargetOf(g.info)) }
+func (g *device) Limits() lower.Limits { return g.target.Limits() }
 func (*device) ReadsGoMemory() bool    { return false }
 
 // do calls f inside the context. A panic becomes an error here, so that callers clean up as for any other.

@@ -33,7 +33,7 @@ func sourcesOf(plans []*planner.Plan, target cuda.Target) map[string]bool {
 	sources := map[string]bool{}
 	for _, p := range plans {
 		for _, k := range p.Kernels {
-			for _, bucket := range cuda.Buckets(k.Program) {
+			for _, bucket := range cuda.Buckets(k.Program, target) {
 				sources[cuda.Generate(k.Program, bucket, target).Source] = true
 			}
 		}

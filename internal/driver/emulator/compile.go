@@ -1,6 +1,7 @@
 package emulator
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"fmt"
@@ -37,7 +38,7 @@ var (
 	// A fortified longjmp refuses to leave a fiber's stack.
 	runtimeFlags = []string{"-O2", "-U_FORTIFY_SOURCE", "-fno-semantic-interposition", "-Wl,--no-as-needed", "-lm", "-lrt"}
 
-	kernelName = regexp.MustCompile(`__global__\s+void\s+(?:__launch_bounds__\([^{]*?\)\s+)?(\w+)\s*\(`)
+	kernelName = regexp.MustCompile(`__global__\s+void\s+(?:__cluster_dims__\((\w+)[^)]*\)\s+)?(?:__launch_bounds__\([^{]*?\)\s+)?(\w+)\s*\(`)
 
 	builds singleflight.Group
 )
@@ -49,7 +50,7 @@ func Compile(source string, _ int) ([]byte, error) {
 	fmt.Fprintf(&unit, "%s#line 1 \"kernel.cu\"\n%s\n", kernelPrelude, source)
 	unit.WriteString("namespace weft {}\nusing namespace weft;\n") // where generated kernels are
 	for _, match := range kernelName.FindAllStringSubmatch(source, -1) {
-		fmt.Fprintf(&unit, "EMULATOR_EXPORT(%s)\n", match[1])
+		fmt.Fprintf(&unit, "EMULATOR_EXPORT(%s, %s)\n", match[2], cmp.Or(match[1], "1"))
 	}
 	path, err := build(unit.String(), kernelFlags)
 	if err != nil {

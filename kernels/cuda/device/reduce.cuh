@@ -44,10 +44,10 @@ template <class Op, class M, class Value> auto foldItems(const Op& op, M mask, V
 }
 
 // The same, in the state that is carried further.
-template <class Op, class M, class Value> auto totalOfLanes(const Op& op, M mask, Value value) { return foldItems(op, mask, value); }
+template <class Op, class M, class Value> auto totalOfItems(const Op& op, M mask, Value value) { return foldItems(op, mask, value); }
 
 // A second sum, of scaled elements, stands in for one that overflows.
-template <class M, class Value> f64 totalOfLanes(Sum<f32> op, M mask, Value value) {
+template <class M, class Value> f64 totalOfItems(Sum<f32> op, M mask, Value value) {
   constexpr f32 Shrink = 0.5f / ItemsPerThread;
   f32 shrunk = 0;
   UNROLL(r, Rounds) {
@@ -59,7 +59,7 @@ template <class M, class Value> f64 totalOfLanes(Sum<f32> op, M mask, Value valu
   return f64(isfinite(sum) ? sum : shrunk) * (isfinite(sum) ? 1.0 : 1.0 / Shrink);
 }
 
-template <class Merge, class M, class Value> auto totalOfLanes(const F32Moments<Merge>& op, M mask, Value value) {
+template <class Merge, class M, class Value> auto totalOfItems(const F32Moments<Merge>& op, M mask, Value value) {
   return op.summarise([&](auto take) { EACH(j) if (mask.has(j)) take(f32(value(j).f1)); });
 }
 
@@ -131,7 +131,7 @@ template <class Op> struct Reduction {
 
   template <class M, class Value> void addItems(M items, Value value) {
     if constexpr (Op::commutes) {
-      specialise(items, [&](auto mask) { add(totalOfLanes(op, mask, value)); });
+      specialise(items, [&](auto mask) { add(totalOfItems(op, mask, value)); });
     } else {
       // Each round of a tile runs across the whole warp, so keeping the order takes a fold for each.
       UNROLL(r, Rounds) {

@@ -108,8 +108,8 @@ func describe(plans *planner.Family, inputs Inputs) Plan {
 	return p
 }
 
-// target is the GPU that explanations are for: an H100.
-var target = cuda.TargetFor(90)
+// target is the GPU that explanations are for.
+var target = cuda.DefaultTarget()
 
 // chain returns what runs the whole plan in one block at these sizes, or nil.
 func (p Plan) chain() *cuda.Chain {

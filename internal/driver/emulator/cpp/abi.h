@@ -13,6 +13,7 @@ struct Kernel {
   // The __shared__ variables of the block that is running.
   char* shared_begin;
   char* shared_end;
+  unsigned cluster;  // the blocks that start together and share a barrier
 };
 
 // Vote names an operation that the lanes of a warp do together.
@@ -29,6 +30,11 @@ int emulator_barrier(bool flag, int line);
 // Waits for the lanes in mask and returns this lane's result.
 unsigned long long emulator_vote(emulator::Vote vote, unsigned mask, unsigned long long value,
                                  unsigned operand, unsigned width, int line);
+// The two halves of the barrier for a cluster. The wait ends when all its threads have arrived.
+void emulator_cluster_arrive();
+void emulator_cluster_wait(int line);
+// Returns the address of a shared variable in the block of some rank in this cluster. It holds until this thread waits.
+void* emulator_remote_shared(void* shared, unsigned rank);
 // Lets every other thread run: this one is waiting for one of them.
 void emulator_sleep(int line);
 // May let other threads run.

@@ -32,6 +32,7 @@ struct Thread {
   Fiber fiber;
   unsigned index;
   int line;  // where it last waited
+  unsigned arrivals;  // at its cluster's barrier
 
   // The vote that it is in.
   Vote vote;
@@ -83,7 +84,7 @@ struct Block {
     std::fill(std::begin(voting_), std::end(voting_), 0);
     for (unsigned i = 0; i < blockDim.x; i++) {
       threads_[i].index = i;
-      threads_[i].line = 0;
+      threads_[i].line = threads_[i].arrivals = 0;
       threads_[i].fiber.restart(body);
     }
     release_all();

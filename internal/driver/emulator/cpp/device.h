@@ -6,6 +6,7 @@
 #define __host__
 #define __grid_constant__
 #define __launch_bounds__(...)
+#define __cluster_dims__(...)
 #define __forceinline__ inline
 #define __noinline__
 #define __align__(n) __attribute__((aligned(n)))
@@ -64,14 +65,14 @@ void enter(const void* args) {
 }
 
 template <auto kernel>
-constexpr Kernel describe() {
-  return {enter<kernel>, sizeof(args_of(kernel)), __bss_start, _end};
+constexpr Kernel describe(unsigned cluster) {
+  return {enter<kernel>, sizeof(args_of(kernel)), __bss_start, _end, cluster};
 }
 
 }  // namespace emulator
 
-#define EMULATOR_EXPORT(name) \
-  extern "C" __attribute__((visibility("default"))) const emulator::Kernel emulated_##name = emulator::describe<name>();
+#define EMULATOR_EXPORT(name, cluster) \
+  extern "C" __attribute__((visibility("default"))) const emulator::Kernel emulated_##name = emulator::describe<name>(cluster);
 
 // Vector types.
 

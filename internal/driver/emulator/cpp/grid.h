@@ -20,7 +20,9 @@ class Grid {
     started_ = 0;
     block = nullptr;
     in_flight_.clear();
-    unsigned room = std::min({chance.pick({2, 3, 8, kMaxInFlight}), kMaxFibers / blockDim.x, gridDim.x});
+    if (gridDim.x % kernel->cluster != 0) trap.fail("%u blocks are not whole clusters of %u", gridDim.x, kernel->cluster);
+    arrivals_.assign(gridDim.x / kernel->cluster, 0);
+    unsigned room = std::max(std::min({chance.pick({2, 3, 8, kMaxInFlight}), kMaxFibers / blockDim.x, gridDim.x}), kernel->cluster);
     for (unsigned i = 0; i < room; i++) {
       in_flight_.push_back(&slots_[i]);
       start(slots_[i], 0);
@@ -49,6 +51,25 @@ class Grid {
     return kernel_->shared_begin <= address && address < kernel_->shared_end;
   }
 
+  void arrive_in_cluster() {
+    thread->arrivals++;
+    arrivals_[block->index / kernel_->cluster]++;
+    progress();
+  }
+
+  bool cluster_has_arrived() const {
+    return arrivals_[block->index / kernel_->cluster] >= uint64_t(thread->arrivals) * kernel_->cluster * blockDim.x;
+  }
+
+  void* remote_shared(void* shared, unsigned rank) {
+    const unsigned wanted = block->index - block->index % kernel_->cluster + rank;
+    if (wanted == block->index) return shared;
+    for (Block* other : in_flight_) {
+      if (other->index == wanted && rank < kernel_->cluster) return other->shared.data() + (static_cast<char*>(shared) - kernel_->shared_begin);
+    }
+    trap.fail("the block of rank %u in the cluster is not running", rank);
+  }
+
  private:
   // More than a look-back window of 32 tiles, and few enough stacks for the kernel's limit on mappings.
   static constexpr unsigned kMaxInFlight = 40, kMaxFibers = 40 * 256;
@@ -57,16 +78,17 @@ class Grid {
   static void thread_main();
 
   void choose_order() {
-    order_.resize(gridDim.x);
+    order_.resize(gridDim.x / kernel_->cluster);
     std::iota(order_.begin(), order_.end(), 0);
     if (chance.below(3) == 0) return std::reverse(order_.begin(), order_.end());
-    for (unsigned i = 1; i < gridDim.x; i++) std::swap(order_[i], order_[chance.below(i + 1)]);
+    for (unsigned i = 1; i < order_.size(); i++) std::swap(order_[i], order_[chance.below(i + 1)]);
   }
 
   size_t shared_bytes() const { return kernel_->shared_end - kernel_->shared_begin; }
 
   void start(Block& slot, uint64_t now) {
-    slot.start(order_[started_++], shared_bytes(), thread_main);
+    const unsigned cluster = kernel_->cluster, next = started_++;
+    slot.start(order_[next / cluster] * cluster + next % cluster, shared_bytes(), thread_main);
     slot.pace = chance.pick({2, 4, 8, 8, 16, 128});
     slot.due = now + chance.below(slot.pace);
     slot.naps = 0;
@@ -128,7 +150,8 @@ class Grid {
   const Kernel* kernel_;
   const void* args_;
   unsigned window_;
-  std::vector<unsigned> order_;
+  std::vector<unsigned> order_;     // of the clusters
+  std::vector<uint64_t> arrivals_;  // at each cluster's barrier
   unsigned started_;
   Block slots_[kMaxInFlight];
   std::vector<Block*> in_flight_;
@@ -179,6 +202,14 @@ void emulator_sleep(int line) {
   grid.block->sleeping.push_back(grid.thread);
   grid.wait();
 }
+
+void emulator_cluster_arrive() { grid.arrive_in_cluster(); }
+
+void emulator_cluster_wait(int line) {
+  while (!grid.cluster_has_arrived()) emulator_sleep(line);
+}
+
+void* emulator_remote_shared(void* shared, unsigned rank) { return grid.remote_shared(shared, rank); }
 
 void emulator_fence() {
   if (chance.below(2)) grid.interrupt();
