@@ -70,7 +70,7 @@ func TestEveryWorkloadGivesTheExpectedResults(t *testing.T) {
 				if c.suits(who) {
 					result, err := e.run(t.Context(), c, who, bindings)
 					require.NoError(t, err, who)
-					assert.NoError(t, verify(result, want), who)
+					assert.NoError(t, verify(result, want, c.slack), who)
 					result.Close()
 				}
 			}
@@ -146,14 +146,14 @@ func TestAnUnlistedSizeGoesToTheWorkloadsThatItFits(t *testing.T) {
 
 func TestAWrongResultIsRefused(t *testing.T) {
 	want := exec.ListOf([]float32{1, 2}, []int32{0, 2, 2})
-	assert.NoError(t, compare(exec.ListOf([]float32{1, 2.000001}, []int64{0, 2, 2}), want))
-	assert.EqualError(t, compare(exec.ListOf([]float32{1, 2.5}, []int32{0, 2, 2}), want), "element 1 is 2.5, want 2")
-	assert.ErrorContains(t, compare(exec.ListOf([]float32{1, 2}, []int32{0, 1, 2}), want), "offsets of level 0: element 1")
-	assert.Error(t, compare(exec.ArrayOf([]float32{1, 2}), want))
+	assert.NoError(t, compare(exec.ListOf([]float32{1, 2.000001}, []int64{0, 2, 2}), want, 0))
+	assert.EqualError(t, compare(exec.ListOf([]float32{1, 2.5}, []int32{0, 2, 2}), want, 0), "element 1 is 2.5, want 2")
+	assert.ErrorContains(t, compare(exec.ListOf([]float32{1, 2}, []int32{0, 1, 2}), want, 0), "offsets of level 0: element 1")
+	assert.Error(t, compare(exec.ArrayOf([]float32{1, 2}), want, 0))
 
 	infinite := exec.ArrayOf([]float64{math.Inf(-1), 0, 1})
-	assert.NoError(t, compare(exec.ArrayOf([]float64{math.Inf(-1), 0, 1 + 1e-12}), infinite))
-	assert.Error(t, compare(exec.ArrayOf([]float64{-1, 0, 1}), infinite))
+	assert.NoError(t, compare(exec.ArrayOf([]float64{math.Inf(-1), 0, 1 + 1e-12}), infinite, 0))
+	assert.Error(t, compare(exec.ArrayOf([]float64{-1, 0, 1}), infinite, 0))
 }
 
 func TestTheFloorCountsOnlyWhatMustMove(t *testing.T) {

@@ -52,7 +52,7 @@ func newCommand() *cobra.Command {
 func (sel *selection) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&sel.workloads, "workload", []string{primitives, pipelines},
-		"names, patterns such as 'argmin_*', or the families primitives, pipelines and survey")
+		"names, patterns such as 'argmin_*', or the families primitives, pipelines, jobs and survey")
 	flags.StringSliceVar(&sel.sizes, "size", []string{"*"}, "listed sizes, patterns such as '2^26_*', or others such as 1000003")
 }
 
@@ -103,12 +103,16 @@ func casesCommand() *cobra.Command {
 	var sel selection
 	cmd := &cobra.Command{
 		Use:   "cases",
-		Short: "Print the cases as the peers read them",
+		Short: "Print the cases as the CUB peer reads them",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cases, err := sel.cases()
+			if err != nil {
+				return err
+			}
+			lines, err := peerLines(cmd.Context(), nil, cases, "cub") // its workloads all have loops, and need no engine
 			if err == nil {
-				_, err = fmt.Fprint(cmd.OutOrStdout(), peerLines(cases))
+				_, err = fmt.Fprint(cmd.OutOrStdout(), lines)
 			}
 			return err
 		},

@@ -29,7 +29,7 @@ func (r *report) markdown(picture string) string {
 	}
 	page.WriteString("## Targets\n\n")
 	writeTable(&page, r.summary())
-	for _, family := range []string{primitives, pipelines} {
+	for _, family := range []string{primitives, pipelines, jobs} {
 		if table := r.table(family); len(table) > 1 {
 			fmt.Fprintf(&page, "\n## %s\n\n", strings.ToUpper(family[:1])+family[1:])
 			writeTable(&page, table)

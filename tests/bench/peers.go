@@ -21,18 +21,22 @@ var (
 // drift from the right values by more than a useful tolerance.
 const checkedElements = 1 << 17
 
-// peerLines returns the cases as the peers read them, one a line. The fields are the workload, the
+// peerLines returns the cases as the peer who reads them, one a line. The fields are the workload, the
 // size, the digests of the right results, and a recipe for each input.
-func peerLines(cases []*benchCase) string {
+func peerLines(ctx context.Context, cpu *engine, cases []*benchCase, who string) (string, error) {
 	var lines strings.Builder
 	for _, c := range cases {
-		if c.family == survey {
+		if !c.suits(who) {
 			continue
 		}
 		var digests []string
 		if c.size.count() <= checkedElements {
 			in := new(pantry).inputs(c)
-			for _, v := range written(in, c.loop(in)) {
+			want, err := cpu.expect(ctx, c, in)
+			if err != nil {
+				return "", err
+			}
+			for _, v := range written(in, want) {
 				digests = append(digests, fmt.Sprint(digest(v)))
 			}
 		}
@@ -42,7 +46,7 @@ func peerLines(cases []*benchCase) string {
 		}
 		lines.WriteByte('\n')
 	}
-	return lines.String()
+	return lines.String(), nil
 }
 
 // peers runs the programs under the folder peers.

@@ -184,6 +184,7 @@ type average struct {
 
 var averages = []average{
 	{"pipelines", "the pipelines", func(o *outcome) bool { return o.rivalsOnGPU() && o.workload.family == pipelines }},
+	{"jobs", "the jobs", func(o *outcome) bool { return o.rivalsOnGPU() && o.workload.family == jobs }},
 	{"CPU", "the cases from 2^16 elements up", (*outcome).onCPU},
 }
 

@@ -38,22 +38,17 @@ func (r *runner) run(ctx context.Context, cases []*benchCase) error {
 			r.runBatch(ctx, batch)
 		}
 	}
-	if whom := r.among(slices.Concat(gpuPeers, cpuPeers)...); len(whom) > 0 {
-		r.runPeers(ctx, whom, peerLines(cases))
+	for _, who := range r.among(slices.Concat(gpuPeers, cpuPeers)...) {
+		lines, err := peerLines(ctx, &r.cpu, cases, who)
+		if lines != "" {
+			err = r.peers.run(ctx, who, lines, r.emit)
+		}
+		r.note(err)
 	}
 	if r.failures > 0 {
 		return fmt.Errorf("%d failures", r.failures)
 	}
 	return nil
-}
-
-func (r *runner) runPeers(ctx context.Context, whom []string, lines string) {
-	if lines == "" {
-		return
-	}
-	for _, who := range whom {
-		r.note(r.peers.run(ctx, who, lines, r.emit))
-	}
 }
 
 func (r *runner) wants(who string) bool { return slices.Contains(r.whom, who) }

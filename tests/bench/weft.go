@@ -183,16 +183,16 @@ func (e *engine) time(ctx context.Context, c *benchCase, who string, sides [2][]
 	if err != nil {
 		return 0, err
 	}
-	return microseconds, verify(last, want)
+	return microseconds, verify(last, want, c.slack)
 }
 
-func verify(result *exec.Result, want arrays) error {
+func verify(result *exec.Result, want arrays, slack float64) error {
 	for i, name := range result.Names() {
 		got, err := result.Array(name)
 		if err != nil {
 			return err
 		}
-		if err := compare(got, want[i]); err != nil {
+		if err := compare(got, want[i], slack); err != nil {
 			return fmt.Errorf("%s is wrong: %w", name, err)
 		}
 	}

@@ -12,10 +12,11 @@ import (
 	"github.com/weft/weft/graph"
 )
 
-// The families of workloads. The survey has no peers: it is held to the floor alone.
+// The families of workloads. Most of the survey has no peers, and is held to the floor alone.
 const (
 	primitives = "primitives"
 	pipelines  = "pipelines"
+	jobs       = "jobs"
 	survey     = "survey"
 )
 
@@ -36,6 +37,10 @@ type workload struct {
 	reads func(arrays) int
 	// varies makes every other call a little shorter.
 	varies bool
+	// slack is the absolute error allowed in a float result, if its terms can cancel.
+	slack float64
+	// torchOnly says that PyTorch is the one peer.
+	torchOnly bool
 }
 
 // arrays are a workload's results, or its inputs with each list taken apart as its recipes are.
@@ -78,7 +83,8 @@ func workloads() []*workload {
 	}
 	add(primitives, primitiveWorkloads())
 	add(pipelines, pipelineWorkloads())
-	add(survey, slices.Concat(surveyWorkloads(), routeWorkloads(), probeWorkloads()))
+	add(jobs, jobWorkloads())
+	add(survey, slices.Concat(surveyWorkloads(), routeWorkloads(), chainWorkloads(), probeWorkloads()))
 	return all
 }
 
@@ -95,8 +101,13 @@ func (w *workload) suits(who string) bool {
 		return w.build != nil
 	case loop:
 		return w.loop != nil
+	case weft, unfused:
+		return true
 	}
-	return true
+	if w.torchOnly {
+		return strings.HasPrefix(who, "torch")
+	}
+	return w.family != survey
 }
 
 // patience is for how long a case is timed, once it has had its fewest calls. The survey has many cases.

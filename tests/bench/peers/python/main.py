@@ -89,7 +89,7 @@ def check(peer: Peer, case: Case) -> None:
     if not case.digests:
         return
     # PyTorch and NumPy promise no order among a top-k's ties, so only its values count.
-    digests = case.digests[:1] if case.workload == "topk" else case.digests
+    digests = case.digests[:1] if case.workload.startswith("top") else case.digests
     arrays = peer.to_numpy(results)
     for i, want in enumerate(digests):
         flat = arrays[i].ravel()

@@ -8,9 +8,10 @@ import torch
 from inputs import Array
 from numpy_peer import NumPy
 from peer import TOP, Results, Workload
+from torch_jobs import Jobs
 
 
-class Torch(NumPy):
+class Torch(NumPy, Jobs):
     xp = torch
 
     def adopt(self, workload: str, inputs: list[Array]) -> list[Array]:

@@ -1,0 +1,74 @@
+"""The jobs and the chains within rows, for which PyTorch is the only peer."""
+
+import torch
+from torch.nn import functional
+
+from inputs import Array
+from peer import Results
+
+
+class Jobs:
+    def softmax(self, x: Array) -> Results:
+        return (x.softmax(-1),)
+
+    def layer_norm(self, x: Array, weight: Array, bias: Array) -> Results:
+        return (functional.layer_norm(x, x.shape[-1:], weight, bias),)
+
+    def cross_entropy(self, x: Array, label: Array) -> Results:
+        return (functional.cross_entropy(x, label, reduction="none"),)
+
+    def top8(self, x: Array) -> Results:
+        return tuple(x.topk(8))
+
+    def top10(self, x: Array) -> Results:
+        return tuple(x.topk(10))
+
+    def top50(self, x: Array) -> Results:
+        return tuple(x.topk(50))
+
+    def sample_token(self, x: Array, draw: Array) -> Results:
+        logits, tokens = x.topk(50)
+        chance = logits.softmax(-1)
+        before = chance.cumsum(-1) - chance
+        point = draw[:, None] * torch.where(before < 0.89, chance, 0).sum(-1, keepdim=True)
+        return (tokens.gather(-1, (before <= point).sum(-1, keepdim=True) - 1),)
+
+    def argsort_rows(self, x: Array) -> Results:
+        return (x.argsort(dim=-1, stable=True),)
+
+    def median(self, x: Array) -> Results:
+        return (x.median(),)
+
+    def nearest(self, x: Array, centroids: Array) -> Results:
+        return (torch.addmm((centroids * centroids).sum(-1), x, centroids.T, alpha=-2).argmin(-1),)
+
+    def chain_rms_norm(self, x: Array, weight: Array) -> Results:
+        return (x / ((x * x).mean(-1, keepdim=True) + 1e-6).sqrt() * weight,)
+
+    def chain_min_max(self, x: Array) -> Results:
+        low, high = x.amin(-1, keepdim=True), x.amax(-1, keepdim=True)
+        return ((x - low) / (high - low + 1e-6),)
+
+    def chain_log_softmax(self, x: Array) -> Results:
+        return ((x * 8).log_softmax(-1),)
+
+    def chain_entropy(self, x: Array) -> Results:
+        return (-(x.softmax(-1) * x.log_softmax(-1)).sum(-1),)
+
+    def chain_quantise(self, x: Array) -> Results:
+        return ((x * 127 / (x.abs().amax(-1, keepdim=True) + 1e-6)).floor().to(torch.int8),)
+
+    def chain_cdf(self, x: Array) -> Results:
+        return (x.cumsum(-1) / (x.sum(-1, keepdim=True) + 1e-6),)
+
+    def chain_below_peaks(self, x: Array) -> Results:
+        return (torch.minimum(x.cummax(-1).values, x.flip(-1).cummax(-1).values.flip(-1)) - x,)
+
+    def chain_near_best(self, x: Array) -> Results:
+        return ((x > x.amax(-1, keepdim=True) - 0.25).sum(-1),)
+
+    def chain_deviation(self, x: Array) -> Results:
+        return ((x - x.mean(-1, keepdim=True)).abs().mean(-1),)
+
+    def chain_byte_range(self, x: Array) -> Results:
+        return (x.amax(-1, keepdim=True) - x,)
