@@ -41,7 +41,7 @@ var rowChains = grammar{
 }
 
 // ownerWidths lie on both sides of each width at which a back end changes how it holds a row, up to a block's.
-var ownerWidths = append(around(1, 4, 8, 16, 24, 32, 96, 256, 512), 2048, 2049, 4096, 4097)
+var ownerWidths = append(around(1, 4, 8, 12, 16, 32, 96, 256, 512), 2048, 2049, 4096, 4097)
 
 // limitedTo holds rows no wider than width, and moves elements only in those of half that. So small data reaches the plans
 // for rows that are too long, and those that hold the rows of only some steps.

@@ -70,11 +70,11 @@ func rowsOf(widths ...int) []layout {
 
 // narrowRows lie on both sides of the widths at which a row passes from a thread to part of a warp, a warp and
 // a block, and of those at which the CPU changes its loops.
-var narrowRows = append(rowsOf(slices.Concat([]int{1, 2, 24, 25, 95, 96, 1000}, around(4, 8, 16, 32, 512))...),
+var narrowRows = append(rowsOf(slices.Concat([]int{1, 2, 12, 13, 95, 96, 1000}, around(4, 8, 16, 32, 512))...),
 	layout{c: 7}, layout{r: 1, c: 1}, layout{r: 1, c: 300})
 
-// sortedRows lie on both sides of the longest rows that a GPU sorts in their owner.
-var sortedRows = rowsOf(2048, 2049, 4096, 4097)
+// sortedRows lie on both sides of the longest rows that a GPU sorts in their owner, and the CPU by a network.
+var sortedRows = rowsOf(2048, 2049, 4096, 4097, 8192, 8193)
 
 // wideRows lie on both sides of the longest rows that a block, a cluster and a lone core hold.
 func wideRows() []layout {

@@ -102,9 +102,6 @@ func (c *compiler) compile() *Kernel {
 	c.list(p.Final)
 	c.layout = c.allocate()
 	c.tile = tileFor(c.layout.bytesPerPosition)
-	if len(c.sortedTypes) > 0 {
-		c.tile = max(c.tile, sortedTile)
-	}
 	return c.Kernel
 }
 

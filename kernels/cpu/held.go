@@ -30,6 +30,16 @@ func Limits() lower.Limits {
 	}
 }
 
+// heldTile returns the length of a tile of whole rows of some width.
+func (k *Kernel) heldTile(width int) int {
+	batch := 1
+	if len(k.sortedTypes) > 0 {
+		batch = vec.SortBatch(width)
+	}
+	unit := batch * max(width, 1)
+	return max(k.tile/unit, 1) * unit
+}
+
 // heldInstrs returns the Items and the PerRow of a program that holds its rows, in the order in which they run.
 func heldInstrs(p *fusion.Program) []*fusion.Instr {
 	instrs := slices.Concat(p.Items, p.PerRow)

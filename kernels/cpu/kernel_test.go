@@ -123,7 +123,7 @@ func TestGarbageOffsetsStillVisitEveryPositionAndRowOnce(t *testing.T) {
 		total := store[int64](s, s.add(fusion.InFinal, sum), 1)
 		rows := store[int64](s, s.add(fusion.InPerRow, instr{Code: fusion.Position, Type: elem.Index}), count)
 		require.Nil(t, s.run(t))
-		assert.EqualValues(t, n*(n-1)/2, total[0])
+		assert.Equal(t, int64(n*(n-1)/2), total[0])
 		assert.True(t, slices.IsSorted(rows) && len(slices.Compact(rows)) == count)
 	}
 }

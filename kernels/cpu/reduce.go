@@ -117,7 +117,7 @@ func (c *compiler) reduceByFolder(in *fusion.Instr, folder vec.Folder, dst tuple
 }
 
 // maxNarrowWidth is the longest row that is reduced side by side with its neighbours. A Folder would spend its time between such rows.
-const maxNarrowWidth = 24
+const maxNarrowWidth = 12
 
 // reduceNarrow returns a step that transposes a tile of narrow rows and combines its columns, and the registers
 // that it uses. It leaves any other tile to wide.

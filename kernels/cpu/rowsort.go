@@ -6,12 +6,8 @@ import (
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
-const (
-	// costOfRowSort and costOfRowSelection are what Kernel.cost counts for a SortRow and a RankInRow.
-	costOfRowSort, costOfRowSelection = 8 * costOfRandomAccess, costOfRandomAccess
-	// sortedTile is the shortest tile of a program that sorts rows, since that is quickest on several rows at once.
-	sortedTile = 8 << 10
-)
+// costOfRowSort and costOfRowSelection are what Kernel.cost counts for a SortRow and a RankInRow.
+const costOfRowSort, costOfRowSelection = 8 * costOfRandomAccess, costOfRandomAccess
 
 // addSorter returns the place, among a worker's sorters, of a new one for the keys of in.
 func (c *compiler) addSorter(in *fusion.Instr) int {

@@ -13,7 +13,7 @@ import (
 // scanner is a compiled Scan.
 type scanner struct {
 	*operator
-	byRow, reverse bool
+	byRow bool
 	// monotone takes the folder's place for a float sum, in all tiles but the last.
 	monotone vec.MonotoneScan
 	heads    tuple // bools where the scan starts again, if it needs them
@@ -24,7 +24,7 @@ type scanner struct {
 }
 
 func (c *compiler) scan(in *fusion.Instr) tuple {
-	s := &scanner{operator: c.operator(in), byRow: in.ByRow, reverse: in.Reverse || c.program.Reverse, chain: c.addChain(in.ByRow)}
+	s := &scanner{operator: c.operator(in), byRow: in.ByRow, chain: c.addChain(in.ByRow)}
 	s.carry, s.carried = c.persistent(s.types), c.persistent(s.types)
 	if in.Operator.Kind == ir.SumKind && !c.program.Holds() {
 		s.monotone = vec.MonotoneScanOf(in.Type)
@@ -39,14 +39,17 @@ func (c *compiler) scan(in *fusion.Instr) tuple {
 	}
 
 	var dst tuple
-	src = c.inScanOrder(s, src)
+	reverse := in.Reverse || c.program.Reverse
+	if reverse {
+		src = c.reversed(src, c.vector(c.typeOf(src[0])))
+	}
 	switch {
 	case multiplier != nil:
 		dst = c.scanByMultiplier(s, multiplier, src)
 	case folder == nil:
 		dst = c.scanInLockStep(s, src, segmented)
 		dst = append(tuple{c.cast(items, dst[0], in.Type, s.types[0])}, dst[1:]...)
-	case in.Exclusive || s.reverse:
+	case in.Exclusive || reverse:
 		dst = c.scanByFolder(s, folder, c.vector(in.Type), src[0])
 	default:
 		dst = c.scanByFolder(s, folder, c.result(in), src[0])
@@ -54,19 +57,21 @@ func (c *compiler) scan(in *fusion.Instr) tuple {
 	if in.Exclusive {
 		dst = c.exclude(s, dst, in.Type)
 	}
-	return c.inScanOrder(s, dst)
+	if reverse {
+		dst = c.reversed(dst, c.result(in))
+	}
+	return dst
 }
 
-// inScanOrder reverses vectors, if the scan runs backwards. The shape of a tile stays the same.
-func (c *compiler) inScanOrder(s *scanner, vectors tuple) tuple {
-	if !s.reverse {
-		return vectors
+// reversed returns vectors with their elements in reverse, of which the first is in the register first. The shape of a tile stays the same.
+func (c *compiler) reversed(vectors tuple, first reg) tuple {
+	turned := tuple{first}
+	for _, src := range vectors[1:] {
+		turned = append(turned, c.vector(c.typeOf(src)))
 	}
-	turned := make(tuple, len(vectors))
 	for f, src := range vectors {
-		dst, move := c.vector(c.typeOf(src)), vec.MoverOf(c.typeOf(src).Size())
+		dst, move := turned[f], vec.MoverOf(c.typeOf(src).Size())
 		c.produce(items, dst, tuple{src}, func(w *worker) { move.Reverse(w.at(dst), w.at(src), w.over[items].n) })
-		turned[f] = dst
 	}
 	return turned
 }

@@ -98,7 +98,7 @@ func (r *run) planSchedule() {
 	stride := max(w.integer(k.extent.stride), 1)
 	width := w.integer(k.extent.width)
 	if p.Rows.Held {
-		r.schedule.tile = max(k.tile, width)
+		r.schedule.tile = k.heldTile(width)
 	} else if k.pairs != nil {
 		k.pairs.plan(&r.schedule, w, width)
 	}

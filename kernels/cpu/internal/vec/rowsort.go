@@ -22,7 +22,7 @@ type RowSorter interface {
 func NewRowSorter(t elem.Type) RowSorter { return native.rowSorter(t) }
 
 func (s *kernels) rowSorter(t elem.Type) RowSorter {
-	return rowSorters[stored(t)](s, t)
+	return rowSorters[stored(t)](s, stored(t))
 }
 
 var rowSorters = [...]func(*kernels, elem.Type) RowSorter{
@@ -37,12 +37,16 @@ type integer interface {
 type rowSorter[T integer] struct {
 	*kernels
 	selection[T]
+	anyKey packer // for the whole range of T
 	words  []uint64
 	counts [1 << maxDigitBits]uint32
 }
 
 func newRowSorter[T integer](s *kernels, t elem.Type) RowSorter {
-	return &rowSorter[T]{kernels: s, selection: selection[T]{minimum: s.mapping(elem.Min, t, t), atMost: s.mapping(elem.Le, elem.Bool, t)}}
+	return &rowSorter[T]{
+		kernels: s, anyKey: packerFor(elem.As[T](elem.Lowest(t)), elem.As[T](elem.Highest(t))),
+		selection: selection[T]{minimum: s.mapping(elem.Min, t, t), atMost: s.mapping(elem.Le, elem.Bool, t)},
+	}
 }
 
 // A sort moves words that hold a key above its column. No two are equal, so any sort of them is stable.
@@ -61,14 +65,18 @@ type packer struct {
 	prefix, rest uint // numbers of bits
 }
 
-func packerFor[T integer](keys []T) packer {
-	low, high := keys[0], keys[0]
-	for _, key := range keys {
-		low, high = min(low, key), max(high, key)
-	}
+func packerFor[T integer](low, high T) packer {
 	length := uint(bits.Len64(uint64(high) - uint64(low)))
 	prefix := min(length, prefixBits)
 	return packer{uint64(low), prefix, length - prefix}
+}
+
+func extremes[T integer](keys []T) (low, high T) {
+	low, high = keys[0], keys[0]
+	for _, key := range keys {
+		low, high = min(low, key), max(high, key)
+	}
+	return low, high
 }
 
 func (p packer) word(key uint64, column int) uint64 {
@@ -97,8 +105,11 @@ func (s *rowSorter[T]) sort(dst []int64, keys []T, width int) {
 	if len(keys) == 0 {
 		return
 	}
-	p, sorted := packerFor(keys), slice[uint64](unsafe.Pointer(&dst[0]), len(keys))
-	if s.prefersNetwork(len(keys)/width, width, p) {
+	rows, p, sorted := len(keys)/width, s.anyKey, slice[uint64](unsafe.Pointer(&dst[0]), len(keys))
+	if p.rest > 0 || !s.prefersNetwork(rows, width, p) { // otherwise a shorter prefix would gain nothing
+		p = packerFor(extremes(keys))
+	}
+	if s.prefersNetwork(rows, width, p) {
 		s.sortByNetwork(sorted, keys, width, p)
 	} else {
 		for at := 0; at < len(keys); at += width {
@@ -112,7 +123,7 @@ func (s *rowSorter[T]) sort(dst []int64, keys []T, width int) {
 
 // prefersNetwork compares the two sorts' costs for each column, in cycles.
 func (s *rowSorter[T]) prefersNetwork(rows, width int, p packer) bool {
-	const perDigit, perComparator, perPortableComparator = 6, 2, 10
+	const perDigit, perComparator, perPortableComparator = 11, 2, 10
 	depth := bits.Len(uint(width - 1))
 	comparator := perComparator
 	if s.exchange == nil {
@@ -126,8 +137,16 @@ func (s *rowSorter[T]) prefersNetwork(rows, width int, p packer) bool {
 const (
 	networkWords    = 2048 // for narrow rows, a network takes as many at once as fill this many words, which fit the L1 cache
 	maxNetworkLanes = 64
-	maxNetworkWidth = 4096
+	maxNetworkWidth = 8192
 )
+
+// SortBatch returns the number of rows of some width that a [RowSorter] is quickest on a multiple of.
+func SortBatch(width int) int {
+	if width > maxNetworkWidth {
+		return 1
+	}
+	return networkLanes
+}
 
 // sortByNetwork transposes a batch of rows, so that one network sorts them all. The last row fills any lanes that are left.
 func (s *rowSorter[T]) sortByNetwork(dst []uint64, keys []T, width int, p packer) {
