@@ -12,6 +12,9 @@ const (
 	minChunksPerCandidate = 4
 	// minChunkedLen is the fewest elements whose reading costs more than the several slow launches that chunks can add.
 	minChunkedLen = 1 << 24
+	// maxUnchunkedWidth is the longest held row of an input whose owner selects from it sooner than chunks would, if launches
+	// cost nothing. Keys that are computed stay with their owner at any width, since chunks would cut the kernel that makes them.
+	maxUnchunkedWidth = 1 << 14
 )
 
 // chunksPay reports whether it is quicker to drop most of each row first, with candidates.
@@ -20,12 +23,12 @@ func (l *lowering) chunksPay(r ranking) bool {
 		return false
 	}
 	switch {
-	case !l.limits.SlowLaunches:
+	case r.rows.Ragged() || !l.atMost(r.k, ir.MaxRanked):
+		return !l.limits.SlowLaunches || !l.atMost(r.rows.Len, minChunkedLen)
+	case l.hold(r.rows, l.limits.HeldWidth) == nil: // held rows then take the other two steps
 		return true
-	case !r.rows.Ragged() && l.atMost(r.k, ir.MaxRanked): // held rows then take the other two steps
-		return l.hold(r.rows, l.limits.HeldWidth) == nil
 	}
-	return !l.atMost(r.rows.Len, minChunkedLen)
+	return !l.limits.SlowLaunches && r.keys.Kind == ir.Input && !l.atMost(r.rows.Width, maxUnchunkedWidth)
 }
 
 // keptChunks returns a Host bound on a row's candidates, in chunks: k, and what is left at its two ends.
