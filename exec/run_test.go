@@ -157,7 +157,7 @@ func TestOneProgramChoosesAPlanForEachSize(t *testing.T) {
 	graph.Output("y", in.Sort(graph.Axis(1)))
 	prog := must(testdevice.CPU(t).Compile(g))
 	launches := map[int]int{}
-	for _, width := range []int{4, 5000, 4} {
+	for _, width := range []int{4, 50_000, 4} {
 		want := make([]int64, width)
 		for i := range want {
 			want[i] = int64(i)
@@ -168,5 +168,5 @@ func TestOneProgramChoosesAPlanForEachSize(t *testing.T) {
 		launches[width] = len(must(prog.PlanFor(exec.Bind(in, data, 1, width))).Kernels)
 		assert.Equal(t, launches[width], must(prog.Profile(t.Context(), exec.Bind(in, data, 1, width))).Launches)
 	}
-	assert.Less(t, launches[4], launches[5000])
+	assert.Less(t, launches[4], launches[50_000])
 }

@@ -22,9 +22,12 @@ import (
 	"github.com/weft/weft/internal/jsonform"
 	"github.com/weft/weft/internal/jsonform/jsontest"
 	"github.com/weft/weft/internal/nvrtc"
+	"github.com/weft/weft/internal/plantest"
 	"github.com/weft/weft/internal/testenv"
+	"github.com/weft/weft/kernels/cpu"
 	"github.com/weft/weft/kernels/cuda"
 	"github.com/weft/weft/pipeline"
+	"github.com/weft/weft/planner"
 	"github.com/weft/weft/tests/reference"
 )
 
@@ -36,8 +39,9 @@ type testCase struct {
 	Name       string
 	Pipeline   json.RawMessage
 	Data, Want map[string]json.RawMessage
-	Fault      []string // in place of Want: words that the error must hold
-	Launches   *int     // the most that the fused plan may take
+	Fault      []string         // in place of Want: words that the error must hold
+	Launches   *int             // the most that the fused plan may take
+	Sizes      map[string]int64 // the dimensions for which Launches holds, if not for large ones
 }
 
 // caseFiles stands for every case file.
@@ -148,8 +152,13 @@ func (b build) checkCounts(t *testing.T, bindings []exec.Binding) {
 
 func TestCasesPlanWithinTheirLaunches(t *testing.T) {
 	forEachCase(t, caseFiles, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
-		plan, err := exec.Plan(p.Graph)
+		m, err := p.Graph.Module()
 		require.NoError(t, err)
+		plans := planner.NewFamily(m, planner.Options{Limits: cpu.Limits()})
+		plan := plans.Large()
+		if c.Sizes != nil {
+			plan = plans.Select(plantest.Sizes(m, c.Sizes))
+		}
 		if c.Launches != nil {
 			assert.LessOrEqual(t, len(plan.Kernels), *c.Launches, "%v", plan)
 		}
