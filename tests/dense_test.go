@@ -42,6 +42,11 @@ func TestElementwiseOperationsOfEveryType(t *testing.T) {
 	})
 }
 
+func TestTheNegationOfTheLeastIntegerWrapsBeforeItIsUsed(t *testing.T) {
+	steps := []string{"_x: @(x)", "i64(-_x)", "i64(abs(_x))", "abs(_x) < 5", "f64(_x * -1)", "i64(_x // -1)", "i64(@(-i64(_x)))"}
+	forEach(t, []string{"i8", "i16", "i32"}, with(input{"x", "i64[n]", among(-1<<7, -1<<15, -1<<31, 3)}), steps, vectors(100))
+}
+
 func TestTranscendentalFunctionsAreCloseInEveryFloatType(t *testing.T) {
 	inputs := with(input{"x", "f64[n]", rarely(5, edges, spread)})
 	steps := []string{"_x: @(x)", "exp(_x)", "expm1(_x)", "log(_x)", "log1p(_x)", "tanh(_x)", "sin(_x)", "cos(_x)", "pow(_x, shift(_x, 1))"}

@@ -110,7 +110,11 @@ func (g *generator) expression(in *fusion.Instr) string {
 	for i, a := range in.Args {
 		operands = append(operands, "$"+string(rune('a'+i)), g.value(a))
 	}
-	return strings.NewReplacer(operands...).Replace(in.Op.Info().CUDA)
+	form := in.Op.Info().CUDA
+	if in.Type == elem.I16 {
+		form = "wrapped(" + form + ")"
+	}
+	return strings.NewReplacer(operands...).Replace(form)
 }
 
 func (g *generator) ownIndex(scope fusion.Scope) string {

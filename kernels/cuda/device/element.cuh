@@ -6,6 +6,16 @@ template <class T> auto wrap(T a) {
   else return Register<T>(a);
 }
 
+// Makes sure that an i16 result has wrapped. If it sees a 16-bit negation or abs that is then widened or compared,
+// ptxas 13.0 keeps 32768 for -32768.
+inline i16 wrapped(i16 a) {
+  u32 bits = u16(a);
+#ifdef __CUDA_ARCH__
+  asm("" : "+r"(bits));
+#endif
+  return i16(bits);
+}
+
 template <class T> T invert(T a) { return ~a; }
 inline bool invert(bool a) { return !a; }
 
