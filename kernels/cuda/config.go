@@ -44,7 +44,7 @@ func chooseConfig(p *fusion.Program, b Bucket, arch int) *config {
 	c.threads, c.vector = t.threads, c.chooseVector()
 	r := c.estimateResources()
 	if c.pairwise != nil {
-		c.fitPairTile(r)
+		c.fitPairTile(t.items, r)
 	} else {
 		c.fitTile(t, r)
 	}

@@ -32,7 +32,7 @@ func pairBucket(e fusion.Extent, t Target) Bucket {
 }
 
 // fitPairTile shrinks the bucket's tile until it fits a thread's registers and code, and the block's shared memory.
-func (c *config) fitPairTile(r resources) {
+func (c *config) fitPairTile(maxItems int, r resources) {
 	in, t := c.pairwise, &c.pairTile
 	*t = pairTiles[c.bucket]
 	left, right := c.sideLayouts(in)
@@ -40,20 +40,18 @@ func (c *config) fitPairTile(r resources) {
 	if in.SumsF32() {
 		accumulator = 8
 	}
-	narrow := max(c.sizeOf(in.Type), left.size, right.size) <= 4 && operatorCost(in) <= maxUnrolledTerm
 	sumsF32 := func(in *fusion.Instr) bool {
 		return in.Code == fusion.Reduce && in.Operator.Kind == ir.SumKind && in.Args[0].Type == elem.F32
 	}
-	// A longer run of additions than 16 could break the bound on a sum's error.
-	short := !narrow || slices.ContainsFunc(c.reductions, sumsF32)
-	for c.vector = 1; ; t.rows /= 2 {
-		items := t.rows * t.columns / c.threads
-		c.rounds = items
-		fits := items*(r.itemBytes+accumulator) <= maxPairBytes && items*(r.instructions+operatorCost(in)) <= maxInstructions
-		if items == minPairItems || fits && (items <= 16 || !short) {
-			break
-		}
+	// Wide values and long terms need the registers, and a longer run of additions could break the bound on a sum's error.
+	if max(c.sizeOf(in.Type), left.size, right.size) > 4 || operatorCost(in) > maxUnrolledTerm || slices.ContainsFunc(c.reductions, sumsF32) {
+		maxItems = min(maxItems, 16)
 	}
+	maxItems = min(maxItems, maxPairBytes/(r.itemBytes+accumulator), maxInstructions/(r.instructions+operatorCost(in)))
+	for t.rows*t.columns > max(maxItems, minPairItems)*c.threads {
+		t.rows /= 2
+	}
+	c.vector, c.rounds = 1, t.rows*t.columns/c.threads
 	for (t.rows*left.registerBytes+t.columns*right.registerBytes)*t.depth > maxFetchedBytes*c.threads {
 		t.depth /= 2
 	}

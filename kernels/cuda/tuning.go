@@ -62,9 +62,10 @@ var tunings = []tuning{
 	{multiReduceKind, small, small, anyArch, 256, 8, 3, 64},
 	{multiReduceKind, medium, huge, anyArch, 256, 16, 3, 64},
 
-	// Their items follow from pairTiles.
-	{pairwiseKind, tiny, small, anyArch, 256, 0, 0, 80},
-	{pairwiseKind, medium, huge, anyArch, 256, 0, 0, 128},
+	// Their items are the pairs of a tile in pairTiles.
+	{pairwiseKind, tiny, small, anyArch, 256, 4, 0, 80},
+	{pairwiseKind, large, large, 90, 256, 32, 0, 128},
+	{pairwiseKind, medium, huge, anyArch, 256, 16, 0, 128},
 
 	{scanKind, tiny, tiny, anyArch, 256, 2, 8, 64},
 	{scanKind, small, small, anyArch, 256, 8, 8, 64},
@@ -131,7 +132,7 @@ var pairTiles = [...]pairTile{
 	small:  {256, 4, 16}, // for few columns
 	medium: {256, 16, 16},
 	large:  {128, 64, 8},
-	huge:   {128, 64, 8},
+	huge:   {64, 64, 16},
 }
 
 // Matrices of pairs.
