@@ -24,7 +24,6 @@ import (
 	"github.com/weft/weft/internal/nvrtc"
 	"github.com/weft/weft/internal/plantest"
 	"github.com/weft/weft/internal/testenv"
-	"github.com/weft/weft/kernels/cpu"
 	"github.com/weft/weft/kernels/cuda"
 	"github.com/weft/weft/pipeline"
 	"github.com/weft/weft/planner"
@@ -154,7 +153,7 @@ func TestCasesPlanWithinTheirLaunches(t *testing.T) {
 	forEachCase(t, caseFiles, func(t *testing.T, c testCase, p *pipeline.Pipeline) {
 		m, err := p.Graph.Module()
 		require.NoError(t, err)
-		plans := planner.NewFamily(m, planner.Options{Limits: cpu.Limits()})
+		plans := planner.NewFamily(m, planner.Options{Limits: cuda.TargetFor(90).Limits()})
 		plan := plans.Large()
 		if c.Sizes != nil {
 			plan = plans.Select(plantest.Sizes(m, c.Sizes))

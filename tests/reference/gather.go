@@ -162,6 +162,7 @@ func (c *call) takeAlongAxis() any {
 	x, picks := c.value(0), c.value(1)
 	require(x.Axes() == picks.Axes() && x.IsList() == picks.IsList(), "the indices have another kind of shape")
 	axis, indices := c.axisOf(x, -1), picks.indices()
+	c.element("fill", x.Type, Int(0)) // it must fit even if no index needs it
 	for other := range x.Axes() {
 		switch {
 		case other == axis:
