@@ -85,7 +85,7 @@ var modes = []struct {
 func verify(o *planner.Options) { o.Verify = true }
 
 // tileAllPairs has a reduction over broadcasts tiled however few its pairs are.
-func tileAllPairs(o *planner.Options) { o.Limits.Pairs.MinPairs, o.Limits.Pairs.MinRows = 1, 0 }
+func tileAllPairs(o *planner.Options) { o.Limits.Pairs.MinPairs, o.Limits.Pairs.MinSide = 1, 0 }
 
 // cleaner is a *testing.T or a *rapid.T.
 type cleaner interface {

@@ -6,6 +6,6 @@ import "github.com/weft/weft/planner/lower"
 func (t Target) Limits() lower.Limits {
 	return lower.Limits{
 		HeldWidth: t.widestOwner().width(), SharedBytes: maxMovedBytes, SlowLaunches: true,
-		Pairs: lower.PairLimits{MinPairs: minPairs, MinRows: minPairRows},
+		Pairs: lower.PairLimits{MinPairs: minPairs, MinSide: minPairSide},
 	}
 }

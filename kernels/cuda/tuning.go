@@ -137,8 +137,8 @@ var pairTiles = [...]pairTile{
 
 // Matrices of pairs.
 const (
-	// Fewer pairs or rows go faster as a plain reduction, which can spread each pair over many threads.
-	minPairs, minPairRows = 1 << 15, 2
+	// Fewer pairs, rows or columns go faster as a plain reduction, which can spread each pair over many threads.
+	minPairs, minPairSide = 1 << 15, 2
 	// The instructions in one step of a tile's depth: for each pair, for each element that is staged, and besides.
 	pairCost, stagingCost, stepCost = 4, 8, 1024
 	// A thread has at least minPairItems pairs. Their accumulators and items may take maxPairBytes of its
