@@ -37,7 +37,8 @@ func (b *Builder) Truncate(rows *Rows, k *Node) *Rows {
 	if !rows.Ragged() {
 		return b.AxisRows(rows.Outer, b.Map(elem.Min, rows.Width, k), rows.Stride)
 	}
-	return b.RowsOfWidths(b.Map(elem.Min, b.Lengths(rows), k), rows.Len)
+	most := b.Cast(elem.I64, b.Mul(b.Cast(elem.F64, rows.Count), b.Cast(elem.F64, k))) // as floats, so that it cannot wrap
+	return b.RowsOfWidths(b.Map(elem.Min, b.Lengths(rows), k), b.Limit(most, rows.Len))
 }
 
 // RowsOfWidths returns rows of the given Index widths, which add up to no more than the length limit.

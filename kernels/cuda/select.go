@@ -9,8 +9,11 @@ import (
 	"github.com/weft/weft/internal/intmath"
 )
 
-// selectBinsPerThread follows RadixSelect in radixselect.cuh.
-const selectBinsPerThread = 8
+// These follow the device code.
+const (
+	selectBinsPerThread = 8
+	selectPackedPerWarp = 128
+)
 
 func (g *generator) selectionType(in *fusion.Instr) string {
 	return fmt.Sprintf("RowSelection<%t, %s>", in.Reverse, spanType(in.Buffer))
@@ -72,7 +75,7 @@ func (c *config) selectionFootprint(in *fusion.Instr) footprint {
 	oneIn := func(share int64) func(Launch) int64 {
 		return ifLong(func(l Launch) int64 { return (l.extent.Len + l.extent.Rows) / share })
 	}
-	shared := structOf(warp.times(c.warps()), progress, word.times(c.warps()+2))
+	shared := structOf(warp.times(c.warps()), entry.times(c.warps()*selectPackedPerWarp), progress, word.times(c.warps()+2))
 	return footprint{
 		shared: []variable{{"Selection::Shared", sharedName(in), "", shared.size}},
 		scratch: []scratchArray{

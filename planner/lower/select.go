@@ -5,8 +5,19 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// maxSortedToSelect is the widest dense row that is sorted to find one of its elements.
-const maxSortedToSelect = 32
+// The widest dense row that is sorted to find some of its elements: in any case, and if it can be held.
+const (
+	maxSortedToSelect = 32
+	maxHeldToSelect   = 128
+)
+
+// sortsToSelect reports whether rows of keys are sorted, and not selected from.
+func (l *lowering) sortsToSelect(keys *ir.Node, rows *ir.Rows) bool {
+	if keys.Type == elem.I128 || rows.Ragged() {
+		return keys.Type == elem.I128
+	}
+	return l.atMost(l.denseRows(rows, keys).Width, max(maxSortedToSelect, min(l.limits.HeldWidth, maxHeldToSelect)))
+}
 
 // selection finds the column of the wanted element in each row, and reads it there.
 func (l *lowering) selection(n *ir.Node) *ir.Node {
@@ -20,7 +31,7 @@ func (l *lowering) selection(n *ir.Node) *ir.Node {
 // columnsOfRanks returns, for each row of keys, the Index column of the key that a stable sort would put at the
 // row's rank. With nil rows, that is a scalar.
 func (l *lowering) columnsOfRanks(keys *ir.Node, rows *ir.Rows, ranks *ir.Node, descending bool) *ir.Node {
-	if keys.Type == elem.I128 || !rows.Ragged() && l.atMost(l.denseRows(rows, keys).Width, maxSortedToSelect) {
+	if l.sortsToSelect(keys, rows) {
 		return l.Cast(elem.Index, l.atColumns(l.ArgSort(keys, rows, descending), rows, ranks))
 	}
 	l.Part = "selection"

@@ -64,7 +64,7 @@ func (l *lowering) first(r ranking, x *ir.Node) *ir.Node {
 	if held := l.firstHeld(r, x); held != nil {
 		return held
 	}
-	if r.keys.Type == elem.I128 || !r.rows.Ragged() && l.atMost(r.rows.Width, maxSortedToSelect) {
+	if l.sortsToSelect(r.keys, r.rows) {
 		l.Part = "top-k, taking the first k"
 		return l.Gather(l.Sort(r.keys, x, r.rows, r.descending), l.Add(l.rowStarts(r.rows, l.RowID(r.cut)), l.Ranks(r.cut, r.cut.Len)))
 	}

@@ -32,12 +32,28 @@ template <class Entry> struct Range {
   bool holds(Entry entry) const { return entry - low <= span; }
 };
 
-// A source of entries has a method visit(range, f). The threads of a group together call f for each entry in the range.
-// This one reads the columns from begin to end of a row.
+// A source of entries has a method visit(range, reserve, f), for all the threads of a group. Each thread takes a few entries
+// at a time. It calls reserve with the number of them that are in the range, and then f for each of those.
+//
+// The loops are the same for all lanes of a warp, and end in a barrier. Otherwise lanes that have less to do run ahead, and
+// their loads no longer coalesce.
+template <int Count, class Reserve, class F, class EntryOf> void visitMasked(u32 inRange, Reserve reserve, F f, EntryOf entry) {
+  if (inRange != 0) {
+    reserve(__popc(inRange));
+    UNROLL(j, Count) if (inRange >> j & 1) f(entry(j));
+  }
+  __syncwarp();
+}
+
+struct ReserveNothing {
+  void operator()(int) const {}
+};
+
+// The columns from begin to end of a row, for a group of Size threads.
 template <int Size, bool Descending, class Keys> struct RowEntries {
   using Key = decltype(unsignedKey<Descending>(Keys{}.readWithin(0)));
   using Entry = Choose<sizeof(Key) == 4 && !WidePositions, u64, u128>;
-  static constexpr int Unroll = Size == 32 ? 4 : ItemsPerThread;
+  static constexpr int Batch = Size == 32 ? 4 : ItemsPerThread * 4 / sizeof(Key);
 
   Keys keys;
   idx origin;  // the position of column 0
@@ -48,38 +64,60 @@ template <int Size, bool Descending, class Keys> struct RowEntries {
   Entry entry(Key key, idx column) const { return Entry(key) << columnBits | Bits<idx>(column); }
   idx column(Entry entry) const { return idx(u64(entry) & ((1ull << columnBits) - 1)); }
 
-  // Calls f(j, key) for the column first + j * Size, and then after(first), with several loads in flight.
-  template <class F, class After> void forEach(F f, After after) const {
-    for (idx first = begin + threadIdx.x % Size; first < end; first += Unroll * Size) {
-      if (first + (Unroll - 1) * Size < end) {
-        const Keys from{keys.data + origin + first};
-        UNROLL(j, Unroll) f(j, unsignedKey<Descending>(from.readWithin(j * Size)));
+  // Calls f(batch, first, live) with the keys of the columns first + 32 * j. Those that are not live repeat the last.
+  template <class F> void forEachBatch(F f) const {
+    for (idx base = begin + threadIdx.x % Size / 32 * 32 * Batch; base < end; base += Size * Batch) {
+      const idx first = base + laneId();
+      decltype(keys.readWithin(0)) loaded[Batch];
+      int live = Batch;
+      if (base + 32 * Batch <= end) {
+        const Keys from{keys.data + origin + first, 0};
+        UNROLL(j, Batch) loaded[j] = from.readWithin(32 * j);
       } else {
-#pragma unroll 4
-        for (int j = 0; first + j * Size < end; j++) f(j, key(first + j * Size));
+        UNROLL(j, Batch) loaded[j] = keys.readWithin(origin + minimum<idx>(first + 32 * j, end - 1));
+        live = (end - first + 31) / 32;
       }
-      after(first);
+      Key batch[Batch];
+      UNROLL(j, Batch) batch[j] = rematerialise(unsignedKey<Descending>(loaded[j]));
+      f(batch, first, (1u << live) - 1);
     }
   }
 
-  // It returns how many of this thread's entries are below the range. Most are told by the key alone.
-  template <class F> idx visit(const Range<Entry>& range, F f) const {
-    const Key low = Key(range.low >> columnBits), span = Key((range.low + range.span) >> columnBits) - low;
+  // Calls f(batch, first, inRange), and returns how many of this thread's entries are below the range.
+  template <class F> idx classify(const Range<Entry>& range, F f) const {
+    // With the column in a word of its own, a comparison needs no shift.
+    const auto pair = [](Key key, idx column) { return Entry(key) << 8 * sizeof(idx) | Bits<idx>(column); };
+    const auto unpack = [&](Entry entry) { return pair(Key(entry >> columnBits), column(entry)); };
+    const Entry low = unpack(range.low), high = unpack(range.low + range.span);
     idx below = 0;
-    u32 near = 0;
-    const auto test = [&](int j, Key key) {
-      below += key < low;
-      if (key - low <= span) near |= 1u << j;
-    };
-    forEach(test, [&](idx first) {
-      for (; near != 0; near &= near - 1) {
-        const idx column = first + (__ffs(near) - 1) * Size;
-        const Entry exact = entry(key(column), column);
-        below += exact < range.low;
-        if (range.holds(exact)) f(exact);
+    forEachBatch([&](const Key (&batch)[Batch], idx first, u32 live) {
+      u32 lower = 0, higher = 0;
+      UNROLL(j, Batch) {
+        if (pair(batch[j], first + 32 * j) < low) lower |= 1u << j;
+        if (pair(batch[j], first + 32 * j) > high) higher |= 1u << j;
       }
+      below += __popc(lower & live);
+      f(batch, first, live & ~(lower | higher));
     });
     return below;
+  }
+
+  template <class Reserve, class F> void visit(const Range<Entry>& range, Reserve reserve, F f) const {
+    classify(range, [&](const Key (&batch)[Batch], idx first, u32 inRange) {
+      visitMasked<Batch>(inRange, reserve, f, [&](int j) { return entry(batch[j], first + 32 * j); });
+    });
+  }
+};
+
+// Entries that each thread has in registers.
+template <class Entry, int Count> struct HeldEntries {
+  Entry entries[Count];
+  int live = Count;
+
+  template <class Reserve, class F> void visit(const Range<Entry>& range, Reserve reserve, F f) const {
+    u32 inRange = 0;
+    UNROLL(j, Count) if (j < live && range.holds(entries[j])) inRange |= 1u << j;
+    visitMasked<Count>(inRange, reserve, f, [&](int j) { return entries[j]; });
   }
 };
 
@@ -88,22 +126,15 @@ template <class Entry> struct StoredEntries {
   const Entry* entries;
   idx count;
 
-  template <class F> void visit(const Range<Entry>& range, F f) const {
-    constexpr int Unroll = 64 / sizeof(Entry);
-    for (idx first = threadIdx.x; first < count; first += Unroll * Threads) {
-      Entry loaded[Unroll];
-      UNROLL(j, Unroll) loaded[j] = entries[minimum<idx>(first + j * Threads, count - 1)];
-      UNROLL(j, Unroll) if (first + j * Threads < count && range.holds(loaded[j])) f(loaded[j]);
+  template <class Reserve, class F> void visit(const Range<Entry>& range, Reserve reserve, F f) const {
+    constexpr int Batch = 64 / sizeof(Entry);
+    for (idx base = 0; base < count; base += Batch * Threads) {
+      const idx first = base + threadIdx.x;
+      HeldEntries<Entry, Batch> batch;
+      UNROLL(j, Batch) batch.entries[j] = entries[minimum<idx>(first + j * Threads, count - 1)];
+      batch.live = minimum<idx>((count - first + Threads - 1) / Threads, Batch);
+      batch.visit(range, reserve, f);
     }
-  }
-};
-
-// Entries that each thread has in registers.
-template <class Entry, int Count> struct HeldEntries {
-  Entry entries[Count];
-
-  template <class F> void visit(const Range<Entry>& range, F f) const {
-    UNROLL(j, Count) if (range.holds(entries[j])) f(entries[j]);
   }
 };
 
@@ -135,19 +166,20 @@ template <class Entry, int Size> struct alignas(16) RadixSelect {
     while (range.count > Size && range.span != 0) {
       clear();
       const int shift = shiftFor(range);
-      source.visit(range, [&](Entry entry) { atomicAdd(bins + u32((entry - range.low) >> shift), 1u); });
+      source.visit(range, ReserveNothing{}, [&](Entry entry) { count(entry, range, shift); });
       sync();
       range = narrow(range, findBin(bins, range.rank));
     }
     if (member() == 0) appended = 0;
     sync();
-    source.visit(range, [&](Entry entry) { finalists[atomicAdd(&appended, 1u) % Size] = entry; });
+    u32 next = 0;
+    source.visit(range, [&](u32 more) { next = atomicAdd(&appended, more); }, [&](Entry entry) { finalists[next++ % Size] = entry; });
     sync();
-    if (const int count = minimum<u32>(appended, Size); member() < count) {
+    if (const int size = minimum<u32>(appended, Size); member() < size) {
       const Entry own = finalists[member()];
       int rank = 0;
 #pragma unroll 4
-      for (int other = 0; other < count; other++) rank += finalists[other] < own;
+      for (int other = 0; other < size; other++) rank += finalists[other] < own;
       if (rank == range.rank) result = own;
     }
     sync();
@@ -158,7 +190,7 @@ template <class Entry, int Size> struct alignas(16) RadixSelect {
   template <class Row> idx selectColumn(const Row& row, idx rank) {
     using Key = typename Row::Key;
     Key low = ~Key(0), high = 0;
-    row.forEach([&](int, Key key) { low = minimum(low, key), high = maximum(high, key); }, [](idx) {});
+    row.forEachBatch([&](const auto& batch, idx, u32) { UNROLL(j, Row::Batch) low = minimum(low, batch[j]), high = maximum(high, batch[j]); });
     low = least(low), high = ~least(~high);
     return row.column(select(row, {row.entry(low, 0), row.entry(high - low, row.end - 1), rank, row.end}));
   }
@@ -173,6 +205,8 @@ template <class Entry, int Size> struct alignas(16) RadixSelect {
     }
     return key;
   }
+
+  void count(Entry entry, const Range<Entry>& range, int shift) { atomicAdd(bins + u32((entry - range.low) >> shift), 1u); }
 
   void clear() {
     UNROLL(k, BinsEach) bins[k * Size + member()] = 0;

@@ -44,7 +44,7 @@ template <bool Descending, class Keys> struct RowSelection {
   using Count = Bits<idx>;
 
   static constexpr int SamplesEach = 8, Samples = SamplesEach * Threads;
-  static constexpr int MaxWarpRow = 2048, MaxCollected = 8192;
+  static constexpr int MaxWarpRow = 2048, MaxCollected = 8192, MaxPacked = 128;
 
   // Zero between launches.
   struct Queue {
@@ -71,11 +71,17 @@ template <bool Descending, class Keys> struct RowSelection {
     u32 kept[2];
   };
 
+  struct alignas(sizeof(Entry)) Packed {
+    typename Row<Threads>::Key key;
+    idx column;
+  };
+
   struct Shared {
     union {
       Block block;
       RadixSelect<Entry, 32> warps[Warps];
     };
+    Packed packed[Warps][MaxPacked];
     Progress progress;
     u32 forBlock[Warps];
     u32 round, tile;
@@ -163,22 +169,36 @@ template <bool Descending, class Keys> struct RowSelection {
 
   // Each lane gives a row. The warp takes them in turn, and each lane gets its own answer.
   idx selectInWarp(idx ownStart, int ownWidth, int ownRank) {
+    const auto rowOf = [&](int lane) { return wholeRow<32>(shuffle(ownStart, lane), shuffle(ownWidth, lane)); };
     idx answer = 0;
-    for (u32 todo = ballot(ownWidth > 1); todo != 0; todo &= todo - 1) {
-      const int lane = __ffs(todo) - 1, rank = shuffle(ownRank, lane);
-      const auto row = wholeRow<32>(shuffle(ownStart, lane), shuffle(ownWidth, lane));
-      const idx column = row.end <= 32 ? selectByComparing(row, rank) : shared.warps[warpId()].selectColumn(row, rank);
+    for (u32 todo = ballot(ownWidth > 32); todo != 0; todo &= todo - 1) {
+      const int lane = __ffs(todo) - 1;
+      const idx column = shared.warps[warpId()].selectColumn(rowOf(lane), shuffle(ownRank, lane));
       if (laneId() == lane) answer = column;
+    }
+    // A row with at most one key for each lane is little work, so the loads of several go out together.
+    constexpr int Together = 8;
+    const u32 narrow = ballot(ownWidth > 1 && ownWidth <= 32);
+    for (int first = 0; first < 32 && narrow >> first != 0; first += Together) {
+      typename Row<32>::Key loaded[Together];
+      UNROLL(j, Together) {
+        const auto row = rowOf(first + j);
+        loaded[j] = narrow >> (first + j) & 1 && laneId() < row.end ? row.key(laneId()) : 0;
+      }
+      UNROLL(j, Together) if (const int lane = first + j; narrow >> lane & 1) {
+        const int column = selectByComparing(loaded[j], shuffle(ownWidth, lane), shuffle(ownRank, lane));
+        if (laneId() == lane) answer = column;
+      }
     }
     return answer;
   }
 
-  // For a row with at most one key for each lane.
-  static int selectByComparing(const Row<32>& row, int rank) {
-    const auto own = row.key(minimum<idx>(laneId(), row.end - 1));
+  // Returns the lane whose key has a rank among those of the first lanes.
+  template <class Key> static int selectByComparing(Key own, int lanes, int rank) {
     int before = 0;
-    for (int lane = 0; lane < row.end; lane++) {
-      const auto other = shuffle(own, lane);
+#pragma unroll 2
+    for (int lane = 0; lane < lanes; lane++) {
+      const Key other = shuffle(own, lane);
       before += lane < laneId() ? other <= own : other < own;
     }
     return __ffs(ballot(before == rank)) - 1;
@@ -256,12 +276,27 @@ template <bool Descending, class Keys> struct RowSelection {
     u32& keptCount;  // more than there is room for, if they did not fit
   };
 
+  // Round 1. Few entries are in the range, so each warp packs them in shared memory before it works on them.
   void keep(LongRow& state, const Piece& piece, const Range<Entry>& range) {
+    constexpr int Batch = Row<Threads>::Batch;
     const int shift = Block::shiftFor(range);
-    const idx below = scanWarp(Sum<idx>{}, piece.row.visit(range, [&](Entry entry) {
-      atomicAdd(shared.block.bins + u32((entry - range.low) >> shift), 1u);
-      piece.kept.write(atomicAdd(&shared.block.appended, 1u), entry);
-    }));
+    Packed* packed = shared.packed[warpId()];
+    idx below = piece.row.classify(range, [&](const auto& batch, idx first, u32 inRange) {
+      const int end = scanWarp(Sum<int>{}, __popc(inRange)), total = shuffle(end, 31);
+      const u32 base = shuffle(laneId() == 0 ? atomicAdd(&shared.block.appended, u32(total)) : 0, 0);
+      const auto take = [&](int place, Entry entry) { shared.block.count(entry, range, shift), piece.kept.write(idx(base + place), entry); };
+      int next = end - __popc(inRange);
+      if (total > MaxPacked) {
+        UNROLL(j, Batch) if (inRange >> j & 1) take(next++, piece.row.entry(batch[j], first + 32 * j));
+      } else {
+        UNROLL(j, Batch) if (inRange >> j & 1) packed[next++] = {batch[j], first + 32 * j};
+        __syncwarp();
+#pragma unroll 1
+        for (int place = laneId(); place < total; place += 32) take(place, piece.row.entry(packed[place].key, packed[place].column));
+      }
+      __syncwarp();
+    });
+    below = scanWarp(Sum<idx>{}, below);
     if (laneId() == 31) atomicAdd(&state.below, Count(below));
     flushBins(state);
     if (threadIdx.x == 0) piece.keptCount = shared.block.appended;
@@ -269,12 +304,15 @@ template <bool Descending, class Keys> struct RowSelection {
 
   void revisit(LongRow& state, const Piece& piece, const Progress& progress, bool collects, Span<Entry> few) {
     const int shift = Block::shiftFor(progress.range);
+    u32 next = 0;
+    const auto reserve = [&](u32 more) { next = collects ? atomicAdd(&state.collected, more) : 0; };
     const auto take = [&](Entry entry) {
-      if (collects) few.write(atomicAdd(&state.collected, 1u), entry);
-      else atomicAdd(shared.block.bins + u32((entry - progress.range.low) >> shift), 1u);
+      if (collects) few.write(idx(next++), entry);
+      else shared.block.count(entry, progress.range, shift);
     };
-    if (progress.bracketed && piece.keptCount <= piece.kept.size) StoredEntries<Entry>{piece.kept.data, idx(piece.keptCount)}.visit(progress.range, take);
-    else piece.row.visit(progress.range, take);
+    const StoredEntries<Entry> stored{piece.kept.data, idx(piece.keptCount)};
+    if (progress.bracketed && piece.keptCount <= piece.kept.size) stored.visit(progress.range, reserve, take);
+    else piece.row.visit(progress.range, reserve, take);
     flushBins(state);
   }
 
