@@ -6,7 +6,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weft/weft/exec"
+	"github.com/weft/weft/internal/plantest"
+	"github.com/weft/weft/kernels/cuda"
+	"github.com/weft/weft/planner"
 )
 
 // selectionSizes lie on both sides of what a sort, a warp, a block and several blocks take.
@@ -66,15 +68,17 @@ func TestFaultsOfSelections(t *testing.T) {
 }
 
 func TestLaunchesOfSelections(t *testing.T) {
-	inputs := with(input{"x", "f32[n]", nil}, input{"m", "f32[r, 100000]", nil}, input{"rows", "list<f32>", nil})
+	inputs := with(input{"x", "f32[n]", nil}, input{"m", "f32[3, 200000]", nil}, input{"rows", "list<f32>", nil})
 	for step, launches := range map[string]int{
 		"sort(x)[n // 2]": 1, "argsort(x)[5]": 1, "median(x)": 2,
-		"take(sort(m), 7, axis=1)": 1, "median(m, axis=-1)": 2,
+		"argsort(x)[:10]": 3, "a, b: topk(x, 100)": 3, "a, b: topk(x, 100, largest=False)": 3,
+		"take(sort(m), 7, axis=1)": 1, "median(m, axis=-1)": 2, "a, b: topk(m, 100)": 3, "a, b: topk(m, 1000)": 3,
 		"take_along_axis(sort(rows), lengths(rows) // 2)": 1, "median(rows, axis=-1)": 2,
 	} {
-		plan, err := exec.Plan(inputs.compute(step).load(t).Graph)
+		m, err := inputs.compute(step).load(t).Graph.Module()
 		require.NoError(t, err)
-		assert.Len(t, plan.Kernels, launches, step)
+		plans := planner.NewFamily(m, planner.Options{Limits: cuda.DefaultTarget().Limits()})
+		assert.Len(t, plans.Select(plantest.Sizes(m, map[string]int64{"n": 1 << 26})).Kernels, launches, step)
 	}
 }
 

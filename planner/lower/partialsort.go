@@ -40,14 +40,14 @@ func (l *lowering) partialSort(n *ir.Node) *ir.Node {
 	case sort.Kind == ir.ArgSort:
 		x = nil
 	}
-	k := read.k
-	if limit := ceiling(k); !k.Host && limit < math.MaxInt64 {
-		k = l.Limit(k, l.Size(limit)) // the same length, with a closer bound
+	r := ranking{keys: keys, rows: rows, k: read.k, descending: sort.Descending}
+	if limit := ceiling(r.k); !r.k.Host && limit < math.MaxInt64 {
+		r.k = l.Limit(r.k, l.Size(limit)) // the same length, with a closer bound
 	}
-	if !l.hostFinds(l.Less(l.Product(l.Size(2), l.Bound(k)), l.Bound(l.denseRows(rows, keys).Width))) {
-		return nil // most of each row is wanted
+	if l.wantsMost(r) {
+		return nil
 	}
-	return l.firstInAnyRows(ranking{keys: keys, rows: rows, k: k, descending: sort.Descending}, x)
+	return l.firstInAnyRows(r, x)
 }
 
 // partlyReadSorts returns the sorts of m that have only a few readers, all of them partial.

@@ -64,7 +64,7 @@ func (l *lowering) first(r ranking, x *ir.Node) *ir.Node {
 	if held := l.firstHeld(r, x); held != nil {
 		return held
 	}
-	if l.sortsToSelect(r.keys, r.rows) {
+	if l.sortsToSelect(r.keys, r.rows) || l.wantsMost(r) {
 		l.Part = "top-k, taking the first k"
 		return l.Gather(l.Sort(r.keys, x, r.rows, r.descending), l.Add(l.rowStarts(r.rows, l.RowID(r.cut)), l.Ranks(r.cut, r.cut.Len)))
 	}
@@ -73,6 +73,11 @@ func (l *lowering) first(r ranking, x *ir.Node) *ir.Node {
 		return l.move(permutation{direct: l.rankSort(r.cut, keys, l.orderOf(r.descending), keys.Len)}, x)
 	}
 	return l.Sort(keys, x, r.cut, r.descending)
+}
+
+// wantsMost reports whether the rows are dense, and half or more of each is wanted.
+func (l *lowering) wantsMost(r ranking) bool {
+	return !r.rows.Ragged() && !l.hostFinds(l.Less(l.Product(l.Size(2), l.Bound(r.k)), l.Bound(l.denseRows(r.rows, r.keys).Width)))
 }
 
 // cutRows returns the rows that the first k make.
