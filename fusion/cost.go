@@ -44,6 +44,9 @@ func weightOf(n *ir.Node) int {
 	case ir.Compact:
 		return reduceWeight
 	case ir.AtomicScatter:
+		if n.Rows != nil {
+			return scanWeight/2 + ir.Radix/32
+		}
 		return scanWeight/2 + cmp.Or(n.SmallScatter(), ir.MaxSmallScatter)/32 // for its shared memory
 	case ir.RadixRank, ir.Pairwise:
 		return maxKernelWeight/2 + 1 // one to a kernel

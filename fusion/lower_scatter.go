@@ -1,6 +1,8 @@
 package fusion
 
 import (
+	"slices"
+
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
@@ -18,20 +20,30 @@ func (l *lowering) scatter(b *Buffer, at place) {
 	l.emit(Instr{Code: AtomicScatter, Scope: InItems, Op: n.Op, Args: args, Mask: at.mask, Buffer: b, Index: n.SmallScatter(), ByRow: l.followsRows(n)})
 }
 
-// clearings returns a program to run before p for each buffer that it needs zeroed.
+// clearings returns the programs to run before p that zero its buffers. Buffers of one length share one.
 func clearings(p *Program) []*Program {
 	var programs []*Program
+	var emitters []*emitter
 	for _, in := range p.Items {
 		if in.Code != AtomicScatter || in.Index > 0 {
 			continue
 		}
-		b, e := in.Buffer, newEmitter()
-		clearing := e.program
-		clearing.Name, clearing.Steps = "weft_clear", []string{b.Node.Step}
-		clearing.Len, clearing.Bounds.Len = e.arg(b.Bound), b.Bound
+		b := in.Buffer
+		i := slices.IndexFunc(programs, func(clearing *Program) bool { return clearing.Bounds.Len == b.Bound })
+		if i < 0 {
+			e := newEmitter()
+			e.program.Name, e.program.Len, e.program.Bounds.Len = "weft_clear", e.arg(b.Bound), b.Bound
+			i, programs, emitters = len(programs), append(programs, e.program), append(emitters, e)
+		}
+		e := emitters[i]
+		if !slices.Contains(e.program.Steps, b.Node.Step) {
+			e.program.Steps = append(e.program.Steps, b.Node.Step)
+		}
 		e.effect(Instr{Code: Store, Buffer: b}, place{index: e.position(InItems, nil)}, e.constant(elem.Int(b.Type, 0)))
+		p.Cuts = append(p.Cuts, Cut{b, cutClear})
+	}
+	for _, e := range emitters {
 		e.finish()
-		programs, p.Cuts = append(programs, clearing), append(p.Cuts, Cut{b, cutClear})
 	}
 	return programs
 }

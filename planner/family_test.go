@@ -28,8 +28,9 @@ func TestARunPlansOnlyTheStrategyThatItsSizesNeed(t *testing.T) {
 	}{
 		{"argsort(m)", sizes{"r": 100_000, "c": 32}, 2},
 		{"argsort(m)", sizes{"r": 1, "c": 100_000}, 5},
-		{"argsort(m)", sizes{"r": 200, "c": 100_000}, 6},
-		{"argsort(m)", sizes{"r": 1000, "c": 100_000}, 7},
+		{"argsort(m)", sizes{"r": 200, "c": 1000}, 6},
+		{"argsort(m)", sizes{"r": 1000, "c": 1000}, 7},
+		{"argsort(m)", sizes{"r": 1000, "c": 100_000}, 6},
 		{"sort(i)", sizes{"k": 256}, 1},
 		{"sort(i)", sizes{"k": 257}, 5},
 		{"m[i]", sizes{"r": 9, "c": 9, "k": 9}, 1},

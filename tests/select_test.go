@@ -48,6 +48,7 @@ func TestSelectionsInLists(t *testing.T) {
 	layouts := append(raggeds(), layout{r: 9, n: 200_000, rows: "skewed"}, layout{r: 40, n: 90_000, rows: "random"}, layout{r: 70_000, n: 50_000, rows: "giant"})
 	agreeOnEach(t, with(input{"x", "list<f64>", rarely(3, spread, small)}), layouts,
 		[]string{"quantile(x, 0.25, axis=-1)", "median(x[x > 0], axis=-1)", "median(x)"},
+		[]string{"take_along_axis(argsort(x), lengths(x) // 2, fill=-1)"},
 		[]string{"a, b: topk(x, 5, largest=False)"},
 	)
 }

@@ -160,6 +160,13 @@ func (c *call) takeRows(x *Value, rows []int, single bool) *Value {
 
 func (c *call) takeAlongAxis() any {
 	x, picks := c.value(0), c.value(1)
+	if x.IsList() && x.Axes() == 2 && picks.Axes() == 1 { // one index for each row
+		return c.place(vector(x.Type, c.pickAlong(x, picks.nest(span(0, picks.Len()+1))).Data))
+	}
+	return c.place(c.pickAlong(x, picks))
+}
+
+func (c *call) pickAlong(x, picks *Value) *Value {
 	require(x.Axes() == picks.Axes() && x.IsList() == picks.IsList(), "the indices have another kind of shape")
 	axis, indices := c.axisOf(x, -1), picks.indices()
 	c.element("fill", x.Type, Int(0)) // it must fit even if no index needs it
@@ -174,9 +181,9 @@ func (c *call) takeAlongAxis() any {
 		}
 	}
 	lines := picks.lines(axis)
-	return c.place(x.along(axis, x.Type, picks.extent(axis), func(i int, line []Number) []Number {
+	return x.along(axis, x.Type, picks.extent(axis), func(i int, line []Number) []Number {
 		return each(lines[i], func(k int) Number { return c.lookUp(x.Type, line, indices[k]) })
-	}))
+	})
 }
 
 // sortsBefore is the order of sorts: NaN comes last.
