@@ -43,6 +43,9 @@ const (
 	maxMovedBytes    = 32 * kib
 	maxExchangeBytes = maxMovedBytes * 9 / 8
 
+	// heldPrefetchBytes is how far ahead of itself a block prefetches into L2, on devices where one thread can ask for it.
+	heldPrefetchBytes = 3 * mib
+
 	// A thread needs heldRegisters besides its items. If that comes to no more than lightRegisters, the
 	// launch bounds hold it to those, and otherwise to twice as many.
 	heldRegisters  = 28
@@ -93,29 +96,39 @@ func (c *config) holdConfig(maxThreads int, t Target) {
 		registers *= 2
 	}
 	c.blocksPerSM = t.occupancy(c.threads, registers, c.sharedBytes())
+	if bytes := loadedBytes(c.program); c.owner >= blockOwner && t.Arch >= 90 && bytes > 0 {
+		c.ahead = heldPrefetchBytes / bytes &^ (cacheLine - 1)
+	}
 }
 
 // liveRegisters estimates a thread's registers at the stage where it needs the most. Between stages, the
 // compiler can finish one item before it starts the next.
 func (c *config) liveRegisters() int {
-	all, most := c.program.InHeldRow(), 0
-	for i, stage := range all {
-		if !crossesThreads(stage) {
-			continue
+	all, most := slices.Concat(heldRounds(c.program)...), loadedBytes(c.program)
+	lastUse := map[*fusion.Instr]int{}
+	for i, in := range slices.Backward(all) {
+		needed := lastUse[in] > 0 || crossesThreads(in) || in.HasEffect() && winnersOf(in) == nil
+		for _, operand := range in.Args {
+			if needed && operand.Scope == fusion.InItems && operand.Code != fusion.Position {
+				lastUse[operand] = max(lastUse[operand], i)
+			}
 		}
+	}
+	for i, stage := range all {
 		bytes := c.workingBytes(stage)
 		for k, v := range all {
-			usesV := func(in *fusion.Instr) bool { return slices.Contains(in.Args, v) }
-			if v.Scope == fusion.InItems && v.Code != fusion.Position && (k < i || loadsOwnRow(v)) && slices.ContainsFunc(all[i:], usesV) {
+			if lastUse[v] > i && (k < i || loadsOwnRow(v)) {
 				bytes += c.sizeOf(v.Type)
 			}
 		}
-		most = max(most, bytes)
+		if crossesThreads(stage) {
+			most = max(most, bytes)
+		}
 	}
 	return heldRegisters + c.items()*most/4
 }
 
-// workingBytes returns what a stage keeps for each item, besides its operands.
+// workingBytes returns what a stage keeps for each item.
 func (c *config) workingBytes(stage *fusion.Instr) int {
 	switch stage.Code {
 	case fusion.Scan:
@@ -171,7 +184,7 @@ func (c *config) heldFootprint(in *fusion.Instr) footprint {
 	case in.Code == fusion.Pick && in.Scope == fusion.InPerRow:
 		return footprint{shared: []variable{{"Parts<Picking<" + typeName(in.Type) + ">>", sharedName(in), "", parts * max(c.sizeOf(in.Type), 4)}}}
 	case in.Code == fusion.Reduce || in.Code == fusion.Scan:
-		return footprint{shared: []variable{{"Parts<" + operatorType(in) + ">", sharedName(in), "", c.carryOf(in).times(parts).size}}}
+		return footprint{shared: []variable{{"Parts<" + operatorType(in) + ">", sharedName(in), "", parts * intmath.RoundUp(c.carryOf(in).size, 4)}}}
 	}
 	return footprint{}
 }
@@ -207,7 +220,7 @@ func (c *config) selectionBytes(entry int) int {
 	if c.owner < blockOwner {
 		return c.items()*(entry+2) + 4 + entry
 	}
-	return intmath.CeilDiv((2*ir.MaxRanked+32)*(entry+2)+(c.blocksPerRow()*ir.MaxRanked+1)*entry, c.threads)
+	return intmath.CeilDiv((2*ir.MaxRanked+32)*(entry+2)+(c.blocksPerRow()*ir.MaxRanked+c.warps()+1)*entry, c.threads)
 }
 
 func (c *config) storesNarrowRows(in *fusion.Instr) bool {

@@ -78,7 +78,7 @@ func (g *generator) expression(in *fusion.Instr) string {
 	case fusion.Capacity:
 		return fmt.Sprintf("a.%s.length()", g.buffer(in.Buffer))
 	case fusion.Position:
-		if g.byIndex {
+		if g.byIndex && g.schedule != heldRows {
 			return "tile.origin + index"
 		}
 		return g.ownIndex(in.Scope)

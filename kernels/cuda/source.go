@@ -17,14 +17,15 @@ var device embed.FS
 type generator struct {
 	*config
 
-	out      strings.Builder
-	indent   int
-	queued   []*fusion.Instr        // for the next loop over the items
-	staged   map[*fusion.Instr]bool // the per-item values that are in shared memory
-	byIndex  bool                   // per-item values are being worked out from those, one index at a time
-	done     map[*fusion.Instr]bool
-	masks    map[*fusion.Instr]bool
-	declared map[string]bool // the shared arrays
+	out        strings.Builder
+	indent     int
+	queued     []*fusion.Instr        // for the next loop over the items
+	staged     map[*fusion.Instr]bool // the per-item values that are in shared memory
+	byIndex    bool                   // per-item values are being worked out from those, one index at a time
+	inExchange *fusion.Instr          // the last stage of a held row to use its shared memory
+	done       map[*fusion.Instr]bool
+	masks      map[*fusion.Instr]bool
+	declared   map[string]bool // the shared arrays
 }
 
 // source returns the kernel with launch configuration c as a function with the given head.

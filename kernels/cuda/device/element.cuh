@@ -100,8 +100,9 @@ template <class T> T power(T base, T exponent) {
 // An integer that rises as the float with these bits does. Both zeros give 0, and any NaN the greatest integer.
 template <class T> T sortKey(T bits, T infinity) {
   constexpr T highest = T(Bits<T>(-1) >> 1);
-  const T magnitude = bits & highest;
-  return magnitude > infinity ? highest : bits < 0 ? T(-magnitude) : magnitude;
+  bool isNaN = (bits & highest) > infinity;
+  if constexpr (same<T, i32>) isNaN = bitcast<f32>(bits) != bitcast<f32>(bits);  // one instruction
+  return isNaN ? highest : bits < 0 ? T(Bits<T>(~highest) - Bits<T>(bits)) : bits;
 }
 
 // Division by a length, as a multiplication by its reciprocal (Granlund and Montgomery).

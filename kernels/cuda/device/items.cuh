@@ -15,6 +15,10 @@ struct Mask {
   bool has(int j) const { return bits >> j & 1; }
   u32 inRound(int r) const { return bits >> r * Vector & VectorItems; }
 
+  template <class Visit> void forEach(Visit visit) const {
+    for (u32 rest = bits; rest != 0; rest &= rest - 1) visit(__ffs(rest) - 1);
+  }
+
   // Those of these items at which test holds.
   template <class Test> Mask where(Test test) const {
     u32 passed = 0;

@@ -6,20 +6,11 @@
 // The most warps in one owner.
 constexpr int MaxParts = BlockOwns ? ClusterBlocks * Warps : 1;
 
-#ifdef __CUDA_ARCH__
-inline void clusterArrive() { asm volatile("barrier.cluster.arrive;" ::: "memory"); }
-inline void clusterWait() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
-
-// The same shared variable in another block of the cluster.
-template <class T> T* inBlock(T* shared, u32 rank) {
-  asm("mapa.u64 %0, %0, %1;" : "+l"(shared) : "r"(rank));
-  return shared;
-}
-#else
-inline void clusterArrive() { emulator_cluster_arrive(); }
-inline void clusterWait() { emulator_cluster_wait(__LINE__); }
-template <class T> T* inBlock(T* shared, u32 rank) { return static_cast<T*>(emulator_remote_shared(shared, rank)); }
-#endif
+// One warp's result, in whole words.
+template <class T> struct alignas(alignof(T) < 4 ? 4 : alignof(T)) Part {
+  T value;
+};
+template <class Op> using Parts = Part<typename Carrying<Op>::State>[MaxParts];
 
 // A thread's items of its row. Their slots count from the start of the row's first vector.
 struct HeldItems {
@@ -29,7 +20,7 @@ struct HeldItems {
   int width;
   Live live;
 
-  int slot(int j) const { return firstSlot + j / Vector * step + j % Vector; }
+  int slot(int j) const { return firstSlot + u32(j) / Vector * step + u32(j) % Vector; }
   idx position(int j) const { return wrap(origin) + wrap(idx(slot(j))); }
 
   // Dead items get any value. The offset may differ from row to row.
@@ -46,6 +37,12 @@ struct HeldItems {
     return items;
   }
 
+  // Starts bringing what a later block will load into L2, so that memory stays busy while owners compute.
+  template <class S> void prefetch(S from, int ahead) const {
+    const i64 begin = i64(origin) + ahead;
+    if (threadIdx.x == 0) from.prefetch(begin + firstSlot, begin + minimum<int>(firstSlot + blockDim.x * ItemsPerThread, roundUp(lead + width, Vector)));
+  }
+
   template <int Count, class T, class Stored, class Value> void store(Span<T, Stored> to, idx offset, Value value) const {
     const idx skew = origin & (Vector - 1);
     Items{position(0) - skew, step, live}.store<Count>(to, offset + skew, value);
@@ -58,7 +55,8 @@ struct Owner {
   idx row;
   bool exists;  // the last block may have more owners than there are rows
   bool leads;   // this thread stores what there is one of for the row
-  bool clusterStarted = false;
+  Cluster cluster;
+  int expected = 0;  // the bytes that are on their way to this block
 
   Owner(const Run& run, idx rows) {
     if constexpr (BlockOwns) {
@@ -70,7 +68,6 @@ struct Owner {
     }
     exists = row < rows;
     leads = exists && part == 0 && lane() == 0;
-    if constexpr (ClusterBlocks > 1) clusterArrive();
   }
 
   // A block has only as many warps as its row needs.
@@ -96,32 +93,20 @@ struct Owner {
     else __syncwarp();
   }
 
-  // Write calls its argument with shared variables and their values, which every block of the owner then gets.
-  // All threads must make the call.
-  template <class Write> void share(Write write) {
-    if constexpr (ClusterBlocks > 1) {
-      if (!clusterStarted) clusterWait();  // a block has no shared memory until it has started
-      clusterStarted = true;
-      write([](auto& shared, auto value, int block) { *inBlock(&shared, block) = value; });
-      clusterArrive(), clusterWait();
-    } else {
-      write([](auto& shared, auto value, int) { shared = value; });
-      __syncthreads();
+  // Leaves each warp's value, which all its lanes have, at the given index of an array in every block of the owner.
+  template <class T> void send(Part<T> (&shared)[MaxParts], int index, T value) {
+    if constexpr (BlockOwns) {
+      cluster.wait();
+      if (laneId() < ClusterBlocks) cluster.send(shared[index], Part<T>{value}, laneId());
+      expected += parts * sizeof(Part<T>);
     }
   }
 
-  // Leaves each warp's value, which all its lanes have, at the given index of an array in every block.
-  template <class T> void shareParts(T (&shared)[MaxParts], int index, T value) {
-    share([&](auto put) {
-      if (laneId() < ClusterBlocks) put(shared[index], value, laneId());
-    });
-  }
-
-  // For the end of the kernel.
-  void leave() const {
-    if constexpr (ClusterBlocks > 1) {
-      if (!clusterStarted) clusterWait();
-    }
+  // Waits for all that has been sent.
+  void receive() {
+    __builtin_assume(parts > 0);
+    if (expected > 0) cluster.receive(expected);
+    expected = 0;
   }
 };
 
@@ -133,6 +118,11 @@ template <class T, bool Greatest> constexpr bool isSymmetric<Locate<T, Greatest>
 
 // Gives each of some neighbouring lanes the fold of their values, by butterfly shuffles. All get the same bits.
 template <class Op, class T> T allReduce(const Op& op, T value, int lanes) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (same<Op, Extreme<u32, false>>) {
+    if (lanes == 32) return __reduce_min_sync(FullMask, value);
+  }
+#endif
   UNROLL(level, 5) {
     if (1 << level >= lanes) break;
     const T other = shuffleXor(value, 1 << level);
@@ -142,39 +132,48 @@ template <class Op, class T> T allReduce(const Op& op, T value, int lanes) {
   return value;
 }
 
-// Gives every thread of the owner the fold of its warps' totals.
-template <class Op, class T> T reduceParts(Owner& owner, const Op& op, T (&shared)[MaxParts], T total) {
-  if constexpr (!BlockOwns) return total;
-  owner.shareParts(shared, owner.part, total);
-  constexpr int Each = (MaxParts + 31) / 32, Lanes = MaxParts > 16 ? 32 : 16;
-  total = op.identity();
-  UNROLL(k, Each) if (const int part = laneId() % Lanes * Each + k; part < owner.parts) total = k == 0 ? shared[part] : op(total, shared[part]);
-  return allReduce(op, total, Lanes);
-}
+// A reduction of the row has three steps, so that several can share the second: each warp sends its total, the owner
+// receives, and every thread folds the totals.
 
-template <class Op> using Parts = typename Carrying<Op>::State[MaxParts];
-
-// The reduction of the row, in every thread of its owner.
-template <class Op, class Value> auto reduceRow(Owner& owner, const Op& op, Parts<Op>& shared, Mask live, Value value) {
+template <class Op, class Value> auto sendTotal(Owner& owner, const Op& op, Parts<Op>& shared, Live live, Value value) {
   const auto carry = carrying(op);
   typename Carrying<Op>::State total = carry.identity();
   if constexpr (Op::commutes) total = allReduce(carry, decltype(total)(totalOfItems(op, live, value)), owner.lanes);
   else UNROLL(r, Rounds) total = carry(total, allReduce(op, foldVector(op, live, r, value), owner.lanes));
-  return reduceParts(owner, carry, shared, total);
+  owner.send(shared, owner.part, total);
+  return total;
 }
 
-template <class Op, class Value, class Index> auto locateInRow(Owner& owner, const Op& op, Parts<Op>& shared, Mask live, Value value, Index index) {
+template <class Op, class Value, class Index> auto sendLocated(Owner& owner, const Op& op, Parts<Op>& shared, Mask live, Value value, Index index) {
   auto best = op.identity();
   locateInItems(op, best, live, value, index);
-  return reduceParts(owner, op, shared, allReduce(op, best, owner.lanes));
+  best = allReduce(op, best, owner.lanes);
+  owner.send(shared, owner.part, best);
+  return best;
 }
 
-// The element at one column of the row, as the greatest of bits that are zero elsewhere.
+template <class Op, class T> T foldParts(const Owner& owner, const Op& own, Part<T> (&shared)[MaxParts], T total) {
+  if constexpr (BlockOwns) {
+    constexpr int Each = (MaxParts + 31) / 32, Lanes = MaxParts > 16 ? 32 : 16;
+    const auto op = carrying(own);
+    total = op.identity();
+    UNROLL(k, Each) {
+      if (const int part = laneId() % Lanes * Each + k; part < owner.parts) total = k == 0 ? shared[part].value : op(total, shared[part].value);
+    }
+    total = allReduce(op, total, Lanes);
+  }
+  return total;
+}
+
+// The element at one column of the row is the greatest of bits that are zero elsewhere.
 template <class T> using Picking = Extreme<Register<T>, true>;
 
-template <class T, class Value> T pickForRow(Owner& owner, const HeldItems& items, Parts<Picking<T>>& shared, idx column, Value value) {
+template <class T, class Value> auto sendPicked(Owner& owner, const HeldItems& items, Parts<Picking<T>>& shared, idx column, Value value) {
   const int wanted = int(column) + items.lead;
   const auto bits = [&](int j) { return Register<T>(items.slot(j) == wanted ? bitcast<Bits<T>>(T(value(j))) : 0); };
-  return bitcast<T>(Bits<T>(reduceRow(owner, Picking<T>{}, shared, items.live, bits)));
+  return sendTotal(owner, Picking<T>{}, shared, items.live, bits);
 }
 
+template <class T> T picked(const Owner& owner, Parts<Picking<T>>& shared, Register<T> own) {
+  return bitcast<T>(Bits<T>(foldParts(owner, Picking<T>{}, shared, own)));
+}

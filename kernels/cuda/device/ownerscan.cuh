@@ -13,12 +13,13 @@ template <bool Reverse, class Op, class T> T scanLanes(const Op& op, T value, in
 }
 
 // The running results on either side of the warp that comes at the given index in the scan.
-template <class Op, class T> Ends<T> scanParts(Owner& owner, const Op& op, T (&shared)[MaxParts], int index, T total) {
-  owner.shareParts(shared, index, total);
+template <class Op, class T> Ends<T> scanParts(Owner& owner, const Op& op, Part<T> (&shared)[MaxParts], int index, T total) {
+  owner.send(shared, index, total);
+  owner.receive();
   Ends<T> ends{op.identity(), op.identity()};
   for (int first = 0; first <= index; first += 32) {
     const int part = first + laneId(), own = minimum(index - first, 31);
-    const T earlier = ends.after, running = op(earlier, scanLanes<false>(op, part <= index ? shared[part] : op.identity(), 32));
+    const T earlier = ends.after, running = op(earlier, scanLanes<false>(op, part <= index ? shared[part].value : op.identity(), 32));
     const T before = shuffle(running, maximum(own - 1, 0));
     ends = {own == 0 ? earlier : before, shuffle(running, own)};
   }

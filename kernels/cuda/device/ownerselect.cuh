@@ -1,20 +1,12 @@
-// Top-k of a held row, with no sort of the row. A bisection finds a threshold that few more than k keys pass. Those
-// candidates go to shared memory, where each is ranked by comparing it with the others.
-//
-// The threshold comes first from each thread's best key alone, which costs next to nothing. Only if too many keys
-// then pass does the bisection count them all.
-
-// How many of the owner's threads in this block vote yes.
-inline int countVotes(const Owner& owner, bool vote) {
-  if constexpr (BlockOwns) return __syncthreads_count(vote);
-  else return __popc(ballot(vote) >> (laneId() - owner.lane()) & FullMask >> (32 - owner.lanes));
-}
+// Top-k of a held row, with no sort of the row. A threshold comes from each thread's best key alone. The few keys
+// that pass it go to shared memory, where each is ranked by comparing it with the others. Only if too many pass does
+// a bisection count them all.
 
 // The number of items in the masks of the owner's threads in this block.
 inline int countItems(const Owner& owner, Mask mask) {
-  if constexpr (!BlockOwns) return allReduce(Sum<int>{}, __popc(mask.bits), owner.lanes);
+  if (!BlockOwns) return allReduce(Sum<int>{}, __popc(mask.bits), owner.lanes);
   int count = 0;
-  UNROLL(bit, 6) if (1 << bit <= ItemsPerThread) count += countVotes(owner, __popc(mask.bits) >> bit & 1) << bit;
+  UNROLL(bit, 6) if (1 << bit <= ItemsPerThread) count += __syncthreads_count(__popc(mask.bits) >> bit & 1) << bit;
   return count;
 }
 
@@ -22,8 +14,8 @@ inline int countItems(const Owner& owner, Mask mask) {
 inline bool anyWants(bool wants) { return BlockOwns ? wants : ballot(wants) != 0; }
 
 // Lowers a threshold of some bits, from the top bit down, until at most enough values pass it, but never fewer than k.
-// Passing is how many pass the highest threshold, and count gives that for any other.
-template <class T, class Count> T bisect(int bits, int k, int enough, int passing, Count count) {
+// Passing follows how many pass, from the highest threshold on, and count gives that for any other.
+template <class T, class Count> T bisect(int bits, int k, int enough, int& passing, Count count) {
   T threshold = ~T(0) >> (8 * sizeof(T) - bits);
 #pragma unroll 1
   for (T bit = T(1) << (bits - 1); bit != 0 && anyWants(passing > enough); bit >>= 1) {
@@ -41,61 +33,118 @@ template <class Entry> int rankAmong(const Entry* entries, int count, Entry own)
   return rank;
 }
 
+// One of Count items from First on, chosen at run time by a tree of selects.
+template <int First, int Count, class T> T itemAt(const T (&items)[ItemsPerThread], int j) {
+  if constexpr (Count == 1) {
+    return items[First];
+  } else {
+    const T low = itemAt<First, Count / 2>(items, j), high = itemAt<First + Count / 2, Count / 2>(items, j);
+    return j & Count / 2 ? high : low;
+  }
+}
+
+// A thread's candidates. It is good until the next stage takes the Exchange.
+struct Ranks {
+  Mask passed;
+  const u16* ranks;
+  int k;
+
+  // The item's column in the sorted row, or at least k.
+  idx at(int j) const { return passed.has(j) ? ranks[__popc(passed.bits & ~(~0u << j))] : k; }
+};
+
 // The shared memory of a block, or of the owners in one warp.
 template <class Key> struct Selection {
   using Keys = Entries<Key, 4>;
   using Entry = typename Keys::Entry;
+  using Ordered = Register<Key>;
+  static constexpr Ordered None = ~Ordered(0);
   static constexpr int MaxCandidates = BlockOwns ? 2 * MaxRanked + 32 : 32 * ItemsPerThread;
 
   Entry candidates[MaxCandidates];
   Entry winners[ClusterBlocks][ClusterBlocks > 1 ? MaxRanked : 1];  // of each block, in order
+  Ordered thresholds[BlockOwns ? Warps : 1];
   u32 counts[BlockOwns ? 1 : 32];
   u16 ranks[MaxCandidates];
 
-  // Gives each item its column in the sorted row, or at least k.
-  template <class Value> void rank(idx (&results)[ItemsPerThread], Owner& owner, const HeldItems& items, int k, Value key) {
-    const int firstLane = BlockOwns ? 0 : laneId() - owner.lane();
+  template <class Value> Ranks rank(Owner& owner, const HeldItems& items, int k, Value value) {
+    owner.cluster.arrive();  // this block is done with the stage before
+    Ordered keys[ItemsPerThread];
+    EACH(j) keys[j] = Keys::ordered(value(j));
+    if (items.live.bits != EveryItem) EACH(j) keys[j] = items.live.has(j) ? keys[j] : None;
+    EACH(j) keys[j] = rematerialise(keys[j]);
+    const auto atMost = [&](Ordered limit) { return items.live.where([&](int j) { return keys[j] <= limit; }); };
+
+    const int firstLane = BlockOwns ? 0 : laneId() - owner.lane(), base = firstLane * ItemsPerThread;
+    const int fitting = BlockOwns ? MaxCandidates : maximum(2 * k, MaxRanked);
     u32& count = counts[firstLane];
     if (owner.member() == 0) count = 0;
-    const Mask passed = filter(owner, items, k, [&](int j) { return Keys::ordered(key(j)); });
+
+    Mask passed = atMost(firstThreshold(owner, items, k, keys));
+    int first = reserve(owner, count, passed);
+    if (const int passing = count; anyWants(passing > fitting)) {
+      owner.sync();
+      if (owner.member() == 0) count = 0;
+      passed = narrow(owner, items, k, fitting, passing, [&](Ordered limit) { return Mask{passed.bits & atMost(limit).bits}; });
+      owner.sync();
+      first = reserve(owner, count, passed);
+    }
+    Entry* next = candidates + base + first;
+    passed.forEach([&](int j) { *next++ = Keys::of(itemAt<0, ItemsPerThread>(keys, j), items.slot(j)); });
     owner.sync();
 
-    const int base = firstLane * ItemsPerThread;
-    const int first = base + (passed.bits != 0 ? atomicAdd(&count, u32(__popc(passed.bits))) : 0);
-    int next = first;
-    EACH(j) if (passed.has(j)) candidates[next++] = Keys::of(Keys::ordered(key(j)), items.slot(j));
+    const int total = count;
+    for (int c = owner.member(); c < total; c += owner.members()) ranks[base + c] = rankAmong(candidates + base, total, candidates[base + c]);
+    if constexpr (ClusterBlocks > 1) rankInCluster(owner, total, k);
     owner.sync();
-
-    for (int c = owner.member(); c < count; c += owner.members()) ranks[base + c] = rankAmong(candidates + base, count, candidates[base + c]);
-    if constexpr (ClusterBlocks > 1) rankInCluster(owner, count, k);
-    owner.sync();
-    next = first;
-    EACH(j) results[j] = passed.has(j) ? ranks[next++] : k;
+    return {passed, ranks + base + first, k};
   }
 
-  // The items that pass a threshold: at least the block's best k, and no more than fit in the candidates.
-  template <class Value> static Mask filter(const Owner& owner, const HeldItems& items, int k, Value key) {
-    const bool hasItems = items.live.bits != 0;
-    const auto best = foldItems(Extreme<Register<Key>, false>{}, items.live, key);
-    const int threads = countVotes(owner, hasItems), fitting = 2 * k + 8;
-    const auto threshold = bisect<Register<Key>>(8 * sizeof(Key), k, k + k / 4 + 1, threads, [&](auto trial) { return countVotes(owner, hasItems && best <= trial); });
-    const Mask passed = items.live.where([&](int j) { return key(j) <= threshold; });
-    const int count = countItems(owner, passed);
-    if (!anyWants(count > fitting)) return passed;
+  // Returns the first of this thread's places among the candidates, once all have theirs.
+  static int reserve(const Owner& owner, u32& count, Mask passed) {
+    const int first = passed.bits != 0 ? atomicAdd(&count, u32(__popc(passed.bits))) : 0;
+    owner.sync();
+    return first;
+  }
 
-    const auto atMost = [&](Entry limit) { return passed.where([&](int j) { return Keys::of(key(j), items.slot(j)) <= limit; }); };
-    return atMost(bisect<Entry>(8 * sizeof(Key) + 32, k, fitting, count, [&](Entry trial) { return countItems(owner, atMost(trial)); }));
+  // A threshold that at least k keys of the block pass, if it has so many. Each full warp finds one for its share of k.
+  Ordered firstThreshold(const Owner& owner, const HeldItems& items, int k, const Ordered (&keys)[ItemsPerThread]) {
+    const bool takesPart = !BlockOwns || ballot(items.live.bits != 0) == FullMask;
+    const int warps = BlockOwns ? __syncthreads_count(takesPart && laneId() == 0) : (__syncwarp(), 1);
+    if (k > warps * owner.lanes) return None;
+
+    Ordered best = foldItems(Extreme<Ordered, false>{}, All{}, [&](int j) { return keys[j]; }), threshold = 0;
+    for (int found = 0; found < k && takesPart; found += warps) {
+      threshold = allReduce(Extreme<Ordered, false>{}, best, owner.lanes);
+      if (best == threshold) best = None;
+    }
+    if constexpr (BlockOwns) {
+      if (laneId() == 0) thresholds[warpId()] = threshold;
+      __syncthreads();
+      threshold = ~allReduce(Extreme<Ordered, false>{}, laneId() < owner.warps() ? ~thresholds[laneId()] : None, 32);
+    }
+    return threshold;
+  }
+
+  // Cuts the items that pass down to those that fit: first by their keys, and then ties by their slots.
+  template <class AtMost> static Mask narrow(const Owner& owner, const HeldItems& items, int k, int fitting, int passing, AtMost atMost) {
+    const Ordered last = bisect<Ordered>(8 * sizeof(Key), k, fitting, passing, [&](Ordered trial) { return countItems(owner, atMost(trial)); });
+    const u32 better = last == 0 ? 0 : atMost(last - 1).bits, asGood = atMost(last).bits;
+    const auto upTo = [&](u32 slot) { return Mask{better | (asGood & itemsWithin(items.firstSlot, items.step, 0, slot + 1).bits)}; };
+    const int slotBits = highestBit(MaxParts * 32 * ItemsPerThread);
+    return upTo(bisect<u32>(slotBits, k, fitting, passing, [&](u32 trial) { return countItems(owner, upTo(trial)); }));
   }
 
   // Each block sends its best k to all the others. A rank is then the sum of a binary search in each list.
   void rankInCluster(Owner& owner, int count, int k) {
-    owner.share([](auto) {});  // another block may still be in its stage before
-    owner.share([&](auto put) {
-      for (int c = threadIdx.x; c < maximum(count, k); c += blockDim.x) {
-        const int rank = c < count ? ranks[c] : c;
-        UNROLL(block, ClusterBlocks) if (rank < k) put(winners[blockIdx.x % ClusterBlocks][rank], c < count ? candidates[c] : Keys::last, block);
-      }
-    });
+    owner.cluster.wait();
+    for (int c = threadIdx.x; c < maximum(count, k); c += blockDim.x) {
+      const int rank = c < count ? ranks[c] : c;
+      if (rank >= k) continue;
+      UNROLL(block, ClusterBlocks) owner.cluster.send(winners[blockIdx.x % ClusterBlocks][rank], c < count ? candidates[c] : Keys::last, block);
+    }
+    owner.expected += ClusterBlocks * k * sizeof(Entry);
+    owner.receive();
     for (int c = threadIdx.x; c < count; c += blockDim.x) {
       int below[ClusterBlocks] = {}, rank = 0;
       for (int left = k; left > 0; left /= 2) {
