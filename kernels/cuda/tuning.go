@@ -244,7 +244,7 @@ const (
 	minSelectionTile = 1 << 13
 	// A row is shared among blocks only if it is longer than a tile and than minLongRow.
 	minLongRow = 1 << 15
-	// A long row has room to keep one element in keptShare, where its sample passes one in eleven at most,
+	// A long row has room to keep one element in keptShare, where its sample passes one in fifteen at most,
 	// and to collect one in collectedShare.
 	keptShare      = 8
 	collectedShare = 64

@@ -43,7 +43,7 @@ template <bool Descending, class Keys> struct RowSelection {
   using Block = RadixSelect<Entry, Threads>;
   using Count = Bits<idx>;
 
-  static constexpr int SamplesEach = 8, Samples = SamplesEach * Threads;
+  static constexpr int SamplesEach = 16, Samples = SamplesEach * Threads;
   static constexpr int MaxWarpRow = 2048, MaxCollected = 8192, MaxPacked = 128;
 
   // Zero between launches.
