@@ -1,11 +1,13 @@
 package tests
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weft/weft/internal/driver/emulator"
 	"github.com/weft/weft/internal/plantest"
 	"github.com/weft/weft/kernels/cuda"
 	"github.com/weft/weft/planner"
@@ -89,4 +91,23 @@ func TestSegmentedSortsOfLongRows(t *testing.T) {
 		[]string{"argsort(x)", "cumsum(x, axis=-1)"},
 		[]string{"sort(f32(x[max(x, axis=-1) % 2 == 0]), descending=True)", "argsort(reshape(x, (c, r)), axis=0)"},
 	)
+}
+
+// The same plan then launches a cluster in some runs and a block in others.
+func TestTopKAsTheSizeFallsAndRises(t *testing.T) {
+	p := with(input{"x", "f32[n]", spread}).compute("a, b: topk(x, 5)")
+	agree(t, p, vectors(70_000, 70_001, 70_002, 9000, 9001, 9002, 70_003)...)
+}
+
+func TestAMisleadingSampleChangesNoSelection(t *testing.T) {
+	t.Parallel()
+	const centre = "mean = share * Samples,"
+	p := with(input{"x", "f32[n]", rarely(3, spread, small)}).compute("argsort(x)[n // 2]")
+	for _, shift := range []string{"+ 900", "- 900"} {
+		mislead := emulator.Edited(func(source string) string {
+			assert.Contains(t, source, centre)
+			return strings.Replace(source, centre, "mean = share * Samples "+shift+",", 1)
+		})
+		require.NoError(t, p.compare(compile(t, emulated(t, 1, mislead), p.load(t).Graph)[:1], layout{n: 70_001}))
+	}
 }

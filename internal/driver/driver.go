@@ -58,6 +58,7 @@ type Limits struct {
 type Launch struct {
 	Function    Function
 	Grid, Block int    // both at least 1
+	Clustered   bool   // the function was compiled for thread block clusters
 	Args        []byte // the struct, under 4 KB; the driver copies it before the call returns
 }
 
@@ -127,7 +128,7 @@ type Driver interface {
 
 // Graph is an instantiated CUDA graph. One goroutine uses it at a time.
 type Graph interface {
-	// Update changes a node, function included, for later launches.
+	// Update changes a node, function included, for later launches. It must not change whether the node is Clustered.
 	Update(node int, l Launch) error
 	Launch(s Stream) error
 	Destroy() error

@@ -16,6 +16,7 @@ const (
 // Launch is the grid of one launch, and the scratch memory that it needs.
 type Launch struct {
 	Blocks, Threads int
+	Clustered       bool // its blocks form thread block clusters
 	// StateBytes must be zero before their first use. They then belong to this one Kernel, in one run
 	// at a time, and need no clearing between runs of any size: only after MaxRuns of them, or after
 	// a launch that did not finish.
@@ -31,7 +32,7 @@ const MaxRuns = 1 << 30
 
 // Launch returns the launch for extent e.
 func (k *Kernel) Launch(e fusion.Extent) Launch {
-	l := Launch{Threads: k.threads, extent: e, splits: 1}
+	l := Launch{Threads: k.threads, Clustered: k.owner == clusterOwner, extent: e, splits: 1}
 	wave := int64(k.target.Multiprocessors * k.blocksPerSM)
 	switch p, tile := k.program, int64(k.tileSize()); {
 	case k.schedule == selecting:

@@ -40,8 +40,25 @@ func (g *heldGraph) holds(nodes []driver.Node) bool {
 	return g.Graph != nil
 }
 
+// canBecome reports whether updates can turn the graph into nodes. An update gives a node a function, a grid and
+// arguments, but no cluster size.
+func (g *heldGraph) canBecome(nodes []driver.Node) bool {
+	for i := range g.held {
+		if g.held[i].Clustered != nodes[i].Clustered {
+			return false
+		}
+	}
+	return true
+}
+
 // hold makes the graph, or updates those of its nodes that differ.
 func (g *heldGraph) hold(nodes []driver.Node, d driver.Driver) (err error) {
+	if !g.canBecome(nodes) {
+		err = g.close()
+		if *g = (heldGraph{}); err != nil {
+			return err
+		}
+	}
 	if g.Graph == nil {
 		if g.Graph, err = d.NewGraph(nodes); err != nil {
 			return err

@@ -49,6 +49,9 @@ func (g *graph) Update(node int, l driver.Launch) error {
 		if !g.device.graphs[g] || node < 0 || node >= len(g.nodes) {
 			return invalid("no such node")
 		}
+		if l.Clustered != g.nodes[node].Clustered {
+			return invalid("an update cannot change a node's cluster size")
+		}
 		return g.set(node, l)
 	})
 }
