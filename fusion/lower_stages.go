@@ -23,7 +23,7 @@ func (l *lowering) combine(n *ir.Node) *Instr {
 		}
 		return l.emit(in)
 	}
-	in.Code, in.ByRow, in.Exclusive = Scan, n.Rows != nil, n.Exclusive
+	in.Code, in.ByRow, in.Exclusive, in.Reduces = Scan, n.Rows != nil, n.Exclusive, n.Reduces
 	in.Reverse = n.Reverse && l.group.schedule.held
 	if fields := n.Operator.Arity(); n.Heads() != nil {
 		in.Args, in.Heads = in.Args[:fields], in.Args[fields]

@@ -188,6 +188,7 @@ type Instr struct {
 	Heads     *Instr
 	ByRow     bool
 	Exclusive bool
+	Reduces   bool // of a Scan of which only each segment's last result is read
 	Reverse   bool // of a SelectInRow, or a Scan in held rows; otherwise the Program says
 }
 

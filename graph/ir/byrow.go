@@ -85,7 +85,7 @@ func (b *Builder) ReduceRows(op *Operator, rows *Rows, fields ...*Node) []*Node 
 	if rows == nil || rows.Heads == nil || op.Kind.Locates() {
 		return b.Reduce(op, rows, fields...)
 	}
-	running := b.ScanRows(op, ScanOptions{Rows: rows}, fields...)
+	running := b.ScanRows(op, ScanOptions{Rows: rows, Reduces: true}, fields...)
 	return Each(running, func(x *Node) *Node { return b.Compact(x, b.tails(rows.Heads)) })
 }
 

@@ -126,6 +126,7 @@ type Attributes struct {
 	Rows       *Rows        // of a node that works row by row; nil makes the whole array one row
 	Exclusive  bool         // Scan
 	Reverse    bool         // Scan
+	Reduces    bool         // Scan
 	Descending bool         // Sort, ArgSort, TopK, ArgTopK, SelectInRow
 	FromEnd    bool         // CheckIndex
 	Field      int          // Field

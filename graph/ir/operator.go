@@ -120,6 +120,7 @@ type ScanOptions struct {
 	Heads     *Node // or wherever this bool array is true; neither goes with the other
 	Exclusive bool  // leave each element out of its own result
 	Reverse   bool  // run from the last element; not with Heads, nor with Rows that have Offsets
+	Reduces   bool  // only the last result of each row is read, so a float sum need not be monotone
 }
 
 // Scan returns the running combination of each field, the elements met earlier on the left.
@@ -130,7 +131,7 @@ func (b *Builder) Scan(op *Operator, opts ScanOptions, fields ...*Node) []*Node 
 	}
 	return b.Fields(len(fields), b.add(Node{
 		Kind: Scan, Type: fields[0].Type, Len: commonLen(args), Args: args, Streamed: true,
-		Attributes: Attributes{Operator: op, Rows: opts.Rows, Exclusive: opts.Exclusive, Reverse: opts.Reverse},
+		Attributes: Attributes{Operator: op, Rows: opts.Rows, Exclusive: opts.Exclusive, Reverse: opts.Reverse, Reduces: opts.Reduces},
 	}))
 }
 

@@ -109,6 +109,9 @@ func (c *config) fitTile(t tuning, r resources) {
 	if c.schedule == tiled && c.radixRank == nil {
 		items = min(items, maxRounds*vector)
 	}
+	if c.scansGathered() {
+		items = min(items, maxRounds/2*vector)
+	}
 	for ; ; items /= 2 {
 		c.vector = min(vector, items)
 		c.rounds = items / c.vector
@@ -121,10 +124,17 @@ func (c *config) fitTile(t tuning, r resources) {
 	}
 }
 
+// scansGathered reports whether a scan waits on several gathers, which more blocks hide better than more items do.
+func (c *config) scansGathered() bool {
+	p := c.program
+	return c.schedule == tiled && c.bucket > tiny && c.vector <= 2 && has(p, fusion.Scan) && gathers(p.Items) > 1
+}
+
 func (c *config) fitsShared() bool { return c.sharedBytes() <= staticSharedBytes-sharedHeadroom }
 
 // widen turns three blocks of a long scan into two larger ones, since fewer tiles in flight wait less
-// for each other. A scan that is then reduced spills with four blocks, so it gets the same.
+// for each other. Full tiles would then be too few for a run of some millions. A scan that is then reduced
+// spills with four blocks, so it always gets the larger ones.
 func (c *config) widen() {
 	p, blocks := c.program, c.blocksPerSM
 	if !has(p, fusion.Scan) || c.schedule != tiled || c.bucket < large || p.Rows != nil || c.threads != blockThreads {
@@ -132,7 +142,7 @@ func (c *config) widen() {
 	}
 	wider := *c
 	wider.threads, wider.blocksPerSM = blockThreads*3/2, 2
-	if (blocks == 3 || blocks == 4 && len(c.reductions) > 0) && wider.fitsShared() {
+	if (blocks == 3 && !c.fillsTiles() || (blocks == 3 || blocks == 4) && len(c.reductions) > 0) && wider.fitsShared() {
 		*c = wider
 	}
 }

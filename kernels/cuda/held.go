@@ -141,6 +141,7 @@ func (g *generator) scatterWinners(in *fusion.Instr) {
 		parameters, arguments = append(parameters, typeName(stage.Type)+" "+stage.Name()), append(arguments, argument)
 	}
 	g.open("const auto scatter%d = [&](%s) {", in.ID, strings.Join(parameters, ", "))
+	g.line("if (%s >= %s) return;", rank.Name(), g.value(rank.Args[1]))
 	g.byIndex = true
 	g.steps(steps)
 	g.line("a.%s.write(%s);", g.buffer(in.Buffer), g.values(in.Args))

@@ -103,6 +103,8 @@ func (c *config) minRegisters(t tuning) int {
 	p, n := c.program, t.minRegisters
 	sumsFloats := func(in *fusion.Instr) bool { return in.Code == fusion.Scan && isFloatSum(in) }
 	switch {
+	case c.scansGathered():
+		return 80
 	case t.kind == rowReduceKind && c.bucket >= large && isRagged(p) && len(p.Compacted) > 0 && gathers(p.Items) > 1:
 		return max(n, 64)
 	case t.kind == scanKind && c.bucket >= large && len(c.reductions) > 0 && has(p, fusion.Gather),

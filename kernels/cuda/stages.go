@@ -135,7 +135,7 @@ func restarts(in *fusion.Instr) bool { return in.Heads != nil || in.ByRow }
 
 func scanType(in *fusion.Instr) string {
 	if restarts(in) {
-		return fmt.Sprintf("Scan<%s, Mask>", operatorType(in))
+		return fmt.Sprintf("Scan<%s, Mask, %t>", operatorType(in), in.Reduces)
 	}
 	return fmt.Sprintf("Scan<%s, NoHeads>", operatorType(in))
 }

@@ -1,7 +1,7 @@
 // A running float sum of values of one sign must never turn back, nor move at a zero. But a span of elements (a
 // tile, a warp's part or a vector) ends on a sum that the level above grouped differently. So each sum within a
 // span is clamped to that end, and equals it once the rest of the span adds nothing.
-template <class Op> constexpr bool isFloatSum = same<Op, Sum<f32>> || same<Op, Sum<f64>>;
+template <class T> constexpr bool isFloatSum<Sum<T>> = isFloat<T>;
 
 // The running results on either side of a span. Only a float sum has a use for the second.
 template <class T> struct Ends {

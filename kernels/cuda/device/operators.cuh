@@ -31,7 +31,10 @@ template <class T, bool Greatest> struct Locate {
   static constexpr bool commutes = true;
 
   State identity() const { return {~Key(0), ~Bits<idx>(0)}; }
-  State operator()(State a, State b) const { return b.key < a.key || (b.key == a.key && b.at < a.at) ? b : a; }
+  State operator()(State a, State b) const {
+    const bool later = (b.key < a.key) | ((b.key == a.key) & (b.at < a.at));  // with no branch
+    return {later ? b.key : a.key, later ? b.at : a.at};
+  }
 
   static Key keyOf(T element) {
     constexpr Key top = Key(1) << (8 * sizeof(T) - 1), all = top | (top - 1), flip = Greatest ? all : 0;

@@ -107,9 +107,10 @@ template <class Key> struct Selection {
     return first;
   }
 
-  // A threshold that at least k keys of the block pass, if it has so many. Each full warp finds one for its share of k.
+  // A threshold that at least k keys of the block pass, if it has so many. Each warp finds one for its share of k,
+  // unless it has so few items that its threshold would let too many pass.
   Ordered firstThreshold(const Owner& owner, const HeldItems& items, int k, const Ordered (&keys)[ItemsPerThread]) {
-    const bool takesPart = !BlockOwns || ballot(items.live.bits != 0) == FullMask;
+    const bool takesPart = !BlockOwns || warpId() == 0 || ballot(items.live.inRound(Rounds - 1) != 0) != 0;
     const int warps = BlockOwns ? __syncthreads_count(takesPart && laneId() == 0) : (__syncwarp(), 1);
     if (k > warps * owner.lanes) return None;
 

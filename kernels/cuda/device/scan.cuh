@@ -8,7 +8,8 @@ struct NoHeads {
   u32 inRound(int) const { return 0; }
 };
 
-template <class Op, class Heads> struct Scan {
+// A scan that only reduces its segments gives its other items any value.
+template <class Op, class Heads, bool Reduces = false> struct Scan {
   static constexpr bool restarts = !same<Heads, NoHeads>;
   using State = typename Op::State;
   using Carry = typename Carrying<Op>::State;
@@ -109,6 +110,16 @@ template <class Op, class Heads> struct Scan {
       if (__builtin_expect(huge, false)) return finishHugeSum<Exclusive>(results);
     }
     const Ends<State> warp{valueOf(prefixes[warpId()]), valueOf(prefixes[warpId() + 1])};
+    if constexpr (Reduces) {
+      UNROLL(r, Rounds) {
+        State start = cutOff >> r & 1 ? before[r] : warp.before + before[r];
+        UNROLL(i, Vector) {
+          if (heads.has(r * Vector + i)) start = 0;
+          results[r * Vector + i] = start + inVector[r * Vector + i];
+        }
+      }
+      return;
+    }
     const auto startOf = [&](int r) { return cutOff >> r & 1 ? before[r] : within(op, warp, before[r], warpTotal); };
     State nextRound = startOf(0);
     UNROLL(r, Rounds) {

@@ -27,16 +27,24 @@ template <class T> T shuffleXor(T value, int bit) {
   return moveWords(value, [=](u32 word) { return __shfl_xor_sync(FullMask, word, bit); });
 }
 
+// Whether an operator adds floats; see monotone.cuh.
+template <class Op> constexpr bool isFloatSum = false;
+
 // Each thread's value, combined with those below it from thread first on. Only the first Count matter.
 //
-// This is Sklansky's scan: each level joins the total of a lower half to every result of the upper half.
-// Rounding is monotone, so a float sum of values of one sign never turns back, and does not move at a zero.
+// This is the Kogge-Stone scan, except for a float sum. That takes Sklansky's, in which each level joins the total of a
+// lower half to every result of the upper half. Rounding is monotone, so a sum of values of one sign never turns back.
 template <int Count = 32, class Op, class T> T scanWarp(const Op& op, T value, int first = 0) {
   UNROLL(level, 5) {
     const int half = 1 << level;
     if (half >= Count) break;
-    const T lower = moveWords(value, [=](u32 word) { return __shfl_sync(FullMask, word, half - 1, 2 * half); });
-    if ((laneId() & half) && (laneId() ^ first) >= half) value = op(lower, value);
+    if constexpr (isFloatSum<Op>) {
+      const T lower = moveWords(value, [=](u32 word) { return __shfl_sync(FullMask, word, half - 1, 2 * half); });
+      if ((laneId() & half) && (laneId() ^ first) >= half) value = op(lower, value);
+    } else {
+      const T below = shuffleUp(value, half);
+      if (half <= laneId() - first) value = op(below, value);
+    }
   }
   return value;
 }
