@@ -8,4 +8,4 @@ steps:
   token: slots // 2
   weight: flatten(softmax(best, axis=-1))[slots]
 outputs: [token, weight]
-expect: {launches: 7}
+expect: {launches: 6}

@@ -13,4 +13,4 @@ steps:
   rank: count_nonzero(before <= draw, axis=-1, keepdims=True) - 1
   token: flatten(take_along_axis(argsort(logits, descending=True), rank))
 outputs: [token]
-expect: {launches: 14}
+expect: {launches: 10}

@@ -59,7 +59,7 @@ var table = []Family{
 		},
 		{
 			Signature: "random(n, seed)",
-			Meaning:   "n uniform f32 in [0, 1), each fixed by the seed and its position",
+			Meaning:   "n uniform f32 in [0, 1), each fixed by the seed and its position; with a vector of seeds, a row for each",
 			Example:   "random(2, 42)",
 			apply:     random,
 		},

@@ -72,3 +72,13 @@ func TestRandomNumbersAreUniformAndFollowTheSeed(t *testing.T) {
 	assert.Equal(t, values[:5], evaluate(t, primitives.Random(graph.New(), 5, 1)))
 	assert.NotContains(t, values[:100], evaluate(t, primitives.Random(graph.New(), 1, 2))[0])
 }
+
+func TestEachRowOfRandomNumbersFollowsItsOwnSeed(t *testing.T) {
+	g := graph.New()
+	seeds := graph.Input[int32](g, "seeds", "rows")
+	var want []float32
+	for _, seed := range []int{4, -1, 4} {
+		want = append(want, evaluate(t, primitives.Random(graph.New(), 5, seed))...)
+	}
+	assert.Equal(t, want, evaluate(t, primitives.Random(g, 5, seeds), exec.Bind(seeds, []int32{4, -1, 4})))
+}

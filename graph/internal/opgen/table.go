@@ -101,7 +101,7 @@ var table = []family{
 		{signature: "iota(n)", adapter: "count", meaning: "the numbers 0 to n-1", example: "iota(4)"},
 		{signature: "full(n, v)", adapter: "full", meaning: "n copies of v; n may be a tuple of dimensions", example: "full(3, 1.5)"},
 		{signature: "random(n, seed)", adapter: "random",
-			meaning: "n uniform f32 in [0, 1), each fixed by the seed and its position", example: "random(2, 42)"},
+			meaning: "n uniform f32 in [0, 1), each fixed by the seed and its position; with a vector of seeds, a row for each", example: "random(2, 42)"},
 		{signature: "reshape(x, shape)", adapter: "reshape",
 			meaning: "an array's elements in other dimensions, of which one may be -1", example: "reshape(iota(6), (2, -1))"},
 		{signature: "(x, dims)", method: "Reshape", meaning: "an array's elements in other dimensions, of which one may be -1"},
