@@ -113,7 +113,7 @@ func (l *lowering) applyToOtherType(op elem.Op, t DType, args []*ir.Node) *ir.No
 	}
 	switch {
 	case t.Is(elem.Float | elem.Wide), op == elem.Sub, op == elem.Neg:
-		panic(mistakef("%v does not take %v", op, t))
+		panic(buildErrorf("%v does not take %v", op, t))
 	case op == elem.Floor, op == elem.Ceil, op == elem.Round, op == elem.Abs:
 		return args[0]
 	case op == elem.IsNaN:

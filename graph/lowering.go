@@ -15,15 +15,17 @@ type lowering struct {
 	result Node
 }
 
-// mistake is the panic that ends a lowering on bad input. It never leaves this package.
-type mistake string
+// buildError is the panic that ends a lowering on bad input. It never leaves this package.
+type buildError string
 
-func mistakef(format string, args ...any) mistake { return mistake(fmt.Sprintf(format, args...)) }
+func buildErrorf(format string, args ...any) buildError {
+	return buildError(fmt.Sprintf(format, args...))
+}
 
-// require ends the lowering with a mistake unless ok.
+// require ends the lowering with a buildError unless ok.
 func require(ok bool, format string, args ...any) {
 	if !ok {
-		panic(mistakef(format, args...))
+		panic(buildErrorf(format, args...))
 	}
 }
 
@@ -44,18 +46,18 @@ func (g *Graph) buildAll(count int, lower func(*lowering) []array) (nodes []*Nod
 		return nodes
 	}
 	l := &lowering{Builder: g.builder, graph: g, result: Node{graph: g, step: g.currentStep()}}
-	defer l.keepMistake()
+	defer l.keepBuildError()
 	l.Step = l.result.step.String()
 	nodes = each(lower(l), l.node)
 	g.nodes = append(g.nodes, nodes...)
 	return nodes
 }
 
-// keepMistake, when deferred, turns a mistake into the graph's error.
-func (l *lowering) keepMistake() {
+// keepBuildError, when deferred, turns a buildError into the graph's error.
+func (l *lowering) keepBuildError() {
 	switch m := recover().(type) {
 	case nil:
-	case mistake:
+	case buildError:
 		if s := l.result.step; l.graph.err == nil {
 			l.graph.err = &Error{Step: s.name, Position: s.position, Message: string(m)}
 		}

@@ -141,7 +141,7 @@ func (a array) String() string {
 func (x *Node) Failf(format string, args ...any) *Node { return x.Graph().failf(format, args...) }
 
 func (g *Graph) failf(format string, args ...any) *Node {
-	return g.build(func(*lowering) array { panic(mistakef(format, args...)) })
+	return g.build(func(*lowering) array { panic(buildErrorf(format, args...)) })
 }
 
 // Clip limits each element to the range from lo to hi.

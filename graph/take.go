@@ -157,7 +157,7 @@ func (l *lowering) pickInRows(a array, at indices, s settings) array {
 	case len(at.levels) == depth-1 && at.rank() == depth:
 		rows = l.Iota(at.flat.Len)
 	default:
-		panic(mistakef("the indices %v do not fit the rows of %v", at, a))
+		panic(buildErrorf("the indices %v do not fit the rows of %v", at, a))
 	}
 	if l.sameLength(a.len(), at.len()); depth > 1 {
 		l.sameLevels(at.levels, a.levels[:depth-1])

@@ -2,6 +2,7 @@ package tests
 
 import (
 	"errors"
+	"math"
 	"math/rand/v2"
 	"regexp"
 	"strings"
@@ -73,7 +74,13 @@ func (p program) refusedOrAlike(t *testing.T, on []backend, data []exec.Binding)
 	}
 	require.Equal(t, unfusedErr, err, "%v", p.steps)
 	for name, a := range unfused {
-		// The inputs are too short for any sum to be regrouped.
-		require.NoError(t, toValue(a).Mismatch(toValue(fused[name])), "%v", p.steps)
+		want := toValue(a)
+		for i, n := range want.Data {
+			// The inputs are too short for any sum to be regrouped, but softmax and its kin have a formula for held rows.
+			if (want.Type == "f32" || want.Type == "f64") && n.F != 0 && !math.IsInf(n.F, 0) {
+				want.Data[i].Slack = 1e-6 * math.Abs(n.F)
+			}
+		}
+		require.NoError(t, want.Mismatch(toValue(fused[name])), "%v", p.steps)
 	}
 }

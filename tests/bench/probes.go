@@ -130,6 +130,7 @@ var operationProbes = []probe{
 
 	{"gather", "out: x[order]", numbers, vectors, nil},
 	{"take", "out: take(x, order, fill=0)", numbers, tables, nil},
+	{"at", `out: "x[order, 1]"`, numbers, tables, func(in arrays) int { return len(in[1].Values.Data) + len(in[0].Values.Data)/in[0].Shape[1] }},
 	{"take_along_axis", "out: take_along_axis(x, picks)", numbers, tables, nil},
 	{"searchsorted", "out: searchsorted(table, x)", numbers, vectors, nil},
 

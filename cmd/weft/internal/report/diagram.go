@@ -39,12 +39,12 @@ const (
 	padding, layerGap     = 12, 30
 )
 
-// mostDrawn is the number of kernels past which a picture helps nobody.
-const mostDrawn = 100
+// maxDrawn is the number of kernels past which a picture helps nobody.
+const maxDrawn = 100
 
 // draw returns nil for a plan that is too large.
 func draw(p Plan) *diagram {
-	if len(p.Kernels) > mostDrawn {
+	if len(p.Kernels) > maxDrawn {
 		return nil
 	}
 	d := &diagram{gaps: map[*box][]*box{}}
