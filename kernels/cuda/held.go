@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/intmath"
 )
 
 // heldParts returns the device code that a kernel needs to hold its rows.
@@ -32,7 +33,8 @@ func (g *generator) heldParts() []string {
 
 func (g *generator) declareOwner() {
 	g.line("[[maybe_unused]] constexpr bool BlockOwns = %t;", g.owner >= blockOwner)
-	g.line("[[maybe_unused]] constexpr int ClusterBlocks = %d, ExchangeBytes = %d, MaxRanked = %d;", g.blocksPerRow(), g.exchangeBytes(), ir.MaxRanked)
+	g.line("[[maybe_unused]] constexpr int MaxShift = %d, ClusterBlocks = %d, ExchangeBytes = %d, MaxRanked = %d;",
+		intmath.CeilLog2(int64(min(owners[g.owner].members, 32))), g.blocksPerRow(), g.exchangeBytes(), ir.MaxRanked)
 }
 
 // heldBody starts the row's loads, and then takes its steps in rounds. The reductions of one round do not depend on

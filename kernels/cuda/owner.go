@@ -12,7 +12,8 @@ import (
 type owner uint8
 
 const (
-	threadOwner    owner = iota + 1 // up to four threads
+	threadOwner    owner = iota + 1 // one thread
+	quadOwner                       // up to four
 	warpOwner                       // part of a warp, or a whole one
 	blockOwner                      // a block with as many warps as the row needs
 	wideBlockOwner                  // the same, with more items for each thread
@@ -28,7 +29,8 @@ type ownerTuning struct {
 }
 
 var owners = [...]ownerTuning{
-	threadOwner:    {"thread", 512, 4, 1, 4},
+	threadOwner:    {"thread", 512, 2, 2, 1},
+	quadOwner:      {"quad", 512, 4, 1, 4},
 	warpOwner:      {"warp", 256, 16, maxHeldVector, 32},
 	blockOwner:     {"block", 512, 16, maxHeldVector, 512},
 	wideBlockOwner: {"wide block", 512, 32, maxHeldVector, 512},
@@ -224,5 +226,5 @@ func (c *config) selectionBytes(entry int) int {
 }
 
 func (c *config) storesNarrowRows(in *fusion.Instr) bool {
-	return c.owner == threadOwner && in.Code == fusion.Store && len(in.Args) == 1 && in.Index == 0
+	return c.owner == quadOwner && in.Code == fusion.Store && len(in.Args) == 1 && in.Index == 0
 }

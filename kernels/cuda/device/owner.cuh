@@ -27,7 +27,7 @@ struct HeldItems {
   template <class T, class Stored, bool Constant> Loaded<T, Stored> load(Span<T, Stored, Constant> from, Live, idx offset = 0) const {
     Loaded<T, Stored> items;
     const i64 begin = i64(origin) + offset;
-    if (Packet<Stored, Vector>::isAligned(from.data + begin) && begin >= 0 && begin + roundUp(lead + width, Vector) <= from.size) {
+    if (Vector > 1 && Packet<Stored, Vector>::isAligned(from.data + begin) && begin >= 0 && begin + roundUp(lead + width, Vector) <= from.size) {
       const Stored* first = from.data + begin + firstSlot;
       UNROLL(r, Rounds) if (live.inRound(r)) items.packet[r].load(first + r * step);
     } else {
@@ -50,8 +50,8 @@ struct HeldItems {
 };
 
 struct Owner {
-  int lanes;        // the owner's threads in each of its warps: a power of two
-  int part, parts;  // this warp's place among the owner's
+  int shift, lanes;  // the owner has 1 << shift lanes in each of its warps
+  int part, parts;   // this warp's place among the owner's
   idx row;
   bool exists;  // the last block may have more owners than there are rows
   bool leads;   // this thread stores what there is one of for the row
@@ -60,12 +60,13 @@ struct Owner {
 
   Owner(const Run& run, idx rows) {
     if constexpr (BlockOwns) {
-      lanes = 32, part = blockIdx.x % ClusterBlocks * warps() + warpId(), parts = ClusterBlocks * warps();
+      shift = 5, part = blockIdx.x % ClusterBlocks * warps() + warpId(), parts = ClusterBlocks * warps();
       row = blockIdx.x / ClusterBlocks;
     } else {
-      lanes = 1 << run.groupShift, part = 0, parts = 1;
-      row = idx(blockIdx.x) * (Threads >> run.groupShift) + (threadIdx.x >> run.groupShift);
+      shift = minimum<u32>(run.groupShift, MaxShift), part = 0, parts = 1;
+      row = idx(blockIdx.x) * (Threads >> shift) + (threadIdx.x >> shift);
     }
+    lanes = 1 << shift;
     exists = row < rows;
     leads = exists && part == 0 && lane() == 0;
   }
@@ -84,7 +85,14 @@ struct Owner {
     const int columns = exists ? width : 0, skew = begin & (Vector - 1);
     const int lead = skew + columns <= parts * lanes * ItemsPerThread ? skew : 0;
     const int firstSlot = part * lanes * ItemsPerThread + lane() * Vector, step = lanes * Vector;
-    return {begin - lead, lead, firstSlot, step, columns, itemsWithin(firstSlot, step, lead, lead + columns)};
+    return {begin - lead, lead, firstSlot, step, columns, {before(firstSlot, lead + columns) & ~0u << (firstSlot == 0 ? lead : 0)}};
+  }
+
+  // The bits of this thread's items whose slots are below end. Slots rise with the items, so those come first.
+  u32 before(int firstSlot, int end) const {
+    const int reach = clamp(end - firstSlot, 0, lanes * ItemsPerThread);
+    const int count = (u32(reach) / Vector >> shift) * Vector + minimum(reach & (lanes * Vector - 1), Vector);
+    return count == 32 ? ~0u : (1u << count) - 1;
   }
 
   // A barrier for the owner's threads within this block.
@@ -124,7 +132,7 @@ template <class Op, class T> T allReduce(const Op& op, T value, int lanes) {
   }
 #endif
   UNROLL(level, 5) {
-    if (1 << level >= lanes) break;
+    if (level >= MaxShift || 1 << level >= lanes) break;
     const T other = shuffleXor(value, 1 << level);
     if constexpr (isSymmetric<Op>) value = op(value, other);
     else value = laneId() >> level & 1 ? op(other, value) : op(value, other);

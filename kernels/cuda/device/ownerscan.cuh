@@ -5,7 +5,7 @@
 template <bool Reverse, class Op, class T> T scanLanes(const Op& op, T value, int lanes) {
   UNROLL(level, 5) {
     const int half = 1 << level;
-    if (half >= lanes) break;
+    if (level >= MaxShift || half >= lanes) break;
     const T earlier = shuffle(value, (laneId() & -2 * half) + half - !Reverse);
     if (bool(laneId() & half) != Reverse) value = op(earlier, value);
   }

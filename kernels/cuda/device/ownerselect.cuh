@@ -131,7 +131,7 @@ template <class Key> struct Selection {
   template <class AtMost> static Mask narrow(const Owner& owner, const HeldItems& items, int k, int fitting, int passing, AtMost atMost) {
     const Ordered last = bisect<Ordered>(8 * sizeof(Key), k, fitting, passing, [&](Ordered trial) { return countItems(owner, atMost(trial)); });
     const u32 better = last == 0 ? 0 : atMost(last - 1).bits, asGood = atMost(last).bits;
-    const auto upTo = [&](u32 slot) { return Mask{better | (asGood & itemsWithin(items.firstSlot, items.step, 0, slot + 1).bits)}; };
+    const auto upTo = [&](u32 slot) { return Mask{better | (asGood & owner.before(items.firstSlot, slot + 1))}; };
     const int slotBits = highestBit(MaxParts * 32 * ItemsPerThread);
     return upTo(bisect<u32>(slotBits, k, fitting, passing, [&](u32 trial) { return countItems(owner, upTo(trial)); }));
   }
