@@ -23,3 +23,13 @@ func TestSmallInputsRunAWholePlanInOneLaunch(t *testing.T) {
 		assert.Equal(t, exec.Counts{Launches: size.launches, Waits: 1}, profile.Counts, "n = %d", size.n)
 	}
 }
+
+// A held row would have a smaller block alone than the other stages of its chain need.
+func TestAChainThatBeginsWithAHeldRow(t *testing.T) {
+	t.Parallel()
+	p := with(input{"key", "i16[n]", spread}).compute("a, b: unique_counts(key)")
+	fused := compile(t, emulated(t, 0, emulator.Compile), p.load(t).Graph)[:1]
+	for _, n := range []int{33, 700, 2047} {
+		require.NoError(t, p.compare(fused, layout{n: n}), "n = %d", n)
+	}
+}

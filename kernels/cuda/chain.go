@@ -21,6 +21,9 @@ type Chain struct {
 // ChainName is the name of every chain's entry point.
 const ChainName = "weft_one_block"
 
+// ChainThreads is the size of every chain's block, whatever its stages would have alone.
+const ChainThreads = blockThreads
+
 // Limits on a chain's arguments, each of which starts on a boundary that suits any.
 const (
 	maxArgBytes   = 4096
@@ -44,7 +47,7 @@ func Chains(programs []*fusion.Program, guessed bool, t Target) []*Chain {
 			shared += s.sharedBytes() + sharedHeadroom
 			args += runBytes + 2*argsAlignment*(len(p.Buffers)+len(p.Args)+1)
 		}
-		if shared <= staticSharedBytes && args <= maxArgBytes && !slices.ContainsFunc(c.Stages, func(k *Kernel) bool { return k.threads != blockThreads }) {
+		if shared <= staticSharedBytes && args <= maxArgBytes && !slices.ContainsFunc(c.Stages, func(k *Kernel) bool { return k.threads != ChainThreads }) {
 			chains = append(chains, c)
 		}
 	}
@@ -57,7 +60,7 @@ func chainedConfig(p *fusion.Program, b Bucket, t Target) *config {
 		return chooseConfig(p, max(b, Buckets(p, t)[0]), t.Arch)
 	}
 	c := &config{analysis: analyse(p, large.heldBy(map[Bucket]owner{tiny: warpOwner, small: blockOwner}[b]))}
-	c.holdConfig(blockThreads, t)
+	c.holdConfig(ChainThreads, t)
 	return c
 }
 
@@ -90,7 +93,7 @@ extern "C" __global__ void __launch_bounds__(%d, 1) %s(const Args a) {
 }
 
 }  // namespace weft
-`, &members, blockThreads, ChainName, &calls)
+`, &members, ChainThreads, ChainName, &calls)
 	return out.String()
 }
 

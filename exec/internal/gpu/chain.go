@@ -50,6 +50,6 @@ func (c *chain) join(stages []driver.Node) []driver.Node {
 	for _, stage := range stages {
 		args = cuda.AppendStageArgs(args, stage.Args)
 	}
-	c.next[0].Launch = driver.Launch{Function: c.module.function, Grid: 1, Block: stages[0].Block, Args: args}
+	c.next[0].Launch = driver.Launch{Function: c.module.function, Grid: 1, Block: cuda.ChainThreads, Args: args}
 	return c.next[:]
 }
