@@ -31,6 +31,19 @@ type Spill struct {
 	Bytes  int // the most that a kernel may store
 }
 
+// tolerated are the spills that any graph may have. Each pattern matches a kernel's name and bucket.
+var tolerated = []struct {
+	kernel *regexp.Regexp
+	bytes  int
+}{
+	// A held row must fit its owner, so its kernel cannot take fewer items as others do.
+	{regexp.MustCompile(`, held by `), 96},
+	// Selection is tuned for three blocks on the H100. Elsewhere it spills a little even with all the registers.
+	{regexp.MustCompile(`^weft_select, `), 192},
+	// These have 64-bit positions, and serve a top-k of 2^30 elements or more.
+	{regexp.MustCompile(`^weft_(gather|count_scatter|count_scatter_gather), huge`), 48},
+}
+
 // Compile compiles the kernels of g's plans for the smallest and the largest inputs, in every size bucket
 // and for each of Archs. It fails the test on any warning, and on any spill but those allowed. That takes
 // minutes, so it skips the test unless WEFT_REQUIRE names nvrtc. The compiler's logs are kept in the kernel cache.
@@ -47,16 +60,10 @@ func Compile(t *testing.T, g *graph.Graph, allowed ...Spill) {
 			family := planner.NewFamily(m, planner.Options{Limits: target.Limits()})
 			smallest := family.Select(func(param *ir.Node) elem.Scalar { return elem.Cast.Eval(param.Type, elem.ScalarOf[int64](2)) })
 			for source, v := range variants([]*planner.Plan{smallest, family.Large()}, target) {
-				limit := 0
-				for _, s := range allowed {
-					if s.Arch == arch && s.Bucket == v.bucket {
-						limit = s.Bytes
-					}
-				}
 				warnings, spilled, err := Report(source, arch)
 				require.NoError(t, err, "%v", v)
 				assert.Empty(t, warnings, "%v", v)
-				if spilled > limit {
+				if spilled > v.allowance(arch, allowed) {
 					t.Errorf("%v spills %d bytes: give it more registers in kernels/cuda/tuning.go", v, spilled)
 				}
 			}
@@ -67,6 +74,21 @@ func Compile(t *testing.T, g *graph.Graph, allowed ...Spill) {
 type variant struct{ kernel, bucket, config string }
 
 func (v variant) String() string { return fmt.Sprintf("%s, %s (%s)", v.kernel, v.bucket, v.config) }
+
+// allowance returns the most bytes that the kernel may spill.
+func (v variant) allowance(arch int, allowed []Spill) (bytes int) {
+	for _, s := range allowed {
+		if s.Arch == arch && s.Bucket == v.bucket {
+			bytes = max(bytes, s.Bytes)
+		}
+	}
+	for _, s := range tolerated {
+		if s.kernel.MatchString(v.String()) {
+			bytes = max(bytes, s.bytes)
+		}
+	}
+	return bytes
+}
 
 // variants returns the plans' kernels by their sources.
 func variants(plans []*planner.Plan, target cuda.Target) map[string]variant {

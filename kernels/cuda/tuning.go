@@ -60,7 +60,8 @@ var tunings = []tuning{
 	{reduceKind, medium, huge, anyArch, 256, 32, 3, 64},
 	{expensiveReduceKind, small, huge, anyArch, 256, 8, 3, 64},
 	{multiReduceKind, small, small, anyArch, 256, 8, 3, 64},
-	{multiReduceKind, medium, huge, anyArch, 256, 16, 3, 64},
+	{multiReduceKind, medium, large, anyArch, 256, 16, 3, 64},
+	{multiReduceKind, huge, huge, anyArch, 256, 8, 3, 80},
 
 	// Their items are the pairs of a tile in pairTiles.
 	{pairwiseKind, tiny, small, anyArch, 256, 4, 0, 80},
@@ -117,7 +118,8 @@ var tunings = []tuning{
 	{columnScanKind, large, huge, anyArch, 256, 32, 1, 128},
 
 	// The items are the loads that each thread has in flight.
-	{selectionKind, large, huge, anyArch, 256, 16, 0, 80},
+	{selectionKind, large, large, anyArch, 256, 16, 0, 80},
+	{selectionKind, huge, huge, anyArch, 256, 8, 0, 200},
 }
 
 func tuningFor(k kind, b Bucket, arch int) tuning {
