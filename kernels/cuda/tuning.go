@@ -61,7 +61,7 @@ var tunings = []tuning{
 	{expensiveReduceKind, small, huge, anyArch, 256, 8, 3, 64},
 	{multiReduceKind, small, small, anyArch, 256, 8, 3, 64},
 	{multiReduceKind, medium, large, anyArch, 256, 16, 3, 64},
-	{multiReduceKind, huge, huge, anyArch, 256, 8, 3, 80},
+	{multiReduceKind, huge, huge, anyArch, 256, 8, 3, 96},
 
 	// Their items are the pairs of a tile in pairTiles.
 	{pairwiseKind, tiny, small, anyArch, 256, 4, 0, 80},
