@@ -24,7 +24,7 @@ import (
 // Archs are the compute capabilities that kernels are compiled for.
 var Archs = []int{75, 80, 89, 90, 100, 120}
 
-// Spill is a spill that has been timed, and is faster than the lower occupancy that would end it.
+// Spill is a spill that is preferred to the lower occupancy that would end it.
 type Spill struct {
 	Arch   int
 	Bucket string
