@@ -31,13 +31,17 @@ func Window(a host.Array, start, end int) (part host.Array) {
 func Slice(a host.Array, start, end int) host.Array {
 	part := Window(a, start, end)
 	for i, level := range part.Offsets {
-		if level.Type == elem.I32 {
-			part.Offsets[i] = fromZero[int32](level)
-		} else {
-			part.Offsets[i] = fromZero[int64](level)
-		}
+		part.Offsets[i] = FromZero(level)
 	}
 	return part
+}
+
+// FromZero returns a copy of some I32 or I64 offsets, with the first taken from each.
+func FromZero(level host.Vector) host.Vector {
+	if level.Type == elem.I32 {
+		return fromZero[int32](level)
+	}
+	return fromZero[int64](level)
 }
 
 func fromZero[O int32 | int64](level host.Vector) host.Vector {

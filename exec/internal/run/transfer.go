@@ -75,19 +75,10 @@ func (d *Device) downloadRows(v value, start, end int64) (a host.Array, err erro
 			return a, err
 		}
 		start, end = offsets.At(0).Int(), offsets.At(offsets.Len()-1).Int()
-		a.Offsets = append(a.Offsets, fromZero(offsets))
+		a.Offsets = append(a.Offsets, convert.FromZero(offsets))
 	}
 	a.Values, err = d.downloadRange(v.parts[0], start, end)
 	return a, err
-}
-
-// fromZero takes the first of some offsets from each, in place.
-func fromZero(offsets host.Vector) host.Vector {
-	first := offsets.At(0).Int()
-	for i := range offsets.Len() {
-		convert.Set(offsets, i, elem.Int(offsets.Type, offsets.At(i).Int()-first))
-	}
-	return offsets
 }
 
 // Loading is arrays that are being copied to the device.
