@@ -23,7 +23,7 @@ func Precompile(ctx context.Context, g *graph.Graph, arch int, options ...Compil
 	if arch < driver.MinArch {
 		return 0, fail.Invalid("the compute capability is written as %d or more, not %d", driver.MinArch, arch)
 	}
-	m, o, err := moduleOf(g, withLimits(cuda.TargetFor(arch).Limits(), options))
+	m, o, err := moduleOf(g, cuda.TargetFor(arch).Limits(), options)
 	if err != nil {
 		return 0, err
 	}

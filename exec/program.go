@@ -28,16 +28,12 @@ func Unfused() CompileOption { return func(o *planner.Options) { o.Unfused = tru
 // OneStream runs independent branches one after another. It is the plan to compare overlap against.
 func OneStream() CompileOption { return func(o *planner.Options) { o.OneStream = true } }
 
-// withLimits puts a device's limits before the options, so that a test's option can replace them.
-func withLimits(limits lower.Limits, options []CompileOption) []CompileOption {
-	return append([]CompileOption{func(o *planner.Options) { o.Limits = limits }}, options...)
-}
-
-// moduleOf returns what there is to plan, or the first error made in building g.
-func moduleOf(g *graph.Graph, options []CompileOption) (m *ir.Module, o planner.Options, err error) {
+// moduleOf returns what there is to plan, or the first error made in building g. A test's option can replace the limits.
+func moduleOf(g *graph.Graph, limits lower.Limits, options []CompileOption) (m *ir.Module, o planner.Options, err error) {
 	if g == nil {
 		return nil, o, fail.Invalid("the graph is nil")
 	}
+	o.Limits = limits
 	for _, option := range options {
 		option(&o)
 	}
@@ -49,7 +45,7 @@ func moduleOf(g *graph.Graph, options []CompileOption) (m *ir.Module, o planner.
 // in building it.
 func Plan(g *graph.Graph, options ...CompileOption) (_ *planner.Plan, err error) {
 	defer panics.Recover(&err)
-	m, o, err := moduleOf(g, withLimits(cuda.DefaultTarget().Limits(), options))
+	m, o, err := moduleOf(g, cuda.DefaultTarget().Limits(), options)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +56,7 @@ func Plan(g *graph.Graph, options ...CompileOption) (_ *planner.Plan, err error)
 // are compiled, or read from the cache, by the first run that needs them.
 func (d *Device) Compile(g *graph.Graph, options ...CompileOption) (_ *Program, err error) {
 	defer panics.Recover(&err)
-	m, o, err := moduleOf(g, withLimits(d.inner.RowLimits(), options))
+	m, o, err := moduleOf(g, d.inner.RowLimits(), options)
 	if err != nil {
 		return nil, err
 	}
