@@ -22,8 +22,6 @@ const (
 	capabilityMinor     = 76
 	sharedMemoryPerSM   = 81
 	registersPerSM      = 82
-	f32ToF64Ratio       = 87
-	optInSharedMemory   = 97
 	blocksPerSM         = 106
 )
 
@@ -109,13 +107,11 @@ func (lib *library) describe(ordinal int) (Info, error) {
 		Bandwidth:       transfersPerKilohertz * float64(attribute(memoryKilohertz)) * float64(attribute(memoryBusBits)/8),
 		DriverVersion:   int(version),
 		Limits: Limits{
-			ThreadsPerSM:         attribute(threadsPerSM),
-			BlocksPerSM:          attribute(blocksPerSM),
-			RegistersPerSM:       attribute(registersPerSM),
-			SharedMemoryPerSM:    attribute(sharedMemoryPerSM),
-			SharedMemoryPerBlock: attribute(optInSharedMemory),
-			L2Cache:              attribute(l2CacheBytes),
-			F64Slowdown:          attribute(f32ToF64Ratio),
+			ThreadsPerSM:      attribute(threadsPerSM),
+			BlocksPerSM:       attribute(blocksPerSM),
+			RegistersPerSM:    attribute(registersPerSM),
+			SharedMemoryPerSM: attribute(sharedMemoryPerSM),
+			L2Cache:           attribute(l2CacheBytes),
 		},
 	}
 	return info, errors.Join(failure, err, versionErr)

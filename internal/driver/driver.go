@@ -43,11 +43,7 @@ type Limits struct {
 	BlocksPerSM       int
 	RegistersPerSM    int
 	SharedMemoryPerSM int
-	// SharedMemoryPerBlock is the most that a block may have once its kernel opts in.
-	SharedMemoryPerBlock int
-	L2Cache              int
-	// F64Slowdown is the rate of f32 arithmetic over that of f64: 2 on an H100, 64 on an L4.
-	F64Slowdown int
+	L2Cache           int
 }
 
 // Launch is one call of a kernel of the form

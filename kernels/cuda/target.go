@@ -17,8 +17,7 @@ type Target struct {
 
 	ThreadsPerSM, BlocksPerSM, RegistersPerSM, SharedMemoryPerSM int
 
-	L2Cache     int
-	F64Slowdown int // the rate of f32 arithmetic over that of f64
+	L2Cache int
 
 	forcedBucket string
 }
@@ -30,14 +29,14 @@ const (
 
 // typicalDevices has one common GPU of each compute capability. All GPUs of a capability have the same SM.
 var typicalDevices = []Target{
-	// capability, SMs, and for each SM threads, blocks, registers and shared memory; L2, f64 slowdown
-	{75, 40, 1024, 16, 65536, 64 * kib, 4 * mib, 32, ""},     // T4
-	{80, 108, 2048, 32, 65536, 164 * kib, 40 * mib, 2, ""},   // A100
-	{86, 72, 1536, 16, 65536, 100 * kib, 6 * mib, 64, ""},    // A10
-	{89, 58, 1536, 24, 65536, 100 * kib, 48 * mib, 64, ""},   // L4
-	{90, 132, 2048, 32, 65536, 228 * kib, 50 * mib, 2, ""},   // H100
-	{100, 148, 2048, 32, 65536, 228 * kib, 126 * mib, 2, ""}, // B200
-	{120, 170, 1536, 24, 65536, 100 * kib, 96 * mib, 64, ""}, // RTX 5090
+	// capability, SMs, and for each SM threads, blocks, registers and shared memory; L2
+	{75, 40, 1024, 16, 65536, 64 * kib, 4 * mib, ""},      // T4
+	{80, 108, 2048, 32, 65536, 164 * kib, 40 * mib, ""},   // A100
+	{86, 72, 1536, 16, 65536, 100 * kib, 6 * mib, ""},     // A10
+	{89, 58, 1536, 24, 65536, 100 * kib, 48 * mib, ""},    // L4
+	{90, 132, 2048, 32, 65536, 228 * kib, 50 * mib, ""},   // H100
+	{100, 148, 2048, 32, 65536, 228 * kib, 126 * mib, ""}, // B200
+	{120, 170, 1536, 24, 65536, 100 * kib, 96 * mib, ""},  // RTX 5090
 }
 
 // TargetFor returns the target for a typical GPU of one compute capability. A capability that is not
@@ -56,7 +55,7 @@ func TargetOf(d driver.Info) Target {
 	return Target{
 		Arch: d.Arch, Multiprocessors: d.Multiprocessors,
 		ThreadsPerSM: d.ThreadsPerSM, BlocksPerSM: d.BlocksPerSM, RegistersPerSM: d.RegistersPerSM, SharedMemoryPerSM: d.SharedMemoryPerSM,
-		L2Cache: d.L2Cache, F64Slowdown: d.F64Slowdown,
+		L2Cache: d.L2Cache,
 	}
 }
 

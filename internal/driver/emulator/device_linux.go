@@ -57,7 +57,7 @@ func (*device) Info() driver.Info {
 		Name: "Emulator", Arch: 90, Multiprocessors: 4, Memory: memoryBytes, Bandwidth: 1e9, DriverVersion: 13000,
 		Limits: driver.Limits{
 			ThreadsPerSM: 2048, BlocksPerSM: 32, RegistersPerSM: 64 << 10, SharedMemoryPerSM: 228 << 10,
-			SharedMemoryPerBlock: 227 << 10, L2Cache: 50 << 20, F64Slowdown: 2,
+			L2Cache: 50 << 20,
 		},
 	}
 }
