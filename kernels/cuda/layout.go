@@ -56,8 +56,12 @@ func (a *analysis) stateOf(in *fusion.Instr) layout {
 
 // carryOf returns the state in which results of in travel between warps and blocks; see Carrying in operators.cuh.
 func (a *analysis) carryOf(in *fusion.Instr) layout {
-	if in.Operator != nil && in.Operator.Kind == ir.SumKind && in.Args[0].Type == elem.F32 {
+	if isF32Sum(in) {
 		return scalar(8)
 	}
 	return a.stateOf(in)
+}
+
+func isF32Sum(in *fusion.Instr) bool {
+	return in.Operator != nil && in.Operator.Kind == ir.SumKind && in.Args[0].Type == elem.F32
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/weft/weft/fusion"
-	"github.com/weft/weft/graph/ir"
-	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/intmath"
 )
 
@@ -40,11 +38,8 @@ func (c *config) fitPairTile(maxItems int, r resources) {
 	if in.SumsF32() {
 		accumulator = 8
 	}
-	sumsF32 := func(in *fusion.Instr) bool {
-		return in.Code == fusion.Reduce && in.Operator.Kind == ir.SumKind && in.Args[0].Type == elem.F32
-	}
 	// Wide values and long terms need the registers, and a longer run of additions could break the bound on a sum's error.
-	if max(c.sizeOf(in.Type), left.size, right.size) > 4 || operatorCost(in) > maxUnrolledTerm || slices.ContainsFunc(c.reductions, sumsF32) {
+	if max(c.sizeOf(in.Type), left.size, right.size) > 4 || operatorCost(in) > maxUnrolledTerm || slices.ContainsFunc(c.reductions, isF32Sum) {
 		maxItems = min(maxItems, 16)
 	}
 	maxItems = min(maxItems, maxPairBytes/(r.itemBytes+accumulator), maxInstructions/(r.instructions+operatorCost(in)))

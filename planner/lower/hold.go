@@ -109,13 +109,15 @@ func (l *lowering) wholeAsRow(rows *ir.Rows, x *ir.Node) *ir.Rows {
 	return rows
 }
 
-// sortedBytes returns what a key takes beside its column while a held row is sorted.
-func sortedBytes(key elem.Type) int { return 2 * max(key.Size(), 4) }
+// holdSorted is hold for rows in which x is to be sorted by keys. Each key takes its column with it.
+func (l *lowering) holdSorted(rows *ir.Rows, keys, x *ir.Node) *ir.Rows {
+	return l.hold(rows, l.sharedWidth(max(2*max(keys.Type.Size(), 4), x.Type.Size())))
+}
 
 // sortHeld returns the Sort or ArgSort n as a sort within each row's owner, or nil if the rows are too long.
 func (l *lowering) sortHeld(n *ir.Node) *ir.Node {
 	keys, x := n.Args[0], n.Args[len(n.Args)-1]
-	rows := l.hold(l.wholeAsRow(n.Rows, keys), l.sharedWidth(max(sortedBytes(keys.Type), x.Type.Size())))
+	rows := l.holdSorted(l.wholeAsRow(n.Rows, keys), keys, x)
 	if rows == nil || keys.Type == elem.I128 {
 		return nil
 	}

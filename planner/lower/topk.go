@@ -99,7 +99,7 @@ func (l *lowering) firstHeld(r ranking, x *ir.Node) *ir.Node {
 	switch {
 	case l.atMost(r.k, ir.MaxRanked):
 		rank = l.RankInRow(keys, rows, r.k)
-	case l.hold(rows, l.sharedWidth(max(sortedBytes(keys.Type), x.Type.Size()))) != nil:
+	case l.holdSorted(rows, keys, x) != nil:
 		x = l.pick(x, rows, l.SortRow(keys, rows))
 	default:
 		return nil
