@@ -7,7 +7,7 @@ type (
 	// DType is the type of an element.
 	DType = dtype.Type
 	// Element is the set of Go types that elements have.
-	Element = dtype.Element
+	Element = dtype.Native
 	// Scalar is one element of any type.
 	Scalar = dtype.Scalar
 	// Int128 is a signed 128-bit integer.
@@ -34,6 +34,8 @@ const (
 	BF16 = dtype.BF16
 	F32  = dtype.F32
 	F64  = dtype.F64
+	Str  = dtype.Str
+	Time = dtype.Time
 )
 
 // TypeOf returns the element type that T stands for.

@@ -13,7 +13,7 @@ type Vector struct {
 }
 
 // VectorOf returns s as a Vector, without a copy.
-func VectorOf[T dtype.Element](s []T) Vector { return Vector{elem.TypeOf[T](), elem.Bytes(s)} }
+func VectorOf[T dtype.Native](s []T) Vector { return Vector{elem.TypeOf[T](), elem.Bytes(s)} }
 
 // Len returns the number of elements.
 func (v Vector) Len() int { return len(v.Data) / v.Type.Size() }
@@ -26,7 +26,19 @@ func (v Vector) Slice(start, end int) Vector {
 // At returns element i.
 func (v Vector) At(i int) dtype.Scalar { return elem.Load(v.Type, v.Data[i*v.Type.Size():]) }
 
+// ScalarOf returns s as an Array.
+func ScalarOf(s dtype.Scalar) Array {
+	a := Array{Values: Vector{s.Type, s.Bytes()}}
+	if s.Type == dtype.Str {
+		a.Shape = []int{len(s.Text)}
+	}
+	return a
+}
+
 // Array is a scalar, a row-major array or a nested list.
+//
+// Text is laid out as its bytes are, and so has one more axis than its declared type. The Values are of type Str.
+// One string has the Shape of its bytes, a vector of strings has one level of Offsets, and a list of strings has two.
 type Array struct {
 	Values Vector
 	// Shape holds an array's dimensions. It is empty for a scalar and for a list.

@@ -3,6 +3,8 @@ package host
 import (
 	"fmt"
 	"strings"
+
+	"github.com/weft/weft/graph/dtype"
 )
 
 // An array of more than maxPrinted elements and rows shows only edgeItems at each end of each axis.
@@ -27,6 +29,8 @@ func (a Array) String() string {
 	}
 	p := printer{Array: a, axes: len(a.Shape)}
 	switch {
+	case a.Values.Type == dtype.Str && len(a.Offsets) == 0:
+		return a.Text(0)
 	case len(a.Offsets) > 0:
 		p.axes = 1 + len(a.Offsets)
 		p.abridged = a.isLarge()
@@ -47,7 +51,9 @@ func (a Array) isLarge() bool {
 			return true
 		}
 	}
-	items = a.Values.Len()
+	if items = a.Values.Len(); a.Values.Type == dtype.Str {
+		items = 0 // the strings count, not their bytes
+	}
 	for _, level := range a.Offsets {
 		items += level.Len()
 	}
@@ -81,6 +87,8 @@ func (p *printer) item(axis, i int) {
 	switch {
 	case axis == p.axes-1:
 		fmt.Fprint(p, p.Values.At(i))
+	case axis == p.axes-2 && p.Values.Type == dtype.Str:
+		p.WriteString(p.Text(i))
 	case len(p.Offsets) > 0:
 		p.row(axis+1, int(p.Offsets[axis].At(i).Int()), int(p.Offsets[axis].At(i+1).Int()))
 	default:

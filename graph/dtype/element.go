@@ -1,7 +1,12 @@
 package dtype
 
+import "time"
+
 // Element is the set of Go types that elements have.
-type Element interface {
+type Element interface{ Native | string | time.Time }
+
+// Native is the set of elements that a device holds just as Go does.
+type Native interface {
 	bool | int8 | int16 | int32 | int64 | Int128 | uint8 | uint16 | uint32 | uint64 |
 		Float16 | BFloat16 | float32 | float64
 }
@@ -35,6 +40,10 @@ func TypeOf[T Element]() Type {
 		return BF16
 	case *float32:
 		return F32
+	case *string:
+		return Str
+	case *time.Time:
+		return Time
 	default:
 		return F64
 	}

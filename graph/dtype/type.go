@@ -1,7 +1,7 @@
 // Package dtype defines the types that the elements of an array can have.
 //
 // A [Type] names one at run time, and [Element] is the set of Go types that stand for them: Go's own
-// bools and sized numbers, [Int128], [Float16] and [BFloat16]. A [Scalar] is one element of any type.
+// bools, sized numbers, strings and times, [Int128], [Float16] and [BFloat16]. A [Scalar] is one element of any type.
 //
 // Package graph has aliases for these, so few programs need to import this package.
 package dtype
@@ -31,6 +31,10 @@ const (
 	F32
 	F64
 	index // the compiler's type for positions, which no input or output has
+	// Str is text. In memory it is the bytes of the strings, with one more axis than the value has: see host.Array.
+	Str
+	// Time is an instant. In memory it is an int64 of microseconds since 1970 in UTC.
+	Time
 )
 
 // Class is a set of kinds of element type.
@@ -43,10 +47,12 @@ const (
 	Unsigned
 	Wide // I128
 	Float
+	Text     // Str
+	Temporal // Time
 
 	Integer = Signed | Unsigned
 	Number  = Integer | Float
-	Any     = Boolean | Number | Wide
+	Any     = Boolean | Number | Wide // the kinds of a [Native] type
 )
 
 // types has an entry for every value of a Type, so that an invalid one has size 0 and no kind.
@@ -61,11 +67,12 @@ var types = [math.MaxUint8 + 1]struct {
 	U8:   {"u8", 1, Unsigned}, U16: {"u16", 2, Unsigned}, U32: {"u32", 4, Unsigned}, U64: {"u64", 8, Unsigned},
 	F16: {"f16", 2, Float}, BF16: {"bf16", 2, Float}, F32: {"f32", 4, Float}, F64: {"f64", 8, Float},
 	index: {"index", 8, Signed},
+	Str:   {"str", 1, Text}, Time: {"time", 8, Temporal},
 }
 
 // Types returns every type.
 func Types() []Type {
-	return []Type{Bool, I8, I16, I32, I64, I128, U8, U16, U32, U64, F16, BF16, F32, F64}
+	return []Type{Bool, I8, I16, I32, I64, I128, U8, U16, U32, U64, F16, BF16, F32, F64, Str, Time}
 }
 
 // Parse returns the type that a pipeline spells name, such as "f32".
@@ -81,7 +88,7 @@ func Parse(name string) (Type, bool) {
 // String returns the type's name in a pipeline, or "invalid".
 func (t Type) String() string { return cmp.Or(types[t].name, "invalid") }
 
-// Size returns the bytes that one element takes in memory.
+// Size returns the bytes that one element takes in memory. For Str, that is one byte of the text.
 func (t Type) Size() int { return types[t].size }
 
 // Is reports whether t is of one of the kinds in c.

@@ -3,6 +3,7 @@
 package elem
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/weft/weft/graph/dtype"
@@ -14,8 +15,8 @@ type (
 	Type = dtype.Type
 	// Class is a set of kinds of element type.
 	Class = dtype.Class
-	// Native is the Go type of an element.
-	Native = dtype.Element
+	// Native is the Go type of an element that kernels compute with.
+	Native = dtype.Native
 	// Scalar is one element of any type.
 	Scalar = dtype.Scalar
 	// Int128 is a signed 128-bit integer.
@@ -46,6 +47,9 @@ const (
 	// but a GPU kernel keeps it in 32 bits when every array of the run is short enough.
 	// Users never see it, so dtype does not export it.
 	Index = F64 + 1
+	// No node of the IR is a Str or a Time: only inputs and outputs are.
+	Str  = dtype.Str
+	Time = dtype.Time
 )
 
 // The kinds of element type, and the sets that operations accept.
@@ -60,8 +64,21 @@ const (
 	Any      = dtype.Any
 )
 
-// Types returns every type that users can name.
-func Types() []Type { return dtype.Types() }
+// Types returns the native types that users can name: all but Str and Time.
+func Types() []Type {
+	return slices.DeleteFunc(dtype.Types(), func(t Type) bool { return !t.Is(Any) })
+}
+
+// Stored returns the native type that memory holds for t.
+func Stored(t Type) Type {
+	switch t {
+	case Str:
+		return U8
+	case Time, Index:
+		return I64
+	}
+	return t
+}
 
 // ParseType returns the type that a pipeline spells name, such as "f32".
 func ParseType(name string) (Type, bool) { return dtype.Parse(name) }
