@@ -75,4 +75,7 @@ func (p *Port) Copy(own func(*Node) *Node) *Port {
 type Capacity struct {
 	Param *Node // an Index
 	Guess *Node // a Host Index to try first; it may depend on earlier capacities
+	// Adaptive marks a capacity that strategies may be chosen by, such as a number of groups. Its check reports what was
+	// needed even when it passes, and later runs use that instead of the guess.
+	Adaptive bool
 }

@@ -69,6 +69,17 @@ const (
 	GroupHeads
 	GroupEnds
 	ReduceByKey
+	Key
+	KeyField
+	ArgSortKey
+	Distinct
+	GroupID
+	GroupKey
+	Lookup
+	IsIn
+	Join
+	JoinLeft
+	JoinRight
 	CheckIndex
 	CheckLengths
 	CheckRowLengths
@@ -85,6 +96,8 @@ var kindNames = [...]string{
 	Broadcast: "broadcast", IfHeld: "if_held", Shift: "shift", Diff: "diff", Quot: "quot", PackedLen: "packed_len", PackedEnds: "packed_ends",
 	Sort: "sort", ArgSort: "argsort", TopK: "topk", ArgTopK: "argtopk", Select: "select",
 	GroupBy: "group_by", GroupHeads: "group_heads", GroupEnds: "group_ends", ReduceByKey: "reduce_by_key",
+	Key: "key", KeyField: "key_field", ArgSortKey: "argsort_key", Distinct: "distinct", GroupID: "group_id", GroupKey: "group_key",
+	Lookup: "lookup", IsIn: "isin", Join: "join", JoinLeft: "join_left", JoinRight: "join_right",
 	CheckIndex: "check_index", CheckLengths: "check_lengths", CheckRowLengths: "check_row_lengths", CheckCapacity: "check_capacity",
 }
 
@@ -127,9 +140,10 @@ type Attributes struct {
 	Exclusive  bool         // Scan
 	Reverse    bool         // Scan
 	Reduces    bool         // Scan
-	Descending bool         // Sort, ArgSort, TopK, ArgTopK, SelectInRow
+	Descending bool         // Sort, ArgSort, TopK, ArgTopK, SelectInRow, KeyField
+	Outer      bool         // Join
 	FromEnd    bool         // CheckIndex
-	Field      int          // Field
+	Field      int          // Field, GroupKey
 	Fault      *Fault       // every check
 }
 

@@ -45,7 +45,7 @@ func Rewrite(m *Module, rule func(*Rewriter, *Node) *Node) *Module {
 		rewritten.Outputs = append(rewritten.Outputs, out.Copy(r.Replacement))
 	}
 	for _, c := range m.Capacities {
-		rewritten.Capacities = append(rewritten.Capacities, Capacity{r.Replacement(c.Param), r.Replacement(c.Guess)})
+		rewritten.Capacities = append(rewritten.Capacities, Capacity{r.Replacement(c.Param), r.Replacement(c.Guess), c.Adaptive})
 	}
 	return rewritten
 }

@@ -23,6 +23,7 @@ type Pass struct {
 // Passes lowers every kind of node that is not core, if they are applied in order.
 var Passes = []Pass{
 	formulas,
+	{"key-order", []ir.Kind{ir.ArgSortKey, ir.Distinct}, (*lowering).keyOrder},
 	{"sort-by-key", []ir.Kind{ir.ArgSort}, (*lowering).sortByKey},
 	{"partial-sort", []ir.Kind{ir.Sort, ir.ArgSort}, (*lowering).partialSort},
 	{"reduce-by-key", []ir.Kind{ir.ReduceByKey}, (*lowering).reduceByKey},
