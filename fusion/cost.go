@@ -32,7 +32,7 @@ func weightOf(n *ir.Node) int {
 	switch n.Kind {
 	case ir.Const, ir.Iota, ir.Field:
 		return 0
-	case ir.Scan:
+	case ir.Scan, ir.AllReduce:
 		return scanWeight * n.Operator.Arity()
 	case ir.Reduce:
 		if n.Rows != nil {

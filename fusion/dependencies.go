@@ -96,7 +96,7 @@ func storedDomain(n *ir.Node) *ir.Node {
 
 // isStage reports whether n needs the threads of a kernel to work together.
 func isStage(n *ir.Node) bool {
-	return isOneOf(n, ir.Scan, ir.Reduce, ir.Count, ir.Compact, ir.AtomicScatter, ir.RadixRank, ir.SortRow, ir.RankInRow, ir.SelectInRow)
+	return isOneOf(n, ir.Scan, ir.Reduce, ir.AllReduce, ir.Count, ir.Compact, ir.AtomicScatter, ir.RadixRank, ir.SortRow, ir.RankInRow, ir.SelectInRow)
 }
 
 // isPure reports whether any element of n can be computed on its own.

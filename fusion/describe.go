@@ -60,7 +60,7 @@ func nameOf(p *Program) string {
 		switch {
 		case in.Code == Scan:
 			word = "scan_" + in.Operator.Kind.String()
-		case in.Code == Reduce && in.Scope == InPerRow:
+		case in.Code == Reduce && in.Scope == InPerRow, in.Code == AllReduce:
 			word = "row_" + in.Operator.Kind.String()
 		case in.Code == Reduce:
 			word = in.Operator.Kind.String()

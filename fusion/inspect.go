@@ -9,7 +9,7 @@ import (
 
 var codeNames = [...]string{
 	Arg: "arg", Const: "const", Capacity: "capacity", Position: "position", Map: "map", Load: "load", Gather: "gather",
-	Search: "search", RowID: "row_id", Rank: "rank", Scan: "scan", Reduce: "reduce", Count: "count",
+	Search: "search", RowID: "row_id", Rank: "rank", Scan: "scan", Reduce: "reduce", AllReduce: "all_reduce", Count: "count",
 	Field: "field", Compact: "compact", Store: "store", Scatter: "scatter", AtomicScatter: "atomic_scatter",
 	RadixRank: "radix_rank", RankSort: "rank_sort", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Check: "check",
 	Matrix: "matrix", Pairwise: "pairwise",

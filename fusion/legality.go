@@ -90,6 +90,9 @@ func (s *grouper) admit(g *group, n *ir.Node) (fit, string) {
 	if scope == InItems && (g.selects || n.Kind == ir.SelectInRow && len(g.holds) > 0) {
 		return fit{}, cutSchedule
 	}
+	if n.Kind == ir.AllReduce && !s.computesAnywhere(g, n) {
+		return fit{}, cutSchedule
+	}
 	needs := s.edges(n)
 	order, ok := scheduleFor(n, g.root)
 	if rows := s.heldFor(g, n); rows != nil {

@@ -260,7 +260,7 @@ func (l *lowering) isInItems(n *ir.Node, at place) bool {
 	case l.inMemory(n, at):
 		return false
 	}
-	return isOneOf(n, ir.Scan, ir.Field, ir.RowID, ir.RadixRank)
+	return isOneOf(n, ir.Scan, ir.AllReduce, ir.Field, ir.RowID, ir.RadixRank)
 }
 
 // beforeFilter returns where the element of the compaction n that is wanted at a place came from.

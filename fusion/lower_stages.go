@@ -5,7 +5,7 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// combine lowers a scan or a reduction.
+// combine lowers a scan, a reduction or an all-reduce.
 func (l *lowering) combine(n *ir.Node) *Instr {
 	at := l.itemsOf(domain(n))
 	in := Instr{Scope: l.of(n).scope, Type: n.Type, Mask: at.mask, Operator: l.operator(n.Operator)}
@@ -16,6 +16,10 @@ func (l *lowering) combine(n *ir.Node) *Instr {
 		l.useRows()
 	} else if counted := l.countInstead(n, in); counted != nil {
 		return counted
+	}
+	if n.Kind == ir.AllReduce {
+		in.Code = AllReduce
+		return l.emit(in)
 	}
 	if n.Kind == ir.Reduce {
 		if in.Code = Reduce; n.Operator.Kind.Locates() {

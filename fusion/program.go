@@ -126,6 +126,9 @@ const (
 	// Reduce combines Args, which are in Items, under Mask by Operator: each row's in PerRow, all in Final.
 	// It stands for the first field. For ArgMin and ArgMax, Args[1] is the Position or Rank to give.
 	Reduce
+	// AllReduce gives each position the combination by Operator of Args[0] under Mask in its whole row. It is in Items, and
+	// the Rows have Offsets. Its operands depend on no Scan or Rank, so a tile can compute them beyond its own positions.
+	AllReduce
 	// Count is the number of positions in Mask: up to the end of the row in PerRow, in all in Final.
 	// Args[0] is the Rank of that Mask, if the program has one; in PerRow it always has.
 	Count

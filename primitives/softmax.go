@@ -11,19 +11,25 @@ import (
 // It is of type graph.MeanType, and takes the options graph.Axis, graph.KeepDims and, with a float type, graph.As.
 func LogSumExp[V graph.Expr](x V, opts ...graph.Option) V {
 	n, opts := converted(x.Node(), opts, graph.KeepDims)
-	top, excess := logSumExp(n, opts)
-	return asFloat(x, n, top.Add(excess))
+	held, streamed := logSumExp(n, opts)
+	return asFloat(x, n, graph.IfHeld(n, held.top.Add(held.excess), streamed.top.Add(streamed.excess), opts...))
 }
 
 // LogSoftmax returns the logarithm of [Softmax], which stays accurate where that underflows. It takes the same options.
 func LogSoftmax[V graph.Expr](x V, opts ...graph.Option) V {
 	n, opts := converted(x.Node(), opts)
-	top, excess := logSumExp(n, with(opts, graph.KeepDims))
-	return asFloat(x, n, n.Cast(top.Type()).Sub(top).Sub(excess))
+	opts = with(opts, graph.KeepDims)
+	held, streamed := logSumExp(n, opts)
+	wide := n.Cast(held.top.Type())
+	less := func(s logSum) *graph.Node { return wide.Sub(s.top).Sub(s.excess) }
+	return asFloat(x, n, graph.IfHeld(n, less(held), less(streamed), opts...))
 }
 
-// logSumExp returns the greatest element, and by how much log(sum(exp(x))) exceeds it.
-func logSumExp(x *graph.Node, opts []graph.Option) (top, excess *graph.Node) {
+// logSum is the greatest element, and by how much log(sum(exp(x))) exceeds it.
+type logSum struct{ top, excess *graph.Node }
+
+// logSumExp returns the logSum by both formulas of [graph.IfHeld].
+func logSumExp(x *graph.Node, opts []graph.Option) (held, streamed logSum) {
 	if graph.MeanType(x.Type()) == graph.F64 {
 		return logSumExpBy(logSumExp64, graph.Cast[float64](x), opts)
 	}
@@ -33,13 +39,13 @@ func logSumExp(x *graph.Node, opts []graph.Option) (top, excess *graph.Node) {
 // logSumExpBy is logSumExp, given a way to find the greatest element and the sum of exp(x - greatest) - 1 in one pass.
 func logSumExpBy[F float32 | float64](
 	onePass func(graph.Value[F], []graph.Option) (top, rest graph.Value[F]), x graph.Value[F], opts []graph.Option,
-) (top, excess *graph.Node) {
+) (held, streamed logSum) {
 	streamedTop, streamedRest := onePass(x, opts)
 	ofRow := greatest(x, with(opts, graph.KeepDims))
 	isTop := x.Eq(ofRow)
 	others := graph.Where(isTop, x.Const(0), x.Sub(ofRow).Exp()).Sum(opts...)
 	rest := others.Add(graph.Cast[F](isTop).Sum(opts...).Sub(1))
-	return graph.IfHeld(x, greatest(x, opts), streamedTop, opts...).Node(), graph.IfHeld(x, rest, streamedRest, opts...).Log1p().Node()
+	return logSum{greatest(x, opts).Node(), rest.Log1p().Node()}, logSum{streamedTop.Node(), streamedRest.Log1p().Node()}
 }
 
 // greatest is Max, but gives -inf for no elements.

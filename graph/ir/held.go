@@ -8,12 +8,18 @@ func (b *Builder) HeldRows(n, count, width *Node) *Rows {
 }
 
 // IfHeld returns held if the planner finds that the rows can be held, and otherwise streamed. The two must be equal.
+// A list counts as held only for a result that has its shape.
 func (b *Builder) IfHeld(rows *Rows, held, streamed *Node) *Node {
-	if rows == nil || rows.Ragged() || rows.Strided() {
+	if rows == nil || rows.Strided() || rows.Ragged() && held.Len != rows.Len {
 		return streamed
 	}
 	args := []*Node{held, streamed}
 	return b.add(Node{Kind: IfHeld, Type: held.Type, Len: commonLen(args), Args: args, Attributes: Attributes{Rows: rows}})
+}
+
+// AllReduce returns, for each element of x, the combination of its own ragged row by a built-in operator that does not locate.
+func (b *Builder) AllReduce(op *Operator, rows *Rows, x *Node) *Node {
+	return b.add(Node{Kind: AllReduce, Type: x.Type, Len: x.Len, Args: []*Node{x}, Streamed: true, Attributes: Attributes{Operator: op, Rows: rows}})
 }
 
 // HeldRowID is [Builder.RowID] for held rows. A kernel that does not hold them takes it from computed, which is equal.

@@ -45,6 +45,7 @@ const (
 	Pick
 	SortRow
 	RankInRow
+	AllReduce
 	Pairwise
 	SelectInRow
 	Check
@@ -91,7 +92,7 @@ var kindNames = [...]string{
 	Search: "search", RowID: "row_id", Scan: "scan", Reduce: "reduce", Field: "field", Count: "count",
 	Compact: "compact", Segment: "segment", Interleave: "interleave", AtomicScatter: "atomic_scatter", Scatter: "scatter",
 	RadixRank: "radix_rank", RankSort: "rank_sort", Check: "check",
-	Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Pairwise: "pairwise", SelectInRow: "select_in_row", Operand: "operand",
+	AllReduce: "all_reduce", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Pairwise: "pairwise", SelectInRow: "select_in_row", Operand: "operand",
 
 	Broadcast: "broadcast", IfHeld: "if_held", Shift: "shift", Diff: "diff", Quot: "quot", PackedLen: "packed_len", PackedEnds: "packed_ends",
 	Sort: "sort", ArgSort: "argsort", TopK: "topk", ArgTopK: "argtopk", Select: "select",

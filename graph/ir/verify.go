@@ -65,7 +65,7 @@ func (n *Node) verifyOperands() error {
 		return must(!slices.ContainsFunc(args, func(a *Node) bool { return !a.Scalar() && a.Len != length }), "the lengths of its operands differ")
 	}
 	switch args := n.Args; n.Kind {
-	case Map, SortRow, RankInRow, Quot, Shift, Scan, Check, CheckIndex, Sort, ArgSort, GroupBy, GroupHeads, PackedEnds:
+	case Map, AllReduce, SortRow, RankInRow, Quot, Shift, Scan, Check, CheckIndex, Sort, ArgSort, GroupBy, GroupHeads, PackedEnds:
 		return aligned(n.Len, args...)
 	case Gather, Search:
 		return errors.Join(aligned(n.Len, args[1]), must(!args[0].Scalar(), "it must read an array"),

@@ -80,6 +80,8 @@ func (a *analysis) kind() kind {
 		return radixSortKind
 	case a.bucket == tiny && has(p, fusion.RankSort):
 		return rankSortKind
+	case has(p, fusion.AllReduce):
+		return allReduceKind
 	case p.Rows != nil && !has(p, fusion.Scan):
 		return rowReduceKind
 	case isRagged(p) && len(a.scans) == 1 && a.scans[0].ByRow:
@@ -108,6 +110,9 @@ func (c *config) fitTile(t tuning, r resources) {
 	}
 	if c.schedule == tiled && c.radixRank == nil {
 		items = min(items, maxRounds*vector)
+	}
+	if has(c.program, fusion.AllReduce) {
+		items = min(items, maxAllReducedRounds/c.warps()*vector)
 	}
 	if c.scansGathered() {
 		items = min(items, maxRounds/2*vector)
@@ -169,7 +174,8 @@ func (c *config) planCache(t Target) {
 
 // chooseSlack returns how far a cut may move to leave a row whole. That matters only if rows are scanned or reduced.
 func (c *config) chooseSlack() int {
-	if !isRagged(c.program) || !slices.ContainsFunc(c.scans, func(in *fusion.Instr) bool { return in.ByRow || c.reducesRows(in) }) {
+	byRow := func(in *fusion.Instr) bool { return in.ByRow || in.Code == fusion.AllReduce || c.reducesRows(in) }
+	if !isRagged(c.program) || !slices.ContainsFunc(slices.Concat(c.scans, c.allReductions()), byRow) {
 		return 0
 	}
 	return c.tileSize() / slackShare
@@ -195,8 +201,8 @@ func (c *config) chooseVector() int {
 			wanted, gapless = max(wanted, access/size), min(gapless, access/size)
 		case fusion.Gather:
 			gapless = min(gapless, access/c.sizeOf(in.Type))
-		case fusion.Scan:
-			expensiveScan = expensiveScan || in.Mask != nil || in.ByRow || in.Heads != nil
+		case fusion.Scan, fusion.AllReduce:
+			expensiveScan = expensiveScan || in.Code == fusion.AllReduce || in.Mask != nil || in.ByRow || in.Heads != nil
 			if in.Type == elem.F32 {
 				longest = min(longest, 8) // a longer run of additions could break the bound on a sum's error
 			}

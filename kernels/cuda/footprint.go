@@ -60,6 +60,8 @@ func (c *config) footprintOf(in *fusion.Instr) (f footprint) {
 		return c.raggedFootprint()
 	case in.Code == fusion.Pairwise:
 		return c.pairwiseFootprint(in)
+	case in.Code == fusion.AllReduce:
+		f = c.allReduceFootprint(in)
 	case in.Code == fusion.Rank:
 		f = c.rankFootprint(in)
 	case in.Code == fusion.RadixRank:
@@ -198,7 +200,7 @@ func (c *config) raggedFootprint() (f footprint) {
 	if !isRagged(c.program) || c.schedule != tiled {
 		return f
 	}
-	if slices.ContainsFunc(c.scans, func(in *fusion.Instr) bool { return in.ByRow || c.scansRows(in) }) {
+	if has(c.program, fusion.AllReduce) || slices.ContainsFunc(c.scans, func(in *fusion.Instr) bool { return in.ByRow || c.scansRows(in) }) {
 		f.shared = append(f.shared, variable{"RowHeads", "rowHeads", "", c.tileSize() / 8})
 	}
 	if has(c.program, fusion.RowID) {

@@ -63,7 +63,7 @@ func (g *generator) loadFor(users []*fusion.Instr) {
 		mark(in)
 	}
 	for _, in := range slices.Backward(g.program.Items) {
-		if needed[in] && !g.done[in] {
+		if needed[in] && !g.done[in] && (in.Code != fusion.AllReduce || !g.inCrossingRow) {
 			mark(in)
 		}
 	}
@@ -101,6 +101,10 @@ func (g *generator) require(in *fusion.Instr) {
 		return
 	}
 	g.done[in] = true
+	if g.inCrossingRow && (in.Code == fusion.AllReduce || in.Code == fusion.RowID) {
+		g.queued = append(g.queued, in)
+		return
+	}
 	g.requireOperands(in)
 	switch {
 	case in.Code == fusion.Position, in.Code == fusion.Rank, in.Code == fusion.Field:
@@ -108,6 +112,8 @@ func (g *generator) require(in *fusion.Instr) {
 		g.acrossOwner(in)
 	case in.Code == fusion.Scan:
 		g.finishScan(in)
+	case in.Code == fusion.AllReduce:
+		g.allReduce(in)
 	case in.Code == fusion.RadixRank:
 		g.sortTile(in)
 	case in.Code == fusion.RowID:

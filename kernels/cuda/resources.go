@@ -47,6 +47,9 @@ func (c *config) addItemResources(r *resources, in *fusion.Instr) {
 	case fusion.Gather, fusion.Search:
 		r.itemBytes += max(size, 4)
 		r.instructions += 4
+	case fusion.AllReduce:
+		r.itemBytes = max(r.itemBytes, loadedBytes(c.program)+max(size, 4))
+		r.instructions += 12
 	case fusion.RankSort:
 		r.instructions += maxInstructions / 4 // its loop is long, so it needs many threads
 	case fusion.AtomicScatter:

@@ -74,6 +74,9 @@ func (g *generator) tiledBody() {
 	if g.findsRowsEarly() {
 		g.line("awaitEarlierKernels();")
 	}
+	if has(p, fusion.AllReduce) {
+		g.reduceCrossingRows()
+	}
 	g.itemCode()
 	g.compactedCode()
 	if len(p.PerRow) > 0 {

@@ -17,15 +17,16 @@ var device embed.FS
 type generator struct {
 	*config
 
-	out        strings.Builder
-	indent     int
-	queued     []*fusion.Instr        // for the next loop over the items
-	staged     map[*fusion.Instr]bool // the per-item values that are in shared memory
-	byIndex    bool                   // per-item values are being worked out from those, one index at a time
-	inExchange *fusion.Instr          // the last stage of a held row to use its shared memory
-	done       map[*fusion.Instr]bool
-	masks      map[*fusion.Instr]bool
-	declared   map[string]bool // the shared arrays
+	out           strings.Builder
+	indent        int
+	queued        []*fusion.Instr        // for the next loop over the items
+	staged        map[*fusion.Instr]bool // the per-item values that are in shared memory
+	byIndex       bool                   // per-item values are being worked out from those, one index at a time
+	inExchange    *fusion.Instr          // the last stage of a held row to use its shared memory
+	inCrossingRow bool                   // the items are those of a row that leaves the tile
+	done          map[*fusion.Instr]bool
+	masks         map[*fusion.Instr]bool
+	declared      map[string]bool // the shared arrays
 }
 
 // source returns the kernel with launch configuration c as a function with the given head.
@@ -119,6 +120,9 @@ func (g *generator) parts() []string {
 	if slices.ContainsFunc(g.scans, g.scansRows) {
 		parts = append(parts, "rowscan", "rowreduce")
 	}
+	if has(g.program, fusion.AllReduce) {
+		parts = append(parts, "crossing", "allreduce")
+	}
 	if g.radixRank != nil {
 		parts = append(parts, "sort")
 	}
@@ -171,7 +175,7 @@ func (g *generator) wantsTicket() string {
 	if g.schedule != tiled && g.reductionList(fusion.InFinal) == "" {
 		return "a.run.splits > 1"
 	}
-	return fmt.Sprint(len(g.scans)+len(g.reductions) > 0 || g.radixRank != nil || g.partitions())
+	return fmt.Sprint(len(g.scans)+len(g.reductions) > 0 || g.radixRank != nil || g.partitions() || has(g.program, fusion.AllReduce))
 }
 
 // bounded returns a length that is safe to loop over even if a fault has left garbage in memory.

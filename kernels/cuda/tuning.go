@@ -22,6 +22,7 @@ const (
 	compactKind       // only filters, or reduces in order
 	segmentedScanKind // one scan of each ragged row; few of its tiles look back far
 	raggedScanKind    // any other scan of a list
+	allReduceKind     // gives the elements of a list the totals of their rows
 	rowReduceKind     // reduces, filters or expands rows, and scans no values
 	radixSortKind     // one pass of a radix sort
 	expensiveSortKind // the same for 32-bit pairs, if the digit takes so long to compute that it stays in a register
@@ -93,6 +94,10 @@ var tunings = []tuning{
 	{raggedScanKind, small, small, anyArch, 256, 16, 8, 80},
 	{raggedScanKind, large, large, 120, 128, 32, 8, 144},
 	{raggedScanKind, large, huge, anyArch, 256, 32, 8, 96},
+
+	{allReduceKind, tiny, tiny, anyArch, 256, 2, 8, 64},
+	{allReduceKind, small, small, anyArch, 256, 8, 8, 64},
+	{allReduceKind, large, huge, anyArch, 256, 16, 8, 64},
 
 	{rowReduceKind, tiny, tiny, anyArch, 256, 2, 8, 64},
 	{rowReduceKind, small, small, anyArch, 256, 8, 16, 48},
@@ -227,6 +232,9 @@ const (
 	// maxTileRows, since 16 bits number a tile's rows.
 	largeElementWeight = 4
 	maxTileRows        = 1 << 16
+
+	// maxMeanListWidth is the greatest mean length of rows that are all-reduced.
+	maxMeanListWidth = 1 << 20
 
 	// A ragged tile reserves one item in slackShare for the start of its first row.
 	slackShare = 32

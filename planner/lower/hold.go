@@ -13,6 +13,8 @@ type Limits struct {
 	SharedBytes int64
 	// Rows longer than LoneWidth are held only if there are at least MinRows, since fewer owners would leave much of the device idle.
 	LoneWidth, MinRows int64
+	// MeanListWidth is the greatest mean length of a list's rows for which a reduction is broadcast back in the same kernel.
+	MeanListWidth int64
 	// SlowLaunches says that a launch takes as long as reading millions of elements.
 	SlowLaunches bool
 
@@ -40,7 +42,7 @@ func (l *lowering) chooseFormula(n *ir.Node) *ir.Node {
 	switch {
 	case n.Kind != ir.IfHeld:
 		return nil
-	case l.hold(n.Rows, l.limits.HeldWidth) != nil:
+	case l.hold(n.Rows, l.limits.HeldWidth) != nil, l.holdsList(n.Rows):
 		return n.Args[0]
 	}
 	return n.Args[1]

@@ -34,6 +34,7 @@ var Passes = []Pass{
 	{"shift", []ir.Kind{ir.Shift, ir.Diff}, (*lowering).shift},
 	{"pairwise", []ir.Kind{ir.Broadcast}, (*lowering).pairwise},
 	holding,
+	{"hold-lists", []ir.Kind{ir.Broadcast}, (*lowering).holdLists},
 	{"broadcast", []ir.Kind{ir.Broadcast}, (*lowering).broadcast},
 	lengthChecks,
 	{"bounds-checks", []ir.Kind{ir.CheckIndex, ir.CheckCapacity}, (*lowering).boundsCheck},
@@ -65,7 +66,7 @@ func (p Pass) Apply(m *ir.Module, sizes Sizes, limits Limits) *ir.Module {
 	if !slices.ContainsFunc(m.Nodes(), func(n *ir.Node) bool { return slices.Contains(p.kinds, n.Kind) }) {
 		return m
 	}
-	l := &lowering{module: m, sizes: sizes, limits: limits}
+	l := &lowering{module: m, sizes: sizes, limits: limits, allReduced: map[*ir.Rows]bool{}}
 	return ir.Rewrite(m, func(r *ir.Rewriter, n *ir.Node) *ir.Node {
 		if l.Rewriter = r; !n.Kind.IsCore() && slices.Contains(p.kinds, n.Kind) && r.Origin == 0 {
 			r.Origin = n.Kind
@@ -84,6 +85,7 @@ type lowering struct {
 	partlyRead map[*ir.Node]bool     // the answer of partlyReadSorts
 	wanted     map[rowShape]bool     // the answer of rowsWorthHolding
 	held       map[rowShape]*ir.Rows // the held rows of the module
+	allReduced map[*ir.Rows]bool     // whether holdLists takes each list
 	pairs      map[*ir.Node]*pairs   // what each Pairwise node was made from
 }
 
