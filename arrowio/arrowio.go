@@ -23,12 +23,12 @@ import (
 // strings give a list of their bytes. Times read as integers, in the unit of arr. A null, or a value that
 // does not fit T, is an error that names its row.
 func Import[T exec.Element](arr arrow.Array) (exec.Array, error) {
-	return importAs(arr, elem.TypeOf[T](), nil)
+	return importAs(arr, graph.TypeOf[T](), nil)
 }
 
 // ImportOr is [Import] with fill in place of each null value, and an empty row for each null row.
 func ImportOr[T exec.Element](arr arrow.Array, fill T) (exec.Array, error) {
-	s := elem.ScalarOf(fill)
+	s := graph.ScalarOf(fill)
 	return importAs(arr, s.Type, &s)
 }
 

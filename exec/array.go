@@ -4,7 +4,6 @@ import (
 	"github.com/weft/weft/exec/internal/fail"
 	"github.com/weft/weft/graph"
 	"github.com/weft/weft/host"
-	"github.com/weft/weft/internal/elem"
 )
 
 type (
@@ -18,32 +17,36 @@ type (
 )
 
 // ScalarOf returns v as an Array with no dimensions.
-func ScalarOf[T Element](v T) Array { return Array{Values: host.VectorOf([]T{v})} }
+func ScalarOf[T Element](v T) Array { return host.ScalarOf(graph.ScalarOf(v)) }
 
-// ArrayOf returns data as an Array, without a copy. With no shape it has one dimension.
+// ArrayOf returns data as an Array. With no shape it has one dimension, as text always has.
+// Like the other functions of this package that take or give Go slices, it copies only strings and times.
 func ArrayOf[T Element](data []T, shape ...int) Array {
-	if len(shape) == 0 {
-		shape = []int{len(data)}
+	a := host.ArrayOf(data)
+	if len(shape) > 0 && a.Values.Type != graph.Str {
+		a.Shape = shape
 	}
-	return Array{Values: host.VectorOf(data), Shape: shape}
+	return a
 }
 
 // ListOf returns a list as an Array, without a copy. Each level, outermost first, has one more
 // offset than rows, running from 0 to the length of the next level.
 func ListOf[T Element, O Offset](values []T, offsets ...[]O) Array {
-	a := Array{Values: host.VectorOf(values)}
+	flat := host.ArrayOf(values)
+	a := Array{Values: flat.Values}
 	for _, level := range offsets {
 		a.Offsets = append(a.Offsets, host.VectorOf(level))
 	}
+	a.Offsets = append(a.Offsets, flat.Offsets...)
 	return a
 }
 
 // Elements returns the values of a in order, without a copy.
 func Elements[T Element](a Array) ([]T, error) {
-	if want := elem.TypeOf[T](); a.Values.Type != want {
+	if want := graph.TypeOf[T](); a.Values.Type != want {
 		return nil, fail.Invalid("the elements are %v, not %v", a.Values.Type, want)
 	}
-	return elem.Slice[T](a.Values.Data), nil
+	return host.Elements[T](a), nil
 }
 
 func elementsOf[T Element](a Array, err error) ([]T, error) {

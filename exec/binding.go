@@ -4,7 +4,6 @@ import (
 	"github.com/weft/weft/exec/internal/run"
 	"github.com/weft/weft/graph"
 	"github.com/weft/weft/host"
-	"github.com/weft/weft/internal/elem"
 )
 
 // Binding gives a run the data of an input, the value of a parameter, memory for an output, or a
@@ -16,7 +15,9 @@ type Binding struct{ inner run.Binding }
 // Bind gives the array input x its elements, in row-major order. One size may be left for the data to
 // tell: write it as -1 or, if x declares all its other sizes as numbers, give no shape.
 func Bind[T Element](x graph.Value[T], data []T, shape ...int) Binding {
-	return Binding{run.Binding{Kind: run.FromSlice, Port: refOf(x), Array: Array{Values: host.VectorOf(data), Shape: shape}}}
+	a := host.ArrayOf(data)
+	a.Shape = shape
+	return Binding{run.Binding{Kind: run.FromSlice, Port: refOf(x), Array: a}}
 }
 
 // BindList gives the list input x its values and offsets, as [ListOf] takes them.
@@ -26,7 +27,7 @@ func BindList[T Element, O Offset](x graph.Value[T], values []T, offsets ...[]O)
 
 // Set gives the parameter p its value.
 func Set[T Element](p graph.Value[T], v T) Binding {
-	return Binding{run.Binding{Kind: run.FromScalar, Port: refOf(p), Scalar: elem.ScalarOf(v)}}
+	return Binding{run.Binding{Kind: run.FromScalar, Port: refOf(p), Scalar: graph.ScalarOf(v)}}
 }
 
 // BindTo gives the input or parameter x data that is already on the device.

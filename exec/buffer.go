@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/weft/weft/exec/internal/run"
-	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/graph"
 )
 
 // Buffer is a scalar, an array or a list that stays on a device. It comes from [Device.Upload],
@@ -18,18 +18,18 @@ func (d *Device) Upload(ctx context.Context, a Array) (*Buffer, error) {
 
 // Alloc returns an array of zeros, for [IntoBuffer] to fill.
 func Alloc[T Element](d *Device, shape ...int) (*Buffer, error) {
-	return publicBuffer(d.inner.Alloc(elem.TypeOf[T](), shape))
+	return publicBuffer(d.inner.Alloc(graph.TypeOf[T](), shape))
 }
 
 // Wrap returns an array over memory from another CUDA library, without a copy: the device's own, or
 // pinned memory of the host. The memory must be large enough for the shape, and stay valid until the
 // buffer, and every result and run that uses it, is done with. Weft never frees it.
 func Wrap[T Element](d *Device, pointer uintptr, shape ...int) (*Buffer, error) {
-	return publicBuffer(d.inner.Wrap(elem.TypeOf[T](), pointer, shape))
+	return publicBuffer(d.inner.Wrap(graph.TypeOf[T](), pointer, shape))
 }
 
 // List makes a list of flat buffers: its values, whose memory it shares, and the i32 or i64 offsets of
-// each level, outermost first, which it checks and copies.
+// each level, outermost first, which it checks and copies. The values of text are its bytes, as Wrap[string] gives them.
 func (d *Device) List(values *Buffer, offsets ...*Buffer) (*Buffer, error) {
 	levels := make([]*run.Buffer, len(offsets))
 	for i, level := range offsets {
@@ -38,7 +38,7 @@ func (d *Device) List(values *Buffer, offsets ...*Buffer) (*Buffer, error) {
 	return publicBuffer(d.inner.List(values.unwrap(), levels))
 }
 
-// Len returns the number of elements; for a list, of values.
+// Len returns the number of elements; for a list, of values; and for text, of bytes.
 func (b *Buffer) Len() int { return b.inner.Len() }
 
 // Shape returns an array's dimensions. It is empty for a scalar and for a list.

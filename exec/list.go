@@ -18,10 +18,14 @@ type List[T Element] struct {
 
 // AsList returns the list in a. It shares a's values.
 func AsList[T Element](a Array) (list List[T], err error) {
-	if len(a.Offsets) == 0 {
+	levels := a.Offsets
+	if a.Values.Type == elem.Str && len(levels) > 0 {
+		levels = levels[:len(levels)-1] // the last cuts bytes into strings
+	}
+	if len(levels) == 0 {
 		return list, fail.Invalid("the data is not a list")
 	}
-	for _, level := range a.Offsets {
+	for _, level := range levels {
 		list.Offsets = append(list.Offsets, widen(level))
 	}
 	list.Values, err = Elements[T](a)

@@ -4,7 +4,7 @@ import (
 	"github.com/weft/weft/exec/internal/fail"
 	"github.com/weft/weft/exec/internal/run"
 	"github.com/weft/weft/graph"
-	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/graph/dtype"
 )
 
 // Result holds the outputs of a run: arrays and lists on the device, scalars and shapes on the host.
@@ -19,13 +19,13 @@ func Read[T Element](r *Result, out graph.Value[T]) ([]T, error) {
 	return elementsOf[T](r.array(refOf(out)))
 }
 
-// ReadScalar returns the scalar out. It does not touch the device.
+// ReadScalar returns the scalar out. Unless that is a string, it does not touch the device.
 func ReadScalar[T Element](r *Result, out graph.Value[T]) (v T, err error) {
-	s, err := r.inner.Scalar(refOf(out), elem.TypeOf[T]())
+	s, err := r.inner.Scalar(refOf(out), graph.TypeOf[T]())
 	if err != nil {
 		return v, err
 	}
-	return elem.As[T](s), nil
+	return dtype.As[T](s), nil
 }
 
 // ReadRows copies the list out to Go's memory.

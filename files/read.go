@@ -16,7 +16,6 @@ import (
 	"github.com/weft/weft/graph"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/spool"
 )
 
@@ -65,7 +64,7 @@ func Read[T graph.Element](path, column string) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Clone(elem.Slice[T](arrays[0].Values.Data)), nil
+	return slices.Clone(host.Elements[T](arrays[0])), nil
 }
 
 // File is an open file. It is not safe for concurrent use.

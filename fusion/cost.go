@@ -57,6 +57,8 @@ func weightOf(n *ir.Node) int {
 			return 0
 		}
 		return searchWeight
+	case ir.ReadText:
+		return textWeight(n)
 	case ir.Search, ir.RankSort:
 		return searchWeight
 	default:

@@ -74,6 +74,8 @@ func nameOf(p *Program) string {
 			word = "select"
 		case in.Code == RadixRank || in.Code == SortRow:
 			word = "sort"
+		case in.Code == ReadText:
+			word = "text"
 		case in.Code == Scatter || in.Code == AtomicScatter:
 			word = "scatter"
 		case in.Code == Search || in.Code == RankSort || in.Code == Pairwise || in.Code == Gather && in.Scope == InItems:

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 var codeNames = [...]string{
 	Arg: "arg", Const: "const", Capacity: "capacity", Position: "position", Map: "map", Load: "load", Gather: "gather",
-	Search: "search", RowID: "row_id", Rank: "rank", Scan: "scan", Reduce: "reduce", AllReduce: "all_reduce", Count: "count",
+	Search: "search", ReadText: "read_text", RowID: "row_id", Rank: "rank", Scan: "scan", Reduce: "reduce", AllReduce: "all_reduce", Count: "count",
 	Field: "field", Compact: "compact", Store: "store", Scatter: "scatter", AtomicScatter: "atomic_scatter",
 	RadixRank: "radix_rank", RankSort: "rank_sort", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Check: "check",
 	Matrix: "matrix", Pairwise: "pairwise",
@@ -141,6 +142,7 @@ func (in *Instr) String() string {
 	say(in.Code != Map, in.Code)
 	say(in.Op != 0, in.Op)
 	say(in.Code == Const, in.Value)
+	say(in.Value.Text != "", strconv.Quote(in.Value.Text))
 	say(in.Code == Arg || in.Code == Field || in.Code == Check || in.Index != 0, "#", in.Index)
 	say(in.Buffer != nil, in.Buffer)
 	if in.Code == Pairwise {

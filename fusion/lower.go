@@ -220,6 +220,8 @@ func (l *lowering) compute(n *ir.Node, at place) *Instr {
 		return l.selectInRow(n)
 	case ir.Search:
 		return l.search(n.Op, n.Args[0], l.value(n.Args[1], at))
+	case ir.ReadText:
+		return l.readText(n, at)
 	case ir.RankSort:
 		return l.rankSort(n, at)
 	case ir.RadixRank:

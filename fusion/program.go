@@ -116,6 +116,9 @@ const (
 	Gather
 	// Search is ir.Builder.Search by Op for Args[0] in the first Args[1] (uniform) elements of Buffer.
 	Search
+	// ReadText is the ir.TextOp Index. Each string takes three Args: the Capacity of the buffer that holds it, its start
+	// and its end. A second string that is a literal is Value.
+	ReadText
 	// RowID is the row of Rows that holds a position. It is in Items, and the Rows have Offsets.
 	RowID
 	// Rank is the number of earlier positions in Mask. It is in Items.

@@ -23,6 +23,13 @@ type array struct {
 // vector returns flat as an array of one dimension.
 func vector(flat *ir.Node) array { return array{shape{dims: []*ir.Node{flat.Len}}, flat} }
 
+// nodes returns the flat nodes that make up a.
+func (a array) nodes() []*ir.Node {
+	var port ir.Port
+	typed{array: a}.describe(&port)
+	return port.Nodes()
+}
+
 func (s shape) isList() bool { return len(s.levels) > 0 }
 
 func (s shape) rank() int {

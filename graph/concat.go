@@ -9,39 +9,39 @@ import (
 // Concat joins arrays, or lists of one depth, along an axis. Their shapes must otherwise agree.
 // For lists, axis 0 appends rows and axis 1 joins row with row.
 func Concat[V Expr](axis int, parts ...V) V {
-	return join(parts, func(l *lowering, arrays []array) array {
-		require(arrays[0].rank() > 0, "scalars have no axis to join along: stack them")
-		return l.concat(arrays, Axis(axis).index(arrays[0].rank()))
+	return join(parts, func(l *lowering, nodes []*Node) array {
+		require(nodes[0].rank() > 0, "scalars have no axis to join along: stack them")
+		return l.concat(each(nodes, func(x *Node) array { return x.array }), Axis(axis).index(nodes[0].rank()))
 	})
 }
 
 // Stack joins scalars, arrays of one shape, or lists of one depth along a new axis.
 func Stack[V Expr](axis int, parts ...V) V {
-	return join(parts, func(l *lowering, arrays []array) array {
-		first, nodes := arrays[0], nodesOf(parts)
+	return join(parts, func(l *lowering, nodes []*Node) array {
+		first := nodes[0]
 		axis := Axis(axis).index(first.rank() + 1)
 		if !first.isList() && axis == first.rank() && len(parts) <= ir.MaxInterleave {
 			common, flats := l.match(nodes...)
 			dims := append(slices.Clip(common.dims), l.Size(int64(len(parts))))
 			return array{shape{dims: dims}, l.Interleave(flats...)}
 		}
-		return l.concat(each(arrays, func(a array) array { return l.withNewAxis(a, axis) }), axis)
+		return l.concat(each(nodes, func(x *Node) array { return l.withNewAxis(x.array, axis) }), axis)
 	})
 }
 
 // join adds an operation on parts of one type and rank.
-func join[V Expr](parts []V, lower func(*lowering, []array) array) (joined V) {
+func join[V Expr](parts []V, lower func(*lowering, []*Node) array) (joined V) {
 	if len(parts) == 0 {
 		return joined
 	}
 	nodes := nodesOf(parts)
 	return Like(parts[0], graphOf(nodes).build(func(l *lowering) array {
-		arrays := l.useAlike(nodes)
-		for _, a := range arrays {
-			require(a.rank() == arrays[0].rank() && a.isList() == arrays[0].isList(), "%v and %v cannot be joined", arrays[0], a)
+		carried := l.carryAlike(nodes)
+		for _, x := range nodes {
+			require(x.rank() == nodes[0].rank() && x.isList() == nodes[0].isList(), "%v and %v cannot be joined", nodes[0], x)
 		}
 		l.result.literal = !slices.ContainsFunc(nodes, func(n *Node) bool { return !n.literal })
-		return lower(l, arrays)
+		return lower(l, carried)
 	}))
 }
 

@@ -99,7 +99,7 @@ func (l *lowering) combination(fields, identity []*Node, f func(a, b []*Node) []
 	c.identity = l.tuple("the identity", identity, fields)
 
 	argument := func(field *Node) *Node {
-		return &Node{array: array{flat: l.Operand(field.Type())}, graph: l.graph, step: l.result.step, scope: l}
+		return &Node{typed: typed{array: array{flat: l.Operand(field.Type())}}, graph: l.graph, step: l.result.step, scope: l}
 	}
 	left, right := each(fields, argument), each(fields, argument)
 	c.left, c.right = l.tuple("an argument", left, fields), l.tuple("an argument", right, fields)

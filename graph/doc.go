@@ -15,7 +15,7 @@
 // [Input] declares an array and [List] a list of rows of any length. [Param] and [ParamOr] declare a scalar
 // that can change between runs with no new compilation. [Output] makes a value a result.
 //
-// A Go number, bool or slice can stand wherever an [Operand] or an [Int] is wanted. [Const] and [ConstArray]
+// A Go number, bool, string, time or slice can stand wherever an [Operand] or an [Int] is wanted. [Const] and [ConstArray]
 // make a value of one, [Full] repeats a scalar, and [Graph.Iota] counts from 0.
 //
 // Types are never promoted: convert with [Cast]. Package dtype defines the element types.
@@ -64,6 +64,13 @@
 //   - Writing at indices: Scatter, ScatterAdd, ScatterMin, ScatterMax
 //
 // Package primitives composes these into softmax, variance, argwhere and others.
+//
+// # Text and times
+//
+// A Value[string] or a Value[time.Time] compares, and can be filtered, indexed, joined to others and used as a key.
+//
+//   - Text: StartsWith, EndsWith, Contains, Bytes
+//   - Times: Year, Month, Day, Weekday, Hour, Minute, FloorTime. They also have a Min and a Max.
 //
 // # Errors
 //

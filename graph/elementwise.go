@@ -24,6 +24,9 @@ func Apply(name string, operands ...*Node) *Node {
 		require(len(operands) == op.Info().Arity, "%s takes %d operands, not %d", name, op.Info().Arity, len(operands))
 
 		l.result.byElement = true
+		if slices.ContainsFunc(operands, (*Node).isLogical) {
+			return l.applyToLogical(op, operands)
+		}
 		if op == elem.Where {
 			l.use(operands[0])
 			l.useAlike(operands[1:])
@@ -48,13 +51,17 @@ var operations = func() map[string]elem.Op {
 
 // Cast converts each element to type t. A float becomes an integer by truncating and saturating,
 // and NaN becomes 0. Integers wrap. All but zero becomes true.
+// A time becomes its I64 microseconds since 1970, and an integer or a literal string becomes a time.
 func (x *Node) Cast(t DType) *Node {
 	if x.Valid() && x.Type() == t {
 		return x
 	}
 	return x.Graph().build(func(l *lowering) array {
-		requireType(t)
+		requireElementType(t)
 		l.result.byElement = true
+		if x.isLogical() || t == Str || t == Time {
+			return l.castLogical(x, t)
+		}
 		a := l.use(x)
 		l.result.mayFault = x.mayFault
 		return array{a.shape, l.Cast(t, a.flat)}
@@ -64,7 +71,7 @@ func (x *Node) Cast(t DType) *Node {
 // Check returns x, and makes it a fault for ok to be false at any of its elements. The bools of ok
 // broadcast against x. The fault's cause is "out of range", and its message ends with the reason.
 func (x *Node) Check(ok *Node, reason string) *Node {
-	return x.build(func(l *lowering, _ array) array {
+	return x.rearrange(func(l *lowering, _ array) array {
 		require(l.use(ok).flat.Type == Bool, "a check's condition must be of bools, not %v", ok)
 		common, args := l.broadcast([]*Node{x, ok})
 		l.result.byElement = true

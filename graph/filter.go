@@ -15,7 +15,7 @@ import (
 //
 // What is dropped cannot fault in later steps.
 func (x *Node) Filter(mask *Node) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.rearrange(func(l *lowering, a array) array {
 		m := l.use(mask)
 		require(mask.Type() == Bool && m.rank() > 0, "a mask must be an array or a list of bools, not %v", m)
 		fits := m.rank() <= a.rank() && (m.isList() == a.isList() || m.rank() == 1)

@@ -59,6 +59,14 @@ type accumulation struct {
 	result   DType
 }
 
+// accumulateBy adds a scan or a reduction by op. Times have a minimum and a maximum.
+func (x *Node) accumulateBy(op *ir.Operator, lower func(*lowering, array) array) *Node {
+	if op == ir.Min || op == ir.Max {
+		return x.reorder(lower)
+	}
+	return x.build(lower)
+}
+
 // accumulation applies the options As and Initial.
 func (l *lowering) accumulation(op *ir.Operator, a array, s settings) accumulation {
 	result := a.flat.Type
@@ -80,7 +88,12 @@ func (l *lowering) accumulation(op *ir.Operator, a array, s settings) accumulati
 
 	convert := func(x *ir.Node) *ir.Node { return l.Cast(working, l.Cast(result, x)) }
 	acc := accumulation{op: op, elements: convert(l.flatten(a)), result: result}
-	if s.has(initialOption) {
+	if l.result.declared == Time {
+		require(!s.has(typeOption), "the result is of type time, and cannot be formed in %v", result)
+		if s.has(initialOption) {
+			acc.initial = l.carryScalar("initial", l.optionValue(s, initialOption, Time))
+		}
+	} else if s.has(initialOption) {
 		initial, t := l.optionValue(s, initialOption, result), result
 		if initial.Type() == a.flat.Type {
 			t = a.flat.Type

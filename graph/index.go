@@ -10,7 +10,7 @@ import (
 // Each index is checked against its own axis, or in a list against its own row. Negative constants
 // count from the end, and any other index out of range is a fault. For whole rows, use [Node.Take].
 func (x *Node) At(indices ...Int) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.rearrange(func(l *lowering, a array) array {
 		require(a.rank() > 0 && len(indices) == a.rank(), "%v takes one index for each axis, not %d: Take gives whole rows", a, len(indices))
 		operands := each(indices, func(v Int) *Node { return l.integerOperand("indices", v) })
 		for _, index := range operands {

@@ -5,12 +5,12 @@ import "github.com/weft/weft/graph/ir"
 // Values returns a list without its outer level.
 // Like the other operations on lists, it takes a matrix as a list of its rows.
 func (x *Node) Values() *Node {
-	return x.buildOnList(func(_ *lowering, a array) array { return a.inner(1) })
+	return x.rearrange(func(l *lowering, a array) array { return l.asList(a).inner(1) })
 }
 
 // Offsets returns the I64 start of each of a list's outer rows, and then the end of the last.
 func (x *Node) Offsets() *Node {
-	return x.buildOnList(func(l *lowering, a array) array {
+	return x.measureList(func(l *lowering, a array) array {
 		offsets := l.Cast(I64, a.levels[0].Offsets)
 		l.graph.offsetsOf[offsets] = a.levels[0]
 		return vector(offsets)
@@ -19,7 +19,7 @@ func (x *Node) Offsets() *Node {
 
 // Lengths returns the I64 length of each of a list's outer rows.
 func (x *Node) Lengths() *Node {
-	return x.buildOnList(func(l *lowering, a array) array {
+	return x.measureList(func(l *lowering, a array) array {
 		lengths := l.Cast(I64, l.Lengths(a.levels[0]))
 		l.graph.lengthsOf[lengths] = a.levels[0]
 		return vector(lengths)
@@ -28,13 +28,14 @@ func (x *Node) Lengths() *Node {
 
 // RowIDs returns, in the shape of x, the I64 number of the innermost row that holds each element.
 func (x *Node) RowIDs() *Node {
-	return x.buildOnList(func(l *lowering, a array) array { return array{x.shape, l.Cast(I64, l.RowID(a.innermost()))} })
+	return x.measureList(func(l *lowering, a array) array { return array{x.shape, l.Cast(I64, l.RowID(a.innermost()))} })
 }
 
 // Pad returns a list of depth 1 as a matrix of the given width. Longer rows are cut, and shorter
 // ones made up with the option [Fill], 0 by default.
 func (x *Node) Pad(width Int, opts ...Option) *Node {
-	return x.buildOnList(func(l *lowering, a array) array {
+	return x.rearrange(func(l *lowering, a array) array {
+		a = l.asList(a)
 		require(len(a.levels) == 1, "only a list of depth 1 can be padded, not %v", a)
 		dims := []*ir.Node{a.len(), l.length(l.integer("a width", width))}
 		c := l.coordinates(dims, 1, 2)
@@ -45,8 +46,8 @@ func (x *Node) Pad(width Int, opts ...Option) *Node {
 	})
 }
 
-func (x *Node) buildOnList(lower func(*lowering, array) array) *Node {
-	return x.build(func(l *lowering, a array) array { return lower(l, l.asList(a)) })
+func (x *Node) measureList(lower func(*lowering, array) array) *Node {
+	return x.measure(func(l *lowering, a array) array { return lower(l, l.asList(a)) })
 }
 
 // asList returns a list as it is, and a matrix as a list of its rows.

@@ -85,8 +85,15 @@ func graphOf(nodes []*Node) *Graph {
 	return nil
 }
 
-// use records x as an operand, and returns its data.
+// use records x as an operand, and returns its data. It refuses text and times: see [logical].
 func (l *lowering) use(x *Node) array {
+	a := l.inspect(x)
+	requireNative(x)
+	return a
+}
+
+// inspect is use for an operand of any type.
+func (l *lowering) inspect(x *Node) array {
 	require(x.Valid(), "an operand is nil or a zero Value")
 	require(x.graph == l.graph, "an operand belongs to another graph")
 	if x.scope != nil && x.scope != l {
@@ -101,9 +108,7 @@ func (l *lowering) use(x *Node) array {
 // useAlike records operands that must share a type.
 func (l *lowering) useAlike(xs []*Node) []array {
 	arrays := each(xs, l.use)
-	for _, x := range xs {
-		require(x.Type() == xs[0].Type(), "the types %v and %v differ: cast one", xs[0].Type(), x.Type())
-	}
+	requireAlike(xs)
 	return arrays
 }
 

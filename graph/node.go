@@ -1,15 +1,17 @@
 package graph
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
 )
 
 // Node is a scalar, an array or a list that a graph computes. After a build error, operations give
 // nodes that are not [Node.Valid]. It is safe to go on using them.
 type Node struct {
-	array
+	typed
 	graph    *Graph
 	step     *step
 	name     string
@@ -94,7 +96,7 @@ func (x *Node) Type() DType {
 	if !x.Valid() {
 		return 0
 	}
-	return x.flat.Type
+	return cmp.Or(x.declared, x.flat.Type)
 }
 
 // Rank returns the number of axes: 0 for a scalar, and for a list one more than its depth.
@@ -118,12 +120,20 @@ func (x *Node) String() string {
 	if !x.Valid() {
 		return "invalid"
 	}
-	return x.array.String()
+	return x.holding(x.Type())
 }
 
 // String returns the type and shape of a.
 func (a array) String() string {
-	text := a.flat.Type.String()
+	if a.flat.Type == elem.Index {
+		return a.holding(Str)
+	}
+	return a.holding(a.flat.Type)
+}
+
+// holding returns the type and shape that a would have with elements of type t.
+func (a array) holding(t DType) string {
+	text := t.String()
 	if len(a.dims) == 0 {
 		return strings.Repeat("list<", len(a.levels)) + text + strings.Repeat(">", len(a.levels))
 	}

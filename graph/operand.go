@@ -9,11 +9,11 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// Operand is a [Value], a [*Node], a Go number or bool, or a slice of them, which is a constant array.
+// Operand is a [Value], a [*Node], a Go number, bool, string or time.Time, or a slice of them, which is a constant array.
 //
 // A Go value takes the element type of the other operand, as in x.Gt(0.5). It is rounded if that is a
 // float type. If it does not fit, as 300 does not fit int8 nor 0.5 int32, that is a build error.
-// So is a Value or a Node of another element type: [Cast] it.
+// So is a Value or a Node of another element type: [Cast] it. Beside times, a string such as "1995-03-15" is a time.
 type Operand = any
 
 // Int is an [Operand] of any integer type: a Go integer, a slice of them, a [Value] or a [*Node].
@@ -41,7 +41,7 @@ func (g *Graph) operand(t DType, v Operand) *Node {
 		return g.Const(constant)
 	}
 	if value.Len() == 0 {
-		return Full(g.operand(t, 0), 0)
+		return Full(g.Const(Scalar{Type: t}), 0)
 	}
 	items := make([]*Node, value.Len())
 	for i := range items {
@@ -73,8 +73,11 @@ func leaves(v reflect.Value) (count int) {
 	return count
 }
 
-// convertConstant converts a Go number or bool to type t, and reports whether it fits.
+// convertConstant converts a Go value to type t, and reports whether it fits.
 func convertConstant(t DType, v reflect.Value) (Scalar, bool) {
+	if t == Str || t == Time {
+		return logicalConstant(t, v)
+	}
 	number := new(big.Float)
 	switch x := v.Interface().(type) {
 	case Int128:

@@ -110,8 +110,14 @@ func (s settings) dtype(fallback DType) DType {
 }
 
 // fill returns the scalar of type t that s says to fill with, or else zero.
+// If the result is text or times, so is the fill, and it is by default the empty string or the start of 1970.
 func (l *lowering) fill(s settings, t DType) *ir.Node {
-	if !s.has(fillOption) {
+	switch declared := l.result.declared; {
+	case declared != 0 && s.has(fillOption):
+		return l.carryScalar("fill", l.optionValue(s, fillOption, declared))
+	case declared != 0:
+		return l.carryScalar("fill", l.graph.Const(Scalar{Type: declared}))
+	case !s.has(fillOption):
 		return l.Zero(t)
 	}
 	return l.scalar("fill", l.optionValue(s, fillOption, t), t)

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/weft/weft/graph/dtype"
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
@@ -42,9 +43,8 @@ func (g *Graph) List(name string, t DType, depth int) *Node {
 		require(depth >= 1, "a list's depth is at least 1, not %d", depth)
 		count := l.Param(elem.Index)
 		for range depth {
-			size := l.Param(elem.Index)
-			s.levels = append(s.levels, l.OffsetRows(size, count, l.Input(elem.Index, l.Next(count))))
-			count = size
+			s.levels = append(s.levels, l.inputRows(count))
+			count = s.innermost().Len
 		}
 		return s
 	})
@@ -64,24 +64,46 @@ func (g *Graph) ParamOr(name string, fallback Scalar) *Node {
 // declare adds an input, whose shape describe gives.
 func (g *Graph) declare(name string, t DType, describe func(*lowering, *ir.Port) shape) *Node {
 	return g.build(func(l *lowering) array {
-		requireType(t)
+		requireElementType(t)
 		l.claim(g.inputNames, "input", name)
 		port := &ir.Port{Name: name}
-		a := array{shape: describe(l, port)}
-		if a.rank() == 0 {
-			a.flat = l.Param(t)
-		} else {
-			a.flat = l.Input(t, l.size(a.shape))
-		}
-		a.describe(port)
+		x := l.input(t, describe(l, port))
+		x.describe(port)
 		l.Share(port)
-		g.inputs = append(g.inputs, port)
-		return a
+		g.inputs, l.result.logical = append(g.inputs, port), x.logical
+		return x.array
 	})
 }
 
+// input returns new data of a shape, which each run binds.
+func (l *lowering) input(t DType, s shape) (x typed) {
+	switch {
+	case t == Str:
+		return l.textInput(s)
+	case s.rank() == 0:
+		x.array = array{s, l.Param(elem.Stored(t))}
+	default:
+		x.array = array{s, l.Input(elem.Stored(t), l.size(s))}
+	}
+	if t == Time {
+		x.declared = Time
+	}
+	return x
+}
+
+// inputRows returns count new rows, whose offsets each run binds.
+func (l *lowering) inputRows(count *ir.Node) *ir.Rows {
+	return l.OffsetRows(l.Param(elem.Index), count, l.Input(elem.Index, l.Next(count)))
+}
+
+func requireElementType(t DType) {
+	require(slices.Contains(dtype.Types(), t), "%d is not an element type", uint8(t))
+}
+
+// requireType refuses all but the types that kernels compute in.
 func requireType(t DType) {
-	require(slices.Contains(elem.Types(), t), "%d is not an element type", uint8(t))
+	requireElementType(t)
+	require(t.Is(elem.Any), "a result cannot be formed in the type %v", t)
 }
 
 // claim gives the result a name that is not yet taken.
@@ -103,16 +125,20 @@ func (g *Graph) Dim(name string) *Node {
 // Const returns a constant scalar.
 func (g *Graph) Const(v Scalar) *Node {
 	return g.build(func(l *lowering) array {
-		requireType(v.Type)
+		requireElementType(v.Type)
 		l.result.literal = true
-		return array{flat: l.Const(v)}
+		return array{flat: l.constant(v)}
 	})
 }
 
 // Output makes x a result of the graph. It returns x under that name, by which a run's results are read.
 func Output[V Expr](name string, x V) V {
-	out := nodeOf(x).build(func(l *lowering, a array) array {
+	out := nodeOf(x).rearrange(func(l *lowering, a array) array {
 		l.claim(l.graph.outputNames, "output", name)
+		if l.result.declared == Str {
+			packed := l.pack(typed{a, l.result.logical})
+			a, l.result.logical = packed.array, packed.logical
+		}
 		return a
 	})
 	if out.Valid() {
@@ -127,8 +153,12 @@ func (x *Node) port() *ir.Port {
 	return port
 }
 
-// describe sets the nodes of port to those of a.
-func (a array) describe(port *ir.Port) {
+// describe sets the nodes of port to those of x. Text must be packed.
+func (x typed) describe(port *ir.Port) {
+	a := x.array
+	if port.Declared = x.declared; x.declared == Str {
+		a = x.bytes()
+	}
 	port.Values, port.Shape = a.flat, a.dims
 	for _, lv := range a.levels {
 		port.Shape = append(port.Shape, lv.Count)

@@ -65,7 +65,7 @@ func (x *Node) SplitWhere(starts *Node) *Node {
 
 // split adds an operation that gives x one more level.
 func (x *Node) split(lower func(*lowering, array) array) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.rearrange(func(l *lowering, a array) array {
 		require(a.rank() == 1 || a.isList(), "only a flat array or a list can be split into rows, not %v", a)
 		return lower(l, a)
 	})
@@ -117,7 +117,7 @@ func (x *Node) Expand() *Node {
 // Repeat repeats each element of the flattened array x, or each row of the list x. There is one count
 // for all, or one for each. A negative count is a fault.
 func (x *Node) Repeat(counts Int) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.rearrange(func(l *lowering, a array) array {
 		if !a.isList() {
 			a = vector(l.flatten(a))
 		}

@@ -31,7 +31,7 @@ func (x *Node) Any(opts ...Option) *Node { return x.reduceBools(ir.Sum, opts) }
 func (x *Node) All(opts ...Option) *Node { return x.reduceBools(ir.Prod, opts) }
 
 func (x *Node) reduce(op *ir.Operator, opts []Option) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.accumulateBy(op, func(l *lowering, a array) array {
 		return l.reduction(op, a, gather(opts, axisOption, KeepDims, initialOption, typeOption))
 	})
 }
@@ -99,7 +99,7 @@ func (x *Node) ArgMin(opts ...Option) *Node { return x.locate(ir.ArgMin, opts) }
 func (x *Node) ArgMax(opts ...Option) *Node { return x.locate(ir.ArgMax, opts) }
 
 func (x *Node) locate(op *ir.Operator, opts []Option) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.compare(func(l *lowering, a array) array {
 		f := l.fold(a.shape, gather(opts, axisOption, KeepDims))
 		l.checkNotEmpty(f, op)
 		at := l.ReduceRows(op, f.rows, l.Cast(ir.WorkingType(a.flat.Type), l.flatten(a)))[0]

@@ -19,7 +19,7 @@ func (x *Node) CumMin(opts ...Option) *Node { return x.scan(ir.Min, opts) }
 func (x *Node) CumMax(opts ...Option) *Node { return x.scan(ir.Max, opts) }
 
 func (x *Node) scan(op *ir.Operator, opts []Option) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.accumulateBy(op, func(l *lowering, a array) array {
 		s := gather(opts, axisOption, Exclusive, Reverse, initialOption, typeOption)
 		f, acc := l.fold(a.shape, s), l.accumulation(op, a, s)
 		return array{f.scanned, l.accumulate(acc, true, func(op *ir.Operator, fields ...*ir.Node) []*ir.Node {

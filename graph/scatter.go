@@ -24,6 +24,7 @@ func (x *Node) Scatter(indices Int, values *Node) *Node {
 // bits in every run, as in [Node.SumBy].
 func (x *Node) ScatterAdd(indices Int, values *Node) *Node {
 	return x.scatter(indices, values, func(l *lowering, base *ir.Node, s scatter) *ir.Node {
+		requireNative(x)
 		t := ir.WorkingType(base.Type)
 		s.values = l.Cast(t, s.values)
 		sums := l.Cast(t, l.reduceByKey(elem.Add, s))
@@ -35,6 +36,7 @@ func (x *Node) ScatterAdd(indices Int, values *Node) *Node {
 // ScatterMin is [Node.Scatter], but keeps the least of every value and what is there. NaN spreads.
 func (x *Node) ScatterMin(indices Int, values *Node) *Node {
 	return x.scatter(indices, values, func(l *lowering, base *ir.Node, s scatter) *ir.Node {
+		requireOrdered(x)
 		return l.Map(elem.Min, base, l.reduceByKey(elem.Min, s))
 	})
 }
@@ -42,6 +44,7 @@ func (x *Node) ScatterMin(indices Int, values *Node) *Node {
 // ScatterMax mirrors [Node.ScatterMin].
 func (x *Node) ScatterMax(indices Int, values *Node) *Node {
 	return x.scatter(indices, values, func(l *lowering, base *ir.Node, s scatter) *ir.Node {
+		requireOrdered(x)
 		return l.Map(elem.Max, base, l.reduceByKey(elem.Max, s))
 	})
 }
@@ -56,8 +59,8 @@ type scatter struct {
 // scatter adds an operation that combines the elements of x with values.
 func (x *Node) scatter(indices Int, values *Node, combine func(l *lowering, base *ir.Node, s scatter) *ir.Node) *Node {
 	return x.Graph().build(func(l *lowering) array {
-		operands, at := l.useAlike([]*Node{x, values}), l.indices(indices)
-		base, given := operands[0], operands[1]
+		operands, at := l.carryAlike([]*Node{x, values}), l.indices(indices)
+		base, given := operands[0].array, operands[1].array
 		require(len(base.dims) > 0, "only an array can be scattered into, not %v", base)
 		require(!at.isList() || base.rank() == 1, "a list of indices goes into a flat array, not into %v", base)
 		to := shape{dims: slices.Concat(at.dims, base.dims[1:]), levels: at.levels}

@@ -9,7 +9,7 @@ import (
 
 // Len returns the I64 length of the first axis: for a list, the number of rows.
 func (x *Node) Len() *Node {
-	return x.build(func(l *lowering, a array) array { return array{flat: l.Cast(I64, a.len())} })
+	return x.measure(func(l *lowering, a array) array { return array{flat: l.Cast(I64, a.len())} })
 }
 
 // Iota returns the numbers 0 to n-1.
@@ -21,7 +21,7 @@ func (g *Graph) Iota(n Int) Value[int64] {
 
 // Full returns an array of the given dimensions in which every element is the scalar v.
 func Full[V Expr](v V, dims ...Int) V {
-	return Like(v, nodeOf(v).build(func(l *lowering, a array) array {
+	return Like(v, nodeOf(v).rearrange(func(l *lowering, a array) array {
 		require(a.rank() == 0, "the value to fill with must be a scalar, not %v", a)
 		a.dims = each(dims, func(d Int) *ir.Node { return l.length(l.integer("a size", d)) })
 		return a
@@ -30,13 +30,13 @@ func Full[V Expr](v V, dims ...Int) V {
 
 // Flatten returns the elements of an array or a list in one dimension.
 func (x *Node) Flatten() *Node {
-	return x.build(func(l *lowering, a array) array { return vector(l.flatten(a)) })
+	return x.rearrange(func(l *lowering, a array) array { return vector(l.flatten(a)) })
 }
 
 // Reshape returns the elements of an array in other dimensions. One of them may be the constant -1,
 // and is then worked out from the rest.
 func (x *Node) Reshape(dims ...Int) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.rearrange(func(l *lowering, a array) array {
 		require(!a.isList(), "a list cannot be reshaped: flatten or pad it")
 		flat := l.flatten(a)
 		to := l.dimensions(dims, flat.Len)
@@ -79,7 +79,7 @@ func (l *lowering) divideLength(n, d *ir.Node) *ir.Node {
 // Slice returns x[start:stop:step] as in Python. Any of the three may be nil. It takes the option
 // [Axis], 0 by default; a list takes no other.
 func (x *Node) Slice(start, stop, step Int, opts ...Option) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.rearrange(func(l *lowering, a array) array {
 		axis := gather(opts, axisOption).axis(a.rank(), 0)
 		if a.isList() {
 			require(axis == 0, "a list is sliced by whole rows, along axis 0")

@@ -8,7 +8,7 @@ import (
 // Shift moves the elements k places later, or earlier if k is negative. It takes the options
 // [Fill], 0 by default, and [Axis], the last by default.
 func (x *Node) Shift(k Int, opts ...Option) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.rearrange(func(l *lowering, a array) array {
 		s := gather(opts, axisOption, fillOption)
 		rows := l.foldAlong(a.shape, s.axis(a.rank(), -1), false).rows
 		return array{a.shape, l.Shift(a.flat, rows, l.integer("a shift", k), l.fill(s, a.flat.Type))}
@@ -45,7 +45,7 @@ func (l *lowering) diffByFilter(a array, rows *ir.Rows, op elem.Op) array {
 // Ranks returns the I64 index of each element within its row, in the shape of x.
 // It takes the option [Axis], the last by default.
 func (x *Node) Ranks(opts ...Option) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.measure(func(l *lowering, a array) array {
 		rows := l.foldAlong(a.shape, gather(opts, axisOption).axis(a.rank(), -1), false).rows
 		return array{a.shape, l.Cast(I64, l.Ranks(rows, a.flat.Len))}
 	})

@@ -18,7 +18,7 @@ const Smallest Flag = "largest=False"
 //
 // If only a few elements of each sorted row are used, or only its start, they are selected without a sort.
 func (x *Node) Sort(opts ...Option) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.reorder(func(l *lowering, a array) array {
 		rows, descending := l.sortOptions(a, opts)
 		return array{a.shape, l.Sort(a.flat, a.flat, rows, descending)}
 	})
@@ -30,7 +30,7 @@ func (x *Node) Sort(opts ...Option) *Node {
 // To sort one vector by another, write values.Take(keys.ArgSort()). If their lengths are known to
 // be equal, one sort moves both.
 func (x *Node) ArgSort(opts ...Option) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.compare(func(l *lowering, a array) array {
 		rows, descending := l.sortOptions(a, opts)
 		return array{a.shape, l.ArgSort(a.flat, rows, descending)}
 	})
@@ -46,7 +46,7 @@ func (l *lowering) sortOptions(a array, opts []Option) (rows *ir.Rows, descendin
 // It takes the options [Smallest] and [Axis], the last by default. A negative k is a fault.
 func (x *Node) TopK(k Int, opts ...Option) (values, indices *Node) {
 	results := x.Graph().buildAll(2, func(l *lowering) []array {
-		a, s := l.use(x), gather(opts, axisOption, Smallest)
+		a, s := l.ordered(x), gather(opts, axisOption, Smallest)
 		axis, wanted := s.axis(a.rank(), -1), l.integer("k", k)
 		l.checkShape(l.Negative(wanted), ir.Negative, "k is negative: %v", wanted)
 		rows, k := l.foldAlong(a.shape, axis, false).rows, l.Limit(wanted, l.Size(elem.MaxSize))
@@ -60,5 +60,5 @@ func (x *Node) TopK(k Int, opts ...Option) (values, indices *Node) {
 		values, indices := l.TopK(a.flat, rows, k, !s.has(Smallest))
 		return []array{{top, values}, {top, indices}}
 	})
-	return results[0], results[1]
+	return results[0].Cast(x.Type()), results[1]
 }

@@ -74,7 +74,7 @@ func (x *Node) Named(name string) *Node {
 	}
 	old := x.step.String()
 	x.step.name, x.step.named = name, true
-	for todo := x.port().Nodes(); len(todo) > 0; todo = todo[1:] {
+	for todo := x.nodes(); len(todo) > 0; todo = todo[1:] {
 		if n := todo[0]; n.Step == old {
 			n.Step = name
 			todo = append(todo, n.Needs()...)

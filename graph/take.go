@@ -13,7 +13,7 @@ import (
 // Negative constants count from the end. Any other index out of range is a fault, unless the option
 // [Fill], or for a list [EmptyRows], says what to give.
 func (x *Node) Take(indices Int, opts ...Option) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.rearrange(func(l *lowering, a array) array {
 		require(a.rank() > 0, "a scalar cannot be indexed")
 		at := l.indices(indices)
 		if a.isList() {
@@ -130,7 +130,7 @@ func (l *lowering) likelySize(lv *ir.Rows, count *ir.Node) *ir.Node {
 // For a list there may instead be one index for each row, as ArgMax gives.
 // It takes the options [Axis], the last by default, and [Fill]. Indices are as for [Node.Take].
 func (x *Node) TakeAlongAxis(indices Int, opts ...Option) *Node {
-	return x.build(func(l *lowering, a array) array {
+	return x.rearrange(func(l *lowering, a array) array {
 		s, at := gather(opts, axisOption, fillOption), l.indices(indices)
 		axis := s.axis(a.rank(), -1)
 		if a.isList() || at.isList() {
@@ -171,10 +171,11 @@ func (l *lowering) pickInRows(a array, at indices, s settings) array {
 // SearchSorted returns, for each of values, the I64 place in the rising vector x before which it belongs:
 // the first such place, or with the option [Right] the last. NaN sorts last.
 func (x *Node) SearchSorted(values *Node, opts ...Option) *Node {
-	return x.build(func(l *lowering, sorted array) array {
-		sought := l.useAlike([]*Node{x, values})[1]
+	return x.compare(func(l *lowering, sorted array) array {
+		sought := l.inspect(values)
+		requireAlike([]*Node{x, values})
 		require(sorted.rank() == 1, "only a flat array can be searched, not %v", sorted)
-		op, t := elem.Lt, ir.WorkingType(x.Type())
+		op, t := elem.Lt, ir.WorkingType(sorted.flat.Type)
 		if gather(opts, Right).has(Right) {
 			op = elem.Le
 		}

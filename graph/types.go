@@ -7,7 +7,7 @@ type (
 	// DType is the type of an element.
 	DType = dtype.Type
 	// Element is the set of Go types that elements have.
-	Element = dtype.Native
+	Element = dtype.Element
 	// Scalar is one element of any type.
 	Scalar = dtype.Scalar
 	// Int128 is a signed 128-bit integer.

@@ -385,3 +385,73 @@ func (x Value[T]) SumBy(keys Expr, n Int) Value[T] {
 func (x Value[T]) Histogram(bins Int, first Operand, last Operand) Value[int64] {
 	return Typed[int64](x.node.Histogram(bins, x.Graph().operand(F64, first), x.Graph().operand(F64, last)))
 }
+
+// Text
+
+// StartsWith reports whether each string begins with prefix.
+// See [Node.StartsWith].
+func (x Value[T]) StartsWith(prefix Operand) Value[bool] {
+	return Typed[bool](x.node.StartsWith(x.node.operand(prefix)))
+}
+
+// EndsWith reports whether each string ends with suffix.
+// See [Node.EndsWith].
+func (x Value[T]) EndsWith(suffix Operand) Value[bool] {
+	return Typed[bool](x.node.EndsWith(x.node.operand(suffix)))
+}
+
+// Contains reports whether part, which is no pattern, occurs in each string.
+// See [Node.Contains].
+func (x Value[T]) Contains(part Operand) Value[bool] {
+	return Typed[bool](x.node.Contains(x.node.operand(part)))
+}
+
+// Bytes returns a row of the UTF-8 bytes of each string.
+// See [Node.Bytes].
+func (x Value[T]) Bytes() Value[uint8] {
+	return Typed[uint8](x.node.Bytes())
+}
+
+// Time
+
+// Year returns the year of each time, in UTC.
+// See [Node.Year].
+func (x Value[T]) Year() Value[int32] {
+	return Typed[int32](x.node.Year())
+}
+
+// Month returns the month, from 1 to 12.
+// See [Node.Month].
+func (x Value[T]) Month() Value[int32] {
+	return Typed[int32](x.node.Month())
+}
+
+// Day returns the day of the month, from 1.
+// See [Node.Day].
+func (x Value[T]) Day() Value[int32] {
+	return Typed[int32](x.node.Day())
+}
+
+// Weekday returns the day of the week, from 0 for Monday.
+// See [Node.Weekday].
+func (x Value[T]) Weekday() Value[int32] {
+	return Typed[int32](x.node.Weekday())
+}
+
+// Hour returns the hour, from 0 to 23.
+// See [Node.Hour].
+func (x Value[T]) Hour() Value[int32] {
+	return Typed[int32](x.node.Hour())
+}
+
+// Minute returns the minute of the hour.
+// See [Node.Minute].
+func (x Value[T]) Minute() Value[int32] {
+	return Typed[int32](x.node.Minute())
+}
+
+// FloorTime returns each time rounded down to a period, such as "15m" or "1mo".
+// See [Node.FloorTime].
+func (x Value[T]) FloorTime(period string) Value[T] {
+	return Typed[T](x.node.FloorTime(period))
+}

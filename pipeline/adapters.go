@@ -110,6 +110,8 @@ func cast(c *call) term {
 	return termOf(c.value("x").as(t))
 }
 
+func floorTime(c *call) term { return termOf(c.node("t").FloorTime(c.text("period"))) }
+
 func searchSorted(c *call) term {
 	operands := []value{c.value("sorted"), c.value("x")}
 	nodes := converted(comparisonType(operands), operands)

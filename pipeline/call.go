@@ -172,11 +172,20 @@ func (c *call) choice(name string, choices ...string) string {
 	if c.args[name] == nil {
 		return choices[0]
 	}
-	chosen, _ := c.args[name].(string)
-	if !slices.Contains(choices, chosen) {
+	v, _ := c.args[name].(value)
+	if v.text == nil || !slices.Contains(choices, *v.text) {
 		failf("%s must be one of %q", name, choices)
 	}
-	return chosen
+	return *v.text
+}
+
+// text returns an argument that must be a string written in the pipeline.
+func (c *call) text(name string) string {
+	v, _ := c.args[name].(value)
+	if v.text == nil {
+		failf("%s must be a string in quotes, known when the pipeline loads", name)
+	}
+	return *v.text
 }
 
 // flags are the options that an argument of the same name turns on.

@@ -23,9 +23,10 @@ func allWeak(values []value) bool {
 func lowerOp(op elem.Op, operands []value) *graph.Node {
 	in := func(t graph.DType) *graph.Node { return graph.Apply(op.String(), converted(t, operands)...) }
 	isSize := func(v value) bool { return v.weak && v.literal == nil && v.node.Type() == graph.I64 }
-	switch t := resultType(operands); {
-	case op == elem.Where:
+	if op == elem.Where {
 		return graph.Apply(op.String(), append(truths(operands[:1]), promoted(operands[1:])...)...)
+	}
+	switch t := resultType(operands); {
 	case op.Info().Yields == elem.Truth:
 		return in(comparisonType(operands))
 	case op == elem.Div && t != graph.I128:

@@ -116,7 +116,7 @@ var stepErrors = map[string]string{
 	"small §+ 300":                    "300 is out of range for i8",
 	"§shift(small, 1, fill=0.5)":      "does not fit in i8",
 	"x §& 1":                          "does not take f32",
-	"x §== 'a'":                       "not a string",
+	"x §== 'a'":                       "str and f32 do not mix",
 	"rows§[rows]":                     "take_along_axis",
 	"§run_lengths(x)":                 "names 1 results, but gives 2",
 	"§pow(pow(9, 300), 1000)":         "over 1024 bits",

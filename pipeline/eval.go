@@ -81,7 +81,8 @@ func (b *builder) literal(written any) term {
 	case float64:
 		return weakConstant(b.graph, v)
 	}
-	return written
+	text, _ := written.(string)
+	return textLiteral(b.graph, text)
 }
 
 func (b *builder) lookUp(name string, scope locals) term {

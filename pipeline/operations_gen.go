@@ -548,4 +548,104 @@ var table = []Family{
 			apply:     histogram,
 		},
 	}},
+	{Name: "Text", Operations: []Operation{
+		{
+			Signature: "startswith(x, prefix)",
+			Meaning:   "whether each string begins with prefix",
+			Example:   `startswith(["Bern", "Oslo"], "Be")`,
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(x.StartsWith(c.node("prefix")))
+			},
+		},
+		{
+			Signature: "endswith(x, suffix)",
+			Meaning:   "whether each string ends with suffix",
+			Example:   `endswith(["Bern", "Oslo"], "lo")`,
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(x.EndsWith(c.node("suffix")))
+			},
+		},
+		{
+			Signature: "contains(x, part)",
+			Meaning:   "whether part, which is no pattern, occurs in each string",
+			Example:   `contains(["Bern", "Oslo"], "er")`,
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(x.Contains(c.node("part")))
+			},
+		},
+		{
+			Signature: "bytes(x)",
+			Meaning:   "a row of the UTF-8 bytes of each string",
+			Example:   `bytes(["ab", "", "é"])`,
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(x.Bytes())
+			},
+		},
+	}},
+	{Name: "Time", Operations: []Operation{
+		{
+			Signature: "year(t)",
+			Meaning:   "the year of each time, in UTC",
+			Example:   "year(time(1709315100000000))",
+			apply: func(c *call) term {
+				x := c.node("t")
+				return termOf(x.Year())
+			},
+		},
+		{
+			Signature: "month(t)",
+			Meaning:   "the month, from 1 to 12",
+			Example:   "month(time(1709315100000000))",
+			apply: func(c *call) term {
+				x := c.node("t")
+				return termOf(x.Month())
+			},
+		},
+		{
+			Signature: "day(t)",
+			Meaning:   "the day of the month, from 1",
+			Example:   "day(time(1709315100000000))",
+			apply: func(c *call) term {
+				x := c.node("t")
+				return termOf(x.Day())
+			},
+		},
+		{
+			Signature: "weekday(t)",
+			Meaning:   "the day of the week, from 0 for Monday",
+			Example:   "weekday(time(1709315100000000))",
+			apply: func(c *call) term {
+				x := c.node("t")
+				return termOf(x.Weekday())
+			},
+		},
+		{
+			Signature: "hour(t)",
+			Meaning:   "the hour, from 0 to 23",
+			Example:   "hour(time(1709315100000000))",
+			apply: func(c *call) term {
+				x := c.node("t")
+				return termOf(x.Hour())
+			},
+		},
+		{
+			Signature: "minute(t)",
+			Meaning:   "the minute of the hour",
+			Example:   "minute(time(1709315100000000))",
+			apply: func(c *call) term {
+				x := c.node("t")
+				return termOf(x.Minute())
+			},
+		},
+		{
+			Signature: "floor_time(t, period)",
+			Meaning:   "each time rounded down to a period, in us, ms, s, m, h, d, w, mo, q or y",
+			Example:   `hour(floor_time(time(1709315100000000), "6h"))`,
+			apply:     floorTime,
+		},
+	}},
 }

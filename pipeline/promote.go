@@ -42,6 +42,9 @@ func kind(t graph.DType) int {
 // promote returns the type in which NumPy 2 combines an array of type t with some values.
 // A weak value counts only if it is of a higher category: an integer over bools, or a float over either.
 func promote(t graph.DType, values ...value) graph.DType {
+	if logical := logicalType(t, values); logical != 0 {
+		return logical
+	}
 	// Floats go first: an i8 and a u8 each fit in an f16, though their own common type does not.
 	for _, class := range []elem.Class{elem.Float, whole} {
 		for _, v := range values {
@@ -56,6 +59,29 @@ func promote(t graph.DType, values ...value) graph.DType {
 		}
 	}
 	return t
+}
+
+// logicalType is promote if there is text or a time among the types, and otherwise 0. Beside a time, a string spells one.
+func logicalType(t graph.DType, values []value) graph.DType {
+	types := each(values, func(v value) graph.DType { return v.node.Type() })
+	if t != graph.Bool {
+		types = append(types, t)
+	}
+	number := slices.IndexFunc(types, func(t graph.DType) bool { return t.Is(elem.Any) })
+	for _, logical := range []graph.DType{graph.Time, graph.Str} {
+		if slices.Contains(types, logical) {
+			if number >= 0 {
+				failf("%v and %v do not mix; %s", logical, types[number], mixingAdvice[logical])
+			}
+			return logical
+		}
+	}
+	return 0
+}
+
+var mixingAdvice = map[graph.DType]string{
+	graph.Time: `write a time in quotes, like "1995-03-15"; i64(t) gives its microseconds, and time(i) goes back`,
+	graph.Str:  "declare text as str; bytes(x) gives its list<u8>, in which 44 is a comma",
 }
 
 // resultType returns the type in which values combine.

@@ -7,7 +7,7 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// term is what an expression gives: a value, a tuple, a list, a function, a string, a graph.DType,
+// term is what an expression gives: a value, a tuple, a list, a function, a graph.DType,
 // or nil for None.
 type term any
 
@@ -24,7 +24,8 @@ type value struct {
 	weak bool
 	// literal holds an integer that is known when the pipeline loads. It may be too large for node.
 	literal *big.Int
-	truth   *bool // holds True or False
+	truth   *bool   // holds True or False
+	text    *string // holds a string in quotes
 }
 
 func weakConstant[T elem.Native](g *graph.Graph, v T) value {
@@ -35,6 +36,10 @@ func truthLiteral(g *graph.Graph, truth bool) value {
 	v := weakConstant(g, truth)
 	v.truth = &truth
 	return v
+}
+
+func textLiteral(g *graph.Graph, text string) value {
+	return value{node: g.Const(graph.ScalarOf(text)), text: &text}
 }
 
 // maxLiteralBits keeps arithmetic on literals quick. It is enough for any float.
@@ -64,7 +69,7 @@ func (v value) ownType() graph.DType {
 
 // fits reports whether v is a literal that the integer or bool type t holds.
 func (v value) fits(t graph.DType) bool {
-	if v.literal == nil {
+	if v.literal == nil || !t.Is(elem.Any) {
 		return false
 	}
 	_, ok := elem.BigInt(t, v.literal)
@@ -75,6 +80,9 @@ func (v value) fits(t graph.DType) bool {
 func (v value) as(t graph.DType) *graph.Node {
 	if v.literal == nil {
 		return v.node.Cast(t)
+	}
+	if !t.Is(elem.Any) {
+		return v.as(graph.I64).Cast(t)
 	}
 	if v.node.Graph().Err() != nil {
 		return v.node // t may come from a node that is not valid
@@ -121,8 +129,6 @@ func valueOf(t term) value {
 		failf("expected one value, not %d; give several results a step of their own, like \"a, b: ...\"", len(t))
 	case function:
 		failf("a lambda can only be the first argument of scan or reduce")
-	case string:
-		failf("expected a value, not a string; text is a list of u8, and %d is a comma", ',')
 	}
 	panic(stepError("expected a value, not None"))
 }

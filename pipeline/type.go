@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/graph"
+	"github.com/weft/weft/graph/dtype"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/suggest"
 )
@@ -79,14 +80,15 @@ func parseType(p phrase) (Type, error) {
 
 func typeNames() []string {
 	var names []string
-	for _, t := range elem.Types() {
+	for _, t := range dtype.Types() {
 		names = append(names, t.String())
 	}
 	return names
 }
 
 // shortenType turns NumPy's name for a type into ours.
-var shortenType = strings.NewReplacer("bfloat", "bf", "float", "f", "uint", "u", "int", "i", "double", "f64")
+var shortenType = strings.NewReplacer("bfloat", "bf", "float", "f", "uint", "u", "int", "i", "double", "f64",
+	"string", "str", "text", "str", "timestamp", "time", "datetime64", "time", "datetime", "time", "date", "time")
 
 func unknownType(name string) string {
 	hint := suggest.Hint(shortenType.Replace(name), typeNames())

@@ -117,20 +117,29 @@ func identical(a, b exec.Array) bool {
 
 func toArray(v *reference.Value, narrowOffsets bool) exec.Array {
 	t, _ := elem.ParseType(string(v.Type))
-	a := exec.Array{Values: convert.NewVector(t, len(v.Data)), Shape: v.Shape}
-	for i, n := range v.Data {
-		convert.Set(a.Values, i, toScalar(t, n))
-	}
+	a := valuesOf(t, v)
 	width := elem.I64
 	if narrowOffsets {
 		width = elem.I32
 	}
-	for _, offsets := range v.Offsets {
+	for depth, offsets := range v.Offsets {
 		level := convert.NewVector(width, len(offsets))
 		for i, offset := range offsets {
 			convert.Set(level, i, elem.Int(width, int64(offset)))
 		}
-		a.Offsets = append(a.Offsets, level)
+		a.Offsets = slices.Insert(a.Offsets, depth, level)
+	}
+	return a
+}
+
+// valuesOf returns v without the offsets of a list.
+func valuesOf(t elem.Type, v *reference.Value) exec.Array {
+	if t == elem.Str {
+		return textOf(v)
+	}
+	a := exec.Array{Values: convert.NewVector(t, len(v.Data)), Shape: v.Shape}
+	for i, n := range v.Data {
+		convert.Set(a.Values, i, toScalar(t, n))
 	}
 	return a
 }
@@ -147,11 +156,15 @@ func toScalar(t elem.Type, n reference.Number) elem.Scalar {
 }
 
 func toValue(a exec.Array) *reference.Value {
+	if a.Values.Type == elem.Str {
+		return toText(a)
+	}
 	v := &reference.Value{Type: reference.Type(a.Values.Type.String()), Shape: a.Shape, Data: make([]reference.Number, a.Values.Len())}
 	for i := range v.Data {
 		if s := a.Values.At(i); s.Type.Is(elem.Float) {
 			v.Data[i].F = s.Float()
 		} else {
+			s.Type = elem.Stored(s.Type)
 			v.Data[i].I = s.Big()
 		}
 	}

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/elem"
@@ -49,11 +50,18 @@ type Port struct {
 	// Offsets holds the Index offsets of each level of a list, outermost first.
 	Offsets []*Node
 
+	// Declared is Str or Time if the port has that type, and otherwise 0. Values then holds I64 microseconds, or
+	// the U8 bytes of the text, which are one more axis.
+	Declared elem.Type
+
 	// DimNames holds the name of each dimension of an input array, or "" where it is a number.
 	DimNames []string
 	// Default is a parameter's value when none is given.
 	Default *elem.Scalar
 }
+
+// Type returns the type of the elements, as users see it.
+func (p *Port) Type() elem.Type { return cmp.Or(p.Declared, p.Values.Type) }
 
 // Nodes returns the nodes that make up p.
 func (p *Port) Nodes() []*Node {

@@ -30,6 +30,7 @@ const (
 	Map
 	Gather
 	Search
+	ReadText
 	RowID
 	Scan
 	Reduce
@@ -89,7 +90,7 @@ const (
 
 var kindNames = [...]string{
 	Input: "input", Param: "param", Const: "const", Iota: "iota", Map: "map", Gather: "gather",
-	Search: "search", RowID: "row_id", Scan: "scan", Reduce: "reduce", Field: "field", Count: "count",
+	Search: "search", ReadText: "read_text", RowID: "row_id", Scan: "scan", Reduce: "reduce", Field: "field", Count: "count",
 	Compact: "compact", Segment: "segment", Interleave: "interleave", AtomicScatter: "atomic_scatter", Scatter: "scatter",
 	RadixRank: "radix_rank", RankSort: "rank_sort", Check: "check",
 	AllReduce: "all_reduce", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Pairwise: "pairwise", SelectInRow: "select_in_row", Operand: "operand",
@@ -134,7 +135,7 @@ type Node struct {
 // Attributes are the settings of a node; each kind uses a few.
 type Attributes struct {
 	Op         elem.Op      // Map, Search, AtomicScatter, Diff, ReduceByKey
-	Value      elem.Scalar  // Const
+	Value      elem.Scalar  // Const, ReadText
 	Operator   *Operator    // Scan, Reduce; the term of a Pairwise
 	Reduction  OperatorKind // Pairwise
 	Rows       *Rows        // of a node that works row by row; nil makes the whole array one row
@@ -144,7 +145,7 @@ type Attributes struct {
 	Descending bool         // Sort, ArgSort, TopK, ArgTopK, SelectInRow, KeyField
 	Outer      bool         // Join
 	FromEnd    bool         // CheckIndex
-	Field      int          // Field, GroupKey
+	Field      int          // Field, GroupKey; the TextOp of a ReadText
 	Fault      *Fault       // every check
 }
 

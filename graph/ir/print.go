@@ -2,6 +2,7 @@ package ir
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -68,6 +69,8 @@ func (n *Node) String() string {
 	}
 	say(n.Kind != Map, n.Kind)
 	say(n.Op != 0, n.Op)
+	say(n.Kind == ReadText, TextOp(n.Field))
+	say(n.Value.Text != "", strconv.Quote(n.Value.Text))
 	if n.Kind == Pairwise {
 		say(true, n.Reduction)
 	} else if n.Operator != nil {

@@ -70,6 +70,8 @@ func (n *Node) verifyOperands() error {
 	case Gather, Search:
 		return errors.Join(aligned(n.Len, args[1]), must(!args[0].Scalar(), "it must read an array"),
 			must(n.Kind == Search || n.Type == args[0].Type && args[1].Type.Is(elem.Integer), "it must read its own type at integers"))
+	case ReadText:
+		return aligned(n.Len, n.TextBounds()...)
 	case RankSort, Pick:
 		return aligned(n.Len, args[1:]...)
 	case Compact:

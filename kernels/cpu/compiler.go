@@ -177,6 +177,8 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 		return c.pairwise(in)
 	case fusion.Search:
 		return c.search(in)
+	case fusion.ReadText:
+		return c.readText(in)
 	case fusion.RadixRank:
 		return c.radixRank(in)
 	case fusion.RankSort:

@@ -50,6 +50,9 @@ func (c *config) addItemResources(r *resources, in *fusion.Instr) {
 	case fusion.AllReduce:
 		r.itemBytes = max(r.itemBytes, loadedBytes(c.program)+max(size, 4))
 		r.instructions += 12
+	case fusion.ReadText:
+		r.itemBytes += 8
+		r.instructions += textInstructions(in)
 	case fusion.RankSort:
 		r.instructions += maxInstructions / 4 // its loop is long, so it needs many threads
 	case fusion.AtomicScatter:

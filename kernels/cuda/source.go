@@ -94,6 +94,9 @@ func (g *generator) parts() []string {
 	if slices.ContainsFunc(slices.Collect(g.program.All()), searches) {
 		parts = append(parts, "search")
 	}
+	if slices.ContainsFunc(slices.Collect(g.program.All()), readsText) {
+		parts = append(parts, "text")
+	}
 	if len(g.bins) > 0 {
 		parts = append(parts, "bins")
 	}

@@ -23,6 +23,9 @@ func spread(result any) []*Value {
 }
 
 func valueOf(result any) *Value {
+	if text, ok := result.(string); ok {
+		return &Value{Type: "str", Data: []Number{Text(text)}, literal: true}
+	}
 	v, ok := result.(*Value)
 	require(ok, "expected a value")
 	return v
@@ -135,6 +138,7 @@ func (m *machine) apply(name string, args ...syntax.Expr) any {
 
 func (m *machine) invoke(name string, c *call) (result any) {
 	m.order++
+	c.refuseLogical(name)
 	c.flattenIfNoAxis(name)
 	operands := c.operands()
 	var poison *Fault
@@ -146,7 +150,7 @@ func (m *machine) invoke(name string, c *call) (result any) {
 	if ok {
 		m.reported = earliest(m.reported, poison)
 	} else {
-		operation = func(c *call) any { return c.elementwise(name) }
+		operation = func(c *call) any { return c.anyElementwise(name) }
 	}
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -19,7 +19,7 @@ const (
 	Float
 )
 
-// Types lists every element type, each after those that it can hold.
+// Types lists every element type but str and time, each after those that it can hold.
 var Types = []Type{"bool", "u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "i128", "f16", "bf16", "f32", "f64"}
 
 type format struct {
@@ -36,13 +36,14 @@ var formats = map[Type]format{
 	"i8": {kind: Signed, bits: 8}, "i16": {kind: Signed, bits: 16}, "i32": {kind: Signed, bits: 32},
 	"i64": {kind: Signed, bits: 64}, "i128": {kind: Signed, bits: 128},
 	"f16": {Float, 16, 11, 16}, "bf16": {Float, 16, 8, 128}, "f32": {Float, 32, 24, 128}, "f64": {Float, 64, 53, 1024},
+	"str": {kind: Unsigned, bits: 16 * maxText}, "time": {kind: Signed, bits: 64},
 }
 
 // Kind returns t's family.
 func (t Type) Kind() Kind { return formats[t].kind }
 
 // Integer reports whether t is a signed or unsigned integer type.
-func (t Type) Integer() bool { return t.Kind() == Signed || t.Kind() == Unsigned }
+func (t Type) Integer() bool { return (t.Kind() == Signed || t.Kind() == Unsigned) && !t.logical() }
 
 // Number is one element. A float is in F, and anything else in I.
 type Number struct {

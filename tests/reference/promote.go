@@ -25,6 +25,9 @@ func smallest(kind Kind, others ...Type) Type {
 
 // promote returns the type in which NumPy 2 combines values.
 func promote(values ...*Value) Type {
+	if t := promoteLogical(values); t != "" {
+		return t
+	}
 	var strong []Type
 	weakest := Bool
 	for _, v := range values {

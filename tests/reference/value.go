@@ -79,7 +79,11 @@ func (v *Value) Mismatch(got *Value) error {
 		return fmt.Errorf("want %s, got %s", v.outline(), got.outline())
 	}
 	for i, want := range v.Data {
-		if !want.Admits(got.Data[i]) {
+		switch {
+		case want.Admits(got.Data[i]):
+		case v.Type == "str":
+			return fmt.Errorf("element %d of %s: want %q, got %q", i, v.outline(), want.Text(), got.Data[i].Text())
+		default:
 			return fmt.Errorf("element %d of %s: want %v, got %v", i, v.outline(), want, got.Data[i])
 		}
 	}
@@ -106,7 +110,12 @@ func (v *Value) with(t Type, data []Number) *Value {
 	return &Value{Type: t, Data: data, Shape: v.Shape, Offsets: v.Offsets, ones: v.ones}
 }
 
-func (v *Value) cast(t Type) *Value { return v.with(t, each(v.Data, t.Cast)) }
+func (v *Value) cast(t Type) *Value {
+	if v.Type.logical() || t.logical() {
+		return v.castLogical(t)
+	}
+	return v.with(t, each(v.Data, t.Cast))
+}
 
 func (v *Value) pick(positions []int) []Number {
 	return each(positions, func(i int) Number { return v.Data[i] })

@@ -68,6 +68,8 @@ func (p *Program) Resolve(b Binding) (Binding, error) {
 // shaped returns a with its whole shape.
 func (in *input) shaped(a host.Array) (_ host.Array, err error) {
 	switch {
+	case len(a.Offsets) > 0: // text
+		a.Shape = nil
 	case len(a.Shape) > 0:
 		a.Shape, err = inferShape(a.Shape, a.Values.Len())
 	case in.form.rank > 1:
@@ -90,7 +92,9 @@ func (r *Run) bind(bindings []Binding) (err error) {
 		switch {
 		case r.bound[in.index]:
 		case in.Default != nil:
-			r.params[in.count] = *in.Default
+			if err := r.bindScalar(in, *in.Default); err != nil {
+				return err
+			}
 		default:
 			return fail.About(in.Name, fail.Invalid("the input is missing"))
 		}
@@ -146,8 +150,20 @@ func (r *Run) bindInput(in *input, b *Binding) error {
 }
 
 func (r *Run) bindScalar(in *input, s elem.Scalar) error {
+	if s.Type == elem.Str {
+		return r.bindArray(in, new(host.ScalarOf(s)))
+	}
+	if err := in.accepts(form{typ: s.Type}); err != nil {
+		return err
+	}
+	r.setScalar(in, s)
+	return nil
+}
+
+// setScalar sets the param of a scalar input, whose type has been checked.
+func (r *Run) setScalar(in *input, s elem.Scalar) {
+	s.Type = in.Values.Type
 	r.params[in.count] = s
-	return in.accepts(form{typ: s.Type})
 }
 
 func (r *Run) bindArray(in *input, a *host.Array) error {
@@ -172,7 +188,7 @@ func (r *Run) bindOutput(in *input, from *Result, port Ref) error {
 		return fail.Invalid("the result is nil")
 	}
 	return from.change(port, func(out *output) error {
-		if s := from.parts[out.slot].scalar; out.Values.Scalar() {
+		if s := from.scalar(out); out.Values.Scalar() {
 			if s.Type != in.form.typ {
 				s.Type = stored(s.Type)
 			}
@@ -217,7 +233,7 @@ func (r *Run) readScalars(ctx context.Context) error {
 		if err != nil {
 			return fail.About(s.input.Name, err)
 		}
-		r.params[s.input.count] = v.At(0)
+		r.setScalar(s.input, v.At(0))
 	}
 	return nil
 }
@@ -260,7 +276,7 @@ func (r *Run) bindTarget(out *output, b *Buffer) error {
 	if err := b.retainOn(r.program.Device); err != nil {
 		return err
 	}
-	if want := stored(out.Values.Type); len(b.parts) > 1 || b.parts[0].Type != want {
+	if want := stored(out.Type()); len(b.parts) > 1 || b.parts[0].Type != want {
 		b.release()
 		return fail.Invalid("the output needs an array of %v", want)
 	}

@@ -93,7 +93,7 @@ func (r *Run) asOverflow(err error) error {
 func (r *Run) rebind(in *input) Binding {
 	port := Ref{Name: in.Name}
 	if in.Values.Scalar() {
-		return Binding{Kind: FromScalar, Port: port, Scalar: r.params[in.count]}
+		return Binding{Kind: FromScalar, Port: port, Scalar: elem.Scalar{Type: in.Type(), Bits: r.params[in.count].Bits}}
 	}
 	v := value{parts: slices.Clone(r.sources[in.first:][:in.parts])}
 	for axis := range in.form.rank {

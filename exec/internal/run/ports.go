@@ -106,7 +106,7 @@ func newPorts(m *ir.Module) ports {
 }
 
 func (p *ports) addInput(port *ir.Port) {
-	in := &input{Port: port, index: len(p.inputs), form: formOf(port.Values.Type, len(port.Shape), len(port.Offsets))}
+	in := &input{Port: port, index: len(p.inputs), form: formOf(port.Type(), len(port.Shape), len(port.Offsets))}
 	p.inputs, p.inputNamed[port.Name] = append(p.inputs, in), in
 	if port.Values.Scalar() {
 		in.count = p.params.add(port.Values)
@@ -166,6 +166,9 @@ func formOf(t elem.Type, rank, levels int) form {
 }
 
 func (f form) String() string {
+	if f.typ == elem.Str { // its bytes are no axis to users
+		f = formOf(f.typ, min(f.levels, 1), f.levels-1)
+	}
 	switch {
 	case f.levels > 0:
 		return fmt.Sprintf("a %d-level list of %v", f.levels, f.typ)

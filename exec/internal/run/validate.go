@@ -13,7 +13,7 @@ import (
 
 // validate checks that the parts of a agree.
 func validate(a host.Array) error {
-	if t := a.Values.Type; t < elem.Bool || t >= elem.Index || len(a.Values.Data)%t.Size() != 0 {
+	if t := a.Values.Type; t.Size() == 0 || t == elem.Index || len(a.Values.Data)%t.Size() != 0 {
 		return fail.Invalid("the array has no whole elements of a known type")
 	}
 	if len(a.Offsets) > 0 {

@@ -46,6 +46,8 @@ var typings = map[result]struct{ goType, body string }{
 	sum:     {"Value[T]", "return narrow[T](%s)"},
 	index:   {"Value[int64]", "return Typed[int64](%s)"},
 	truth:   {"Value[bool]", "return Typed[bool](%s)"},
+	octet:   {"Value[uint8]", "return Typed[uint8](%s)"},
+	part:    {"Value[int32]", "return Typed[int32](%s)"},
 	axes:    {"[]Value[int64]", "return each(%s, Typed[int64])"},
 	ranking: {"(values Value[T], indices Value[int64])", "top, at := %s\nreturn Typed[T](top), Typed[int64](at)"},
 }

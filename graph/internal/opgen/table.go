@@ -28,6 +28,8 @@ const (
 	sum                   // graph.SumType, which the typed method narrows to the receiver's type
 	mean                  // graph.MeanType
 	ranking               // elements of the receiver's type, and their int64 indices
+	octet                 // uint8
+	part                  // int32
 	axes                  // int64 for each axis
 )
 
@@ -43,7 +45,8 @@ var parameters = map[string]parameter{
 	"mask": bools, "starts": bools, "ok": bools,
 	"values": element, "lo": element, "hi": element,
 	"first": edge, "last": edge, "q": edge,
-	"reason": {"string", "%s"},
+	"prefix": element, "suffix": element, "part": element,
+	"reason": {"string", "%s"}, "period": {"string", "%s"},
 }
 
 var (
@@ -232,5 +235,25 @@ var table = []family{
 			meaning: "the count in each equal bin from lo to hi; the last bin includes hi", example: "histogram([0.1, 0.5, 1.0, 3.0], 2, 0, 1)"},
 		{signature: "(x, bins, first, last)", method: "Histogram", result: index,
 			meaning: "the count in each equal bin; first and last are the outer edges"},
+	}},
+	{"Text", []operation{
+		{signature: "startswith(x, prefix)", method: "StartsWith", result: truth,
+			meaning: "whether each string begins with prefix", example: `startswith(["Bern", "Oslo"], "Be")`},
+		{signature: "endswith(x, suffix)", method: "EndsWith", result: truth,
+			meaning: "whether each string ends with suffix", example: `endswith(["Bern", "Oslo"], "lo")`},
+		{signature: "contains(x, part)", method: "Contains", result: truth,
+			meaning: "whether part, which is no pattern, occurs in each string", example: `contains(["Bern", "Oslo"], "er")`},
+		{signature: "bytes(x)", method: "Bytes", result: octet, meaning: "a row of the UTF-8 bytes of each string", example: `bytes(["ab", "", "é"])`},
+	}},
+	{"Time", []operation{
+		{signature: "year(t)", method: "Year", result: part, meaning: "the year of each time, in UTC", example: `year(time(1709315100000000))`},
+		{signature: "month(t)", method: "Month", result: part, meaning: "the month, from 1 to 12", example: `month(time(1709315100000000))`},
+		{signature: "day(t)", method: "Day", result: part, meaning: "the day of the month, from 1", example: `day(time(1709315100000000))`},
+		{signature: "weekday(t)", method: "Weekday", result: part, meaning: "the day of the week, from 0 for Monday", example: `weekday(time(1709315100000000))`},
+		{signature: "hour(t)", method: "Hour", result: part, meaning: "the hour, from 0 to 23", example: `hour(time(1709315100000000))`},
+		{signature: "minute(t)", method: "Minute", result: part, meaning: "the minute of the hour", example: `minute(time(1709315100000000))`},
+		{signature: "floor_time(t, period)", adapter: "floorTime",
+			meaning: "each time rounded down to a period, in us, ms, s, m, h, d, w, mo, q or y", example: `hour(floor_time(time(1709315100000000), "6h"))`},
+		{signature: "(t, period)", method: "FloorTime", meaning: `each time rounded down to a period, such as "15m" or "1mo"`},
 	}},
 }
