@@ -27,7 +27,8 @@
 //   - Arithmetic: Add, Sub, Mul, Div, FloorDiv, Mod, Pow, Neg, Abs, Fma, Minimum, Maximum, Clip
 //   - Comparisons: Eq, Ne, Lt, Le, Gt, Ge, IsNaN
 //   - Bools and bits: And, Or, Xor, Not, Shl, Shr
-//   - Floats: Sqrt, Exp, Expm1, Log, Log1p, Tanh, Sin, Cos, Floor, Ceil, Round
+//   - Floats: Sqrt, Hypot, Exp, Expm1, Log, Log1p, Log2, Log10, LogAddExp, Erf, Floor, Ceil, Round
+//   - Angles: Sin, Cos, Tan, Arcsin, Arccos, Arctan, Arctan2, Sinh, Cosh, Tanh
 //   - [Where] chooses between two values, and [Value.Check] makes a condition a fault.
 //
 // # Shapes

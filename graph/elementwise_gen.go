@@ -170,6 +170,36 @@ func (a *Node) Log1p() *Node { return Apply("log1p", a) }
 // Log1p returns log(1 + a), accurate near 0.
 func (a Value[T]) Log1p() Value[T] { return Typed[T](a.node.Log1p()) }
 
+// Log2 returns the logarithm of a to base 2.
+func (a *Node) Log2() *Node { return Apply("log2", a) }
+
+// Log2 returns the logarithm of a to base 2.
+func (a Value[T]) Log2() Value[T] { return Typed[T](a.node.Log2()) }
+
+// Log10 returns the logarithm of a to base 10.
+func (a *Node) Log10() *Node { return Apply("log10", a) }
+
+// Log10 returns the logarithm of a to base 10.
+func (a Value[T]) Log10() Value[T] { return Typed[T](a.node.Log10()) }
+
+// LogAddExp returns log(exp(a) + exp(b)), with no overflow.
+func (a *Node) LogAddExp(b Operand) *Node { return Apply("logaddexp", a, a.operand(b)) }
+
+// LogAddExp returns log(exp(a) + exp(b)), with no overflow.
+func (a Value[T]) LogAddExp(b Operand) Value[T] { return Typed[T](a.node.LogAddExp(b)) }
+
+// Sinh returns the hyperbolic sine of a.
+func (a *Node) Sinh() *Node { return Apply("sinh", a) }
+
+// Sinh returns the hyperbolic sine of a.
+func (a Value[T]) Sinh() Value[T] { return Typed[T](a.node.Sinh()) }
+
+// Cosh returns the hyperbolic cosine of a.
+func (a *Node) Cosh() *Node { return Apply("cosh", a) }
+
+// Cosh returns the hyperbolic cosine of a.
+func (a Value[T]) Cosh() Value[T] { return Typed[T](a.node.Cosh()) }
+
 // Tanh returns the hyperbolic tangent of a.
 func (a *Node) Tanh() *Node { return Apply("tanh", a) }
 
@@ -187,6 +217,48 @@ func (a *Node) Cos() *Node { return Apply("cos", a) }
 
 // Cos returns the cosine of a radians.
 func (a Value[T]) Cos() Value[T] { return Typed[T](a.node.Cos()) }
+
+// Tan returns the tangent of a radians.
+func (a *Node) Tan() *Node { return Apply("tan", a) }
+
+// Tan returns the tangent of a radians.
+func (a Value[T]) Tan() Value[T] { return Typed[T](a.node.Tan()) }
+
+// Arcsin returns the angle from -pi/2 to pi/2 whose sine is a.
+func (a *Node) Arcsin() *Node { return Apply("arcsin", a) }
+
+// Arcsin returns the angle from -pi/2 to pi/2 whose sine is a.
+func (a Value[T]) Arcsin() Value[T] { return Typed[T](a.node.Arcsin()) }
+
+// Arccos returns the angle from 0 to pi whose cosine is a.
+func (a *Node) Arccos() *Node { return Apply("arccos", a) }
+
+// Arccos returns the angle from 0 to pi whose cosine is a.
+func (a Value[T]) Arccos() Value[T] { return Typed[T](a.node.Arccos()) }
+
+// Arctan returns the angle from -pi/2 to pi/2 whose tangent is a.
+func (a *Node) Arctan() *Node { return Apply("arctan", a) }
+
+// Arctan returns the angle from -pi/2 to pi/2 whose tangent is a.
+func (a Value[T]) Arctan() Value[T] { return Typed[T](a.node.Arctan()) }
+
+// Arctan2 returns the angle, from -pi to pi, of the point with y = a and x = b.
+func (a *Node) Arctan2(b Operand) *Node { return Apply("arctan2", a, a.operand(b)) }
+
+// Arctan2 returns the angle, from -pi to pi, of the point with y = a and x = b.
+func (a Value[T]) Arctan2(b Operand) Value[T] { return Typed[T](a.node.Arctan2(b)) }
+
+// Hypot returns sqrt(a*a + b*b), with no overflow.
+func (a *Node) Hypot(b Operand) *Node { return Apply("hypot", a, a.operand(b)) }
+
+// Hypot returns sqrt(a*a + b*b), with no overflow.
+func (a Value[T]) Hypot(b Operand) Value[T] { return Typed[T](a.node.Hypot(b)) }
+
+// Erf returns the error function of a.
+func (a *Node) Erf() *Node { return Apply("erf", a) }
+
+// Erf returns the error function of a.
+func (a Value[T]) Erf() Value[T] { return Typed[T](a.node.Erf()) }
 
 // Floor returns a rounded down.
 func (a *Node) Floor() *Node { return Apply("floor", a) }

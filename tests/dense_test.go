@@ -49,7 +49,11 @@ func TestTheNegationOfTheLeastIntegerWrapsBeforeItIsUsed(t *testing.T) {
 
 func TestTranscendentalFunctionsAreCloseInEveryFloatType(t *testing.T) {
 	inputs := with(input{"x", "f64[n]", rarely(5, edges, spread)})
-	steps := []string{"_x: @(x)", "exp(_x)", "expm1(_x)", "log(_x)", "log1p(_x)", "tanh(_x)", "sin(_x)", "cos(_x)", "pow(_x, shift(_x, 1))"}
+	steps := []string{
+		"_x: @(x)", "_y: shift(_x, 1)", "exp(_x)", "expm1(_x)", "log(_x)", "log1p(_x)", "log2(_x)", "log10(_x)", "erf(_x)",
+		"sinh(_x)", "cosh(_x)", "tanh(_x)", "sin(_x)", "cos(_x)", "tan(_x)", "arcsin(_x / 16)", "arccos(_x / 16)", "arctan(_x)",
+		"pow(_x, _y)", "arctan2(_x, _y)", "hypot(_x, _y)", "logaddexp(_x, _y)",
+	}
 	forEach(t, []string{"f16", "bf16", "f32", "f64"}, inputs, steps, vectors(700))
 }
 

@@ -89,11 +89,12 @@ func powInt[T integer](base, exponent T) T {
 	return result
 }
 
-func powFloat[T float](a, b T) T {
-	if unsafe.Sizeof(a) == 4 {
-		return T(powF32(float64(a), float64(b)))
+func popCount[T integer](c *Call) {
+	dst, a := unary[T, T](c)
+	unused := 64 - 8*unsafe.Sizeof(T(0))
+	for i := range dst {
+		dst[i] = T(bits.OnesCount64(uint64(a.at(i)) << unused))
 	}
-	return T(powF64(float64(a), float64(b)))
 }
 
 // farPow is pow(x, y) for an x that is not positive and normal, or a y that is not finite. It leaves
@@ -125,6 +126,22 @@ func farExpm1(x float64) float64 { return farExp(x) - 1 }
 // farLog is log(x) for an x that is not positive and normal. On amd64, math.Log misreads a subnormal one.
 func farLog(x float64) float64 { return math.Log(x*0x1p64) - 64*math.Ln2 }
 
+func farLog10(x float64) float64 { return farLog(x) * math.Log10E }
+
+// farCosh is cosh(x) for x far from 0, where it is finite a little longer than exp(x).
+func farCosh(x float64) float64 {
+	root := math.Exp(math.Abs(x) / 2)
+	return root / 2 * root
+}
+
+func farSinh(x float64) float64 { return math.Copysign(farCosh(x), x) }
+
+// farArctan2 is arctan2 for an operand that is huge or not finite. Where y/x vanishes, math.Atan2 can lose the sign of y.
+func farArctan2(y, x float64) float64 { return math.Copysign(math.Atan2(y, x), y) }
+
+// farLogAddExp is logaddexp for an operand that is huge or not finite, beside which the other counts for nothing.
+func farLogAddExp(x, y float64) float64 { return max(x, y) }
+
 // viaF64 makes a loop of a function of a float64.
 func viaF64[T float](f func(float64) float64) Loop {
 	return func(c *Call) {
@@ -141,6 +158,15 @@ func elementary[T float](forF32, forF64 func(float64) float64) Loop {
 		return viaF64[T](forF32)
 	}
 	return viaF64[T](forF64)
+}
+
+// elementary2 is elementary for two operands.
+func elementary2[T float](forF32, forF64 func(a, b float64) float64) Loop {
+	f := forF64
+	if TypeOf[T]() == F32 {
+		f = forF32
+	}
+	return apply2(func(a, b T) T { return T(f(float64(a), float64(b))) })
 }
 
 func fusedMultiplyAdd[T float](c *Call) {

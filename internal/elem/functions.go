@@ -107,30 +107,30 @@ func log1pF32(x float64) float64 {
 		return math.Log1p(x)
 	}
 	v0 := x + 1
-	v1 := math.Float64frombits(math.Float64bits(v0) + 0x95f619980c433)
-	v2 := math.Float64frombits(math.Float64bits(v1) >> 0x34)
-	v3 := math.Float64frombits(math.Float64bits(v2) | 0x4338000000000000)
-	v4 := v3 - 6.755399441056767e+15
-	v5 := math.Float64frombits(math.Float64bits(v2) << 0x34)
-	v6 := math.Float64frombits(math.Float64bits(v0) - math.Float64bits(v5))
-	v7 := math.Float64frombits(math.Float64bits(v6) + 0x3ff0000000000000)
-	v8 := v7 - 1
-	v9 := v7 + 1
-	v10 := v8 / v9
-	v11 := float64(v10 * v10)
-	v12 := math.FMA(0.15384615384615385, v11, 0.18181818181818182)
-	v13 := math.FMA(v12, v11, 0.2222222222222222)
-	v14 := math.FMA(v13, v11, 0.2857142857142857)
-	v15 := math.FMA(v14, v11, 0.4)
-	v16 := math.FMA(v15, v11, 0.6666666666666666)
-	v17 := float64(v11 * v16)
-	v18 := v17 - v8
-	v19 := math.FMA(v10, v18, v8)
-	v20 := math.FMA(v4, 0.6931471805599453, v19)
-	v21 := v0 - 1
-	v22 := x - v21
-	v23 := v22 / v0
-	v24 := v20 + v23
+	v1 := v0 - 1
+	v2 := x - v1
+	v3 := v2 / v0
+	v4 := math.Float64frombits(math.Float64bits(v0) + 0x95f619980c433)
+	v5 := math.Float64frombits(math.Float64bits(v4) >> 0x34)
+	v6 := math.Float64frombits(math.Float64bits(v5) | 0x4338000000000000)
+	v7 := v6 - 6.755399441056767e+15
+	v8 := math.Float64frombits(math.Float64bits(v5) << 0x34)
+	v9 := math.Float64frombits(math.Float64bits(v0) - math.Float64bits(v8))
+	v10 := math.Float64frombits(math.Float64bits(v9) + 0x3ff0000000000000)
+	v11 := v10 - 1
+	v12 := v10 + 1
+	v13 := v11 / v12
+	v14 := float64(v13 * v13)
+	v15 := math.FMA(0.15384615384615385, v14, 0.18181818181818182)
+	v16 := math.FMA(v15, v14, 0.2222222222222222)
+	v17 := math.FMA(v16, v14, 0.2857142857142857)
+	v18 := math.FMA(v17, v14, 0.4)
+	v19 := math.FMA(v18, v14, 0.6666666666666666)
+	v20 := float64(v14 * v19)
+	v21 := v20 - v11
+	v22 := math.FMA(v13, v21, v11)
+	v23 := math.FMA(v7, 0.6931471805599453, v22)
+	v24 := v3 + v23
 	v25 := math.Float64frombits(math.Float64bits(x) & 0x8000000000000000)
 	v26 := math.Float64frombits(math.Float64bits(v24) | math.Float64bits(v25))
 	return v26
@@ -247,6 +247,458 @@ func powF32(x, y float64) float64 {
 	v35 := math.Float64frombits(math.Float64bits(v23) << 0x34)
 	v36 := float64(v34 * v35)
 	return v36
+}
+
+func log2F32(x float64) float64 {
+	if !(2.2250738585072014e-308 <= x && x <= 1.7976931348623157e+308) {
+		return math.Log2(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) + 0x95f619980c433)
+	v1 := math.Float64frombits(math.Float64bits(v0) >> 0x34)
+	v2 := math.Float64frombits(math.Float64bits(v1) | 0x4338000000000000)
+	v3 := v2 - 6.755399441056767e+15
+	v4 := math.Float64frombits(math.Float64bits(v1) << 0x34)
+	v5 := math.Float64frombits(math.Float64bits(x) - math.Float64bits(v4))
+	v6 := math.Float64frombits(math.Float64bits(v5) + 0x3ff0000000000000)
+	v7 := v6 - 1
+	v8 := v6 + 1
+	v9 := v7 / v8
+	v10 := float64(v9 * v9)
+	v11 := math.FMA(0.15384615384615385, v10, 0.18181818181818182)
+	v12 := math.FMA(v11, v10, 0.2222222222222222)
+	v13 := math.FMA(v12, v10, 0.2857142857142857)
+	v14 := math.FMA(v13, v10, 0.4)
+	v15 := math.FMA(v14, v10, 0.6666666666666666)
+	v16 := float64(v10 * v15)
+	v17 := v16 - v7
+	v18 := math.FMA(v9, v17, v7)
+	v19 := math.FMA(v3, 0.6931471805599453, v18)
+	v20 := float64(v19 * 1.4426950408889634)
+	return v20
+}
+
+func log10F32(x float64) float64 {
+	if !(2.2250738585072014e-308 <= x && x <= 1.7976931348623157e+308) {
+		return farLog10(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) + 0x95f619980c433)
+	v1 := math.Float64frombits(math.Float64bits(v0) >> 0x34)
+	v2 := math.Float64frombits(math.Float64bits(v1) | 0x4338000000000000)
+	v3 := v2 - 6.755399441056767e+15
+	v4 := math.Float64frombits(math.Float64bits(v1) << 0x34)
+	v5 := math.Float64frombits(math.Float64bits(x) - math.Float64bits(v4))
+	v6 := math.Float64frombits(math.Float64bits(v5) + 0x3ff0000000000000)
+	v7 := v6 - 1
+	v8 := v6 + 1
+	v9 := v7 / v8
+	v10 := float64(v9 * v9)
+	v11 := math.FMA(0.15384615384615385, v10, 0.18181818181818182)
+	v12 := math.FMA(v11, v10, 0.2222222222222222)
+	v13 := math.FMA(v12, v10, 0.2857142857142857)
+	v14 := math.FMA(v13, v10, 0.4)
+	v15 := math.FMA(v14, v10, 0.6666666666666666)
+	v16 := float64(v10 * v15)
+	v17 := v16 - v7
+	v18 := math.FMA(v9, v17, v7)
+	v19 := math.FMA(v3, 0.6931471805599453, v18)
+	v20 := float64(v19 * 0.4342944819032518)
+	return v20
+}
+
+func logaddexpF32(x, y float64) float64 {
+	if !(-4.49423283715579e+307 <= x && x <= 4.49423283715579e+307) {
+		return farLogAddExp(x, y)
+	}
+	if !(-4.49423283715579e+307 <= y && y <= 4.49423283715579e+307) {
+		return farLogAddExp(x, y)
+	}
+	v0 := max(x, y)
+	v1 := x - y
+	v2 := math.Float64frombits(math.Float64bits(v1) & 0x7fffffffffffffff)
+	v3 := min(708, v2)
+	v4 := math.Float64frombits(math.Float64bits(v3) ^ 0x8000000000000000)
+	v5 := math.FMA(v4, 1.4426950408889634, 6.755399441056767e+15)
+	v6 := v5 - 6.755399441056767e+15
+	v7 := math.FMA(v6, -0.6931471805599453, v4)
+	v8 := math.FMA(2.7557319223985893e-06, v7, 2.48015873015873e-05)
+	v9 := math.FMA(v8, v7, 0.0001984126984126984)
+	v10 := math.FMA(v9, v7, 0.001388888888888889)
+	v11 := math.FMA(v10, v7, 0.008333333333333333)
+	v12 := math.FMA(v11, v7, 0.041666666666666664)
+	v13 := math.FMA(v12, v7, 0.16666666666666666)
+	v14 := math.FMA(v13, v7, 0.5)
+	v15 := math.FMA(v14, v7, 1)
+	v16 := math.FMA(v15, v7, 1)
+	v17 := math.Float64frombits(math.Float64bits(v5) << 0x34)
+	v18 := float64(v16 * v17)
+	v19 := v18 + 1
+	v20 := v19 - 1
+	v21 := v18 - v20
+	v22 := v21 / v19
+	v23 := math.Float64frombits(math.Float64bits(v19) + 0x95f619980c433)
+	v24 := math.Float64frombits(math.Float64bits(v23) >> 0x34)
+	v25 := math.Float64frombits(math.Float64bits(v24) | 0x4338000000000000)
+	v26 := v25 - 6.755399441056767e+15
+	v27 := math.Float64frombits(math.Float64bits(v24) << 0x34)
+	v28 := math.Float64frombits(math.Float64bits(v19) - math.Float64bits(v27))
+	v29 := math.Float64frombits(math.Float64bits(v28) + 0x3ff0000000000000)
+	v30 := v29 - 1
+	v31 := v29 + 1
+	v32 := v30 / v31
+	v33 := float64(v32 * v32)
+	v34 := math.FMA(0.15384615384615385, v33, 0.18181818181818182)
+	v35 := math.FMA(v34, v33, 0.2222222222222222)
+	v36 := math.FMA(v35, v33, 0.2857142857142857)
+	v37 := math.FMA(v36, v33, 0.4)
+	v38 := math.FMA(v37, v33, 0.6666666666666666)
+	v39 := float64(v33 * v38)
+	v40 := v39 - v30
+	v41 := math.FMA(v32, v40, v30)
+	v42 := math.FMA(v26, 0.6931471805599453, v41)
+	v43 := v22 + v42
+	v44 := v0 + v43
+	return v44
+}
+
+func sinhF32(x float64) float64 {
+	if !(-709 <= x && x <= 709) {
+		return farSinh(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v1 := math.FMA(v0, 1.4426950408889634, 6.755399441056767e+15)
+	v2 := v1 - 6.755399441056767e+15
+	v3 := math.FMA(v2, -0.6931471805599453, v0)
+	v4 := math.FMA(2.7557319223985893e-06, v3, 2.48015873015873e-05)
+	v5 := math.FMA(v4, v3, 0.0001984126984126984)
+	v6 := math.FMA(v5, v3, 0.001388888888888889)
+	v7 := math.FMA(v6, v3, 0.008333333333333333)
+	v8 := math.FMA(v7, v3, 0.041666666666666664)
+	v9 := math.FMA(v8, v3, 0.16666666666666666)
+	v10 := math.FMA(v9, v3, 0.5)
+	v11 := math.FMA(v10, v3, 1)
+	v12 := float64(v11 * v3)
+	v13 := math.Float64frombits(math.Float64bits(v1) << 0x34)
+	v14 := v13 - 1
+	v15 := math.FMA(v12, v13, v14)
+	v16 := v15 + 1
+	v17 := v15 / v16
+	v18 := v15 + v17
+	v19 := float64(v18 * 0.5)
+	v20 := math.Float64frombits(math.Float64bits(x) & 0x8000000000000000)
+	v21 := math.Float64frombits(math.Float64bits(v19) | math.Float64bits(v20))
+	return v21
+}
+
+func coshF32(x float64) float64 {
+	if !(-709 <= x && x <= 709) {
+		return farCosh(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v1 := math.FMA(v0, 1.4426950408889634, 6.755399441056767e+15)
+	v2 := v1 - 6.755399441056767e+15
+	v3 := math.FMA(v2, -0.6931471805599453, v0)
+	v4 := math.FMA(2.7557319223985893e-06, v3, 2.48015873015873e-05)
+	v5 := math.FMA(v4, v3, 0.0001984126984126984)
+	v6 := math.FMA(v5, v3, 0.001388888888888889)
+	v7 := math.FMA(v6, v3, 0.008333333333333333)
+	v8 := math.FMA(v7, v3, 0.041666666666666664)
+	v9 := math.FMA(v8, v3, 0.16666666666666666)
+	v10 := math.FMA(v9, v3, 0.5)
+	v11 := math.FMA(v10, v3, 1)
+	v12 := math.FMA(v11, v3, 1)
+	v13 := math.Float64frombits(math.Float64bits(v1) << 0x34)
+	v14 := float64(v12 * v13)
+	v15 := 0.5 / v14
+	v16 := math.FMA(v14, 0.5, v15)
+	return v16
+}
+
+func tanF32(x float64) float64 {
+	if !(-3.5184372088832e+13 <= x && x <= 3.5184372088832e+13) {
+		return math.Tan(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v1 := math.FMA(v0, 0.6366197723675814, 6.755399441055744e+15)
+	v2 := v1 - 6.755399441055744e+15
+	v3 := math.FMA(v2, -1.5707963267948966, v0)
+	v4 := math.FMA(v2, -6.123233995736766e-17, v3)
+	v5 := float64(v4 * v4)
+	v6 := math.FMA(-2.505210838544172e-08, v5, 2.7557319223985893e-06)
+	v7 := math.FMA(v6, v5, -0.0001984126984126984)
+	v8 := math.FMA(v7, v5, 0.008333333333333333)
+	v9 := math.FMA(v8, v5, -0.16666666666666666)
+	v10 := float64(v5 * v4)
+	v11 := math.FMA(v9, v10, v4)
+	v12 := math.FMA(-2.755731922398589e-07, v5, 2.48015873015873e-05)
+	v13 := math.FMA(v12, v5, -0.001388888888888889)
+	v14 := math.FMA(v13, v5, 0.041666666666666664)
+	v15 := math.FMA(v14, v5, -0.5)
+	v16 := math.FMA(v15, v5, 1)
+	v17 := math.Float64frombits(math.Float64bits(v11) ^ math.Float64bits(v16))
+	v18 := math.Float64frombits(math.Float64bits(v1) & 0x1)
+	v19 := math.Float64frombits(0x0 - math.Float64bits(v18))
+	v20 := math.Float64frombits(math.Float64bits(v17) & math.Float64bits(v19))
+	v21 := math.Float64frombits(math.Float64bits(v11) ^ math.Float64bits(v20))
+	v22 := math.Float64frombits(math.Float64bits(v16) ^ math.Float64bits(v11))
+	v23 := math.Float64frombits(math.Float64bits(v22) & math.Float64bits(v19))
+	v24 := math.Float64frombits(math.Float64bits(v16) ^ math.Float64bits(v23))
+	v25 := v21 / v24
+	v26 := math.Float64frombits(math.Float64bits(v1) << 0x3f)
+	v27 := math.Float64frombits(math.Float64bits(v25) ^ math.Float64bits(v26))
+	v28 := math.Float64frombits(math.Float64bits(x) & 0x8000000000000000)
+	v29 := math.Float64frombits(math.Float64bits(v27) ^ math.Float64bits(v28))
+	return v29
+}
+
+func arcsinF32(x float64) float64 {
+	if !(-1 <= x && x <= 1) {
+		return math.Asin(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) ^ 0x8000000000000000)
+	v1 := math.FMA(x, v0, 1)
+	v2 := math.Sqrt(v1)
+	v3 := math.Float64frombits(math.Float64bits(v2) & 0x7fffffffffffffff)
+	v4 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v5 := min(v3, v4)
+	v6 := math.Float64frombits(math.Float64bits(v2) & 0x7fffffffffffffff)
+	v7 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v8 := max(v6, v7)
+	v9 := math.Float64frombits(math.Float64bits(v5) ^ 0x8000000000000000)
+	v10 := math.FMA(v8, 0.41421356237309503, v9)
+	v11 := math.Float64frombits(math.Float64bits(v10) >> 0x3f)
+	v12 := math.Float64frombits(0x0 - math.Float64bits(v11))
+	v13 := math.Float64frombits(math.Float64bits(v8) & math.Float64bits(v12))
+	v14 := v5 - v13
+	v15 := math.Float64frombits(math.Float64bits(v5) & math.Float64bits(v12))
+	v16 := v8 + v15
+	v17 := max(5e-324, v16)
+	v18 := v14 / v17
+	v19 := float64(v18 * v18)
+	v20 := math.FMA(-0.043478260869565216, v19, 0.047619047619047616)
+	v21 := math.FMA(v20, v19, -0.05263157894736842)
+	v22 := math.FMA(v21, v19, 0.058823529411764705)
+	v23 := math.FMA(v22, v19, -0.06666666666666667)
+	v24 := math.FMA(v23, v19, 0.07692307692307693)
+	v25 := math.FMA(v24, v19, -0.09090909090909091)
+	v26 := math.FMA(v25, v19, 0.1111111111111111)
+	v27 := math.FMA(v26, v19, -0.14285714285714285)
+	v28 := math.FMA(v27, v19, 0.2)
+	v29 := math.FMA(v28, v19, -0.3333333333333333)
+	v30 := float64(v19 * v18)
+	v31 := math.FMA(v29, v30, v18)
+	v32 := math.Float64frombits(math.Float64bits(v12) & 0x3fe921fb54442d18)
+	v33 := v31 + v32
+	v34 := math.Float64frombits(math.Float64bits(v2) & 0x7fffffffffffffff)
+	v35 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v36 := v34 - v35
+	v37 := math.Float64frombits(math.Float64bits(v36) >> 0x3f)
+	v38 := math.Float64frombits(0x0 - math.Float64bits(v37))
+	v39 := math.Float64frombits(math.Float64bits(v38) & 0x8000000000000000)
+	v40 := math.Float64frombits(math.Float64bits(v33) ^ math.Float64bits(v39))
+	v41 := math.Float64frombits(math.Float64bits(v38) & 0x3ff921fb54442d18)
+	v42 := v40 + v41
+	v43 := math.Float64frombits(math.Float64bits(v2) >> 0x3f)
+	v44 := math.Float64frombits(0x0 - math.Float64bits(v43))
+	v45 := math.Float64frombits(math.Float64bits(v44) & 0x8000000000000000)
+	v46 := math.Float64frombits(math.Float64bits(v42) ^ math.Float64bits(v45))
+	v47 := math.Float64frombits(math.Float64bits(v44) & 0x400921fb54442d18)
+	v48 := v46 + v47
+	v49 := math.Float64frombits(math.Float64bits(x) & 0x8000000000000000)
+	v50 := math.Float64frombits(math.Float64bits(v48) | math.Float64bits(v49))
+	return v50
+}
+
+func arccosF32(x float64) float64 {
+	if !(-1 <= x && x <= 1) {
+		return math.Acos(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v1 := math.Float64frombits(math.Float64bits(x) ^ 0x8000000000000000)
+	v2 := math.FMA(x, v1, 1)
+	v3 := math.Sqrt(v2)
+	v4 := math.Float64frombits(math.Float64bits(v3) & 0x7fffffffffffffff)
+	v5 := min(v0, v4)
+	v6 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v7 := math.Float64frombits(math.Float64bits(v3) & 0x7fffffffffffffff)
+	v8 := max(v6, v7)
+	v9 := math.Float64frombits(math.Float64bits(v5) ^ 0x8000000000000000)
+	v10 := math.FMA(v8, 0.41421356237309503, v9)
+	v11 := math.Float64frombits(math.Float64bits(v10) >> 0x3f)
+	v12 := math.Float64frombits(0x0 - math.Float64bits(v11))
+	v13 := math.Float64frombits(math.Float64bits(v8) & math.Float64bits(v12))
+	v14 := v5 - v13
+	v15 := math.Float64frombits(math.Float64bits(v5) & math.Float64bits(v12))
+	v16 := v8 + v15
+	v17 := max(5e-324, v16)
+	v18 := v14 / v17
+	v19 := float64(v18 * v18)
+	v20 := math.FMA(-0.043478260869565216, v19, 0.047619047619047616)
+	v21 := math.FMA(v20, v19, -0.05263157894736842)
+	v22 := math.FMA(v21, v19, 0.058823529411764705)
+	v23 := math.FMA(v22, v19, -0.06666666666666667)
+	v24 := math.FMA(v23, v19, 0.07692307692307693)
+	v25 := math.FMA(v24, v19, -0.09090909090909091)
+	v26 := math.FMA(v25, v19, 0.1111111111111111)
+	v27 := math.FMA(v26, v19, -0.14285714285714285)
+	v28 := math.FMA(v27, v19, 0.2)
+	v29 := math.FMA(v28, v19, -0.3333333333333333)
+	v30 := float64(v19 * v18)
+	v31 := math.FMA(v29, v30, v18)
+	v32 := math.Float64frombits(math.Float64bits(v12) & 0x3fe921fb54442d18)
+	v33 := v31 + v32
+	v34 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v35 := math.Float64frombits(math.Float64bits(v3) & 0x7fffffffffffffff)
+	v36 := v34 - v35
+	v37 := math.Float64frombits(math.Float64bits(v36) >> 0x3f)
+	v38 := math.Float64frombits(0x0 - math.Float64bits(v37))
+	v39 := math.Float64frombits(math.Float64bits(v38) & 0x8000000000000000)
+	v40 := math.Float64frombits(math.Float64bits(v33) ^ math.Float64bits(v39))
+	v41 := math.Float64frombits(math.Float64bits(v38) & 0x3ff921fb54442d18)
+	v42 := v40 + v41
+	v43 := math.Float64frombits(math.Float64bits(x) >> 0x3f)
+	v44 := math.Float64frombits(0x0 - math.Float64bits(v43))
+	v45 := math.Float64frombits(math.Float64bits(v44) & 0x8000000000000000)
+	v46 := math.Float64frombits(math.Float64bits(v42) ^ math.Float64bits(v45))
+	v47 := math.Float64frombits(math.Float64bits(v44) & 0x400921fb54442d18)
+	v48 := v46 + v47
+	v49 := math.Float64frombits(math.Float64bits(v3) & 0x8000000000000000)
+	v50 := math.Float64frombits(math.Float64bits(v48) | math.Float64bits(v49))
+	return v50
+}
+
+func arctanF32(x float64) float64 {
+	if !(-4.49423283715579e+307 <= x && x <= 4.49423283715579e+307) {
+		return math.Atan(x)
+	}
+	v0 := math.Float64frombits(0x3ff0000000000000 & 0x7fffffffffffffff)
+	v1 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v2 := min(v0, v1)
+	v3 := math.Float64frombits(0x3ff0000000000000 & 0x7fffffffffffffff)
+	v4 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v5 := max(v3, v4)
+	v6 := math.Float64frombits(math.Float64bits(v2) ^ 0x8000000000000000)
+	v7 := math.FMA(v5, 0.41421356237309503, v6)
+	v8 := math.Float64frombits(math.Float64bits(v7) >> 0x3f)
+	v9 := math.Float64frombits(0x0 - math.Float64bits(v8))
+	v10 := math.Float64frombits(math.Float64bits(v5) & math.Float64bits(v9))
+	v11 := v2 - v10
+	v12 := math.Float64frombits(math.Float64bits(v2) & math.Float64bits(v9))
+	v13 := v5 + v12
+	v14 := max(5e-324, v13)
+	v15 := v11 / v14
+	v16 := float64(v15 * v15)
+	v17 := math.FMA(-0.043478260869565216, v16, 0.047619047619047616)
+	v18 := math.FMA(v17, v16, -0.05263157894736842)
+	v19 := math.FMA(v18, v16, 0.058823529411764705)
+	v20 := math.FMA(v19, v16, -0.06666666666666667)
+	v21 := math.FMA(v20, v16, 0.07692307692307693)
+	v22 := math.FMA(v21, v16, -0.09090909090909091)
+	v23 := math.FMA(v22, v16, 0.1111111111111111)
+	v24 := math.FMA(v23, v16, -0.14285714285714285)
+	v25 := math.FMA(v24, v16, 0.2)
+	v26 := math.FMA(v25, v16, -0.3333333333333333)
+	v27 := float64(v16 * v15)
+	v28 := math.FMA(v26, v27, v15)
+	v29 := math.Float64frombits(math.Float64bits(v9) & 0x3fe921fb54442d18)
+	v30 := v28 + v29
+	v31 := math.Float64frombits(0x3ff0000000000000 & 0x7fffffffffffffff)
+	v32 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v33 := v31 - v32
+	v34 := math.Float64frombits(math.Float64bits(v33) >> 0x3f)
+	v35 := math.Float64frombits(0x0 - math.Float64bits(v34))
+	v36 := math.Float64frombits(math.Float64bits(v35) & 0x8000000000000000)
+	v37 := math.Float64frombits(math.Float64bits(v30) ^ math.Float64bits(v36))
+	v38 := math.Float64frombits(math.Float64bits(v35) & 0x3ff921fb54442d18)
+	v39 := v37 + v38
+	v40 := math.Float64frombits(0x3ff0000000000000 >> 0x3f)
+	v41 := math.Float64frombits(0x0 - math.Float64bits(v40))
+	v42 := math.Float64frombits(math.Float64bits(v41) & 0x8000000000000000)
+	v43 := math.Float64frombits(math.Float64bits(v39) ^ math.Float64bits(v42))
+	v44 := math.Float64frombits(math.Float64bits(v41) & 0x400921fb54442d18)
+	v45 := v43 + v44
+	v46 := math.Float64frombits(math.Float64bits(x) & 0x8000000000000000)
+	v47 := math.Float64frombits(math.Float64bits(v45) | math.Float64bits(v46))
+	return v47
+}
+
+func arctan2F32(x, y float64) float64 {
+	if !(-4.49423283715579e+307 <= x && x <= 4.49423283715579e+307) {
+		return farArctan2(x, y)
+	}
+	if !(-4.49423283715579e+307 <= y && y <= 4.49423283715579e+307) {
+		return farArctan2(x, y)
+	}
+	v0 := math.Float64frombits(math.Float64bits(y) & 0x7fffffffffffffff)
+	v1 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v2 := min(v0, v1)
+	v3 := math.Float64frombits(math.Float64bits(y) & 0x7fffffffffffffff)
+	v4 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v5 := max(v3, v4)
+	v6 := math.Float64frombits(math.Float64bits(v2) ^ 0x8000000000000000)
+	v7 := math.FMA(v5, 0.41421356237309503, v6)
+	v8 := math.Float64frombits(math.Float64bits(v7) >> 0x3f)
+	v9 := math.Float64frombits(0x0 - math.Float64bits(v8))
+	v10 := math.Float64frombits(math.Float64bits(v5) & math.Float64bits(v9))
+	v11 := v2 - v10
+	v12 := math.Float64frombits(math.Float64bits(v2) & math.Float64bits(v9))
+	v13 := v5 + v12
+	v14 := max(5e-324, v13)
+	v15 := v11 / v14
+	v16 := float64(v15 * v15)
+	v17 := math.FMA(-0.043478260869565216, v16, 0.047619047619047616)
+	v18 := math.FMA(v17, v16, -0.05263157894736842)
+	v19 := math.FMA(v18, v16, 0.058823529411764705)
+	v20 := math.FMA(v19, v16, -0.06666666666666667)
+	v21 := math.FMA(v20, v16, 0.07692307692307693)
+	v22 := math.FMA(v21, v16, -0.09090909090909091)
+	v23 := math.FMA(v22, v16, 0.1111111111111111)
+	v24 := math.FMA(v23, v16, -0.14285714285714285)
+	v25 := math.FMA(v24, v16, 0.2)
+	v26 := math.FMA(v25, v16, -0.3333333333333333)
+	v27 := float64(v16 * v15)
+	v28 := math.FMA(v26, v27, v15)
+	v29 := math.Float64frombits(math.Float64bits(v9) & 0x3fe921fb54442d18)
+	v30 := v28 + v29
+	v31 := math.Float64frombits(math.Float64bits(y) & 0x7fffffffffffffff)
+	v32 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v33 := v31 - v32
+	v34 := math.Float64frombits(math.Float64bits(v33) >> 0x3f)
+	v35 := math.Float64frombits(0x0 - math.Float64bits(v34))
+	v36 := math.Float64frombits(math.Float64bits(v35) & 0x8000000000000000)
+	v37 := math.Float64frombits(math.Float64bits(v30) ^ math.Float64bits(v36))
+	v38 := math.Float64frombits(math.Float64bits(v35) & 0x3ff921fb54442d18)
+	v39 := v37 + v38
+	v40 := math.Float64frombits(math.Float64bits(y) >> 0x3f)
+	v41 := math.Float64frombits(0x0 - math.Float64bits(v40))
+	v42 := math.Float64frombits(math.Float64bits(v41) & 0x8000000000000000)
+	v43 := math.Float64frombits(math.Float64bits(v39) ^ math.Float64bits(v42))
+	v44 := math.Float64frombits(math.Float64bits(v41) & 0x400921fb54442d18)
+	v45 := v43 + v44
+	v46 := math.Float64frombits(math.Float64bits(x) & 0x8000000000000000)
+	v47 := math.Float64frombits(math.Float64bits(v45) | math.Float64bits(v46))
+	return v47
+}
+
+func hypotF32(x, y float64) float64 {
+	if !(-4.49423283715579e+307 <= x && x <= 4.49423283715579e+307) {
+		return math.Hypot(x, y)
+	}
+	if !(-4.49423283715579e+307 <= y && y <= 4.49423283715579e+307) {
+		return math.Hypot(x, y)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v1 := math.Float64frombits(math.Float64bits(y) & 0x7fffffffffffffff)
+	v2 := max(v0, v1)
+	v3 := max(2.2250738585072014e-308, v2)
+	v4 := math.Float64frombits(math.Float64bits(v3) & 0x7ff0000000000000)
+	v5 := math.Float64frombits(0x7fe0000000000000 - math.Float64bits(v4))
+	v6 := float64(x * v5)
+	v7 := float64(y * v5)
+	v8 := float64(v7 * v7)
+	v9 := math.FMA(v6, v6, v8)
+	v10 := math.Sqrt(v9)
+	v11 := float64(v10 * v4)
+	return v11
 }
 
 func expF64(x float64) float64 {
@@ -373,35 +825,35 @@ func log1pF64(x float64) float64 {
 		return math.Log1p(x)
 	}
 	v0 := x + 1
-	v1 := math.Float64frombits(math.Float64bits(v0) + 0x95f619980c433)
-	v2 := math.Float64frombits(math.Float64bits(v1) >> 0x34)
-	v3 := math.Float64frombits(math.Float64bits(v2) | 0x4338000000000000)
-	v4 := v3 - 6.755399441056767e+15
-	v5 := math.Float64frombits(math.Float64bits(v2) << 0x34)
-	v6 := math.Float64frombits(math.Float64bits(v0) - math.Float64bits(v5))
-	v7 := math.Float64frombits(math.Float64bits(v6) + 0x3ff0000000000000)
-	v8 := v7 - 1
-	v9 := v7 + 1
-	v10 := v8 / v9
-	v11 := float64(v10 * v10)
-	v12 := math.FMA(0.09523809523809523, v11, 0.10526315789473684)
-	v13 := math.FMA(v12, v11, 0.11764705882352941)
-	v14 := math.FMA(v13, v11, 0.13333333333333333)
-	v15 := math.FMA(v14, v11, 0.15384615384615385)
-	v16 := math.FMA(v15, v11, 0.18181818181818182)
-	v17 := math.FMA(v16, v11, 0.2222222222222222)
-	v18 := math.FMA(v17, v11, 0.2857142857142857)
-	v19 := math.FMA(v18, v11, 0.4)
-	v20 := math.FMA(v19, v11, 0.6666666666666666)
-	v21 := float64(v11 * v20)
-	v22 := v21 - v8
-	v23 := math.FMA(v10, v22, v8)
-	v24 := math.FMA(v4, 2.3190468138462996e-17, v23)
-	v25 := math.FMA(v4, 0.6931471805599453, v24)
-	v26 := v0 - 1
-	v27 := x - v26
-	v28 := v27 / v0
-	v29 := v25 + v28
+	v1 := v0 - 1
+	v2 := x - v1
+	v3 := v2 / v0
+	v4 := math.Float64frombits(math.Float64bits(v0) + 0x95f619980c433)
+	v5 := math.Float64frombits(math.Float64bits(v4) >> 0x34)
+	v6 := math.Float64frombits(math.Float64bits(v5) | 0x4338000000000000)
+	v7 := v6 - 6.755399441056767e+15
+	v8 := math.Float64frombits(math.Float64bits(v5) << 0x34)
+	v9 := math.Float64frombits(math.Float64bits(v0) - math.Float64bits(v8))
+	v10 := math.Float64frombits(math.Float64bits(v9) + 0x3ff0000000000000)
+	v11 := v10 - 1
+	v12 := v10 + 1
+	v13 := v11 / v12
+	v14 := float64(v13 * v13)
+	v15 := math.FMA(0.09523809523809523, v14, 0.10526315789473684)
+	v16 := math.FMA(v15, v14, 0.11764705882352941)
+	v17 := math.FMA(v16, v14, 0.13333333333333333)
+	v18 := math.FMA(v17, v14, 0.15384615384615385)
+	v19 := math.FMA(v18, v14, 0.18181818181818182)
+	v20 := math.FMA(v19, v14, 0.2222222222222222)
+	v21 := math.FMA(v20, v14, 0.2857142857142857)
+	v22 := math.FMA(v21, v14, 0.4)
+	v23 := math.FMA(v22, v14, 0.6666666666666666)
+	v24 := float64(v14 * v23)
+	v25 := v24 - v11
+	v26 := math.FMA(v13, v25, v11)
+	v27 := math.FMA(v7, 2.3190468138462996e-17, v26)
+	v28 := math.FMA(v7, 0.6931471805599453, v27)
+	v29 := v3 + v28
 	v30 := math.Float64frombits(math.Float64bits(x) & 0x8000000000000000)
 	v31 := math.Float64frombits(math.Float64bits(v29) | math.Float64bits(v30))
 	return v31
@@ -597,4 +1049,607 @@ func powF64(x, y float64) float64 {
 	v100 := math.Float64frombits(math.Float64bits(v99) << 0x34)
 	v101 := float64(v97 * v100)
 	return v101
+}
+
+func log2F64(x float64) float64 {
+	if !(2.2250738585072014e-308 <= x && x <= 1.7976931348623157e+308) {
+		return math.Log2(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) + 0x95f619980c433)
+	v1 := math.Float64frombits(math.Float64bits(v0) >> 0x34)
+	v2 := math.Float64frombits(math.Float64bits(v1) | 0x4338000000000000)
+	v3 := v2 - 6.755399441056767e+15
+	v4 := float64(v3 * 0.6931471805599453)
+	v5 := math.Float64frombits(math.Float64bits(v1) << 0x34)
+	v6 := math.Float64frombits(math.Float64bits(x) - math.Float64bits(v5))
+	v7 := math.Float64frombits(math.Float64bits(v6) + 0x3ff0000000000000)
+	v8 := v7 - 1
+	v9 := 1 + v7
+	v10 := v8 / v9
+	v11 := v10 + v10
+	v12 := v4 + v11
+	v13 := float64(v10 * v10)
+	v14 := float64(v13 * v10)
+	v15 := float64(v14 * 0.6666666666666666)
+	v16 := v12 + v15
+	v17 := float64(v14 * v13)
+	v18 := math.FMA(0.08, v13, 0.08695652173913043)
+	v19 := math.FMA(v18, v13, 0.09523809523809523)
+	v20 := math.FMA(v19, v13, 0.10526315789473684)
+	v21 := math.FMA(v20, v13, 0.11764705882352941)
+	v22 := math.FMA(v21, v13, 0.13333333333333333)
+	v23 := math.FMA(v22, v13, 0.15384615384615385)
+	v24 := math.FMA(v23, v13, 0.18181818181818182)
+	v25 := math.FMA(v24, v13, 0.2222222222222222)
+	v26 := math.FMA(v25, v13, 0.2857142857142857)
+	v27 := math.FMA(v26, v13, 0.4)
+	v28 := math.Float64frombits(math.Float64bits(v10) ^ 0x8000000000000000)
+	v29 := 1 - v9
+	v30 := v29 + v7
+	v31 := math.FMA(v28, v9, v8)
+	v32 := math.FMA(v28, v30, v31)
+	v33 := v10 + 1
+	v34 := v32 / v33
+	v35 := math.FMA(v17, v27, v34)
+	v36 := v16 + v35
+	v37 := math.Float64frombits(math.Float64bits(v4) ^ 0x8000000000000000)
+	v38 := math.FMA(v3, 0.6931471805599453, v37)
+	v39 := math.FMA(2.3190468138462996e-17, v3, v38)
+	v40 := v4 - v12
+	v41 := v40 + v11
+	v42 := v39 + v41
+	v43 := math.Float64frombits(math.Float64bits(v13) ^ 0x8000000000000000)
+	v44 := math.FMA(v10, v10, v43)
+	v45 := math.Float64frombits(math.Float64bits(v14) ^ 0x8000000000000000)
+	v46 := math.FMA(v13, v10, v45)
+	v47 := math.FMA(v44, v10, v46)
+	v48 := math.Float64frombits(math.Float64bits(v15) ^ 0x8000000000000000)
+	v49 := math.FMA(v14, 0.6666666666666666, v48)
+	v50 := math.FMA(v47, 0.6666666666666666, v49)
+	v51 := math.FMA(3.700743415417188e-17, v14, v50)
+	v52 := v12 - v16
+	v53 := v52 + v15
+	v54 := v51 + v53
+	v55 := v42 + v54
+	v56 := v16 - v36
+	v57 := v56 + v35
+	v58 := v55 + v57
+	v59 := float64(v36 * 1.4426950408889634)
+	v60 := math.Float64frombits(math.Float64bits(v59) ^ 0x8000000000000000)
+	v61 := math.FMA(v36, 1.4426950408889634, v60)
+	v62 := math.FMA(v58, 1.4426950408889634, v61)
+	v63 := math.FMA(2.0355273740931033e-17, v36, v62)
+	v64 := v63 + v59
+	return v64
+}
+
+func log10F64(x float64) float64 {
+	if !(2.2250738585072014e-308 <= x && x <= 1.7976931348623157e+308) {
+		return farLog10(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) + 0x95f619980c433)
+	v1 := math.Float64frombits(math.Float64bits(v0) >> 0x34)
+	v2 := math.Float64frombits(math.Float64bits(v1) | 0x4338000000000000)
+	v3 := v2 - 6.755399441056767e+15
+	v4 := float64(v3 * 0.6931471805599453)
+	v5 := math.Float64frombits(math.Float64bits(v1) << 0x34)
+	v6 := math.Float64frombits(math.Float64bits(x) - math.Float64bits(v5))
+	v7 := math.Float64frombits(math.Float64bits(v6) + 0x3ff0000000000000)
+	v8 := v7 - 1
+	v9 := 1 + v7
+	v10 := v8 / v9
+	v11 := v10 + v10
+	v12 := v4 + v11
+	v13 := float64(v10 * v10)
+	v14 := float64(v13 * v10)
+	v15 := float64(v14 * 0.6666666666666666)
+	v16 := v12 + v15
+	v17 := float64(v14 * v13)
+	v18 := math.FMA(0.08, v13, 0.08695652173913043)
+	v19 := math.FMA(v18, v13, 0.09523809523809523)
+	v20 := math.FMA(v19, v13, 0.10526315789473684)
+	v21 := math.FMA(v20, v13, 0.11764705882352941)
+	v22 := math.FMA(v21, v13, 0.13333333333333333)
+	v23 := math.FMA(v22, v13, 0.15384615384615385)
+	v24 := math.FMA(v23, v13, 0.18181818181818182)
+	v25 := math.FMA(v24, v13, 0.2222222222222222)
+	v26 := math.FMA(v25, v13, 0.2857142857142857)
+	v27 := math.FMA(v26, v13, 0.4)
+	v28 := math.Float64frombits(math.Float64bits(v10) ^ 0x8000000000000000)
+	v29 := 1 - v9
+	v30 := v29 + v7
+	v31 := math.FMA(v28, v9, v8)
+	v32 := math.FMA(v28, v30, v31)
+	v33 := v10 + 1
+	v34 := v32 / v33
+	v35 := math.FMA(v17, v27, v34)
+	v36 := v16 + v35
+	v37 := math.Float64frombits(math.Float64bits(v4) ^ 0x8000000000000000)
+	v38 := math.FMA(v3, 0.6931471805599453, v37)
+	v39 := math.FMA(2.3190468138462996e-17, v3, v38)
+	v40 := v4 - v12
+	v41 := v40 + v11
+	v42 := v39 + v41
+	v43 := math.Float64frombits(math.Float64bits(v13) ^ 0x8000000000000000)
+	v44 := math.FMA(v10, v10, v43)
+	v45 := math.Float64frombits(math.Float64bits(v14) ^ 0x8000000000000000)
+	v46 := math.FMA(v13, v10, v45)
+	v47 := math.FMA(v44, v10, v46)
+	v48 := math.Float64frombits(math.Float64bits(v15) ^ 0x8000000000000000)
+	v49 := math.FMA(v14, 0.6666666666666666, v48)
+	v50 := math.FMA(v47, 0.6666666666666666, v49)
+	v51 := math.FMA(3.700743415417188e-17, v14, v50)
+	v52 := v12 - v16
+	v53 := v52 + v15
+	v54 := v51 + v53
+	v55 := v42 + v54
+	v56 := v16 - v36
+	v57 := v56 + v35
+	v58 := v55 + v57
+	v59 := float64(v36 * 0.4342944819032518)
+	v60 := math.Float64frombits(math.Float64bits(v59) ^ 0x8000000000000000)
+	v61 := math.FMA(v36, 0.4342944819032518, v60)
+	v62 := math.FMA(v58, 0.4342944819032518, v61)
+	v63 := math.FMA(1.098319650216765e-17, v36, v62)
+	v64 := v63 + v59
+	return v64
+}
+
+func logaddexpF64(x, y float64) float64 {
+	if !(-4.49423283715579e+307 <= x && x <= 4.49423283715579e+307) {
+		return farLogAddExp(x, y)
+	}
+	if !(-4.49423283715579e+307 <= y && y <= 4.49423283715579e+307) {
+		return farLogAddExp(x, y)
+	}
+	v0 := max(x, y)
+	v1 := x - y
+	v2 := math.Float64frombits(math.Float64bits(v1) & 0x7fffffffffffffff)
+	v3 := min(708, v2)
+	v4 := math.Float64frombits(math.Float64bits(v3) ^ 0x8000000000000000)
+	v5 := math.FMA(v4, 1.4426950408889634, 6.755399441056767e+15)
+	v6 := v5 - 6.755399441056767e+15
+	v7 := math.FMA(v6, -0.6931471805599453, v4)
+	v8 := math.FMA(v6, -2.3190468138462996e-17, v7)
+	v9 := math.FMA(1.6059043836821613e-10, v8, 2.08767569878681e-09)
+	v10 := math.FMA(v9, v8, 2.505210838544172e-08)
+	v11 := math.FMA(v10, v8, 2.755731922398589e-07)
+	v12 := math.FMA(v11, v8, 2.7557319223985893e-06)
+	v13 := math.FMA(v12, v8, 2.48015873015873e-05)
+	v14 := math.FMA(v13, v8, 0.0001984126984126984)
+	v15 := math.FMA(v14, v8, 0.001388888888888889)
+	v16 := math.FMA(v15, v8, 0.008333333333333333)
+	v17 := math.FMA(v16, v8, 0.041666666666666664)
+	v18 := math.FMA(v17, v8, 0.16666666666666666)
+	v19 := math.FMA(v18, v8, 0.5)
+	v20 := math.FMA(v19, v8, 1)
+	v21 := math.FMA(v20, v8, 1)
+	v22 := math.Float64frombits(math.Float64bits(v5) << 0x34)
+	v23 := float64(v21 * v22)
+	v24 := v2 - 708
+	v25 := math.Float64frombits(math.Float64bits(v24) >> 0x3f)
+	v26 := math.Float64frombits(0x0 - math.Float64bits(v25))
+	v27 := math.Float64frombits(math.Float64bits(v23) & math.Float64bits(v26))
+	v28 := v27 + 1
+	v29 := v28 - 1
+	v30 := v27 - v29
+	v31 := v30 / v28
+	v32 := math.Float64frombits(math.Float64bits(v28) + 0x95f619980c433)
+	v33 := math.Float64frombits(math.Float64bits(v32) >> 0x34)
+	v34 := math.Float64frombits(math.Float64bits(v33) | 0x4338000000000000)
+	v35 := v34 - 6.755399441056767e+15
+	v36 := math.Float64frombits(math.Float64bits(v33) << 0x34)
+	v37 := math.Float64frombits(math.Float64bits(v28) - math.Float64bits(v36))
+	v38 := math.Float64frombits(math.Float64bits(v37) + 0x3ff0000000000000)
+	v39 := v38 - 1
+	v40 := v38 + 1
+	v41 := v39 / v40
+	v42 := float64(v41 * v41)
+	v43 := math.FMA(0.09523809523809523, v42, 0.10526315789473684)
+	v44 := math.FMA(v43, v42, 0.11764705882352941)
+	v45 := math.FMA(v44, v42, 0.13333333333333333)
+	v46 := math.FMA(v45, v42, 0.15384615384615385)
+	v47 := math.FMA(v46, v42, 0.18181818181818182)
+	v48 := math.FMA(v47, v42, 0.2222222222222222)
+	v49 := math.FMA(v48, v42, 0.2857142857142857)
+	v50 := math.FMA(v49, v42, 0.4)
+	v51 := math.FMA(v50, v42, 0.6666666666666666)
+	v52 := float64(v42 * v51)
+	v53 := v52 - v39
+	v54 := math.FMA(v41, v53, v39)
+	v55 := math.FMA(v35, 2.3190468138462996e-17, v54)
+	v56 := math.FMA(v35, 0.6931471805599453, v55)
+	v57 := v31 + v56
+	v58 := v0 + v57
+	return v58
+}
+
+func sinhF64(x float64) float64 {
+	if !(-709 <= x && x <= 709) {
+		return farSinh(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v1 := math.FMA(v0, 1.4426950408889634, 6.755399441056767e+15)
+	v2 := v1 - 6.755399441056767e+15
+	v3 := math.FMA(v2, -0.6931471805599453, v0)
+	v4 := math.FMA(v2, -2.3190468138462996e-17, v3)
+	v5 := math.FMA(1.6059043836821613e-10, v4, 2.08767569878681e-09)
+	v6 := math.FMA(v5, v4, 2.505210838544172e-08)
+	v7 := math.FMA(v6, v4, 2.755731922398589e-07)
+	v8 := math.FMA(v7, v4, 2.7557319223985893e-06)
+	v9 := math.FMA(v8, v4, 2.48015873015873e-05)
+	v10 := math.FMA(v9, v4, 0.0001984126984126984)
+	v11 := math.FMA(v10, v4, 0.001388888888888889)
+	v12 := math.FMA(v11, v4, 0.008333333333333333)
+	v13 := math.FMA(v12, v4, 0.041666666666666664)
+	v14 := math.FMA(v13, v4, 0.16666666666666666)
+	v15 := math.FMA(v14, v4, 0.5)
+	v16 := math.FMA(v15, v4, 1)
+	v17 := float64(v16 * v4)
+	v18 := math.Float64frombits(math.Float64bits(v1) << 0x34)
+	v19 := v18 - 1
+	v20 := math.FMA(v17, v18, v19)
+	v21 := v20 + 1
+	v22 := v20 / v21
+	v23 := v20 + v22
+	v24 := float64(v23 * 0.5)
+	v25 := math.Float64frombits(math.Float64bits(x) & 0x8000000000000000)
+	v26 := math.Float64frombits(math.Float64bits(v24) | math.Float64bits(v25))
+	return v26
+}
+
+func coshF64(x float64) float64 {
+	if !(-709 <= x && x <= 709) {
+		return farCosh(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v1 := math.FMA(v0, 1.4426950408889634, 6.755399441056767e+15)
+	v2 := v1 - 6.755399441056767e+15
+	v3 := math.FMA(v2, -0.6931471805599453, v0)
+	v4 := math.FMA(v2, -2.3190468138462996e-17, v3)
+	v5 := math.FMA(1.6059043836821613e-10, v4, 2.08767569878681e-09)
+	v6 := math.FMA(v5, v4, 2.505210838544172e-08)
+	v7 := math.FMA(v6, v4, 2.755731922398589e-07)
+	v8 := math.FMA(v7, v4, 2.7557319223985893e-06)
+	v9 := math.FMA(v8, v4, 2.48015873015873e-05)
+	v10 := math.FMA(v9, v4, 0.0001984126984126984)
+	v11 := math.FMA(v10, v4, 0.001388888888888889)
+	v12 := math.FMA(v11, v4, 0.008333333333333333)
+	v13 := math.FMA(v12, v4, 0.041666666666666664)
+	v14 := math.FMA(v13, v4, 0.16666666666666666)
+	v15 := math.FMA(v14, v4, 0.5)
+	v16 := math.FMA(v15, v4, 1)
+	v17 := math.FMA(v16, v4, 1)
+	v18 := math.Float64frombits(math.Float64bits(v1) << 0x34)
+	v19 := float64(v17 * v18)
+	v20 := 0.5 / v19
+	v21 := math.FMA(v19, 0.5, v20)
+	return v21
+}
+
+func tanF64(x float64) float64 {
+	if !(-3.5184372088832e+13 <= x && x <= 3.5184372088832e+13) {
+		return math.Tan(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v1 := math.FMA(v0, 0.6366197723675814, 6.755399441055744e+15)
+	v2 := v1 - 6.755399441055744e+15
+	v3 := math.FMA(v2, -1.5707963267948966, v0)
+	v4 := math.FMA(v2, -6.123233995736766e-17, v3)
+	v5 := math.FMA(v2, 1.4973849048591698e-33, v4)
+	v6 := float64(v5 * v5)
+	v7 := math.FMA(2.8114572543455206e-15, v6, -7.647163731819816e-13)
+	v8 := math.FMA(v7, v6, 1.6059043836821613e-10)
+	v9 := math.FMA(v8, v6, -2.505210838544172e-08)
+	v10 := math.FMA(v9, v6, 2.7557319223985893e-06)
+	v11 := math.FMA(v10, v6, -0.0001984126984126984)
+	v12 := math.FMA(v11, v6, 0.008333333333333333)
+	v13 := math.FMA(v12, v6, -0.16666666666666666)
+	v14 := float64(v6 * v5)
+	v15 := math.FMA(v13, v14, v5)
+	v16 := math.FMA(4.779477332387385e-14, v6, -1.1470745597729725e-11)
+	v17 := math.FMA(v16, v6, 2.08767569878681e-09)
+	v18 := math.FMA(v17, v6, -2.755731922398589e-07)
+	v19 := math.FMA(v18, v6, 2.48015873015873e-05)
+	v20 := math.FMA(v19, v6, -0.001388888888888889)
+	v21 := math.FMA(v20, v6, 0.041666666666666664)
+	v22 := math.FMA(v21, v6, -0.5)
+	v23 := math.FMA(v22, v6, 1)
+	v24 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v23))
+	v25 := math.Float64frombits(math.Float64bits(v1) & 0x1)
+	v26 := math.Float64frombits(0x0 - math.Float64bits(v25))
+	v27 := math.Float64frombits(math.Float64bits(v24) & math.Float64bits(v26))
+	v28 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v27))
+	v29 := math.Float64frombits(math.Float64bits(v23) ^ math.Float64bits(v15))
+	v30 := math.Float64frombits(math.Float64bits(v29) & math.Float64bits(v26))
+	v31 := math.Float64frombits(math.Float64bits(v23) ^ math.Float64bits(v30))
+	v32 := v28 / v31
+	v33 := math.Float64frombits(math.Float64bits(v1) << 0x3f)
+	v34 := math.Float64frombits(math.Float64bits(v32) ^ math.Float64bits(v33))
+	v35 := math.Float64frombits(math.Float64bits(x) & 0x8000000000000000)
+	v36 := math.Float64frombits(math.Float64bits(v34) ^ math.Float64bits(v35))
+	return v36
+}
+
+func arcsinF64(x float64) float64 {
+	if !(-1 <= x && x <= 1) {
+		return math.Asin(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) ^ 0x8000000000000000)
+	v1 := math.FMA(x, v0, 1)
+	v2 := math.Sqrt(v1)
+	v3 := math.Float64frombits(math.Float64bits(v2) & 0x7fffffffffffffff)
+	v4 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v5 := min(v3, v4)
+	v6 := math.Float64frombits(math.Float64bits(v2) & 0x7fffffffffffffff)
+	v7 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v8 := max(v6, v7)
+	v9 := math.Float64frombits(math.Float64bits(v5) ^ 0x8000000000000000)
+	v10 := math.FMA(v8, 0.41421356237309503, v9)
+	v11 := math.Float64frombits(math.Float64bits(v10) >> 0x3f)
+	v12 := math.Float64frombits(0x0 - math.Float64bits(v11))
+	v13 := math.Float64frombits(math.Float64bits(v8) & math.Float64bits(v12))
+	v14 := v5 - v13
+	v15 := math.Float64frombits(math.Float64bits(v5) & math.Float64bits(v12))
+	v16 := v8 + v15
+	v17 := max(5e-324, v16)
+	v18 := v14 / v17
+	v19 := float64(v18 * v18)
+	v20 := math.FMA(-0.02564102564102564, v19, 0.02702702702702703)
+	v21 := math.FMA(v20, v19, -0.02857142857142857)
+	v22 := math.FMA(v21, v19, 0.030303030303030304)
+	v23 := math.FMA(v22, v19, -0.03225806451612903)
+	v24 := math.FMA(v23, v19, 0.034482758620689655)
+	v25 := math.FMA(v24, v19, -0.037037037037037035)
+	v26 := math.FMA(v25, v19, 0.04)
+	v27 := math.FMA(v26, v19, -0.043478260869565216)
+	v28 := math.FMA(v27, v19, 0.047619047619047616)
+	v29 := math.FMA(v28, v19, -0.05263157894736842)
+	v30 := math.FMA(v29, v19, 0.058823529411764705)
+	v31 := math.FMA(v30, v19, -0.06666666666666667)
+	v32 := math.FMA(v31, v19, 0.07692307692307693)
+	v33 := math.FMA(v32, v19, -0.09090909090909091)
+	v34 := math.FMA(v33, v19, 0.1111111111111111)
+	v35 := math.FMA(v34, v19, -0.14285714285714285)
+	v36 := math.FMA(v35, v19, 0.2)
+	v37 := math.FMA(v36, v19, -0.3333333333333333)
+	v38 := float64(v19 * v18)
+	v39 := math.FMA(v37, v38, v18)
+	v40 := math.Float64frombits(math.Float64bits(v12) & 0x3fe921fb54442d18)
+	v41 := v39 + v40
+	v42 := math.Float64frombits(math.Float64bits(v2) & 0x7fffffffffffffff)
+	v43 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v44 := v42 - v43
+	v45 := math.Float64frombits(math.Float64bits(v44) >> 0x3f)
+	v46 := math.Float64frombits(0x0 - math.Float64bits(v45))
+	v47 := math.Float64frombits(math.Float64bits(v46) & 0x8000000000000000)
+	v48 := math.Float64frombits(math.Float64bits(v41) ^ math.Float64bits(v47))
+	v49 := math.Float64frombits(math.Float64bits(v46) & 0x3ff921fb54442d18)
+	v50 := v48 + v49
+	v51 := math.Float64frombits(math.Float64bits(v2) >> 0x3f)
+	v52 := math.Float64frombits(0x0 - math.Float64bits(v51))
+	v53 := math.Float64frombits(math.Float64bits(v52) & 0x8000000000000000)
+	v54 := math.Float64frombits(math.Float64bits(v50) ^ math.Float64bits(v53))
+	v55 := math.Float64frombits(math.Float64bits(v52) & 0x400921fb54442d18)
+	v56 := v54 + v55
+	v57 := math.Float64frombits(math.Float64bits(x) & 0x8000000000000000)
+	v58 := math.Float64frombits(math.Float64bits(v56) | math.Float64bits(v57))
+	return v58
+}
+
+func arccosF64(x float64) float64 {
+	if !(-1 <= x && x <= 1) {
+		return math.Acos(x)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v1 := math.Float64frombits(math.Float64bits(x) ^ 0x8000000000000000)
+	v2 := math.FMA(x, v1, 1)
+	v3 := math.Sqrt(v2)
+	v4 := math.Float64frombits(math.Float64bits(v3) & 0x7fffffffffffffff)
+	v5 := min(v0, v4)
+	v6 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v7 := math.Float64frombits(math.Float64bits(v3) & 0x7fffffffffffffff)
+	v8 := max(v6, v7)
+	v9 := math.Float64frombits(math.Float64bits(v5) ^ 0x8000000000000000)
+	v10 := math.FMA(v8, 0.41421356237309503, v9)
+	v11 := math.Float64frombits(math.Float64bits(v10) >> 0x3f)
+	v12 := math.Float64frombits(0x0 - math.Float64bits(v11))
+	v13 := math.Float64frombits(math.Float64bits(v8) & math.Float64bits(v12))
+	v14 := v5 - v13
+	v15 := math.Float64frombits(math.Float64bits(v5) & math.Float64bits(v12))
+	v16 := v8 + v15
+	v17 := max(5e-324, v16)
+	v18 := v14 / v17
+	v19 := float64(v18 * v18)
+	v20 := math.FMA(-0.02564102564102564, v19, 0.02702702702702703)
+	v21 := math.FMA(v20, v19, -0.02857142857142857)
+	v22 := math.FMA(v21, v19, 0.030303030303030304)
+	v23 := math.FMA(v22, v19, -0.03225806451612903)
+	v24 := math.FMA(v23, v19, 0.034482758620689655)
+	v25 := math.FMA(v24, v19, -0.037037037037037035)
+	v26 := math.FMA(v25, v19, 0.04)
+	v27 := math.FMA(v26, v19, -0.043478260869565216)
+	v28 := math.FMA(v27, v19, 0.047619047619047616)
+	v29 := math.FMA(v28, v19, -0.05263157894736842)
+	v30 := math.FMA(v29, v19, 0.058823529411764705)
+	v31 := math.FMA(v30, v19, -0.06666666666666667)
+	v32 := math.FMA(v31, v19, 0.07692307692307693)
+	v33 := math.FMA(v32, v19, -0.09090909090909091)
+	v34 := math.FMA(v33, v19, 0.1111111111111111)
+	v35 := math.FMA(v34, v19, -0.14285714285714285)
+	v36 := math.FMA(v35, v19, 0.2)
+	v37 := math.FMA(v36, v19, -0.3333333333333333)
+	v38 := float64(v19 * v18)
+	v39 := math.FMA(v37, v38, v18)
+	v40 := math.Float64frombits(math.Float64bits(v12) & 0x3fe921fb54442d18)
+	v41 := v39 + v40
+	v42 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v43 := math.Float64frombits(math.Float64bits(v3) & 0x7fffffffffffffff)
+	v44 := v42 - v43
+	v45 := math.Float64frombits(math.Float64bits(v44) >> 0x3f)
+	v46 := math.Float64frombits(0x0 - math.Float64bits(v45))
+	v47 := math.Float64frombits(math.Float64bits(v46) & 0x8000000000000000)
+	v48 := math.Float64frombits(math.Float64bits(v41) ^ math.Float64bits(v47))
+	v49 := math.Float64frombits(math.Float64bits(v46) & 0x3ff921fb54442d18)
+	v50 := v48 + v49
+	v51 := math.Float64frombits(math.Float64bits(x) >> 0x3f)
+	v52 := math.Float64frombits(0x0 - math.Float64bits(v51))
+	v53 := math.Float64frombits(math.Float64bits(v52) & 0x8000000000000000)
+	v54 := math.Float64frombits(math.Float64bits(v50) ^ math.Float64bits(v53))
+	v55 := math.Float64frombits(math.Float64bits(v52) & 0x400921fb54442d18)
+	v56 := v54 + v55
+	v57 := math.Float64frombits(math.Float64bits(v3) & 0x8000000000000000)
+	v58 := math.Float64frombits(math.Float64bits(v56) | math.Float64bits(v57))
+	return v58
+}
+
+func arctanF64(x float64) float64 {
+	if !(-4.49423283715579e+307 <= x && x <= 4.49423283715579e+307) {
+		return math.Atan(x)
+	}
+	v0 := math.Float64frombits(0x3ff0000000000000 & 0x7fffffffffffffff)
+	v1 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v2 := min(v0, v1)
+	v3 := math.Float64frombits(0x3ff0000000000000 & 0x7fffffffffffffff)
+	v4 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v5 := max(v3, v4)
+	v6 := math.Float64frombits(math.Float64bits(v2) ^ 0x8000000000000000)
+	v7 := math.FMA(v5, 0.41421356237309503, v6)
+	v8 := math.Float64frombits(math.Float64bits(v7) >> 0x3f)
+	v9 := math.Float64frombits(0x0 - math.Float64bits(v8))
+	v10 := math.Float64frombits(math.Float64bits(v5) & math.Float64bits(v9))
+	v11 := v2 - v10
+	v12 := math.Float64frombits(math.Float64bits(v2) & math.Float64bits(v9))
+	v13 := v5 + v12
+	v14 := max(5e-324, v13)
+	v15 := v11 / v14
+	v16 := float64(v15 * v15)
+	v17 := math.FMA(-0.02564102564102564, v16, 0.02702702702702703)
+	v18 := math.FMA(v17, v16, -0.02857142857142857)
+	v19 := math.FMA(v18, v16, 0.030303030303030304)
+	v20 := math.FMA(v19, v16, -0.03225806451612903)
+	v21 := math.FMA(v20, v16, 0.034482758620689655)
+	v22 := math.FMA(v21, v16, -0.037037037037037035)
+	v23 := math.FMA(v22, v16, 0.04)
+	v24 := math.FMA(v23, v16, -0.043478260869565216)
+	v25 := math.FMA(v24, v16, 0.047619047619047616)
+	v26 := math.FMA(v25, v16, -0.05263157894736842)
+	v27 := math.FMA(v26, v16, 0.058823529411764705)
+	v28 := math.FMA(v27, v16, -0.06666666666666667)
+	v29 := math.FMA(v28, v16, 0.07692307692307693)
+	v30 := math.FMA(v29, v16, -0.09090909090909091)
+	v31 := math.FMA(v30, v16, 0.1111111111111111)
+	v32 := math.FMA(v31, v16, -0.14285714285714285)
+	v33 := math.FMA(v32, v16, 0.2)
+	v34 := math.FMA(v33, v16, -0.3333333333333333)
+	v35 := float64(v16 * v15)
+	v36 := math.FMA(v34, v35, v15)
+	v37 := math.Float64frombits(math.Float64bits(v9) & 0x3fe921fb54442d18)
+	v38 := v36 + v37
+	v39 := math.Float64frombits(0x3ff0000000000000 & 0x7fffffffffffffff)
+	v40 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v41 := v39 - v40
+	v42 := math.Float64frombits(math.Float64bits(v41) >> 0x3f)
+	v43 := math.Float64frombits(0x0 - math.Float64bits(v42))
+	v44 := math.Float64frombits(math.Float64bits(v43) & 0x8000000000000000)
+	v45 := math.Float64frombits(math.Float64bits(v38) ^ math.Float64bits(v44))
+	v46 := math.Float64frombits(math.Float64bits(v43) & 0x3ff921fb54442d18)
+	v47 := v45 + v46
+	v48 := math.Float64frombits(0x3ff0000000000000 >> 0x3f)
+	v49 := math.Float64frombits(0x0 - math.Float64bits(v48))
+	v50 := math.Float64frombits(math.Float64bits(v49) & 0x8000000000000000)
+	v51 := math.Float64frombits(math.Float64bits(v47) ^ math.Float64bits(v50))
+	v52 := math.Float64frombits(math.Float64bits(v49) & 0x400921fb54442d18)
+	v53 := v51 + v52
+	v54 := math.Float64frombits(math.Float64bits(x) & 0x8000000000000000)
+	v55 := math.Float64frombits(math.Float64bits(v53) | math.Float64bits(v54))
+	return v55
+}
+
+func arctan2F64(x, y float64) float64 {
+	if !(-4.49423283715579e+307 <= x && x <= 4.49423283715579e+307) {
+		return farArctan2(x, y)
+	}
+	if !(-4.49423283715579e+307 <= y && y <= 4.49423283715579e+307) {
+		return farArctan2(x, y)
+	}
+	v0 := math.Float64frombits(math.Float64bits(y) & 0x7fffffffffffffff)
+	v1 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v2 := min(v0, v1)
+	v3 := math.Float64frombits(math.Float64bits(y) & 0x7fffffffffffffff)
+	v4 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v5 := max(v3, v4)
+	v6 := math.Float64frombits(math.Float64bits(v2) ^ 0x8000000000000000)
+	v7 := math.FMA(v5, 0.41421356237309503, v6)
+	v8 := math.Float64frombits(math.Float64bits(v7) >> 0x3f)
+	v9 := math.Float64frombits(0x0 - math.Float64bits(v8))
+	v10 := math.Float64frombits(math.Float64bits(v5) & math.Float64bits(v9))
+	v11 := v2 - v10
+	v12 := math.Float64frombits(math.Float64bits(v2) & math.Float64bits(v9))
+	v13 := v5 + v12
+	v14 := max(5e-324, v13)
+	v15 := v11 / v14
+	v16 := float64(v15 * v15)
+	v17 := math.FMA(-0.02564102564102564, v16, 0.02702702702702703)
+	v18 := math.FMA(v17, v16, -0.02857142857142857)
+	v19 := math.FMA(v18, v16, 0.030303030303030304)
+	v20 := math.FMA(v19, v16, -0.03225806451612903)
+	v21 := math.FMA(v20, v16, 0.034482758620689655)
+	v22 := math.FMA(v21, v16, -0.037037037037037035)
+	v23 := math.FMA(v22, v16, 0.04)
+	v24 := math.FMA(v23, v16, -0.043478260869565216)
+	v25 := math.FMA(v24, v16, 0.047619047619047616)
+	v26 := math.FMA(v25, v16, -0.05263157894736842)
+	v27 := math.FMA(v26, v16, 0.058823529411764705)
+	v28 := math.FMA(v27, v16, -0.06666666666666667)
+	v29 := math.FMA(v28, v16, 0.07692307692307693)
+	v30 := math.FMA(v29, v16, -0.09090909090909091)
+	v31 := math.FMA(v30, v16, 0.1111111111111111)
+	v32 := math.FMA(v31, v16, -0.14285714285714285)
+	v33 := math.FMA(v32, v16, 0.2)
+	v34 := math.FMA(v33, v16, -0.3333333333333333)
+	v35 := float64(v16 * v15)
+	v36 := math.FMA(v34, v35, v15)
+	v37 := math.Float64frombits(math.Float64bits(v9) & 0x3fe921fb54442d18)
+	v38 := v36 + v37
+	v39 := math.Float64frombits(math.Float64bits(y) & 0x7fffffffffffffff)
+	v40 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v41 := v39 - v40
+	v42 := math.Float64frombits(math.Float64bits(v41) >> 0x3f)
+	v43 := math.Float64frombits(0x0 - math.Float64bits(v42))
+	v44 := math.Float64frombits(math.Float64bits(v43) & 0x8000000000000000)
+	v45 := math.Float64frombits(math.Float64bits(v38) ^ math.Float64bits(v44))
+	v46 := math.Float64frombits(math.Float64bits(v43) & 0x3ff921fb54442d18)
+	v47 := v45 + v46
+	v48 := math.Float64frombits(math.Float64bits(y) >> 0x3f)
+	v49 := math.Float64frombits(0x0 - math.Float64bits(v48))
+	v50 := math.Float64frombits(math.Float64bits(v49) & 0x8000000000000000)
+	v51 := math.Float64frombits(math.Float64bits(v47) ^ math.Float64bits(v50))
+	v52 := math.Float64frombits(math.Float64bits(v49) & 0x400921fb54442d18)
+	v53 := v51 + v52
+	v54 := math.Float64frombits(math.Float64bits(x) & 0x8000000000000000)
+	v55 := math.Float64frombits(math.Float64bits(v53) | math.Float64bits(v54))
+	return v55
+}
+
+func hypotF64(x, y float64) float64 {
+	if !(-4.49423283715579e+307 <= x && x <= 4.49423283715579e+307) {
+		return math.Hypot(x, y)
+	}
+	if !(-4.49423283715579e+307 <= y && y <= 4.49423283715579e+307) {
+		return math.Hypot(x, y)
+	}
+	v0 := math.Float64frombits(math.Float64bits(x) & 0x7fffffffffffffff)
+	v1 := math.Float64frombits(math.Float64bits(y) & 0x7fffffffffffffff)
+	v2 := max(v0, v1)
+	v3 := max(2.2250738585072014e-308, v2)
+	v4 := math.Float64frombits(math.Float64bits(v3) & 0x7ff0000000000000)
+	v5 := math.Float64frombits(0x7fe0000000000000 - math.Float64bits(v4))
+	v6 := float64(x * v5)
+	v7 := float64(y * v5)
+	v8 := float64(v7 * v7)
+	v9 := math.FMA(v6, v6, v8)
+	v10 := math.Sqrt(v9)
+	v11 := float64(v10 * v4)
+	return v11
 }

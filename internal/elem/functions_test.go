@@ -58,6 +58,50 @@ func TestElementaryFunctionsAreCloseToThoseOfMath(t *testing.T) {
 	}
 }
 
+// arccos is accurate near 1, where math.Acos is not.
+func arccos(x float64) float64 { return math.Atan2(math.Sqrt((1-x)*(1+x)), x) }
+
+func TestInverseAndHyperbolicFunctionsAreCloseToThoseOfMath(t *testing.T) {
+	for op, f := range map[Op]func(float64) float64{
+		Sinh: math.Sinh, Cosh: math.Cosh, Arctan: math.Atan, Arccos: arccos,
+		Arcsin: func(x float64) float64 { return math.Atan2(x, math.Sqrt((1-x)*(1+x))) },
+		Log2:   func(x float64) float64 { return logOfAnySize(x) * math.Log2E },
+		Log10:  func(x float64) float64 { return logOfAnySize(x) * math.Log10E },
+	} {
+		for _, x := range hardOperands() {
+			requireClose(t, 1, f(Real(F32, x).Float()), op, Real(F32, x))
+			if size := math.Abs(x); size < 709.43 || size > 711 { // between those, math overflows too early
+				requireClose(t, 4, f(x), op, Real(F64, x))
+			}
+		}
+	}
+}
+
+func TestFunctionsOfAPointAreCloseToThoseOfMath(t *testing.T) {
+	operands := hardOperands()[:200]
+	for _, y := range operands {
+		for _, x := range operands {
+			for _, signs := range [][2]float64{{1, 1}, {1, -1}, {-1, 1}, {-1, -1}} {
+				for _, typ := range []Type{F32, F64} {
+					a, b := Real(typ, y*signs[0]), Real(typ, x*signs[1])
+					requireClose(t, 4, farArctan2(a.Float(), b.Float()), Arctan2, a, b)
+					requireClose(t, 2, math.Hypot(a.Float(), b.Float()), Hypot, a, b)
+				}
+			}
+		}
+	}
+}
+
+func TestLogarithmsOfPowersOfTheirBaseAreWhole(t *testing.T) {
+	for n := -1074; n < 1024; n++ {
+		requireClose(t, 0, float64(n), Log2, Real(F64, math.Ldexp(1, n)))
+	}
+	for n := range 23 {
+		requireClose(t, 0, float64(n), Log10, Real(F64, math.Pow10(n)))
+		requireClose(t, 0, float64(n), Log10, Real(F32, math.Pow10(n)))
+	}
+}
+
 func TestPowersOfFloat32AreCloseToThoseOfMath(t *testing.T) {
 	operands := hardOperands()[:400]
 	for _, x := range operands {

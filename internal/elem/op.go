@@ -36,9 +36,21 @@ const (
 	Expm1
 	Log
 	Log1p
+	Log2
+	Log10
+	LogAddExp
+	Sinh
+	Cosh
 	Tanh
 	Sin
 	Cos
+	Tan
+	Arcsin
+	Arccos
+	Arctan
+	Arctan2
+	Hypot
+	Erf
 	Floor
 	Ceil
 	Round
@@ -46,6 +58,7 @@ const (
 	Fma
 	Cast
 	Bitcast
+	PopCount
 	MulSize
 	Quot
 	QuotMagic

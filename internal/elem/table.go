@@ -38,7 +38,7 @@ func rows[I integer, F float]() []Info {
 		},
 		Pow: {
 			Name: "pow", Arity: 2, Accepts: Number, Cost: 60, Doc: "a to the power b",
-			CUDA: "power($a, $b)", cpu: forms{ints: apply2(powInt[I]), floats: apply2(powFloat[F])},
+			CUDA: "power($a, $b)", cpu: forms{ints: apply2(powInt[I]), floats: elementary2[F](powF32, powF64)},
 		},
 		Neg: {
 			Name: "negative", Arity: 1, Accepts: Number | Wide, Doc: "-a",
@@ -131,6 +131,26 @@ func rows[I integer, F float]() []Info {
 			Name: "log1p", Arity: 1, Accepts: Float, Cost: 25, Doc: "log(1 + a), accurate near 0",
 			CUDA: "log1p($a)", cpu: forms{floats: elementary[F](log1pF32, log1pF64)},
 		},
+		Log2: {
+			Name: "log2", Arity: 1, Accepts: Float, Cost: 20, Doc: "the logarithm of a to base 2",
+			CUDA: "log2($a)", cpu: forms{floats: elementary[F](log2F32, log2F64)},
+		},
+		Log10: {
+			Name: "log10", Arity: 1, Accepts: Float, Cost: 20, Doc: "the logarithm of a to base 10",
+			CUDA: "log10($a)", cpu: forms{floats: elementary[F](log10F32, log10F64)},
+		},
+		LogAddExp: {
+			Name: "logaddexp", Arity: 2, Accepts: Float, Cost: 40, Doc: "log(exp(a) + exp(b)), with no overflow",
+			CUDA: "logAddExp($a, $b)", cpu: forms{floats: elementary2[F](logaddexpF32, logaddexpF64)},
+		},
+		Sinh: {
+			Name: "sinh", Arity: 1, Accepts: Float, Cost: 25, Doc: "the hyperbolic sine of a",
+			CUDA: "sinh($a)", cpu: forms{floats: elementary[F](sinhF32, sinhF64)},
+		},
+		Cosh: {
+			Name: "cosh", Arity: 1, Accepts: Float, Cost: 20, Doc: "the hyperbolic cosine of a",
+			CUDA: "cosh($a)", cpu: forms{floats: elementary[F](coshF32, coshF64)},
+		},
 		Tanh: {
 			Name: "tanh", Arity: 1, Accepts: Float, Cost: 20, Doc: "the hyperbolic tangent of a",
 			CUDA: "tanh($a)", cpu: forms{floats: elementary[F](tanhF32, tanhF64)},
@@ -142,6 +162,34 @@ func rows[I integer, F float]() []Info {
 		Cos: {
 			Name: "cos", Arity: 1, Accepts: Float, Cost: 60, Doc: "the cosine of a radians",
 			CUDA: "cos($a)", cpu: forms{floats: elementary[F](cosF32, cosF64)},
+		},
+		Tan: {
+			Name: "tan", Arity: 1, Accepts: Float, Cost: 60, Doc: "the tangent of a radians",
+			CUDA: "tan($a)", cpu: forms{floats: elementary[F](tanF32, tanF64)},
+		},
+		Arcsin: {
+			Name: "arcsin", Arity: 1, Accepts: Float, Cost: 30, Doc: "the angle from -pi/2 to pi/2 whose sine is a",
+			CUDA: "asin($a)", cpu: forms{floats: elementary[F](arcsinF32, arcsinF64)},
+		},
+		Arccos: {
+			Name: "arccos", Arity: 1, Accepts: Float, Cost: 30, Doc: "the angle from 0 to pi whose cosine is a",
+			CUDA: "acos($a)", cpu: forms{floats: elementary[F](arccosF32, arccosF64)},
+		},
+		Arctan: {
+			Name: "arctan", Arity: 1, Accepts: Float, Cost: 30, Doc: "the angle from -pi/2 to pi/2 whose tangent is a",
+			CUDA: "atan($a)", cpu: forms{floats: elementary[F](arctanF32, arctanF64)},
+		},
+		Arctan2: {
+			Name: "arctan2", Arity: 2, Accepts: Float, Cost: 50, Doc: "the angle, from -pi to pi, of the point with y = a and x = b",
+			CUDA: "atan2($a, $b)", cpu: forms{floats: elementary2[F](arctan2F32, arctan2F64)},
+		},
+		Hypot: {
+			Name: "hypot", Arity: 2, Accepts: Float, Cost: 25, Doc: "sqrt(a*a + b*b), with no overflow",
+			CUDA: "hypot($a, $b)", cpu: forms{floats: elementary2[F](hypotF32, hypotF64)},
+		},
+		Erf: {
+			Name: "erf", Arity: 1, Accepts: Float, Cost: 25, Doc: "the error function of a",
+			CUDA: "erf($a)", cpu: forms{floats: viaF64[F](math.Erf)},
 		},
 		Floor: {
 			Name: "floor", Arity: 1, Accepts: Float, Doc: "a rounded down",
@@ -173,6 +221,11 @@ func rows[I integer, F float]() []Info {
 		Bitcast: {
 			Name: "bitcast", Arity: 1, Accepts: Number, Yields: Chosen,
 			CUDA: "bitcast<$T>($a)", cpu: forms{choose: copyLoop},
+		},
+		// The number of bits that are set in a.
+		PopCount: {
+			Name: "popcount", Arity: 1, Accepts: Integer,
+			CUDA: "popCount($a)", cpu: forms{ints: popCount[I]},
 		},
 		// The product of two lengths, or MaxSize if that is less: it must not wrap to a plausible length.
 		MulSize: {

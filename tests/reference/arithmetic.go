@@ -31,6 +31,22 @@ func rough(f func(float64) float64) formula {
 	return func(t Type, x []Number) Number { return t.roughly(f(x[0].F)) }
 }
 
+func roughOfTwo(f func(a, b float64) float64) formula {
+	return func(t Type, x []Number) Number { return t.roughly(f(x[0].F, x[1].F)) }
+}
+
+// otherLeg is the cosine that goes with a sine. It is accurate near 1, where math.Asin and math.Acos are not.
+func otherLeg(x float64) float64 { return math.Sqrt((1 - x) * (1 + x)) }
+
+// tangent allows for the error with which math.Tan reduces an angle, which the slope magnifies.
+func tangent(t Type, x []Number) Number {
+	n := rough(math.Tan)(t, x)
+	if math.Abs(x[0].F) > 1 {
+		n.Slack += 0x1p-52 * (1 + n.F*n.F)
+	}
+	return n
+}
+
 // wave is rough for math.Sin and math.Cos, which reduce a large angle to only 53 places after the point.
 func wave(f func(float64) float64) formula {
 	return func(t Type, x []Number) Number {

@@ -70,6 +70,7 @@ var methodNames = map[string]string{
 	"subtract": "Sub", "multiply": "Mul", "divide": "Div", "floor_divide": "FloorDiv", "negative": "Neg",
 	"bitwise_and": "And", "bitwise_or": "Or", "bitwise_xor": "Xor", "invert": "Not", "left_shift": "Shl", "right_shift": "Shr",
 	"equal": "Eq", "not_equal": "Ne", "less": "Lt", "less_equal": "Le", "greater": "Gt", "greater_equal": "Ge", "isnan": "IsNaN",
+	"logaddexp": "LogAddExp",
 }
 
 // The parameters that several operations share.

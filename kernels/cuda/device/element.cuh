@@ -97,6 +97,16 @@ template <class T> T power(T base, T exponent) {
   }
 }
 
+template <class T> T logAddExp(T a, T b) {
+  const T gap = a == b ? T(0) : fabs(a - b);  // equal infinities have no difference
+  return maximum(a, b) + log1p(exp(-gap));
+}
+
+template <class T> int popCount(T a) {
+  if constexpr (sizeof(T) == 8) return __popcll(a);
+  else return __popc(Bits<T>(a));
+}
+
 // An integer that rises as the float with these bits does. Both zeros give 0, and any NaN the greatest integer.
 template <class T> T sortKey(T bits, T infinity) {
   constexpr T highest = T(Bits<T>(-1) >> 1);

@@ -146,7 +146,10 @@ func TestMapsAgree(t *testing.T) {
 
 // A round with one operand outside a function's domain is left to Go, so here those are few. The result overwrites the first.
 func TestElementaryFunctionsAgree(t *testing.T) {
-	for _, op := range []elem.Op{elem.Exp, elem.Expm1, elem.Tanh, elem.Log, elem.Log1p, elem.Sin, elem.Cos, elem.Pow} {
+	for _, op := range []elem.Op{
+		elem.Exp, elem.Expm1, elem.Sinh, elem.Cosh, elem.Tanh, elem.Log, elem.Log1p, elem.Log2, elem.Log10, elem.LogAddExp, elem.Pow,
+		elem.Sin, elem.Cos, elem.Tan, elem.Arcsin, elem.Arccos, elem.Arctan, elem.Arctan2, elem.Hypot,
+	} {
 		for _, typ := range []elem.Type{elem.F32, elem.F64} {
 			for _, prepare := range []elem.Op{elem.Neg, elem.Abs, elem.Tanh} {
 				sameOnEverySet(t, fmt.Sprint(op, prepare, typ), func(s *kernels, r random, n int) []elem.Scalar {

@@ -191,6 +191,17 @@ func (s *kernels) addAVX2() {
 	s.mapFor[key{elem.Sin, elem.F32, elem.F32}] = mapKernel{sinF32AVX2, 8}
 	s.mapFor[key{elem.Cos, elem.F32, elem.F32}] = mapKernel{cosF32AVX2, 8}
 	s.mapFor[key{elem.Pow, elem.F32, elem.F32}] = mapKernel{powF32AVX2, 8}
+	s.mapFor[key{elem.Log2, elem.F32, elem.F32}] = mapKernel{log2F32AVX2, 8}
+	s.mapFor[key{elem.Log10, elem.F32, elem.F32}] = mapKernel{log10F32AVX2, 8}
+	s.mapFor[key{elem.LogAddExp, elem.F32, elem.F32}] = mapKernel{logAddExpF32AVX2, 8}
+	s.mapFor[key{elem.Sinh, elem.F32, elem.F32}] = mapKernel{sinhF32AVX2, 8}
+	s.mapFor[key{elem.Cosh, elem.F32, elem.F32}] = mapKernel{coshF32AVX2, 8}
+	s.mapFor[key{elem.Tan, elem.F32, elem.F32}] = mapKernel{tanF32AVX2, 8}
+	s.mapFor[key{elem.Arcsin, elem.F32, elem.F32}] = mapKernel{arcsinF32AVX2, 8}
+	s.mapFor[key{elem.Arccos, elem.F32, elem.F32}] = mapKernel{arccosF32AVX2, 8}
+	s.mapFor[key{elem.Arctan, elem.F32, elem.F32}] = mapKernel{arctanF32AVX2, 8}
+	s.mapFor[key{elem.Arctan2, elem.F32, elem.F32}] = mapKernel{arctan2F32AVX2, 8}
+	s.mapFor[key{elem.Hypot, elem.F32, elem.F32}] = mapKernel{hypotF32AVX2, 8}
 	s.mapFor[key{elem.Exp, elem.F64, elem.F64}] = mapKernel{expF64AVX2, 4}
 	s.mapFor[key{elem.Expm1, elem.F64, elem.F64}] = mapKernel{expm1F64AVX2, 4}
 	s.mapFor[key{elem.Tanh, elem.F64, elem.F64}] = mapKernel{tanhF64AVX2, 4}
@@ -199,6 +210,17 @@ func (s *kernels) addAVX2() {
 	s.mapFor[key{elem.Sin, elem.F64, elem.F64}] = mapKernel{sinF64AVX2, 4}
 	s.mapFor[key{elem.Cos, elem.F64, elem.F64}] = mapKernel{cosF64AVX2, 4}
 	s.mapFor[key{elem.Pow, elem.F64, elem.F64}] = mapKernel{powF64AVX2, 4}
+	s.mapFor[key{elem.Log2, elem.F64, elem.F64}] = mapKernel{log2F64AVX2, 4}
+	s.mapFor[key{elem.Log10, elem.F64, elem.F64}] = mapKernel{log10F64AVX2, 4}
+	s.mapFor[key{elem.LogAddExp, elem.F64, elem.F64}] = mapKernel{logAddExpF64AVX2, 4}
+	s.mapFor[key{elem.Sinh, elem.F64, elem.F64}] = mapKernel{sinhF64AVX2, 4}
+	s.mapFor[key{elem.Cosh, elem.F64, elem.F64}] = mapKernel{coshF64AVX2, 4}
+	s.mapFor[key{elem.Tan, elem.F64, elem.F64}] = mapKernel{tanF64AVX2, 4}
+	s.mapFor[key{elem.Arcsin, elem.F64, elem.F64}] = mapKernel{arcsinF64AVX2, 4}
+	s.mapFor[key{elem.Arccos, elem.F64, elem.F64}] = mapKernel{arccosF64AVX2, 4}
+	s.mapFor[key{elem.Arctan, elem.F64, elem.F64}] = mapKernel{arctanF64AVX2, 4}
+	s.mapFor[key{elem.Arctan2, elem.F64, elem.F64}] = mapKernel{arctan2F64AVX2, 4}
+	s.mapFor[key{elem.Hypot, elem.F64, elem.F64}] = mapKernel{hypotF64AVX2, 4}
 	s.mapFor[key{elem.Quot, elem.I64, elem.I64}] = mapKernel{quotI64AVX2, 4}
 	s.mapFor[key{elem.SortKey, elem.I16, elem.I16}] = mapKernel{sortKeyI16AVX2, 16}
 	s.mapFor[key{elem.SortKey, elem.I32, elem.I32}] = mapKernel{sortKeyI32AVX2, 8}
@@ -450,6 +472,17 @@ func (s *kernels) addAVX512() {
 	s.mapFor[key{elem.Sin, elem.F32, elem.F32}] = mapKernel{sinF32AVX512, 16}
 	s.mapFor[key{elem.Cos, elem.F32, elem.F32}] = mapKernel{cosF32AVX512, 16}
 	s.mapFor[key{elem.Pow, elem.F32, elem.F32}] = mapKernel{powF32AVX512, 16}
+	s.mapFor[key{elem.Log2, elem.F32, elem.F32}] = mapKernel{log2F32AVX512, 16}
+	s.mapFor[key{elem.Log10, elem.F32, elem.F32}] = mapKernel{log10F32AVX512, 16}
+	s.mapFor[key{elem.LogAddExp, elem.F32, elem.F32}] = mapKernel{logAddExpF32AVX512, 16}
+	s.mapFor[key{elem.Sinh, elem.F32, elem.F32}] = mapKernel{sinhF32AVX512, 16}
+	s.mapFor[key{elem.Cosh, elem.F32, elem.F32}] = mapKernel{coshF32AVX512, 16}
+	s.mapFor[key{elem.Tan, elem.F32, elem.F32}] = mapKernel{tanF32AVX512, 16}
+	s.mapFor[key{elem.Arcsin, elem.F32, elem.F32}] = mapKernel{arcsinF32AVX512, 16}
+	s.mapFor[key{elem.Arccos, elem.F32, elem.F32}] = mapKernel{arccosF32AVX512, 16}
+	s.mapFor[key{elem.Arctan, elem.F32, elem.F32}] = mapKernel{arctanF32AVX512, 16}
+	s.mapFor[key{elem.Arctan2, elem.F32, elem.F32}] = mapKernel{arctan2F32AVX512, 16}
+	s.mapFor[key{elem.Hypot, elem.F32, elem.F32}] = mapKernel{hypotF32AVX512, 16}
 	s.mapFor[key{elem.Exp, elem.F64, elem.F64}] = mapKernel{expF64AVX512, 8}
 	s.mapFor[key{elem.Expm1, elem.F64, elem.F64}] = mapKernel{expm1F64AVX512, 8}
 	s.mapFor[key{elem.Tanh, elem.F64, elem.F64}] = mapKernel{tanhF64AVX512, 8}
@@ -458,6 +491,17 @@ func (s *kernels) addAVX512() {
 	s.mapFor[key{elem.Sin, elem.F64, elem.F64}] = mapKernel{sinF64AVX512, 8}
 	s.mapFor[key{elem.Cos, elem.F64, elem.F64}] = mapKernel{cosF64AVX512, 8}
 	s.mapFor[key{elem.Pow, elem.F64, elem.F64}] = mapKernel{powF64AVX512, 8}
+	s.mapFor[key{elem.Log2, elem.F64, elem.F64}] = mapKernel{log2F64AVX512, 8}
+	s.mapFor[key{elem.Log10, elem.F64, elem.F64}] = mapKernel{log10F64AVX512, 8}
+	s.mapFor[key{elem.LogAddExp, elem.F64, elem.F64}] = mapKernel{logAddExpF64AVX512, 8}
+	s.mapFor[key{elem.Sinh, elem.F64, elem.F64}] = mapKernel{sinhF64AVX512, 8}
+	s.mapFor[key{elem.Cosh, elem.F64, elem.F64}] = mapKernel{coshF64AVX512, 8}
+	s.mapFor[key{elem.Tan, elem.F64, elem.F64}] = mapKernel{tanF64AVX512, 8}
+	s.mapFor[key{elem.Arcsin, elem.F64, elem.F64}] = mapKernel{arcsinF64AVX512, 8}
+	s.mapFor[key{elem.Arccos, elem.F64, elem.F64}] = mapKernel{arccosF64AVX512, 8}
+	s.mapFor[key{elem.Arctan, elem.F64, elem.F64}] = mapKernel{arctanF64AVX512, 8}
+	s.mapFor[key{elem.Arctan2, elem.F64, elem.F64}] = mapKernel{arctan2F64AVX512, 8}
+	s.mapFor[key{elem.Hypot, elem.F64, elem.F64}] = mapKernel{hypotF64AVX512, 8}
 	s.mapFor[key{elem.Quot, elem.I64, elem.I64}] = mapKernel{quotI64AVX512, 8}
 	s.reduceFor[key{elem.Add, elem.I32, elem.I32}] = reduceKernel{reduceAddI32AVX512, 32}
 	s.reduceFor[key{elem.Add, elem.U32, elem.U32}] = reduceKernel{reduceAddI32AVX512, 32}
@@ -650,6 +694,17 @@ func log1pF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int
 func sinF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func cosF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func powF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func log2F32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func log10F32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func logAddExpF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func sinhF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func coshF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func tanF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arcsinF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arccosF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arctanF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arctan2F32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func hypotF32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func expF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func expm1F64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func tanhF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -658,6 +713,17 @@ func log1pF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int
 func sinF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func cosF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func powF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func log2F64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func log10F64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func logAddExpF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func sinhF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func coshF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func tanF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arcsinF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arccosF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arctanF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arctan2F64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func hypotF64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func quotI64AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func sortKeyI16AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func sortKeyI32AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -850,6 +916,17 @@ func log1pF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left i
 func sinF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func cosF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func powF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func log2F32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func log10F32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func logAddExpF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func sinhF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func coshF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func tanF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arcsinF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arccosF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arctanF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arctan2F32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func hypotF32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func expF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func expm1F64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func tanhF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -858,6 +935,17 @@ func log1pF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left i
 func sinF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func cosF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func powF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func log2F64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func log10F64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func logAddExpF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func sinhF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func coshF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func tanF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arcsinF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arccosF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arctanF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func arctan2F64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func hypotF64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func quotI64AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func reduceAddI32AVX512(dst, src *byte, ends *int32, rows, from int)
 func scanAddI32AVX512(dst, src, heads, carry *byte, headsMask, rounds int)

@@ -105,7 +105,12 @@ func (e evaluation) value(x *term) register {
 }
 
 func (e evaluation) perform(x *term) {
-	a, b := e.value(x.args[0]), e.value(x.args[1])
+	a := e.value(x.args[0])
+	if len(x.args) == 1 {
+		e.values[x] = op(x.opcode, a).like(a)
+		return
+	}
+	b := e.value(x.args[1])
 	if x.primitive != fused {
 		e.values[x] = op(x.opcode, b, a).like(a)
 		return

@@ -7,7 +7,7 @@ import "math"
 
 // function is one of them, for elements of one type.
 type function struct {
-	operation string // its name in packages elem and math
+	operation string // its name in package elem, and unless beyond says otherwise in math
 	t         kind
 	operands  []*term
 	domains   []domain
@@ -31,6 +31,9 @@ func functions() (all []*function) {
 		unary := func(operation string, describe func(*function, *term) *term) {
 			define(operation, t, 1, func(f *function, x []*term) *term { return describe(f, x[0]) })
 		}
+		binary := func(operation string, describe func(*function, *term, *term) *term) {
+			define(operation, t, 2, func(f *function, x []*term) *term { return describe(f, x[0], x[1]) })
+		}
 		unary("Exp", (*function).exp)
 		unary("Expm1", (*function).expm1)
 		unary("Tanh", (*function).tanh)
@@ -38,7 +41,18 @@ func functions() (all []*function) {
 		unary("Log1p", (*function).log1p)
 		unary("Sin", (*function).sin)
 		unary("Cos", (*function).cos)
-		define("Pow", t, 2, func(f *function, x []*term) *term { return f.pow(x[0], x[1]) })
+		binary("Pow", (*function).pow)
+		unary("Log2", (*function).log2)
+		unary("Log10", (*function).log10)
+		binary("LogAddExp", (*function).logAddExp)
+		unary("Sinh", (*function).sinh)
+		unary("Cosh", (*function).cosh)
+		unary("Tan", (*function).tan)
+		unary("Arcsin", (*function).arcsin)
+		unary("Arccos", (*function).arccos)
+		unary("Arctan", (*function).arctan)
+		binary("Arctan2", (*function).arctan2)
+		binary("Hypot", (*function).hypot)
 	}
 	return all
 }
@@ -93,6 +107,10 @@ func (f *function) exp(x *term) *term {
 	} else {
 		x, f.beyond = f.within(x, 1-greatestExp, greatestExp), "farExp"
 	}
+	return f.expInRange(x)
+}
+
+func (f *function) expInRange(x *term) *term {
 	scale, rest, slope := f.splitExp(x)
 	return slope.timesPlus(rest, number(1)).times(scale)
 }
@@ -113,6 +131,18 @@ func (f *function) expm1(x *term) *term {
 func (f *function) tanh(x *term) *term {
 	e := f.expLessOne(x.plus(x).abs().atMost(-negligibleExp))
 	return e.over(e.plus(number(2))).or(x.sign())
+}
+
+func (f *function) sinh(x *term) *term {
+	f.beyond = "farSinh"
+	e := f.expLessOne(f.within(x, -greatestExp, greatestExp).abs())
+	return e.plus(e.over(e.plus(number(1)))).times(number(0.5)).or(x.sign())
+}
+
+func (f *function) cosh(x *term) *term {
+	f.beyond = "farCosh"
+	e := f.expInRange(f.within(x, -greatestExp, greatestExp).abs())
+	return e.timesPlus(number(0.5), number(0.5).over(e))
 }
 
 // splitLog writes a normal x as m * 2^k, with m between the roots of a half and of two.
@@ -145,27 +175,70 @@ func (f *function) log(x *term) *term {
 	return f.logOfNormal(f.normal(x))
 }
 
-// log1p makes up for what 1+x loses by rounding.
-func (f *function) log1p(x *term) *term {
-	rounded := f.within(x, math.Nextafter(-1, 0), math.MaxFloat64).plus(number(1))
-	lost := x.minus(rounded.minus(number(1)))
-	return f.logOfNormal(rounded).plus(lost.over(rounded)).or(x.sign())
+// logTimes returns log(x) times a constant of two parts. It is so accurate that a power of the base gives a whole number.
+func (f *function) logTimes(x *term, high, low float64) *term {
+	if f.t == f32 {
+		return f.logOfNormal(f.normal(x)).times(number(high))
+	}
+	scaled := longLog(f.normal(x)).times(pair{number(high), number(low)})
+	return scaled.low.plus(scaled.high)
 }
 
-// wave returns the sine of |x| plus some quarter turns.
-func (f *function) wave(x *term, quarters float64) *term {
+func (f *function) log2(x *term) *term {
+	return f.logTimes(x, math.Log2E, math.Log2E-0x1.71547652b82fep0)
+}
+
+func (f *function) log10(x *term) *term {
+	f.beyond = "farLog10"
+	return f.logTimes(x, math.Log10E, math.Log10E-0x1.bcb7b1526e50ep-2)
+}
+
+// logAddExp adds log1p(exp(-gap)) to the greater operand. Past a gap of 708, it takes that to be 0.
+func (f *function) logAddExp(x, y *term) *term {
+	f.beyond = "farLogAddExp"
+	gap := f.summable(x).minus(f.summable(y)).abs()
+	share := f.expInRange(gap.atMost(greatestExp - 1).negated())
+	if f.t == f64 {
+		share = share.and(gap.minus(number(greatestExp - 1)).isNegative())
+	}
+	return greater.of(x, y).plus(f.logOfOnePlus(share))
+}
+
+func (f *function) log1p(x *term) *term {
+	return f.logOfOnePlus(f.within(x, math.Nextafter(-1, 0), math.MaxFloat64)).or(x.sign())
+}
+
+// logOfOnePlus makes up for what 1+x loses by rounding.
+func (f *function) logOfOnePlus(x *term) *term {
+	rounded := x.plus(number(1))
+	lost := x.minus(rounded.minus(number(1)))
+	return lost.over(rounded).plus(f.logOfNormal(rounded))
+}
+
+// wave takes |x| plus some quarter turns. It returns the sine and the cosine of that, each but for its sign, and a
+// word with the nearest number of quarter turns in its low bits.
+func (f *function) wave(x *term, quarters float64) (sine, cosine, k *term) {
 	const farthest = 1 << 45 // up to here, a rounded product still finds the nearest quarter turn
 	rest, k := split(f.within(x, -farthest, farthest).abs(), halfPi[:f.enough(2, 3)], quarters)
 	square := rest.times(rest)
 	everySecond := func(first int) *term {
 		return square.series(f.enough(5, 8), func(n int) float64 { return float64(n%2*2-1) * inverseFactorial(first+2*n) })
 	}
-	sine := everySecond(3).timesPlus(square.times(rest), rest)
-	cosine := everySecond(2).timesPlus(square, number(1))
-
-	whereOdd := pattern(0).minusBits(k.and(pattern(1)))
-	return sine.xor(sine.xor(cosine).and(whereOdd)).xor(k.shl(62).sign())
+	sine, cosine = everySecond(3).timesPlus(square.times(rest), rest), everySecond(2).timesPlus(square, number(1))
+	odd := pattern(0).minusBits(k.and(pattern(1)))
+	return odd.choose(cosine, sine), odd.choose(sine, cosine), k
 }
 
-func (f *function) sin(x *term) *term { return f.wave(x, 0).xor(x.sign()) }
-func (f *function) cos(x *term) *term { return f.wave(x, 1) }
+// sineAfter returns the sine of |x| plus some quarter turns.
+func (f *function) sineAfter(x *term, quarters float64) *term {
+	sine, _, k := f.wave(x, quarters)
+	return sine.xor(k.shl(62).sign())
+}
+
+func (f *function) sin(x *term) *term { return f.sineAfter(x, 0).xor(x.sign()) }
+func (f *function) cos(x *term) *term { return f.sineAfter(x, 1) }
+
+func (f *function) tan(x *term) *term {
+	sine, cosine, k := f.wave(x, 0)
+	return sine.over(cosine).xor(k.shl(63)).xor(x.sign())
+}

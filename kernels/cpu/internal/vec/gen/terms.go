@@ -25,6 +25,7 @@ var (
 	sum        = &primitive{opcode: "VADDPD", format: "%s + %s"}
 	difference = &primitive{opcode: "VSUBPD", format: "%s - %s"}
 	ratio      = &primitive{opcode: "VDIVPD", format: "%s / %s"}
+	squareRoot = &primitive{opcode: "VSQRTPD", format: "math.Sqrt(%s)"}
 	fused      = &primitive{format: "math.FMA(%s, %s, %s)"}
 	lesser     = &primitive{opcode: "VMINPD", format: "min(%s, %s)"}
 	greater    = &primitive{opcode: "VMAXPD", format: "max(%s, %s)"}
@@ -64,6 +65,12 @@ func (x *term) shr(n uint64) *term      { return rightShift.of(x, pattern(n)) }
 func (x *term) negated() *term { return x.xor(pattern(f64.signBits())) }
 func (x *term) sign() *term    { return x.and(pattern(f64.signBits())) }
 func (x *term) abs() *term     { return x.and(pattern(^f64.signBits())) }
+
+// isNegative returns a mask: all bits set if the sign of x is, and otherwise none.
+func (x *term) isNegative() *term { return pattern(0).minusBits(x.shr(63)) }
+
+// choose returns yes where the mask x is set, and no elsewhere.
+func (x *term) choose(yes, no *term) *term { return no.xor(no.xor(yes).and(x)) }
 
 // series returns the sum of the first n powers of x, each times its coefficient.
 func (x *term) series(n int, coefficient func(power int) float64) *term {
