@@ -48,7 +48,7 @@ func (k *Kernel) AppendArgs(dst []byte, b *Bindings) []byte {
 	dst = appendPair(dst, b.State, b.Lock)
 	dst = appendPair(dst, b.Record, uint64(l.extent.Len))
 	dst = appendPair(dst, uint64(l.extent.Rows), uint64(l.extent.Width))
-	dst = appendPair(dst, uint64(l.extent.Stride), uint64(l.splits)<<32|uint64(l.groupShift))
+	dst = appendPair(dst, uint64(l.extent.Stride), uint64(l.splits)<<32|uint64(l.groupShift)<<16|uint64(l.columns))
 	dst = appendWord(dst, signal)
 
 	for i, buffer := range k.program.Buffers {

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -153,7 +154,9 @@ func (c *config) reductionFootprint(in *fusion.Instr) footprint {
 	partials := func(l Launch) int64 { return int64(l.Blocks) + slotOverread }
 	if in.Scope == fusion.InPerRow {
 		dims, length = "[Warps]", c.warps()
-		partials = func(l Launch) int64 { return l.splitBlocks()*int64(l.Threads>>l.groupShift) + slotOverread }
+		partials = func(l Launch) int64 {
+			return l.splitBlocks()*int64(cmp.Or(l.columns, l.Threads>>l.groupShift)) + slotOverread
+		}
 	}
 	if c.hasStridedGroups(in) {
 		dims, length = "[Threads]", c.threads

@@ -23,7 +23,8 @@ type Launch struct {
 	StateBytes int64
 
 	extent     fusion.Extent
-	groupShift int // a grid-stride loop gives each row 1<<groupShift threads
+	columns    int // the strided rows that a block of a grid-stride loop takes
+	groupShift int // any other row gets 1<<groupShift threads
 	splits     int // in each of this many blocks
 }
 
@@ -43,12 +44,13 @@ func (k *Kernel) Launch(e fusion.Extent) Launch {
 		k.assignOwners(&l)
 	case k.schedule == columns:
 		k.cutColumns(&l)
+	case k.schedule == gridStride && isStrided(p):
+		k.shareColumns(&l, wave)
 	case k.schedule == gridStride && p.Rows != nil:
 		k.shareRows(&l, wave)
 	case k.schedule == gridStride && k.collects() > 0:
 		tiles := intmath.CeilDiv(e.Len, tile)
-		waves := min(1+tiles/(wave*longLoopIterations), 2)
-		l.Blocks = int(min(tiles, max(wave*waves, e.Len>>31)))
+		l.Blocks = int(min(tiles, max(reducingBlocks(tiles, wave), e.Len>>31)))
 	case isSegmented(p):
 		l.Blocks = int(e.Rows * intmath.CeilDiv(e.Width, tile))
 	case isRagged(p):
@@ -66,6 +68,11 @@ func (k *Kernel) Launch(e fusion.Extent) Launch {
 	return l
 }
 
+// reducingBlocks returns how many blocks should share some tiles of a reduction.
+func reducingBlocks(tiles, wave int64) int64 {
+	return wave * min(1+tiles/(wave*longLoopIterations), 2)
+}
+
 // splitBlocks returns the number of blocks if rows are split among them, and otherwise 0.
 func (l Launch) splitBlocks() int64 { return int64(min(l.splits-1, 1) * l.Blocks) }
 
@@ -75,16 +82,32 @@ func (k *Kernel) shareRows(l *Launch, wave int64) {
 	e, s := l.extent, k.config
 	threads := int64(s.threads)
 	useful := intmath.CeilDiv(paddedWidth(e.Width, s.vector), int64(s.items()))
-	lower, upper := min(useful, 32), threads
+	lower := min(useful, 32)
 	if isSegmented(k.program) {
 		lower = threads
-	} else if k.program.Rows.Strided {
-		lower, upper = 1, threads/min(int64(1)<<intmath.CeilLog2(e.Stride), 32)
 	}
 	wanted := min(useful, intmath.CeilDiv(wave*threads*rowWaves, max(e.Rows, 1)))
-	l.groupShift = intmath.CeilLog2(min(max(wanted, lower), upper))
+	l.groupShift = intmath.CeilLog2(min(max(wanted, lower), threads))
 	l.splits = int(max(min(wanted, useful/minSplitIterations)>>l.groupShift, 1))
 	l.Blocks = int(max(intmath.CeilDiv(e.Rows, threads>>l.groupShift), 1)) * l.splits
+}
+
+// shareColumns is shareRows for strided rows. A block takes at least a warp's worth of neighbours, and whole lines of
+// a narrow array, so that it reads one stretch of memory.
+func (k *Kernel) shareColumns(l *Launch, wave int64) {
+	e, threads := l.extent, int64(l.Threads)
+	useful := intmath.CeilDiv(e.Width, int64(k.items()))
+	wanted := max(min(useful, intmath.CeilDiv(wave*threads*rowWaves, max(e.Rows, 1))), 1)
+	columns := max(threads/wanted, 1)
+	if stride := max(e.Stride, 1); stride <= threads/2 {
+		columns = max(columns/stride, 1) * stride
+	} else {
+		columns = max(int64(1)<<intmath.CeilLog2(columns+1)/2, 32)
+	}
+	rowBlocks, iterations := max(intmath.CeilDiv(e.Rows, columns), 1), useful/(threads/columns)
+	l.columns = int(columns)
+	l.splits = int(max(min(iterations/minColumnIterations, reducingBlocks(rowBlocks*iterations, wave)/rowBlocks), 1))
+	l.Blocks = int(rowBlocks) * l.splits
 }
 
 // cutColumns gives a row as many threads as it has work for. A long one gets a warp's worth, and more

@@ -244,8 +244,10 @@ const (
 	longLoopIterations = 32
 	// Each row gets more threads until the grid fills rowWaves waves.
 	rowWaves = 8
-	// A row is split among blocks only if each thread still goes round its loop minSplitIterations times.
-	minSplitIterations = 4
+	// A row is split among blocks only if each thread still goes round its loop minSplitIterations times,
+	// or minColumnIterations if the row is strided.
+	minSplitIterations  = 4
+	minColumnIterations = 2
 )
 
 // Selection.

@@ -20,9 +20,9 @@ struct GridStride {
   // Rows along the middle axis of [rows / rowStride, width, rowStride]. If they are strided, neighbouring
   // threads take neighbouring rows, so that they still read neighbouring memory.
   GridStride(const Run& run, Ticket& ticket, idx rows, idx width, idx rowStride) {
-    const int groups = Threads >> run.groupShift;
-    group = {1 << run.groupShift, Strided ? groups : 1};
-    const int number = Strided ? threadIdx.x & (groups - 1) : threadIdx.x >> run.groupShift;
+    const int groups = Strided ? run.columns : Threads >> run.groupShift;
+    group = Strided ? ThreadGroup{Threads / groups, groups} : ThreadGroup{1 << run.groupShift, 1};
+    const int number = Strided ? threadIdx.x % groups : threadIdx.x >> run.groupShift;
     u32 rowBlock = blockIdx.x, part = 0;
     if (run.splits > 1) {
       const u32 rowBlocks = gridDim.x / run.splits;
@@ -30,7 +30,7 @@ struct GridStride {
       rowBlock = block % rowBlocks, part = block / rowBlocks;
     }
     row = idx(rowBlock) * groups + number;
-    hasRow = row < rows;
+    hasRow = row < rows && group.member() < group.size;
     split = {u32(run.splits), part, u32(row) * run.splits, ticket.id.epoch, part + 1 == u32(run.splits)};
     if constexpr (Strided) {
       stride = maximum<idx>(rowStride, 1);
@@ -55,6 +55,6 @@ struct GridStride {
     else return {at, apart, live};
   }
 
-  u32 slots() const { return split.blocks > 1 ? gridDim.x * (Threads / group.size) : 0; }
+  u32 slots() const { return split.blocks > 1 ? gridDim.x * (Strided ? group.spacing : Threads / group.size) : 0; }
   bool leads() const { return hasRow && group.member() == 0; }
 };

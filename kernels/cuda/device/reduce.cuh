@@ -4,13 +4,12 @@
 
 // Threads of a block that share one result.
 struct ThreadGroup {
-  int size;
-  int spacing;  // from one member's thread to the next
+  int size;     // a power of two, unless the rows are Strided
+  int spacing;  // from one member's thread to the next, which is 1 unless they are
 
   static ThreadGroup wholeBlock() { return {Threads, 1}; }
-  int member() const { return spacing == 1 ? threadIdx.x & (size - 1) : threadIdx.x / spacing; }
-  // Where in shared memory a thread leaves its warp's result. Warps entries are enough if the members are neighbours.
-  int sharedIndex(int thread) const { return thread / 32 * minimum(spacing, 32) + thread % 32; }
+  // A thread that is left over when a block is cut into strided groups has a number past the last.
+  int member() const { return Strided ? threadIdx.x / spacing : threadIdx.x & (size - 1); }
 };
 
 // A reduction that is split among several blocks, and this block's part in it.
@@ -121,7 +120,7 @@ template <class Op> struct Reduction {
   static constexpr int MaxBatch = sizeof(Total) <= 8 ? 8 : sizeof(Total) <= 16 ? 4 : 2;
 
   Op op;
-  Total* shared;  // an entry for each warp; two in reduceGrid, and 32 if groups are strided
+  Total* shared;  // an entry for each warp; two in reduceGrid, and one for each thread if groups are strided
   Scratch* partials;
   Total total = carrying(op).identity();
 
@@ -162,18 +161,28 @@ template <class Op> struct Reduction {
   }
 };
 
-// Leaves each group's results with its first member, lower threads on the left.
-template <class... R> void reduceGroup(ThreadGroup group, R&... reductions) {
-  const int span = group.size * group.spacing;
-  UNROLL(level, 5) {
-    if (1 << level >= group.spacing && 1 << level < span) (reductions.add(shuffleXor(reductions.total, 1 << level)), ...);
+// The upper half of the members pass their results to the lower half, until one is left.
+template <class... R> void reduceStridedGroup(ThreadGroup group, R&... reductions) {
+  const int member = group.member();
+  for (int active = group.size, half; active > 1; active = half) {
+    half = (active + 1) / 2;
+    if (member >= half && member < active) ((reductions.shared[threadIdx.x] = reductions.total), ...);
+    __syncthreads();
+    if (member + half < active) (reductions.add(reductions.shared[threadIdx.x + half * group.spacing]), ...);
   }
-  const int hop = maximum(group.spacing, 32);
-  if (span <= hop) return;
-  if (laneId() < group.spacing) ((reductions.shared[group.sharedIndex(threadIdx.x)] = reductions.total), ...);
+}
+
+// Leaves each group's results with its first member.
+template <class... R> void reduceGroup(ThreadGroup group, R&... reductions) {
+  if (Strided) return reduceStridedGroup(group, reductions...);
+  UNROLL(level, 5) {
+    if (1 << level < group.size) (reductions.add(shuffleXor(reductions.total, 1 << level)), ...);
+  }
+  if (group.size <= 32) return;
+  if (laneId() == 0) ((reductions.shared[warpId()] = reductions.total), ...);
   __syncthreads();
   if (group.member() == 0) {
-    for (int thread = hop; thread < span; thread += hop) (reductions.add(reductions.shared[group.sharedIndex(threadIdx.x + thread)]), ...);
+    for (int warp = 1; warp < group.size / 32; warp++) (reductions.add(reductions.shared[warpId() + warp]), ...);
   }
 }
 

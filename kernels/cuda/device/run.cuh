@@ -27,8 +27,9 @@ struct Run {
   volatile Record* record;
   // Lengths that come from memory are clamped to these, since they can be garbage after a fault.
   i64 maxLength, maxRows, maxWidth, maxStride;
-  i32 groupShift;  // each row gets 1 << groupShift threads
-  i32 splits;     // in each of this many blocks
+  u16 columns;     // the strided rows that a block of a grid-stride loop takes
+  u16 groupShift;  // any other row gets 1 << groupShift threads
+  i32 splits;      // in each of this many blocks
   i64 signal;
 };
 
