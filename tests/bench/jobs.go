@@ -28,7 +28,7 @@ func matrixAnd(t elem.Type, others ...string) func(size) []input {
 
 func jobWorkloads() []*workload {
 	matrix := matrixAnd(elem.F32)
-	return withTorch([]*workload{{
+	return withPeers([]*workload{{
 		name: "softmax", sizes: sizes("1048576x64 65536x1024 32x128256"), inputs: matrix, steps: "result: softmax(x, axis=-1)",
 	}, {
 		name: "layer_norm", sizes: sizes("16384x4096"), inputs: matrixAnd(elem.F32, "weight", "bias"), slack: 1e-4,
@@ -60,7 +60,7 @@ func jobWorkloads() []*workload {
 			return []input{array("x[n, d]", below(elem.F32, 16, s.shape...)), array("centroids[k, d]", below(elem.F32, 16, 256, s.shape[1]))}
 		},
 		steps: `_gap: reshape(x, (n, 1, d)) - centroids; result: argmin(sum(_gap * _gap, axis=-1), axis=-1)`,
-	}})
+	}}, "cub", "torch", "torch_compiled")
 }
 
 // chainWorkloads are chains of steps within rows, each at widths from 2 to 2^20 with about 2^24 elements.
@@ -86,9 +86,11 @@ func chainWorkloads() (all []*workload) {
 	return withTorch(all)
 }
 
-func withTorch(all []*workload) []*workload {
+func withTorch(all []*workload) []*workload { return withPeers(all, "torch", "torch_compiled") }
+
+func withPeers(all []*workload, peers ...string) []*workload {
 	for _, w := range all {
-		w.torchOnly = true
+		w.peers = append(w.peers, peers...)
 	}
 	return all
 }

@@ -39,8 +39,8 @@ type workload struct {
 	varies bool
 	// slack is the absolute error allowed in a float result, if its terms can cancel.
 	slack float64
-	// torchOnly says that PyTorch is the one peer.
-	torchOnly bool
+	// peers are the only ones that it has, if any are listed.
+	peers []string
 }
 
 // arrays are a workload's results, or its inputs with each list taken apart as its recipes are.
@@ -104,8 +104,8 @@ func (w *workload) suits(who string) bool {
 	case weft, unfused:
 		return true
 	}
-	if w.torchOnly {
-		return strings.HasPrefix(who, "torch")
+	if len(w.peers) > 0 {
+		return slices.Contains(w.peers, strings.TrimSuffix(who, "_graph"))
 	}
 	return w.family != survey
 }

@@ -1,11 +1,11 @@
-// Sort, top-k and histogram.
+// Sorts and the histogram.
+#include <cub/block/block_load.cuh>
+#include <cub/block/block_radix_sort.cuh>
+#include <cub/block/block_store.cuh>
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_segmented_radix_sort.cuh>
-#include <cub/device/device_select.cuh>
-#include <cub/thread/thread_search.cuh>
 
-#include "rows.cuh"
+#include "calls.cuh"
 
 namespace {
 
@@ -27,78 +27,43 @@ void histogram(Case& c) {
   c.result(counts, kBins);
 }
 
-constexpr int kTop = 100;
-
-// Top is the input and the results of a top-k of each row.
-struct Top {
-  const float* x;
-  int rows, width;
-  float* values;
-  int64_t* indices;
-};
-
-// This version of CUB has no top-k. The simple way is to sort it all.
-void offer_full_sort(Case& c, Top t) {
-  int *order = c.device<int>(t.width), *sorted_order = c.device<int>(t.width);
-  float* sorted = c.device<float>(t.width);
-  auto number = [=] __device__(int i) { order[i] = i; };
-  auto keep = [=] __device__(int i) {
-    t.values[i] = sorted[i];
-    t.indices[i] = sorted_order[i];
-  };
-  c.offer("full sort", [=] {
-    each(t.width, number);
-    CALL_CUB(DeviceRadixSort::SortPairsDescending, t.x, sorted, order, sorted_order, t.width, 0, 32);
-    each(kTop, keep);
+void median(Case& c) {
+  const float* x = c.input<float>(0);
+  int n = c.count(0);
+  float *sorted = c.device<float>(n), *result = c.pinned<float>();
+  auto middle = [=] __device__(int) { *result = (sorted[(n - 1) / 2] + sorted[n / 2]) / 2; };
+  c.offer("radix sort", [=] {
+    CALL_CUB(DeviceRadixSort::SortKeys, x, sorted, n, 0, 32);
+    each(1, middle);
   });
+  c.result(result);
 }
 
-// The k-th highest of the maxima of a row's pieces is a bound that few values reach. Only those are sorted.
-void offer_bound_then_sort(Case& c, Top t) {
-  int pieces = t.rows == 1 ? 4096 : 256, n = t.rows * t.width, row_bits = 0;
-  while (t.rows > 1 << row_bits) row_bits++;
-  float *maxima = c.device<float>(t.rows * pieces), *ranked = c.device<float>(t.rows * pieces);
-  uint64_t *keys = c.device<uint64_t>(n), *sorted_keys = c.device<uint64_t>(n);
-  int *at = c.device<int>(n), *sorted_at = c.device<int>(n), *count = c.pinned<int>();
-
-  auto piece_maximum = [=] __device__(Team<32> team, int piece) {
-    const float* row = t.x + piece / pieces * t.width;
-    int64_t rank = piece % pieces;
-    maxima[piece] = team_reduce(team, rank * t.width / pieces, (rank + 1) * t.width / pieces, -INFINITY,
-                                cg::greater<float>(), [=](int i) { return row[i]; });
-  };
-  auto starts = reading([=] __device__(int row) -> int { return row * pieces; });
-  auto reaches_bound = reading([=] __device__(int i) -> bool { return t.x[i] >= ranked[i / t.width * pieces + kTop - 1]; });
-  auto candidates = writing([=] __device__(int64_t rank, int i) -> void {
-    keys[rank] = uint64_t(i / t.width) << 32 | ~ordered(t.x[i]);
-    at[rank] = i;
-  });
-
-  c.offer_waiting("bound, then sort", [=] {
-    each_row<32>(t.rows * pieces, piece_maximum);
-    CALL_CUB(DeviceSegmentedRadixSort::SortKeysDescending, maxima, ranked, t.rows * pieces, t.rows, starts, starts + 1, 0, 32);
-    CALL_CUB(DeviceSelect::Flagged, positions(), reaches_bound, candidates, count, n);
-    synchronize();
-    int found = *count;
-    CALL_CUB(DeviceRadixSort::SortPairs, keys, sorted_keys, at, sorted_at, found, 0, 32 + row_bits);
-    each(t.rows * kTop, [=] __device__(int i) {
-      int position = sorted_at[cub::LowerBound(sorted_keys, found, uint64_t(i / kTop) << 32) + i % kTop];
-      t.values[i] = t.x[position];
-      t.indices[i] = position % t.width;
-    });
-  });
+template <int kItems>
+__global__ void argsort_kernel(const float* x, int width, int64_t* order) {
+  using Sort = cub::BlockRadixSort<float, kThreads, kItems, short>;
+  __shared__ typename Sort::TempStorage storage;
+  int64_t first = int64_t{blockIdx.x} * width;
+  float keys[kItems];
+  short columns[kItems];
+  cub::LoadDirectBlocked(threadIdx.x, x + first, keys, width, INFINITY);
+  for (int i = 0; i < kItems; i++) columns[i] = threadIdx.x * kItems + i;
+  Sort(storage).SortBlockedToStriped(keys, columns);
+  cub::StoreDirectStriped<kThreads>(threadIdx.x, order + first, columns, width);
 }
 
-void topk(Case& c) {
-  int width = c.shape(0).back(), rows = c.count(0) / width;
-  if (width < kTop) throw std::runtime_error("rows shorter than k");
-  Top t{c.input<float>(0), rows, width, c.device<float>(rows * kTop), c.device<int64_t>(rows * kTop)};
-  offer_bound_then_sort(c, t);
-  if (rows == 1) offer_full_sort(c, t);
-  c.result(t.values, rows * kTop);
-  c.result(t.indices, rows * kTop);
+void argsort_rows(Case& c) {
+  const float* x = c.input<float>(0);
+  int rows = c.shape(0)[0], width = c.shape(0)[1];
+  if (width > 16 * kThreads) throw std::runtime_error("rows too long for a block");
+  int64_t* order = c.device<int64_t>(c.count(0));
+  auto kernel = width <= 4 * kThreads ? argsort_kernel<4> : argsort_kernel<16>;
+  c.offer("block radix sort", [=] { kernel<<<rows, kThreads, 0, stream>>>(x, width, order); });
+  c.result(order, c.count(0));
 }
 
 }  // namespace
 
-Workloads key_workloads() { return {{"sort_pairs_u32", sort_pairs}, {"histogram_256", histogram}, {"topk", topk}}; }
+Workloads key_workloads() {
+  return {{"sort_pairs_u32", sort_pairs}, {"histogram_256", histogram}, {"median", median}, {"argsort_rows", argsort_rows}};
+}

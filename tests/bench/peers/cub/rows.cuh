@@ -11,7 +11,7 @@
 
 namespace cg = cooperative_groups;
 
-// Team is the lanes of a warp that share one row.
+// Team is the threads of a block that share one row.
 template <int kLanes>
 using Team = cg::thread_block_tile<kLanes, cg::thread_block>;
 
@@ -46,6 +46,33 @@ void for_team_sizes(const Rows& rows, Offer offer) {
   if (rows.longest <= kMostSteps) offer(Lanes<1>{}, "thread per row");
   if (rows.longest <= 8 * kMostSteps) offer(Lanes<8>{}, "8 lanes per row");
   if (rows.longest <= 32 * kMostSteps && rows.count <= rows.values) offer(Lanes<32>{}, "warp per row");
+}
+
+// HeldRow is a dense row in the registers of a team.
+template <int kLanes, int kItems>
+struct HeldRow {
+  float items[kItems];
+  int lane;
+
+  __device__ HeldRow(const Team<kLanes>& team, const float* row, int width, float padding) : lane(team.thread_rank()) {
+    each([&](float& x, int column) { x = column < width ? row[column] : padding; });
+  }
+
+  // each calls f(item, column) for this lane's items.
+  template <class F>
+  __device__ void each(F f) {
+#pragma unroll
+    for (int i = 0; i < kItems; i++) f(items[i], i * kLanes + lane);
+  }
+};
+
+// for_holder calls offer(lanes, items) for the smallest HeldRow of this width, if there is one.
+template <class Offer>
+void for_holder(int width, Offer offer) {
+  if (width <= 64) return offer(Lanes<16>{}, Lanes<4>{});
+  if (width <= 256) return offer(Lanes<32>{}, Lanes<8>{});
+  if (width <= 1024) return offer(Lanes<32>{}, Lanes<32>{});
+  if (width <= 4096) return offer(Lanes<kThreads>{}, Lanes<16>{});
 }
 
 // suits_batches reports whether CUB's calls that take a batch of rows can finish in reasonable time.
