@@ -82,7 +82,7 @@ const maxUnrolled = 3 * wordSize
 func (l *lowering) matchesStart(t ir.Text, part stringsAt) *ir.Node {
 	literal, ok := part.literal()
 	if !ok || len(literal) > maxUnrolled {
-		t.End = l.Map(elem.Min, t.End, l.Add(t.Start, l.textSize(part)))
+		t.End = l.Add(t.Start, l.Map(elem.Min, l.Sub(t.End, t.Start), l.textSize(part)))
 		return l.Equal(l.order(t, part), l.Zero(I32))
 	}
 	matches := l.Bool(true)

@@ -22,6 +22,10 @@ func RunLengths[V graph.Expr](x V) (values V, counts graph.Value[int64]) {
 		return []*graph.Node{graph.Where(started, a[first], b[first]), a[count].Add(b[count])}
 	}
 	n := x.Node()
+	if t := n.Type(); t == graph.Str || t == graph.Time { // no function of a reduction takes these
+		runs := Runs(n, n)
+		return graph.Like(x, n.Take(runs.Offsets().Slice(nil, -1, nil))), graph.Typed[int64](runs.Lengths())
+	}
 	zero, one := graph.Const[int64](n.Graph(), 0).Node(), graph.Const[int64](n.Graph(), 1).Node()
 	runs := graph.ReduceTuple(join, []*graph.Node{Runs(n, n), one}, []*graph.Node{zero.Cast(n.Type()), zero}, graph.Axis(-1))
 	return graph.Like(x, runs[first]), graph.Typed[int64](runs[count])

@@ -72,7 +72,11 @@ func (language grammar) randomProgram(seed uint64, genes []uint32) *generator {
 		name := fmt.Sprint("x", i)
 		t := oneOf(r, "f32", "i32", "i64", oneOf(r, reference.Types...), oneOf(r, reference.Types...))
 		g.fills[name] = oneOf(r, "small", "small", "positive", oneOf(r, slices.Sorted(maps.Keys(fillers))...))
-		g.inputs = append(g.inputs, input{name, fmt.Sprintf(shape, t), fillers[g.fills[name]]})
+		in := input{name, strings.ReplaceAll(shape, "%s", string(t)), fillers[g.fills[name]]}
+		if fill := logicalFillers[in.declared().Type]; fill != nil {
+			in.fill = fill
+		}
+		g.inputs = append(g.inputs, in)
 		g.depth[name] = 0
 	}
 	g.sample = layout{n: 61, r: 14, c: 6, k: 23, rows: "random", seed: seed}.data(g.inputs)

@@ -1,9 +1,15 @@
 package tests
 
 import (
+	"errors"
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/graph"
@@ -74,4 +80,82 @@ func TestListsHoldText(t *testing.T) {
 	agree(t, with(input{"a", "list<str>", words}, input{"key", "str[r]", words}).compute(
 		`a[a > key]`, `a[key < "b"]`, `lengths(a)`, `sum(a == "a", axis=-1)`, `flatten(pad(a, 2, fill="-"))`,
 	), textSizes...)
+}
+
+func TestTextAndTimesAreNoNumbers(t *testing.T) {
+	t.Parallel()
+	p := with(input{"a", "str[n]", words}, input{"t", "time[n]", instants}, input{"x", "i64[n]", small})
+	refused := []string{
+		`a + a`, `a == 1`, `a == t`, `i64(a)`, `str(x)`, `sum(a)`, `max(a)`, `x[a]`, `not a`, `year(a)`, `contains(t, "1")`, `bytes(x)`,
+		`t - t`, `t > 0`, `t > "soon"`, `f64(t)`, `time(a)`, `time(0.5)`, `mean(t)`, `cumsum(t)`, `diff(t)`, `year(x)`, `iota(t[0])`,
+		`floor_time(t, "1x")`, `where(a, x, x)`, `where(x, a, 0)`, `shift(x, 1, fill="")`, `shift(a, 1, fill=0)`, `max(t, dtype=i64)`,
+		`scatter(t, x, t, op="add")`, `scatter(a, x, a, op="min")`, `reduce(lambda p, q: p, a, identity="")`,
+	}
+	assert.Empty(t, validSteps(t, p, refused...).steps)
+}
+
+func texts(v, _ *reference.Value) bool    { return v.Type == "str" }
+func times(v, _ *reference.Value) bool    { return v.Type == "time" }
+func logicals(v, x *reference.Value) bool { return texts(v, x) || times(v, x) }
+
+// logicalFillers holds how a random graph's text and times are filled.
+var logicalFillers = map[reference.Type]filler{"str": words, "time": instants}
+
+const (
+	someText = `{"";"a";"ab";"abcdefgh";"abcdefgabcdefghijklmnopqrstuvwxyz"}`
+	someTime = `{time(0);time(1709251200000000)}`
+)
+
+// textAndTimes makes graphs that move, compare and take apart those two types.
+var textAndTimes = grammar{
+	families: [][]string{
+		{"str[n]", "str[n]", "%s[n]", "str[k]", "str"},
+		{"str[n]", "time[n]", "time[n]", "i32[n]", "time"},
+		{"list<str>", "list<str>", "list<time>", "str[r]", "list<%s>"},
+	},
+	forms: []form{
+		{6, texts, "$x $compare {$like;$scalar;$perRow;" + someText + "}"},
+		{4, texts, "{startswith;endswith;contains}($x, {$like;$scalar;" + someText + "})"},
+		{2, texts, "{bytes($x);lengths(bytes($x));minimum($x, $like)}"},
+		{3, texts, "where($mask, $x, {$like;$scalar;" + someText + "})"},
+		{3, times, "$x $compare {$like;$scalar;" + someTime + "}"},
+		{3, times, `{{year;month;day;weekday;hour;minute;i64}($x);floor_time($x, "{1h;1d;1w;1mo;1y}")}`},
+		{3, times, "{min;max;cummin;argmax;sort;argsort}($x{;, axis=-1})"},
+		{8, logicals, "$x[{$mask;$flags;$perRow $compare $perRow}]"},
+		{4, logicals, "$x[{i64($index) % len($x);$index;0;-1;1:;::-2}]"},
+		{2, logicals, "take($x, i64($index) % 90, fill={$scalar;[];" + someTime + "})"},
+		{2, logicals, "{concat($x, $like{;, axis=1});shift($x, {1;-2});flatten($x);repeat($x, 2);partition($x, $mask)}"},
+		{2, logicals, "{runs($x, $perRow);run_lengths($x);scatter($x, i64($index) % len($x), {$like;$scalar})}"},
+		{2, shaped, "{sum($x{;, axis=-1});flatnonzero($x);$x[$mask];cumsum($x)}"},
+	},
+}
+
+func TestRandomGraphsOfTextAndTimes(t *testing.T) {
+	t.Parallel()
+	for shard := range uint64(shards) {
+		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
+			t.Parallel()
+			on := backends(t, exec.MemoryLimit(512<<20))
+			rapid.Check(t, func(t *rapid.T) {
+				g := shortRandomProgram(t, textAndTimes, shard)
+				g.check(t, on, []layout{randomLayout(g.seed, 40), randomLayout(g.seed+1, 2100)})
+				err := g.compareInChunks(compile(t, on, g.load(t).Graph), randomLayout(g.seed+2, 300))
+				if _, refused := errors.AsType[*exec.ChunkError](err); !refused && !errors.Is(err, reference.ErrOpen) {
+					require.NoError(t, err)
+				}
+			})
+		})
+	}
+}
+
+func TestTextRunsInChunks(t *testing.T) {
+	t.Parallel()
+	p := with(input{"a", "str[n]", words}, input{"x", "i32[n]", small}, input{"table", "str[5]", words}, input{"p", "str", words}).compute(
+		`a`, `a[x > 0]`, `sum(x[a == "ab"])`, `flatnonzero(a < p)`, `endswith(a[x > 0], "b")`, `startswith(a, p)`, `table[x % 5]`,
+		`a == table[x % 5]`, `contains(a, "ha")`,
+	)
+	builds := compile(t, backends(t), p.load(t).Graph)
+	for _, l := range textSizes {
+		require.NoError(t, p.compareInChunks(builds, l))
+	}
 }

@@ -88,7 +88,7 @@ func (j *job) bindings() (bindings []exec.Binding) {
 		bindings = append(bindings, exec.BindArray(input.Name, j.data.Arrays[input.Name]))
 	}
 	for name, value := range j.params {
-		bindings = append(bindings, exec.BindArray(name, exec.Array{Values: host.Vector{Type: value.Type, Data: value.Bytes()}}))
+		bindings = append(bindings, exec.BindArray(name, host.ScalarOf(value)))
 	}
 	return bindings
 }

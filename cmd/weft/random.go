@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/report"
 	"github.com/weft/weft/host"
@@ -38,10 +39,18 @@ func (j *job) addRandomInputs(shapes map[string][]int) (names []string, err erro
 	return names, nil
 }
 
+// levelsOf returns how many levels of offsets hold a value of type t and of a shape.
+func levelsOf(t pipeline.Type, shape []int) int {
+	if t.Elem == elem.Str {
+		return len(shape) - 1
+	}
+	return t.Depth
+}
+
 // elementsOf counts in a float, which cannot overflow.
 func elementsOf(t pipeline.Type, shape []int) float64 {
 	n := 1.0
-	for _, size := range shape[t.Depth:] {
+	for _, size := range shape[levelsOf(t, shape):] {
 		n *= float64(size)
 	}
 	return n
@@ -49,7 +58,7 @@ func elementsOf(t pipeline.Type, shape []int) float64 {
 
 func bytesOf(t pipeline.Type, shape []int) float64 {
 	bytes := elementsOf(t, shape) * float64(t.Elem.Size())
-	for _, rows := range shape[:t.Depth] {
+	for _, rows := range shape[:levelsOf(t, shape)] {
 		bytes += float64((rows + 1) * elem.I64.Size())
 	}
 	return bytes
@@ -73,10 +82,10 @@ func (j *job) randomArray(random *rand.Rand, t pipeline.Type, shape []int) (a ho
 	for i := range a.Values.Len() {
 		convert.Set(a.Values, i, randomScalar(random, t.Elem))
 	}
-	if t.Depth == 0 {
+	if levelsOf(t, shape) == 0 {
 		a.Shape = shape
 	}
-	for level := range t.Depth {
+	for level := range levelsOf(t, shape) {
 		offsets, err := j.allocate(elem.I64, shape[level]+1)
 		if err != nil {
 			return a, err
@@ -93,6 +102,11 @@ func randomScalar(random *rand.Rand, t elem.Type) elem.Scalar {
 		return elem.Real(t, float64(random.Float32()))
 	case t == elem.Bool:
 		return elem.Int(t, random.Int64N(2))
+	case t == elem.Str: // one byte of it
+		return elem.Int(elem.U8, 'a'+random.Int64N(26))
+	case t == elem.Time:
+		const decade = 3652 * 24 * time.Hour
+		return elem.Int(t, random.Int64N(decade.Microseconds()))
 	}
 	// Small positive integers can serve as counts, divisors and indices.
 	return elem.Int(t, 1+random.Int64N(99))

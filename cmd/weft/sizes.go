@@ -23,6 +23,7 @@ import (
 const (
 	largeInput = 1 << 24 // elements in an input whose size is not given
 	meanRow    = 16      // items in a row of a list that has no data
+	meanString = 8       // bytes in a string that has no data
 	maxSize    = 1 << 40
 )
 
@@ -86,7 +87,9 @@ func record(inputs report.Inputs, input pipeline.Input, a host.Array) {
 	switch {
 	case len(a.Offsets) > 0:
 		shape = append(shape, a.Values.Len())
-		inputs.Sizes[input.Name] = a.Values.Len()
+		if input.Type.Depth > 0 {
+			inputs.Sizes[input.Name] = shape[input.Type.Depth]
+		}
 	case len(a.Shape) == 0:
 		inputs.Scalars[input.Name] = a.Values.At(0)
 	}
@@ -138,6 +141,9 @@ func chooseShape(input pipeline.Input, sizes report.Sizes) (shape []int) {
 	}
 	for range input.Type.Depth {
 		shape = slices.Insert(shape, 0, (shape[0]+meanRow-1)/meanRow)
+	}
+	if input.Type.Elem == elem.Str {
+		shape = append(shape, meanString*slices.Max(append(slices.Clip(shape), 1)))
 	}
 	return shape
 }

@@ -63,6 +63,9 @@ type Port struct {
 // Type returns the type of the elements, as users see it.
 func (p *Port) Type() elem.Type { return cmp.Or(p.Declared, p.Values.Type) }
 
+// IsString reports whether p is one string.
+func (p *Port) IsString() bool { return p.Declared == elem.Str && len(p.Offsets) == 0 }
+
 // Nodes returns the nodes that make up p.
 func (p *Port) Nodes() []*Node {
 	nodes := append([]*Node{p.Values}, p.Offsets...)

@@ -59,7 +59,9 @@ func (c *classes) cutInput(in *ir.Port) {
 	}
 }
 
-func canBeCut(in *ir.Port) bool { return len(in.Shape) > 0 && in.Shape[0].Kind == ir.Param }
+func canBeCut(in *ir.Port) bool {
+	return len(in.Shape) > 0 && in.Shape[0].Kind == ir.Param && !in.IsString()
+}
 
 // isWhole reports whether n is the same in every chunk.
 func (c *classes) isWhole(n *ir.Node) bool {

@@ -27,6 +27,8 @@ func (s *splitter) rewrite(n *ir.Node) value {
 		return s.byElement(n)
 	case ir.Search:
 		return value{node: s.with(n, s.table(n, n.Args[0]), s.global(s.operand(n, n.Args[1])))}
+	case ir.ReadText:
+		return s.readText(n)
 	case ir.Gather:
 		return s.gather(n)
 	case ir.Broadcast:

@@ -100,9 +100,6 @@ func (r *Result) scalar(out *output) elem.Scalar {
 	return elem.Scalar{Type: out.Type(), Bits: r.parts[out.slot].scalar.Bits}
 }
 
-// isString reports whether out is one string.
-func (out *output) isString() bool { return out.Declared == elem.Str && len(out.Offsets) == 0 }
-
 // Names returns the names of the outputs.
 func (r *Result) Names() []string { return portNames(r.program.Module.Outputs) }
 
@@ -110,7 +107,7 @@ func (r *Result) Names() []string { return portNames(r.program.Module.Outputs) }
 func (r *Result) Shape(port Ref) (shape []int, err error) {
 	err = r.read(port, func(out *output) error {
 		shape = r.shape(out)
-		if out.isString() || out.Declared == elem.Str && len(shape) > 1 { // neither counts the rows of bytes
+		if out.IsString() || out.Declared == elem.Str && len(shape) > 1 { // neither counts the rows of bytes
 			shape = shape[:len(shape)-1]
 		}
 		return nil
@@ -121,7 +118,7 @@ func (r *Result) Shape(port Ref) (shape []int, err error) {
 // Scalar returns a scalar output of type t.
 func (r *Result) Scalar(port Ref, t elem.Type) (s elem.Scalar, err error) {
 	err = r.read(port, func(out *output) error {
-		if out.isString() && t == elem.Str {
+		if out.IsString() && t == elem.Str {
 			text, err := r.program.Device.download(r.value(out).parts[0])
 			s = elem.Scalar{Type: t, Text: string(text.Data)}
 			return err
@@ -146,7 +143,7 @@ func (r *Result) Array(port Ref) (a host.Array, err error) {
 // Rows copies some rows of an output to Go's memory.
 func (r *Result) Rows(port Ref, start, end int) (a host.Array, err error) {
 	err = r.read(port, func(out *output) error {
-		if len(out.Shape) == 0 || out.isString() || start < 0 || end < start {
+		if len(out.Shape) == 0 || out.IsString() || start < 0 || end < start {
 			return fail.About(out.Name, fail.Invalid("the output has no rows from %d up to %d", start, end))
 		}
 		a, err = r.program.Device.downloadRows(r.value(out), int64(start), int64(end))

@@ -29,6 +29,7 @@ func (s Sizes) String() string {
 type Inputs struct {
 	Sizes Sizes
 	// Shapes holds each array's dimensions, and each list's rows at every level and then its values.
+	// The bytes of text are one more size.
 	Shapes  map[string][]int
 	Scalars map[string]elem.Scalar
 }
@@ -37,8 +38,10 @@ type Inputs struct {
 func (in Inputs) params(m *ir.Module) func(*ir.Node) elem.Scalar {
 	known := map[*ir.Node]elem.Scalar{}
 	for _, port := range m.Inputs {
-		if s, ok := in.Scalars[port.Name]; ok {
-			known[port.Values] = s
+		if s, ok := in.Scalars[port.Name]; ok && port.IsString() {
+			known[port.Values.Len] = elem.Int(elem.Index, int64(len(s.Text)))
+		} else if ok {
+			known[port.Values] = elem.Scalar{Type: port.Values.Type, Bits: s.Bits}
 		}
 		sizes := append(slices.Clone(port.Shape), port.Values.Len)
 		for i, size := range in.Shapes[port.Name] {
