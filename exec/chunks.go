@@ -15,7 +15,8 @@ type Piece map[string]Array
 type Chunks struct {
 	// Source gives the inputs to cut, a piece at a time. There must be at least one piece, and each
 	// must hold the same inputs, with as many rows of one as of another. A piece may have any number
-	// of rows, and is not read once the next is asked for.
+	// of rows, and is not read once the next is asked for. A program that needs a result of all the
+	// rows by element, as x - mean(x) does, ranges over the Source more than once.
 	//
 	// Without a Source, the largest of the inputs that are bound to Go slices are cut.
 	Source iter.Seq2[Piece, error]
@@ -24,7 +25,7 @@ type Chunks struct {
 	//
 	// Without a Sink, those outputs are gathered in Go's memory.
 	Sink func(Piece) error
-	// Progress is told how many rows are done, and how many are known of so far.
+	// Progress is told how many rows are done, and how many are known of so far. A row counts once for each pass.
 	Progress func(done, known int64)
 }
 

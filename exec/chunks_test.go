@@ -93,13 +93,12 @@ func TestMoreMemoryNeverFailsARunThatWorkedWithLess(t *testing.T) {
 }
 
 func TestARunThatCannotBeCutNamesTheStep(t *testing.T) {
-	centre := func(x graph.Value[int64]) graph.Value[int64] { return x.Sub(x.Max().Named("peak")).Named("centre") }
-	_, err := compile(t, testdevice.CPU(t, exec.MemoryLimit(tightLimit)), centre).Run(t.Context(), x(sawtooth()...))
+	order := func(x graph.Value[int64]) graph.Value[int64] { return x.Sort().Named("order") }
+	_, err := compile(t, testdevice.CPU(t, exec.MemoryLimit(tightLimit)), order).Run(t.Context(), x(sawtooth()...))
 	require.ErrorIs(t, err, exec.ErrOutOfMemory)
 	refusal, ok := errors.AsType[*exec.ChunkError](err)
 	require.True(t, ok, err)
-	assert.Contains(t, refusal.Step, "centre")
-	assert.Contains(t, refusal.Reason, "peak")
+	assert.Contains(t, refusal.Step, "order")
 }
 
 func TestAnEarlierStepFailingInALaterChunkIsTheFault(t *testing.T) {

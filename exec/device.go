@@ -16,9 +16,10 @@ import (
 	"github.com/weft/weft/internal/nvrtc"
 )
 
-// Device is the CPU or one GPU, with a pool of its memory.
+// Device is the CPU or one GPU, with a pool of its memory. It may have others that help it: see [Open].
 type Device struct {
 	inner    *run.Device
+	others   []*Device
 	fallback error
 }
 
@@ -53,13 +54,22 @@ func MemoryLimit(bytes int64) Option { return func(c *devconfig.Config) { c.Memo
 // Open returns the device "cpu", "cuda:N", "cuda" (the first GPU) or "auto". The last is the first
 // GPU if Weft can use it, and otherwise the CPU: see [Device.Fallback].
 //
+// A list such as "cuda:0,cuda:1" opens several devices, and "all" every GPU, or else the CPU. They share out the
+// chunks of each run on Go slices that can be cut: see [Program.RunInChunks]. All else happens on the first, and
+// Info and Usage describe that one. Each has its own memory limit.
+//
 // A GPU works in its primary context, which users of the CUDA runtime share.
 func Open(name string, options ...Option) (*Device, error) {
 	config, err := configure(options)
 	if err != nil {
 		return nil, err
 	}
+	if strings.Contains(name, ",") {
+		return openList(name, options)
+	}
 	switch name {
+	case "all":
+		return openAll(config)
 	case "cpu":
 		return openCPU(config), nil
 	case "auto":
@@ -70,7 +80,7 @@ func Open(name string, options ...Option) (*Device, error) {
 	digits, isGPU := strings.CutPrefix(name, "cuda:")
 	ordinal, err := strconv.ParseUint(digits, 10, 16)
 	if !isGPU || err != nil {
-		return nil, fail.Invalid("unknown device %q: use auto, cpu, cuda or cuda:N", name)
+		return nil, fail.Invalid("unknown device %q: use auto, cpu, cuda or cuda:N, or for several all or a list such as cuda:0,cuda:1", name)
 	}
 	return openGPU(int(ordinal), config)
 }
@@ -141,10 +151,16 @@ func newDevice(b backend.Backend, config devconfig.Config) *Device {
 // Info describes the device.
 func (d *Device) Info() Info { return Info(d.inner.Info) }
 
-// String returns the device's name, "cpu" or "cuda:N".
-func (d *Device) String() string { return d.inner.Info.Name }
+// String returns the device's name, "cpu" or "cuda:N", or a list of those.
+func (d *Device) String() string {
+	name := d.inner.Info.Name
+	for _, other := range d.others {
+		name += "," + other.String()
+	}
+	return name
+}
 
-// Fallback returns the reason why "auto" gave the CPU, and nil for any other device.
+// Fallback returns the reason why "auto" or "all" gave the CPU, and nil for any other device.
 func (d *Device) Fallback() error { return d.fallback }
 
 // Usage is a device's memory, in bytes.
@@ -161,8 +177,16 @@ func (d *Device) Usage() Usage {
 }
 
 // Trim hands back all memory that is only kept to make later runs faster.
-func (d *Device) Trim() error { return public(d.inner.Trim()) }
+func (d *Device) Trim() error { return d.each((*run.Device).Trim) }
 
 // Close waits for the runs in flight, and then closes all of the device's programs, results, buffers
 // and streams.
-func (d *Device) Close() error { return public(d.inner.Close()) }
+func (d *Device) Close() error { return d.each((*run.Device).Close) }
+
+func (d *Device) each(f func(*run.Device) error) error {
+	err := f(d.inner)
+	for _, other := range d.others {
+		err = errors.Join(err, f(other.inner))
+	}
+	return public(err)
+}

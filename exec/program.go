@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"errors"
+
 	"github.com/weft/weft/exec/internal/chunks"
 	"github.com/weft/weft/exec/internal/fail"
 	"github.com/weft/weft/exec/internal/run"
@@ -16,6 +18,7 @@ import (
 type Program struct {
 	device *Device
 	inner  *run.Program
+	others []*run.Program // on the device's others
 	chunks *chunks.Runner
 }
 
@@ -55,16 +58,28 @@ func Plan(g *graph.Graph, options ...CompileOption) (_ *planner.Plan, err error)
 // Compile plans g as it stands, or returns the first error made in building it. A GPU's kernels
 // are compiled, or read from the cache, by the first run that needs them.
 func (d *Device) Compile(g *graph.Graph, options ...CompileOption) (_ *Program, err error) {
+	p := &Program{device: d}
+	if p.inner, err = d.compile(g, options); err != nil {
+		return nil, err
+	}
+	for _, other := range d.others {
+		compiled, err := other.compile(g, options)
+		if err != nil {
+			return nil, errors.Join(err, p.Close())
+		}
+		p.others = append(p.others, compiled)
+	}
+	p.chunks = chunks.NewRunner(p.programs()...)
+	return p, nil
+}
+
+func (d *Device) compile(g *graph.Graph, options []CompileOption) (_ *run.Program, err error) {
 	defer panics.Recover(&err)
 	m, o, err := moduleOf(g, d.inner.RowLimits(), options)
 	if err != nil {
 		return nil, err
 	}
-	p, err := d.inner.Compile(g, m, o)
-	if err != nil {
-		return nil, err
-	}
-	return &Program{device: d, inner: p, chunks: chunks.NewRunner(p)}, nil
+	return d.inner.Compile(g, m, o)
 }
 
 // Plan returns the kernels that a run on large inputs launches. The caller must not change it.
@@ -78,4 +93,9 @@ func (p *Program) PlanFor(bindings ...Binding) (*planner.Plan, error) {
 }
 
 // Close waits for the program's runs, and frees its kernels. Its results stay valid.
-func (p *Program) Close() error { return public(p.inner.Close()) }
+func (p *Program) Close() (err error) {
+	for _, compiled := range p.programs() {
+		err = errors.Join(err, compiled.Close())
+	}
+	return public(err)
+}

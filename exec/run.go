@@ -3,18 +3,26 @@ package exec
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/weft/weft/exec/internal/run"
 )
 
 // Run runs the program and waits for it. Every input needs a binding, unless it has a default.
 // The caller closes the result. Bad data gives a [*Fault]. If Go slices make the run too large for
-// the memory limit, it turns to [Program.RunInChunks].
+// the memory limit, or the device is one of several, it turns to [Program.RunInChunks].
 //
 // If ctx ends first, Run returns its error at once, and frees the run's memory when the device is
 // done with it. Only a run that was lent something by [Into], [Wrap] or [On] first waits for the
 // kernels already launched, so that those things are the caller's again when it returns.
 func (p *Program) Run(ctx context.Context, bindings ...Binding) (*Result, error) {
+	if p.sharesOut(bindings) {
+		return p.runShared(ctx, slices.Clone(bindings))
+	}
+	return p.runOnFirst(ctx, bindings)
+}
+
+func (p *Program) runOnFirst(ctx context.Context, bindings []Binding) (*Result, error) {
 	r, err := p.inner.Begin(innerBindings(bindings))
 	if err != nil {
 		return nil, public(err)
@@ -44,6 +52,13 @@ type Pending struct {
 // must not change until the run has ended, but buffers may be closed.
 func (p *Program) Start(ctx context.Context, bindings ...Binding) *Pending {
 	pending := &Pending{done: make(chan struct{})}
+	if p.sharesOut(bindings) {
+		go func(bindings []Binding) {
+			defer close(pending.done)
+			pending.result, pending.err = p.runShared(ctx, bindings)
+		}(slices.Clone(bindings))
+		return pending
+	}
 	r, err := p.inner.Begin(innerBindings(bindings))
 	go func() {
 		defer close(pending.done)

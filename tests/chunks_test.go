@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
+	"math/rand/v2"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -13,14 +15,88 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/weft/weft/arrowio"
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/planner/chunk"
 	"github.com/weft/weft/tests/reference"
 )
 
-// compareInChunks is compare for runs that cut the first group of inputs that they can.
+// cutRun runs a program on the pieces of some inputs, and all of the others.
+type cutRun func(ctx context.Context, p *exec.Program, pieces []exec.Piece, whole []exec.Binding) (*exec.Result, error)
+
+func inChunks(ctx context.Context, p *exec.Program, pieces []exec.Piece, whole []exec.Binding) (*exec.Result, error) {
+	return p.RunInChunks(ctx, exec.Chunks{Source: sourceOf(pieces...)}, whole...)
+}
+
+func sourceOf(pieces ...exec.Piece) iter.Seq2[exec.Piece, error] {
+	return func(yield func(exec.Piece, error) bool) {
+		for _, piece := range pieces {
+			if !yield(piece, nil) {
+				return
+			}
+		}
+	}
+}
+
+// inParts runs each piece as a part, the last first, and takes every partial through its Arrow form. A part's fault is
+// that of its own rows, and inputs of different lengths make no part, so for those it gives what chunks do.
+func inParts(ctx context.Context, p *exec.Program, pieces []exec.Piece, whole []exec.Binding) (*exec.Result, error) {
+	split, err := p.Split(slices.Collect(maps.Keys(pieces[0]))...)
+	if err != nil {
+		return nil, err
+	}
+	parts := make([]*exec.Partial, len(pieces))
+	for pass := range split.Passes() {
+		if pass > 0 {
+			if parts, err = split.Next(ctx, parts...); err != nil {
+				return nil, err
+			}
+		}
+		for i, piece := range slices.Backward(pieces) {
+			if parts[i], err = split.Run(ctx, parts[i], exec.Chunks{Source: sourceOf(piece)}, whole...); err != nil {
+				if _, inOrder := inChunks(ctx, p, pieces, whole); inOrder != nil {
+					err = inOrder
+				}
+				return nil, err
+			}
+			if parts[i], err = throughArrow(parts[i]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	tail, err := split.Merge(ctx, parts[2:]...)
+	if err != nil {
+		return nil, err
+	}
+	all, err := split.Merge(ctx, parts[0], parts[1], tail)
+	if err != nil {
+		return nil, err
+	}
+	return split.Finish(ctx, all, whole...)
+}
+
+func throughArrow(p *exec.Partial) (*exec.Partial, error) {
+	data, err := arrowio.MarshalPartial(p)
+	if err != nil {
+		return nil, err
+	}
+	return arrowio.UnmarshalPartial(data)
+}
+
+// compareInChunks is compare for runs in chunks and in parts.
 func (p program) compareInChunks(builds []build, l layout) error {
+	if err := p.compareCut(builds, l, inChunks); err != nil {
+		return err
+	}
+	if err := p.compareCut(builds[:1], l, inParts); err != nil {
+		return fmt.Errorf("in parts: %w", err)
+	}
+	return nil
+}
+
+// compareCut is compare for runs that cut the first group of inputs that they can.
+func (p program) compareCut(builds []build, l layout, run cutRun) error {
 	data := l.data(p.inputs)
 	builds = slices.Clone(builds)
 	for i, b := range builds {
@@ -35,7 +111,7 @@ func (p program) compareInChunks(builds []build, l layout) error {
 						whole = append(whole, exec.BindArray(in.name, a))
 					}
 				}
-				result, err = b.program.RunInChunks(ctx, exec.Chunks{Source: unevenPieces(cut)}, whole...)
+				result, err = run(ctx, b.program, unevenPieces(cut, l.seed), whole)
 				if _, refused := errors.AsType[*exec.ChunkError](err); !refused {
 					break
 				}
@@ -46,25 +122,22 @@ func (p program) compareInChunks(builds []build, l layout) error {
 	return p.compare(builds, l)
 }
 
-// unevenPieces gives pieces of no rows, one, a few and many. The last holds all that one input has over another.
-func unevenPieces(data exec.Piece) iter.Seq2[exec.Piece, error] {
+// unevenPieces gives pieces of no rows, one, a few and a random number. The last holds all that one input has over another.
+func unevenPieces(data exec.Piece, seed uint64) (pieces []exec.Piece) {
 	var counts []int
 	for _, a := range data {
 		counts = append(counts, convert.Rows(a))
 	}
 	rows, few := slices.Min(counts), min(3, slices.Min(counts))
-	edges := []int{0, 0, min(1, rows), few, few, max(few, rows/2), slices.Max(counts)}
-	return func(yield func(exec.Piece, error) bool) {
-		for i, end := range edges[1:] {
-			piece := exec.Piece{}
-			for name, a := range data {
-				piece[name] = convert.Slice(a, edges[i], end)
-			}
-			if !yield(piece, nil) {
-				return
-			}
+	edges := []int{0, 0, min(1, rows), few, few, few + rand.New(rand.NewPCG(seed, 0)).IntN(rows-few+1), slices.Max(counts)}
+	for i, end := range edges[1:] {
+		piece := exec.Piece{}
+		for name, a := range data {
+			piece[name] = convert.Slice(a, edges[i], end)
 		}
+		pieces = append(pieces, piece)
 	}
+	return pieces
 }
 
 func TestRandomGraphsAgreeInChunksOrNameAStep(t *testing.T) {
@@ -100,6 +173,18 @@ func TestRandomGraphsAgreeInChunksOrNameAStep(t *testing.T) {
 	}
 }
 
+// severalDevices opens the CPU three times or, if the tests use the GPU, that twice and the CPU.
+func severalDevices(t *testing.T) backend {
+	list := "cpu,cpu,cpu"
+	if slices.ContainsFunc(backends(t), func(b backend) bool { return b.name == "gpu" }) {
+		list = "cuda:0,cpu,cuda:0"
+	}
+	device, err := exec.Open(list)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, device.Close()) })
+	return backend{list, device}
+}
+
 var (
 	chunkedVectors = with(input{"x", "i32[n]", small}, input{"y", "f32[n]", small}, input{"table", "i32[7]", small})
 	chunkedMatrix  = with(input{"x", "i32[r, c]", small}, input{"y", "f32[r]", small}, input{"table", "i32[c]", small})
@@ -115,19 +200,25 @@ func TestTheseRunInChunks(t *testing.T) {
 		"reductions": chunkedVectors.compute("mean(y)", "var(y)", "argmin(y)", "y[argmax(x)]", "any(x > 2)", "len(x[x > 0])", "max(cumsum(x))"),
 		"neighbours": chunkedVectors.compute("shift(x, 3, fill=7)", "diff(diff(y))", "diff(x[x > 0])", "argmax(diff(x))",
 			"stack(diff(x), diff(x) * 2, axis=1)"),
-		"bins":    chunkedVectors.compute("cumsum(diff(bincount(x % 5, 300)))", "histogram(y, 4, 0, 3)", `scatter(table, x % 7, x, op="max")`),
-		"repeats": chunkedVectors.compute("repeat(y, x % 3)", "expand(x % 4)"),
-		"faults":  chunkedVectors.compute("1 // (cumsum(x * 0 + 1)[x > 0] - 200)", "min(x[x > 99])", "table[x]"),
+		"bins":  chunkedVectors.compute("cumsum(diff(bincount(x % 5, 300)))", "histogram(y, 4, 0, 3)", `scatter(table, x % 7, x, op="max")`),
+		"top-k": chunkedVectors.compute("topk(x, 5)[0]", "topk(y[x > 0], 4, largest=False)[1]", "y[topk(x, 700)[1]]"),
+		"two passes": chunkedVectors.compute("x - max(x, initial=0)", "cumsum(x * len(x))", "bincount(x % 5, 5)[x % 5]",
+			"bincount(abs(x), max(abs(x), initial=0) + 1)", "sum(y[x > sum(x) // 1000])"),
+		"three passes":         chunkedVectors.compute("centred: x - max(x, initial=0)", "cummax(cumsum(centred) - sum(centred))"),
+		"faults in two passes": chunkedVectors.compute("table[x - min(x, initial=0)]", "1 // (x + sum(x) * 0)"),
+		"repeats":              chunkedVectors.compute("repeat(y, x % 3)", "expand(x % 4)"),
+		"faults":               chunkedVectors.compute("1 // (cumsum(x * 0 + 1)[x > 0] - 200)", "min(x[x > 99])", "table[x]"),
 		"dense rows": chunkedMatrix.compute("sum(x * table, axis=1) + y", "argmax(x, axis=1)", "x - max(x, axis=1, keepdims=True)",
 			"cumsum(x, axis=1, reverse=True)", "argwhere(x > 1)", "x[y > 0]", "diff(x, axis=1)", "shift(x, -1)"),
-		"columns": chunkedMatrix.compute("cumsum(x, axis=0)", "mean(x, axis=0)", "argmin(x, axis=0)", "shift(x, 1, axis=0)", "cumsum(x)"),
+		"columns": chunkedMatrix.compute("cumsum(x, axis=0)", "mean(x, axis=0)", "argmin(x, axis=0)", "shift(x, 1, axis=0)", "cumsum(x)",
+			"x - sum(x, axis=0)"),
 		"lists": chunkedLists.compute("sum(x * z, axis=-1) + y", "argmax(x, axis=-1)", "cumsum(x[x > 0], axis=-1)", "x[y > 0]", "row_ids(x)",
 			"shift(x, -2)", "diff(x)", "cummax(x, axis=-1, reverse=True)", "pad(x, 3)", "cumsum(values(x))", "softmax(f32(x), axis=-1)"),
 		"nested lists": chunkedNested.compute("sum(x, axis=-1)", "x[y > 0]", "x * y", "lengths(x)", "sum(x)"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			builds := compile(t, backends(t), p.load(t).Graph)
+			builds := compile(t, append(backends(t), severalDevices(t)), p.load(t).Graph)
 			for _, l := range []layout{{c: 2}, {n: 9, r: 7, c: 3, rows: "random"}, {n: 3000, r: 300, c: 5, rows: "random", seed: 1}} {
 				require.NoError(t, p.compareInChunks(builds, l), "%v on %v", p, l)
 			}
@@ -137,17 +228,16 @@ func TestTheseRunInChunks(t *testing.T) {
 
 func TestAStepThatNeedsOtherChunksIsNamed(t *testing.T) {
 	for step, reason := range map[string]string{
-		"x - max(x)":                  "known only after the last chunk",
-		"cumsum(x, reverse=True)":     "needs the later chunks first",
-		"x[::-1]":                     "the full length",
-		"shift(x, -1)":                "looks ahead",
-		"x[x]":                        "the full length",
-		"take(x, table)":              "may lie in another chunk",
-		"sort(x)":                     "chunk",
-		"sum(runs(y, x), axis=-1)":    "chunk",
-		"reshape(x, (1, -1))":         "its first axis",
-		"concat(full(1, i32(0)), x)":  "chunk",
-		"cumsum(x / len(x), axis=-1)": "the full length",
+		"cumsum(x, reverse=True)":    "needs the later chunks first",
+		"x[::-1]":                    "the full length",
+		"shift(x, -1)":               "looks ahead",
+		"x[x]":                       "the full length",
+		"take(x, table)":             "may lie in another chunk",
+		"sort(x)":                    "chunk",
+		"sum(runs(y, x), axis=-1)":   "chunk",
+		"reshape(x, (1, -1))":        "its first axis",
+		"concat(full(1, i32(0)), x)": "chunk",
+		"shift(x, max(x))":           "the full length",
 	} {
 		p := chunkedVectors.compute("fine: x + 1", "stuck: "+step)
 		err := p.compareInChunks(compile(t, backends(t), p.load(t).Graph), layout{n: 5})

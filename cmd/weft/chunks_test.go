@@ -40,12 +40,13 @@ outputs: [x, words, running, odd, short, least]`})
 
 func TestARunBeyondTheLimitThatFailsSaysWhyAndLeavesNothing(t *testing.T) {
 	inScratch(t, map[string]string{
-		"t.csv": readings(), "centred.yaml": centred, "old.npy": "old",
-		"late.yaml": "inputs: {x: 'i64[n]'}\nsteps: {moved: 100 // x}\noutputs: [moved]",
+		"t.csv": readings(), "old.npy": "old",
+		"sorted.yaml": "inputs: {x: 'i64[n]'}\nsteps: {moved: sort(x)}\noutputs: [moved]",
+		"late.yaml":   "inputs: {x: 'i64[n]'}\nsteps: {moved: 100 // x}\noutputs: [moved]",
 	})
 	for file, message := range map[string]string{
-		"centred.yaml": "moved: cannot run in chunks: it needs a result of middle",
-		"late.yaml":    "moved: division by zero, of 100, at position 9999",
+		"sorted.yaml": "moved: cannot run in chunks: it moves elements",
+		"late.yaml":   "moved: division by zero, of 100, at position 9999",
 	} {
 		status, _, stderr := weft(t, "run "+file+" --in t.csv --out moved=old.npy"+tightLimit)
 		assert.Equal(t, exitFault, status)
@@ -54,5 +55,5 @@ func TestARunBeyondTheLimitThatFailsSaysWhyAndLeavesNothing(t *testing.T) {
 	assert.Equal(t, "old", contents(t, "old.npy"))
 	names, err := filepath.Glob("*")
 	require.NoError(t, err)
-	assert.Equal(t, []string{"centred.yaml", "examples", "late.yaml", "old.npy", "t.csv"}, names)
+	assert.Equal(t, []string{"examples", "late.yaml", "old.npy", "sorted.yaml", "t.csv"}, names)
 }

@@ -26,18 +26,18 @@ outputs: [y]`))
 func TestAChunkIsOneLaunchAndScalarsMergeOnTheHost(t *testing.T) {
 	launches := func(m *ir.Module) int { return len(planner.New(m, planner.Options{}).Kernels) }
 	for _, step := range []string{"mean(x)", "argmin(x)", "cumsum(x)", "flatnonzero(x)", "cummax(x[x > 0])"} {
-		plan, err := chunk.Split(moduleOf(t, step), []string{"x"})
+		plan, err := chunk.Split(moduleOf(t, step), []string{"x"}, chunk.InOrder)
 		require.NoError(t, err, step)
-		assert.Equal(t, 1, launches(plan.Chunk), step)
-		assert.Zero(t, launches(plan.Start)+launches(plan.Merge)+launches(plan.Final), step)
+		assert.Equal(t, 1, launches(plan.Passes[0].Chunk), step)
+		assert.Zero(t, launches(plan.Passes[0].Start)+launches(plan.Passes[0].Merge)+launches(plan.Final), step)
 	}
 }
 
 func TestASumNeedsNothingFromEarlierChunks(t *testing.T) {
 	m := moduleOf(t, "sum(x[x > 0]) / max(x)")
-	plan, err := chunk.Split(m, []string{"x"})
+	plan, err := chunk.Split(m, []string{"x"}, chunk.InOrder)
 	require.NoError(t, err)
-	assert.Len(t, plan.Chunk.Inputs, len(m.Inputs))
+	assert.Len(t, plan.Passes[0].Chunk.Inputs, len(m.Inputs))
 }
 
 func TestInputsThatMustAgreeAreCutTogether(t *testing.T) {

@@ -36,19 +36,23 @@ func (s *splitter) finish(n *ir.Node) *ir.Node {
 	case n.Kind == ir.Input && s.isWhole(n), n.Kind == ir.Param && s.isWhole(n):
 		return b.copy(n)
 	case s.isCut(n) && n.Op != elem.MulSize:
-		return s.length(n).in(b)[0]
+		return s.total(s.length(n))[0]
 	case n.Kind == ir.Reduce && s.crossesChunks(n):
 		return s.reduced(n)[0]
 	case n.Kind == ir.Field && s.crossesChunks(n.Args[0]):
 		return s.reduced(n.Args[0])[n.Field]
 	case n.Kind == ir.AtomicScatter && s.isStreamed(n.Args[0]):
-		return s.scatter(n).in(b)[0]
+		return s.total(s.scatter(n))[0]
 	case n.Kind == ir.ReduceByKey && s.isStreamed(n.Args[0]):
-		return b.Cast(n.Type, s.byKey(n).in(b)[0])
+		return b.Cast(n.Type, s.total(s.byKey(n))[0])
 	case n.Kind == ir.Gather && s.isStreamed(n.Args[0]):
-		if locator := locatorOf(n); locator != nil {
-			return s.extreme(n, locator, n.Args[0]).in(b)[payload]
+		if found := s.atWinners(n); found != nil {
+			return found
 		}
+	case n.Kind == ir.TopK && s.isTop(n):
+		return b.View(s.total(s.top(n, n))[best], s.atEnd(n.Len))
+	case s.isTop(n):
+		return b.View(s.total(s.top(n, n))[position], s.atEnd(n.Len))
 	}
 	own := func(x *ir.Node) *ir.Node { return s.finalFor(n, x) }
 	return b.Copy(n, ir.Each(n.Args, own), own)
@@ -58,21 +62,9 @@ func (s *splitter) finish(n *ir.Node) *ir.Node {
 func (s *splitter) reduced(n *ir.Node) []*ir.Node {
 	b := s.final
 	if !n.Operator.Kind.Locates() {
-		return narrow(b, n, s.reduction(n).in(b))
+		return narrow(b, n, s.total(s.reduction(n)))
 	}
 	// Naming the full length changes no position, and tells kernels how wide an Index must be.
-	at := b.Cast(elem.Index, s.extreme(n, n).in(b)[position])
+	at := b.Cast(elem.Index, s.total(s.extreme(n, n))[position])
 	return []*ir.Node{b.Map(elem.Min, at, s.atEnd(n.Args[0].Len))}
-}
-
-// locatorOf returns the argmin or argmax in a gather such as x[argmax(y)], or else nil.
-func locatorOf(gather *ir.Node) *ir.Node {
-	at := gather.Args[1]
-	if at.Widened() != nil && at.Type == elem.I64 {
-		at = at.Widened()
-	}
-	if gather.Scalar() && at.Kind == ir.Reduce && at.Operator.Kind.Locates() && at.Args[0].Len == gather.Args[0].Len {
-		return at
-	}
-	return nil
 }

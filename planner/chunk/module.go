@@ -4,21 +4,26 @@ import (
 	"slices"
 
 	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
 )
 
-// module is one of a plan's modules, while it is being built.
+// module holds the nodes, inputs and checks of one sort of module for all passes.
 type module struct {
 	*ir.Builder
 	ir.Module
 
-	source *ir.Module
-	copies map[*ir.Node]*ir.Node
-	given  map[string]*ir.Node // the inputs that take partials
+	source  *ir.Module
+	copies  map[*ir.Node]*ir.Node
+	taken   map[string]*ir.Node // by the name of the input
+	lengths map[any]*ir.Node    // see sharedLength
 }
 
 // newModule returns a module that has the inputs of source.
 func newModule(source *ir.Module) *module {
-	m := &module{Builder: ir.NewBuilder(), source: source, copies: map[*ir.Node]*ir.Node{}, given: map[string]*ir.Node{}}
+	m := &module{
+		Builder: ir.NewBuilder(), source: source,
+		copies: map[*ir.Node]*ir.Node{}, taken: map[string]*ir.Node{}, lengths: map[any]*ir.Node{},
+	}
 	for _, in := range source.Inputs {
 		m.Inputs = append(m.Inputs, in.Copy(m.copy))
 	}
@@ -33,38 +38,87 @@ func (m *module) copy(n *ir.Node) *ir.Node {
 	return m.copies[n]
 }
 
-// take returns the input of that name, which has the type of like and the source's length n, or is
-// a scalar if n is nil.
-func (m *module) take(name string, like, n *ir.Node) *ir.Node {
-	if m.given[name] != nil {
-		return m.given[name]
+// take returns the input of that name and type. It is a scalar if the length n is nil.
+func (m *module) take(name string, t elem.Type, n *ir.Node) *ir.Node {
+	if m.taken[name] != nil {
+		return m.taken[name]
 	}
-	port := &ir.Port{Name: name, Values: m.Param(like.Type)}
-	m.given[name] = port.Values
-	if n != nil {
-		port.Shape = []*ir.Node{m.Param(n.Type)}
-		port.Values = m.Input(like.Type, port.Shape[0])
-		m.given[name] = m.View(port.Values, m.copy(n))
+	port := &ir.Port{Name: name}
+	if n == nil {
+		port.Values = m.Param(t)
+		m.taken[name] = port.Values
+	} else {
+		if port.Shape = []*ir.Node{n}; n.Kind != ir.Param {
+			port.Shape[0] = m.Param(elem.Index)
+		}
+		port.Values = m.Input(storedType(t), port.Shape[0])
+		m.taken[name] = m.Cast(t, m.View(port.Values, n))
 	}
+	m.Share(port)
 	m.Inputs = append(m.Inputs, port)
-	return m.given[name]
+	return m.taken[name]
 }
 
-// give adds a scalar or a flat array to the outputs.
-func (m *module) give(name string, n *ir.Node) {
-	port := &ir.Port{Name: name, Values: n}
-	if !n.Scalar() {
-		port.Shape = []*ir.Node{n.Len}
+// storedType returns the type in which an array of t goes from one module to another.
+func storedType(t elem.Type) elem.Type {
+	if t == elem.Index {
+		return elem.I64
 	}
-	m.Outputs = append(m.Outputs, port)
+	return t
 }
 
-// finish adds the capacities that the module uses, with the guesses that own gives.
-func (m *module) finish(own func(*ir.Node) *ir.Node) *ir.Module {
+// sharedLength returns a length for inputs that only their data can tell. Equal keys give the same one.
+func (m *module) sharedLength(key any) *ir.Node {
+	if m.lengths[key] == nil {
+		m.lengths[key] = m.Param(elem.Index)
+	}
+	return m.lengths[key]
+}
+
+// output returns a port for a scalar or a flat array.
+func (m *module) output(name string, n *ir.Node) *ir.Port {
+	if n.Scalar() {
+		return &ir.Port{Name: name, Values: n}
+	}
+	return &ir.Port{Name: name, Values: m.Cast(storedType(n.Type), n), Shape: []*ir.Node{n.Len}}
+}
+
+// concat returns the elements of x and then those of y.
+func (m *module) concat(x, y *ir.Node) *ir.Node {
+	at := m.Iota(m.Add(x.Len, y.Len))
+	return m.Where(m.Less(at, x.Len), m.Gather(x, at), m.Gather(y, m.Sub(at, x.Len)))
+}
+
+// addCapacities adds those of the source that the module uses, with the guesses that own gives.
+func (m *module) addCapacities(own func(*ir.Node) *ir.Node) {
 	for _, c := range slices.Backward(m.source.Capacities) { // a guess may use earlier capacities
-		if param := m.copies[c.Param]; param != nil {
-			m.Capacities = slices.Insert(m.Capacities, 0, ir.Capacity{Param: param, Guess: own(c.Guess)})
+		if c.Param = m.copies[c.Param]; c.Param != nil {
+			c.Guess = own(c.Guess)
+			m.Capacities = slices.Insert(m.Capacities, 0, c)
 		}
 	}
-	return &m.Module
+}
+
+// extract returns the module that has the given outputs and checks, and those inputs and capacities of m that they need.
+func (m *module) extract(outputs []*ir.Port, checks []*ir.Node) *ir.Module {
+	part := &ir.Module{Outputs: outputs, Checks: checks}
+	for count := -1; count < len(part.Capacities); {
+		count = len(part.Capacities)
+		used := setOf(part.Nodes())
+		part.Capacities = filter(m.Capacities, func(c ir.Capacity) bool { return used[c.Param] })
+		part.Checks = filter(m.Checks, func(n *ir.Node) bool { return used[n] || used[n.Fault.Grow] })
+	}
+	used := setOf(part.Nodes())
+	part.Inputs = filter(m.Inputs, func(in *ir.Port) bool {
+		return used[in.Values] || slices.ContainsFunc(in.Offsets, func(n *ir.Node) bool { return used[n] })
+	})
+	return part
+}
+
+func setOf[T comparable](items []T) map[T]bool {
+	set := map[T]bool{}
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
 }

@@ -2,7 +2,6 @@ package chunk
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
@@ -11,70 +10,118 @@ import (
 // partial is a tuple of scalars or of arrays that sums up a stretch of chunks. Its merge is
 // associative, and its identity stands for no chunks.
 type partial struct {
-	partialKey
-	length   *ir.Node   // of each array, in the source; nil for scalars
-	fields   []*ir.Node // of one chunk
+	label  string
+	fields []*ir.Node // of one chunk
+	// length is that of each field, in the source. It is nil for scalars, and for a partial that grows.
+	length *ir.Node
+	// grows marks a partial whose arrays have lengths of their own in each stretch. They start empty, and its scalars at zero.
+	grows bool
+	// keys is the partial that says which group each element stands for, if any.
+	keys     *partial
 	identity func(*module) []*ir.Node
 	merge    func(m *module, earlier, later []*ir.Node) []*ir.Node
+
+	// The outputs that give the partial in a Start, a Chunk and a Merge.
+	ofNone, ofChunk, ofBoth []*ir.Port
 }
 
-// partialKey is the same for a partial in all plans of one source.
 type partialKey struct {
 	role string
 	node *ir.Node
 }
 
-func (k partialKey) name(field int) string {
-	return fmt.Sprintf("(%s %d.%d)", k.role, k.node.ID, field)
+// partial returns the partial that has a role for n, which describe fills in the first time.
+func (s *splitter) partial(role string, n *ir.Node, describe func(*partial)) *partial {
+	key := partialKey{role, n}
+	if s.byRole[key] == nil {
+		p := &partial{}
+		describe(p)
+		if p.length != nil {
+			s.atEnd(p.length)
+			p.fields = ir.Each(p.fields, func(x *ir.Node) *ir.Node { return s.chunk.Fill(x, s.inChunk(p.length)) })
+		}
+		p.label = fmt.Sprint(role, " ", len(s.partials))
+		s.byRole[key], s.partials = p, append(s.partials, p)
+	}
+	return s.byRole[key]
 }
 
-// in returns the inputs through which m gets p for the chunks so far.
-func (p *partial) in(m *module) []*ir.Node { return p.taken(m, p.name) }
+func (p *partial) name(field int) string { return fmt.Sprintf("(%s.%d)", p.label, field) }
 
-func (p *partial) taken(m *module, name func(field int) string) (fields []*ir.Node) {
+func (p *partial) names() (names []string) {
+	for i := range p.fields {
+		names = append(names, p.name(i))
+	}
+	return names
+}
+
+// stretch is one of the two operands of a merge.
+type stretch bool
+
+const earlierStretch, laterStretch stretch = false, true
+
+// operand returns the inputs through which m gets p for one stretch.
+func (p *partial) operand(m *module, of stretch) (fields []*ir.Node) {
+	type growing struct {
+		of     stretch
+		length *ir.Node
+	}
 	for i, like := range p.fields {
-		fields = append(fields, m.take(name(i), like, p.length))
+		name, length := p.name(i), (*ir.Node)(nil)
+		if of == laterStretch {
+			name = Later(name)
+		}
+		switch {
+		case like.Scalar():
+		case p.grows:
+			length = m.sharedLength(growing{of, like.Len})
+		default:
+			length = m.sharedLength(p)
+		}
+		fields = append(fields, m.take(name, like.Type, length))
 	}
 	return fields
 }
 
-// out makes fields the outputs through which m gives p.
-func (p *partial) out(m *module, fields []*ir.Node) {
-	for i, field := range fields {
-		if p.length != nil {
-			field = m.Fill(field, m.copy(p.length))
-		}
-		m.give(p.name(i), field)
+// in returns the inputs through which m gets p, with the length that own gives.
+func (p *partial) in(m *module, own func(*ir.Node) *ir.Node) []*ir.Node {
+	fields := p.operand(m, earlierStretch)
+	if p.length == nil {
+		return fields
+	}
+	return ir.Each(fields, func(x *ir.Node) *ir.Node { return m.View(x, own(p.length)) })
+}
+
+// soFar returns p for the rows before a chunk.
+func (s *splitter) soFar(p *partial) []*ir.Node { return p.in(s.chunk, s.inChunk) }
+
+// total returns p for all the rows.
+func (s *splitter) total(p *partial) []*ir.Node { return p.in(s.final, s.atEnd) }
+
+// complete makes the outputs that give p.
+func (s *splitter) complete(p *partial) {
+	merged := p.merge(s.merge, p.operand(s.merge, earlierStretch), p.operand(s.merge, laterStretch))
+	for i, none := range s.ofNoRows(p) {
+		p.ofNone = append(p.ofNone, s.final.output(p.name(i), none))
+		p.ofChunk = append(p.ofChunk, s.chunk.output(p.name(i), p.fields[i]))
+		p.ofBoth = append(p.ofBoth, s.merge.output(p.name(i), merged[i]))
 	}
 }
 
-// partial returns the partial for a key, which describe fills in the first time.
-func (s *splitter) partial(role string, n *ir.Node, describe func(*partial)) *partial {
-	key := partialKey{role, n}
-	if s.known[key] == nil {
-		p := &partial{partialKey: key}
-		describe(p)
-		p.out(s.chunk, p.fields)
-		s.known[key], s.partials = p, append(s.partials, p)
+func (s *splitter) ofNoRows(p *partial) []*ir.Node {
+	b := s.final
+	switch {
+	case p.grows:
+		return ir.Each(p.fields, func(like *ir.Node) *ir.Node {
+			if like.Scalar() {
+				return b.Zero(like.Type)
+			}
+			return b.Fill(b.Zero(like.Type), b.Size(0))
+		})
+	case p.length != nil:
+		return ir.Each(p.identity(b), func(x *ir.Node) *ir.Node { return b.Fill(x, s.atEnd(p.length)) })
 	}
-	return s.known[key]
-}
-
-func (s *splitter) start() *ir.Module {
-	m := newModule(&s.Module)
-	for _, p := range s.partials {
-		p.out(m, p.identity(m))
-	}
-	return m.finish(m.copy)
-}
-
-func (s *splitter) merge() *ir.Module {
-	m := newModule(&s.Module)
-	for _, p := range s.partials {
-		later := p.taken(m, func(field int) string { return Later(p.name(field)) })
-		p.out(m, p.merge(m, p.in(m), later))
-	}
-	return m.finish(m.copy)
+	return p.identity(b)
 }
 
 // combinedBy has p merge by an operator of the source.
@@ -91,127 +138,4 @@ func identity(m *module, op *ir.Operator, t elem.Type) []*ir.Node {
 		return []*ir.Node{m.Const(elem.Identity(op.Kind.Combiner(), t))}
 	}
 	return ir.Each(op.Identity, m.copy)
-}
-
-// length adds up the chunks' shares of the cut length n.
-func (s *splitter) length(n *ir.Node) *partial {
-	if n = s.inOrder(n); n.Kind == ir.Count {
-		return s.kept(n.Args[0])
-	}
-	return s.partial("length", n, func(p *partial) { p.combinedBy(ir.Sum, s.local(n)) })
-}
-
-// kept counts the true elements of mask.
-func (s *splitter) kept(mask *ir.Node) *partial {
-	return s.partial("kept", mask, func(p *partial) { p.combinedBy(ir.Sum, s.chunk.Count(s.stream(mask).node)) })
-}
-
-// reduction combines all that the scan or reduction n runs over. A sum of F32 is kept in F64.
-func (s *splitter) reduction(n *ir.Node) *partial {
-	return s.partial("total", n, func(p *partial) {
-		b, fields := s.chunk, s.across(p, n)
-		if n.Operator == ir.Sum && n.Args[0].Type == elem.F32 {
-			fields[0] = b.Cast(elem.F64, fields[0])
-		}
-		p.combinedBy(n.Operator, b.Reduce(b.CopyOperator(n.Operator, b.copy), b.CopyRows(n.Rows, s.local), fields...)...)
-	})
-}
-
-// narrow returns the fields of a partial in the types of the scan or reduction n.
-func narrow(m *module, n *ir.Node, fields []*ir.Node) []*ir.Node {
-	fields[0] = m.Cast(n.Type, fields[0])
-	return fields
-}
-
-// across readies p for a scan or reduction n that crosses chunks, and returns a chunk's operands.
-func (s *splitter) across(p *partial, n *ir.Node) []*ir.Node {
-	s.requireElements(n, n.Args[0])
-	if n.Rows != nil {
-		p.length = s.early(n, n.Rows.Count)
-	}
-	for _, captured := range n.Operator.Captured {
-		s.early(n, captured)
-	}
-	operands := ir.Each(n.Args, func(x *ir.Node) *ir.Node { return s.global(s.stream(x)) })
-	s.chunk.Step = n.Step
-	return operands
-}
-
-// early returns the scalar x, and refuses user unless merging can know x without any data.
-func (s *splitter) early(user, x *ir.Node) *ir.Node {
-	if s.table(user, x); !x.Host {
-		refuse(user.Step, "its size or its function depends on the data of %s: pass that in as a parameter", x.Step)
-	}
-	return x
-}
-
-// The fields of an extreme.
-const (
-	best = iota
-	position
-	payload
-)
-
-// extreme finds what the argmin or argmax n does, and for user the elements of payloads there.
-func (s *splitter) extreme(user, n *ir.Node, payloads ...*ir.Node) *partial {
-	op := ir.Min
-	if n.Operator == ir.ArgMax {
-		op = ir.Max
-	}
-	return s.partial("extreme", user, func(p *partial) {
-		b, x := s.chunk, s.across(p, n)[0]
-		rows := b.CopyRows(n.Rows, s.local)
-		at := b.Reduce(n.Operator, rows, x)[0]
-		global := s.global(positions(b.Cast(elem.I64, at), s.origin(n.Args[0].Len)))
-		none := elem.Int(elem.I64, -1)
-		p.fields = append(b.Reduce(op, rows, x), b.Map(elem.Where, b.Map(elem.Lt, at, b.Size(0)), b.Const(none), global))
-		for _, y := range payloads {
-			p.fields = append(p.fields, b.Gather(s.global(s.stream(y)), at))
-		}
-		p.identity = func(m *module) []*ir.Node {
-			rest := ir.Each(payloads, func(y *ir.Node) *ir.Node { return m.Const(elem.Int(y.Type, 0)) })
-			return slices.Concat(identity(m, op, x.Type), []*ir.Node{m.Const(none)}, rest)
-		}
-		p.merge = func(m *module, earlier, later []*ir.Node) []*ir.Node { return firstExtreme(m, op, earlier, later) }
-	})
-}
-
-// firstExtreme keeps the earlier of two extremes, unless it has no position or the later beats it.
-// Nothing beats a NaN.
-func firstExtreme(m *module, op *ir.Operator, earlier, later []*ir.Node) (fields []*ir.Node) {
-	x := earlier[best]
-	beaten := m.Map(elem.And, m.Map(elem.Eq, x, x), m.Map(elem.Ne, x, m.Map(op.Kind.Combiner(), x, later[best])))
-	replaced := m.Map(elem.Or, beaten, m.Map(elem.Lt, earlier[position], m.Const(elem.Int(elem.I64, 0))))
-	for i := range earlier {
-		fields = append(fields, m.Map(elem.Where, replaced, later[i], earlier[i]))
-	}
-	return fields
-}
-
-// scatter combines the bins that each chunk fills.
-func (s *splitter) scatter(n *ir.Node) *partial {
-	return s.partial("bins", n, func(p *partial) {
-		s.requireElements(n, n.Args[0])
-		p.length = s.early(n, n.Len)
-		p.combinedBy(ir.Sum, s.byElement(n).node)
-		if n.Op == elem.Max {
-			p.merge = func(m *module, earlier, later []*ir.Node) []*ir.Node {
-				greater := m.Map(elem.Max, m.Cast(elem.U64, earlier[0]), m.Cast(elem.U64, later[0]))
-				return []*ir.Node{m.Cast(n.Type, greater)}
-			}
-		}
-	})
-}
-
-// byKey combines what each chunk has for each key. A sum of F32 is kept in F64.
-func (s *splitter) byKey(n *ir.Node) *partial {
-	return s.partial("by key", n, func(p *partial) {
-		s.requireElements(n, n.Args[0])
-		p.length = s.early(n, n.Len)
-		b, own := s.chunk, s.byElement(n).node
-		if n.Op == elem.Add && n.Type == elem.F32 {
-			own = b.Cast(elem.F64, own)
-		}
-		p.combinedBy(map[elem.Op]*ir.Operator{elem.Add: ir.Sum, elem.Min: ir.Min, elem.Max: ir.Max}[n.Op], own)
-	})
 }

@@ -33,7 +33,7 @@ func (s *splitter) origin(n *ir.Node) *ir.Node {
 	if tied := s.ties.first(n); s.isCut(tied) {
 		n = tied
 	}
-	return s.length(n).in(s.chunk)[0]
+	return s.soFar(s.length(n))[0]
 }
 
 // global returns v as an unchunked run has it.

@@ -1,6 +1,8 @@
 package chunk
 
 import (
+	"fmt"
+
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
@@ -51,15 +53,17 @@ func (s *splitter) rewrite(n *ir.Node) value {
 		return positions(s.with(n), s.origin(n.Rows.Count))
 	case ir.Count:
 		s.requireRowsInside(n)
-		return positions(s.byElement(n).node, s.kept(n.Args[0]).in(s.chunk)[0])
+		return positions(s.byElement(n).node, s.soFar(s.kept(n.Args[0]))[0])
 	case ir.Scan, ir.Reduce:
 		return s.fold(n, 0)
 	case ir.Field:
 		return s.fold(n.Args[0], n.Field)
 	}
-	refuse(n.Step, "it moves elements to places that may lie in another chunk, as sorts and scatters do")
+	refuse(n.Step, movesElements)
 	return value{}
 }
+
+const movesElements = "it moves elements to places that may lie in another chunk, as sorts and scatters do"
 
 // with returns the chunk's node like n on the given operands.
 func (s *splitter) with(n *ir.Node, args ...*ir.Node) *ir.Node { return s.chunk.Copy(n, args, s.local) }
@@ -100,15 +104,24 @@ func (s *splitter) table(user, x *ir.Node) *ir.Node {
 	case s.isWhole(x):
 	case s.isStreamed(x):
 		refuse(user.Step, readsElsewhere)
-	case x.Host || x.Bound != nil:
-		s.atEnd(x)
-		refuse(user.Step, "it needs the full length of an array, or looks ahead, and only the last chunk can tell")
-	default:
+	case s.isCut(x), x.Type == elem.Index && x.Scalar() && user.Kind == ir.Map:
+		// Only lowerings compute with those, as for a shift, and then read beyond the chunk.
 		s.atEnd(x) // so that an earlier step in the way is named first
-		refuse(user.Step, "it needs a result of %s, which is known only after the last chunk: "+
-			"compute that in a run of its own, and pass it in", x.Step)
+		refuse(user.Step, "it needs the full length of an array, or looks ahead, and only the last chunk can tell")
 	}
-	return s.chunk.copy(x)
+	return s.inChunk(x)
+}
+
+// inChunk returns a whole or a final node as every chunk has it. The latter is an input, which an earlier pass makes known.
+func (s *splitter) inChunk(x *ir.Node) *ir.Node {
+	if s.isWhole(x) {
+		return s.chunk.copy(x)
+	}
+	name, length := fmt.Sprintf("(known %d)", x.ID), (*ir.Node)(nil)
+	if s.known[name] = s.final.output(name, s.atEnd(x)); !x.Scalar() {
+		length = s.inChunk(x.Len)
+	}
+	return s.chunk.take(name, x.Type, length)
 }
 
 const readsElsewhere = "it reads an array at positions that may lie in another chunk"
@@ -153,8 +166,8 @@ func (s *splitter) broadcast(n *ir.Node) value {
 	switch x, r := n.Args[0], n.Rows; {
 	case s.isStreamed(x) && s.isCut(r.Count) && s.allWhole(r.Width, r.Stride):
 		return value{s.with(n, s.stream(x).node), gathered.origins}
-	case r.Count == r.Stride && s.allWhole(x, r.Count):
-		return value{node: s.with(n, s.chunk.copy(x))}
+	case r.Count == r.Stride && s.isWhole(r.Count) && !s.isStreamed(x):
+		return value{node: s.with(n, s.inChunk(x))}
 	}
 	return gathered
 }
@@ -204,7 +217,9 @@ func (s *splitter) fold(n *ir.Node, field int) value {
 // fieldsOf returns the scan or reduction n, over the chunk alone.
 func (s *splitter) fieldsOf(n *ir.Node) []*ir.Node {
 	for _, captured := range n.Operator.Captured {
-		s.table(n, captured)
+		if !s.isWhole(captured) {
+			s.requireSetting(n, captured)
+		}
 	}
 	return s.chunk.Fields(n.Operator.Arity(), s.byElement(n).node)
 }
@@ -223,7 +238,7 @@ func (s *splitter) carriedScan(n *ir.Node) []*ir.Node {
 	} else {
 		carries = s.reduction(n)
 	}
-	before := carries.in(b)
+	before := s.soFar(carries)
 	for i := range own {
 		if n.Rows != nil {
 			before[i] = b.Gather(before[i], b.Rem(b.Iota(own[i].Len), before[i].Len))

@@ -1,11 +1,6 @@
 package chunks
 
-import (
-	"context"
-	"math"
-
-	"github.com/weft/weft/exec/internal/run"
-)
+import "math"
 
 // maxChunkBytes of input are enough to keep the bus or the cores busy.
 const maxChunkBytes = 128 << 20
@@ -34,21 +29,14 @@ func (b *budget) halve(piece Piece, start, end int) {
 	}
 }
 
-// span is the rows of a piece from start up to end, on their way to the device.
-type span struct {
-	start, end int
-	*run.Loading
-}
-
-// cut starts to load as many rows from start as the budget allows, and at least one.
-func (r *pass) cut(ctx context.Context, piece Piece, start int) *span {
-	for {
-		end := start + min(piece.reach(start, r.budget.input)-start, r.budget.maxRows)
-		rows := piece.slice(start, end)
+// cut returns as many rows from start as the budget of a device allows: at most maxRows, and at least one if there is any.
+func (p *pass) cut(device int, piece Piece, start, maxRows int) (end int, rows Piece) {
+	for b := &p.budgets[device]; ; b.halve(piece, start, end) {
+		end = start + min(piece.reach(start, b.input)-start, b.maxRows, maxRows)
+		rows = piece.slice(start, end)
 		// An error will come again when the chunk runs.
-		if need, err := r.footprint(rows); err != nil || need-r.budget.fixed <= r.budget.maxAdded || end-start <= 1 {
-			return &span{start, end, r.program.Device.Load(ctx, rows.bindings()...)}
+		if need, err := p.footprint(device, rows); err != nil || need-b.fixed <= b.maxAdded || end-start <= 1 {
+			return end, rows
 		}
-		r.budget.halve(piece, start, end)
 	}
 }

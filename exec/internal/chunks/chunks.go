@@ -1,5 +1,8 @@
-// Package chunks runs a program on more data than fits, a few rows at a time. It drives the four
-// modules that planner/chunk cuts the program into, and copies each chunk while the one before it runs.
+// Package chunks runs a program a few rows at a time: on more data than fits, on several devices, or on one
+// part of the rows. It drives the modules that planner/chunk cuts the program into.
+//
+// A job is one call, and makes one or more passes over its source. A pass cuts each piece of the source into rounds,
+// which have a chunk for each device, and copies each round while the one before it runs. The first device merges.
 package chunks
 
 import (
@@ -7,11 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"sync"
 
-	"github.com/weft/weft/exec/internal/fail"
 	"github.com/weft/weft/exec/internal/run"
-	"github.com/weft/weft/internal/panics"
 	"github.com/weft/weft/planner/chunk"
 )
 
@@ -22,16 +22,27 @@ type Options struct {
 	Progress func(done, known int64)
 }
 
-// Runner runs one program in chunks, and keeps the ways in which it has been cut.
+// Runner runs one graph in chunks, and keeps the ways in which it has been cut.
 type Runner struct {
-	program *run.Program
+	programs []*run.Program // one for each device
 
-	mu     sync.Mutex
-	splits map[splitKey]*split
+	splits  memo[splitKey, split]
+	befores memo[beforeKey, *chunk.Plan]
+	parts   memo[programKey, *run.Program]
 }
 
-// NewRunner returns the runner of p. All that it compiles is closed with p.
-func NewRunner(p *run.Program) *Runner { return &Runner{program: p, splits: map[splitKey]*split{}} }
+// NewRunner returns the runner of a graph's programs. All that it compiles is closed with them.
+func NewRunner(programs ...*run.Program) *Runner { return &Runner{programs: programs} }
+
+func (c *Runner) lead() *run.Program { return c.programs[0] }
+
+// use calls f, and keeps the programs open meanwhile.
+func use(programs []*run.Program, f func() error) error {
+	if len(programs) == 0 {
+		return f()
+	}
+	return programs[0].Use(func() error { return use(programs[1:], f) })
+}
 
 // Resume does the work of a run that overflowed.
 func (c *Runner) Resume(ctx context.Context, overflow *run.Overflow) (*run.Result, error) {
@@ -45,49 +56,9 @@ func (c *Runner) Resume(ctx context.Context, overflow *run.Overflow) (*run.Resul
 
 // Run runs the program in chunks. A panic in one of the options' functions stays a panic.
 func (c *Runner) Run(ctx context.Context, options Options, bindings []run.Binding) (result *run.Result, err error) {
-	err = c.program.Use(func() (err error) {
-		r := &pass{Options: options, Runner: c}
-		defer r.release()
-		defer func() {
-			if r.inCallback {
-				return
-			}
-			if value := recover(); value != nil {
-				err = panics.Error(value)
-			}
-		}()
-		result, err = r.runAll(ctx, bindings)
+	err = c.withJob(options, bindings, func(j *job) (err error) {
+		result, err = j.runWhole(ctx)
 		return err
 	})
 	return result, err
-}
-
-func (r *pass) runAll(ctx context.Context, bindings []run.Binding) (*run.Result, error) {
-	for _, b := range bindings {
-		if b.Kind == run.IntoBuffer || b.Kind == run.OnStream {
-			return nil, fail.Invalid("a run in chunks takes neither Into nor On")
-		}
-		b, err := r.program.Resolve(b)
-		if err != nil {
-			return nil, err
-		}
-		r.given = append(r.given, b)
-	}
-	if r.Source == nil {
-		if err := r.cutLargest(); err != nil {
-			return nil, err
-		}
-	}
-	r.inCallback = true
-	for piece, err := range r.Source {
-		if r.inCallback = false; err == nil {
-			err = r.runPiece(ctx, piece)
-		}
-		if err != nil {
-			return nil, err
-		}
-		r.inCallback = true
-	}
-	r.inCallback = false
-	return r.finish(ctx)
 }

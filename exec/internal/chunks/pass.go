@@ -3,128 +3,143 @@ package chunks
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/weft/weft/exec/internal/fail"
 	"github.com/weft/weft/exec/internal/run"
-	"github.com/weft/weft/host"
-	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/hostmem"
 	"github.com/weft/weft/planner/chunk"
 )
 
-// pass is the state of one call to [Runner.Run].
+// pass is the state of one pass over the source.
 type pass struct {
-	Options
-	*Runner
-	split *split
+	*job
+	index   int
+	carried Piece // the carries of the parts before this one, if the source is a part
 
-	given   []run.Binding  // of the inputs that are not cut
-	uploads []*run.Loading // that those bindings use
-	noRows  Piece          // of the inputs that are cut
-	uneven  bool           // the last piece had more rows of one input than of another
-	budget  budget
+	start   *run.Result
+	known   []values // the final nodes that start gives, on each device
+	budgets []budget // for each device
+	soFar   values   // the partials
+	merged  *run.Result
 
-	soFar       *run.Result // the partials
-	fault       *fail.Fault // the first so far; split then only looks for earlier ones
-	gathered    map[string]*convert.Builder
-	held        int64 // bytes in gathered
-	done, known int64
-
-	inCallback bool // the caller's code is running, and a panic is the caller's own
+	rows     int64 // that are done
+	uneven   bool  // the last piece had more rows of one input than of another
+	faultRow int64 // the row behind the job's fault, in a part; or else -1
 }
 
-func (r *pass) release() {
-	r.soFar.Close()
-	for _, upload := range r.uploads {
-		upload.Close()
-	}
-}
+func (p *pass) modules() *chunk.Pass { return p.plan.Passes[p.index] }
 
-// begin readies the run for pieces like the first.
-func (r *pass) begin(ctx context.Context, first Piece) (err error) {
-	r.noRows, r.gathered = first.slice(0, 0), map[string]*convert.Builder{}
-	for i, b := range r.given {
-		if b.Kind != run.FromArray || convert.Axes(b.Array) == 0 {
-			continue
-		}
-		upload := r.program.Device.Load(ctx, b)
-		r.uploads = append(r.uploads, upload)
-		if err := upload.Wait(); err != nil {
-			return err
-		}
-		r.given[i] = upload.Bindings[0]
-	}
-	if r.soFar, err = r.split.start.Run(ctx, slices.Concat(r.given, r.noRows.bindings())...); err != nil {
-		return err
-	}
-	fixed, err := r.footprint(r.noRows)
-	r.budget = newBudget(r.program.Device.Limit(), fixed)
-	return err
-}
-
-// bindings returns all that one of the split's programs takes, given the rows of the inputs that are cut.
-func (r *pass) bindings(p *run.Program, rows []run.Binding) []run.Binding {
-	same := func(name string) string { return name }
-	return slices.Concat(r.given, rows, r.split.partialsFor(p, r.soFar, same))
-}
-
-func (r *pass) footprint(rows Piece) (int64, error) {
-	need, err := r.split.chunk.Footprint(r.bindings(r.split.chunk, rows.bindings()))
-	return need.Total, err
-}
-
-// accept checks a piece, and begins the run if it is the first.
-func (r *pass) accept(ctx context.Context, piece Piece) (err error) {
-	first := r.split == nil
-	if first {
-		if r.split, err = r.splitAlong(piece.names()); err != nil {
-			return err
-		}
-	}
-	if _, err := r.program.Footprint(slices.Concat(r.given, piece.bindings())); err != nil {
-		return err
-	}
-	sameShape := func(a, b host.Array) bool { return slices.Equal(a.Shape, b.Shape) }
+// run returns the totals of the pass.
+func (p *pass) run(ctx context.Context) (Piece, error) {
+	defer func() { _, _ = p.start.Close(), p.merged.Close() }()
+	err := p.eachPiece(func(piece Piece) (bool, error) {
+		err := p.runPiece(ctx, piece)
+		return p.fault == nil || !p.modules().Idle(), err
+	})
 	switch {
-	case len(piece) == 0:
-		return fail.Invalid("a piece holds no inputs")
-	case first:
-		return r.begin(ctx, piece)
-	case r.uneven:
-		return fail.Invalid("a piece holds more rows of one input than of another")
-	case !slices.Equal(piece.names(), r.noRows.names()) || !maps.EqualFunc(piece.slice(0, 0), r.noRows, sameShape):
-		return fail.Invalid("a piece differs from the first in its inputs, or in their shapes past the first axis")
+	case err != nil:
+		return nil, err
+	case p.start == nil:
+		return nil, fail.Invalid("the source gave no piece in pass %d, not even one with no rows", p.index+1)
+	}
+	return p.soFar.piece(p.modules().Totals)
+}
+
+// begin runs the pass's Start, and tells each device what it gives.
+func (p *pass) begin(ctx context.Context) (err error) {
+	for p.start == nil {
+		p.start, err = p.call(ctx, p.modules().Start, p.tables[0], p.settings.values(), p.totals.values())
+		if fault, ok := errors.AsType[*fail.Fault](err); ok && p.isFirst(fault) {
+			p.lookBefore(fault)
+		} else if err != nil {
+			return err
+		}
+	}
+	p.soFar = outputsOf(p.start)
+	maps.Copy(p.soFar, p.carried.only(p.modules().Carries).values())
+	for device, program := range p.takers {
+		known, err := p.knownOn(ctx, device)
+		if err != nil {
+			return err
+		}
+		p.known = append(p.known, known)
+		fixed, err := p.footprint(device, p.noRows)
+		if err != nil {
+			return err
+		}
+		p.budgets = append(p.budgets, newBudget(program.Device.Limit(), fixed))
 	}
 	return nil
 }
 
-// runPiece cuts a piece into chunks, and loads each while the one before it runs.
-func (r *pass) runPiece(ctx context.Context, piece Piece) error {
-	if err := r.accept(ctx, piece); err != nil {
+func (p *pass) isFirst(fault *fail.Fault) bool { return p.fault == nil || fault.Check < p.fault.Check }
+
+func (p *pass) knownOn(ctx context.Context, device int) (values, error) {
+	known := outputsOf(p.start)
+	if device == 0 {
+		return known, nil
+	}
+	copies, err := known.piece(inputsOf(p.compiled(p.modules().Chunk, device)))
+	if err != nil {
+		return nil, err
+	}
+	return p.upload(ctx, p.programs[device].Device, copies.bindings())
+}
+
+// chunkOn returns the program for a chunk on a device, and all that it takes, given its rows.
+func (p *pass) chunkOn(device int, rows []run.Binding) (*run.Program, []run.Binding, error) {
+	program, carries := p.compiled(p.modules().Chunk, device), p.soFar.only(p.modules().Carries)
+	if device > 0 {
+		copies, err := carries.piece(p.modules().Carries)
+		if err != nil {
+			return nil, nil, err
+		}
+		carries = copies.values()
+	}
+	return program, bind(program, valuesOf(rows), p.tables[device], carries, p.known[device]), nil
+}
+
+func (p *pass) footprint(device int, rows Piece) (int64, error) {
+	program, bindings, err := p.chunkOn(device, rows.bindings())
+	if err != nil {
+		return 0, err
+	}
+	need, err := program.Footprint(bindings)
+	return need.Total, err
+}
+
+// runPiece cuts a piece into rounds, and loads each while the one before it runs.
+func (p *pass) runPiece(ctx context.Context, piece Piece) error {
+	err := p.accept(ctx, piece)
+	if err == nil && p.start == nil {
+		err = p.begin(ctx)
+	}
+	switch {
+	case err != nil:
 		return err
+	case p.uneven:
+		return fail.Invalid("a piece holds more rows of one input than of another")
 	}
 	rows, even := piece.rows()
-	r.uneven, r.known = !even, r.known+int64(rows)
-	for current := r.cut(ctx, piece, 0); current != nil; {
-		var next *span
-		if current.end < rows {
-			next = r.cut(ctx, piece, current.end)
+	p.uneven = !even
+	p.expect(rows)
+	for current := p.cutRound(ctx, piece, 0); current != nil; {
+		var next round
+		if end := current[len(current)-1].end; end < rows {
+			next = p.cutRound(ctx, piece, end)
 		}
-		err := r.runChunk(ctx, current)
-		current.Close()
-		if err != nil && next != nil {
-			next.Close()
+		failed, err := p.runRound(ctx, current)
+		current.close()
+		if err != nil {
+			next.close()
 		}
 		switch {
 		case err == nil:
 			current = next
-		case errors.Is(err, errTooLarge) && current.end-current.start > 1:
-			r.budget.halve(piece, current.start, current.end)
-			current = r.cut(ctx, piece, current.start)
+		case errors.Is(err, errTooLarge) && failed.end-failed.start > 1:
+			p.budgets[failed.device].halve(piece, failed.start, failed.end)
+			current = p.cutRound(ctx, piece, failed.start)
 		default:
 			return err
 		}
@@ -132,122 +147,57 @@ func (r *pass) runPiece(ctx context.Context, piece Piece) error {
 	return nil
 }
 
-// errTooLarge means that a smaller chunk should be tried, if there is one.
-var errTooLarge = errors.New("even a chunk of one row does not fit")
-
-func (r *pass) runChunk(ctx context.Context, s *span) error {
-	result, err := r.compute(ctx, s)
-	if err != nil {
-		return err
-	}
-	defer result.Close()
-	rows, err := pieceOf(result, r.split.Streamed)
-	if err != nil {
-		return err
-	}
-	merge := r.split.merge
-	later := r.split.partialsFor(merge, result, chunk.Later)
-	merged, err := merge.Run(ctx, append(r.bindings(merge, r.noRows.bindings()), later...)...)
-	if err != nil {
-		return err
-	}
-	r.soFar.Close()
-	r.soFar, r.done = merged, r.done+int64(s.end-s.start)
-	if err = r.deliver(rows); err == nil && r.Progress != nil {
-		r.callBack(func() { r.Progress(r.done, r.known) })
-	}
-	return err
-}
-
-// compute runs the kernels of one chunk. After a fault the run goes on, since an earlier step may
-// yet fail in a later chunk.
-func (r *pass) compute(ctx context.Context, s *span) (*run.Result, error) {
-	for {
-		var result *run.Result
-		err := s.Wait()
-		if err == nil {
-			result, err = r.split.chunk.Run(ctx, r.bindings(r.split.chunk, s.Bindings)...)
-		}
-		if fault, ok := errors.AsType[*fail.Fault](err); ok {
-			err = r.lookBefore(fault)
-		} else if errors.Is(err, fail.ErrOutOfMemory) {
-			return nil, fmt.Errorf("%w: %w", errTooLarge, err)
-		}
-		if err != nil || result != nil {
-			return result, err
-		}
+// expect counts the rows of a piece among those to do: once for each pass that the job makes.
+func (p *pass) expect(rows int) {
+	switch {
+	case p.isPart():
+		p.expected += int64(rows)
+	case p.index == 0:
+		p.expected += int64(rows * len(p.plan.Passes))
 	}
 }
 
-// lookBefore keeps a chunk's fault, and turns the run to the checks that come before it. If there are
-// none, it returns the fault.
-func (r *pass) lookBefore(fault *fail.Fault) (err error) {
-	check, whole := r.split.Checks[fault.Check], r.split.Plan
-	if check.Base != "" {
-		base, err := r.soFar.Scalar(run.Ref{Name: check.Base}, elem.I64)
+func (p *pass) isPart() bool { return p.carried != nil }
+
+// merge takes in the partials of a chunk, and passes on its rows of the outputs.
+func (p *pass) merge(ctx context.Context, s *span) error {
+	modules, later := p.modules(), outputsOf(s.result)
+	var rows Piece
+	var err error
+	if p.index == len(p.plan.Passes)-1 {
+		if rows, err = later.piece(p.plan.Streamed); err != nil {
+			return err
+		}
+	}
+	if s.device > 0 {
+		copies, err := later.piece(slices.Concat(modules.Totals, modules.Carries))
 		if err != nil {
 			return err
 		}
-		fault.Position += base.Int()
+		later = copies.values()
 	}
-	if r.fault = fault; check.Place == 0 {
-		return fault
+	merged, err := p.call(ctx, modules.Merge, p.settings.values(), p.soFar, later.renamed(chunk.Later))
+	if err != nil {
+		return err
 	}
-	r.split, err = r.keepSplit(keyOf(r.noRows.names(), check.Place), func() (*chunk.Plan, error) {
-		return whole.Before(check.Place)
-	})
+	p.merged.Close()
+	p.merged, p.soFar = merged, outputsOf(merged)
+	p.rows, p.done = p.rows+int64(s.end-s.start), p.done+int64(s.end-s.start)
+	if err = p.deliver(rows); err == nil && p.Progress != nil {
+		p.callBack(func() { p.Progress(p.done, p.expected) })
+	}
 	return err
 }
 
-func (r *pass) callBack(f func()) {
-	r.inCallback = true
-	f()
-	r.inCallback = false
-}
-
-// deliver passes on a chunk's rows of the outputs.
-func (r *pass) deliver(rows Piece) (err error) {
-	for name, a := range rows {
-		if r.gathered[name] == nil {
-			r.gathered[name] = convert.BuilderLike(a, nil)
-		}
+// deliver gives a chunk's rows of the outputs to the sink, or else gathers them.
+func (p *pass) deliver(rows Piece) (err error) {
+	if p.Sink != nil && len(rows) > 0 {
+		empty := rows.slice(0, 0)
+		p.callBack(func() { err = p.Sink(rows) })
+		rows = empty
 	}
-	if r.Sink != nil && len(rows) > 0 {
-		r.callBack(func() { err = r.Sink(rows) })
+	if err != nil {
 		return err
 	}
-	// A slice that grows needs room for its copy too.
-	r.held += rows.bytes()
-	if err := hostmem.Check(r.held); err != nil {
-		return fail.NoRoom(r.held, err)
-	}
-	for name, a := range rows {
-		r.gathered[name].Append(a)
-	}
-	return nil
-}
-
-// finish runs the steps that need every chunk, and puts the result together.
-func (r *pass) finish(ctx context.Context) (*run.Result, error) {
-	if r.split == nil {
-		return nil, fail.Invalid("the source gave no piece, not even one with no rows")
-	}
-	final, err := r.split.final.Run(ctx, r.bindings(r.split.final, r.noRows.bindings())...)
-	if err != nil {
-		return nil, err
-	}
-	defer final.Close()
-	if r.fault != nil {
-		return nil, r.fault
-	}
-	outputs, err := pieceOf(final, final.Names())
-	if err != nil {
-		return nil, err
-	}
-	for name, rows := range r.gathered {
-		if outputs[name], err = rows.Array(); err != nil {
-			return nil, err
-		}
-	}
-	return r.program.ResultOf(outputs), nil
+	return p.gathered.add(rows)
 }

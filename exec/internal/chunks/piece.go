@@ -5,9 +5,11 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/weft/weft/exec/internal/fail"
 	"github.com/weft/weft/exec/internal/run"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/internal/hostmem"
 )
 
 // Piece holds some consecutive rows of several inputs or outputs, by name.
@@ -15,11 +17,15 @@ type Piece map[string]host.Array
 
 func (p Piece) names() []string { return slices.Sorted(maps.Keys(p)) }
 
-func (p Piece) only(names []string) Piece {
-	some := maps.Clone(p)
-	maps.DeleteFunc(some, func(name string, _ host.Array) bool { return !slices.Contains(names, name) })
+func (p Piece) only(names []string) Piece { return only(p, names) }
+
+func only[M ~map[string]V, V any](m M, names []string) M {
+	some := maps.Clone(m)
+	maps.DeleteFunc(some, func(name string, _ V) bool { return !slices.Contains(names, name) })
 	return some
 }
+
+func (p Piece) values() values { return valuesOf(p.bindings()) }
 
 func (p Piece) bindings() (bindings []run.Binding) {
 	for _, name := range p.names() {
@@ -68,13 +74,36 @@ func (p Piece) reach(start int, bytes int64) int {
 	return min(start+max(fitting, 1), rows)
 }
 
-// pieceOf copies outputs to Go's memory.
-func pieceOf(r *run.Result, names []string) (_ Piece, err error) {
-	arrays := Piece{}
-	for _, name := range names {
-		if arrays[name], err = r.Array(run.Ref{Name: name}); err != nil {
+// gathering joins pieces into one, in Go's memory.
+type gathering struct {
+	builders map[string]*convert.Builder
+	bytes    int64
+}
+
+func (g *gathering) add(rows Piece) error {
+	// A slice that grows needs room for its copy too.
+	g.bytes += rows.bytes()
+	if err := hostmem.Check(g.bytes); err != nil {
+		return fail.NoRoom(g.bytes, err)
+	}
+	if g.builders == nil {
+		g.builders = map[string]*convert.Builder{}
+	}
+	for name, a := range rows {
+		if g.builders[name] == nil {
+			g.builders[name] = convert.BuilderLike(a, nil)
+		}
+		g.builders[name].Append(a)
+	}
+	return nil
+}
+
+func (g *gathering) piece() (_ Piece, err error) {
+	joined := Piece{}
+	for name, rows := range g.builders {
+		if joined[name], err = rows.Array(); err != nil {
 			return nil, err
 		}
 	}
-	return arrays, nil
+	return joined, nil
 }

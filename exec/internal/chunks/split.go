@@ -1,57 +1,86 @@
 package chunks
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/weft/weft/exec/internal/run"
+	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/planner/chunk"
 )
 
-// split is a program cut along some of its inputs.
-type split struct {
-	*chunk.Plan
-	start, chunk, merge, final *run.Program
+// memo keeps what has been made for each key. It is safe for concurrent use.
+type memo[K comparable, V any] struct {
+	mu   sync.Mutex
+	made map[K]V
 }
 
-// splitKey names a split by its inputs, and by how many checks it has if it only looks for faults.
+func (m *memo[K, V]) get(key K, build func() V) V {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if _, ok := m.made[key]; !ok {
+		if m.made == nil {
+			m.made = map[K]V{}
+		}
+		m.made[key] = build()
+	}
+	return m.made[key]
+}
+
 type splitKey struct {
 	inputs string
-	checks int
+	order  chunk.Order
 }
 
-func keyOf(inputs []string, checks int) splitKey {
-	return splitKey{fmt.Sprintf("%q", slices.Sorted(slices.Values(inputs))), checks}
+type split struct {
+	plan *chunk.Plan
+	err  error
+}
+
+type beforeKey struct {
+	plan  *chunk.Plan
+	place int
+}
+
+type programKey struct {
+	module *ir.Module
+	device int
 }
 
 // splitAlong returns the program cut along the named inputs.
-func (c *Runner) splitAlong(inputs []string) (*split, error) {
-	return c.keepSplit(keyOf(inputs, -1), func() (*chunk.Plan, error) { return chunk.Split(c.program.Module, inputs) })
+func (c *Runner) splitAlong(inputs []string, order chunk.Order) (*chunk.Plan, error) {
+	inputs = slices.Sorted(slices.Values(inputs))
+	s := c.splits.get(splitKey{fmt.Sprintf("%q", inputs), order}, func() split {
+		plan, err := chunk.Split(c.lead().Module, inputs, order)
+		return split{plan, err}
+	})
+	return s.plan, s.err
 }
 
-func (c *Runner) keepSplit(key splitKey, cut func() (*chunk.Plan, error)) (*split, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.splits[key] == nil {
-		plan, err := cut()
-		if err != nil {
-			return nil, err
-		}
-		part := c.program.NewPart
-		c.splits[key] = &split{plan, part(plan.Start), part(plan.Chunk), part(plan.Merge), part(plan.Final)}
-	}
-	return c.splits[key], nil
+// before returns the plan that only tests the checks of another that come before a place.
+func (c *Runner) before(plan *chunk.Plan, place int) *chunk.Plan {
+	return c.befores.get(beforeKey{plan, place}, func() *chunk.Plan { return plan.Before(place) })
 }
 
-// partialsFor binds the inputs of p that take partials, under the names that rename gives, to the
-// outputs of a result. The result must stay open while the bindings are in use.
-func (s *split) partialsFor(p *run.Program, from *run.Result, rename func(string) string) (bindings []run.Binding) {
-	for _, partial := range s.Start.Outputs {
-		if input := rename(partial.Name); p.HasInput(input) {
-			bindings = append(bindings, run.Binding{
-				Kind: run.FromResult, Port: run.Ref{Name: input}, Result: from, Output: run.Ref{Name: partial.Name},
-			})
-		}
+// compiled returns one of a plan's modules, compiled for one of the devices.
+func (c *Runner) compiled(m *ir.Module, device int) *run.Program {
+	return c.parts.get(programKey{m, device}, func() *run.Program { return c.programs[device].NewPart(m) })
+}
+
+// call runs one of a plan's modules on the first device.
+func (c *Runner) call(ctx context.Context, m *ir.Module, sources ...values) (*run.Result, error) {
+	p := c.compiled(m, 0)
+	return p.Run(ctx, bind(p, sources...)...)
+}
+
+// evaluate is call, with the outputs in Go's memory.
+func (c *Runner) evaluate(ctx context.Context, m *ir.Module, sources ...values) (Piece, error) {
+	result, err := c.call(ctx, m, sources...)
+	if err != nil {
+		return nil, err
 	}
-	return bindings
+	defer result.Close()
+	return outputsOf(result).piece(result.Names())
 }
