@@ -47,7 +47,7 @@ func (c Cache) CompileFor(driver int, source string, arch int) ([]byte, error) {
 	}
 	image, _, err := compile(lib, source, options(arch))
 	if err == nil {
-		_ = c.write(imageName(source, int(lib.major), arch), image)
+		c.keep(imageName(source, int(lib.major), arch), image)
 	}
 	return image, err
 }
@@ -62,6 +62,7 @@ func (c Cache) lookUp(source string, r requirement) (image []byte, ok bool) {
 }
 
 // Fill makes sure that the cache has the image of source from the installed NVRTC or, without one, from any.
+// It removes nothing.
 func (c Cache) Fill(source string, arch int) error {
 	r := requirement{arch: arch}
 	lib, err := find(installed(), r)
@@ -103,10 +104,12 @@ func (c Cache) read(name string) (image []byte, ok bool) {
 	if c == "" {
 		return nil, false
 	}
-	data, err := os.ReadFile(filepath.Join(string(c), name))
+	path := filepath.Join(string(c), name)
+	data, err := os.ReadFile(path)
 	if err != nil || len(data) <= sha256.Size {
 		return nil, false
 	}
+	markUsed(path)
 	image = data[sha256.Size:]
 	return image, bytes.Equal(data[:sha256.Size], checksum(name, image))
 }

@@ -15,7 +15,7 @@ func (c Cache) Log(source string, arch int) (string, error) {
 	}
 	_, log, err := compile(lib, source, append(options(arch), "--ptxas-options=-v"))
 	if err == nil {
-		_ = c.write(name, []byte(log))
+		c.keep(name, []byte(log))
 	}
 	return log, err
 }
