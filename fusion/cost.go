@@ -1,8 +1,6 @@
 package fusion
 
 import (
-	"cmp"
-
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
@@ -47,7 +45,10 @@ func weightOf(n *ir.Node) int {
 		if n.Rows != nil {
 			return scanWeight/2 + ir.Radix/32
 		}
-		return scanWeight/2 + cmp.Or(n.SmallScatter(), ir.MaxSmallScatter)/32 // for its shared memory
+		if n.Exact {
+			return scanWeight
+		}
+		return scanWeight/2 + n.SmallScatter()/32 // for its shared memory
 	case ir.RadixRank, ir.Pairwise:
 		return maxKernelWeight/2 + 1 // one to a kernel
 	case ir.SortRow, ir.RankInRow:
@@ -59,7 +60,7 @@ func weightOf(n *ir.Node) int {
 		return searchWeight
 	case ir.ReadText:
 		return textWeight(n)
-	case ir.Search, ir.RankSort:
+	case ir.Search, ir.RankSort, ir.Round:
 		return searchWeight
 	default:
 		return 1

@@ -40,7 +40,7 @@ func findEdges(n *ir.Node) []edge {
 		found, args = append(found, edge{args[0], whole}, edge{args[0].Len, broadcast}), args[1:]
 	case ir.ReadText:
 		found, args = textEdges(n), n.TextBounds()
-	case ir.RankSort:
+	case ir.RankSort, ir.Round:
 		found, args = append(found, edge{args[0], whole}), args[1:]
 	case ir.SelectInRow:
 		return []edge{{args[0], whole}, {args[1], indexed}}
@@ -103,7 +103,7 @@ func isStage(n *ir.Node) bool {
 
 // isPure reports whether any element of n can be computed on its own.
 func isPure(n *ir.Node) bool {
-	return isOneOf(n, ir.Map, ir.Gather, ir.Pick, ir.Search, ir.ReadText, ir.RankSort, ir.Iota, ir.RowID)
+	return isOneOf(n, ir.Map, ir.Gather, ir.Pick, ir.Search, ir.ReadText, ir.RankSort, ir.Round, ir.Iota, ir.RowID)
 }
 
 // isGiven reports whether n exists before any kernel runs.

@@ -76,9 +76,11 @@ func nameOf(p *Program) string {
 			word = "sort"
 		case in.Code == ReadText:
 			word = "text"
+		case in.Exact:
+			word = "sum_by_key"
 		case in.Code == Scatter || in.Code == AtomicScatter:
 			word = "scatter"
-		case in.Code == Search || in.Code == RankSort || in.Code == Pairwise || in.Code == Gather && in.Scope == InItems:
+		case in.Code == Search || in.Code == RankSort || in.Code == Round || in.Code == Pairwise || in.Code == Gather && in.Scope == InItems:
 			word = in.Code.String()
 		}
 		if word != "" && len(words) < maxWords && !slices.Contains(words, word) {

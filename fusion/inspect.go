@@ -12,7 +12,7 @@ var codeNames = [...]string{
 	Arg: "arg", Const: "const", Capacity: "capacity", Position: "position", Map: "map", Load: "load", Gather: "gather",
 	Search: "search", ReadText: "read_text", RowID: "row_id", Rank: "rank", Scan: "scan", Reduce: "reduce", AllReduce: "all_reduce", Count: "count",
 	Field: "field", Compact: "compact", Store: "store", Scatter: "scatter", AtomicScatter: "atomic_scatter",
-	RadixRank: "radix_rank", RankSort: "rank_sort", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Check: "check",
+	RadixRank: "radix_rank", RankSort: "rank_sort", Round: "round_sum", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Check: "check",
 	Matrix: "matrix", Pairwise: "pairwise",
 	SelectInRow: "select_in_row",
 }
@@ -153,6 +153,7 @@ func (in *Instr) String() string {
 	for _, a := range in.Args {
 		say(true, a.Name())
 	}
+	say(in.Exact, "exact")
 	say(in.Exclusive, "exclusive")
 	say(in.Reverse, "reverse")
 	say(in.ByRow, "by row")

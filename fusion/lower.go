@@ -224,6 +224,8 @@ func (l *lowering) compute(n *ir.Node, at place) *Instr {
 		return l.readText(n, at)
 	case ir.RankSort:
 		return l.rankSort(n, at)
+	case ir.Round:
+		return l.round(n, at)
 	case ir.RadixRank:
 		return l.radixRank(n)
 	case ir.RowID:

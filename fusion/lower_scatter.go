@@ -16,8 +16,20 @@ func (l *lowering) scatter(b *Buffer, at place) {
 		l.effect(Instr{Code: Scatter, Buffer: b, Mask: at.mask}, at, args...)
 		return
 	}
-	args[0] = l.spread(args[0], at.index)
-	l.emit(Instr{Code: AtomicScatter, Scope: InItems, Op: n.Op, Args: args, Mask: at.mask, Buffer: b, Index: n.SmallScatter(), ByRow: l.followsRows(n)})
+	if args[0] = l.spread(args[0], at.index); n.Exact {
+		args[1] = l.spread(args[1], at.index)
+	}
+	l.emit(Instr{
+		Code: AtomicScatter, Scope: InItems, Op: n.Op, Args: args, Mask: at.mask,
+		Buffer: b, Index: n.SmallScatter(), ByRow: l.followsRows(n), Exact: n.Exact,
+	})
+}
+
+func (l *lowering) round(n *ir.Node, at place) *Instr {
+	args := l.operands(n.Args[1:], at)
+	inner := innermost(args...)
+	args[0], args[1] = l.spread(args[0], inner), l.spread(args[1], inner)
+	return l.emitBeside(Instr{Code: Round, Scope: inner.Scope, Type: n.Type, Args: args, Buffer: l.source(n.Args[0])}, inner)
 }
 
 // clearings returns the programs to run before p that zero its buffers. Buffers of one length share one.

@@ -146,8 +146,11 @@ const (
 	// AtomicScatter combines Args[1] into Buffer at Args[0] by Op, under Mask, as ir.Builder.AtomicScatter does.
 	// If Index is 0, an earlier kernel has zeroed Buffer. If not, Buffer has Index elements and may hold
 	// anything: this instruction sets them all. It is in Items, and Args[1] may be uniform.
-	// If ByRow, it is ir.Builder.DigitCounts of the Rows.
+	// If ByRow, it is ir.Builder.DigitCounts of the Rows. If Exact, it is ir.Builder.Accumulate, or with an Index
+	// ir.Builder.SmallSums; then Args[1] is in Items, and the uniform count and windows follow it.
 	AtomicScatter
+	// Round is ir.Builder.Round of the accumulators in Buffer; its Args are at, the divisor, and the uniform count and windows.
+	Round
 	// RadixRank is ir.Builder.RadixRank of the digits Args[0] under Mask, with the counts in Buffer. It is in Items.
 	// If ByRow, it sorts within the Rows. Either of these two, if ByRow, shares its program with no other kind of stage.
 	RadixRank
@@ -194,6 +197,7 @@ type Instr struct {
 	Heads     *Instr
 	ByRow     bool
 	Exclusive bool
+	Exact     bool
 	Reduces   bool // of a Scan of which only each segment's last result is read
 	Reverse   bool // of a SelectInRow, or a Scan in held rows; otherwise the Program says
 }

@@ -17,10 +17,8 @@ func (x *Node) BinCount(n Int) *Node {
 }
 
 // SumBy returns, for each key from 0 to n-1, the sum of the elements of x that have it. The keys have
-// the shape of x, and any other key is a fault. The sums are of type [SumType], and have the same bits
-// in every run.
-//
-// If n is a constant up to 16, the sums take one pass. Otherwise those of floats take a sort.
+// the shape of x, and any other key is a fault. The sums are of type [SumType], and take one pass.
+// A sum of floats is exact until it is rounded, so it has the same bits in any order and on any device.
 func (x *Node) SumBy(keys Expr, n Int) *Node {
 	return x.build(func(l *lowering, a array) array {
 		l.use(nodeOf(keys))

@@ -11,6 +11,9 @@ func IfHeld[V Expr](x Expr, held, streamed V, opts ...Option) V {
 		both := []*Node{nodeOf(held), nodeOf(streamed)}
 		l.useAlike(both)
 		common, flats := l.match(both...)
+		if _, ok := l.grouped(rows, l.flatten(a)); ok { // an aggregation by key has no rows to hold
+			return array{common, flats[1]}
+		}
 		return array{common, l.IfHeld(rows, flats[0], flats[1])}
 	}))
 }

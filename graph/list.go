@@ -20,7 +20,7 @@ func (x *Node) Offsets() *Node {
 // Lengths returns the I64 length of each of a list's outer rows.
 func (x *Node) Lengths() *Node {
 	return x.measureList(func(l *lowering, a array) array {
-		lengths := l.Cast(I64, l.Lengths(a.levels[0]))
+		lengths := l.rowLengths(a.levels[0])
 		l.graph.lengthsOf[lengths] = a.levels[0]
 		return vector(lengths)
 	})

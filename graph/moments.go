@@ -19,6 +19,9 @@ func Moments(x Expr, opts ...Option) (count, mean, squares Value[float64]) {
 	elements, nothing := []Value[float64]{one, v, v.Sub(v)}, []Value[float64]{zero, zero, zero}
 	moments := combine(merge, elements, nothing, func(l *lowering, c combination) []array {
 		fold := l.fold(c.shape, gather(opts, axisOption, KeepDims))
+		if s, ok := l.grouped(fold.rows, c.fields[1]); ok {
+			return inShape(fold.reduced, l.momentsByKey(s, l.Cast(F64, l.rowLengths(fold.rows))))
+		}
 		op := c.operator(gather([]Option{Commutative}, Commutative))
 		if MeanType(x.Node().Type()) != F64 {
 			op.Meaning = ir.F32Moments

@@ -51,7 +51,7 @@ func (l *lowering) reduction(op *ir.Operator, a array, s settings) array {
 		l.checkNotEmpty(f, op)
 	}
 	return array{f.reduced, l.accumulate(acc, false, func(op *ir.Operator, fields ...*ir.Node) []*ir.Node {
-		return l.ReduceRows(op, f.rows, fields...)
+		return l.reduceRows(op, f.rows, fields...)
 	})}
 }
 
@@ -64,7 +64,7 @@ func (x *Node) Mean(opts ...Option) *Node {
 		f, acc := l.fold(a.shape, s), l.accumulation(ir.Sum, a, s)
 		count := f.width
 		if count == nil {
-			count = l.Lengths(f.rows)
+			count = l.rowLengths(f.rows)
 		}
 		return array{f.reduced, l.Cast(acc.result, l.mean(acc, a.flat.Type, f.rows, l.Cast(F64, count)))}
 	})
@@ -74,8 +74,10 @@ func (x *Node) Mean(opts ...Option) *Node {
 func (l *lowering) mean(acc accumulation, source DType, rows *ir.Rows, count *ir.Node) *ir.Node {
 	t := acc.elements.Type
 	constant := func(t DType, v float64) *ir.Node { return l.Const(elem.Real(t, v)) }
-	sum := func(x *ir.Node) *ir.Node { return l.Cast(F64, l.ReduceRows(acc.op, rows, x)[0]) }
-	switch {
+	sum := func(x *ir.Node) *ir.Node { return l.Cast(F64, l.reduceRows(acc.op, rows, x)[0]) }
+	switch s, isGrouped := l.grouped(rows, acc.elements); {
+	case isGrouped && t.Is(elem.Float):
+		return l.meanByKey(s, count)
 	case t == F32 && (rows == nil || rows.Offsets == nil):
 		// One division serves all the rows, and F64 has digits to spare.
 		return l.Mul(l.WideSum(rows, acc.elements), l.Map(elem.Div, constant(F64, 1), count))

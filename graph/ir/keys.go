@@ -16,7 +16,8 @@ func (b *Builder) AtomicScatter(op elem.Op, n, at, values *Node) *Node {
 
 // SmallScatter returns the length of an AtomicScatter that needs no clearing, and otherwise 0.
 func (n *Node) SmallScatter() int {
-	if n.Kind == AtomicScatter && n.Rows == nil && n.Len.Kind == Const && n.Len.Value.Int() <= MaxSmallScatter {
+	accumulators := n.Exact && n.Type == elem.I64
+	if n.Kind == AtomicScatter && n.Rows == nil && !accumulators && n.Len.Kind == Const && n.Len.Value.Int() <= MaxSmallScatter {
 		return int(n.Len.Value.Int())
 	}
 	return 0

@@ -43,6 +43,7 @@ const (
 	Scatter
 	RadixRank
 	RankSort
+	Round
 	Pick
 	SortRow
 	RankInRow
@@ -71,6 +72,11 @@ const (
 	GroupHeads
 	GroupEnds
 	ReduceByKey
+	ExactSums
+	RoundSums
+	TermCount
+	TermIndex
+	Term
 	Key
 	KeyField
 	ArgSortKey
@@ -92,12 +98,13 @@ var kindNames = [...]string{
 	Input: "input", Param: "param", Const: "const", Iota: "iota", Map: "map", Gather: "gather",
 	Search: "search", ReadText: "read_text", RowID: "row_id", Scan: "scan", Reduce: "reduce", Field: "field", Count: "count",
 	Compact: "compact", Segment: "segment", Interleave: "interleave", AtomicScatter: "atomic_scatter", Scatter: "scatter",
-	RadixRank: "radix_rank", RankSort: "rank_sort", Check: "check",
+	RadixRank: "radix_rank", RankSort: "rank_sort", Round: "round_sum", Check: "check",
 	AllReduce: "all_reduce", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Pairwise: "pairwise", SelectInRow: "select_in_row", Operand: "operand",
 
 	Broadcast: "broadcast", IfHeld: "if_held", Shift: "shift", Diff: "diff", Quot: "quot", PackedLen: "packed_len", PackedEnds: "packed_ends",
 	Sort: "sort", ArgSort: "argsort", TopK: "topk", ArgTopK: "argtopk", Select: "select",
 	GroupBy: "group_by", GroupHeads: "group_heads", GroupEnds: "group_ends", ReduceByKey: "reduce_by_key",
+	ExactSums: "exact_sums", RoundSums: "round_sums", TermCount: "term_count", TermIndex: "term_index", Term: "term",
 	Key: "key", KeyField: "key_field", ArgSortKey: "argsort_key", Distinct: "distinct", GroupID: "group_id", GroupKey: "group_key",
 	Lookup: "lookup", IsIn: "isin", Join: "join", JoinLeft: "join_left", JoinRight: "join_right",
 	CheckIndex: "check_index", CheckLengths: "check_lengths", CheckRowLengths: "check_row_lengths", CheckCapacity: "check_capacity",
@@ -143,6 +150,7 @@ type Attributes struct {
 	Reverse    bool         // Scan
 	Reduces    bool         // Scan
 	Descending bool         // Sort, ArgSort, TopK, ArgTopK, SelectInRow, KeyField
+	Exact      bool         // AtomicScatter
 	Outer      bool         // Join
 	FromEnd    bool         // CheckIndex
 	Field      int          // Field, GroupKey; the TextOp of a ReadText

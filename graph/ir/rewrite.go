@@ -15,6 +15,8 @@ type Rewriter struct {
 	// added holds the checks that the rule made for each old node, and current the node that it is looking at.
 	added   map[*Node][]*Node
 	current *Node
+	// capacities holds those that the rule added.
+	capacities []Capacity
 }
 
 // Share readies the nodes of an input to be used by many modules at once: it gives each length its Bound now,
@@ -47,11 +49,19 @@ func Rewrite(m *Module, rule func(*Rewriter, *Node) *Node) *Module {
 	for _, c := range m.Capacities {
 		rewritten.Capacities = append(rewritten.Capacities, Capacity{r.Replacement(c.Param), r.Replacement(c.Guess), c.Adaptive})
 	}
+	rewritten.Capacities = append(rewritten.Capacities, r.capacities...)
 	return rewritten
 }
 
 // AddCheck adds a check that must pass before the node being replaced can be trusted.
 func (r *Rewriter) AddCheck(check *Node) { r.added[r.current] = append(r.added[r.current], check) }
+
+// AddCapacity returns the Param of a new capacity, for a check to raise.
+func (r *Rewriter) AddCapacity(guess *Node) *Node {
+	param := r.Bound(r.Param(elem.Index))
+	r.capacities = append(r.capacities, Capacity{Param: param, Guess: guess})
+	return param
+}
 
 // Old returns the node that is being replaced.
 func (r *Rewriter) Old() *Node { return r.current }

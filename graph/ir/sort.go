@@ -86,8 +86,8 @@ func (b *Builder) GroupEnds(keys, count *Node) *Node {
 }
 
 // ReduceByKey returns an array of the shape [count, width], whose row i combines the rows of values that have
-// the key i. The values have the shape [keys.Len, width], and keys out of range give unspecified results.
-// The op is Min, Max or Add; the last takes I64, I128, F32 or F64, and gives the same bits in every run.
+// the key i. The values have the shape [keys.Len, width], and those of the key -1 are ignored.
+// The op is Min, Max or Add; the last takes I64, I128, F32 or F64, and is exact until it is rounded.
 func (b *Builder) ReduceByKey(op elem.Op, keys, values, count, width *Node) *Node {
 	return b.add(Node{
 		Kind: ReduceByKey, Type: values.Type, Len: b.Product(count, width),

@@ -69,13 +69,16 @@ func (gorgonia) Sync(s Stream) error {
 
 // Launch passes the struct as 8-byte words. That library copies 8 bytes for each argument, one after
 // another, so the first argument's pointer reaches the whole struct.
-func (gorgonia) Launch(l Launch, s Stream) error {
+func (g gorgonia) Launch(l Launch, s Stream) error {
+	if err := g.lib.allowShared(l); err != nil {
+		return err
+	}
 	padded := make([]uint64, (len(l.Args)+7)/8)
 	copy(elem.Bytes(padded), l.Args)
 	words := make([]unsafe.Pointer, len(padded))
 	for i := range padded {
 		words[i] = unsafe.Pointer(&padded[i])
 	}
-	err := Handle[cu.Function](l.Function).Launch(l.Grid, 1, 1, l.Block, 1, 1, 0, Handle[cu.Stream](s), words)
+	err := Handle[cu.Function](l.Function).Launch(l.Grid, 1, 1, l.Block, 1, 1, l.SharedBytes, Handle[cu.Stream](s), words)
 	return translate("cuLaunchKernel", err)
 }

@@ -15,6 +15,7 @@ const (
 	hostPortableAndMapped = 0x1 | 0x2
 	streamNonBlocking     = 0x1
 	pointerDeviceOrdinal  = 9
+	maxDynamicSharedBytes = 8
 )
 
 // cuda is the Driver over libcuda.
@@ -108,9 +109,20 @@ func (c *cuda) Load(image []byte, name string) (Module, Function, error) {
 func (c *cuda) Unload(m Module) error { return c.lib.call(c.lib.unload, uintptr(m)) }
 
 func (c *cuda) Launch(l Launch, s Stream) error {
+	if err := c.lib.allowShared(l); err != nil {
+		return err
+	}
 	args := unsafe.SliceData(l.Args)
 	return c.lib.call(c.lib.launch, uintptr(l.Function), uintptr(l.Grid), 1, 1, uintptr(l.Block), 1, 1,
-		0, uintptr(s), uintptr(unsafe.Pointer(&args)), 0)
+		uintptr(l.SharedBytes), uintptr(s), uintptr(unsafe.Pointer(&args)), 0)
+}
+
+// allowShared raises a function's limit on shared memory, which is 48 KiB at first, to what l asks for.
+func (lib *library) allowShared(l Launch) error {
+	if l.SharedBytes == 0 {
+		return nil
+	}
+	return lib.quick(lib.setFunctionAttribute, uintptr(l.Function), maxDynamicSharedBytes, uintptr(l.SharedBytes))
 }
 
 func (c *cuda) NewStream() (Stream, error) {

@@ -50,10 +50,11 @@ type Limits struct {
 //
 //	extern "C" __global__ void name(Args a)
 //
-// on a one-dimensional grid, with static shared memory only.
+// on a one-dimensional grid.
 type Launch struct {
 	Function    Function
 	Grid, Block int    // both at least 1
+	SharedBytes int    // of dynamic shared memory; the same in every launch of a function
 	Clustered   bool   // the function was compiled for thread block clusters
 	Args        []byte // the struct, under 4 KB; the driver copies it before the call returns
 }

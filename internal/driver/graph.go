@@ -12,7 +12,7 @@ type nodeParams struct {
 	_           structs.HostLayout
 	function    Function
 	grid, block [3]uint32
-	_           uint32 // bytes of dynamic shared memory
+	sharedBytes uint32
 	args        **byte
 	_           [3]uintptr // extra, kern and ctx
 }
@@ -59,7 +59,9 @@ func (g *cudaGraph) build(nodes []Node) (err error) {
 var earlyEdge = [8]byte{0: 1, 2: 1}
 
 func (g *cudaGraph) add(handle *uintptr, node Node, after []uintptr) error {
-	g.describe(node.Launch)
+	if err := g.describe(node.Launch); err != nil {
+		return err
+	}
 	plain, early := len(after), node.Early && len(after) == 1 && g.lib.addEdges.Exists()
 	if early {
 		plain = 0
@@ -73,18 +75,22 @@ func (g *cudaGraph) add(handle *uintptr, node Node, after []uintptr) error {
 		uintptr(unsafe.Pointer(&after[0])), uintptr(unsafe.Pointer(handle)), uintptr(unsafe.Pointer(&earlyEdge)), 1)
 }
 
-func (g *cudaGraph) describe(l Launch) {
+func (g *cudaGraph) describe(l Launch) error {
 	g.args = unsafe.SliceData(l.Args)
 	g.params = nodeParams{
-		function: l.Function,
-		grid:     [3]uint32{uint32(l.Grid), 1, 1},
-		block:    [3]uint32{uint32(l.Block), 1, 1},
-		args:     &g.args,
+		function:    l.Function,
+		grid:        [3]uint32{uint32(l.Grid), 1, 1},
+		block:       [3]uint32{uint32(l.Block), 1, 1},
+		sharedBytes: uint32(l.SharedBytes),
+		args:        &g.args,
 	}
+	return g.lib.allowShared(l)
 }
 
 func (g *cudaGraph) Update(node int, l Launch) error {
-	g.describe(l)
+	if err := g.describe(l); err != nil {
+		return err
+	}
 	err := g.lib.quick(g.lib.updateNode, g.instance, g.nodes[node], uintptr(unsafe.Pointer(&g.params)))
 	runtime.KeepAlive(g)
 	return err

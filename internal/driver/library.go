@@ -17,6 +17,7 @@ type library struct {
 	alloc, free, allocHost, freeHost, pointerAttribute dl.Func
 	upload, download, copy, zero                       dl.Func
 	load, function, unload, launch                     dl.Func
+	setFunctionAttribute                               dl.Func
 	newStream, destroyStream, sync, query, after       dl.Func
 	newEvent, destroyEvent, record, elapsed            dl.Func
 	addEdges                                           dl.Func // missing before CUDA 12.3
@@ -92,6 +93,8 @@ func bind(so *dl.Library) *library {
 		updateNode:       so.Func("cuGraphExecKernelNodeSetParams_v2"),
 		launchGraph:      so.Func("cuGraphLaunch"),
 		destroyInstance:  so.Func("cuGraphExecDestroy"),
+
+		setFunctionAttribute: so.Func("cuFuncSetAttribute"),
 	}
 }
 

@@ -128,11 +128,7 @@ func (c *compiler) list(instrs []*fusion.Instr) {
 		case fusion.Count, fusion.RadixRank:
 			c.value(in)
 		case fusion.AtomicScatter:
-			if in.ByRow {
-				c.countDigits(in)
-			} else {
-				c.atomicScatter(in)
-			}
+			c.scatterByKey(in)
 		case fusion.Store:
 			c.store(in)
 		case fusion.Scatter:
@@ -181,6 +177,8 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 		return c.readText(in)
 	case fusion.RadixRank:
 		return c.radixRank(in)
+	case fusion.Round:
+		return c.round(in)
 	case fusion.RankSort:
 		return c.rankSort(in)
 	case fusion.Pick:

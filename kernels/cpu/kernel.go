@@ -26,6 +26,7 @@ type Kernel struct {
 	chains   int
 	tallies  int
 	binSets  int
+	sumSets  int
 	partials int // the values that each block leaves for the final phase
 
 	sortedTypes []elem.Type // of the keys of each SortRow and RankInRow

@@ -27,6 +27,17 @@ type privateBins struct {
 
 func (s *span) words() []uint64 { return unsafe.Slice((*uint64)(s.data), s.len) }
 
+func (c *compiler) scatterByKey(in *fusion.Instr) {
+	switch {
+	case in.ByRow:
+		c.countDigits(in)
+	case in.Exact:
+		c.accumulate(in)
+	default:
+		c.atomicScatter(in)
+	}
+}
+
 func (c *compiler) atomicScatter(in *fusion.Instr) {
 	buffer, greatest, id := c.buffers[in.Buffer], in.Op == elem.Max, c.binSets
 	c.binSets++

@@ -174,6 +174,9 @@ func (r *run) collect(w *worker) {
 	for i := range w.bins {
 		w.bins[i].merge()
 	}
+	for i := range w.sums {
+		w.sums[i].merge()
+	}
 	if w.failure != nil && w.failure.precedes(r.failure) {
 		r.failure = w.failure
 	}

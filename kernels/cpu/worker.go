@@ -29,6 +29,7 @@ type worker struct {
 	partials partials
 	places   vec.ByDigit // what a RadixRank carries, unless workers take turns
 	bins     []privateBins
+	sums     []exactSums
 	sorters  []vec.RowSorter
 	pairs    *vec.PairScratch
 	failure  *Failure
@@ -46,6 +47,7 @@ func newWorker(k *Kernel) *worker {
 		tallies:  make([]int, k.tallies),
 		partials: partials{totals: make([][]byte, k.partials)},
 		bins:     make([]privateBins, k.binSets),
+		sums:     make([]exactSums, k.sumSets),
 	}
 	for _, t := range k.sortedTypes {
 		w.sorters = append(w.sorters, vec.NewRowSorter(t))

@@ -17,6 +17,7 @@ type config struct {
 	blocksPerSM    int // for the launch bounds
 	pairTile       pairTile
 	scratch        []scratchArray
+	tableBytes     int // of shared memory, for the tables of scatters
 
 	streaming bool // its data should leave the cache first
 	// elementWeight is how many ends of rows make as much work for a ragged tile as one element.
@@ -48,6 +49,7 @@ func chooseConfig(p *fusion.Program, b Bucket, arch int) *config {
 	} else {
 		c.fitTile(t, r)
 	}
+	c.tableBytes = c.chooseTableBytes(target)
 	c.blocksPerSM = target.occupancy(c.threads, c.registers(t, r, arch), c.sharedBytes())
 	c.slack = c.chooseSlack()
 	c.widen()
@@ -66,6 +68,8 @@ func (a *analysis) kind() kind {
 		return pairwiseKind
 	case a.schedule == columns:
 		return columnScanKind
+	case a.aggregates():
+		return a.aggregationKind()
 	case loops && a.collects() == 0:
 		return mapKind
 	case loops && p.Rows == nil && slices.ContainsFunc(a.reductions, spillsWhenUnrolled):
@@ -114,6 +118,9 @@ func (c *config) fitTile(t tuning, r resources) {
 	if has(c.program, fusion.AllReduce) {
 		items = min(items, maxAllReducedRounds/c.warps()*vector)
 	}
+	if c.sumsExactly() {
+		items = min(items, maxExactItems)
+	}
 	if c.scansGathered() {
 		items = min(items, maxRounds/2*vector)
 	}
@@ -159,7 +166,7 @@ func (c *config) planCache(t Target) {
 	case c.schedule == gridStride && p.Rows != nil:
 		c.streaming = c.bucket != medium
 	case c.bucket >= large:
-		c.streaming = c.reducesPlainly() || manyTiles && c.radixRank == nil
+		c.streaming = c.reducesPlainly() || c.aggregates() || manyTiles && c.radixRank == nil
 	}
 	if c.elementWeight = 1; c.partitions() {
 		c.elementWeight, c.rowsAhead = largeElementWeight, prefetchRows

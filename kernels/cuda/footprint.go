@@ -42,7 +42,7 @@ func (c *config) stages() []*fusion.Instr {
 
 // sharedBytes returns the shared memory of all stages. They share the arrays that have the same name.
 func (c *config) sharedBytes() int {
-	total, seen := 0, map[string]bool{}
+	total, seen := c.tableBytes, map[string]bool{}
 	for _, in := range c.stages() {
 		for _, v := range c.footprintOf(in).shared {
 			if !seen[v.name] {
@@ -164,14 +164,6 @@ func (c *config) reductionFootprint(in *fusion.Instr) footprint {
 	return footprint{
 		shared:  []variable{{typ + "::Total", sharedName(in), dims, carry.times(length).size}},
 		scratch: []scratchArray{{typ + "::Scratch", slotBytes(carry), partials}},
-	}
-}
-
-func binsFootprint(in *fusion.Instr) footprint {
-	count, t := localBins(in)
-	return footprint{
-		shared:  []variable{{typeName(t), sharedName(in), fmt.Sprintf("[%d]", count), count * t.Size()}},
-		scratch: []scratchArray{{"u64", 8, func(Launch) int64 { return int64(in.Index) }}},
 	}
 }
 

@@ -168,7 +168,7 @@ func (g *generator) consume(in *fusion.Instr) {
 	case in.Code == fusion.Store:
 		g.line("items.store<%d>(a.%s, %d, [&](int j, int k) { return %s; });", len(in.Args), g.buffer(in.Buffer), in.Index, g.kthValue(in.Args))
 	case in.Code == fusion.AtomicScatter:
-		g.line("%s.add(%s, %s, %s);", stageName(in), mask, g.byItem(in.Args[0]), g.byItem(in.Args[1]))
+		g.addToBins(in)
 	case isSortedStore(in):
 		g.line("%s.store(a.%s, %s);", stageName(in.Args[0]), g.buffer(in.Buffer), g.byItem(in.Args[1]))
 	case in.Code == fusion.Scatter:

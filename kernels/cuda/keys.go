@@ -1,57 +1,17 @@
 package cuda
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/weft/weft/fusion"
-	"github.com/weft/weft/graph/ir"
-	"github.com/weft/weft/internal/elem"
 )
-
-// localBins returns the number and the type of the bins that a block has for an atomic scatter.
-func localBins(in *fusion.Instr) (int, elem.Type) {
-	count, by := cmp.Or(in.Index, ir.MaxSmallScatter), in.Args[1]
-	if in.ByRow {
-		count = ir.Radix
-	}
-	if in.Op == elem.Add && by.Code == fusion.Const && by.Value.Int() == 1 {
-		return count, elem.U32 // Launch gives no block 2^32 elements
-	}
-	return count, elem.U64
-}
-
-// drainsBins reports whether the kernel gathers any bins in its state, for its last block to move out.
-func (a *analysis) drainsBins() bool {
-	return slices.ContainsFunc(a.bins, func(in *fusion.Instr) bool { return in.Index > 0 })
-}
-
-func (g *generator) declareBins() {
-	for _, in := range g.bins {
-		count, t := localBins(in)
-		global := fmt.Sprintf("asBins(a.%s)", g.buffer(in.Buffer))
-		if in.Index > 0 {
-			global = fmt.Sprintf("{state.take<u64>(%d), %[1]d}", count)
-		}
-		g.declare(in)
-		g.line("Bins<%v, %d, %t, %t> %s(%s, %s);", t, count, in.Op == elem.Max, in.Index > 0 || in.ByRow, stageName(in), sharedName(in), global)
-	}
-}
 
 // isSegmented reports whether p counts or ranks digits within rows, so that each block must keep to one row.
 func isSegmented(p *fusion.Program) bool {
 	return slices.ContainsFunc(p.Items, func(in *fusion.Instr) bool {
 		return in.ByRow && (in.Code == fusion.AtomicScatter || in.Code == fusion.RadixRank)
 	})
-}
-
-func (g *generator) drainBins() {
-	for _, in := range g.bins {
-		if in.Index > 0 {
-			g.line("%s.drain(a.%s);", stageName(in), g.buffer(in.Buffer))
-		}
-	}
 }
 
 // isSortedStore reports whether in moves an array in a pass of a sort.

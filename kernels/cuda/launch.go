@@ -16,6 +16,7 @@ const (
 // Launch is the grid of one launch, and the scratch memory that it needs.
 type Launch struct {
 	Blocks, Threads int
+	SharedBytes     int  // of dynamic shared memory
 	Clustered       bool // its blocks form thread block clusters
 	// StateBytes must be zero before their first use. They then belong to this one Kernel, in one run
 	// at a time, and need no clearing between runs of any size: only after MaxRuns of them, or after
@@ -33,7 +34,7 @@ const MaxRuns = 1 << 30
 
 // Launch returns the launch for extent e.
 func (k *Kernel) Launch(e fusion.Extent) Launch {
-	l := Launch{Threads: k.threads, Clustered: k.owner == clusterOwner, extent: e, splits: 1}
+	l := Launch{Threads: k.threads, SharedBytes: k.dynamicSharedBytes(), Clustered: k.owner == clusterOwner, extent: e, splits: 1}
 	wave := int64(k.target.Multiprocessors * k.blocksPerSM)
 	switch p, tile := k.program, int64(k.tileSize()); {
 	case k.schedule == selecting:
@@ -48,6 +49,8 @@ func (k *Kernel) Launch(e fusion.Extent) Launch {
 		k.shareColumns(&l, wave)
 	case k.schedule == gridStride && p.Rows != nil:
 		k.shareRows(&l, wave)
+	case k.aggregates(): // each block must add its whole tables to global memory
+		l.Blocks = int(min(intmath.CeilDiv(e.Len, tile), max(wave, e.Len>>31)))
 	case k.schedule == gridStride && k.collects() > 0:
 		tiles := intmath.CeilDiv(e.Len, tile)
 		l.Blocks = int(min(tiles, max(reducingBlocks(tiles, wave), e.Len>>31)))

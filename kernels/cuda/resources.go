@@ -55,8 +55,10 @@ func (c *config) addItemResources(r *resources, in *fusion.Instr) {
 		r.instructions += textInstructions(in)
 	case fusion.RankSort:
 		r.instructions += maxInstructions / 4 // its loop is long, so it needs many threads
+	case fusion.Round:
+		r.instructions += maxInstructions / 8
 	case fusion.AtomicScatter:
-		r.instructions += 6
+		r.instructions += scatterCost(in)
 	case fusion.RadixRank:
 		r.itemBytes += 4
 		r.instructions += 64

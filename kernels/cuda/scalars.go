@@ -94,6 +94,8 @@ func (g *generator) expression(in *fusion.Instr) string {
 		return fmt.Sprintf("search<%t>(a.%s, %s)", in.Op == elem.Le, g.buffer(in.Buffer), g.values(in.Args))
 	case fusion.ReadText:
 		return g.readText(in)
+	case fusion.Round:
+		return g.roundSum(in)
 	case fusion.RankSort:
 		return fmt.Sprintf("rankSort(a.%s, %s)", g.buffer(in.Buffer), g.values(in.Args))
 	case fusion.AllReduce, fusion.RowID:

@@ -144,9 +144,7 @@ func (g *generator) prefetch() {
 // of the bins, Final, and the signal to the host.
 func (g *generator) ending(part string) {
 	g.steps(slices.DeleteFunc(slices.Clone(g.program.Uniform), hasNoEffect))
-	for _, in := range g.bins {
-		g.line("%s.flush();", stageName(in))
-	}
+	g.flushBins()
 	reductions := g.reductionList(fusion.InFinal)
 	switch {
 	case g.finalInLastTile || len(g.program.Final) == 0 && !g.drainsBins():

@@ -67,6 +67,7 @@ func (g *generator) declareConfig() {
 	g.line("[[maybe_unused]] constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
 		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())
 	g.line("[[maybe_unused]] constexpr int MaxRankSortSpan = %d;", ir.MaxRankSortSpan)
+	g.declareBinConfig()
 	if g.pairwise != nil {
 		g.declarePairTile()
 	}
@@ -97,9 +98,7 @@ func (g *generator) parts() []string {
 	if slices.ContainsFunc(slices.Collect(g.program.All()), readsText) {
 		parts = append(parts, "text")
 	}
-	if len(g.bins) > 0 {
-		parts = append(parts, "bins")
-	}
+	parts = append(parts, g.binParts()...)
 	if g.pairwise != nil {
 		return append(parts, "gridstride", "pairwise")
 	}

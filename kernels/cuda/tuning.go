@@ -14,6 +14,8 @@ const (
 	reduceKind                      // a few reductions of the whole array, or one histogram
 	expensiveReduceKind             // the same, with an operator too long to unroll over many items
 	multiReduceKind                 // a reduction of each fixed row, or many reductions
+	aggregateKind                   // a scatter or two, with large tables
+	multiAggregateKind              // more of them, or with many loads
 	pairwiseKind                    // computes a matrix of pairs
 
 	// Tiles.
@@ -63,6 +65,10 @@ var tunings = []tuning{
 	{multiReduceKind, small, small, anyArch, 256, 8, 3, 64},
 	{multiReduceKind, medium, large, anyArch, 256, 16, 3, 64},
 	{multiReduceKind, huge, huge, anyArch, 256, 8, 3, 96},
+
+	// One block fills an SM.
+	{aggregateKind, medium, large, anyArch, 1024, 8, 0, 64},
+	{multiAggregateKind, medium, huge, anyArch, 512, 8, 0, 128},
 
 	// Their items are the pairs of a tile in pairTiles.
 	{pairwiseKind, tiny, small, anyArch, 256, 4, 0, 80},
@@ -248,6 +254,17 @@ const (
 	// or minColumnIterations if the row is strided.
 	minSplitIterations  = 4
 	minColumnIterations = 2
+)
+
+// The tables of scatters.
+const (
+	// A kernel that aggregates leaves cacheBesideTables of an SM's shared memory to its L1 cache. Any other has smallTableBytes.
+	cacheBesideTables = 32 * kib
+	smallTableBytes   = 16 * kib
+	// A block has the most threads only for fewAggregates, with maxLightItemBytes of loads and gathers for each item.
+	fewAggregates, maxLightItemBytes = 2, 16
+	// maxExactItems keeps the sum of a warp's terms within 64 bits.
+	maxExactItems = 8
 )
 
 // Selection.

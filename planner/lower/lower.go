@@ -26,7 +26,7 @@ var Passes = []Pass{
 	{"key-order", []ir.Kind{ir.ArgSortKey, ir.Distinct}, (*lowering).keyOrder},
 	{"sort-by-key", []ir.Kind{ir.ArgSort}, (*lowering).sortByKey},
 	{"partial-sort", []ir.Kind{ir.Sort, ir.ArgSort}, (*lowering).partialSort},
-	{"reduce-by-key", []ir.Kind{ir.ReduceByKey}, (*lowering).reduceByKey},
+	{"reduce-by-key", []ir.Kind{ir.ReduceByKey, ir.RoundSums, ir.TermCount}, (*lowering).reduceByKey},
 	{"group", []ir.Kind{ir.GroupBy, ir.GroupHeads, ir.GroupEnds}, (*lowering).group},
 	{"top-k", []ir.Kind{ir.TopK, ir.ArgTopK}, (*lowering).topK},
 	{"select", []ir.Kind{ir.Select}, (*lowering).selection},
@@ -66,7 +66,7 @@ func (p Pass) Apply(m *ir.Module, sizes Sizes, limits Limits) *ir.Module {
 	if !slices.ContainsFunc(m.Nodes(), func(n *ir.Node) bool { return slices.Contains(p.kinds, n.Kind) }) {
 		return m
 	}
-	l := &lowering{module: m, sizes: sizes, limits: limits, allReduced: map[*ir.Rows]bool{}}
+	l := &lowering{module: m, sizes: sizes, limits: limits, allReduced: map[*ir.Rows]bool{}, accumulations: map[keyed]accumulation{}}
 	return ir.Rewrite(m, func(r *ir.Rewriter, n *ir.Node) *ir.Node {
 		if l.Rewriter = r; !n.Kind.IsCore() && slices.Contains(p.kinds, n.Kind) && r.Origin == 0 {
 			r.Origin = n.Kind
@@ -81,6 +81,8 @@ type lowering struct {
 	module *ir.Module // as it was before the pass
 	sizes  Sizes
 	limits Limits
+
+	accumulations map[keyed]accumulation
 
 	partlyRead map[*ir.Node]bool     // the answer of partlyReadSorts
 	wanted     map[rowShape]bool     // the answer of rowsWorthHolding

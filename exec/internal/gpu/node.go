@@ -76,7 +76,7 @@ func (n *node) pack(next *driver.Launch, f *backend.Frame) {
 		b.Buffers = append(b.Buffers, cuda.Span{Address: uint64(v.Block.Address), Len: v.Len, Type: v.Type})
 	}
 	next.Grid, next.Block, next.Args = b.Launch.Blocks, b.Launch.Threads, n.variant.kernel.AppendArgs(next.Args[:0], b)
-	next.Clustered = b.Launch.Clustered
+	next.Clustered, next.SharedBytes = b.Launch.Clustered, b.Launch.SharedBytes
 	if m := n.variant.module; m != nil { // a stage of a chain has none
 		next.Function = m.function
 	}
