@@ -42,6 +42,9 @@ var operands = map[string]operand{
 	"equal_keys":    keys(func(n, m int) recipe { return steps(elem.I32, float64(m/2), 0, 1, n) }),
 	"table":         func(name string, t elem.Type, s size) input { return array(name+"[m]", ramp(t, keyCount(s))) },
 
+	"names": forEachRow(func(n int) recipe { return database(30 * n).column("p_type") }), // of 16 to 25 bytes
+	"times": forEachRow(func(n int) recipe { return database(n).column("l_shipdate") }),
+
 	"rows": func(name string, t elem.Type, s size) input { return list(name, random(t, s.count()), rowsOf(s)) },
 }
 

@@ -26,6 +26,8 @@ var (
 	payloads = []elem.Type{elem.F64, elem.I128}
 	u8       = []elem.Type{elem.U8}
 	i32      = []elem.Type{elem.I32}
+	texts    = []elem.Type{elem.Str}
+	instants = []elem.Type{elem.Time}
 	f32      = []elem.Type{elem.F32}
 )
 
@@ -157,6 +159,24 @@ var operationProbes = []probe{
 	{"bincount", "out: bincount(y, 8)", integers, vectors, nil},
 	{"bincount_weights", "out: bincount(random_keys, " + keyLimit + ", weights=x)", numbers, vectors, nil},
 	{"histogram", "out: histogram(x, 1009, 0, 1)", floats, vectors, nil},
+
+	{"equal", `out: names == "PROMO PLATED TIN"`, texts, vectors, readsAll},
+	{"less", `out: names < "PROMO PLATED TIN"`, texts, vectors, readsAll},
+	{"filter", "out: names[mask]", texts, vectors, readsAll},
+	{"gather", "out: names[order]", texts, vectors, readsAll},
+	{"startswith", `out: startswith(names, "PROMO")`, texts, vectors, readsAll},
+	{"endswith", `out: endswith(names, "BRASS")`, texts, vectors, readsAll},
+	{"contains", `out: contains(names, "PLATED")`, texts, vectors, readsAll},
+	{"bytes", "out: bytes(names)", texts, vectors, readsAll},
+
+	{"year", "out: year(times)", instants, vectors, nil},
+	{"month", "out: month(times)", instants, vectors, nil},
+	{"day", "out: day(times)", instants, vectors, nil},
+	{"weekday", "out: weekday(times)", instants, vectors, nil},
+	{"hour", "out: hour(times)", instants, vectors, nil},
+	{"minute", "out: minute(times)", instants, vectors, nil},
+	{"floor_time", `out: floor_time(times, "15m")`, instants, vectors, nil},
+	{"floor_month", `out: floor_time(times, "1mo")`, instants, vectors, nil},
 }
 
 // keyLimit is keyCount as an expression.

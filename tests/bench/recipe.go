@@ -127,6 +127,9 @@ func (r *recipe) rowLength(row int) int {
 
 // generate makes the array, on all cores.
 func (r recipe) generate() exec.Array {
+	if column, ok := tableColumns[r.kind]; ok {
+		return column.generate(database(r.p[0]), r.count())
+	}
 	// Whole words keep every type aligned.
 	words := make([]uint64, (r.bytes()+7)/8)
 	data := elem.Bytes(words)[:r.bytes()]
