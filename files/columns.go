@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/files/internal/table"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/internal/elem"
 )
 
 // A selection is the columns of a file that hold one requested value.
@@ -19,21 +20,52 @@ type selection struct {
 	missing []string // the requested names that the file lacks
 }
 
-func (f *File) find(r Request) (s selection, err error) {
+// A header finds the columns of one file by name.
+type header struct{ table.Table }
+
+// located returns the header that has most of the columns that the requests name.
+func (m *member) located(requests ...Request) header {
+	var wanted []string
+	for _, r := range requests {
+		wanted = append(wanted, r.Columns...)
+	}
+	if m.table.Locate == nil || len(wanted) == 0 {
+		return header{m.table}
+	}
+	return header{m.table.Locate(wanted)}
+}
+
+// findEach reports all the missing columns together.
+func (h header) findEach(requests []Request) (selections []selection, err error) {
+	var missing []string
+	for _, r := range requests {
+		s, err := h.find(r)
+		if err = cmp.Or(r.check(), err); err != nil {
+			return nil, err
+		}
+		selections, missing = append(selections, s), append(missing, s.missing...)
+	}
+	if len(missing) > 0 {
+		return nil, h.missing(slices.Compact(missing))
+	}
+	return selections, nil
+}
+
+func (h header) find(r Request) (s selection, err error) {
 	if len(r.Columns) == 0 {
-		return f.findAll(r)
+		return h.findAll(r)
 	}
 	s.stacked = len(r.Columns) > 1
 	for _, name := range r.Columns {
-		matches := f.matching(func(other string) bool { return other == name })
-		if len(matches) == 0 && f.table.IgnoreCase {
-			matches = f.matching(func(other string) bool { return table.SameName(other, name) })
+		matches := h.matching(func(other string) bool { return other == name })
+		if len(matches) == 0 && h.IgnoreCase {
+			matches = h.matching(func(other string) bool { return table.SameName(other, name) })
 		}
 		switch {
 		case len(matches) > 1:
 			return s, fmt.Errorf("the name %q is ambiguous: %d columns have it", name, len(matches))
 		case len(matches) == 0 && r.isMatrix() && len(r.Columns) == 1:
-			matches, s.stacked = f.numbered(name), true
+			matches, s.stacked = h.numbered(name), true
 		}
 		if s.columns = append(s.columns, matches...); len(matches) == 0 {
 			s.missing = append(s.missing, name)
@@ -45,16 +77,16 @@ func (f *File) find(r Request) (s selection, err error) {
 var errUnnamed = errors.New("name the column to read")
 
 // findAll selects the columns for a request that names none.
-func (f *File) findAll(r Request) (selection, error) {
-	columns := f.matching(func(name string) bool { return !slices.Contains(f.table.Index, name) })
+func (h header) findAll(r Request) (selection, error) {
+	columns := h.matching(func(name string) bool { return !slices.Contains(h.Index, name) })
 	if len(columns) == 0 || len(columns) > 1 && !r.isMatrix() {
-		return selection{}, fmt.Errorf("%w; the columns are %s", errUnnamed, quoted(f.table.Names))
+		return selection{}, fmt.Errorf("%w; the columns are %s", errUnnamed, quoted(h.Names))
 	}
-	return selection{columns: columns, stacked: len(columns) > 1}, f.table.HeaderDoubt
+	return selection{columns: columns, stacked: len(columns) > 1}, h.HeaderDoubt
 }
 
-func (f *File) matching(matches func(name string) bool) (columns []int) {
-	for column, name := range f.table.Names {
+func (h header) matching(matches func(name string) bool) (columns []int) {
+	for column, name := range h.Names {
 		if matches(name) {
 			columns = append(columns, column)
 		}
@@ -63,9 +95,9 @@ func (f *File) matching(matches func(name string) bool) (columns []int) {
 }
 
 // numbered returns the columns matrix_0, matrix_1 and so on, in that order.
-func (f *File) numbered(matrix string) (columns []int) {
+func (h header) numbered(matrix string) (columns []int) {
 	positions := map[string]int{}
-	for column, name := range slices.Backward(f.table.Names) {
+	for column, name := range slices.Backward(h.Names) {
 		positions[name] = column
 	}
 	for {
@@ -78,15 +110,15 @@ func (f *File) numbered(matrix string) (columns []int) {
 }
 
 // missing returns the error for names that the file lacks.
-func (f *File) missing(names []string) error {
-	if slices.Equal(f.table.Names, []string{""}) {
+func (h header) missing(names []string) error {
+	if slices.Equal(h.Names, []string{""}) {
 		return fmt.Errorf("no column is named %s: the file holds one array, with no name", quoted(names))
 	}
-	err := fmt.Errorf("no column is named %s; the columns are %s", quoted(names), quoted(f.table.Names))
-	if f.table.Advice == nil {
+	err := fmt.Errorf("no column is named %s; the columns are %s", quoted(names), quoted(h.Names))
+	if h.Advice == nil {
 		return err
 	}
-	return table.WithAdvice(err, f.table.Advice(names))
+	return table.WithAdvice(err, h.Advice())
 }
 
 func quoted(names []string) string {
@@ -108,10 +140,21 @@ func stack(columns []host.Array) (host.Array, error) {
 		return host.Array{}, errors.New("the columns differ in length, so they do not form a matrix")
 	}
 	values := convert.NewVector(columns[0].Values.Type, rows*width)
-	for row := range rows {
+	bySize := map[int]func(host.Vector, []host.Array){
+		1: interleave[uint8], 2: interleave[uint16], 4: interleave[uint32], 8: interleave[uint64], 16: interleave[elem.Int128],
+	}
+	bySize[values.Type.Size()](values, columns)
+	return host.Array{Values: values, Shape: []int{rows, width}}, nil
+}
+
+func interleave[T elem.Native](matrix host.Vector, columns []host.Array) {
+	const tileRows = 256 // so that the part of the matrix that is being filled stays in the cache
+	out, rows := elem.Slice[T](matrix.Data), columns[0].Values.Len()
+	for start := 0; start < rows; start += tileRows {
 		for i, column := range columns {
-			convert.Set(values, row*width+i, column.Values.At(row))
+			for row, element := range elem.Slice[T](column.Values.Data)[start:min(start+tileRows, rows)] {
+				out[(start+row)*len(columns)+i] = element
+			}
 		}
 	}
-	return host.Array{Values: values, Shape: []int{rows, width}}, nil
 }

@@ -15,16 +15,25 @@ import (
 
 func TestCSVsAsPeopleSaveThemReadLikeACleanOne(t *testing.T) {
 	for text, options := range map[string]Options{
-		"x,y\n1.5,a\n2,b\n":                    {},
-		"\ufeffx,y\r\n1.5,a\r\n2,b":            {},
-		"\n X ,y,\n\n 1.5 ,a,\n,,\n\"2\",b,\n": {},
-		"x;y\n1.5;a\n2;b\n":                    {Separator: ';'},
-		"x;y\n1,5;a\n2;b\n":                    {DecimalComma: true},
-		"A \"title\"\n\nx,y\n1.5,a\n2,b\n":     {SkipLines: 2},
-		"1.5\n2\n":                             {NoHeader: true},
-		"y,x\na,1.5\nb,2\nTotal,3.5\n":         {Totals: Skip},
-		"y,x\na,1.5\nTotal,2\n":                {Totals: Keep},
-		"y,x\nTotal Recall,1.5\nb,2\n":         {},
+		"x,y\n1.5,a\n2,b\n":                               {},
+		"\ufeffx,y\r\n1.5,a\r\n2,b":                       {},
+		"\n X ,y,\n\n 1.5 ,a,\n,,\n\"2\",b,\n":            {},
+		"x;y\n1.5;a\n2;b\n":                               {Separator: ';'},
+		"x;y\n1,5;a\n2;b\n":                               {DecimalComma: true},
+		"A \"title\"\n\nx,y\n1.5,a\n2,b\n":                {SkipLines: 2},
+		"1.5\n2\n":                                        {NoHeader: true},
+		"y,x\na,1.5\nb,2\nTotal,3.5\n":                    {Totals: Skip},
+		"y,x\na,1.5\nTotal,2\n":                           {Totals: Keep},
+		"\"x\";\"y\"\n1,5;2\n2;3\n":                       {},
+		"y\tx\na, b\t1,5\nc\t2\n":                         {},
+		"sep=:\ny:x\na:1.5\nb:2\n":                        {},
+		"y¦x\né¦1.5\nb¦2\n":                               {Separator: '¦'},
+		"x,y\n\"1,5\",a\n2,b\n":                           {},
+		"x,y\r1.5,5\" nail\r2,\"a\rb\"\r":                 {},
+		"X,\n# by: a, b\nYear:,2024\n\ny,x\na,1.5\nb,2\n": {},
+		"y, x\n\"a, b\", \"1.5\"\nc, 2\n":                 {},
+		"y,x\na,1.5\ny,x\nb,2\n":                          {},
+		"y,x\nTotal Recall,1.5\nb,2\n":                    {},
 	} {
 		column := map[bool]string{false: "x", true: "0"}[options.NoHeader]
 		got, err := load(tempFile(t, "t.csv", []byte(text)), Vector[float32](column), options)
@@ -35,22 +44,20 @@ func TestCSVsAsPeopleSaveThemReadLikeACleanOne(t *testing.T) {
 
 func TestACSVThatCannotBeReadSaysWhy(t *testing.T) {
 	for text, want := range map[string]string{
-		"x;y\n1;2\n":               "pass --separator ';'",
-		"\"x\";\"y\"\n1;2\n":       "pass --separator ';'",
-		"x\ty\n1\t2\n":             "pass --separator tab",
 		"x\n1,5\n":                 "pass --decimal-comma",
-		"x,y\n\"1,5\",2\n":         "pass --decimal-comma",
-		"Prices\n\nx,y\n1,2\n":     "the header seems to be on line 3: pass --skip-lines 2",
-		"Prices,\nx;y\n1;2\n":      "pass --separator ';'\nthe header seems to be on line 2",
 		"1\n2\n":                   "pass --no-header",
 		"a,b\n1,2\n":               `no column is named "x"; the columns are "a", "b"`,
 		"x,y\n1,2\n\n,3\n":         `column "x": row 1 (line 4): the value is null or empty`,
 		"x,y\n1,2\n3\n":            "line 3 has 1 cells, but the header has 2",
 		"x,y\n1e39,2\n":            "does not fit f32",
-		"x,y\r1,2\r":               "carriage return",
 		"y,x\na,1\nTOTAL:,1\n":     `line 3 starts with "TOTAL:"`,
+		"x;y\n1,500;2\n2;3\n":      "pass --decimal-comma or --decimal-point",
+		"x;y\n1.500;2\n2;3\n":      "pass --decimal-comma or --decimal-point",
+		"x;y\n1,5;2\n2.5;3\n":      "another decimal mark",
+		"x,y\n1,\"a\n2,\"b\"\n":    "line 2 has a cell that starts with a quote",
+		"a,b\nc,d\nx,y\ne,f\n":     `no column is named "x"`,
 		"x,x\n1,2\n":               "ambiguous",
-		"x\n2024-01-02 03:04:05\n": "is a time, which reads as i64",
+		"x\n2024-01-02 03:04:05\n": "is a time, which reads as time or as i64",
 		"":                         "the file is empty",
 	} {
 		_, err := load(tempFile(t, "t.csv", []byte(text)), Vector[float32]("x"), Options{})
@@ -112,7 +119,7 @@ func TestRowsThatMayBeNullsNeverVanish(t *testing.T) {
 func TestTakingAllColumnsTakesOnlyData(t *testing.T) {
 	for file, want := range map[string]string{
 		",a,b\n7,1,2\n":                        "[[1,2]]",
-		"a;b\n1;2\n":                           "--separator ';'",
+		"a;b\n1;2\n":                           "[[1,2]]",
 		",0,1\n7,1,2\n":                        "[[1,2]]",
 		",Unnamed: 0,a,b\n7,8,1,2\n":           "[[1,2]]",
 		"2024-01-01,1\n2024-01-02,2\n":         "--no-header",

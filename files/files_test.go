@@ -40,6 +40,13 @@ func TestEveryFormatReadsWhatItWrote(t *testing.T) {
 		{`[[],[1.5,"NaN"],[]]`, list(elem.F32, 1), ".npy"},
 		{`[[[1],[]],[],[[2,3]]]`, list(elem.I64, 2), ".npy"},
 		{`[[104,44,34,10],[105]]`, list(elem.U8, 1), ".npy"},
+		{`"é"`, dense(elem.Str, 0), ""},
+		{`[]`, dense(elem.Str, 1), ""},
+		{`["","x"," a;\"b\"\r\n","NA","Total","日本"]`, dense(elem.Str, 1), ""},
+		{`[["a",""],[],["b"]]`, list(elem.Str, 1), ".npy"},
+		{`"2024-03-01T09:30:00Z"`, dense(elem.Time, 0), ""},
+		{`["1969-12-31T23:59:59.999999Z","9999-12-31T00:00:00Z"]`, dense(elem.Time, 1), ""},
+		{`[[],["2024-03-01T09:30:00.25Z"]]`, list(elem.Time, 1), ".npy"},
 		{`[]`, list(elem.I32, 1), ".npy"},
 		{`[[],[32],[97,13,10,13,98,10],[]]`, list(elem.U8, 1), ".npy"},
 		{`[100000000000000000000000000000000000000]`, dense(elem.I128, 1), notDecimal},
@@ -98,7 +105,7 @@ func TestJSONThatCannotBeReadSaysWhy(t *testing.T) {
 	for text, want := range map[string]string{
 		" \n":                  "the file is empty",
 		"// x\n{\"x\": [1]}\n": "invalid character '/'",
-		"{\"x\": [1],}":        "invalid character '}'",
+		"{\"x\": [1],}":        "line 1: invalid JSON",
 		`{"x":[1],"x":[2]}`:    "ambiguous",
 		"{\"x\":\"Zo\xeb\"}":   "--encoding",
 	} {

@@ -40,7 +40,7 @@ func TestAPlainNPYIsNotCopied(t *testing.T) {
 	defer f.Close()
 	arrays, err := f.Read(Vector[float32](""))
 	require.NoError(t, err)
-	assert.Same(t, &f.mapping[128], &arrays[0].Values.Data[0])
+	assert.Same(t, &f.members[0].source.mapping[128], &arrays[0].Values.Data[0])
 }
 
 func TestBadNPYHeadersAreRefused(t *testing.T) {

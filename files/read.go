@@ -1,56 +1,16 @@
 package files
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
-	"os"
+	"iter"
 	"slices"
-
-	"github.com/edsrzf/mmap-go"
-	"golang.org/x/text/encoding"
+	"strings"
 
 	"github.com/weft/weft/files/internal/table"
 	"github.com/weft/weft/graph"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/internal/spool"
-)
-
-// Options say how to read a file. The zero Options suit binary formats, and plain CSV and JSON in UTF-8.
-type Options struct {
-	// Encoding is that of a CSV or JSON file with no byte-order mark. Nil means UTF-8.
-	Encoding encoding.Encoding
-
-	// Separator stands between the cells of a CSV. Zero means a tab in .tsv, a semicolon with DecimalComma, and else a comma.
-	Separator rune
-	// DecimalComma reads 1,5 as 1.5.
-	DecimalComma bool
-	// SkipLines is the number of lines above the header.
-	SkipLines uint
-	// NoHeader says that the first row is data. The columns are then named 0, 1, 2 and so on.
-	NoHeader bool
-	// Totals decides on rows whose first cell is "Total", "Subtotal" or "Grand total".
-	Totals Choice
-	// EmptyRows decides on rows of empty cells, and on empty lines in a file of one column. With no choice
-	// they are skipped, unless they may be nulls: if a request has a fill, or a row follows such a line.
-	EmptyRows Choice
-
-	// SpillAbove, if not 0, is the size in bytes from which a column that is converted row by row, as from
-	// CSV or Parquet, goes to a temporary file in TempDir, or else in the system's folder for those.
-	SpillAbove int
-	TempDir    string
-}
-
-// Choice says what to do with rows of a CSV that may or may not be data. With none, such a row is an error.
-type Choice string
-
-// The choices.
-const (
-	Skip Choice = "skip"
-	Keep Choice = "keep"
 )
 
 // Read returns a column of the file at path, or its only one if column is "". The slice is a copy.
@@ -67,138 +27,171 @@ func Read[T graph.Element](path, column string) ([]T, error) {
 	return slices.Clone(host.Elements[T](arrays[0])), nil
 }
 
-// File is an open file. It is not safe for concurrent use.
-type File struct {
-	path    string
-	table   table.Table
-	mapping mmap.MMap     // nil if the file was read into memory
-	spool   *spool.Folder // nil if nothing spills
-}
-
-// Open opens the file at path, and maps it into memory if it can. It must not be truncated until Close.
-func Open(path string, options Options) (*File, error) {
-	format, err := formatOf(path)
-	if err != nil {
-		return nil, err
-	}
-	f := &File{path: path}
-	if options.SpillAbove > 0 {
-		f.spool = &spool.Folder{Path: options.TempDir, Hold: options.SpillAbove}
-	}
-	data, err := f.contents()
-	if err != nil {
-		return nil, err
-	}
-	if f.table, err = guarded(path, func() (table.Table, error) { return format.open(data, options) }); err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	return f, nil
-}
-
-// contents maps the file into memory, or reads one that cannot be mapped, such as a pipe.
-func (f *File) contents() ([]byte, error) {
-	file, err := os.Open(f.path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	mapping, err := mmap.Map(file, mmap.RDONLY, 0)
-	if err != nil {
-		return io.ReadAll(file)
-	}
-	f.mapping = mapping
-	return slices.Clip(mapping), nil
-}
-
-// guarded adds path to the error of read. It turns a panic into an error too, since Arrow's readers
-// panic on many damaged files.
-func guarded[T any](path string, read func() (T, error)) (value T, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the file is truncated, damaged or of another format (%v)", cause)
-		}
-		if err != nil {
-			err = fmt.Errorf("%s: %w", path, err)
-		}
-	}()
-	return read()
-}
-
-// Close releases the file. The arrays that were read from it must not be used afterwards.
-func (f *File) Close() (err error) {
-	if f.mapping != nil {
-		err = f.mapping.Unmap()
-	}
-	if f.spool != nil {
-		err = errors.Join(err, f.spool.Close())
-	}
-	*f = File{path: f.path}
-	return err
-}
-
-// Columns returns the names of the file's columns or arrays. A single value with no name is named "".
-func (f *File) Columns() []string { return slices.Clone(f.table.Names) }
-
-// Has reports whether the file has the columns that r asks for. It does not read them.
-func (f *File) Has(r Request) bool {
-	s, err := f.find(r)
-	return len(s.missing) == 0 && !errors.Is(err, errUnnamed)
-}
-
-// Read returns an array for each request, in one pass over a CSV. The arrays may lie in the mapped
+// Read returns an array for each request, in one pass. The arrays may lie in the mapped
 // file: they must not be changed, nor used after Close.
-func (f *File) Read(requests ...Request) ([]host.Array, error) {
-	return guarded(f.path, func() ([]host.Array, error) {
-		if f.table.Read == nil {
-			return nil, fs.ErrClosed
+func (f *File) Read(requests ...Request) (arrays []host.Array, err error) {
+	var wholes []*convert.Builder
+	for b, err := range f.decode(requests) {
+		switch {
+		case err != nil:
+			return nil, err
+		case arrays == nil: // The first file stays open, so its only batch need not be copied.
+			arrays = b.arrays
+			continue
+		case wholes == nil:
+			for _, first := range arrays {
+				wholes = append(wholes, convert.BuilderLike(convert.AsRows(first), f.spool))
+				wholes[len(wholes)-1].Append(convert.AsRows(first))
+			}
 		}
-		selections, err := f.findEach(requests)
+		for i, whole := range wholes {
+			if whole.Append(convert.AsRows(b.arrays[i])); whole.Err() != nil {
+				return nil, b.file.inFile(whole.Err())
+			}
+		}
+	}
+	for i, r := range requests {
+		if wholes != nil {
+			arrays[i], err = wholes[i].Array()
+		}
+		if err == nil && r.isScalar() {
+			arrays[i], err = convert.To(arrays[i], convert.Type{Elem: arrays[i].Values.Type})
+		}
 		if err != nil {
-			return nil, err
+			return nil, f.members[0].inFile(table.InColumn(strings.Join(r.Columns, ","), err))
 		}
-		return f.read(requests, selections)
-	})
+	}
+	return arrays, nil
 }
 
-// findEach reports all the missing columns together.
-func (f *File) findEach(requests []Request) (selections []selection, err error) {
-	var missing []string
-	for _, r := range requests {
-		s, err := f.find(r)
-		if err = cmp.Or(r.check(), err); err != nil {
-			return nil, err
+// Batches yields the rows in order, some at a time, with an array for each request. It decodes them on all
+// cores, and takes memory for only a few batches. There is at least one, and each is valid until the next.
+func (f *File) Batches(requests ...Request) iter.Seq2[[]host.Array, error] {
+	return func(yield func([]host.Array, error) bool) {
+		for b, err := range f.decode(requests) {
+			if !yield(b.arrays, err) {
+				return
+			}
 		}
-		selections, missing = append(selections, s), append(missing, s.missing...)
 	}
-	if len(missing) > 0 {
-		return nil, f.missing(missing)
-	}
-	return selections, nil
 }
 
-func (f *File) read(requests []Request, selections []selection) ([]host.Array, error) {
+type batch struct {
+	arrays []host.Array
+	file   *member
+}
+
+// decode yields the batches of all the files, and ends with the first error.
+func (f *File) decode(requests []Request) iter.Seq2[batch, error] {
+	return func(yield func(batch, error) bool) {
+		if len(f.members) == 0 {
+			yield(batch{}, fs.ErrClosed)
+			return
+		}
+		p := pass{File: f, requests: requests}
+		defer p.closeUpTo(nil)
+		var current *member
+		row := 0
+		for b, err := range table.InOrder(p.jobs) {
+			if b.file != current {
+				p.closeUpTo(b.file)
+				current, row = b.file, b.file.firstRow
+			}
+			if fault, ok := errors.AsType[openError](err); ok {
+				err = fault.error
+			} else if err != nil {
+				err = b.file.inFile(table.FromRow(row, err))
+			} else if len(b.arrays) > 0 {
+				row += convert.Rows(b.arrays[0])
+			}
+			if !yield(b, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// openError is one that names its file already.
+type openError struct{ error }
+
+// A pass is one reading of all the files.
+type pass struct {
+	*File
+	requests []Request
+	turns    []turn // of the files whose batches are not all used yet
+}
+
+type turn struct {
+	file     *member
+	isOpened bool // for this pass alone
+}
+
+// jobs yields the work of decoding each batch. It opens a file when its turn comes.
+func (p *pass) jobs(yield func(func() (batch, error)) bool) {
+	for _, m := range p.members {
+		p.turns = append(p.turns, turn{&m, m.source == nil})
+		for decode := range m.batches(p.requests, p.options) {
+			job := func() (batch, error) {
+				arrays, err := table.Guarded(decode)
+				return batch{arrays, &m}, err
+			}
+			if !yield(job) {
+				return
+			}
+		}
+	}
+}
+
+// closeUpTo closes the files that the pass opened before next.
+func (p *pass) closeUpTo(next *member) {
+	for ; len(p.turns) > 0 && p.turns[0].file != next; p.turns = p.turns[1:] {
+		if p.turns[0].isOpened {
+			_ = p.turns[0].file.close() // Nothing was written to it.
+		}
+	}
+}
+
+// batches returns the batches of one file, each with an array for each request.
+func (m *member) batches(requests []Request, options Options) iter.Seq[table.Batch] {
+	if m.source == nil {
+		if err := m.open(options); err != nil {
+			return slices.Values([]table.Batch{table.Decoded(nil, openError{err})})
+		}
+	}
+	h := m.located(requests...)
+	selections, err := h.findEach(requests)
+	if err != nil {
+		return slices.Values([]table.Batch{table.Decoded(nil, err)})
+	}
 	var wanted []table.Request
 	for i, r := range requests {
-		as := convert.Type{Elem: r.Elem, Shape: r.Shape, Depth: r.Depth, Fill: r.Fill, Unit: r.Unit, Spool: f.spool}
-		if selections[i].stacked {
-			as.Shape = as.Shape[:1]
+		as := convert.Type{Elem: r.Elem, Shape: r.Shape, Depth: r.Depth, Fill: r.Fill, Unit: r.Unit, Order: options.DateOrder, Missing: r.Missing}
+		if selections[i].stacked || r.isScalar() && !h.Whole {
+			as.Shape = []int{0}
 		}
 		for _, column := range selections[i].columns {
 			wanted = append(wanted, table.Request{Column: column, As: as})
 		}
 	}
-	columns, err := f.table.Read(wanted)
-	if err != nil {
-		return nil, err
-	}
-	arrays := make([]host.Array, len(requests))
-	for i, s := range selections {
-		if arrays[i] = columns[0]; s.stacked {
-			if arrays[i], err = stack(columns[:len(s.columns)]); err != nil {
-				return nil, err
+	return func(yield func(table.Batch) bool) {
+		for decode := range h.Batches(wanted) {
+			if !yield(func() ([]host.Array, error) { return assemble(selections, decode) }) {
+				return
 			}
 		}
-		columns = columns[len(s.columns):]
 	}
-	return arrays, nil
+}
+
+// assemble decodes a batch, and returns the array that each selection makes of its columns.
+func assemble(selections []selection, decode table.Batch) ([]host.Array, error) {
+	columns, err := decode()
+	arrays := make([]host.Array, len(selections))
+	for i := 0; i < len(selections) && err == nil; i++ {
+		n := len(selections[i].columns)
+		if arrays[i] = columns[0]; selections[i].stacked {
+			arrays[i], err = stack(columns[:n])
+		}
+		columns = columns[n:]
+	}
+	return arrays, err
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,7 @@ func WriteAll(ctx context.Context, columnsByPath map[string][]Column) error {
 	return safefile.WriteAll(ctx, all)
 }
 
-// Encode writes the columns to w, in the format of the given file name or extension, such as ".csv".
+// Encode writes the columns to w, in the format of the given file name or extension, such as ".csv" or ".jsonl.gz".
 //
 // The columns of a table need one length, and a scalar is one row. bf16 is written as f32. In CSV, text
 // that a spreadsheet would run as a formula gets a ' before it.
@@ -64,5 +65,13 @@ func Encode(w io.Writer, name string, columns ...Column) error {
 		}
 		checked[i], seen[c.Name] = table.Column(c), true
 	}
-	return format.write(w, checked)
+	compression, isCompressed := compressions[extension(name)]
+	if !isCompressed {
+		return format.write(w, checked)
+	}
+	packer, err := compression.writer(w)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(format.write(packer, checked), packer.Close())
 }

@@ -55,9 +55,26 @@ func readDocument(s *source) (*document, error) {
 
 func (r documentReader) input(name phrase, node ast.Node) {
 	r.define(name, name.text)
-	t, _, fields := r.declaration(node, "fill", "unit")
-	unit := r.unit(fields["unit"])
-	r.doc.Inputs = append(r.doc.Inputs, Input{name.text, t, r.element(fields, "fill", t, unit), unit})
+	t, _, fields := r.declaration(node, "column", "fill", "missing", "unit")
+	in := Input{Name: name.text, Type: t, Column: r.scalar(fields["column"], "the name of a column").text, Unit: r.unit(fields["unit"])}
+	in.Fill = r.element(fields, "fill", t, in.Unit)
+	r.doc.Inputs = append(r.doc.Inputs, in)
+	if fields["missing"] != nil {
+		r.missing(r.scalar(fields["missing"], "a name for the vector that marks nulls"), in)
+	}
+}
+
+// missing declares the input that marks the null rows of another.
+func (r documentReader) missing(name phrase, of Input) {
+	r.define(name, name.text)
+	rows := of.Type.Dims
+	if of.Type.Depth > 0 {
+		rows = []Dim{{Name: name.text}}
+	}
+	if r.err == nil && len(rows) != 1 {
+		r.keep(name.errorf("missing marks the rows of a vector or a list, but %s is %v", of.Name, of.Type))
+	}
+	r.doc.Inputs = append(r.doc.Inputs, Input{Name: name.text, Type: Type{Elem: elem.Bool, Dims: rows}, NullsOf: of.Name})
 }
 
 func (r documentReader) param(name phrase, node ast.Node) {

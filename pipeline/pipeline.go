@@ -57,6 +57,9 @@ type Input struct {
 	Type Type
 	Fill *graph.Scalar // what replaces nulls and empty cells, or nil if they are errors
 	Unit time.Duration // what a time in a file is counted in; zero means seconds
+
+	Column  string // the column of a file that holds it, or "" for that of its name
+	NullsOf string // if the key "missing" made it, the input whose null rows it marks
 }
 
 // Param is a scalar that may change from run to run.

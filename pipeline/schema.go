@@ -16,8 +16,10 @@ func Schema() []byte {
 		"description": object{"type": "string"},
 		"inputs": mapping("The arrays and lists that a run is given.",
 			declaration(typeSchema(`(list *< *)*`, ` *(\[.*\])?[> ]*`, "f32[n]", "f32[m, n]", "list<f32>"), object{
-				"fill": object{"type": anyScalar},
-				"unit": object{"description": "What a time in a file is counted in.", "enum": convert.UnitNames()},
+				"column":  object{"description": "The column of a file that holds it.", "type": anyScalar},
+				"fill":    object{"type": anyScalar},
+				"missing": object{"description": "The name of a bool vector that marks its nulls.", "type": "string"},
+				"unit":    object{"description": "What a time in a file is counted in.", "enum": convert.UnitNames()},
 			})),
 		"params": mapping("Scalars that may change from run to run.",
 			declaration(typeSchema("", "", typeNames()...), object{"default": object{"type": anyScalar}})),

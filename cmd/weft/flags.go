@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/weft/weft/cmd/weft/internal/fileargs"
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/files"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/fileargs"
 	"github.com/weft/weft/pipeline"
 )
 
@@ -95,11 +95,15 @@ type runFlags struct {
 func (f *runFlags) register(command *cobra.Command) {
 	f.planFlags.register(command)
 	flags := command.Flags()
-	flags.Var(parsed{"SOURCE", f.addSource}, "in", "give inputs their data: NAME=FILE, NAME=FILE:COLUMN, NAME=JSON, or FILE to match by name")
+	flags.Var(parsed{"SOURCE", f.addSource}, "in", "give inputs their data: NAME=FILE, NAME=FILE:COLUMN, NAME=JSON, or FILE to match by name; FILE may be a folder, a pattern or -")
 	flags.StringVar(&f.device, "device", "auto", "run on the `DEVICE` auto, cpu, cuda or cuda:N")
 	flags.Var(parsed{"SIZE", f.setMemoryLimit}, "memory-limit", "use at most this much of the device's memory, such as 2GiB")
+	flags.Var(parsed{"FORMAT", f.setFormat}, "format", "the format of - and of files whose names give none, such as csv, jsonl or parquet")
+	flags.Var(parsed{"dmy|mdy", f.setDateOrder}, "date-order", "whether day or month comes first in dates like 01/02/2024, if no row tells")
 	flags.Var(parsed{"CHAR", f.setSeparator}, "separator", "CSV: the character between cells, or tab")
-	flags.BoolVar(&f.reading.DecimalComma, "decimal-comma", false, "CSV: read 1,5 as 1.5; the separator is then ';' unless given")
+	flags.BoolVar(&f.reading.DecimalComma, "decimal-comma", false, "CSV: the decimal mark is a comma, so 1,234 is 1.234")
+	flags.BoolVar(&f.reading.DecimalPoint, "decimal-point", false, "CSV: the decimal mark is a point, so 1,234 is 1234")
+	command.MarkFlagsMutuallyExclusive("decimal-comma", "decimal-point")
 	flags.UintVar(&f.reading.SkipLines, "skip-lines", 0, "CSV: pass over `N` lines above the header")
 	flags.BoolVar(&f.reading.NoHeader, "no-header", false, "CSV: there is no header, and the columns are named 0, 1, 2...")
 	flags.Var(choice(&f.reading.Totals), "totals", `CSV: leave out the rows that start with "Total", or read them as data`)
@@ -131,6 +135,21 @@ func choice(c *files.Choice) parsed {
 		}
 		return nil
 	}}
+}
+
+func (f *runFlags) setFormat(name string) error {
+	if f.reading.Format = name; files.CheckFormat(files.WithFormat("", name)) != nil {
+		return errors.New("write an extension that Weft knows, such as csv, jsonl, parquet or csv.gz")
+	}
+	return nil
+}
+
+func (f *runFlags) setDateOrder(text string) error {
+	orders := map[string]files.DateOrder{"dmy": files.DayFirst, "mdy": files.MonthFirst}
+	if f.reading.DateOrder = orders[text]; f.reading.DateOrder == 0 {
+		return errors.New("write dmy or mdy")
+	}
+	return nil
 }
 
 func (f *runFlags) setEncoding(name string) (err error) {

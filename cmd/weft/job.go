@@ -8,10 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/cmd/weft/internal/fileargs"
 	"github.com/weft/weft/exec"
+	"github.com/weft/weft/files"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/fileargs"
 	"github.com/weft/weft/internal/hostmem"
 	"github.com/weft/weft/internal/safefile"
 	"github.com/weft/weft/pipeline"
@@ -35,7 +36,8 @@ type job struct {
 func (f *runFlags) withJob(command *cobra.Command, file string, p *pipeline.Pipeline, toWrite []safefile.File, work func(*job) error) error {
 	inputs := []string{file}
 	for _, source := range f.sources {
-		inputs = append(inputs, source.Path)
+		paths, _ := files.Expand(source.Path) // Opening it gives the error again.
+		inputs = append(inputs, paths...)
 	}
 	if err := safefile.Check(toWrite, inputs); err != nil {
 		return err
@@ -68,7 +70,7 @@ func (f *runFlags) newJob(command *cobra.Command, p *pipeline.Pipeline, tempDir 
 	j.spillAbove = max(int(min(j.device.Usage().Limit, hostmem.Total())/spillShare), 1)
 	options := f.reading
 	options.SpillAbove, options.TempDir = j.spillAbove, tempDir
-	if j.data, err = fileargs.Load(f.sources, j.Inputs, options); err != nil {
+	if j.data, err = fileargs.Open(f.sources, j.Inputs, options); err != nil {
 		return nil, errors.Join(err, j.device.Close())
 	}
 	return j, nil
@@ -85,7 +87,9 @@ func (j *job) close() error {
 
 func (j *job) bindings() (bindings []exec.Binding) {
 	for _, input := range j.Inputs {
-		bindings = append(bindings, exec.BindArray(input.Name, j.data.Arrays[input.Name]))
+		if a, isRead := j.data.Arrays[input.Name]; isRead {
+			bindings = append(bindings, exec.BindArray(input.Name, a))
+		}
 	}
 	for name, value := range j.params {
 		bindings = append(bindings, exec.BindArray(name, host.ScalarOf(value)))

@@ -6,10 +6,10 @@ import (
 	"io"
 	"strings"
 
-	"github.com/weft/weft/cmd/weft/internal/fileargs"
 	"github.com/weft/weft/cmd/weft/internal/report"
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/internal/fileargs"
 	"github.com/weft/weft/internal/spool"
 )
 

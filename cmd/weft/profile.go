@@ -74,6 +74,9 @@ func (o *profileOptions) measure(ctx context.Context, file string, j *job) (*rep
 	if err := j.data.Complete(); err != nil && len(o.sources) > 0 && len(o.sizes) == 0 {
 		return nil, err
 	}
+	if err := j.data.ReadAll(); err != nil {
+		return nil, err
+	}
 	inputs, err := o.sizes.measure(j.Pipeline, j.data.Arrays, j.params)
 	if err != nil {
 		return nil, err

@@ -68,15 +68,12 @@ func TestOneOutputThatCannotBeWrittenLeavesNone(t *testing.T) {
 }
 
 func TestTheOptionsThatMessagesNameMendACSV(t *testing.T) {
-	inScratch(t, map[string]string{"p.yaml": centred, "t.csv": "Prices\nday|X\n1|1,5\n2|2\nTotal|3,5\n"})
-	_, _, stderr := weft(t, "run p.yaml --in t.csv")
-	assert.Contains(t, stderr, "--separator '|'")
-	assert.Contains(t, stderr, "--skip-lines 1")
-	line := "run p.yaml --in t.csv --separator | --skip-lines 1"
-	_, _, stderr = weft(t, line)
-	assert.Contains(t, stderr, "--decimal-comma")
-	_, _, stderr = weft(t, line+" --decimal-comma")
+	inScratch(t, map[string]string{"p.yaml": centred, "t.csv": "Prices\nday|X\n1|1,500\n2|2\nTotal|3,500\n"})
+	line := "run p.yaml --in t.csv"
+	_, _, stderr := weft(t, line)
 	assert.Contains(t, stderr, "--totals skip")
+	_, _, stderr = weft(t, line+" --totals skip")
+	assert.Contains(t, stderr, "--decimal-comma")
 	assert.JSONEq(t, `{"moved":[-0.5,0],"at":[0]}`, output(t, line+" --decimal-comma --totals skip --json"))
 }
 

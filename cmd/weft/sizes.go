@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/cmd/weft/internal/fileargs"
 	"github.com/weft/weft/cmd/weft/internal/report"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/fileargs"
 	"github.com/weft/weft/pipeline"
 )
 

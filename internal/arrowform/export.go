@@ -31,6 +31,7 @@ var arrowTypes = map[elem.Type]arrow.DataType{
 	elem.F16:  arrow.FixedWidthTypes.Float16,
 	elem.F32:  arrow.PrimitiveTypes.Float32,
 	elem.F64:  arrow.PrimitiveTypes.Float64,
+	elem.Time: arrow.FixedWidthTypes.Timestamp_us,
 }
 
 // Export returns a as an Arrow array over the same memory, except that bools are packed into bits and
@@ -42,12 +43,10 @@ func Export(a host.Array) (arrow.Array, error) {
 	if err := checkDecimals(a); err != nil {
 		return nil, err
 	}
-	data := exportValues(convert.WithoutBF16(a.Values))
-	for _, offsets := range slices.Backward(a.Offsets) {
-		data = exportList(offsets, data)
-	}
+	a = convert.AsRows(a)
+	data, levels := exportElements(a)
 	for axis := len(a.Shape) - 1; axis > 0; axis-- {
-		rows, width := convert.Count(a, axis), a.Shape[axis]
+		rows, width := convert.Count(a, len(levels)+axis), a.Shape[axis]
 		if width > math.MaxInt32 {
 			return nil, fmt.Errorf("a row of %d elements is too long for Arrow", width)
 		}
@@ -58,8 +57,24 @@ func Export(a host.Array) (arrow.Array, error) {
 		dt := arrow.FixedSizeListOf(int32(width), data.DataType())
 		data = array.NewData(dt, rows, []*memory.Buffer{nil}, []arrow.ArrayData{data}, 0, 0)
 	}
+	for _, offsets := range slices.Backward(levels) {
+		data = exportList(offsets, data)
+	}
 	arr := array.MakeFromData(data)
 	return arr, array.Validate(arr)
+}
+
+// exportElements returns the elements or the strings of a, and the levels of offsets above them.
+func exportElements(a host.Array) (arrow.ArrayData, []host.Vector) {
+	if a.Values.Type != elem.Str {
+		return exportValues(convert.WithoutBF16(a.Values)), a.Offsets
+	}
+	last := len(a.Offsets) - 1
+	offsets, dt := a.Offsets[last], arrow.BinaryTypes.LargeString
+	if offsets.Type == elem.I32 {
+		dt = arrow.BinaryTypes.String
+	}
+	return array.NewData(dt, offsets.Len()-1, append(buffers(offsets.Data), memory.NewBufferBytes(a.Values.Data)), nil, 0, 0), a.Offsets[:last]
 }
 
 // checkDecimals refuses an i128 that has more digits than Arrow's decimal128 may.

@@ -3,6 +3,7 @@
 package arrowform
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -17,32 +18,38 @@ import (
 )
 
 // Import returns arr as a value of type t. The result may share arr's memory. If unit is not 0, the
-// integers in arr are times in that unit, and are converted to t's.
+// integers in arr are times in that unit, and are converted to t's. For the type Time, arr's own unit serves.
 func Import(arr arrow.Array, unit time.Duration, t convert.Type) (host.Array, error) {
+	if t.Elem == elem.Time {
+		unit = cmp.Or(unit, TimeUnit(arr.DataType()))
+	}
+	return Field{Unit: unit}.Import(arr, t)
+}
+
+// Import returns the field of arr, the column that it lies in, as [Import] does.
+func (f Field) Import(arr arrow.Array, t convert.Type) (host.Array, error) {
 	if err := array.ValidateFull(arr); err != nil {
 		return host.Array{}, fmt.Errorf("the Arrow array is damaged: %w", err)
 	}
-	a := host.Array{Shape: []int{arr.Len()}}
-	for axis := 0; ; axis++ {
+	s := convert.Stored{Unit: f.Unit}
+	for path := f.Path; ; {
 		var err error
-		if arr, err = decoded(arr); err != nil {
+		if arr, path, err = decoded(arr, path); err != nil {
 			return host.Array{}, err
 		}
-		if arr.NullN() > 0 && t.Fill == nil {
-			return host.Array{}, convert.ErrorAt(a, axis, nulls(arr)[0], convert.ErrNull)
-		}
-		if t.Elem == elem.U8 && axis < t.Axes()-1 {
-			arr = textAsList(arr)
-		}
+		s.Nulls = append(s.Nulls, nulls(arr))
+		arr, s.Text = textAsList(arr)
 		list, ok := arr.(array.ListLike)
-		if !ok {
-			return withElements(a, arr, unit, t)
+		if ok {
+			var offsets host.Vector
+			if offsets, arr, err = rows(list); err != nil {
+				return host.Array{}, err
+			}
+			s.Offsets = append(s.Offsets, offsets)
 		}
-		var offsets host.Vector
-		if offsets, arr, err = rows(list); err != nil {
-			return host.Array{}, err
+		if !ok || s.Text {
+			return withElements(s, arr, t)
 		}
-		a = host.Array{Offsets: append(a.Offsets, offsets)}
 	}
 }
 
@@ -55,6 +62,8 @@ func TypeOf(dt arrow.DataType, e elem.Type) convert.Type {
 			dt = outer.StorageType()
 		case *arrow.DictionaryType:
 			dt = outer.ValueType
+		case *arrow.RunEndEncodedType:
+			dt = outer.Encoded()
 		case *arrow.FixedSizeListType:
 			shape, dt = append(shape, int(outer.Len())), outer.Elem()
 		case arrow.ListLikeType:
@@ -73,13 +82,15 @@ func TypeOf(dt arrow.DataType, e elem.Type) convert.Type {
 	return convert.Type{Elem: e, Shape: shape}
 }
 
-// Leaf returns the type of the elements of dt, inside any lists, dictionaries and extensions.
+// Leaf returns the type of the elements of dt, inside any lists, encodings and extensions.
 func Leaf(dt arrow.DataType) arrow.DataType {
 	switch outer := dt.(type) {
 	case arrow.ExtensionType:
 		return Leaf(outer.StorageType())
 	case *arrow.DictionaryType:
 		return Leaf(outer.ValueType)
+	case *arrow.RunEndEncodedType:
+		return Leaf(outer.Encoded())
 	case arrow.ListLikeType:
 		return Leaf(outer.Elem())
 	}
@@ -99,15 +110,32 @@ func TimeUnit(dt arrow.DataType) time.Duration {
 	return 0
 }
 
-// decoded returns the plain array that a dictionary or an extension stands for.
-func decoded(arr arrow.Array) (arrow.Array, error) {
-	switch arr := arr.(type) {
+// decoded returns the plain array that an encoding or an extension stands for. Of a struct, it takes the
+// field that path starts with. It returns the rest of the path too.
+func decoded(arr arrow.Array, path []int) (_ arrow.Array, _ []int, err error) {
+	switch outer := arr.(type) {
 	case array.ExtensionArray:
-		return decoded(arr.Storage())
+		arr = outer.Storage()
 	case *array.Dictionary:
-		return compute.TakeArray(context.Background(), withoutViews(arr.Dictionary()), arr.Indices())
+		arr, err = compute.TakeArray(context.Background(), withoutViews(outer.Dictionary()), outer.Indices())
+	case *array.RunEndEncoded:
+		arr, err = compute.RunEndDecodeArray(context.Background(), outer)
+	case *array.Struct:
+		if len(path) == 0 {
+			return arr, nil, nil
+		}
+		field, rest, err := decoded(outer.Field(path[0]), path[1:])
+		if err != nil {
+			return nil, nil, err
+		}
+		return withNullsOf(outer, field), rest, nil
+	default:
+		return withoutViews(arr), path, nil
 	}
-	return withoutViews(arr), nil
+	if err != nil {
+		return nil, nil, err
+	}
+	return decoded(arr, path)
 }
 
 // nulls returns the positions of the nulls in arr.
@@ -120,46 +148,29 @@ func nulls(arr arrow.Array) (positions []int) {
 	return positions
 }
 
-// withElements completes a, which has all its axes, with the elements in arr.
-func withElements(a host.Array, arr arrow.Array, unit time.Duration, t convert.Type) (host.Array, error) {
+// withElements completes s, which has all its offsets, with the elements in arr.
+func withElements(s convert.Stored, arr arrow.Array, t convert.Type) (host.Array, error) {
 	var isPlain bool
-	if a.Values, isPlain = plainValues(arr); !isPlain {
-		return withParsed(a, arr, t)
-	}
-	return convert.Times(a, unit, t, nulls(arr))
-}
-
-// withParsed is withElements for text and for decimals, which convert exactly by way of their digits.
-func withParsed(a host.Array, arr arrow.Array, t convert.Type) (host.Array, error) {
-	text, ok := textOf(arr)
-	if arrow.IsDecimal(arr.DataType().ID()) {
-		text, ok = decimalText(arr), true
-	}
-	if !ok {
+	s.Values, isPlain = plainValues(arr)
+	switch id := arr.DataType().ID(); {
+	case id == arrow.DECIMAL256, id == arrow.NULL && len(s.Offsets) > 0: // These convert by way of their text.
+		cells := make([]string, arr.Len())
+		for i := range cells {
+			if id != arrow.NULL && arr.IsValid(i) {
+				cells[i] = arr.ValueStr(i)
+			}
+		}
+		text := host.TextOf(cells)
+		s.Values, s.Offsets, s.Text = host.VectorOf(text.Values.Data), append(s.Offsets, text.Offsets...), true
+	case !isPlain:
 		return host.Array{}, fmt.Errorf("the Arrow type %v cannot be read as %v", arr.DataType(), t.Elem)
+	case arrow.IsDecimal(id):
+		s.Scale = int(arr.DataType().(arrow.DecimalType).GetScale())
 	}
-	a.Values = convert.NewVector(t.Elem, arr.Len())
-	var parser convert.Parser
-	for i := range arr.Len() {
-		if arr.IsNull(i) {
-			convert.Set(a.Values, i, *t.Fill)
-			continue
-		}
-		s, err := parser.Parse(text(i), &t)
-		if err != nil {
-			return host.Array{}, convert.ErrorAt(a, convert.Axes(a)-1, i, err)
-		}
-		convert.Set(a.Values, i, s)
+	if len(s.Offsets) == 0 {
+		s.Shape = []int{arr.Len()}
 	}
-	return convert.To(a, t)
-}
-
-func decimalText(arr arrow.Array) func(int) string {
-	if wide, ok := arr.(*array.Decimal128); ok {
-		scale := wide.DataType().(*arrow.Decimal128Type).Scale
-		return func(i int) string { return fmt.Sprintf("%ve%d", wide.Value(i).BigInt(), -scale) }
-	}
-	return arr.ValueStr
+	return s.To(t)
 }
 
 // plainValues returns the elements of arr, if they are of a type that Weft has.
@@ -192,12 +203,10 @@ func window(data arrow.ArrayData, t elem.Type, n int) host.Vector {
 
 func elemType(dt arrow.DataType) (elem.Type, bool) {
 	switch dt.ID() {
-	case arrow.DATE32, arrow.TIME32:
+	case arrow.DATE32, arrow.TIME32, arrow.DECIMAL32:
 		return elem.I32, true
-	case arrow.DATE64, arrow.TIME64, arrow.TIMESTAMP, arrow.DURATION:
+	case arrow.DATE64, arrow.TIME64, arrow.TIMESTAMP, arrow.DURATION, arrow.DECIMAL64:
 		return elem.I64, true
-	case arrow.DECIMAL128:
-		return elem.I128, dt.(*arrow.Decimal128Type).Scale == 0
 	}
 	for t, same := range arrowTypes {
 		if same.ID() == dt.ID() {

@@ -94,7 +94,7 @@ func withoutViews(arr arrow.Array) arrow.Array {
 }
 
 // textAsList returns strings as the list of bytes that has their layout, and other arrays as they are.
-func textAsList(arr arrow.Array) arrow.Array {
+func textAsList(arr arrow.Array) (_ arrow.Array, isText bool) {
 	var dt arrow.DataType
 	switch arr.DataType().ID() {
 	case arrow.STRING, arrow.BINARY:
@@ -102,7 +102,7 @@ func textAsList(arr arrow.Array) arrow.Array {
 	case arrow.LARGE_STRING, arrow.LARGE_BINARY:
 		dt = arrow.LargeListOf(arrow.PrimitiveTypes.Uint8)
 	default:
-		return arr
+		return arr, false
 	}
 	data := arr.Data()
 	bytes := host.Vector{Type: elem.U8}
@@ -110,5 +110,5 @@ func textAsList(arr arrow.Array) arrow.Array {
 		bytes.Data = buffer.Bytes()
 	}
 	children := []arrow.ArrayData{exportValues(bytes)}
-	return array.MakeFromData(array.NewData(dt, data.Len(), data.Buffers()[:2], children, arr.NullN(), data.Offset()))
+	return array.MakeFromData(array.NewData(dt, data.Len(), data.Buffers()[:2], children, arr.NullN(), data.Offset())), true
 }

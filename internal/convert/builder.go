@@ -1,111 +1,101 @@
 package convert
 
 import (
-	"encoding/binary"
+	"cmp"
+	"slices"
 
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/spool"
 )
 
-// Builder gathers a value of a declared type in reading order, an element or a part at a time.
+// Builder joins parts of an array or a list along the first axis.
 type Builder struct {
-	Type    Type
-	parser  Parser
+	elem    elem.Type
 	values  spool.Buffer
-	offsets []spool.Buffer // of i64, for each axis from 1 up
-}
-
-// NewBuilder returns a builder with no rows.
-func NewBuilder(t Type) *Builder {
-	b := &Builder{Type: t, values: spool.Buffer{Folder: t.Spool}}
-	for axis := 1; axis < t.Axes(); axis++ {
-		b.offsets = append(b.offsets, spool.Buffer{Folder: t.Spool})
-		b.addOffset(axis, 0)
-	}
-	return b
+	offsets []spool.Buffer // of i64, for each level
+	shape   []int          // of the values so far; nil for a list of scalars
+	uneven  error
 }
 
 // BuilderLike returns a builder for values of the type of a, which keeps large ones in folder unless that is nil.
 func BuilderLike(a host.Array, folder *spool.Folder) *Builder {
-	return NewBuilder(Type{Elem: a.Values.Type, Shape: a.Shape, Depth: len(a.Offsets), Spool: folder})
+	b := &Builder{elem: a.Values.Type, values: spool.Buffer{Folder: folder}, shape: slices.Clone(a.Shape)}
+	b.offsets = slices.Repeat([]spool.Buffer{{Folder: folder}}, len(a.Offsets))
+	b.Reset()
+	return b
 }
 
-func (b *Builder) addOffset(axis, offset int) {
-	b.offsets[axis-1].Append(binary.LittleEndian.AppendUint64(make([]byte, 0, 8), uint64(offset)))
-}
-
-// Text adds the element that text spells.
-func (b *Builder) Text(text string) error {
-	s, err := b.parser.Parse(text, &b.Type)
-	if err == nil {
-		b.values.Append(s.Bytes())
+// Reset drops the rows so far, and keeps their memory for the next. The builder must have no folder, or no rows.
+func (b *Builder) Reset() {
+	b.values.Reset()
+	for level := range b.offsets {
+		b.offsets[level].Reset()
+		b.offsets[level].Append(make([]byte, elem.I64.Size()))
 	}
-	return err
-}
-
-// Null adds the replacement for a null at the given axis: an empty row or, past the last axis, the fill.
-func (b *Builder) Null(axis int) error {
-	switch {
-	case b.Type.Fill == nil:
-		return ErrNull
-	case axis < b.Type.Axes():
-		b.EndRow(axis)
-	default:
-		b.values.Append(b.Type.Fill.Bytes())
-	}
-	return nil
-}
-
-// TakesText reports whether a row along an axis is a run of bytes, which text can stand for.
-func (t Type) TakesText(axis int) bool { return t.Elem == elem.U8 && axis == t.Axes()-1 }
-
-// TextRow adds the bytes of text as an innermost row.
-func (b *Builder) TextRow(text string) {
-	b.values.Append([]byte(text))
-	b.EndRow(len(b.offsets))
-}
-
-// EndRow ends the current row along an axis.
-func (b *Builder) EndRow(axis int) {
-	if axis > 0 {
-		b.addOffset(axis, b.items(axis))
+	if len(b.shape) > 0 {
+		b.shape[0] = 0
 	}
 }
 
 // items returns how many items the rows along an axis hold so far.
 func (b *Builder) items(axis int) int {
-	if axis < len(b.offsets) {
+	switch {
+	case axis < len(b.offsets):
 		return b.offsets[axis].Len()/elem.I64.Size() - 1
+	case len(b.shape) > 0:
+		return b.shape[0]
 	}
-	return b.values.Len() / b.Type.Elem.Size()
+	return b.values.Len() / b.elem.Size()
 }
 
-// Rows returns the number of whole rows so far.
+// Rows returns the number of rows so far.
 func (b *Builder) Rows() int { return b.items(0) }
 
-// Append adds the rows of part, which has the builder's element type and number of axes.
+// Append adds the rows of part, which has the builder's type. Its offsets need not start at 0.
 func (b *Builder) Append(part host.Array) {
-	for axis := 1; axis <= len(b.offsets); axis++ {
-		base := b.items(axis)
-		for row := range Count(part, axis) {
-			_, end := Span(part, axis, row)
-			b.addOffset(axis, base+end)
+	hasShape := len(b.shape) > 0 && part.Shape[0] > 0
+	if hasShape && b.shape[0] == 0 {
+		copy(b.shape[1:], part.Shape[1:])
+	}
+	if hasShape && !slices.Equal(b.shape[1:], part.Shape[1:]) {
+		b.uneven = cmp.Or[error](b.uneven, &Error{Index: []int{b.Rows()}, Err: unevenError(part.Shape[1:], b.shape[1:])})
+		return
+	}
+	for level, offsets := range part.Offsets {
+		if base := int64(b.items(level + 1)); offsets.Type == elem.I32 {
+			appendOffsets(&b.offsets[level], elem.Slice[int32](offsets.Data), base)
+		} else {
+			appendOffsets(&b.offsets[level], elem.Slice[int64](offsets.Data), base)
 		}
+	}
+	if hasShape {
+		b.shape[0] += part.Shape[0]
 	}
 	b.values.Append(part.Values.Data)
 }
 
-// Err returns the failure to keep the values so far, if there was one. Array returns it too.
-func (b *Builder) Err() error { return b.values.Err() }
+// appendOffsets adds all the offsets but the first, moved so that the first would be base.
+func appendOffsets[O int32 | int64](level *spool.Buffer, offsets []O, base int64) {
+	moved := make([]int64, min(len(offsets), 1024))
+	for batch := range slices.Chunk(offsets[1:], len(moved)) {
+		for i, offset := range batch {
+			moved[i] = base + int64(offset-offsets[0])
+		}
+		level.Append(elem.Bytes(moved[:len(batch)]))
+	}
+}
 
-// Array returns what was gathered.
+// Err returns the failure to keep the parts so far, if there was one. Array returns it too.
+func (b *Builder) Err() error { return cmp.Or(b.uneven, b.values.Err()) }
+
+// Array returns the parts as one value.
 func (b *Builder) Array() (host.Array, error) {
 	values, err := b.values.Bytes()
-	if err != nil {
+	if err = cmp.Or(b.uneven, err); err != nil {
 		return host.Array{}, err
 	}
-	a := host.Array{Values: host.Vector{Type: b.Type.Elem, Data: values}}
+	a := host.Array{Values: Aligned(host.Vector{Type: b.elem, Data: values}), Shape: slices.Clone(b.shape)}
 	for i := range b.offsets {
 		offsets, err := b.offsets[i].Bytes()
 		if err != nil {
@@ -113,8 +103,5 @@ func (b *Builder) Array() (host.Array, error) {
 		}
 		a.Offsets = append(a.Offsets, host.Vector{Type: elem.I64, Data: offsets})
 	}
-	if len(a.Offsets) == 0 {
-		a.Shape = []int{a.Values.Len()}
-	}
-	return To(a, b.Type)
+	return a, nil
 }

@@ -1,172 +1,163 @@
 // Package convert turns data, as a file holds it, into the type that a pipeline declares. It rounds
-// to a float type, and refuses every other change of a value.
+// to a float type, and a time down to its microsecond, and refuses every other change of a value.
 package convert
 
 import (
 	"errors"
 	"fmt"
-	"sort"
-	"strings"
+	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
-	"github.com/weft/weft/internal/spool"
 )
 
-// Type is the declared type of an input.
+// Type is the declared type of an input, with what else decides how its data reads.
 type Type struct {
 	Elem elem.Type
-	// Shape has an entry for each dimension of an array: its size, or 0 if that is not fixed. A size
-	// is used only where the data gives none, as for the width of a matrix with no rows.
+	// Shape has an entry for each dimension of an array, or of the arrays in a list: its size, or 0 if that is
+	// not fixed. A size is used only where the data gives none, as for the width of a matrix with no rows.
 	Shape []int
 	// Depth is 1 for a list, 2 for a list of lists, and so on.
 	Depth int
-	// Fill, of type Elem, replaces nulls. With it, a null in place of a row is an empty row.
+	// Fill, of type Elem, replaces nulls. With it, a null in place of a list's row is an empty row.
 	Fill *elem.Scalar
-	// Unit is what a time or a duration is counted in. Zero means seconds.
+	// Unit is what an integer counts, where a time or a duration is read as one, or one as a time. Zero means
+	// seconds for the first, and an error for the second.
 	Unit time.Duration
-	// Spool, if set, is where a [Builder] keeps a large value.
-	Spool *spool.Folder
+	// Order is that of day and month in dates like 01/02/2024. If it is zero, another date of the column must tell.
+	Order DateOrder
+	// Missing asks for a vector of bools instead of the values: whether each row is null. Null rows then need no Fill.
+	Missing bool
 }
 
-// Axes returns how many indices it takes to reach one element.
-func (t Type) Axes() int { return axes(t.Shape, t.Depth) }
-
-// Axes returns how many indices it takes to reach one element of a.
-func Axes(a host.Array) int { return axes(a.Shape, len(a.Offsets)) }
-
-func axes(shape []int, depth int) int {
-	if depth > 0 {
-		return depth + 1
+// Rank returns how many indices it takes to reach one element or string.
+func (t Type) Rank() int {
+	if t.Depth > 0 {
+		return t.Depth + 1 + len(t.Shape)
 	}
-	return len(shape)
+	return len(t.Shape)
 }
 
-// Rows returns the length of a's first axis, and 1 for a scalar.
-func Rows(a host.Array) int {
+// Axes is Rank, with one more for the bytes of text.
+func (t Type) Axes() int {
+	if t.Elem == elem.Str {
+		return t.Rank() + 1
+	}
+	return t.Rank()
+}
+
+// TakesText reports whether a row along an axis is a run of bytes, which a string can stand for.
+func (t Type) TakesText(axis int) bool { return elem.Stored(t.Elem) == elem.U8 && axis == t.Axes()-1 }
+
+// layout returns how many levels of offsets a value of type t has, and the declared shape of the values below them.
+func (t Type) layout() (levels int, shape []int) {
 	switch {
-	case len(a.Offsets) > 0:
-		return a.Offsets[0].Len() - 1
-	case len(a.Shape) > 0:
-		return a.Shape[0]
+	case t.Elem == elem.Str:
+		return t.Rank(), []int{0}
+	case t.Depth > 0:
+		return t.Depth, append([]int{0}, t.Shape...)
 	}
-	return 1
+	return 0, slices.Clone(t.Shape)
 }
 
-// Span returns the items that a row of a holds, as positions along the next axis. Rows along an axis
-// are counted through the whole of a, and the one row along axis 0 is a itself.
-func Span(a host.Array, axis, row int) (start, end int) {
-	switch {
-	case axis == 0:
-		return 0, Rows(a)
-	case len(a.Offsets) > 0:
-		offsets := a.Offsets[axis-1]
-		return int(offsets.At(row).Int()), int(offsets.At(row + 1).Int())
-	}
-	return row * a.Shape[axis], (row + 1) * a.Shape[axis]
-}
+// To returns a as a value of type t, sharing a's memory where it can. A list with rows of one length
+// may become an array, an array a list, and a vector of one row a scalar.
+func To(a host.Array, t Type) (host.Array, error) { return withNulls(a, t, nulls{}) }
 
 // ErrNull is the cause of an Error for a null where the type has no fill.
 var ErrNull = errors.New("the value is null or empty, and the input has no fill to replace it")
 
-// Error is a fault in one value.
-type Error struct {
-	Index []int // where the value lies: its row, then its place along further axes
-	Err   error
+// nulls gives the positions of the nulls in a value, in ascending order.
+type nulls struct {
+	Rows     []int // along the first axis; in a list, these rows must be empty
+	Elements []int // flat; what lies there is arbitrary
 }
 
-func (e *Error) Error() string {
-	if len(e.Index) == 0 {
-		return e.Err.Error()
+// withNulls is [To] for data that has nulls, which t must allow.
+func withNulls(a host.Array, t Type, nulls nulls) (_ host.Array, err error) {
+	if t.Missing {
+		return flags(Rows(a), nulls.Rows), nil
 	}
-	var place strings.Builder
-	for _, i := range e.Index[1:] {
-		fmt.Fprintf(&place, ", item %d", i)
+	if len(nulls.Elements) > 0 {
+		a.Values = Clone(a.Values)
+		setAll(a.Values, nulls.Elements, elem.Scalar{Type: a.Values.Type})
 	}
-	return fmt.Sprintf("row %d%s: %v", e.Index[0], &place, e.Err)
+	if t.Rank() == 0 && Axes(a) == t.Axes()+1 && Rows(a) == 1 {
+		a.Offsets, a.Shape = nil, slices.Repeat([]int{a.Values.Len()}, t.Axes())
+	}
+	if a, err = withElements(a, t); err != nil {
+		return a, err
+	}
+	if len(nulls.Elements) > 0 {
+		setAll(a.Values, nulls.Elements, *t.Fill)
+	}
+	if levels, _ := t.layout(); levels == 0 && len(a.Offsets) > 0 && len(nulls.Rows) > 0 {
+		return withFilledRows(a, t, nulls.Rows)
+	}
+	return reshape(a, t)
 }
 
-func (e *Error) Unwrap() error { return e.Err }
-
-// ErrorAt returns err as the fault of a's item at position i along an axis.
-func ErrorAt(a host.Array, axis, i int, err error) error {
-	index := make([]int, axis+1)
-	for ; axis > 0; axis-- {
-		row := sort.Search(Count(a, axis), func(row int) bool {
-			_, end := Span(a, axis, row)
-			return end > i
-		})
-		start, _ := Span(a, axis, row)
-		index[axis], i = i-start, row
+// flags returns n bools, which are true at the given positions.
+func flags(n int, positions []int) host.Array {
+	set := make([]bool, n)
+	for _, i := range positions {
+		set[i] = true
 	}
-	if axis == 0 {
-		index[0] = i
-	}
-	return &Error{index, err}
+	return host.Array{Values: host.VectorOf(set), Shape: []int{n}}
 }
 
-// Count returns the number of rows along an axis of a, from 1 up.
-func Count(a host.Array, axis int) int {
-	if len(a.Offsets) > 0 {
-		return a.Offsets[axis-1].Len() - 1
+func setAll(v host.Vector, positions []int, s elem.Scalar) {
+	element := s.Bytes()
+	for _, i := range positions {
+		copy(v.Data[i*len(element):], element)
 	}
-	n := 1
-	for _, size := range a.Shape[:axis] {
-		n *= size
-	}
-	return n
 }
 
-// To returns a as a value of type t, sharing a's memory where it can. A list with rows of one length
-// may become an array, an array a list, and a single row of one element a scalar.
-func To(a host.Array, t Type) (host.Array, error) {
-	if t.Axes() == 0 && Axes(a) == 1 && Rows(a) == 1 {
-		a.Shape = nil
-	}
-	if Axes(a) != t.Axes() {
-		return host.Array{}, AxesError(Axes(a), t)
+// withElements converts the elements of a, which must have as many axes as t.
+func withElements(a host.Array, t Type) (host.Array, error) {
+	from := a.Values.Type
+	switch {
+	case t.Elem == elem.Str && from != elem.Str && from != elem.U8 && a.Values.Len() > 0:
+		return a, fmt.Errorf("the data holds %v, which cannot be read as str", from)
+	case Axes(a) != t.Axes():
+		return a, AxesError(Axes(a)-t.Axes()+t.Rank(), t)
+	case t.Elem == elem.Str:
+		if a.Values.Type = elem.Str; from != elem.Str {
+			return a, checkUTF8(a)
+		}
+		return a, nil
 	}
 	values, at, err := cast(a.Values, t.Elem)
 	if err != nil {
-		return host.Array{}, ErrorAt(a, Axes(a)-1, at, err)
+		return a, ErrorAt(a, Axes(a)-1, at, err)
 	}
 	a.Values = values
-	switch isList := len(a.Offsets) > 0; {
-	case isList && t.Depth == 0:
-		return toArray(a, t.Shape)
-	case !isList && t.Depth > 0:
-		return toList(a)
-	}
 	return a, nil
 }
 
-// WithNulls is To for data whose elements at the given flat positions, in ascending order, are null.
-func WithNulls(a host.Array, t Type, nulls []int) (host.Array, error) {
-	if len(nulls) == 0 {
-		return To(a, t)
+// checkUTF8 returns an error for the first string of text that is not UTF-8.
+func checkUTF8(text host.Array) error {
+	data, axis := text.Values.Data, Axes(text)-1
+	valid, strings := utf8.Valid(data), 1
+	if axis > 0 {
+		strings = Count(text, axis)
 	}
-	if t.Fill == nil {
-		return host.Array{}, ErrorAt(a, Axes(a)-1, nulls[0], ErrNull)
+	for i := range strings {
+		start, end := Span(text, axis, i)
+		// If the whole is valid, a string can only be cut in the middle of a character.
+		if valid && (end == len(data) || utf8.RuneStart(data[end])) || utf8.Valid(data[start:end]) {
+			continue
+		}
+		return ErrorAt(text, axis-1, i, errors.New("the bytes are not UTF-8: declare the input as list<u8> to read them"))
 	}
-	// What lies under a null is arbitrary, and must not fail to convert.
-	a.Values = Clone(a.Values)
-	for _, i := range nulls {
-		Set(a.Values, i, elem.Scalar{Type: a.Values.Type})
-	}
-	a, err := To(a, t)
-	if err != nil {
-		return a, err
-	}
-	for _, i := range nulls {
-		Set(a.Values, i, *t.Fill)
-	}
-	return a, nil
+	return nil
 }
 
-// AxesError reports data that has another number of axes than t.
+// AxesError reports data that has another rank than t.
 func AxesError(have int, t Type) error {
-	return fmt.Errorf("the data has %s, but the input is declared with %s", dimensions(have), dimensions(t.Axes()))
+	return fmt.Errorf("the data has %s, but the input is declared with %s", dimensions(max(have, 0)), dimensions(t.Rank()))
 }
 
 func dimensions(n int) string {
@@ -174,39 +165,4 @@ func dimensions(n int) string {
 		return "1 dimension"
 	}
 	return fmt.Sprintf("%d dimensions", n)
-}
-
-func toArray(list host.Array, declared []int) (host.Array, error) {
-	shape := append([]int{Rows(list)}, declared[1:]...)
-	for axis := 1; axis < len(shape); axis++ {
-		for row := range Count(list, axis) {
-			start, end := Span(list, axis, row)
-			if row == 0 {
-				shape[axis] = end
-			} else if end-start != shape[axis] {
-				err := fmt.Errorf("its length is %d, not %d as before; declare a list for uneven rows", end-start, shape[axis])
-				return host.Array{}, ErrorAt(list, axis-1, row, err)
-			}
-		}
-	}
-	return host.Array{Values: list.Values, Shape: shape}, nil
-}
-
-// maxEmptyRows bounds the offsets made for an array with no elements, since a tiny file can claim any such shape.
-const maxEmptyRows = 1 << 24
-
-func toList(a host.Array) (host.Array, error) {
-	list := host.Array{Values: a.Values}
-	for axis := 1; axis < len(a.Shape); axis++ {
-		rows := Count(a, axis)
-		if rows > max(a.Values.Len(), maxEmptyRows) {
-			return host.Array{}, fmt.Errorf("an empty array may become a list of at most %d rows, not %d", maxEmptyRows, rows)
-		}
-		offsets := make([]int64, rows+1)
-		for row := range offsets {
-			offsets[row] = int64(row * a.Shape[axis])
-		}
-		list.Offsets = append(list.Offsets, host.VectorOf(offsets))
-	}
-	return list, nil
 }

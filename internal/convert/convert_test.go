@@ -93,7 +93,7 @@ func TestASettingMayGroupItsDigitsButDataMayNot(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, elem.ScalarOf[int32](1000), got)
 	for _, text := range []string{"1_000", "0x1p4"} {
-		_, err = new(Parser).Parse(text, &Type{Elem: elem.I32})
+		err = NewColumn(Type{Elem: elem.I32}, new(Notation)).Add([]byte(text))
 		assert.ErrorIs(t, err, ErrSyntax, text)
 	}
 }

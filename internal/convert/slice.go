@@ -11,17 +11,15 @@ import (
 // are left as they are in a, and so need not start at 0.
 func Window(a host.Array, start, end int) (part host.Array) {
 	start, end = min(start, Rows(a)), min(end, Rows(a))
-	if len(a.Offsets) == 0 {
-		part.Shape = append([]int{end - start}, a.Shape[1:]...)
-	}
-	for axis := 1; axis < Axes(a); axis++ {
-		if len(a.Offsets) == 0 {
-			start, end = start*a.Shape[axis], end*a.Shape[axis]
-			continue
-		}
-		level := a.Offsets[axis-1]
+	for _, level := range a.Offsets {
 		part.Offsets = append(part.Offsets, level.Slice(start, end+1))
 		start, end = int(level.At(start).Int()), int(level.At(end).Int())
+	}
+	if len(a.Shape) > 0 {
+		part.Shape = append([]int{end - start}, a.Shape[1:]...)
+		for _, width := range a.Shape[1:] {
+			start, end = start*width, end*width
+		}
 	}
 	part.Values = a.Values.Slice(start, end)
 	return part
@@ -34,6 +32,17 @@ func Slice(a host.Array, start, end int) host.Array {
 		part.Offsets[i] = FromZero(level)
 	}
 	return part
+}
+
+// Row returns row i of a, which has one axis fewer.
+func Row(a host.Array, i int) host.Array {
+	row := Slice(a, i, i+1)
+	if len(row.Offsets) == 0 {
+		row.Shape = row.Shape[1:]
+	} else if row.Offsets = row.Offsets[1:]; Axes(row) == 0 {
+		row.Shape = []int{row.Values.Len()}
+	}
+	return row
 }
 
 // FromZero returns a copy of some I32 or I64 offsets, with the first taken from each.

@@ -1,14 +1,15 @@
 package convert
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/weft/weft/internal/elem"
 )
@@ -16,83 +17,71 @@ import (
 // ErrSyntax is the cause of the error for text that spells no value.
 var ErrSyntax = errors.New("is not a number")
 
-// Parse returns the value of type t that text spells: a number as Go writes it, true or false or, for
-// an integer type, an ISO 8601 time, which gives seconds since 1970 and is in UTC unless it says otherwise.
-func Parse(text string, t elem.Type) (elem.Scalar, error) { return ParseIn(text, t, time.Second) }
+var errNotATime = errors.New("is not a time, such as 2024-03-01 or 2024-03-01T09:30:00Z")
 
-// ParseIn is [Parse] with times counted in another unit. A unit of 0 means seconds.
-func ParseIn(text string, t elem.Type, unit time.Duration) (elem.Scalar, error) {
-	s, _, err := parse(text, t, unit)
-	return s, quoting(text, err)
-}
+// Parse returns the value of type t that a setting spells: any text for Str, a number as Go writes it, true or false,
+// or a time. For an integer type, a time gives seconds since 1970. It is in UTC unless it says otherwise.
+func Parse(text string, t elem.Type) (elem.Scalar, error) { return ParseIn(text, t, 0) }
 
-// Parser reads the values of one column. It is stricter than [Parse]: in data, 1_0 and 0x1p4 are more
-// likely codes than numbers, and a number among times is more likely a date, such as 20240302.
-type Parser struct {
-	started, ofTimes bool
-}
+var prefixedInteger = regexp.MustCompile(`^[+-]?0[xXoObB][[:xdigit:]_]+$`)
 
-// Parse returns the element of t that text spells.
-func (p *Parser) Parse(text string, t *Type) (elem.Scalar, error) {
-	s, isTime, err := parse(text, t.Elem, t.Unit)
-	switch {
-	case hasGoSyntax(text):
-		err = ErrSyntax
-	case err != nil:
-	case !p.started:
-		p.started, p.ofTimes = true, isTime
-	case isTime && !p.ofTimes:
-		err = errors.New("is a time, but the values before it are plain numbers")
-	case !isTime && p.ofTimes:
-		err = errors.New("is a plain number, but the values before it are times")
-	}
-	return s, quoting(text, err)
-}
-
-func hasGoSyntax(text string) bool {
-	for i := range len(text) {
-		if c := text[i]; c == '_' || c == 'x' || c == 'X' {
-			return true
+// ParseIn is [Parse] with times counted in a unit, as [Type] has it.
+func ParseIn(text string, t elem.Type, unit time.Duration) (s elem.Scalar, err error) {
+	number := text
+	if prefixedInteger.MatchString(text) {
+		if n, ok := new(big.Int).SetString(text, 0); ok {
+			number = n.String()
 		}
 	}
-	return false
+	switch when, isTime := scanTime([]byte(text)); {
+	case t == elem.Str && !utf8.ValidString(text):
+		err = errors.New("is not UTF-8")
+	case t == elem.Str:
+		s = elem.Scalar{Type: t, Text: text}
+	case isTime:
+		s, err = when.scalar(when.order(), t, unit)
+	default:
+		s, err = parsePlain(number, t, unit)
+	}
+	return s, quoting(text, err)
 }
 
-// IsNumber reports whether text spells a number, as data may.
-func IsNumber(text string) bool {
-	_, err := strconv.ParseFloat(text, 64)
-	return err == nil && !hasGoSyntax(text)
-}
-
-// IsValue reports whether text spells a number, a bool or a time, as data may.
-func IsValue(text string) bool {
-	_, err := new(Parser).Parse(text, &Type{Elem: elem.F64})
-	return !errors.Is(err, ErrSyntax)
-}
-
-func quoting(text string, err error) error {
+func quoting[T string | []byte](text T, err error) error {
 	if err == nil {
 		return nil
 	}
 	return fmt.Errorf("%.60q %w", text, err)
 }
 
-func parse(text string, t elem.Type, unit time.Duration) (s elem.Scalar, isTime bool, err error) {
-	if s, err = parseNumber(text, t); !errors.Is(err, ErrSyntax) {
-		return s, false, err
+// parsePlain reads a number or a bool. For the type Time, a number counts the unit.
+func parsePlain(text string, t elem.Type, unit time.Duration) (elem.Scalar, error) {
+	if t == elem.Time {
+		count, err := parseNumber(text, elem.F64)
+		if errors.Is(err, ErrSyntax) {
+			return count, errNotATime
+		}
+		exact, _ := new(big.Rat).SetString(text)
+		return countedTime(exact, unit)
 	}
-	switch {
-	case strings.EqualFold(text, "true"):
-		return elem.Int(t, 1), false, nil
-	case strings.EqualFold(text, "false"):
-		return elem.Int(t, 0), false, nil
+	s, err := parseNumber(text, t)
+	if !errors.Is(err, ErrSyntax) {
+		return s, err
 	}
-	s, err = parseTime(text, t, unit)
-	return s, true, err
+	words := []string{"false", "true", "no", "yes", "n", "y", "f", "t"}
+	if t != elem.Bool {
+		words = words[:2]
+	}
+	if i := slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(word, text) }); i >= 0 {
+		return elem.Int(t, int64(i%2)), nil
+	}
+	return s, err
 }
 
 func parseNumber(text string, t elem.Type) (elem.Scalar, error) {
-	if t.Is(elem.Integer) {
+	if text == "" || strings.IndexByte("0123456789+-.iInN", text[0]) < 0 { // An error from strconv is slow to make.
+		return elem.Scalar{}, ErrSyntax
+	}
+	if t.Is(elem.Integer | elem.Boolean) {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil && elem.Int(t, n).Int() == n && (n >= 0 || t.Is(elem.Signed)) {
 			return elem.Int(t, n), nil
 		}
@@ -113,35 +102,28 @@ func parseNumber(text string, t elem.Type) (elem.Scalar, error) {
 	return fromRatio(exact(), t)
 }
 
-// AppendText appends the shortest text that Parse reads back as s. A float always looks like one, a
-// 16-bit float is spelt as an f32, and those that are not finite are NaN, Infinity and -Infinity.
-func AppendText(dst []byte, s elem.Scalar) []byte {
-	switch {
-	case s.Type.Is(elem.Float):
-		return appendFloat(dst, s.Float(), max(32, 8*s.Type.Size()))
-	case s.Type.Is(elem.Signed):
-		return strconv.AppendInt(dst, s.Int(), 10)
-	case s.Type.Is(elem.Unsigned):
-		return strconv.AppendUint(dst, uint64(s.Int()), 10)
-	}
-	return append(dst, s.String()...)
+// hasGoSyntax reports whether text is like 1_0 or 0x1p4, which in data are more likely codes than numbers.
+func hasGoSyntax(text string) bool { return strings.ContainsAny(text, "_xX") }
+
+// IsNumber reports whether text spells a number, as data may.
+func IsNumber(text string) bool {
+	_, err := strconv.ParseFloat(text, 64)
+	return err == nil && !hasGoSyntax(text)
 }
 
-func appendFloat(dst []byte, x float64, bits int) []byte {
-	switch size := math.Abs(x); {
-	case math.IsNaN(x):
-		return append(dst, "NaN"...)
-	case math.IsInf(x, 1):
-		return append(dst, "Infinity"...)
-	case math.IsInf(x, -1):
-		return append(dst, "-Infinity"...)
-	case size >= 1e16 || size != 0 && size < 1e-5:
-		return strconv.AppendFloat(dst, x, 'e', -1, bits)
+// IsValue reports whether text spells a number with either decimal mark, true or false, or a time.
+func IsValue(text string) bool {
+	_, isTime := scanTime([]byte(text))
+	return isTime || IsNumber(text) || marksOf(text) != 0 || strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+}
+
+// isNull reports whether text, in a column of type t, stands for a null.
+func isNull(text []byte, t elem.Type) bool {
+	switch string(text) {
+	case "", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None", "NaT", `\N`:
+		return true
+	case "NaN", "nan":
+		return !t.Is(elem.Float)
 	}
-	start := len(dst)
-	dst = strconv.AppendFloat(dst, x, 'f', -1, bits)
-	if bytes.IndexByte(dst[start:], '.') < 0 {
-		dst = append(dst, ".0"...)
-	}
-	return dst
+	return false
 }

@@ -64,7 +64,7 @@ func TestMistakesNameTheirPlaceAndCause(t *testing.T) {
 	for text, want := range map[string]string{
 		`[[1],[2,300]]`: `row 1, item 1: "300" is out of range`,
 		`[[1.5]]`:       `row 0, item 0: "1.5" has a fraction`,
-		`[["NaN"]]`:     `does not fit i8`,
+		`[["NaN"]]`:     `the value is null`,
 		`[[1e9999999]]`: `does not fit i8`,
 		`[[1],[null]]`:  `row 1, item 0: the value is null`,
 		`[[1],[2,3]]`:   `row 1: its length is 2, not 1`,

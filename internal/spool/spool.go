@@ -19,8 +19,11 @@ type Folder struct {
 	mappings []mmap.MMap
 }
 
-// Close frees the files. What its buffers returned must not be used afterwards.
+// Close frees the files. What its buffers returned must not be used afterwards. A nil folder has none.
 func (f *Folder) Close() (err error) {
+	if f == nil {
+		return nil
+	}
 	for _, mapping := range f.mappings {
 		err = errors.Join(err, mapping.Unmap())
 	}
@@ -61,12 +64,24 @@ func (b *Buffer) Err() error { return b.err }
 // Append adds data.
 func (b *Buffer) Append(data []byte) {
 	if b.Folder == nil || len(b.held)+len(data) <= b.Folder.Hold {
+		if len(b.held)+len(data) > cap(b.held) { // append grows a large slice by only a quarter, and so copies it often.
+			b.held = append(make([]byte, 0, 2*len(b.held)+len(data)), b.held...)
+		}
 		b.held = append(b.held, data...)
 		return
 	}
 	b.flush()
 	b.spill(data)
 }
+
+// Write is Append as an io.Writer.
+func (b *Buffer) Write(data []byte) (int, error) {
+	b.Append(data)
+	return len(data), b.err
+}
+
+// Reset empties a buffer that has not spilled, and keeps its memory.
+func (b *Buffer) Reset() { b.held = b.held[:0] }
 
 func (b *Buffer) flush() {
 	b.spill(b.held)

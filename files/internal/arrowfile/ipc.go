@@ -2,8 +2,10 @@ package arrowfile
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
+	"iter"
 	"math"
 	"slices"
 
@@ -27,7 +29,7 @@ type ipcReader interface {
 func newIPCReader(data []byte, byteOrder ipc.Option) (ipcReader, error) {
 	size := int64(len(data))
 	options := []ipc.Option{
-		byteOrder, ipc.WithAllocator(allocatorFor(data)), ipc.WithBodySizeLimit(size), ipc.WithMetadataSizeLimit(size),
+		byteOrder, ipc.WithAllocator(allocatorFor(len(data))), ipc.WithBodySizeLimit(size), ipc.WithMetadataSizeLimit(size),
 	}
 	if bytes.HasPrefix(data, ipc.Magic) {
 		return ipc.NewMappedFileReader(data, options...)
@@ -41,40 +43,80 @@ func OpenIPC(data []byte) (table.Table, error) {
 		return table.Table{}, err
 	}
 	reader, err := newIPCReader(data, ipc.WithEnsureNativeEndian(false))
-	if err == nil && !reader.Schema().IsNativeEndian() {
-		// Arrow swaps bytes in place, and a mapped file is read-only.
-		reader, err = newIPCReader(bytes.Clone(data), ipc.WithEnsureNativeEndian(true))
-	}
 	if err != nil {
 		return table.Table{}, err
 	}
-	schema := reader.Schema()
-	chunks := make([][]arrow.Array, schema.NumFields())
-	for {
-		batch, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return table.Table{}, err
-		}
-		batch.Retain()
-		for i, chunk := range batch.Columns() {
-			chunks[i] = append(chunks[i], chunk)
-		}
+	f := &ipcFile{data: data, schema: reader.Schema(), fields: arrowform.Fields(reader.Schema())}
+	for _, field := range f.fields {
+		f.names = append(f.names, field.Name)
 	}
-	pandas, _ := schema.Metadata().GetValue(pandasKey)
-	return newTable(schema, pandas, func(r table.Request) (host.Array, error) {
-		chunks, unit := chunks[r.Column], arrowform.TimeUnit(schema.Field(r.Column).Type)
-		if len(chunks) == 1 { // A single chunk need not be copied.
-			return arrowform.Import(chunks[0], unit, r.As)
+	pandas, _ := f.schema.Metadata().GetValue(pandasKey)
+	return table.Table{Names: f.names, Batches: f.read, Mapped: true, Index: pandasIndex(pandas)}, nil
+}
+
+type ipcFile struct {
+	data   []byte
+	schema *arrow.Schema
+	fields []arrowform.Field
+	names  []string
+}
+
+func (f *ipcFile) read(requests []table.Request) iter.Seq[table.Batch] {
+	return func(yield func(table.Batch) bool) {
+		data := f.data
+		if !f.schema.IsNativeEndian() {
+			data = bytes.Clone(data) // Arrow swaps bytes in place, and a mapped file is read-only.
 		}
-		whole := convert.NewBuilder(r.As)
-		if err := appendChunks(whole, chunks, unit); err != nil {
-			return host.Array{}, err
+		reader, err := newIPCReader(data, ipc.WithEnsureNativeEndian(true))
+		for isFirst := true; err == nil; isFirst = false {
+			var batch arrow.RecordBatch
+			if batch, err = table.Guarded(reader.Read); errors.Is(err, io.EOF) {
+				if isFirst {
+					yield(table.NoRows(requests))
+				}
+				return
+			}
+			if err == nil && !yield(f.batch(batch, requests)) {
+				return
+			}
 		}
-		return whole.Array()
-	}), nil
+		yield(table.Decoded(nil, err))
+	}
+}
+
+func (f *ipcFile) batch(batch arrow.RecordBatch, requests []table.Request) table.Batch {
+	batch.Retain() // The reader would release it with the next.
+	return func() ([]host.Array, error) {
+		return table.EachColumn(f.names, requests, func(i int) (host.Array, error) {
+			field, as := f.fields[requests[i].Column], requests[i].As
+			shape := tensorShape(f.schema.Field(field.Column))
+			if len(shape) < 2 || as.Rank() != 1+len(shape) || as.Missing {
+				return field.Import(batch.Column(field.Column), as)
+			}
+			flat := as
+			flat.Shape, flat.Depth = []int{0, 0}, 0
+			a, err := field.Import(batch.Column(field.Column), flat)
+			if err != nil {
+				return a, err
+			}
+			a.Shape = append(a.Shape[:1], shape...)
+			if err := convert.Check(a); err != nil {
+				return a, err
+			}
+			return convert.To(a, as)
+		})
+	}
+}
+
+// tensorShape returns the shape of each row, if field holds Arrow's fixed-shape tensors in row-major order.
+func tensorShape(field arrow.Field) []int {
+	var tensor struct{ Shape, Permutation []int }
+	name, _ := field.Metadata.GetValue(ipc.ExtensionTypeKeyName)
+	metadata, _ := field.Metadata.GetValue(ipc.ExtensionMetadataKeyName)
+	if name != "arrow.fixed_shape_tensor" || json.Unmarshal([]byte(metadata), &tensor) != nil || !slices.IsSorted(tensor.Permutation) {
+		return nil
+	}
+	return tensor.Shape
 }
 
 // WriteFile writes Arrow's file format.

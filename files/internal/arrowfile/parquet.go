@@ -1,59 +1,56 @@
 package arrowfile
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"encoding/base64"
-	"fmt"
+	"errors"
 	"io"
+	"iter"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/weft/weft/files/internal/table"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/arrowform"
-	"github.com/weft/weft/internal/convert"
 )
 
+// The library decodes a Parquet file's pages, straight into the arrays that are returned. Its layer that makes Arrow
+// arrays is not used: that copies the values again, and reads every field of a struct.
+
+type parquetFile struct {
+	reader *file.Reader
+	leaves []leaf
+	names  []string
+	groups []int64 // the rows in each row group
+}
+
 // OpenParquet opens a Parquet file.
-func OpenParquet(data []byte) (table.Table, error) {
-	allocator := allocatorFor(data)
-	raw, err := file.NewParquetReader(bytes.NewReader(data), file.WithReadProps(parquet.NewReaderProperties(allocator)))
+func OpenParquet(data *io.SectionReader) (table.Table, error) {
+	properties := parquet.NewReaderProperties(allocatorFor(int(data.Size())))
+	properties.BufferedStreamEnabled = true
+	reader, err := file.NewParquetReader(data, file.WithReadProps(properties))
 	if err != nil {
 		return table.Table{}, err
 	}
-	metadata := raw.MetaData().KeyValueMetadata()
-	value := func(key string) string { return *cmp.Or(metadata.FindValue(key), new("")) }
-	// The metadata may hold an Arrow schema, which the reader would parse without checking its sizes.
-	raw.MetaData().FileMetaData.KeyValueMetadata = nil
-	reader, err := pqarrow.NewFileReader(raw, pqarrow.ArrowReadProperties{}, allocator)
-	if err != nil {
-		return table.Table{}, err
+	metadata := func(key string) string { return *cmp.Or(reader.MetaData().KeyValueMetadata().FindValue(key), new("")) }
+	f := &parquetFile{reader: reader, leaves: leavesOf(reader.MetaData().Schema)}
+	durations := durationUnits(metadata("ARROW:schema"))
+	for i, leaf := range f.leaves {
+		f.names, f.leaves[i].duration = append(f.names, leaf.name), durations[leaf.name]
 	}
-	schema, err := reader.Schema()
-	if err != nil {
-		return table.Table{}, err
+	for group := range reader.NumRowGroups() {
+		f.groups = append(f.groups, reader.MetaData().RowGroup(group).NumRows())
 	}
-	durations := durationUnits(value("ARROW:schema"))
-	return newTable(schema, value(pandasKey), func(r table.Request) (host.Array, error) {
-		field := schema.Field(r.Column)
-		if dt := field.Type; hasFields(dt) {
-			return host.Array{}, fmt.Errorf("the type %v cannot be read as %v", dt, r.As.Elem)
-		}
-		whole := convert.NewBuilder(r.As)
-		if err := readParquetColumn(whole, reader, r.Column, cmp.Or(arrowform.TimeUnit(field.Type), durations[field.Name])); err != nil {
-			return host.Array{}, err
-		}
-		return whole.Array()
-	}), nil
+	return table.Table{
+		Names: f.names, Index: pandasIndex(metadata(pandasKey)),
+		Batches: f.read(0, len(f.groups)), RowGroups: f.groups, OnlyRowGroups: f.read,
+	}, nil
 }
 
 // durationUnits returns the unit of each column of durations. Parquet stores them as plain integers, so
@@ -70,50 +67,71 @@ func durationUnits(encodedSchema string) map[string]time.Duration {
 		return nil
 	}
 	units := map[string]time.Duration{}
-	for _, field := range reader.Schema().Fields() {
-		if duration, ok := arrowform.Leaf(field.Type).(*arrow.DurationType); ok {
-			units[field.Name] = duration.Unit.Multiplier()
+	for _, field := range arrowform.Fields(reader.Schema()) {
+		if field.Type.ID() == arrow.DURATION {
+			units[field.Name] = field.Unit
 		}
 	}
 	return units
 }
 
-// hasFields reports whether dt holds structs. Arrow reads those on goroutines of its own, where a
-// damaged file would end the process.
-func hasFields(dt arrow.DataType) bool { return arrowform.Leaf(dt).ID() == arrow.STRUCT }
+// maxBatchRows is where a row group is cut into several batches. One with lists is always a single batch.
+const maxBatchRows = 2 << 20
 
-// readParquetColumn reads in batches, so that a false number of rows cannot exhaust memory.
-func readParquetColumn(whole *convert.Builder, reader *pqarrow.FileReader, column int, unit time.Duration) error {
-	const batchRows = 1 << 16
-	batches, err := reader.GetColumn(context.Background(), column)
-	if err != nil {
-		return err
-	}
-	var claimed, rows int64
-	for group := range reader.ParquetReader().NumRowGroups() {
-		claimed += reader.ParquetReader().MetaData().RowGroup(group).NumRows()
-	}
-	for rows < claimed {
-		batch, err := batches.NextBatch(min(batchRows, claimed-rows))
-		if err != nil {
-			return err
+// read returns the batches of the row groups from start up to end.
+func (f *parquetFile) read(start, end int) func([]table.Request) iter.Seq[table.Batch] {
+	return func(requests []table.Request) iter.Seq[table.Batch] {
+		hasLists := slices.ContainsFunc(requests, func(r table.Request) bool { return len(f.leaves[r.Column].lists) > 0 })
+		return func(yield func(table.Batch) bool) {
+			if start == end {
+				yield(table.NoRows(requests))
+			}
+			for group := start; group < end; group++ {
+				next, rows := f.rowGroup(group, requests), f.groups[group]
+				for ; rows > maxBatchRows && !hasLists; rows -= maxBatchRows {
+					if !yield(table.Decoded(next(maxBatchRows))) {
+						return
+					}
+				}
+				if !yield(func() ([]host.Array, error) { return next(rows) }) {
+					return
+				}
+			}
 		}
-		if batch.Len() == 0 {
-			return fmt.Errorf("the file claims %d rows but holds %d: it is damaged", claimed, rows)
-		}
-		if err := appendChunks(whole, batch.Chunks(), unit); err != nil {
-			return err
-		}
-		rows += int64(batch.Len())
 	}
-	return nil
 }
 
-// WriteParquet writes a Parquet file, compressed with Snappy.
-func WriteParquet(w io.Writer, columns []table.Column) error {
-	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithMaxRowGroupLength(1<<20))
-	return writeBatches(columns, copiedBatchBytes, func(schema *arrow.Schema) (batchWriter, error) {
-		// Arrow would close a writer that can be closed, but w belongs to the caller.
-		return pqarrow.NewFileWriter(schema, struct{ io.Writer }{w}, properties, pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema()))
-	})
+// rowGroup returns a function that reads the next rows of a row group, its columns side by side.
+func (f *parquetFile) rowGroup(group int, requests []table.Request) func(rows int64) ([]host.Array, error) {
+	chunks, reader := make([]file.ColumnChunkReader, len(requests)), f.reader.RowGroup(group)
+	return func(rows int64) (arrays []host.Array, err error) {
+		columns := func(yield func(func() (host.Array, error)) bool) {
+			for i, r := range requests {
+				read := func() (a host.Array, err error) {
+					if chunks[i] == nil {
+						if chunks[i], err = reader.Column(r.Column); err != nil {
+							return a, err
+						}
+					}
+					stored, err := f.leaves[r.Column].read(chunks[i], rows)
+					if err != nil {
+						return a, err
+					}
+					return stored.To(r.As)
+				}
+				if !yield(read) {
+					return
+				}
+			}
+		}
+		for a, err := range table.InOrder(columns) {
+			if err != nil {
+				return nil, table.InColumn(f.names[requests[len(arrays)].Column], err)
+			}
+			arrays = append(arrays, a)
+		}
+		return arrays, nil
+	}
 }
+
+var errRowCount = errors.New("it holds another number of rows than the file claims: the file is damaged")

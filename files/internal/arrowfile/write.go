@@ -1,15 +1,16 @@
 package arrowfile
 
 import (
-	"errors"
-	"sort"
+	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/weft/weft/files/internal/table"
 	"github.com/weft/weft/internal/arrowform"
-	"github.com/weft/weft/internal/convert"
 )
 
 // copiedBatchBytes is the size of a batch whose values must be copied to be written.
@@ -21,15 +22,14 @@ type batchWriter interface {
 	Close() error
 }
 
-// writeBatches writes the columns in batches of one row or more, and of at most maxBytes of values if rows allow.
+// writeBatches writes the columns in batches of one row or more, and of at most maxBytes if rows allow.
 func writeBatches(columns []table.Column, maxBytes int, open func(*arrow.Schema) (batchWriter, error)) error {
-	rows, err := table.Rows(columns)
+	columns, _, err := table.AsRows(columns)
 	if err != nil {
 		return err
 	}
 	var writer batchWriter
-	for start, end := 0, 0; writer == nil || start < rows; start = end {
-		end = start + max(sort.Search(rows-start, func(n int) bool { return valueBytes(columns, start, start+n+1) > maxBytes }), min(rows, 1))
+	for start, end := range table.Spans(columns, maxBytes) {
 		batch, err := newBatch(columns, start, end)
 		if err == nil && writer == nil {
 			writer, err = open(batch.Schema())
@@ -44,37 +44,23 @@ func writeBatches(columns []table.Column, maxBytes int, open func(*arrow.Schema)
 	return writer.Close()
 }
 
-func valueBytes(columns []table.Column, start, end int) (bytes int) {
-	for _, c := range columns {
-		a := c.Array
-		if convert.Axes(a) > 0 {
-			a = convert.Window(a, start, end)
-		}
-		bytes += len(a.Values.Data)
-	}
-	return bytes
-}
-
 func newBatch(columns []table.Column, start, end int) (arrow.RecordBatch, error) {
 	fields, arrays := make([]arrow.Field, len(columns)), make([]arrow.Array, len(columns))
 	for i, c := range columns {
-		a := c.Array
-		if end-start < convert.Rows(a) {
-			a = convert.Slice(a, start, end)
-		}
 		var err error
-		if arrays[i], err = arrowform.Export(a); err != nil {
-			return nil, table.InColumn(c.Name, fromRow(start, err))
+		if arrays[i], err = arrowform.Export(table.Slice(c.Array, start, end)); err != nil {
+			return nil, table.InColumn(c.Name, table.FromRow(start, err))
 		}
 		fields[i] = arrow.Field{Name: c.Name, Type: arrays[i].DataType(), Nullable: true}
 	}
 	return array.NewRecordBatch(arrow.NewSchema(fields, nil), arrays, int64(end-start)), nil
 }
 
-// fromRow makes the row that err names count from the start of the file, where it counted from a batch at row start.
-func fromRow(start int, err error) error {
-	if fault, ok := errors.AsType[*convert.Error](err); ok && len(fault.Index) > 0 {
-		fault.Index[0] += start
-	}
-	return err
+// WriteParquet writes a Parquet file, compressed with Snappy.
+func WriteParquet(w io.Writer, columns []table.Column) error {
+	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithMaxRowGroupLength(1<<20))
+	return writeBatches(columns, copiedBatchBytes, func(schema *arrow.Schema) (batchWriter, error) {
+		// Arrow would close a writer that can be closed, but w belongs to the caller.
+		return pqarrow.NewFileWriter(schema, struct{ io.Writer }{w}, properties, pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema()))
+	})
 }

@@ -1,119 +1,135 @@
 package csvfile
 
 import (
-	"bufio"
 	"bytes"
-	"encoding/csv"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
-	"unicode/utf8"
+	"sync"
 
 	"github.com/weft/weft/files/internal/table"
 )
 
-// A row is one record of a file. It is valid until the next is read.
-type row struct {
-	cells []string // an empty line has one, which is empty
-	raw   []byte   // the text that the cells came from
-	line  int      // on which it begins, from 1
+// A block is some rows below the header, and the choice of those that are data.
+type block struct {
+	*file
+	grid      grid
+	firstLine int
+	data      []int32 // the rows of the grid
+
+	takesNulls bool // some column that is being read has a fill
+	emptyLine  int  // the first that was skipped in a file of one column, or 0
 }
 
-func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
+var freeBlocks = sync.Pool{New: func() any { return new(block) }}
 
-// isBlank reports whether r has only separators and spaces. A quoted cell is a value, even if it is empty.
-func (r row) isBlank() bool {
-	return !slices.ContainsFunc(r.cells, isFilled) && !bytes.ContainsRune(r.raw, '"')
-}
-
-// isQuoted reports whether cell i is in quotes.
-func (r row) isQuoted(i int, separator rune) bool {
-	at := 0
-	for _, cell := range r.cells[:i] {
-		if r.raw[at] == '"' {
-			at += len(`""`) + strings.Count(cell, `"`)
-		}
-		at += len(cell) + utf8.RuneLen(separator)
-	}
-	return at < len(r.raw) && r.raw[at] == '"'
-}
-
-// restoreLineEnds puts back each CRLF inside quotes, which encoding/csv turns into LF.
-func (r row) restoreLineEnds() {
-	lines := bytes.SplitAfter(r.raw, []byte("\n"))
-	for i, cell := range r.cells {
-		parts := strings.Split(cell, "\n")
-		for j := range parts[1:] {
-			if bytes.HasSuffix(lines[0], []byte("\r\n")) {
-				parts[j] += "\r"
+// newBlock cuts text, and finds its rows of data, each of which has a cell for every column. The block goes back to freeBlocks.
+func (f *file) newBlock(text table.Block, takesNulls bool) (*block, error) {
+	b := freeBlocks.Get().(*block)
+	*b = block{file: f, grid: b.grid, firstLine: text.Line, data: b.data[:0], takesNulls: takesNulls}
+	g := &b.grid
+	g.dialect = f.dialect
+	g.cut(text.Text)
+	for row := range g.rows() {
+		// Most rows start with a digit, and so are not blank, nor a total, nor the header again.
+		if g.text[g.offset(row)]-'0' > 9 || g.width(row) != len(f.names) || b.emptyLine > 0 {
+			if isData, err := b.isData(row); err != nil {
+				return b, err
+			} else if !isData {
+				continue
 			}
-			lines = lines[1:]
 		}
-		r.cells[i] = strings.Join(parts, "\n")
+		b.data = append(b.data, int32(row))
 	}
+	if g.offset(g.rows()) < len(g.text) {
+		return b, strayQuote(b.lineOf(g.rows()))
+	}
+	return b, nil
 }
 
-// scanner reads rows. It keeps the raw text beside encoding/csv's cells, to recover what that package
-// drops: empty lines, which cells were quoted, and carriage returns.
-type scanner struct {
-	reader   *csv.Reader
-	buffered bytes.Buffer // what reader has taken in but not yet parsed
-	parsed   int64        // bytes so far
-	lines    int          // before ahead
-
-	// The latest record from reader. ahead is its text, after any empty lines that are still to be returned.
-	ahead []byte
-	cells []string
-	err   error
+func strayQuote(line int) error {
+	return fmt.Errorf("line %d has a cell that starts with a quote, but does not end with one", line)
 }
 
-func (f *file) scan() *scanner {
-	text := bufio.NewReader(table.Text(f.data, f.Encoding))
-	for range f.SkipLines {
-		if _, err := text.ReadString('\n'); err != nil {
-			break
-		}
-	}
-	s := &scanner{lines: int(f.SkipLines)}
-	s.reader = csv.NewReader(io.TeeReader(text, &s.buffered))
-	s.reader.Comma, s.reader.FieldsPerRecord, s.reader.ReuseRecord = f.Separator, -1, true
-	return s
+func (b *block) lineOf(row int) int {
+	return b.firstLine + table.CountLines(b.grid.text[:b.grid.offset(row)])
 }
 
-// next returns the next row, blank or not, and io.EOF after the last.
-func (s *scanner) next() (row, error) {
-	if len(s.ahead) == 0 {
-		s.cells, s.err = s.reader.Read()
-		s.ahead = s.buffered.Next(int(s.reader.InputOffset() - s.parsed))
-		s.parsed += int64(len(s.ahead))
-	}
-	if rest, isEmptyLine := bytes.CutPrefix(bytes.TrimPrefix(s.ahead, []byte("\r")), []byte("\n")); isEmptyLine {
-		s.ahead = rest
-		s.lines++
-		return row{cells: []string{""}, line: s.lines}, nil
-	}
-	r := row{s.cells, s.ahead, s.lines + 1}
-	innerLines := bytes.Count(bytes.TrimSuffix(r.raw, []byte("\n")), []byte("\n"))
-	s.ahead, s.lines = nil, r.line+innerLines
-	if s.err != nil {
-		if syntax, ok := errors.AsType[*csv.ParseError](s.err); ok {
-			return row{}, fmt.Errorf("line %d: %w", r.line, syntax.Err)
+func (b *block) isData(row int) (bool, error) {
+	width, line := b.grid.width(row), b.grid.line(row)
+	if b.isBlank(line) {
+		if isNull, err := b.isRowOfNulls(row); !isNull {
+			return false, err
 		}
-		return row{}, s.err
 	}
-	if innerLines > 0 {
-		r.restoreLineEnds()
+	switch {
+	case width < len(b.names) || width > len(b.names) && b.isFilledPast(row, len(b.names)):
+		err := fmt.Errorf("line %d has %d cells, but the header has %d", b.lineOf(row), width, len(b.names))
+		return false, table.WithAdvice(err, b.widthAdvice(b.grid.cells(row)))
+	case b.emptyLine > 0:
+		return false, emptyRowError(b.emptyLine)
+	case len(b.names) == 1:
+		return true, nil
+	case bytes.Equal(bytes.TrimPrefix(line, []byte("\ufeff")), b.header): // Files that were joined end to end repeat it.
+		return false, nil
+	case b.Totals == keep || !b.isTotal(row):
+		return true, nil
+	case b.Totals == skip:
+		return false, nil
 	}
-	return r, nil
+	return false, fmt.Errorf("line %d starts with %q, so it seems to sum up other rows: "+
+		"pass --totals skip to leave such rows out, or --totals keep if they are data", b.lineOf(row), b.grid.cells(row)[0])
 }
 
-// nextFilled returns the next row that has a cell with something in it.
-func (s *scanner) nextFilled() (row, error) {
-	for {
-		if r, err := s.next(); err != nil || slices.ContainsFunc(r.cells, isFilled) {
-			return r, err
+// isBlank reports whether a line has only separators and spaces. A quoted cell is a value, even if it is empty.
+func (b *block) isBlank(line []byte) bool {
+	if len(line) > 0 && line[0] > ' ' && line[0] != b.separator[0] {
+		return false
+	}
+	return len(bytes.Trim(line, " \t"+b.separator)) == 0
+}
+
+func (b *block) isFilledPast(row, columns int) bool {
+	for column := columns; column < b.grid.width(row); column++ {
+		if text, _, _ := b.grid.cell(row, column); len(bytes.TrimSpace(text)) > 0 {
+			return true
 		}
 	}
+	return false
+}
+
+// isRowOfNulls decides on a blank row. Spreadsheets leave such rows as spacing, but pandas and Polars
+// write them for nulls, and dropping one would shift every later index.
+func (b *block) isRowOfNulls(row int) (bool, error) {
+	isEmptyLine := b.grid.width(row) == 1
+	switch {
+	case b.EmptyRows == skip || isEmptyLine && len(b.names) > 1:
+	case b.EmptyRows == keep:
+		return true, nil
+	case isEmptyLine && b.emptyLine == 0: // It is an error only if a row follows.
+		b.emptyLine = b.lineOf(row)
+	case !isEmptyLine && b.takesNulls:
+		return false, emptyRowError(b.lineOf(row))
+	}
+	return false, nil
+}
+
+func emptyRowError(line int) error {
+	return fmt.Errorf("line %d is empty, and may be spacing or a row of nulls: "+
+		"pass --empty-rows skip to leave such rows out, or --empty-rows keep to read them as nulls", line)
+}
+
+// isTotal reports whether a row starts with a label such as "Total". Quotes that the header lacks mark it as data.
+func (b *block) isTotal(row int) bool {
+	text, isQuoted, _ := b.grid.cell(row, 0)
+	return isTotalLabel(text) && (!isQuoted || b.header == nil || b.header[0] == '"')
+}
+
+var totalLabels = []string{"total", "subtotal", "sub-total", "grand total"}
+
+func isTotalLabel(cell []byte) bool {
+	label := bytes.TrimSuffix(bytes.TrimSpace(cell), []byte(":"))
+	if n := len(label); n > 0 && label[n-1]|0x20 == 's' {
+		label = label[:n-1]
+	}
+	return slices.ContainsFunc(totalLabels, func(known string) bool { return len(known) == len(label) && bytes.EqualFold(label, []byte(known)) })
 }

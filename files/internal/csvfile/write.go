@@ -1,9 +1,10 @@
 package csvfile
 
 import (
-	"bufio"
+	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,92 +15,100 @@ import (
 	"github.com/weft/weft/internal/jsonform"
 )
 
+// A cellWriter appends one cell of a row.
+type cellWriter func(dst []byte, row int) []byte
+
 // Write writes the columns, with a header.
-func Write(w io.Writer, separator rune, columns []table.Column) error {
-	rows, err := table.Rows(columns)
+func Write(w io.Writer, separator byte, columns []table.Column) error {
+	columns, _, err := table.AsRows(columns)
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(w)
-	var cells []string
+	var names, cells []cellWriter
 	for _, c := range columns {
-		cells = appendHeaders(cells, c)
+		if err := checkText(c.Array); err != nil {
+			return table.InColumn(c.Name, err)
+		}
+		for name, cell := range cellsOf(c) {
+			names = append(names, func(dst []byte, _ int) []byte { return appendText(dst, []byte(name), false) })
+			cells = append(cells, cell)
+		}
 	}
-	err = writeRow(out, separator, cells)
-	var text cellWriter
-	for row := 0; row < rows && err == nil; row++ {
-		cells = cells[:0]
-		for _, c := range columns {
-			if cells, err = text.appendCells(cells, c.Array, row); err != nil {
-				return table.InColumn(c.Name, &convert.Error{Index: []int{row}, Err: err})
+	if _, err := w.Write(rowOf(names, separator)(nil, 0)); err != nil {
+		return err
+	}
+	return table.WriteRows(w, columns, rowOf(cells, separator))
+}
+
+func rowOf(cells []cellWriter, separator byte) cellWriter {
+	return func(dst []byte, row int) []byte {
+		for _, cell := range cells {
+			dst = append(cell(dst, row), separator)
+		}
+		dst[len(dst)-1] = '\n'
+		return dst
+	}
+}
+
+// isText reports whether each row of a is written as text.
+func isText(a host.Array) bool {
+	return elem.Stored(a.Values.Type) == elem.U8 && len(a.Offsets) == 1 && len(a.Shape) == 0
+}
+
+func checkText(a host.Array) error {
+	for row := 0; isText(a) && a.Values.Type == elem.U8 && row < convert.Rows(a); row++ {
+		if start, end := convert.Span(a, 1, row); !utf8.Valid(a.Values.Data[start:end]) {
+			return convert.ErrorAt(a, 0, row, errors.New("CSV holds a list<u8> as text, and this is not UTF-8: write to .arrow, .parquet or .json"))
+		}
+	}
+	return nil
+}
+
+// cellsOf yields the name and the writer of each column of the CSV that c takes.
+func cellsOf(c table.Column) func(yield func(string, cellWriter) bool) {
+	a := c.Array
+	return func(yield func(string, cellWriter) bool) {
+		switch {
+		case convert.Axes(a) == 1:
+			yield(c.Name, convert.Formatter(a.Values))
+		case isText(a):
+			yield(c.Name, func(dst []byte, row int) []byte {
+				start, end := convert.Span(a, 1, row)
+				text := a.Values.Data[start:end]
+				return appendText(dst, text, string(text) == c.Name || isTotalLabel(text)) // Quotes mark such a row as data.
+			})
+		case len(a.Offsets) == 0 && len(a.Shape) == 2 && a.Shape[1] > 0:
+			element, width := convert.Formatter(a.Values), a.Shape[1]
+			for i := range width {
+				if !yield(table.MatrixColumn(c.Name, i), func(dst []byte, row int) []byte { return element(dst, row*width+i) }) {
+					return
+				}
 			}
+		default:
+			yield(c.Name, func(dst []byte, row int) []byte { return appendText(dst, jsonform.AppendRow(nil, a, 1, row), false) })
 		}
-		err = writeRow(out, separator, cells)
 	}
-	return out.Flush() // It returns the first failure to write.
 }
 
-// writeRow quotes an empty string, to tell it from a null, which encoding/csv's writer cannot do.
-func writeRow(w *bufio.Writer, separator rune, cells []string) error {
-	for i, cell := range cells {
-		if i > 0 {
-			_, _ = w.WriteRune(separator)
-		}
-		if cell == "" || cell != strings.TrimSpace(cell) || strings.ContainsRune(cell, separator) || strings.ContainsAny(cell, "\"\r\n") {
-			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
-		}
-		_, _ = w.WriteString(cell)
+// appendText quotes text if it must, or if it is empty and so would be a null. A ' keeps a spreadsheet from running it as a formula.
+func appendText(dst, text []byte, quote bool) []byte {
+	if quote = quote || len(text) == 0 || len(bytes.TrimSpace(text)) < len(text) || hasSpecial(text); quote {
+		dst = append(dst, '"')
 	}
-	return w.WriteByte('\n')
+	if len(text) > 0 && strings.IndexByte("=+-@\t\r", text[0]) >= 0 {
+		dst = append(dst, '\'')
+	}
+	if !quote {
+		return append(dst, text...)
+	}
+	for part := range bytes.SplitSeq(text, []byte(`"`)) {
+		dst = append(append(dst, part...), `""`...)
+	}
+	return dst[:len(dst)-1]
 }
 
-var errNotText = errors.New("CSV holds a list<u8> as text, and this is not UTF-8: write to .arrow, .parquet or .json")
+var special = [256]bool{',': true, ';': true, '\t': true, '|': true, '"': true, '\r': true, '\n': true}
 
-// isMatrix reports whether each column of a is written as a column of the CSV.
-func isMatrix(a host.Array) bool { return len(a.Shape) == 2 && a.Shape[1] > 0 }
-
-func appendHeaders(cells []string, c table.Column) []string {
-	if !isMatrix(c.Array) {
-		return append(cells, inert(c.Name))
-	}
-	for i := range c.Array.Shape[1] {
-		cells = append(cells, inert(table.MatrixColumn(c.Name, i)))
-	}
-	return cells
-}
-
-// inert keeps a spreadsheet from running text as a formula.
-func inert(text string) string {
-	if strings.IndexAny(text, "=+-@\t\r") == 0 {
-		return "'" + text
-	}
-	return text
-}
-
-// cellWriter holds the buffer that cells of JSON share.
-type cellWriter struct{ json bufio.Writer }
-
-func (w *cellWriter) appendCells(cells []string, a host.Array, row int) ([]string, error) {
-	start, end := row, row+1
-	if convert.Axes(a) > 1 {
-		start, end = convert.Span(a, 1, row)
-	}
-	switch {
-	case convert.Axes(a) <= 1 || isMatrix(a):
-		for i := start; i < end; i++ {
-			cells = append(cells, string(convert.AppendText(nil, a.Values.At(i))))
-		}
-		return cells, nil
-	case a.Values.Type == elem.U8 && len(a.Offsets) == 1:
-		text := a.Values.Data[start:end]
-		if !utf8.Valid(text) {
-			return nil, errNotText
-		}
-		return append(cells, inert(string(text))), nil
-	}
-	var text strings.Builder
-	w.json.Reset(&text)
-	jsonform.WriteRow(&w.json, a, 1, row)
-	err := w.json.Flush()
-	return append(cells, text.String()), err
+func hasSpecial(text []byte) bool {
+	return slices.ContainsFunc(text, func(c byte) bool { return special[c] })
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"regexp"
 	"slices"
@@ -25,13 +24,14 @@ var npyCodes = map[elem.Type]string{
 	elem.Bool: "b1",
 	elem.I8:   "i1", elem.I16: "i2", elem.I32: "i4", elem.I64: "i8",
 	elem.U8: "u1", elem.U16: "u2", elem.U32: "u4", elem.U64: "u8",
-	elem.F16: "f2", elem.F32: "f4", elem.F64: "f8",
+	elem.F16: "f2", elem.F32: "f4", elem.F64: "f8", elem.Time: "M8[us]",
 }
 
 // The fields of a header, which is a Python dictionary.
 var (
 	npyDescr   = regexp.MustCompile(`['"]descr['"]\s*:\s*(?:['"]([<>|=]?)([^'"]*)['"]|\[)`)
 	npyFortran = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
+	textCode   = regexp.MustCompile(`^([SU])([1-9]\d*)$`)
 	npyShape   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([^)]*)\)`)
 )
 
@@ -40,6 +40,7 @@ type npyHeader struct {
 	shape     []int
 	bigEndian bool
 	fortran   bool
+	isText    bool     // the last axis of shape is the characters of a string
 	time      timeUnit // zero for plain numbers
 }
 
@@ -49,40 +50,42 @@ func Open(data []byte) (table.Table, error) {
 }
 
 func readNPY(data []byte, t convert.Type) (host.Array, error) {
-	a, unit, err := decodeNPY(data)
+	s, err := decodeNPY(data)
 	if err != nil {
-		return a, err
+		return host.Array{}, err
 	}
-	return unit.convert(a, t)
+	return s.To(t)
 }
 
-// decodeNPY returns the array in data, and its unit if it holds times. A little-endian,
-// row-major array is not copied.
-func decodeNPY(data []byte) (a host.Array, unit timeUnit, err error) {
+// decodeNPY returns the array in data. A little-endian, row-major array of numbers is not copied.
+func decodeNPY(data []byte) (s convert.Stored, err error) {
 	text, body, err := splitNPY(data)
 	if err != nil {
-		return a, unit, err
+		return s, err
 	}
 	h, err := parseNPYHeader(text)
 	if err != nil {
-		return a, unit, err
+		return s, err
 	}
 	size, ok := h.size()
 	if !ok || size > len(body) {
-		return a, unit, fmt.Errorf("the header claims a shape of %v in %v, more than the %d bytes that the file holds: "+
+		return s, fmt.Errorf("the header claims a shape of %v in %v, more than the %d bytes that the file holds: "+
 			"it is truncated or damaged", h.shape, h.elem, len(body))
 	}
 	v := convert.Aligned(host.Vector{Type: h.elem, Data: body[:size]})
 	if h.bigEndian {
 		v = swapped(v)
 	}
-	if h.fortran && len(h.shape) > 1 {
+	if h.fortran && len(h.shape) > 1 && !h.isText {
 		v = rowMajor(v, h.shape)
 	}
 	if h.elem == elem.Bool {
 		v = zerosAndOnes(v)
 	}
-	return host.Array{Values: v, Shape: h.shape}, h.time, nil
+	if h.isText {
+		return unpadded(host.Array{Values: v, Shape: h.shape})
+	}
+	return h.time.stored(host.Array{Values: v, Shape: h.shape})
 }
 
 func splitNPY(data []byte) (header string, body []byte, err error) {
@@ -128,10 +131,17 @@ func parseNPYHeader(text string) (h npyHeader, err error) {
 			h.elem = t
 		}
 	}
-	if h.elem == 0 {
-		return h, fmt.Errorf("cannot read the dtype in %.40q: only bools, integers, real floats and times", descr[0])
+	sizes := shape[1]
+	if text := textCode.FindStringSubmatch(code); text != nil {
+		h.elem, h.isText, sizes = map[string]elem.Type{"S": elem.U8, "U": elem.I32}[text[1]], true, sizes+","+text[2]
 	}
-	for field := range strings.FieldsFuncSeq(shape[1], func(r rune) bool { return r == ',' || r == ' ' }) {
+	if code == "O" {
+		return h, errors.New("the array holds Python objects, which cannot be read: convert it with astype, as to str or float")
+	}
+	if h.elem == 0 {
+		return h, fmt.Errorf("cannot read the dtype in %.40q: only bools, integers, real floats, strings and times", descr[0])
+	}
+	for field := range strings.FieldsFuncSeq(sizes, func(r rune) bool { return r == ',' || r == ' ' }) {
 		n, err := strconv.Atoi(field)
 		if err != nil || n < 0 {
 			return h, damaged
@@ -194,43 +204,4 @@ func zerosAndOnes(v host.Vector) host.Vector {
 		v.Data[i] = min(b, 1)
 	}
 	return v
-}
-
-// Write writes a .npy file.
-func Write(w io.Writer, columns []table.Column) error {
-	if len(columns) > 1 {
-		return errors.New("a .npy file holds one array: name an output, or write to .npz")
-	}
-	a := columns[0].Array
-	if len(a.Offsets) > 0 {
-		return errors.New("a .npy file cannot hold a list: write to .npz, .arrow, .parquet or .json")
-	}
-	return encodeNPY(w, a.Values, a.Shape)
-}
-
-func encodeNPY(w io.Writer, v host.Vector, shape []int) error {
-	code, ok := npyCodes[convert.WithoutBF16(v.Slice(0, 0)).Type]
-	if !ok {
-		return fmt.Errorf("NumPy has no type for %v: write to .arrow, .parquet, .csv or .json", v.Type)
-	}
-	header := fmt.Appendf(nil, "{'descr': '<%s', 'fortran_order': False, 'shape': (", code)
-	for _, n := range shape {
-		header = fmt.Appendf(header, "%d, ", n)
-	}
-	header = append(header, "), }"...)
-
-	// The format pads the header, up to its final newline, so that the data starts on a multiple of 64.
-	const prefixSize, alignment = len(npyMagic) + 4, 64
-	length := (prefixSize+len(header)+alignment)/alignment*alignment - prefixSize
-	prefix := binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(length))
-	if _, err := fmt.Fprintf(w, "%s%-*s\n", prefix, length-1, header); err != nil {
-		return err
-	}
-	const piece = 1 << 20 // elements; bf16 is widened a piece at a time
-	for start := 0; start < v.Len(); start += piece {
-		if _, err := w.Write(convert.WithoutBF16(v.Slice(start, min(start+piece, v.Len()))).Data); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -3,10 +3,10 @@ package npyfile
 import (
 	"archive/zip"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/files/internal/table"
@@ -21,7 +21,14 @@ const valuesSuffix, offsetsSuffix = ".values", ".offsets"
 
 func offsetsName(list string, level int) string { return fmt.Sprint(list, offsetsSuffix, level) }
 
-type npz struct{ archive *zip.Reader }
+var listPart = regexp.MustCompile(`^(.*)(\.values|\.offsets\d+)$`)
+
+// npz has the arrays of an archive, by name.
+type npz struct{ entries map[string]*zip.File }
+
+func (z npz) isList(name string) bool {
+	return z.entries[name+valuesSuffix] != nil && z.entries[offsetsName(name, 0)] != nil
+}
 
 // OpenArchive opens a .npz file.
 func OpenArchive(data []byte) (table.Table, error) {
@@ -29,22 +36,33 @@ func OpenArchive(data []byte) (table.Table, error) {
 	if err != nil {
 		return table.Table{}, err
 	}
+	z := npz{map[string]*zip.File{}}
+	for _, entry := range archive.File {
+		if name, ok := strings.CutSuffix(entry.Name, ".npy"); ok {
+			z.entries[name] = entry
+		}
+	}
 	var names []string
 	for _, entry := range archive.File {
-		if name, ok := strings.CutSuffix(entry.Name, ".npy"); ok && !strings.Contains(name, offsetsSuffix) {
-			names = append(names, strings.TrimSuffix(name, valuesSuffix))
+		name, isArray := strings.CutSuffix(entry.Name, ".npy")
+		switch part := listPart.FindStringSubmatch(name); {
+		case !isArray:
+		case part == nil || !z.isList(part[1]):
+			names = append(names, name)
+		case part[2] == valuesSuffix:
+			names = append(names, part[1])
 		}
 	}
 	return table.ByColumn(names, func(r table.Request) (host.Array, error) {
-		return npz{archive}.read(names[r.Column], r.As)
+		return z.read(names[r.Column], r.As)
 	}), nil
 }
 
 func (z npz) read(name string, t convert.Type) (host.Array, error) {
-	data, err := z.entry(name)
-	if errors.Is(err, fs.ErrNotExist) {
+	if z.isList(name) {
 		return z.readList(name, t)
 	}
+	data, err := z.entry(name)
 	if err != nil {
 		return host.Array{}, err
 	}
@@ -54,7 +72,7 @@ func (z npz) read(name string, t convert.Type) (host.Array, error) {
 // entry returns the bytes of a .npy in the archive. It allocates as bytes arrive, and does not trust
 // the size that the archive claims.
 func (z npz) entry(name string) ([]byte, error) {
-	r, err := z.archive.Open(name + ".npy")
+	r, err := z.entries[name].Open()
 	if err != nil {
 		return nil, err
 	}
@@ -67,16 +85,15 @@ func (z npz) readList(name string, t convert.Type) (host.Array, error) {
 	if err != nil {
 		return host.Array{}, err
 	}
-	values, unit, err := decodeNPY(data)
+	list, err := decodeNPY(data)
 	if err != nil {
 		return host.Array{}, err
 	}
-	list := host.Array{Values: values.Values}
-	for level := 0; ; level++ {
+	if len(list.Shape) == 1 {
+		list.Shape = nil
+	}
+	for level := 0; z.entries[offsetsName(name, level)] != nil; level++ {
 		data, err := z.entry(offsetsName(name, level))
-		if errors.Is(err, fs.ErrNotExist) && level > 0 {
-			break
-		}
 		if err != nil {
 			return host.Array{}, err
 		}
@@ -84,12 +101,12 @@ func (z npz) readList(name string, t convert.Type) (host.Array, error) {
 		if err != nil {
 			return host.Array{}, fmt.Errorf("%s: %w", offsetsName(name, level), err)
 		}
-		list.Offsets = append(list.Offsets, offsets.Values)
+		list.Offsets, list.Nulls = slices.Insert(list.Offsets, level, offsets.Values), slices.Insert(list.Nulls, 0, nil)
 	}
-	if err := convert.Check(list); err != nil {
+	if err := convert.Check(list.Array); err != nil {
 		return host.Array{}, err
 	}
-	return unit.convert(list, t)
+	return list.To(t)
 }
 
 // WriteArchive writes a .npz file, uncompressed.
@@ -101,7 +118,7 @@ func WriteArchive(w io.Writer, columns []table.Column) error {
 			if err != nil {
 				return err
 			}
-			if err := encodeNPY(entry, part.Array.Values, part.Array.Shape); err != nil {
+			if err := encodeNPY(entry, part.Array); err != nil {
 				return table.InColumn(c.Name, err)
 			}
 		}
@@ -111,16 +128,18 @@ func WriteArchive(w io.Writer, columns []table.Column) error {
 
 // flatParts returns the arrays that stand for c in an archive.
 func flatParts(c table.Column) []table.Column {
-	if len(c.Array.Offsets) == 0 {
+	depth, values := listDepth(c.Array), c.Array
+	if depth == 0 {
 		return []table.Column{c}
 	}
-	parts := []table.Column{flatColumn(c.Name+valuesSuffix, c.Array.Values)}
-	for level, offsets := range c.Array.Offsets {
-		parts = append(parts, flatColumn(offsetsName(c.Name, level), offsets))
+	if values.Offsets = values.Offsets[depth:]; convert.Axes(values) == 0 {
+		values = vector(values.Values)
+	}
+	parts := []table.Column{{Name: c.Name + valuesSuffix, Array: values}}
+	for level, offsets := range c.Array.Offsets[:depth] {
+		parts = append(parts, table.Column{Name: offsetsName(c.Name, level), Array: vector(offsets)})
 	}
 	return parts
 }
 
-func flatColumn(name string, v host.Vector) table.Column {
-	return table.Column{Name: name, Array: host.Array{Values: v, Shape: []int{v.Len()}}}
-}
+func vector(v host.Vector) host.Array { return host.Array{Values: v, Shape: []int{v.Len()}} }

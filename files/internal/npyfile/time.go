@@ -39,30 +39,34 @@ func parseTimeUnit(code string) (timeUnit, error) {
 	return timeUnit{}, fmt.Errorf("cannot read the dtype %.40q: its unit is not a whole number of nanoseconds; convert it with astype", code)
 }
 
-// convert returns a, which counts this unit, as a value of type t. NumPy's NaT is a null.
-func (u timeUnit) convert(a host.Array, t convert.Type) (host.Array, error) {
+// stored returns a, which counts this unit, or holds plain numbers if that is zero. NumPy's NaT is a null.
+func (u timeUnit) stored(a host.Array) (convert.Stored, error) {
+	s := convert.Stored{Array: a, Unit: u.length}
 	if u == (timeUnit{}) {
-		return convert.To(a, t)
+		return s, nil
 	}
-	var nulls []int
-	counts := elem.Slice[int64](a.Values.Data)
+	s.Nulls = make([][]int, max(len(a.Shape), 1))
+	counts, nulls := elem.Slice[int64](a.Values.Data), &s.Nulls[len(s.Nulls)-1]
 	for i, n := range counts {
 		if n == notATime {
-			nulls = append(nulls, i)
+			*nulls = append(*nulls, i)
 		}
 	}
+	if len(*nulls) > 0 {
+		s.Array = convert.AsRows(a) // A null needs an axis to lie along.
+	}
 	if u.months == 0 {
-		return convert.Times(a, u.length, t, nulls)
+		return s, nil
 	}
 	seconds := make([]int64, len(counts))
 	for i, n := range counts {
 		if limit := math.MaxInt32 / u.months; n != notATime && (n < -limit || n > limit) {
-			return host.Array{}, convert.ErrorAt(a, convert.Axes(a)-1, i, errors.New("the date is out of range"))
+			return s, convert.ErrorAt(a, convert.Axes(a)-1, i, errors.New("the date is out of range"))
 		}
 		seconds[i] = time.Unix(0, 0).UTC().AddDate(0, int(n*u.months), 0).Unix()
 	}
-	a.Values = host.VectorOf(seconds)
-	return convert.Times(a, time.Second, t, nulls)
+	s.Values, s.Unit = host.VectorOf(seconds), time.Second
+	return s, nil
 }
 
 const notATime = math.MinInt64

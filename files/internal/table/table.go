@@ -2,7 +2,10 @@
 package table
 
 import (
+	"errors"
 	"fmt"
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,8 +16,19 @@ import (
 // Table is an open file. One that holds a single value with no name has one column, named "".
 type Table struct {
 	Names []string
-	// Read returns an array for each request. The arrays may share the file's memory.
-	Read func([]Request) ([]host.Array, error)
+	// Batches cuts the rows into one batch or more, in order. Each range over it starts from the first row.
+	Batches func([]Request) iter.Seq[Batch]
+	// Whole says that there is always one batch, whose arrays may be scalars, or differ in length.
+	Whole bool
+	// Mapped says that the arrays of a batch may lie in the file, and so cost no memory.
+	Mapped bool
+
+	// Locate, if not nil, looks harder for the wanted names, and returns the table that has most of them.
+	Locate func(wanted []string) Table
+	// RowGroups has the number of rows in each part of the file that can be read alone, if there are such parts.
+	RowGroups []int64
+	// OnlyRowGroups is Batches for those parts from start up to end.
+	OnlyRowGroups func(start, end int) func([]Request) iter.Seq[Batch]
 
 	// Index names the columns that hold a pandas index, which "all columns" leaves out.
 	Index []string
@@ -24,7 +38,27 @@ type Table struct {
 	// columns from such a table without naming them.
 	HeaderDoubt error
 	// Advice, if not nil, returns a likely reason why the table lacks the wanted columns, or "".
-	Advice func(wanted []string) string
+	Advice func() string
+}
+
+// A Batch decodes some consecutive rows, and returns an array for each request. The arrays may share the file's memory.
+// Batches may run at the same time. The row that a [*convert.Error] names counts from the batch's first.
+type Batch func() ([]host.Array, error)
+
+// Decoded returns a batch whose work is already done.
+func Decoded(arrays []host.Array, err error) Batch {
+	return func() ([]host.Array, error) { return arrays, err }
+}
+
+// NoRows returns the batch of a table that has no rows.
+func NoRows(requests []Request) Batch {
+	return func() (arrays []host.Array, err error) {
+		arrays = make([]host.Array, len(requests))
+		for i := 0; i < len(requests) && err == nil; i++ {
+			arrays[i], err = convert.NewColumn(requests[i].As, nil).Array()
+		}
+		return arrays, err
+	}
 }
 
 // Request asks for one column of a table, converted to a type.
@@ -39,18 +73,25 @@ type Column struct {
 	Array host.Array
 }
 
-// ByColumn returns a table whose columns are read one at a time.
+// ByColumn returns a table whose columns are read whole, one at a time.
 func ByColumn(names []string, read func(Request) (host.Array, error)) Table {
-	return Table{Names: names, Read: func(requests []Request) ([]host.Array, error) {
-		arrays := make([]host.Array, len(requests))
-		for i, r := range requests {
-			var err error
-			if arrays[i], err = read(r); err != nil {
-				return nil, InColumn(names[r.Column], err)
-			}
-		}
-		return arrays, nil
+	return Table{Names: names, Whole: true, Batches: func(requests []Request) iter.Seq[Batch] {
+		return slices.Values([]Batch{func() ([]host.Array, error) {
+			return EachColumn(names, requests, func(i int) (host.Array, error) { return read(requests[i]) })
+		}})
 	}}
+}
+
+// EachColumn returns what read gives for the position of each request, or else its first error, with the column's name.
+func EachColumn(names []string, requests []Request, read func(i int) (host.Array, error)) ([]host.Array, error) {
+	arrays := make([]host.Array, len(requests))
+	for i, r := range requests {
+		var err error
+		if arrays[i], err = read(i); err != nil {
+			return nil, InColumn(names[r.Column], err)
+		}
+	}
+	return arrays, nil
 }
 
 // InColumn adds the name of a column to err, if it has one.
@@ -58,7 +99,25 @@ func InColumn(name string, err error) error {
 	if name == "" {
 		return err
 	}
-	return fmt.Errorf("column %q: %w", name, err)
+	return remark{fmt.Sprintf("column %q: ", name), err, ""}
+}
+
+// A remark puts text around an error. It is worded late, since [FromRow] may yet change the error.
+type remark struct {
+	before string
+	err    error
+	after  string
+}
+
+func (r remark) Error() string { return r.before + r.err.Error() + r.after }
+func (r remark) Unwrap() error { return r.err }
+
+// FromRow makes the row that err names count from the start of the file, where it counted from a batch at row start.
+func FromRow(start int, err error) error {
+	if fault, ok := errors.AsType[*convert.Error](err); ok && len(fault.Index) > 0 {
+		fault.Index[0] += start
+	}
+	return err
 }
 
 // WithAdvice adds a line of advice to err, unless that is empty.
@@ -66,7 +125,7 @@ func WithAdvice(err error, advice string) error {
 	if advice == "" {
 		return err
 	}
-	return fmt.Errorf("%w\n%s", err, advice)
+	return remark{"", err, "\n" + advice}
 }
 
 // SameName reports whether two names differ only in letter case and outer spaces.
@@ -74,15 +133,3 @@ func SameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a),
 
 // MatrixColumn returns the name of column i of a matrix that is stored as several columns.
 func MatrixColumn(matrix string, i int) string { return matrix + "_" + strconv.Itoa(i) }
-
-// Rows returns the number of rows in the columns, which must be the same in all.
-func Rows(columns []Column) (int, error) {
-	rows := convert.Rows(columns[0].Array)
-	for _, c := range columns {
-		if n := convert.Rows(c.Array); n != rows {
-			return 0, fmt.Errorf("the columns of a table need one length, but %s has %d rows and %s has %d: "+
-				"write them to separate files, or to .npz or .json", columns[0].Name, rows, c.Name, n)
-		}
-	}
-	return rows, nil
-}

@@ -1,0 +1,71 @@
+package convert
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/weft/weft/host"
+	"github.com/weft/weft/internal/elem"
+)
+
+// AppendText appends the shortest text that Parse reads back as s. A float always looks like one, a
+// 16-bit float is spelt as an f32, and those that are not finite are NaN, Infinity and -Infinity.
+func AppendText(dst []byte, s elem.Scalar) []byte {
+	switch {
+	case s.Type.Is(elem.Float):
+		return appendFloat(dst, s.Float(), max(32, 8*s.Type.Size()))
+	case s.Type.Is(elem.Signed):
+		return strconv.AppendInt(dst, s.Int(), 10)
+	case s.Type.Is(elem.Unsigned):
+		return strconv.AppendUint(dst, uint64(s.Int()), 10)
+	case s.Type == elem.Bool:
+		return strconv.AppendBool(dst, s.Int() != 0)
+	case s.Type == elem.Time:
+		return time.UnixMicro(s.Int()).UTC().AppendFormat(dst, time.RFC3339Nano)
+	}
+	return append(dst, s.String()...)
+}
+
+// Formatter returns a function that appends element i of v as [AppendText] does, and for the usual types is faster.
+func Formatter(v host.Vector) func(dst []byte, i int) []byte {
+	switch v.Type {
+	case elem.I32:
+		return integerFormatter(elem.Slice[int32](v.Data))
+	case elem.I64:
+		return integerFormatter(elem.Slice[int64](v.Data))
+	case elem.F32:
+		return floatFormatter(elem.Slice[float32](v.Data), 32)
+	case elem.F64:
+		return floatFormatter(elem.Slice[float64](v.Data), 64)
+	}
+	return func(dst []byte, i int) []byte { return AppendText(dst, v.At(i)) }
+}
+
+func integerFormatter[T int32 | int64](values []T) func([]byte, int) []byte {
+	return func(dst []byte, i int) []byte { return strconv.AppendInt(dst, int64(values[i]), 10) }
+}
+
+func floatFormatter[T float32 | float64](values []T, bits int) func([]byte, int) []byte {
+	return func(dst []byte, i int) []byte { return appendFloat(dst, float64(values[i]), bits) }
+}
+
+func appendFloat(dst []byte, x float64, bits int) []byte {
+	switch size := math.Abs(x); {
+	case math.IsNaN(x):
+		return append(dst, "NaN"...)
+	case math.IsInf(x, 1):
+		return append(dst, "Infinity"...)
+	case math.IsInf(x, -1):
+		return append(dst, "-Infinity"...)
+	case size >= 1e16 || size != 0 && size < 1e-5:
+		return strconv.AppendFloat(dst, x, 'e', -1, bits)
+	}
+	start := len(dst)
+	dst = strconv.AppendFloat(dst, x, 'f', -1, bits)
+	if bytes.IndexByte(dst[start:], '.') < 0 {
+		dst = append(dst, ".0"...)
+	}
+	return dst
+}
