@@ -72,7 +72,7 @@ const stepEntries = 8192
 func (l leaf) read(chunk file.ColumnChunkReader, rows int64) (convert.Stored, error) {
 	values := newValues(chunk, int(min(max(rows, 0), maxBatchRows)))
 	n := nesting{leaf: l, offsets: make([][]int64, len(l.lists)), nulls: make([][]int, len(l.lists)+1)}
-	definitions, repetitions := make([]int16, stepEntries), make([]int16, stepEntries*min(len(l.lists), 1))
+	definitions, repetitions := make([]int16, stepEntries), make([]int16, stepEntries)
 	for isFlat := len(l.lists) == 0; (!isFlat || int64(n.elements) < rows) && chunk.HasNext(); {
 		step := int64(stepEntries)
 		if isFlat {
