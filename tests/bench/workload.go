@@ -84,7 +84,8 @@ func workloads() []*workload {
 	add(primitives, primitiveWorkloads())
 	add(pipelines, pipelineWorkloads())
 	add(jobs, jobWorkloads())
-	add(survey, slices.Concat(surveyWorkloads(), routeWorkloads(), chainWorkloads(), probeWorkloads()))
+	add(jobs, sumByKeyJobs())
+	add(survey, slices.Concat(surveyWorkloads(), routeWorkloads(), chainWorkloads(), byKeySurvey(), probeWorkloads()))
 	return all
 }
 

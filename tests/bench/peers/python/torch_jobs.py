@@ -42,6 +42,19 @@ class Jobs:
     def nearest(self, x: Array, centroids: Array) -> Results:
         return (torch.addmm((centroids * centroids).sum(-1), x, centroids.T, alpha=-2).argmin(-1),)
 
+    def sum_by_key_100(self, keys: Array, x: Array) -> Results:
+        return (x.new_zeros(100).index_add_(0, keys, x),)
+
+    def sum_by_key_10k(self, keys: Array, x: Array) -> Results:
+        return (x.new_zeros(10_000).index_add_(0, keys, x),)
+
+    def sum_by_key_1m(self, keys: Array, x: Array) -> Results:
+        return (x.new_zeros(2**20).index_add_(0, keys, x),)
+
+    def group_sum(self, keys: Array, x: Array) -> Results:
+        distinct, ids = keys.unique(return_inverse=True)
+        return distinct, x.new_zeros(len(distinct)).index_add_(0, ids, x)
+
     def chain_rms_norm(self, x: Array, weight: Array) -> Results:
         return (x / ((x * x).mean(-1, keepdim=True) + 1e-6).sqrt() * weight,)
 
