@@ -32,7 +32,7 @@ func histogramBins(in *fusion.Instr) int {
 func scatterCost(in *fusion.Instr) int {
 	switch {
 	case in.Exact:
-		return 80
+		return 60
 	case histogramBins(in) == 0:
 		return 30
 	}
@@ -99,7 +99,7 @@ func binsFootprint(in *fusion.Instr) footprint {
 	if count := histogramBins(in); count > 0 {
 		f.shared = []variable{{"u32", sharedName(in), fmt.Sprintf("[%d]", count), 4 * count}}
 	} else if in.Exact {
-		f.shared = []variable{{"SumsState", sharedName(in), "", 12}}
+		f.shared = []variable{{"BlockSums", sharedName(in), "", 64}}
 	}
 	return f
 }
@@ -179,10 +179,7 @@ func (g *generator) addToBins(in *fusion.Instr) {
 		g.line("%s.count(%s, %s);", stageName(in), mask, at)
 		return
 	}
-	if in.Exact {
-		g.line("%s.place(%s, %s);", stageName(in), mask, value)
-	}
-	g.line("addItems(%s, %s, %s, %s);", stageName(in), mask, at, value)
+	g.line("%s.addValues(%s, %s, %s);", stageName(in), mask, at, value)
 }
 
 // firstThread gives each scatter other warps to start with, so that several with few bins end side by side.

@@ -2,6 +2,13 @@
 // change the result. Atomics on one address queue up, so equal keys are merged at each step of the way: a thread merges
 // its neighbouring items, a block has a table of bins, and a warp merges what misses that table.
 
+// Lets the compiler use the faster instructions of shared memory where it cannot see the origin of a pointer.
+inline void assumeShared([[maybe_unused]] const void* pointer) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isShared(pointer));
+#endif
+}
+
 // One table's share of the shared memory for all of them.
 struct TableMemory {
   u32* words;
@@ -33,13 +40,15 @@ struct Limbs {
 struct BinTable {
   u32* words;  // the first limb of every slot, then the second, and so on; then a cache's tags
   int slots, limbs;
-  int copyShift = 0;  // a bin has 1 << copyShift slots
+  int copyShift;  // a bin has 1 << copyShift slots
   bool isCache;
 
+  BinTable() = default;
+
   // For the whole block, which must then pass a barrier.
-  BinTable(TableMemory memory, i64 bins, Limbs wanted) : words(memory.words), isCache(bins * wanted.fewest > memory.size) {
+  BinTable(TableMemory memory, i64 bins, Limbs wanted) : words(memory.words), copyShift(0), isCache(bins * wanted.fewest > memory.size) {
     if (isCache) {
-      limbs = minimum(wanted.fewest + 1, wanted.most), slots = memory.size / (limbs + 1);
+      limbs = minimum(wanted.fewest + 2, wanted.most), slots = memory.size / (limbs + 1);
     } else {
       const int wordsEach = memory.size / maximum(int(bins), 1);
       copyShift = highestBit(clamp(wordsEach / maximum(wanted.fewest, wanted.most / 2), 1, 32));
@@ -48,12 +57,23 @@ struct BinTable {
     for (int i = threadIdx.x; i < slots * (limbs + isCache); i += Threads) words[i] = 0;
   }
 
+  u32* limb(int number) const { return words + number * slots; }
+
   // A tag is one more than its bin, and 0 in a free slot.
-  u32* tags() const { return words + slots * limbs; }
+  u32* tags() const { return limb(limbs); }
 
   // Returns this thread's slot for a bin, or -1 if it has none.
-  int find(idx bin) const {
-    if (!isCache) return int(bin) << copyShift | threadIdx.x & ((1 << copyShift) - 1);
+  int find(idx bin) const { return isCache ? findInCache(bin) : findInArray(bin, ownCopy()); }
+
+  int ownCopy() const { return threadIdx.x & ((1 << copyShift) - 1); }
+
+  int findInArray(idx bin, int copy) const {
+    const int slot = (int(bin) << copyShift) + copy;
+    __builtin_assume(slot >= 0);
+    return slot;
+  }
+
+  int findInCache(idx bin) const {
     const u32 tag = u32(bin) + 1;
     if (slots == 0 || u64(bin) >= ~0u) return -1;
     const int slot = __umulhi(tag * 0x9e3779b1u, slots);
@@ -78,17 +98,27 @@ struct BinTable {
   }
 };
 
-// Passes the items to bins.add(bin, term), with each run of equal bins merged if bins.merge can.
-template <class Bins, class M, class At, class Value> void addItems(Bins& bins, M items, At at, Value value) {
-  idx heldBin = -1;
-  auto held = bins.termOf(value(0));
+// Calls add(bin, term) for each run of items that have one bin, with their terms merged.
+template <class Bins, class M, class At, class Value, class Add> void forEachRun(Bins& bins, M items, At at, Value value, Add add) {
+  const auto isLive = [&](int j) { return items.has(j) && bins.holds(at(j)); };
+  auto term = bins.termOf(value(0));
   EACH(j) {
-    const idx bin = items.has(j) && bins.holds(at(j)) ? idx(at(j)) : -1;
-    auto next = bins.termOf(value(j));
-    if (heldBin >= 0 && !(bin == heldBin && bins.merge(next, held))) bins.add(heldBin, held);
-    heldBin = bin, held = next;
+    const int next = minimum(j + 1, ItemsPerThread - 1);
+    const bool goesOn = next > j && at(next) == at(j) && items.has(next) && items.has(j);
+    if (!goesOn && isLive(j)) add(idx(at(j)), term);
+    if (next > j) term = bins.merge(goesOn ? term : decltype(term){}, bins.termOf(value(next)));
   }
-  if (heldBin >= 0) bins.add(heldBin, held);
+}
+
+// Passes the items to bins.add(bin, slot, term). Each kind of table has a loop of its own, so that neither tests the kind.
+template <class Bins, class M, class At, class Value> void addItems(Bins& bins, M items, At at, Value value) {
+  const BinTable& table = bins.table;
+  if (table.isCache) {
+    forEachRun(bins, items, at, value, [&](idx bin, auto term) { bins.add(bin, table.findInCache(bin), term); });
+  } else {
+    const int copy = rematerialise(table.ownCopy());
+    forEachRun(bins, items, at, value, [&](idx bin, auto term) { bins.add(bin, table.findInArray(bin, copy), term); });
+  }
 }
 
 template <bool Greatest, class T> T combine(T a, T b) { return Greatest ? maximum(a, b) : a + b; }
@@ -126,11 +156,12 @@ template <class Local, bool Greatest> struct IntegerBins {
 
   template <class I> bool holds(I at) const { return global.holds(at); }
   template <class T> Local termOf(T value) const { return Local(value); }
-  bool merge(Local& into, Local term) const { return into = combine<Greatest>(into, term), true; }
+  Local merge(Local a, Local b) const { return combine<Greatest>(a, b); }
+
+  template <class M, class At, class Get> void addValues(M items, At at, Get value) { addItems(*this, items, at, value); }
 
   // Shared memory has fast atomics only for 32 bits. So a sum carries by hand, and a maximum looks before it tries.
-  void add(idx bin, Local term) const {
-    const int slot = table.find(bin);
+  void add(idx bin, int slot, Local term) const {
     if (slot < 0) {
       if (term != 0) updateBinFromWarp<Greatest>(global.data + bin, term);
     } else if constexpr (Greatest) {
@@ -138,7 +169,7 @@ template <class Local, bool Greatest> struct IntegerBins {
     } else if constexpr (same<Local, u32>) {
       atomicAdd(table.words + slot, term);
     } else if (const u32 high = (term + atomicAdd(table.words + slot, u32(term))) >> 32) {
-      atomicAdd(table.words + table.slots + slot, high);
+      atomicAdd(table.limb(1) + slot, high);
     }
   }
 
@@ -147,7 +178,7 @@ template <class Local, bool Greatest> struct IntegerBins {
   u64 read(int slot) const {
     if constexpr (Greatest) return maxima()[slot];
     else if constexpr (same<Local, u32>) return table.words[slot];
-    else return u64(table.words[table.slots + slot]) << 32 | table.words[slot];
+    else return u64(table.limb(1)[slot]) << 32 | table.words[slot];
   }
 
   // Adds the table to global memory. For the whole block, after a barrier.

@@ -1,140 +1,197 @@
-// Exact sums of floats by key. In a block's table a sum is a fixed-point number with a 32-bit limb for each of
-// the windows round the first values that the block meets. Any other value goes straight to global memory.
+// Exact sums of floats by key. In a block's table a sum is a fixed-point number of a few 32-bit limbs. The block chooses
+// a band of 32 exponents from the first values that it meets, and those in the band take a short path to the middle limbs.
+// Any other value goes to the limbs round those, or past them to global memory.
 
-// A number of units of one window, and of the next. A window past the last stands for flags.
+// A value as units * 2^(place + LowestSumBit). A place past the last window stands for flags.
 struct Term {
-  int window;
-  i64 low, high;
+  int place;
+  i64 units;
 };
 
-template <class F> Term splitFloat(F value) {
-  constexpr int FractionBits = same<F, f32> ? 23 : 52, MaxExponent = same<F, f32> ? 255 : 2047;
-  const Bits<F> bits = bitcast<Bits<F>>(value);
-  const int exponent = bits >> FractionBits & MaxExponent;
-  if (exponent == MaxExponent) return {SumWindows + (value < 0 ? 0 : PlusInfinity) + (value > 0 ? 0 : MinusInfinity), 1, 0};
-  const i64 magnitude = bits & ((Bits<F>(1) << FractionBits) - 1) | Bits<F>(exponent != 0) << FractionBits;
-  const i64 units = bits >> (8 * sizeof(F) - 1) ? -magnitude : magnitude;
-  const u32 place = maximum(exponent, 1) - MaxExponent / 2 - FractionBits - LowestSumBit, shift = place % WindowBits;
-  if constexpr (same<F, f32>) return {int(place / WindowBits), i64(u64(units) << shift), 0};
-  else return {int(place / WindowBits), u32(units) << shift, units >> (WindowBits - shift)};
-}
+constexpr int FlagsPlace = SumWindows * WindowBits;
 
-inline Term split(f64 value) { return splitFloat(value); }
+template <class F> struct FloatFields {
+  static constexpr int FractionBits = same<F, f32> ? 23 : 52, MaxExponent = same<F, f32> ? 255 : 2047;
+  static constexpr int PlaceBias = -MaxExponent / 2 - FractionBits - LowestSumBit;
+  using Signed = Choose<same<F, f32>, i32, i64>;
 
-// A normal f32 is scaled to its window by a change of its exponent, and one conversion then does the rest.
-inline Term split(f32 value) {
-  const u32 bits = bitcast<u32>(value), exponent = bits >> 23 & 255;
-  if (exponent - 1 >= 254) return splitFloat(value);
-  const int window = (exponent - 150 - LowestSumBit) / WindowBits;
-  return {window, i64(bitcast<f32>(bits - (u32(WindowBits * window + LowestSumBit) << 23))), 0};
-}
+  Signed bits;
 
-inline Term split(i64 term) { return {int(term & ((1 << TermWindowBits) - 1)), term >> TermWindowBits, 0}; }
+  // The least float whose lowest bit has a place.
+  static F lowestAt(int place) { return bitcast<F>(Signed(place - PlaceBias) << FractionBits); }
 
-// What a block knows of its sums, in shared memory.
-struct SumsState {
-  u32 used[2];      // the cells LowestWindowCell and EndWindowCell are at least these
-  int likelyWindow;  // one more than that of its first values, once it has met any
+  int exponent() const { return bits >> FractionBits & MaxExponent; }
+  Signed units(bool isNormal) const {
+    const Signed magnitude = bits & ((Signed(1) << FractionBits) - 1) | Signed(isNormal) << FractionBits;
+    return bits < 0 ? -magnitude : magnitude;
+  }
 };
 
-// Adds to one cell in global memory. If that wraps round, it is short of one unit of the window after the next.
-__noinline__ inline void addToCell(Accumulators sums, SumsState* state, idx sum, int window, u64 units) {
-  if (window >= SumWindows) {
-    const u64 flags = u64((window - SumWindows) & 3) << sums.flagShift(sum);
-    if (flags & ~sums.flagCell(sum)) atomicOr(&sums.flagCell(sum), flags);
-    return;
-  }
-  const auto raise = [&](int cell, u32 to) {
-    if (state->used[cell] < to && atomicMax(state->used + cell, to) < to) atomicMax(sums.cells + cell, u64(to));
-  };
-  for (; window < SumWindows; window += 2) {
-    raise(LowestWindowCell, SumWindows - window), raise(EndWindowCell, window + 1);
-    u64* cell = &sums.cell(sum, window);
-    if (!mergeInWarp<false>(cell, units)) return;
-    const u64 before = atomicAdd(cell, units), after = before + units;
-    if (i64((after ^ before) & (after ^ units)) >= 0) return;
-    units = i64(units) >> 63 | 1;
-  }
+template <class F> FloatFields<F> fieldsOf(F value) { return {bitcast<typename FloatFields<F>::Signed>(value)}; }
+
+template <class F> Term split(F value) {
+  const auto f = fieldsOf(value);
+  if (f.exponent() != f.MaxExponent) return {maximum(f.exponent(), 1) + f.PlaceBias, f.units(f.exponent() != 0)};
+  return {FlagsPlace + WindowBits * ((value < 0 ? 0 : PlusInfinity) + (value > 0 ? 0 : MinusInfinity)), 1};
 }
 
-// Value is a float type, or i64 for terms.
-template <class Value> struct ExactBins {
-  // A term has at most 55 bits, and so the sum of a warp's items fits in a cell.
-  static_assert(32 * ItemsPerThread <= 1 << 8);
-  static constexpr int LimbsOfValue = same<Value, f64> ? 3 : 2, Unknown = 1 << 16;
-  // A limb counts from the middle of its range, so that a sum that wanders round zero seldom carries.
-  static constexpr u32 LimbBias = 1u << 31;
+inline Term split(i64 term) { return {int(term & ((1 << TermWindowBits) - 1)) * WindowBits, term >> TermWindowBits}; }
 
+// Whether a signed sum overflows.
+template <class T> bool wraps(T a, T b) { return ((a + b ^ a) & (a + b ^ b)) >> (8 * sizeof(T) - 1); }
+
+// Adds to a limb, and returns what is left for the next. A limb counts from the middle of its range, so that a sum that
+// wanders round zero seldom carries.
+template <class T> T addToLimb(u32* limb, T units) { return (units + (atomicAdd(limb, u32(units)) ^ 1u << 31)) >> WindowBits; }
+
+// What a block knows of its sums. It lies in shared memory, so that the long paths need few arguments.
+struct BlockSums {
   BinTable table;
   Accumulators global;
-  SumsState& state;
-  int firstWindow = Unknown;  // of the table
+  u32 used[2];     // the cells LowestWindowCell and EndWindowCell are at least these
+  int band;        // the lowest place in it, or 0 until the block has met a value
+  int limbsBelow;  // the band's first limb
 
-  ExactBins(TableMemory memory, SumsState& state, Accumulators global)
-      : table(memory, global.count, {LimbsOfValue + 1, 12}), global(global), state(state) {
-    if (threadIdx.x == 0) state = {};
+  int placeOf(int limb) const { return band + WindowBits * (limb - limbsBelow); }
+
+  void raise(int cell, u32 to) {
+    if (used[cell] < to && atomicMax(used + cell, to) < to) atomicMax(global.cells + cell, u64(to));
   }
 
-  template <class I> bool holds(I at) const { return Span<u64>{nullptr, global.count}.holds(at); }
-  Term termOf(Value value) const { return split(value); }
-
-  bool merge(Term& into, Term term) const {
-    if (into.window != term.window) return false;
-    return into.low += term.low, into.high += term.high, true;
-  }
-
-  // Agrees with the rest of the block on the table's windows, unless it has or the items tell nothing.
-  template <class M, class Get> void place(M items, Get value) {
-    if (firstWindow != Unknown) return;
-    int likely = 0;
-    EACH(j) {
-      const Term term = split(isFloat<Value> ? value(j) * 16 : value(j));  // later values may be somewhat greater
-      if (items.has(j) && term.window < SumWindows && (term.low | term.high) != 0) likely = maximum(likely, term.window + 1);
+  // If a cell wraps round, it is short of one unit of the window after the next.
+  void addToCell(idx sum, int window, u64 units) {
+    for (; window < SumWindows; window += 2) {
+      raise(LowestWindowCell, SumWindows - window), raise(EndWindowCell, window + 1);
+      u64* cell = &global.cell(sum, window);
+      if (!mergeInWarp<false>(cell, units)) return;
+      if (!wraps(atomicAdd(cell, units), units)) return;
+      units = i64(units) >> 63 | 1;
     }
-    if (const int agreed = atomicCAS(&state.likelyWindow, 0, likely)) likely = agreed;
-    if (likely != 0) firstWindow = firstWindowFor(likely);
   }
 
-  int firstWindowFor(int likely) const { return clamp(likely - 1 - (table.limbs - LimbsOfValue + 1) / 2, 0, SumWindows - table.limbs); }
+  // Adds to global memory, in as few cells as it can and none below the lowest bit. Each piece leaves room for a warp's sum.
+  __noinline__ void addToGlobal(idx sum, int place, i128 units) {
+    assumeShared(this);
+    units = u128(units) << (place & (WindowBits - 1));
+    for (int window = place >> 5; units != 0; window++) {
+      const bool isLast = u32(units) != 0 && u128(units + (i64(1) << 58)) >> 59 == 0;
+      if (u32(units) != 0) addToCell(sum, window, isLast ? u64(units) : u32(units));
+      units = isLast ? 0 : units >> WindowBits;
+    }
+  }
 
-  void add(idx sum, Term term) const {
-    if ((term.low | term.high) == 0) return;
-    int limb = term.window - firstWindow;
-    const int slot = u32(limb) <= u32(table.limbs - LimbsOfValue) ? table.find(sum) : -1;
-    if (slot < 0) {
-      if (term.low != 0) addToCell(global, &state, sum, term.window, term.low);
-      if (term.high != 0) addToCell(global, &state, sum, term.window + 1, term.high);
+  __noinline__ void addAnywhere(idx sum, Term term) {
+    assumeShared(this), assumeShared(table.words);
+    if (term.place >= FlagsPlace) {
+      const u64 flags = u64(term.place / WindowBits - SumWindows & 3) << global.flagShift(sum);
+      if (flags & ~global.flagCell(sum)) atomicOr(&global.flagCell(sum), flags);
       return;
     }
-    const auto carryOf = [&](i64 units) {
-      return (units + (atomicAdd(table.words + limb++ * table.slots + slot, u32(units)) ^ LimbBias)) >> WindowBits;
-    };
-    i64 rest = carryOf(term.low) + term.high;
-    UNROLL(i, LimbsOfValue - 1) rest = carryOf(rest);
-    if (rest == 0) return;
-    if (limb < table.limbs) rest = carryOf(rest);
-    if (rest != 0) addUnits(sum, firstWindow + limb, rest);
+    const int offset = term.place - placeOf(0), slot = u32(offset) < u32(WindowBits * table.limbs) ? table.find(sum) : -1;
+    if (slot < 0) return addToGlobal(sum, term.place, term.units);
+    i128 rest = u128(term.units) << offset % WindowBits;
+    int limb = offset / WindowBits;
+    for (; rest != 0 && limb < table.limbs; limb++) rest = addToLimb(table.limb(limb) + slot, rest);
+    if (rest != 0) addToGlobal(sum, placeOf(limb), rest);
+  }
+};
+
+// Value is a float type, or i64 for terms, which have no short path.
+template <class Value> struct ExactBins {
+  // A value in the band is high * 2^32 + low units of its lowest place. That of an f32 needs only low.
+  struct InBand {
+    i64 low, high;
+  };
+  static constexpr int BandLimbs = same<Value, f64> ? 3 : 2, MostLimbs = 12;
+  static constexpr int Headroom = 8;  // the exponents of the band above those of the first values
+
+  BinTable table;
+  BlockSums& block;
+  i64 count;
+  int band = 0;
+  Value lowestInBand = highest<Value>(), aboveBand = 0;
+  bool missesBand;  // some of the latest items may lie outside it
+
+  // For the whole block, which must then pass a barrier.
+  ExactBins(TableMemory memory, BlockSums& block, Accumulators global)
+      : table(memory, global.count, {BandLimbs, MostLimbs}), block(block), count(global.count) {
+    if (threadIdx.x == 0) block = {table, global, {0, 0}, 0, limbsBelow()};
   }
 
-  // Only terms that no sum gave can carry past the last window.
-  void addUnits(idx sum, int window, i64 units) const {
-    if (window < SumWindows) addToCell(global, &state, sum, window, units);
+  int limbsBelow() const { return (table.limbs - BandLimbs) / 2; }
+
+  template <class M, class At, class Get> void addValues(M items, At at, Get value) {
+    if (band == 0) chooseBand(items, value);
+    missesBand = !isFloat<Value>;
+    if constexpr (isFloat<Value>) addItems(*this, items, at, value);
+    if (!missesBand) return;
+    EACH(j) {
+      if (items.has(j) && holds(at(j)) && isElsewhere(rematerialise(value(j)))) block.addAnywhere(at(j), split(value(j)));
+    }
+  }
+
+  // The first thread of the block to meet a finite value other than zero decides for all. What misses a cache
+  // needs the fewest cells if the band is a window.
+  template <class M, class Get> void chooseBand(M items, Get value) {
+    int top = -1;
+    EACH(j) {
+      const Term term = split(value(j));
+      if (items.has(j) && term.place < FlagsPlace && term.units != 0) top = maximum(top, term.place);
+    }
+    if (top < 0) return;
+    band = table.isCache || !isFloat<Value> ? top & -WindowBits : top + Headroom - WindowBits;
+    if constexpr (isFloat<Value>) {
+      using F = FloatFields<Value>;
+      band = clamp(band, 1 + F::PlaceBias, F::MaxExponent - WindowBits + F::PlaceBias);
+    }
+    band = maximum(band, 1);
+    if (const int agreed = atomicCAS(&block.band, 0, band)) band = agreed;
+    if constexpr (isFloat<Value>) lowestInBand = FloatFields<Value>::lowestAt(band), aboveBand = FloatFields<Value>::lowestAt(band + WindowBits);
+  }
+
+  bool isInBand(Value value) const { return isFloat<Value> && absolute(value) >= lowestInBand && absolute(value) < aboveBand; }
+  bool isElsewhere(Value value) const { return value != 0 && !isInBand(value); }
+
+  // What addItems needs.
+
+  template <class I> bool holds(I at) const { return Span<u64>{nullptr, count}.holds(at); }
+
+  InBand termOf(Value value) {
+    missesBand |= isElsewhere(value);
+    const auto f = fieldsOf(value);
+    if constexpr (same<Value, f32>) {  // a change of exponent scales it to units, and one conversion does the rest
+      return {i64(bitcast<f32>(isInBand(value) ? f.bits - (u32(band + LowestSumBit) << f.FractionBits) : 0)), 0};
+    } else {
+      const u32 shift = u32(f.exponent() + f.PlaceBias - band) % WindowBits;
+      const i64 units = isInBand(value) ? f.units(true) : 0;
+      return {u32(units) << shift, units >> (WindowBits - shift)};
+    }
+  }
+
+  InBand merge(InBand a, InBand b) const { return {a.low + b.low, a.high + b.high}; }
+
+  void add(idx sum, int slot, InBand term) const {
+    if (slot < 0) return block.addToGlobal(sum, band, i128(u128(term.high) << WindowBits) + term.low);
+    u32* limb = table.limb(limbsBelow()) + slot;
+    i64 rest = addToLimb(limb, term.low) + term.high;
+    if constexpr (BandLimbs == 3) rest = addToLimb(limb += table.slots, rest);
+    const u32 top = rest;
+    if (wraps(atomicAdd(limb + table.slots, top), top)) block.addAnywhere(sum, {band + WindowBits * BandLimbs, i32(top) >> 31 | 1});
   }
 
   // Adds the table to global memory. For the whole block, after a barrier.
   void flush(int firstThread) const {
-    if (state.likelyWindow == 0) return;
-    const int first = firstWindowFor(state.likelyWindow);
     table.forEachPart(table.limbs, firstThread, [&](idx sum, int firstSlot, int limb) {
       i64 units = 0;
-      table.forEachCopy(firstSlot, [&](int slot) { units += i32(table.words[limb * table.slots + slot]); });
-      if (units != 0) addUnits(sum, first + limb, units);
+      table.forEachCopy(firstSlot, [&](int slot) { units += i32(table.limb(limb)[slot]); });
+      if (units != 0) block.addToGlobal(sum, block.placeOf(limb), units);
     });
   }
 
   // Rounds sums that lie in the launch's state into their buffer, and clears their windows. For the block that arrives last.
   template <class T> void drain(Span<T> to, int firstThread) const {
-    for (int sum = threadFrom(firstThread); sum < global.count; sum += Threads) {
+    const Accumulators global = block.global;
+    for (int sum = threadFrom(firstThread); sum < count; sum += Threads) {
       to.write(sum, roundSum<T>(global, sum, 1));
       for (int window = global.lowestWindow(), end = global.endWindow(); window < end; window++) global.cell(sum, window) = 0;
     }
@@ -142,6 +199,6 @@ template <class Value> struct ExactBins {
 
   // Clears the rest of them for the next launch, after drain and a barrier.
   void reset() const {
-    for (int cell = threadIdx.x; cell <= FirstFlagCell + global.count / FlagsPerCell; cell += Threads) global.cells[cell] = 0;
+    for (int cell = threadIdx.x; cell <= FirstFlagCell + count / FlagsPerCell; cell += Threads) block.global.cells[cell] = 0;
   }
 };
