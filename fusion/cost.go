@@ -60,7 +60,7 @@ func weightOf(n *ir.Node) int {
 		return searchWeight
 	case ir.ReadText:
 		return textWeight(n)
-	case ir.Search, ir.RankSort, ir.Round:
+	case ir.Table, ir.Probe, ir.MergeText, ir.Search, ir.RankSort, ir.Round:
 		return searchWeight
 	default:
 		return 1

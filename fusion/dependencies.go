@@ -40,7 +40,9 @@ func findEdges(n *ir.Node) []edge {
 		found, args = append(found, edge{args[0], whole}, edge{args[0].Len, broadcast}), args[1:]
 	case ir.ReadText:
 		found, args = textEdges(n), n.TextBounds()
-	case ir.RankSort, ir.Round:
+	case ir.MergeText:
+		return append(readWhole(args), edge{n.Len, broadcast})
+	case ir.Probe, ir.RankSort, ir.Round:
 		found, args = append(found, edge{args[0], whole}), args[1:]
 	case ir.SelectInRow:
 		return []edge{{args[0], whole}, {args[1], indexed}}
@@ -98,12 +100,12 @@ func storedDomain(n *ir.Node) *ir.Node {
 
 // isStage reports whether n needs the threads of a kernel to work together.
 func isStage(n *ir.Node) bool {
-	return isOneOf(n, ir.Scan, ir.Reduce, ir.AllReduce, ir.Count, ir.Compact, ir.AtomicScatter, ir.RadixRank, ir.SortRow, ir.RankInRow, ir.SelectInRow)
+	return isOneOf(n, ir.Scan, ir.Reduce, ir.AllReduce, ir.Count, ir.Compact, ir.AtomicScatter, ir.Table, ir.RadixRank, ir.SortRow, ir.RankInRow, ir.SelectInRow)
 }
 
 // isPure reports whether any element of n can be computed on its own.
 func isPure(n *ir.Node) bool {
-	return isOneOf(n, ir.Map, ir.Gather, ir.Pick, ir.Search, ir.ReadText, ir.RankSort, ir.Round, ir.Iota, ir.RowID)
+	return isOneOf(n, ir.Map, ir.Gather, ir.Pick, ir.Search, ir.ReadText, ir.Probe, ir.MergeText, ir.RankSort, ir.Round, ir.Iota, ir.RowID)
 }
 
 // isGiven reports whether n exists before any kernel runs.
@@ -111,7 +113,7 @@ func isGiven(n *ir.Node) bool { return n.Host || n.Kind == ir.Input }
 
 // isLayout reports whether n only arranges its operands in memory, and so is never in a register.
 func isLayout(n *ir.Node) bool {
-	return isOneOf(n, ir.Segment, ir.Interleave, ir.AtomicScatter, ir.Scatter)
+	return isOneOf(n, ir.Segment, ir.Interleave, ir.AtomicScatter, ir.Scatter, ir.Table)
 }
 
 func isOneOf(n *ir.Node, kinds ...ir.Kind) bool { return slices.Contains(kinds, n.Kind) }

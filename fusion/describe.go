@@ -22,7 +22,7 @@ func (l *lowering) describe() {
 		if step != "" && n.Kind != ir.Iota && !slices.Contains(p.Steps, step) {
 			p.Steps = append(p.Steps, step)
 		}
-		if !isPure(n) || n.Kind == ir.RankSort || n.Kind == ir.Search {
+		if !isPure(n) || n.Kind == ir.RankSort || n.Kind == ir.Search || n.Kind == ir.MergeText {
 			if n.Part != "" && !slices.Contains(p.Parts, n.Part) {
 				p.Parts = append(p.Parts, n.Part)
 			}
@@ -68,11 +68,13 @@ func nameOf(p *Program) string {
 			word = "compact"
 		case in.Code == Rank || in.Code == Count && in.Args == nil:
 			word = "count"
+		case in.Code == Insert || in.Code == Probe:
+			word = in.Code.String()
 		case in.Code == RowID:
 			word = "expand"
 		case in.Code == RankInRow || in.Code == SelectInRow:
 			word = "select"
-		case in.Code == RadixRank || in.Code == SortRow:
+		case in.Code == RadixRank || in.Code == SortRow || in.Code == MergeText:
 			word = "sort"
 		case in.Code == ReadText:
 			word = "text"

@@ -152,6 +152,9 @@ func (s *grouper) follow(n *ir.Node) bool {
 		if latest.schedule.paired {
 			s.postpone(latest, n)
 		}
+		if n.Kind == ir.Probe {
+			s.awaitTable(latest, n)
+		}
 		var f fit
 		if f, why = s.admit(latest, n); why == cutOtherShape {
 			latest, f, why = s.admitLater(latest, n)

@@ -13,6 +13,7 @@ var codeNames = [...]string{
 	Search: "search", ReadText: "read_text", RowID: "row_id", Rank: "rank", Scan: "scan", Reduce: "reduce", AllReduce: "all_reduce", Count: "count",
 	Field: "field", Compact: "compact", Store: "store", Scatter: "scatter", AtomicScatter: "atomic_scatter",
 	RadixRank: "radix_rank", RankSort: "rank_sort", Round: "round_sum", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Check: "check",
+	Insert: "insert", Probe: "probe", MergeText: "merge_text",
 	Matrix: "matrix", Pairwise: "pairwise",
 	SelectInRow: "select_in_row",
 }
@@ -22,7 +23,7 @@ func (c Code) String() string { return codeNames[c] }
 
 // Writes reports whether in writes to its Buffer.
 func (in *Instr) Writes() bool {
-	return in.Code == Store || in.Code == Scatter || in.Code == AtomicScatter
+	return in.Code == Store || in.Code == Scatter || in.Code == AtomicScatter || in.Code == Insert
 }
 
 // HasEffect reports whether in is there for its effect, and gives no value.

@@ -49,7 +49,7 @@ func scheduleFor(n, root *ir.Node) (schedule, bool) {
 		return schedule{}, true
 	case n.Rows != nil && isOneOf(n, ir.AtomicScatter, ir.RadixRank):
 		order.segmented = n.Kind
-	case n.Kind == ir.AtomicScatter, n.Kind == ir.Reduce && n.Rows == nil && n.Operator.Commutative && !n.Operator.Kind.Locates():
+	case isOneOf(n, ir.AtomicScatter, ir.Table), n.Kind == ir.Reduce && n.Rows == nil && n.Operator.Commutative && !n.Operator.Kind.Locates():
 		return schedule{whole: true, ordered: order.ordered}, true
 	case n.Kind == ir.SortRow || n.Kind == ir.RankInRow:
 		order.held = true

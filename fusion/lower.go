@@ -113,7 +113,7 @@ func (l *lowering) isFiltered(length *ir.Node) bool {
 }
 
 func (l *lowering) isCompacted(n *ir.Node) bool {
-	return l.of(n).scope == InItems && l.isFiltered(storedDomain(n)) && !isOneOf(n, ir.AtomicScatter, ir.Scatter)
+	return l.of(n).scope == InItems && l.isFiltered(storedDomain(n)) && !isOneOf(n, ir.AtomicScatter, ir.Scatter, ir.Table)
 }
 
 // itemsOf returns the place of the items within a domain. A filter moves no data: it only narrows
@@ -222,6 +222,10 @@ func (l *lowering) compute(n *ir.Node, at place) *Instr {
 		return l.search(n.Op, n.Args[0], l.value(n.Args[1], at))
 	case ir.ReadText:
 		return l.readText(n, at)
+	case ir.Probe:
+		return l.probe(n, at)
+	case ir.MergeText:
+		return l.mergeText(n, at)
 	case ir.RankSort:
 		return l.rankSort(n, at)
 	case ir.Round:

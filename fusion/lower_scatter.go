@@ -37,7 +37,7 @@ func clearings(p *Program) []*Program {
 	var programs []*Program
 	var emitters []*emitter
 	for _, in := range p.Items {
-		if in.Code != AtomicScatter || in.Index > 0 {
+		if in.Code != Insert && (in.Code != AtomicScatter || in.Index > 0) {
 			continue
 		}
 		b := in.Buffer

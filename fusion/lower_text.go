@@ -35,5 +35,8 @@ func (l *lowering) readText(n *ir.Node, at place) *Instr {
 		}
 		in.Args = append(in.Args, l.emit(Instr{Code: Capacity, Type: elem.Index, Buffer: l.source(t.Bytes)}), start, end)
 	}
+	if ir.TextOp(n.Field) == ir.TextHash {
+		in.Args = append(in.Args, l.scalar(n.Args[3]))
+	}
 	return l.emitBeside(in, inner)
 }

@@ -156,6 +156,14 @@ const (
 	RadixRank
 	// RankSort is ir.Builder.RankSort of the keys in Buffer; its Args are at, begin and end.
 	RankSort
+	// Insert adds the words Args[0] and their rows Args[1], under Mask, to the ir.Builder.Table in Buffer, which an earlier
+	// kernel has zeroed. The other Args are its layout, and uniform. It is in Items.
+	Insert
+	// Probe is ir.Builder.Probe of the table in Buffer for the words Args[0]; the others are its layout. Outside Mask it gives -1.
+	Probe
+	// MergeText is element Args[0] of an ir.Builder.MergeText, descending if Reverse. The other Args are uniform: its length,
+	// that of a run, and the Capacity of each of its four arrays.
+	MergeText
 	// Pick is Args[0], which is in Items, at the column Args[1] of the same held row. It is in Items or PerRow.
 	Pick
 	// SortRow is ir.Builder.SortRow of the keys Args[0]. It is in Items, and the Rows are Held.

@@ -24,7 +24,8 @@ func (k Key) Group() Grouping {
 	return Grouping{slices.Clone(k), k.graph().build(func(l *lowering) array {
 		key := l.Key(l.columns(k)...)
 		guess := l.Map(elem.Min, l.Bound(key.Len), l.Size(likelyGroups))
-		return vector(l.GroupID(l.withCapacity(guess, func(capacity *ir.Node) *ir.Node { return l.Distinct(key, capacity) })))
+		distinct := func(capacities ...*ir.Node) *ir.Node { return l.Distinct(key, capacities[1], capacities[0]) }
+		return vector(l.GroupID(l.withCapacities(distinct, l.Size(0), guess)))
 	})}
 }
 
@@ -35,7 +36,11 @@ func (l *lowering) groups(g Grouping) *ir.Node { return l.use(g.ids).flat.Args[0
 func (g Grouping) Keys() []*Node {
 	keys := make([]*Node, len(g.key))
 	for i := range keys {
-		keys[i] = g.ids.Graph().build(func(l *lowering) array { return vector(l.GroupKey(l.groups(g), i)) })
+		keys[i] = g.ids.Graph().build(func(l *lowering) array {
+			groups := l.groups(g)
+			l.result.logical = nodeOf(g.key[i]).logical
+			return vector(l.GroupKey(groups, i))
+		})
 	}
 	return keys
 }
@@ -43,8 +48,8 @@ func (g Grouping) Keys() []*Node {
 // Lists returns a list with a row for each group: its elements of the vector values, in their order.
 func (g Grouping) Lists(values Expr) *Node {
 	return g.ids.Graph().build(func(l *lowering) array {
-		x, groups := nodeOf(values), l.groups(g)
-		require(l.use(x).rank() == 1, "only a flat array can be grouped, not %v: group the numbers of its rows, and take those", x)
+		x, groups := l.carry(nodeOf(values)), l.groups(g)
+		require(x.rank() == 1, "only a flat array can be grouped, not %v: group the numbers of its rows, and take those", x)
 		ids := g.ids.flat
 		l.sameLength(x.len(), ids.Len)
 		return vector(l.GroupBy(ids, l.View(x.flat, ids.Len), groups)).within(l.GroupRows(ids, groups))
@@ -96,15 +101,15 @@ func GroupBy[V, K Expr](values V, keys K) (distinct K, groups V) {
 // order. A key outside 0 to n-1 is a fault.
 func (x *Node) GroupInto(keys Expr, n Int) *Node {
 	return x.Graph().build(func(l *lowering) array {
-		values, keys := l.keyed(x, nodeOf(keys))
+		values, keys := l.keyed(l.carry(x), nodeOf(keys))
 		bins, count := l.bins(keys, n)
 		return vector(l.GroupBy(bins, values, count)).within(l.GroupRows(bins, count))
 	})
 }
 
-// keyed records two vectors of one length.
+// keyed returns the elements of two vectors of one length, and records the second.
 func (l *lowering) keyed(x, by *Node) (values, keys *ir.Node) {
-	require(l.use(x).rank() == 1, "only a flat array can be grouped, not %v: group the numbers of its rows, and take those", x)
+	require(x.rank() == 1, "only a flat array can be grouped, not %v: group the numbers of its rows, and take those", x)
 	require(l.use(by).rank() == 1, "keys must be a flat array, not %v", by)
 	_, flats := l.match(x, by)
 	return flats[0], flats[1]

@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/weft/weft/graph/ir"
 )
 
@@ -24,22 +26,44 @@ func (k Key) ArgSort(descending ...bool) Value[int64] {
 	})}
 }
 
-// columns records the fields of k, and gives them one length.
+// columns records the fields of k, which must be vectors, and gives them one length.
 func (l *lowering) columns(k Key) []ir.Column {
-	fields := nodesOf(k)
-	require(len(fields) > 0, "a key needs at least one field")
-	for _, x := range fields {
-		require(l.use(x).rank() == 1, "keys must be a flat array, not %v", x)
+	for _, x := range nodesOf(k) {
+		require(l.inspect(x).rank() == 1, "keys must be a flat array, not %v", x)
 	}
-	_, flats := l.match(fields...)
-	return each(flats, func(flat *ir.Node) ir.Column { return ir.Column{Values: flat} })
+	_, columns := l.columnsOfAnyShape(k)
+	return columns
 }
 
-// withCapacity returns the node that build makes from an adaptive capacity, and has that checked.
-// Operations whose nodes differ only in that operand share the capacity, and so the node.
-func (l *lowering) withCapacity(guess *ir.Node, build func(capacity *ir.Node) *ir.Node) (n *ir.Node) {
-	name := l.Cast(I64, build(l.Size(0)))
-	n = build(l.reserve(name, guess, func(fault ir.Fault) *ir.Node { return l.CheckCapacity(fault, n) }))
-	l.graph.capacities[name].Adaptive = true
-	return n
+// columnsOfAnyShape records the fields of k, and returns their one shape and their elements.
+func (l *lowering) columnsOfAnyShape(k Key) (shape, []ir.Column) {
+	fields := nodesOf(k)
+	require(len(fields) > 0, "a key needs at least one field")
+	each(fields, l.inspect)
+	common, flats := l.match(fields...)
+	columns := make([]ir.Column, len(fields))
+	for i, x := range fields {
+		columns[i] = l.column(x, l.flatten(array{flat: l.Fill(flats[i], l.size(common))}))
+	}
+	return common, columns
+}
+
+// column returns the field of a key that has the type of x, and the elements flat.
+func (l *lowering) column(x *Node, flat *ir.Node) ir.Column {
+	if x.declared != Str {
+		return ir.Column{Values: flat}
+	}
+	return ir.Column{Values: flat, Text: l.text(x.strings, flat)}
+}
+
+// withCapacities returns the node that build makes from an adaptive capacity for each guess, and has those checked in order.
+// Operations whose nodes differ only in those operands share the capacities, and so the node.
+func (l *lowering) withCapacities(build func(capacities ...*ir.Node) *ir.Node, guesses ...*ir.Node) (n *ir.Node) {
+	capacities := make([]*ir.Node, len(guesses))
+	for i, guess := range guesses {
+		name := l.Cast(I64, build(slices.Repeat([]*ir.Node{l.Size(int64(i))}, len(guesses))...))
+		capacities[i] = l.reserve(name, guess, func(fault ir.Fault) *ir.Node { return l.CheckCapacity(fault, n) })
+		l.graph.capacities[name].Adaptive = true
+	}
+	return build(capacities...)
 }

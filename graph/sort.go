@@ -18,6 +18,12 @@ const Smallest Flag = "largest=False"
 //
 // If only a few elements of each sorted row are used, or only its start, they are selected without a sort.
 func (x *Node) Sort(opts ...Option) *Node {
+	if x.Type() == Str {
+		return x.rearrange(func(l *lowering, a array) array {
+			order, _ := l.sortText(x, opts)
+			return array{a.shape, l.Gather(a.flat, order)}
+		})
+	}
 	return x.reorder(func(l *lowering, a array) array {
 		rows, descending := l.sortOptions(a, opts)
 		return array{a.shape, l.Sort(a.flat, a.flat, rows, descending)}
@@ -30,10 +36,27 @@ func (x *Node) Sort(opts ...Option) *Node {
 // To sort one vector by another, write values.Take(keys.ArgSort()). If their lengths are known to
 // be equal, one sort moves both.
 func (x *Node) ArgSort(opts ...Option) *Node {
+	if x.Type() == Str {
+		return x.measure(func(l *lowering, a array) array {
+			order, rows := l.sortText(x, opts)
+			return array{a.shape, l.Cast(I64, l.Gather(l.Ranks(rows, order.Len), order))}
+		})
+	}
 	return x.compare(func(l *lowering, a array) array {
 		rows, descending := l.sortOptions(a, opts)
 		return array{a.shape, l.ArgSort(a.flat, rows, descending)}
 	})
+}
+
+// sortText returns the position that each string of the sorted x had among them all, and the rows that are sorted.
+func (l *lowering) sortText(x *Node, opts []Option) (order *ir.Node, rows *ir.Rows) {
+	rows, descending := l.sortOptions(x.array, opts)
+	require(!rows.Strided(), "text is sorted only along its last axis")
+	key := []ir.Column{l.column(x, x.flat)}
+	if key[0].Descending = descending; rows != nil {
+		key = slices.Insert(key, 0, ir.Column{Values: l.RowID(rows)})
+	}
+	return l.ArgSortKey(l.Key(key...)), rows
 }
 
 func (l *lowering) sortOptions(a array, opts []Option) (rows *ir.Rows, descending bool) {

@@ -134,15 +134,6 @@ func ragged(c *call) term {
 	panic(stepError("ragged takes exactly one of offsets=, lengths= and starts="))
 }
 
-func groupBy(c *call) term {
-	values, keys := c.node("values"), c.node("keys")
-	if c.args["n"] == nil {
-		return termOf(graph.GroupBy(values, keys))
-	}
-	groups := values.GroupInto(keys, c.node("n"))
-	return termOf(c.graph.Iota(groups.Len()), groups)
-}
-
 var scatters = map[string]func(*graph.Node, graph.Int, *graph.Node) *graph.Node{
 	"set": (*graph.Node).Scatter, "add": (*graph.Node).ScatterAdd, "min": (*graph.Node).ScatterMin, "max": (*graph.Node).ScatterMax,
 }

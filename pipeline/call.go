@@ -157,10 +157,11 @@ func (c *call) constant(name string, fallback int) int {
 
 // flag returns an argument that is True or False.
 func (c *call) flag(name string) bool {
-	if c.args[name] == nil {
-		return false
-	}
-	v, _ := c.args[name].(value)
+	return c.args[name] != nil && truthOf(name, c.args[name])
+}
+
+func truthOf(name string, t term) bool {
+	v, _ := t.(value)
 	if v.truth == nil {
 		failf("%s must be True or False", name)
 	}

@@ -497,13 +497,10 @@ var table = []Family{
 		},
 		{
 			Signature: "argsort(x, axis=-1, descending=False)",
-			Meaning:   "the indices that sort each row, equal elements in their order",
-			Example:   "argsort([7, 0, 7], descending=True)",
+			Meaning:   "the indices that sort each row, equal elements in their order; x may be a key, and descending then a tuple",
+			Example:   "argsort(([7, 0, 7], [1, 2, 3]), descending=(False, True))",
 			flattens:  true,
-			apply: func(c *call) term {
-				x := c.flattened(c.node("x"))
-				return termOf(x.ArgSort(c.options(x.Type())...))
-			},
+			apply:     argSort,
 		},
 		{
 			Signature: "topk(x, k, axis=-1, largest=True)",
@@ -515,19 +512,34 @@ var table = []Family{
 			},
 		},
 		{
+			Signature: "unique(x)",
+			Meaning:   "the distinct elements in order; for a key, a result for each field",
+			Example:   "unique([5, 1, 5])",
+			apply:     unique,
+		},
+		{
 			Signature: "unique_counts(x)",
-			Meaning:   "two results: the distinct elements in order, and how often each occurs",
+			Meaning:   "two results: the distinct elements in order, and how often each occurs; for a key, a result for each field first",
 			Example:   "unique_counts([5, 1, 5])",
-			apply: func(c *call) term {
-				x := c.node("x")
-				return termOf(primitives.UniqueCounts(x))
-			},
+			apply:     uniqueCounts,
 		},
 		{
 			Signature: "group_by(values, keys, n=)",
-			Meaning:   "two results: the distinct keys in order, or with n 0 to n-1, and a row of values for each",
+			Meaning:   "two results: the distinct keys in order, or with n 0 to n-1, and a row of values for each; a tuple gives a result for each field",
 			Example:   "group_by([7, 0, 3], [5, 1, 5])",
 			apply:     groupBy,
+		},
+		{
+			Signature: `join(left, right, how="inner")`,
+			Meaning:   `two results: the positions of each pair of equal keys, by the left and then the right; with "left", -1 where none is equal`,
+			Example:   "join([5, 1, 9], [5, 7, 1, 5])",
+			apply:     join,
+		},
+		{
+			Signature: "isin(key, among)",
+			Meaning:   "whether each key occurs in among",
+			Example:   "isin([3, 4, 5], [5, 3, 3])",
+			apply:     isIn,
 		},
 		{
 			Signature: `scatter(base, indices, values, op="set")`,

@@ -7,7 +7,7 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// fixCapacities has the plan report what each capacity needed, if a capacity can regroup floats.
+// fixCapacities has the plan report what each capacity needed, if it is adaptive or can regroup floats.
 func fixCapacities(p *Plan) {
 	if len(p.Module.Capacities) == 0 || p.Options.Diagnose > 0 {
 		return
@@ -22,12 +22,16 @@ func fixCapacities(p *Plan) {
 		}
 	}
 	shaping := ir.Reachable(bounds...)
-	if !slices.ContainsFunc(p.Module.Capacities, func(c ir.Capacity) bool { return slices.Contains(shaping, c.Param) }) {
-		return
-	}
+	regroups := slices.ContainsFunc(p.Module.Capacities, func(c ir.Capacity) bool { return !c.Adaptive && slices.Contains(shaping, c.Param) })
 	for _, check := range p.Module.Checks {
-		if check.Fault.Grow != nil {
-			p.Fixed = append(p.Fixed, FixedCapacity{Param: check.Fault.Grow, Need: check.Args[1]})
+		param := check.Fault.Grow
+		switch c := p.Module.Capacity(param); {
+		case c == nil || c.Seed:
+		case c.Adaptive:
+			choosesPlan := p.Source.Capacity(param) != nil
+			p.Adaptive = append(p.Adaptive, AdaptiveCapacity{Param: param, Need: check.Args[1], Fixed: choosesPlan && len(bounds) > 0})
+		case regroups:
+			p.Fixed = append(p.Fixed, FixedCapacity{Param: param, Need: check.Args[1]})
 		}
 	}
 }

@@ -38,9 +38,23 @@ func NewFamily(m *ir.Module, opts Options) *Family {
 	return &Family{Module: m, Options: opts, questions: newQuestions(m)}
 }
 
-// Select returns the plan for a run in which the Params of the inputs have the given values.
+// Select returns the plan for a first run in which the Params of the inputs have the given values.
 func (f *Family) Select(value func(param *ir.Node) elem.Scalar) *Plan {
-	sizes := ir.Evaluator{Param: value}
+	return f.SelectAdapted(value, func(_ *ir.Node, guess int64) int64 { return guess })
+}
+
+// SelectAdapted is Select for a later run, in which adapted gives the size of each adaptive capacity.
+func (f *Family) SelectAdapted(value func(param *ir.Node) elem.Scalar, adapted func(param *ir.Node, guess int64) int64) *Plan {
+	var sizes ir.Evaluator
+	sizes.Param = func(param *ir.Node) elem.Scalar {
+		switch c := f.Module.Capacity(param); {
+		case c == nil:
+			return value(param)
+		case c.Adaptive:
+			return elem.Int(elem.Index, adapted(param, sizes.Value(c.Guess).Int()))
+		}
+		return elem.Int(elem.Index, maxCapacity)
+	}
 	return f.follow(func(q question) bool { return sizes.Value(q.size).Int() <= q.limit })
 }
 

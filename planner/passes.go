@@ -98,6 +98,9 @@ func (p *Plan) wanted() ([]*ir.Port, []*ir.Node) {
 	for _, c := range p.Fixed {
 		outputs = append(outputs, &ir.Port{Values: c.Need})
 	}
+	for _, c := range p.Adaptive {
+		outputs = append(outputs, &ir.Port{Values: c.Need})
+	}
 	return outputs, p.Module.Checks
 }
 

@@ -55,6 +55,8 @@ type Plan struct {
 	// Fixed holds the capacities, if they decide how floats are grouped. They must then follow from
 	// the data alone, and not from earlier runs.
 	Fixed []FixedCapacity
+	// Adaptive holds the capacities that follow the needs of the runs before.
+	Adaptive []AdaptiveCapacity
 
 	// Kernels come after those that they wait for.
 	Kernels []*Kernel
@@ -70,6 +72,12 @@ type Plan struct {
 
 // FixedCapacity is a capacity's Param, and the scalar among the plan's Results that says how much it needed.
 type FixedCapacity struct{ Param, Need *ir.Node }
+
+// AdaptiveCapacity is the same for an adaptive capacity. It is Fixed if it may choose a plan that groups floats in another way.
+type AdaptiveCapacity struct {
+	Param, Need *ir.Node
+	Fixed       bool
+}
 
 // Kernel is one launch.
 type Kernel struct {

@@ -9,11 +9,13 @@ const (
 	// maxQuestions bounds the depth of a family's tree, and so the number of its plans. Any further
 	// choice falls to the strategy that serves every size.
 	maxQuestions = 12
+	// questionsPerCapacity are allowed besides for each adaptive capacity, so that every join and grouping gets its choice.
+	questionsPerCapacity = 2
 	// maxCapacity is more elements than any device can hold.
 	maxCapacity = 1 << 40
 )
 
-// question asks whether a Host integer, which follows from the inputs' Params alone, is at most a limit.
+// question asks whether a Host integer, which follows from the inputs' Params and the adaptive capacities, is at most a limit.
 type question struct {
 	size  *ir.Node
 	limit int64
@@ -23,11 +25,17 @@ type question struct {
 type questions struct {
 	builder *ir.Builder
 	inputs  map[*ir.Node]bool
+	limit   int // on the questions of one lowering
 }
 
 func newQuestions(m *ir.Module) *questions {
-	nodes := (&ir.Module{Inputs: m.Inputs}).Nodes()
-	q := &questions{builder: ir.BuilderAfter(nodes), inputs: map[*ir.Node]bool{}}
+	nodes := m.Shared()
+	q := &questions{builder: ir.BuilderAfter(nodes), inputs: map[*ir.Node]bool{}, limit: maxQuestions}
+	for _, c := range m.Capacities {
+		if c.Adaptive {
+			q.limit += questionsPerCapacity
+		}
+	}
 	for _, n := range nodes {
 		q.inputs[n] = true
 	}
@@ -52,7 +60,7 @@ func (qs *questions) sizes(ask func(question) bool) lower.Sizes {
 				return a.yes
 			}
 		}
-		if len(answers) == maxQuestions {
+		if len(answers) == qs.limit {
 			return false
 		}
 		answers = append(answers, answer{q, ask(q)})
@@ -60,8 +68,8 @@ func (qs *questions) sizes(ask func(question) bool) lower.Sizes {
 	}
 }
 
-// upperBound copies the Host scalar n, with every capacity at its greatest. A capacity depends on earlier
-// runs, and the choice of a plan must not, or floats would.
+// upperBound copies the Host scalar n, with every capacity but the adaptive ones at its greatest. Those depend
+// on earlier runs, and the choice of a plan must not, or floats would.
 func (qs *questions) upperBound(n *ir.Node, copies map[*ir.Node]*ir.Node) *ir.Node {
 	switch b := qs.builder; {
 	case copies[n] != nil:

@@ -100,7 +100,8 @@ func (c testCase) bindings(t *testing.T, p *pipeline.Pipeline) []exec.Binding {
 }
 
 func (c testCase) checkOutput(t *testing.T, name string, got exec.Array) {
-	a, err := jsonform.Decode(c.Want[name], convert.Type{Elem: got.Values.Type, Shape: got.Shape, Depth: len(got.Offsets)})
+	found := toValue(got)
+	a, err := jsonform.Decode(c.Want[name], convert.Type{Elem: got.Values.Type, Shape: found.Shape, Depth: len(found.Offsets)})
 	require.NoError(t, err, "%s is %s", name, jsontest.Text(got))
 	want := toValue(a)
 	for i, n := range want.Data {
@@ -108,7 +109,7 @@ func (c testCase) checkOutput(t *testing.T, name string, got exec.Array) {
 			want.Data[i].Slack = max(1e-6*math.Abs(n.F), math.SmallestNonzeroFloat64)
 		}
 	}
-	assert.NoError(t, want.Mismatch(toValue(got)), name)
+	assert.NoError(t, want.Mismatch(found), name)
 }
 
 func (c testCase) check(t *testing.T, b build, bindings []exec.Binding) {

@@ -8,14 +8,14 @@ import "github.com/weft/weft/internal/elem"
 type Column struct {
 	// Values is an array of any type. For text it holds the Index numbers of strings in a dictionary.
 	Values *Node
-	// Offsets and Bytes are that dictionary, or nil: string i is Bytes[Offsets[i]:Offsets[i+1]].
-	Offsets, Bytes *Node
+	// Text, if set, holds the string of each row.
+	Text Text
 	// Descending turns the field's order round.
 	Descending bool
 }
 
 // IsText reports whether c holds strings.
-func (c Column) IsText() bool { return c.Bytes != nil }
+func (c Column) IsText() bool { return c.Text.Bytes != nil }
 
 // Key returns the key that has the given fields, which are of one length. It is only an operand, and has no elements.
 func (b *Builder) Key(columns ...Column) *Node {
@@ -23,7 +23,7 @@ func (b *Builder) Key(columns ...Column) *Node {
 	for _, c := range columns {
 		field := Node{Kind: KeyField, Type: c.Values.Type, Len: c.Values.Len, Args: []*Node{c.Values}, Attributes: Attributes{Descending: c.Descending}}
 		if c.IsText() {
-			field.Args = append(field.Args, c.Offsets, c.Bytes)
+			field.Args = append(field.Args, c.Text.Bytes, c.Text.Start, c.Text.End)
 		}
 		fields = append(fields, b.add(field))
 	}
@@ -34,7 +34,7 @@ func (b *Builder) Key(columns ...Column) *Node {
 func (n *Node) Columns() []Column {
 	columns := make([]Column, len(n.Args))
 	for i, field := range n.Args {
-		columns[i] = Column{field.Args[0], optional(field.Args, 1), optional(field.Args, 2), field.Descending}
+		columns[i] = Column{field.Args[0], Text{optional(field.Args, 1), optional(field.Args, 2), optional(field.Args, 3)}, field.Descending}
 	}
 	return columns
 }
@@ -45,9 +45,10 @@ func (b *Builder) ArgSortKey(key *Node) *Node {
 }
 
 // Distinct stands for the grouping of the rows by key. Its value is the number of groups, as a length.
-// It needs a [Builder.CheckCapacity] against its capacity, which is [Capacity.Adaptive].
-func (b *Builder) Distinct(key, capacity *Node) *Node {
-	n := b.add(Node{Kind: Distinct, Type: elem.Index, Args: []*Node{key, capacity}})
+// The span is that of the keys' range if a direct table suits it, and otherwise 0. It and the capacity are
+// [Capacity.Adaptive], and each needs a [Builder.CheckCapacity], the span's first.
+func (b *Builder) Distinct(key, capacity, span *Node) *Node {
+	n := b.add(Node{Kind: Distinct, Type: elem.Index, Args: []*Node{key, capacity, span}})
 	n.Bound = b.length(b.Map(elem.Min, capacity, b.Bound(key.Len)))
 	return n
 }
@@ -64,9 +65,9 @@ func (b *Builder) GroupKey(groups *Node, field int) *Node {
 }
 
 // Lookup stands for the search for each row of the key left among the rows of right, whose fields are of the same types.
-// It is only an operand, and needs a [Builder.CheckCapacity] against its capacity for distinct keys, which is [Capacity.Adaptive].
-func (b *Builder) Lookup(left, right, capacity *Node) *Node {
-	return b.add(Node{Kind: Lookup, Type: elem.Bool, Len: left.Len, Args: []*Node{left, right, capacity}})
+// It is only an operand.
+func (b *Builder) Lookup(left, right *Node) *Node {
+	return b.add(Node{Kind: Lookup, Type: elem.Bool, Len: left.Len, Args: []*Node{left, right}})
 }
 
 // IsIn reports whether each left row of a lookup equals some right row.
@@ -76,7 +77,7 @@ func (b *Builder) IsIn(lookup *Node) *Node {
 
 // Join stands for the pairs of equal rows of a lookup, in the order of the left rows and then of the right. If outer, a left row
 // that has no pair comes once. Its value is the number of pairs, as a length. It needs a [Builder.CheckCapacity] against its
-// capacity, which is [Capacity.Adaptive], and may stay 0 while no left row has more than one pair.
+// capacity, which is [Capacity.Adaptive], and is 0 while the right rows are distinct.
 func (b *Builder) Join(lookup, capacity *Node, outer bool) *Node {
 	n := b.add(Node{Kind: Join, Type: elem.Index, Args: []*Node{lookup, capacity}, Attributes: Attributes{Outer: outer}})
 	n.Bound = b.length(b.Map(elem.Max, capacity, b.Bound(lookup.Len)))

@@ -87,6 +87,27 @@ type Capacity struct {
 	Param *Node // an Index
 	Guess *Node // a Host Index to try first; it may depend on earlier capacities
 	// Adaptive marks a capacity that strategies may be chosen by, such as a number of groups. Its check reports what was
-	// needed even when it passes, and later runs use that instead of the guess.
+	// needed even when it passes, and later runs use that, rounded up to a power of two, instead of the guess.
 	Adaptive bool
+	// Seed marks no size, but the choice of a hash function. If its check fails, the executor picks another.
+	Seed bool
+}
+
+// Shared returns the nodes that every rewrite of m keeps as they are: those of the inputs, and the adaptive capacities.
+func (m *Module) Shared() []*Node {
+	nodes := portNodes(m.Inputs)
+	for _, c := range m.Capacities {
+		if c.Adaptive {
+			nodes = append(nodes, c.Param)
+		}
+	}
+	return Reachable(nodes...)
+}
+
+// Capacity returns the capacity of m that has a Param, or nil.
+func (m *Module) Capacity(param *Node) *Capacity {
+	if i := slices.IndexFunc(m.Capacities, func(c Capacity) bool { return c.Param == param }); i >= 0 {
+		return &m.Capacities[i]
+	}
+	return nil
 }

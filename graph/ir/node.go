@@ -43,6 +43,9 @@ const (
 	Scatter
 	RadixRank
 	RankSort
+	Table
+	Probe
+	MergeText
 	Round
 	Pick
 	SortRow
@@ -99,6 +102,7 @@ var kindNames = [...]string{
 	Search: "search", ReadText: "read_text", RowID: "row_id", Scan: "scan", Reduce: "reduce", Field: "field", Count: "count",
 	Compact: "compact", Segment: "segment", Interleave: "interleave", AtomicScatter: "atomic_scatter", Scatter: "scatter",
 	RadixRank: "radix_rank", RankSort: "rank_sort", Round: "round_sum", Check: "check",
+	Table: "table", Probe: "probe", MergeText: "merge_text",
 	AllReduce: "all_reduce", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Pairwise: "pairwise", SelectInRow: "select_in_row", Operand: "operand",
 
 	Broadcast: "broadcast", IfHeld: "if_held", Shift: "shift", Diff: "diff", Quot: "quot", PackedLen: "packed_len", PackedEnds: "packed_ends",
@@ -149,7 +153,7 @@ type Attributes struct {
 	Exclusive  bool         // Scan
 	Reverse    bool         // Scan
 	Reduces    bool         // Scan
-	Descending bool         // Sort, ArgSort, TopK, ArgTopK, SelectInRow, KeyField
+	Descending bool         // Sort, ArgSort, TopK, ArgTopK, SelectInRow, KeyField, MergeText
 	Exact      bool         // AtomicScatter
 	Outer      bool         // Join
 	FromEnd    bool         // CheckIndex

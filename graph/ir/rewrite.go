@@ -6,7 +6,7 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// Rewriter makes a new module from an old one. The two share the nodes of their inputs, and no others.
+// Rewriter makes a new module from an old one. The two share the nodes of [Module.Shared], and no others.
 type Rewriter struct {
 	*Builder
 
@@ -32,9 +32,9 @@ func (b *Builder) Share(input *Port) {
 // Rewrite returns a copy of m with some nodes replaced. The rule sees each node in order of ID, with its operands
 // already replaced. It returns a node of equal value, or else nil to keep the one that it was given and may have changed.
 // What follows is simplified again.
-// A check that can no longer fail is dropped.
+// A check that can no longer fail is dropped, unless it reports what a capacity needs.
 func Rewrite(m *Module, rule func(*Rewriter, *Node) *Node) *Module {
-	inputs := Reachable(portNodes(m.Inputs)...)
+	inputs := m.Shared()
 	r := &Rewriter{Builder: BuilderAfter(inputs), rule: rule, copies: map[*Node]*Node{}, added: map[*Node][]*Node{}}
 	for _, n := range inputs {
 		r.copies[n] = n
@@ -47,7 +47,8 @@ func Rewrite(m *Module, rule func(*Rewriter, *Node) *Node) *Module {
 		rewritten.Outputs = append(rewritten.Outputs, out.Copy(r.Replacement))
 	}
 	for _, c := range m.Capacities {
-		rewritten.Capacities = append(rewritten.Capacities, Capacity{r.Replacement(c.Param), r.Replacement(c.Guess), c.Adaptive})
+		c.Param, c.Guess = r.Replacement(c.Param), r.Replacement(c.Guess)
+		rewritten.Capacities = append(rewritten.Capacities, c)
 	}
 	rewritten.Capacities = append(rewritten.Capacities, r.capacities...)
 	return rewritten
@@ -56,11 +57,11 @@ func Rewrite(m *Module, rule func(*Rewriter, *Node) *Node) *Module {
 // AddCheck adds a check that must pass before the node being replaced can be trusted.
 func (r *Rewriter) AddCheck(check *Node) { r.added[r.current] = append(r.added[r.current], check) }
 
-// AddCapacity returns the Param of a new capacity, for a check to raise.
-func (r *Rewriter) AddCapacity(guess *Node) *Node {
-	param := r.Bound(r.Param(elem.Index))
-	r.capacities = append(r.capacities, Capacity{Param: param, Guess: guess})
-	return param
+// AddCapacity gives c a new Param, for a check to raise, and returns that.
+func (r *Rewriter) AddCapacity(c Capacity) *Node {
+	c.Param = r.Bound(r.Param(elem.Index))
+	r.capacities = append(r.capacities, c)
+	return c.Param
 }
 
 // Old returns the node that is being replaced.
@@ -123,5 +124,5 @@ func (r *Rewriter) checks(m *Module) (checks []*Node) {
 	for _, n := range m.roots() {
 		visit(n, end)
 	}
-	return slices.DeleteFunc(checks, func(n *Node) bool { return n.Kind == Check && n.Args[0].IsFalse() })
+	return slices.DeleteFunc(checks, func(n *Node) bool { return n.Kind == Check && n.Args[0].IsFalse() && n.Fault.Grow == nil })
 }

@@ -33,8 +33,12 @@ func (op TextOp) Binary() bool { return op >= TextCompare }
 // TextWord returns the first 8 bytes of each string as a U64, the first byte highest, with zeros for those that it lacks.
 func (b *Builder) TextWord(t Text) *Node { return b.readText(TextWord, elem.U64, "", t) }
 
-// TextHash returns a U64 hash of each string, which is the same on every back end.
-func (b *Builder) TextHash(t Text) *Node { return b.readText(TextHash, elem.U64, "", t) }
+// TextHash returns a U64 hash of each string. The odd Host U64 multiplier chooses the function, and is one more operand.
+func (b *Builder) TextHash(t Text, multiplier *Node) *Node {
+	n := textNode(TextHash, elem.U64, "", t)
+	n.Args = append(n.Args, multiplier)
+	return b.add(n)
+}
 
 // TextCompare returns the I32 -1, 0 or 1 as each string of x is before, equal to or after that of y, by bytes.
 func (b *Builder) TextCompare(x, y Text) *Node { return b.readText(TextCompare, elem.I32, "", x, y) }
@@ -55,18 +59,22 @@ func (b *Builder) TextContainsLiteral(x Text, part string) *Node {
 }
 
 func (b *Builder) readText(op TextOp, t elem.Type, literal string, texts ...Text) *Node {
+	return b.add(textNode(op, t, literal, texts...))
+}
+
+func textNode(op TextOp, t elem.Type, literal string, texts ...Text) Node {
 	n := Node{Kind: ReadText, Type: t, Attributes: Attributes{Field: int(op), Value: elem.Scalar{Type: elem.Str, Text: literal}}}
 	for _, text := range texts {
 		n.Args = append(n.Args, text.Bytes, text.Start, text.End)
 		n.Streamed = n.Streamed || text.Start.Streamed || text.End.Streamed
 	}
 	n.Len = commonLen(n.TextBounds())
-	return b.add(n)
+	return n
 }
 
 // Texts returns what the ReadText node n reads.
 func (n *Node) Texts() (texts []Text) {
-	for args := n.Args; len(args) > 0; args = args[3:] {
+	for args := n.Args; len(args) >= 3; args = args[3:] {
 		texts = append(texts, Text{args[0], args[1], args[2]})
 	}
 	return texts

@@ -72,13 +72,13 @@ func (n *Node) verifyOperands() error {
 			must(n.Kind == Search || n.Type == args[0].Type && args[1].Type.Is(elem.Integer), "it must read its own type at integers"))
 	case ReadText:
 		return aligned(n.Len, n.TextBounds()...)
-	case RankSort, Pick:
+	case Probe, RankSort, Pick:
 		return aligned(n.Len, args[1:]...)
 	case Compact:
 		return errors.Join(aligned(args[0].Len, args...), must(n.Len.Kind == Count && n.Len.Args[0] == args[1], "its length must count its mask"))
 	case Count:
 		return must(args[0].Type == elem.Bool && !args[0].Scalar(), "it must count an array of bools")
-	case Reduce, Scatter, AtomicScatter, Interleave:
+	case Reduce, Scatter, AtomicScatter, Table, Interleave:
 		return aligned(args[0].Len, args...)
 	case Field:
 		return must(args[0].Operator != nil && n.Field < args[0].Operator.Arity(), "it must be a field of a scan or a reduction")

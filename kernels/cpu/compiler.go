@@ -129,6 +129,8 @@ func (c *compiler) list(instrs []*fusion.Instr) {
 			c.value(in)
 		case fusion.AtomicScatter:
 			c.scatterByKey(in)
+		case fusion.Insert:
+			c.insert(in)
 		case fusion.Store:
 			c.store(in)
 		case fusion.Scatter:
@@ -179,6 +181,10 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 		return c.radixRank(in)
 	case fusion.Round:
 		return c.round(in)
+	case fusion.Probe:
+		return c.probe(in)
+	case fusion.MergeText:
+		return c.mergeText(in)
 	case fusion.RankSort:
 		return c.rankSort(in)
 	case fusion.Pick:

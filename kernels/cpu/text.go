@@ -12,7 +12,8 @@ import (
 func (c *compiler) readText(in *fusion.Instr) reg {
 	var buffers []int
 	var bounds tuple
-	for text := range slices.Chunk(in.Args, 3) {
+	last := c.value(in.Args[len(in.Args)-1]) // a hash's multiplier
+	for text := range slices.Chunk(in.Args[:len(in.Args)/3*3], 3) {
 		buffers, bounds = append(buffers, c.buffers[text[0].Buffer]), append(bounds, c.valuesOf(text[1:])...)
 	}
 	d, dst, literal := c.domainOf(in), c.result(in), []byte(in.Value.Text)
@@ -32,7 +33,7 @@ func (c *compiler) readText(in *fusion.Instr) reg {
 		case ir.TextWord:
 			vec.Words(elements[uint64](w, dst, n), &texts[0])
 		case ir.TextHash:
-			vec.Hashes(elements[uint64](w, dst, n), &texts[0])
+			vec.Hashes(elements[uint64](w, dst, n), &texts[0], uint64(w.integer(last)))
 		case ir.TextCompare:
 			vec.CompareText(elements[int32](w, dst, n), &texts[0], &texts[1])
 		case ir.TextContains:

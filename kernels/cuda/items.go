@@ -119,6 +119,8 @@ func (g *generator) require(in *fusion.Instr) {
 	case in.Code == fusion.RowID:
 		g.line("idx %s[ItemsPerThread];", in.Name())
 		g.line("rowIds.read(tile, %s);", in.Name())
+	case in.Code == fusion.Probe:
+		g.probeItems(in)
 	case in.Code == fusion.Search:
 		g.line("idx %s[ItemsPerThread];", in.Name())
 		g.line("searchEach<%t>(%s, a.%s, %s, %s);", in.Op == elem.Le, in.Name(), g.buffer(in.Buffer), g.byItem(in.Args[0]), g.value(in.Args[1]))
@@ -169,6 +171,8 @@ func (g *generator) consume(in *fusion.Instr) {
 		g.line("items.store<%d>(a.%s, %d, [&](int j, int k) { return %s; });", len(in.Args), g.buffer(in.Buffer), in.Index, g.kthValue(in.Args))
 	case in.Code == fusion.AtomicScatter:
 		g.addToBins(in)
+	case in.Code == fusion.Insert:
+		g.line("%s.add(%s, %s, %s);", stageName(in), mask, g.byItem(in.Args[0]), g.byItem(in.Args[1]))
 	case isSortedStore(in):
 		g.line("%s.store(a.%s, %s);", stageName(in.Args[0]), g.buffer(in.Buffer), g.byItem(in.Args[1]))
 	case in.Code == fusion.Scatter:

@@ -96,6 +96,10 @@ func (g *generator) expression(in *fusion.Instr) string {
 		return g.readText(in)
 	case fusion.Round:
 		return g.roundSum(in)
+	case fusion.Probe:
+		return fmt.Sprintf("Table(%s).find(%s)", g.tableOperands(in), g.value(in.Args[0]))
+	case fusion.MergeText:
+		return g.mergeText(in)
 	case fusion.RankSort:
 		return fmt.Sprintf("rankSort(a.%s, %s)", g.buffer(in.Buffer), g.values(in.Args))
 	case fusion.AllReduce, fusion.RowID:

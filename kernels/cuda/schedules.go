@@ -145,6 +145,9 @@ func (g *generator) prefetch() {
 func (g *generator) ending(part string) {
 	g.steps(slices.DeleteFunc(slices.Clone(g.program.Uniform), hasNoEffect))
 	g.flushBins()
+	for _, in := range g.insertions() {
+		g.line("%s.flush();", stageName(in))
+	}
 	reductions := g.reductionList(fusion.InFinal)
 	switch {
 	case g.finalInLastTile || len(g.program.Final) == 0 && !g.drainsBins():

@@ -66,7 +66,7 @@ func (g *generator) declareConfig() {
 	all := slices.Collect(g.program.All())
 	g.line("[[maybe_unused]] constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
 		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())
-	g.line("[[maybe_unused]] constexpr int MaxRankSortSpan = %d;", ir.MaxRankSortSpan)
+	g.line("[[maybe_unused]] constexpr int MaxRankSortSpan = %d, MaxProbes = %d;", ir.MaxRankSortSpan, ir.MaxProbes)
 	g.declareBinConfig()
 	if g.pairwise != nil {
 		g.declarePairTile()
@@ -99,6 +99,7 @@ func (g *generator) parts() []string {
 		parts = append(parts, "text")
 	}
 	parts = append(parts, g.binParts()...)
+	parts = append(parts, g.tableParts()...)
 	if g.pairwise != nil {
 		return append(parts, "gridstride", "pairwise")
 	}
@@ -155,6 +156,7 @@ func (g *generator) body() {
 		}
 	}
 	g.declareBins()
+	g.declareTableBuilders()
 	switch g.schedule {
 	case gridStride:
 		g.gridStrideBody()

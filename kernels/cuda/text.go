@@ -10,13 +10,19 @@ import (
 	"github.com/weft/weft/graph/ir"
 )
 
-func readsText(in *fusion.Instr) bool { return in.Code == fusion.ReadText }
+func readsText(in *fusion.Instr) bool {
+	return in.Code == fusion.ReadText || in.Code == fusion.MergeText
+}
 
 // readText returns the call into text.cuh for a ReadText instruction.
 func (g *generator) readText(in *fusion.Instr) string {
 	var operands []string
 	for text := range slices.Chunk(in.Args, 3) {
-		operands = append(operands, fmt.Sprintf("textIn(a.%s, %s)", g.buffer(text[0].Buffer), g.values(text[1:])))
+		if len(text) < 3 { // a hash's multiplier
+			operands = append(operands, g.values(text))
+		} else {
+			operands = append(operands, fmt.Sprintf("textIn(a.%s, %s)", g.buffer(text[0].Buffer), g.values(text[1:])))
+		}
 	}
 	op := ir.TextOp(in.Index)
 	if op.Binary() && len(operands) == 1 {

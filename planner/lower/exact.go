@@ -59,7 +59,7 @@ func (l *lowering) accumulate(k keyed) *ir.Node {
 		count := l.Bound(l.Product(k.count, k.width))
 		spare := l.Map(elem.Min, l.Map(elem.FloorDiv, l.Bound(k.values.Len), l.Size(valuesPerSpareCell)), l.Size(spareCells))
 		guess := l.Clamp(l.Map(elem.FloorDiv, spare, l.Map(elem.Max, count, l.Size(1))), l.Size(likelyWindows), l.Size(ir.SumWindows))
-		windows := l.AddCapacity(guess)
+		windows := l.AddCapacity(ir.Capacity{Guess: guess})
 		a.cells = l.Accumulate(l.targets(k), k.values, count, l.Map(elem.Min, windows, l.Size(ir.SumWindows)))
 
 		fault := ir.CapacityFault(l.Step, windows)

@@ -19,6 +19,8 @@ type Limits struct {
 	SlowLaunches bool
 
 	Pairs PairLimits
+	// BadHash has each table start with a hash function under which most keys collide. It is for tests.
+	BadHash bool
 }
 
 // hold returns contiguous dense rows as held ones if they are no wider than limit and can keep the device busy, and otherwise nil.

@@ -1,50 +1,74 @@
 package lower
 
 import (
+	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
 
-// keyOrder sorts and groups rows by their keys.
+// keyOrder sorts the rows of a key by each of its parts in turn, the last first. A few rows compare every pair instead.
 func (l *lowering) keyOrder(n *ir.Node) *ir.Node {
-	switch n.Kind {
-	case ir.ArgSortKey:
-		return l.argSortKey(n.Args[0])
-	case ir.Distinct:
-		g := l.sortedGroups(n.Args[0])
-		return l.Limit(g.Count, l.Map(elem.Min, n.Args[1], l.Bound(g.Len)))
-	case ir.GroupID:
-		key := l.Replacement(l.Old().Args[0].Args[0])
-		return l.Scatter(key.Len, l.argSortKey(key), l.RowID(l.sortedGroups(key)))
-	case ir.GroupKey:
-		key := l.Replacement(l.Old().Args[0].Args[0])
-		return l.Gather(key.Columns()[n.Field].Values, l.Gather(l.argSortKey(key), l.View(l.sortedGroups(key).Offsets, n.Len)))
-	case ir.CheckCapacity:
-		if old := l.Old().Args[0]; old.Kind == ir.Distinct {
-			need := l.Cast(elem.I64, l.sortedGroups(l.Replacement(old.Args[0])).Count)
-			return l.Check(*n.Fault, l.Less(l.Cast(elem.I64, n.Fault.Grow), need), need)
-		}
+	if n.Kind != ir.ArgSortKey {
+		return nil
 	}
-	return nil
-}
-
-// argSortKey sorts by each field in turn, the last first.
-func (l *lowering) argSortKey(key *ir.Node) *ir.Node {
-	order := l.Iota(key.Len)
-	for _, c := range slices.Backward(key.Columns()) {
-		order = l.Sort(l.Gather(c.Values, order), order, nil, c.Descending)
+	key := keyFields(n.Args[0].Columns())
+	parts := l.parts(key)
+	switch {
+	case len(key) == 1 && !key.hasText():
+		return l.ArgSort(key[0].Values, nil, key[0].Descending)
+	case len(parts) == 1 && !key.hasText():
+		return l.ArgSort(l.narrowed(parts[0]), nil, false)
+	case l.atMost(n.Len, maxRankSorted):
+		return l.Cast(elem.I64, l.orderByPairs(key))
+	}
+	order := l.Iota(n.Len)
+	for _, p := range slices.Backward(parts) {
+		if p.IsText() {
+			order = l.mergeSort(p.Column, order)
+		} else {
+			order = l.Sort(l.Gather(l.narrowed(p), order), order, nil, false)
+		}
 	}
 	return l.Cast(elem.I64, order)
 }
 
-// sortedGroups returns the runs of equal keys after a sort.
-func (l *lowering) sortedGroups(key *ir.Node) *ir.Rows {
-	order, heads := l.argSortKey(key), l.Bool(false)
-	for _, c := range key.Columns() {
-		sorted := l.rising(l.Gather(c.Values, order))
-		heads = l.Or(heads, l.Differ(sorted, l.Gather(sorted, l.Sub(l.Iota(key.Len), l.Size(1)))))
+// narrowed returns a word in the narrowest type that holds it, which takes the fewest passes to sort.
+func (l *lowering) narrowed(p keyPart) *ir.Node {
+	return l.Cast([]elem.Type{elem.U8, elem.U16, elem.U32, elem.U64}[bits.Len(uint(p.size-1))], p.Values)
+}
+
+// orderByPairs is a rank sort: each row's place is the number of rows that come before it.
+func (l *lowering) orderByPairs(key keyFields) *ir.Node {
+	l.Part = "sort, by comparing every pair"
+	n := key.len()
+	pairs := l.DenseRows(l.Product(n, n), n, n)
+	own, other := l.RowID(pairs), l.Ranks(pairs, pairs.Len)
+	before, equal := l.compareKeys(l.rowsAt(key, other), l.rowsAt(key, own))
+	precedes := l.Or(before, l.And(equal, l.Less(other, own)))
+	return l.Scatter(n, l.Reduce(ir.Sum, pairs, l.Cast(elem.Index, precedes))[0], l.Iota(n))
+}
+
+// mergedBits are the numbers of passes that a merge sort may have. Few choices make for few plans.
+var mergedBits = []int{11, 16, 22}
+
+// maxMergedBits is the number of passes for any longer text.
+const maxMergedBits = 31
+
+// mergeSort returns order, which numbers rows, sorted by their text.
+func (l *lowering) mergeSort(c ir.Column, order *ir.Node) *ir.Node {
+	passes := maxMergedBits
+	if i := slices.IndexFunc(mergedBits, func(bits int) bool { return l.atMost(order.Len, 1<<bits) }); i >= 0 {
+		passes = mergedBits[i]
+	} else {
+		l.limitRows(order.Len, "a sort of text")
 	}
-	return l.FlaggedRows(l.Fill(heads, key.Len))
+	for pass := range passes {
+		l.Part = fmt.Sprintf("sort, merge %d of %d", pass+1, passes)
+		// A length that is no constant lets all the passes share one kernel.
+		order = l.MergeText(order, c.Text, l.Map(elem.Min, l.Size(1<<pass), l.Bound(order.Len)), c.Descending)
+	}
+	return order
 }

@@ -23,7 +23,9 @@ type Pass struct {
 // Passes lowers every kind of node that is not core, if they are applied in order.
 var Passes = []Pass{
 	formulas,
-	{"key-order", []ir.Kind{ir.ArgSortKey, ir.Distinct}, (*lowering).keyOrder},
+	{"join", []ir.Kind{ir.Lookup}, (*lowering).join},
+	{"distinct", []ir.Kind{ir.Distinct}, (*lowering).distinct},
+	{"key-order", []ir.Kind{ir.ArgSortKey}, (*lowering).keyOrder},
 	{"sort-by-key", []ir.Kind{ir.ArgSort}, (*lowering).sortByKey},
 	{"partial-sort", []ir.Kind{ir.Sort, ir.ArgSort}, (*lowering).partialSort},
 	{"reduce-by-key", []ir.Kind{ir.ReduceByKey, ir.RoundSums, ir.TermCount}, (*lowering).reduceByKey},
@@ -67,6 +69,7 @@ func (p Pass) Apply(m *ir.Module, sizes Sizes, limits Limits) *ir.Module {
 		return m
 	}
 	l := &lowering{module: m, sizes: sizes, limits: limits, allReduced: map[*ir.Rows]bool{}, accumulations: map[keyed]accumulation{}}
+	l.lookups, l.joins, l.groupings = map[*ir.Node]lookup{}, map[*ir.Node]joined{}, map[*ir.Node]*grouping{}
 	return ir.Rewrite(m, func(r *ir.Rewriter, n *ir.Node) *ir.Node {
 		if l.Rewriter = r; !n.Kind.IsCore() && slices.Contains(p.kinds, n.Kind) && r.Origin == 0 {
 			r.Origin = n.Kind
@@ -83,6 +86,11 @@ type lowering struct {
 	limits Limits
 
 	accumulations map[keyed]accumulation
+
+	// What each old Lookup, Join and Distinct has become.
+	lookups   map[*ir.Node]lookup
+	joins     map[*ir.Node]joined
+	groupings map[*ir.Node]*grouping
 
 	partlyRead map[*ir.Node]bool     // the answer of partlyReadSorts
 	wanted     map[rowShape]bool     // the answer of rowsWorthHolding

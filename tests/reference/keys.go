@@ -8,16 +8,14 @@ import (
 
 func init() {
 	define(map[string]func(*call) any{
-		"sort":          func(c *call) any { return c.ranked(c.flag("descending"), math.MaxInt)[0] },
-		"argsort":       func(c *call) any { return c.ranked(c.flag("descending"), math.MaxInt)[1] },
-		"topk":          func(c *call) any { return c.ranked(c.keywords["largest"] == nil || c.flag("largest"), c.count(1)) },
-		"median":        func(c *call) any { return c.quantile(0.5) },
-		"quantile":      func(c *call) any { return c.quantile(c.value(1).cast("f64").Data[0].F) },
-		"unique_counts": (*call).uniqueCounts,
-		"group_by":      (*call).groupBy,
-		"scatter":       (*call).scatter,
-		"bincount":      (*call).binCount,
-		"histogram":     (*call).histogram,
+		"sort":      func(c *call) any { return c.ranked(c.flag("descending"), math.MaxInt)[0] },
+		"argsort":   (*call).argSort,
+		"topk":      func(c *call) any { return c.ranked(c.keywords["largest"] == nil || c.flag("largest"), c.count(1)) },
+		"median":    func(c *call) any { return c.quantile(0.5) },
+		"quantile":  func(c *call) any { return c.quantile(c.value(1).cast("f64").Data[0].F) },
+		"scatter":   (*call).scatter,
+		"bincount":  (*call).binCount,
+		"histogram": (*call).histogram,
 	})
 }
 
@@ -48,6 +46,13 @@ func (c *call) ranked(descending bool, k int) tuple {
 	}
 }
 
+func (c *call) argSort() any {
+	if _, several := c.args[0].(tuple); several {
+		return c.argSortKey()
+	}
+	return c.ranked(c.flag("descending"), math.MaxInt)[1]
+}
+
 // quantile interpolates between the two sorted elements on either side of the index q*(n-1).
 func (c *call) quantile(q float64) *Value {
 	c.check(0 <= q && q <= 1, "out of range")
@@ -66,35 +71,6 @@ func (c *call) quantile(q float64) *Value {
 		upper := sorted[int(whole)+1]
 		return t.near(lower*(1-part)+upper*part, 0x1p-50*max(math.Abs(lower), math.Abs(upper)))
 	})
-}
-
-// grouped returns the distinct keys, and the values that have each.
-func grouped(values, keys *Value) (distinct, groups *Value) {
-	order := sortOrder(keys.Data, false)
-	sorted := keys.rows(order)
-	offsets := changes(sorted)
-	return sorted.rows(offsets[:len(offsets)-1]), values.rows(order).nest(offsets)
-}
-
-func (c *call) uniqueCounts() any {
-	x := vector(c.value(0).Type, c.value(0).Data)
-	distinct, groups := grouped(x, x)
-	return tuple{distinct, integers(lengthsOf(groups.Offsets[0]))}
-}
-
-func (c *call) groupBy() any {
-	values, keys := flat(c.value(0)), flat(c.value(1))
-	if c.keywords["n"] == nil {
-		c.check(values.Len() == keys.Len(), "length")
-		distinct, groups := grouped(values, keys)
-		return tuple{distinct, groups}
-	}
-	bins := binNumbers(keys)
-	c.check(values.Len() == keys.Len(), "length")
-	c.args = append(c.args, c.keywords["n"])
-	members := c.members(bins, c.count(2))
-	offsets := offsetsOf(each(members, func(group []int) int { return len(group) }))
-	return tuple{integers(span(0, len(members))), values.rows(slices.Concat(members...)).nest(offsets)}
 }
 
 func binNumbers(keys *Value) []int {

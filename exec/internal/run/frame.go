@@ -92,6 +92,9 @@ func (f *frame) evaluate() {
 // capacity returns the size to try for a capacity whose guess has been evaluated.
 func (f *frame) capacity(param *ir.Node) int64 {
 	guess := f.Size(f.plan.guesses[param])
+	if c := f.Module.Capacity(param); c.Adaptive || c.Seed {
+		return f.learnt.adapted(param, guess)
+	}
 	size := f.learnt.capacity(param, guess)
 	if len(f.Fixed) > 0 {
 		return fixedCapacity(size, guess)

@@ -8,7 +8,7 @@ import (
 	"github.com/weft/weft/graph/ir"
 )
 
-// learnt is what the runs of a plan have learnt about sizes that depend on the data, so that later ones need no
+// learnt is what the runs of a program have learnt about sizes that depend on the data, so that later ones need no
 // second try. It is never changed: a run that learns more makes a new one.
 type learnt struct {
 	capacities map[*ir.Node]capacity // by Param

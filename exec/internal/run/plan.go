@@ -3,7 +3,6 @@ package run
 import (
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/graph/ir"
@@ -23,7 +22,6 @@ type plan struct {
 	outputs, reports []*fusion.Buffer
 	results          []planResult // by slot; none in a diagnosis
 
-	learnt    atomic.Pointer[learnt]
 	mu        sync.Mutex
 	diagnoses map[int]*plan // by their number of checks
 }
@@ -45,7 +43,6 @@ type planResult struct {
 
 func newPlan(from *planner.Plan, ports *ports) *plan {
 	p := &plan{Plan: from, ports: ports, guesses: map[*ir.Node]*ir.Node{}, diagnoses: map[int]*plan{}}
-	p.learnt.Store(&learnt{})
 	p.orderScalars(ports.params.nodes)
 	for _, b := range p.Buffers {
 		switch b.Role {

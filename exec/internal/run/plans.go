@@ -29,12 +29,12 @@ func newPlans(family *planner.Family, ports *ports) *plans {
 	return ps
 }
 
-// choose returns the plan for a run with the given params.
-func (ps *plans) choose(params []elem.Scalar) *plan {
+// choose returns the plan for a run with the given params, after what has been learnt.
+func (ps *plans) choose(params []elem.Scalar, known *learnt) *plan {
 	if ps.static != nil {
 		return ps.static
 	}
-	chosen := ps.family.Select(func(param *ir.Node) elem.Scalar { return params[ps.ports.params.number[param]] })
+	chosen := ps.family.SelectAdapted(func(param *ir.Node) elem.Scalar { return params[ps.ports.params.number[param]] }, known.adapted)
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	if ps.laidOut[chosen] == nil {
@@ -57,6 +57,7 @@ func (p *Program) inspect(bindings []Binding, look func(*frame)) (err error) {
 	}
 	defer r.end()
 	defer panics.Recover(&err)
+	r.learnt = p.learnt.Load()
 	if err = r.choosePlan(context.Background()); err == nil {
 		look(r.main)
 	}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"errors"
+	"sync/atomic"
 
 	"github.com/weft/weft/exec/internal/backend"
 	"github.com/weft/weft/exec/internal/fail"
@@ -20,6 +21,7 @@ type Program struct {
 	graph   *graph.Graph // whose handles it takes; nil in a part
 	plans   *plans
 	kernels backend.Kernels
+	learnt  atomic.Pointer[learnt]
 
 	gate  syncx.Gate
 	idle  syncx.Stack[*Run]
@@ -52,6 +54,7 @@ func (p *Program) NewPart(m *ir.Module) *Program {
 func (d *Device) newProgram(m *ir.Module, options planner.Options) *Program {
 	p := &Program{Device: d, Module: m, ports: newPorts(m), kernels: d.backend.NewKernels(d.pool)}
 	p.plans = newPlans(planner.NewFamily(m, options), &p.ports)
+	p.learnt.Store(&learnt{})
 	return p
 }
 

@@ -28,6 +28,9 @@ type Run struct {
 	stream  *Stream
 
 	learnt *learnt
+	// chosenBy is what had been learnt when main was chosen.
+	chosenBy *learnt
+	reseeds  int
 	// exact is set once memory has run out: from then on, nothing gets more than it needs.
 	exact bool
 	// broken is set by an internal error, after which the run's state cannot be trusted.

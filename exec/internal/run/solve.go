@@ -14,24 +14,35 @@ import (
 
 // execute runs the plan for the bound params. Its outputs are then in r.main.
 func (r *Run) execute(ctx context.Context) error {
-	if err := r.choosePlan(ctx); err != nil {
-		return err
-	}
-	p := r.main.plan
-	known := p.learnt.Load()
-	r.learnt, r.exact = known, false
-	err := r.solve(ctx, r.main)
-	if err != nil && errors.Is(err, fail.ErrOutOfMemory) && p.guessesSizes() {
+	known := r.program.learnt.Load()
+	r.learnt, r.exact, r.reseeds = known, false, 0
+	err := r.solvePlans(ctx)
+	if err != nil && errors.Is(err, fail.ErrOutOfMemory) && r.main != nil && r.main.plan.guessesSizes() {
 		if err := r.queue.Drain(); err != nil {
 			return err
 		}
 		r.learnt, r.exact = &learnt{tight: true}, true
-		err = r.solve(ctx, r.main)
+		err = r.solvePlans(ctx)
 	}
-	if err == nil && r.learnt != known {
-		p.learnt.Store(r.learnt)
+	if err != nil {
+		return err
 	}
-	return err
+	if next := r.adapt(r.main, false); next != known {
+		r.program.learnt.Store(next)
+	}
+	return nil
+}
+
+// solvePlans solves the plan that the run's sizes select, and any that they select once it has learnt more.
+func (r *Run) solvePlans(ctx context.Context) error {
+	for {
+		if err := r.choosePlan(ctx); err != nil {
+			return err
+		}
+		if err := r.solve(ctx, r.main); !errors.Is(err, errOtherPlan) {
+			return err
+		}
+	}
 }
 
 // choosePlan completes the params, and sets r.main to the frame of their plan.
@@ -39,8 +50,12 @@ func (r *Run) choosePlan(ctx context.Context) (err error) {
 	if err := r.readScalars(ctx); err != nil {
 		return err
 	}
-	if r.main == nil || r.program.plans.static == nil && !slices.Equal(r.main.params, r.params) {
-		r.main, err = r.frame(r.program.plans.choose(r.params))
+	if r.main == nil || r.program.plans.static == nil && (r.chosenBy != r.learnt || !slices.Equal(r.main.params, r.params)) {
+		for _, f := range r.frames {
+			f.release()
+		}
+		r.main, err = r.frame(r.program.plans.choose(r.params, r.learnt))
+		r.chosenBy = r.learnt
 	}
 	return err
 }
@@ -56,6 +71,7 @@ func (r *Run) solve(ctx context.Context, f *frame) error {
 			err = r.handle(ctx, f, failed)
 		} else {
 			r.checkFixedCapacities(f)
+			r.learnt = r.adapt(f, true)
 			err = r.checkLengths(f)
 		}
 		if err != nil {
@@ -63,6 +79,9 @@ func (r *Run) solve(ctx context.Context, f *frame) error {
 		}
 		if r.learnt == f.learnt {
 			return nil
+		}
+		if r.program.plans.choose(r.params, r.learnt) != r.main.plan {
+			return errOtherPlan
 		}
 	}
 	return ctx.Err()
@@ -85,8 +104,14 @@ func (r *Run) frame(p *plan) (*frame, error) {
 // Needing more elements than the device has bytes is a fault.
 func (r *Run) handle(ctx context.Context, f *frame, failed *backend.Failure) error {
 	check := f.Module.Checks[failed.Check]
-	if param, need := check.Fault.Grow, failed.Values[0]; param != nil && need <= r.program.Device.Info.Memory {
-		r.grow(f, param, need)
+	switch c, need := f.Module.Capacity(check.Fault.Grow), failed.Values[0]; {
+	case c == nil:
+	case c.Seed:
+		if r.reseed(f, c.Param) {
+			return nil
+		}
+	case need <= r.program.Device.Info.Memory:
+		r.grow(f, c, need)
 		return nil
 	}
 	if checks := checksToDiagnose(f.Plan, failed.Check); checks > 0 {
@@ -124,12 +149,14 @@ func faultOf(check *ir.Node, failed *backend.Failure) *fail.Fault {
 
 // grow raises a capacity to need, and with it the outputs that are exactly that long. If they cannot
 // fit, that is then known before a kernel runs over that many elements.
-func (r *Run) grow(f *frame, param *ir.Node, need int64) {
-	size := need
-	if len(f.Fixed) == 0 {
+func (r *Run) grow(f *frame, c *ir.Capacity, need int64) {
+	param, size := c.Param, need
+	if c.Adaptive {
+		size = adaptedSize(need)
+	} else if len(f.Fixed) == 0 {
 		size = r.withSpare(need)
 	}
-	r.learnt = r.learnt.withCapacity(param, capacity{guess: f.Size(f.plan.guesses[param]), size: size})
+	r.learnt = r.learnt.withSize(f, param, size)
 	for _, b := range f.Outputs {
 		if b.Bound == param && b.Node.Len.Kind != ir.Count {
 			r.learnt = r.learnt.withLength(b, r.withSpare(need))

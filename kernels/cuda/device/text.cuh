@@ -39,11 +39,11 @@ template <int Size, u64... Word> struct TextLiteral {
 template <class T> u64 wordText(T text) { return text.word(0); }
 
 // The same function as the CPU's, in vec/text.go.
-template <class T> u64 hashText(T text) {
+template <class T> u64 hashText(T text, u64 multiplier) {
   u64 hash = text.size;
   for (idx at = 0; at < text.size; at += 8) {
-    hash = (hash * 0x9e3779b97f4a7c15ull) ^ text.word(at);
-    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93ull;
+    hash = (hash * multiplier) ^ text.word(at);
+    hash = (hash ^ hash >> 32) * multiplier;
     hash ^= hash >> 32;
   }
   return hash;

@@ -42,11 +42,11 @@ func Word(s []byte) uint64 {
 }
 
 // Hash is the same function as the GPU's, in text.cuh.
-func Hash(s []byte) uint64 {
+func Hash(s []byte, multiplier uint64) uint64 {
 	hash := uint64(len(s))
 	for at := 0; at < len(s); at += 8 {
-		hash = hash*0x9e3779b97f4a7c15 ^ Word(s[at:])
-		hash = (hash ^ hash>>32) * 0xd6e8feb86659fd93
+		hash = hash*multiplier ^ Word(s[at:])
+		hash = (hash ^ hash>>32) * multiplier
 		hash ^= hash >> 32
 	}
 	return hash
@@ -66,9 +66,9 @@ func Words(dst []uint64, t *Text) {
 }
 
 // Hashes sets dst to the [Hash] of each string.
-func Hashes(dst []uint64, t *Text) {
+func Hashes(dst []uint64, t *Text, multiplier uint64) {
 	for i := range dst {
-		dst[i] = Hash(t.At(i))
+		dst[i] = Hash(t.At(i), multiplier)
 	}
 }
 

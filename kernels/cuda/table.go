@@ -1,0 +1,50 @@
+package cuda
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// tableParts returns the device code for the kernel's tables and merges.
+func (g *generator) tableParts() (parts []string) {
+	for in := range g.program.All() {
+		part := map[fusion.Code]string{fusion.Insert: "table", fusion.Probe: "table", fusion.MergeText: "textmerge"}[in.Code]
+		if part != "" && !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// tableOperands returns the arguments of a Table's constructor.
+func (g *generator) tableOperands(in *fusion.Instr) string {
+	return fmt.Sprintf("a.%s, %s", g.buffer(in.Buffer), g.values(in.Args[len(in.Args)-3:]))
+}
+
+func (g *generator) insertions() []*fusion.Instr {
+	return slices.DeleteFunc(slices.Clone(g.program.Items), func(in *fusion.Instr) bool { return in.Code != fusion.Insert })
+}
+
+func (g *generator) declareTableBuilders() {
+	for _, in := range g.insertions() {
+		g.line("static_assert(sizeof(TableHeader) == %d && sizeof(TableEntry) == %d);", ir.TableHeader*elem.U32.Size(), ir.TableEntry*elem.U32.Size())
+		g.line("TableBuilder %s(%s);", stageName(in), g.tableOperands(in))
+	}
+}
+
+func (g *generator) probeItems(in *fusion.Instr) {
+	g.line("idx %s[ItemsPerThread];", in.Name())
+	g.line("Table(%s).findEach(%s, %s, %s);", g.tableOperands(in), in.Name(), maskName(in.Mask), g.byItem(in.Args[0]))
+}
+
+func (g *generator) mergeText(in *fusion.Instr) string {
+	operands := g.values(in.Args[:3])
+	for _, array := range in.Args[3:] {
+		operands += ", a." + g.buffer(array.Buffer)
+	}
+	return fmt.Sprintf("mergeText<%t>(%s)", in.Reverse, operands)
+}

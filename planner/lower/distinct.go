@@ -1,0 +1,168 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
+)
+
+// overflowGrowth is how much more room a grouping gets when its table overflows, and so cannot count the groups.
+const overflowGrowth = 32
+
+// grouping is a lowered ir.Distinct.
+type grouping struct {
+	key   keyFields
+	count *ir.Node
+	keys  keyFields // one row for each group, in order
+	// idsOf returns the group of each row of the key, or of a copy of it.
+	idsOf func(keyFields) *ir.Node
+	// The checks of its two capacities.
+	checkCount, checkSpan func(ir.Fault) *ir.Node
+
+	// order and runs are set if the rows were sorted: their positions, and the runs of equal keys.
+	order *ir.Node
+	runs  *ir.Rows
+	// filter is set if later passes over the rows should apply it again, and not read what it left.
+	filter *refilter
+}
+
+// distinct lowers groupings and all that reads them.
+//
+// One pass puts the keys in a table, which is direct if they lie in a small range and otherwise hashed. Only the distinct
+// keys are then put in order, and a row's group is a probe that fuses with whatever uses it. If most keys differ,
+// the rows are sorted instead.
+func (l *lowering) distinct(n *ir.Node) *ir.Node {
+	old := l.Old()
+	if n.Kind == ir.Distinct {
+		l.groupings[old] = l.groupRows(n.Args[0].Columns(), n.Args[1], n.Args[2])
+		return l.groupings[old].count
+	}
+	if len(old.Args) > 0 && old.Args[0].Kind == ir.GroupID {
+		return l.byGroup(n, l.groupings[old.Args[0].Args[0]])
+	}
+	if len(old.Args) == 0 || old.Args[0].Kind != ir.Distinct {
+		return nil
+	}
+	switch g := l.groupings[old.Args[0]]; {
+	case n.Kind == ir.GroupID:
+		return g.idsOf(g.key)
+	case n.Kind == ir.GroupKey:
+		return g.keys[n.Field].Values
+	case n.Kind == ir.CheckCapacity && old.Fault.Grow == old.Args[0].Args[1]:
+		return g.checkCount(*n.Fault)
+	case n.Kind == ir.CheckCapacity:
+		return g.checkSpan(*n.Fault)
+	}
+	return nil
+}
+
+func (l *lowering) groupRows(key keyFields, capacity, span *ir.Node) *grouping {
+	g, rows := &grouping{key: key}, l.Bound(key.len())
+	room := l.Map(elem.Min, capacity, rows)
+	fits := l.Map(elem.Le, rows, l.Size(ir.MaxTableRows))
+	switch {
+	case l.exactWords(key) != nil && l.hostFinds(l.And(fits, l.Less(l.Size(0), span))):
+		l.groupDirectly(g, room, span)
+	case key.hasText() || l.hostFinds(l.And(fits, l.Map(elem.Le, l.Add(capacity, capacity), rows))):
+		l.groupByHash(g, room)
+	default:
+		l.groupBySort(g, room)
+	}
+	return g
+}
+
+// groupDirectly marks each key's slot. The slots are in order, so a group's number is the count of marks before its own.
+func (l *lowering) groupDirectly(g *grouping, room, span *ir.Node) {
+	source, rows := l.sourceRows(g)
+	t := l.buildTable(l.exactWords(g.key), rows, ir.TableLayout{Slots: span, Filter: l.Size(0), Multiplier: l.word(0)})
+	least, _ := l.wordRange(t)
+	slots := l.And(l.Add(l.Cast(elem.U64, l.Iota(span)), least), l.Cast(elem.U64, l.Sub(span, l.Size(1))))
+	first, present := l.markedRows(t, l.Cast(elem.Index, slots))
+	ranks := l.Scan(ir.Sum, ir.ScanOptions{Exclusive: true}, l.Cast(elem.Index, present))[0]
+
+	g.count = l.Limit(l.keyCount(t), room)
+	g.keys = l.rowsAt(source, l.View(l.Compact(first, present), g.count))
+	g.idsOf = func(k keyFields) *ir.Node { return l.Gather(ranks, l.Cast(elem.Index, l.Sub(l.exactWords(k), least))) }
+	g.checkCount = func(fault ir.Fault) *ir.Node { return l.checkNeed(fault, l.keyCount(t)) }
+	g.checkSpan = func(fault ir.Fault) *ir.Node { return l.checkSpan(fault, t) }
+	g.filter = g.filter.after(l, l.Gather(ranks, l.Size(0)))
+}
+
+// groupByHash finds the distinct keys with one table, sorts them, and builds a second that maps each to its number.
+func (l *lowering) groupByHash(g *grouping, room *ir.Node) {
+	l.limitRows(g.key.len(), "a grouping by text")
+	source, rows := l.sourceRows(g)
+	h := l.newHashFunction()
+	layout := l.hashedLayout(room, h)
+	seen := l.buildTable(l.tableWords(g.key, h.multiplier), rows, layout)
+	found := l.keyCount(seen)
+	g.count = l.Limit(found, room)
+	first := l.Compact(l.markedRows(seen, l.Mul(l.Iota(l.TableEntries(layout)), l.Size(ir.TableEntry))))
+	unordered := l.rowsAt(source, first).with(func(x *ir.Node) *ir.Node { return l.View(x, g.count) })
+	g.keys = l.rowsAt(unordered, l.ArgSortKey(l.Key(unordered...)))
+	numbers := l.buildTable(l.tableWords(g.keys, h.multiplier), l.Iota(g.count), layout)
+
+	g.idsOf = func(k keyFields) *ir.Node { return l.probe(numbers, l.tableWords(k, h.multiplier)) }
+	g.filter = g.filter.after(l, l.keyCount(numbers))
+	hasRoom := l.Map(elem.Le, found, l.Cast(elem.I64, room))
+	l.rehashWhere(l.And(hasRoom, l.overflowed(seen)), h)
+	l.rehashWhere(l.And(hasRoom, l.overflowed(numbers)), h)
+	g.checkCount = func(fault ir.Fault) *ir.Node {
+		guess := l.Clamp(l.Mul(l.Cast(elem.I64, room), l.Int64(overflowGrowth)), found, l.Cast(elem.I64, g.key.len()))
+		return l.checkNeed(fault, l.Where(l.overflowed(seen), guess, found))
+	}
+	if l.exactWords(g.key) != nil {
+		g.checkSpan = func(fault ir.Fault) *ir.Node {
+			least, greatest := l.wordRange(seen)
+			return l.Check(fault, l.Bool(false), l.wantedSpan(least, greatest, found))
+		}
+		return
+	}
+	g.checkSpan = func(fault ir.Fault) *ir.Node { return l.Check(fault, l.Bool(false), l.Int64(0)) }
+	key := g.key.with(g.filter.again)
+	l.rehashWhere(l.And(hasRoom, l.Map(elem.Not, l.equalKeys(key, l.rowsAt(g.keys, g.idsOf(key))))), h)
+}
+
+// groupBySort finds the runs of equal keys after a sort of all the rows.
+func (l *lowering) groupBySort(g *grouping, room *ir.Node) {
+	n := g.key.len()
+	g.order = l.ArgSortKey(l.Key(g.key...))
+	sorted := l.rowsAt(g.key, g.order)
+	g.runs = l.FlaggedRows(l.Fill(l.Map(elem.Not, l.equalKeys(sorted, l.rowsAt(sorted, l.Sub(l.Iota(n), l.Size(1))))), n))
+	found := l.Cast(elem.I64, g.runs.Count)
+
+	g.count = l.Limit(found, room)
+	g.keys = l.rowsAt(sorted, l.View(g.runs.Offsets, g.count))
+	g.idsOf = func(keyFields) *ir.Node { return l.Scatter(n, g.order, l.RowID(g.runs)) }
+	g.checkCount = func(fault ir.Fault) *ir.Node { return l.checkNeed(fault, found) }
+	g.checkSpan = func(fault ir.Fault) *ir.Node {
+		words := l.exactWords(sorted)
+		if words == nil {
+			return l.Check(fault, l.Bool(false), l.Int64(0))
+		}
+		span := l.wantedSpan(l.Gather(words, l.Size(0)), l.Gather(words, l.Sub(n, l.Size(1))), found)
+		return l.Check(fault, l.Bool(false), span)
+	}
+}
+
+// byGroup finds a quicker form for a node whose keys are the numbers of g's groups, or returns nil.
+func (l *lowering) byGroup(n *ir.Node, g *grouping) *ir.Node {
+	switch sorted := g.runs != nil; {
+	case sorted && n.Kind == ir.GroupBy:
+		return l.Gather(n.Args[1], g.order)
+	case sorted && n.Kind == ir.GroupEnds && n.Len == g.count:
+		return l.Gather(g.runs.Offsets, l.Next(l.Iota(g.count)))
+	case sorted && n.Kind == ir.AtomicScatter && n.Len == g.count && n.Op == elem.Add && n.Args[1].Is(1):
+		return l.Cast(n.Type, l.Widths(g.runs, l.Iota(g.count)))
+	case g.filter != nil && slices.Contains(aggregations, n.Kind):
+		g.filter.copies[n.Args[0]] = g.idsOf(g.key.with(g.filter.again))
+		if args := ir.Each(n.Args, g.filter.again); !slices.Contains(args, nil) {
+			n.Args = args
+		}
+	}
+	return nil
+}
+
+// aggregations are the kinds of node that combine values by the keys in their first operand.
+var aggregations = []ir.Kind{ir.AtomicScatter, ir.ReduceByKey, ir.ExactSums}
