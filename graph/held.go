@@ -1,7 +1,8 @@
 package graph
 
 // IfHeld chooses between two formulas for one result, which may differ only in rounding. It gives held if the rows of x
-// along the option [Axis] are so short that one kernel can hold each, and otherwise streamed.
+// along the option [Axis] are so short that one kernel can hold each, and otherwise streamed. A list's rows count as
+// held if they are short on average and the result has an element for each of theirs.
 //
 // A kernel that holds a row can go over it many times for one read. So held may reduce and broadcast as often as it
 // likes, while streamed should take as few passes as it can. The planner decides from the sizes of each run.

@@ -10,7 +10,7 @@ import (
 func TestExplainSaysWhatEachKernelDoes(t *testing.T) {
 	inScratch(t, map[string]string{"p.yaml": `
 inputs: {x: "f32[n]", rows: list<f32>}
-steps: {sorted: sort(x), gaps: "rows - max(rows, axis=-1)"}
+steps: {sorted: sort(x), gaps: "rows - max(rows, axis=-1) + argmax(rows, axis=-1)"}
 outputs: [sorted, gaps]`})
 	text := output(t, "explain p.yaml")
 	assert.Contains(t, text, "sort, pass 2 of 4")

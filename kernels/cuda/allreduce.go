@@ -67,10 +67,7 @@ func ofCrossingRow(in *fusion.Instr) string {
 
 // allReduce writes the totals of the tile's own items.
 func (g *generator) allReduce(in *fusion.Instr) {
-	element := g.state(in)
-	if in.Mask != nil {
-		element = fmt.Sprintf("%s.has(j) ? %s : op%d.identity()", maskName(in.Mask), element, in.ID)
-	}
 	g.line("%s %s[ItemsPerThread];", typeName(in.Type), in.Name())
-	g.line("AllReduce<Op%d>{%s, op%[1]d, %[3]s, closedHeads, %s.totals, %s};", in.ID, in.Name(), sharedName(in), crossingName(in), lambda(element))
+	g.line("AllReduce<Op%d>{%s, op%[1]d, %[3]s, tile, closedHeads, %s.totals, %s, %s};",
+		in.ID, in.Name(), sharedName(in), crossingName(in), maskName(in.Mask), g.states(in))
 }

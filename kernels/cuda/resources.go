@@ -100,7 +100,7 @@ func (c *config) dataRegisters(k kind, r resources) int {
 		return n + 4*(len(c.reductions)-1)
 	case c.fillsTiles() && k == compactKind:
 		return n - n/8 + 2*c.packedBytes()
-	case c.fillsTiles():
+	case c.fillsTiles() || k == allReduceKind:
 		return n - n/8
 	}
 	return n

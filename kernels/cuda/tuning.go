@@ -103,7 +103,7 @@ var tunings = []tuning{
 
 	{allReduceKind, tiny, tiny, anyArch, 256, 2, 8, 64},
 	{allReduceKind, small, small, anyArch, 256, 8, 8, 64},
-	{allReduceKind, large, huge, anyArch, 256, 16, 8, 64},
+	{allReduceKind, large, huge, anyArch, 256, 16, 16, 64},
 
 	{rowReduceKind, tiny, tiny, anyArch, 256, 2, 8, 64},
 	{rowReduceKind, small, small, anyArch, 256, 8, 16, 48},
@@ -239,8 +239,9 @@ const (
 	largeElementWeight = 4
 	maxTileRows        = 1 << 16
 
-	// maxMeanListWidth is the greatest mean length of rows that are all-reduced.
-	maxMeanListWidth = 1 << 20
+	// maxMeanListWidth is the greatest mean length of rows that are all-reduced. Longer ones would mostly
+	// not fit in a tile's slack.
+	maxMeanListWidth = 64
 
 	// A ragged tile reserves one item in slackShare for the start of its first row.
 	slackShare = 32

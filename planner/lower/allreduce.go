@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
 )
 
 // A list's rows have no common width, so no owner can be chosen for them. Instead, a reduction that is broadcast back
@@ -51,12 +52,25 @@ func canAllReduce(m *ir.Module, rows *ir.Rows) bool {
 	}
 	cost := 0
 	for n := range reducedSteps(broadcast, rows) {
-		if n.Kind == ir.Reduce && (n.Operator.Kind == ir.CustomKind || n.Operator.Kind.Locates()) {
+		if n.Kind == ir.Reduce && !suitsAllReduce(n) {
 			return false
 		}
 		cost += max(n.Op.Info().Cost, 1)
 	}
 	return 0 < cost && cost <= maxMovedCost
+}
+
+// suitsAllReduce reports whether the reduction n has a plain operator, and a state no wider than a word or than what it reads.
+// A wider one, as in the mean of f32, takes so many instructions for each byte that reading twice is faster.
+func suitsAllReduce(n *ir.Node) bool {
+	if n.Operator.Kind == ir.CustomKind || n.Operator.Kind.Locates() {
+		return false
+	}
+	read := n.Args[0]
+	for read.Kind == ir.Map && read.Op == elem.Cast {
+		read = read.Args[0]
+	}
+	return n.Type.Size() <= max(read.Type.Size(), 4)
 }
 
 // reducedSteps returns the reductions of rows from which some values for each row follow, and the maps between.

@@ -50,8 +50,20 @@ template <class Op> struct AllReduce {
   u32 closed[Rounds];
 
   // For the whole block. Crossing holds the totals of the rows that the tile's first and last cut divide.
-  template <class Value> AllReduce(State (&totals)[ItemsPerThread], Op op, Shared& shared, Mask heads, const Carry (&crossing)[2], Value value)
+  template <class M, class Value>
+  AllReduce(State (&totals)[ItemsPerThread], Op op, Shared& shared, const RowTile& tile, Mask heads, const Carry (&crossing)[2], M mask, Value value)
       : op(op), heads(heads), shared(shared), totals(totals) {
+    if (tile.continuesRow() && tile.firstRow == tile.endRow) {
+      EACH(j) totals[j] = State(crossing[0]);
+      return;
+    }
+    State elements[ItemsPerThread];
+    EACH(j) elements[j] = value(j);
+    if (!same<M, Live> || ballot(mask.bits != EveryItem)) EACH(j) elements[j] = mask.has(j) ? elements[j] : op.identity();
+    reduceTile(crossing, [&](int j) { return elements[j]; });
+  }
+
+  template <class Value> void reduceTile(const Carry (&crossing)[2], Value value) {
     UNROLL(r, Rounds) {
       const bool finite = reduceRound(op, r, value);
       // An f32 sum may overflow only because of how it was grouped. That is rare, so it is done again.
@@ -105,7 +117,7 @@ template <class Op> struct AllReduce {
   }
 };
 
-// The heads of a tile's rows. If its last row ends with the tile, the dead items after that must not join it.
+// The heads of a tile's rows. If its last row ends with the tile, the first dead item closes it.
 inline Mask closeLastRow(Mask heads, const RowTile& tile) {
   if (tile.endBegin < tile.end) return heads;
   return {heads.bits | (~itemsWithin(tile.origin + indexInTile(0), RoundSize, tile.origin, tile.end).bits & EveryItem)};
