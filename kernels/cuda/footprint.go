@@ -155,7 +155,7 @@ func (c *config) reductionFootprint(in *fusion.Instr) footprint {
 	if in.Scope == fusion.InPerRow {
 		dims, length = "[Warps]", c.warps()
 		partials = func(l Launch) int64 {
-			return l.splitBlocks()*int64(cmp.Or(l.columns, l.Threads>>l.groupShift)) + slotOverread
+			return 2*l.splitBlocks()*int64(cmp.Or(l.columns, l.Threads>>l.groupShift)) + slotOverread
 		}
 	}
 	if c.hasStridedGroups(in) {

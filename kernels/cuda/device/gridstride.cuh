@@ -31,7 +31,7 @@ struct GridStride {
     }
     row = idx(rowBlock) * groups + number;
     hasRow = row < rows && group.member() < group.size;
-    split = {u32(run.splits), part, u32(row) * run.splits, ticket.id.epoch, part + 1 == u32(run.splits)};
+    split = {u32(run.splits), part, 2 * u32(row) * run.splits, ticket.id.epoch};
     if constexpr (Strided) {
       stride = maximum<idx>(rowStride, 1);
       base = hasRow ? row / stride * width * stride + row % stride : 0;
@@ -55,6 +55,6 @@ struct GridStride {
     else return {at, apart, live};
   }
 
-  u32 slots() const { return split.blocks > 1 ? gridDim.x * (Strided ? group.spacing : Threads / group.size) : 0; }
+  u32 slots() const { return split.blocks > 1 ? 2 * gridDim.x * (Strided ? group.spacing : Threads / group.size) : 0; }
   bool leads() const { return hasRow && group.member() == 0; }
 };

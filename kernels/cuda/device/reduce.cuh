@@ -14,10 +14,9 @@ struct ThreadGroup {
 
 // A reduction that is split among several blocks, and this block's part in it.
 struct SplitReduction {
-  u32 blocks, part;
-  u32 firstSlot;  // this group's partial results are in [firstSlot, firstSlot + blocks)
+  u32 blocks, part;  // the parts start in order, so a block may wait for earlier ones
+  u32 firstSlot;     // this group's partial results take up to twice as many slots as there are blocks
   u32 epoch;
-  bool collects;  // this block was the last of them to start, so it may wait for the others
 };
 
 // Calls body with the mask, or with All if that is the same: most tiles then test no item.
@@ -188,17 +187,20 @@ template <class... R> void reduceGroup(ThreadGroup group, R&... reductions) {
 
 // Finishes the reductions of rows that several blocks may share. It returns true in the block that collects
 // them, where the first member of each group then has the results.
+// Small groups would take long to read many partial results, so those are collected in a tree, each node by its last block.
 template <class... R> bool reduceRows(SplitReduction split, ThreadGroup group, R&... reductions) {
   reduceGroup(group, reductions...);
-  if (split.blocks == 1) return true;
-  const u32 tag = 2 * split.epoch;
-  if (group.member() == 0) (reductions.partials[split.firstSlot + split.part].publish(tag, reductions.total), ...);
-  if (!split.collects) return false;
+  const u32 tag = 2 * split.epoch, fanIn = 8 * maximum(group.size, 2);
+  while (split.blocks > 1) {
+    if (group.member() == 0) (reductions.partials[split.firstSlot + split.part].publish(tag, reductions.total), ...);
+    const u32 node = split.part / fanIn, first = node * fanIn, count = minimum(fanIn, split.blocks - first);
+    if (split.part + 1 < first + count) return false;
 
-  const u32 share = (split.blocks + group.size - 1) / group.size;
-  const u32 begin = split.firstSlot + group.member() * share, end = minimum(begin + share, split.firstSlot + split.blocks);
-  (reductions.template collect<4>(begin, end, tag), ...);
-  __syncthreads();
-  reduceGroup(group, reductions...);
+    const u32 share = (count + group.size - 1) / group.size, begin = split.firstSlot + first + group.member() * share;
+    (reductions.template collect<4>(begin, minimum(begin + share, split.firstSlot + first + count), tag), ...);
+    __syncthreads();
+    reduceGroup(group, reductions...);
+    split = {(split.blocks + fanIn - 1) / fanIn, node, split.firstSlot + split.blocks, split.epoch};
+  }
   return true;
 }
