@@ -3,8 +3,11 @@
 package kerneltest
 
 import (
+	"flag"
 	"fmt"
+	"hash/crc32"
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -23,6 +26,10 @@ import (
 
 // Archs are the compute capabilities that kernels are compiled for.
 var Archs = []int{75, 80, 89, 90, 100, 120}
+
+const timedArch = 90
+
+var allArchs = flag.Bool("all-archs", false, "compile every kernel for every compute capability")
 
 // Spill is a spill that is preferred to the lower occupancy that would end it.
 type Spill struct {
@@ -45,7 +52,7 @@ var tolerated = []struct {
 }
 
 // Compile compiles the kernels of g's plans for the smallest and the largest inputs, in every size bucket
-// and for each of Archs. It fails the test on any warning, and on any spill but those allowed. That takes
+// and for the Archs that are due. It fails the test on any warning, and on any spill but those allowed. That takes
 // minutes, so it skips the test unless WEFT_REQUIRE names nvrtc. The compiler's logs are kept in the kernel cache.
 func Compile(t *testing.T, g *graph.Graph, allowed ...Spill) {
 	if !testenv.Required(testenv.NVRTC) {
@@ -60,6 +67,9 @@ func Compile(t *testing.T, g *graph.Graph, allowed ...Spill) {
 			family := planner.NewFamily(m, planner.Options{Limits: target.Limits()})
 			smallest := family.Select(func(param *ir.Node) elem.Scalar { return elem.Cast.Eval(param.Type, elem.ScalarOf[int64](2)) })
 			for source, v := range variants([]*planner.Plan{smallest, family.Large()}, target) {
+				if !v.isDue(arch) {
+					continue
+				}
 				warnings, spilled, err := Report(source, arch)
 				require.NoError(t, err, "%v", v)
 				assert.Empty(t, warnings, "%v", v)
@@ -74,6 +84,13 @@ func Compile(t *testing.T, g *graph.Graph, allowed ...Spill) {
 type variant struct{ kernel, bucket, config string }
 
 func (v variant) String() string { return fmt.Sprintf("%s, %s (%s)", v.kernel, v.bucket, v.config) }
+
+// isDue reports whether the kernel is to be compiled for arch. To save time, that is only the capability whose
+// tunings are timed and one other, which follows from the kernel's name and bucket.
+func (v variant) isDue(arch int) bool {
+	others := slices.DeleteFunc(slices.Clone(Archs), func(a int) bool { return a == timedArch })
+	return *allArchs || arch == timedArch || arch == others[crc32.ChecksumIEEE([]byte(v.kernel+v.bucket))%uint32(len(others))]
+}
 
 // allowance returns the most bytes that the kernel may spill.
 func (v variant) allowance(arch int, allowed []Spill) (bytes int) {

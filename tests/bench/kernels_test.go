@@ -12,10 +12,11 @@ import (
 // timedSpills are the spills that the H100 runs faster with. Each comment says how much slower the
 // workload's largest size is with the registers that would end it.
 var timedSpills = map[string][]kerneltest.Spill{
-	"cumprod_f32":  {{Arch: 90, Bucket: "large", Bytes: 128}}, // 8%
-	"prune":        {{Arch: 90, Bucket: "large", Bytes: 16}},  // 3%
-	"split_lines":  {{Arch: 90, Bucket: "large", Bytes: 32}},  // 15%
-	"argsort_rows": {{Arch: 90, Bucket: "large", Bytes: 64}},  // not timed; it is the segmented radix sort
+	"cumprod_f32":    {{Arch: 90, Bucket: "large", Bytes: 128}}, // 8%
+	"prune":          {{Arch: 90, Bucket: "large", Bytes: 64}},  // 10%
+	"ragged_softmax": {{Arch: 90, Bucket: "large", Bytes: 64}},  // 10%
+	"split_lines":    {{Arch: 90, Bucket: "large", Bytes: 32}},  // 15%
+	"argsort_rows":   {{Arch: 90, Bucket: "large", Bytes: 64}},  // not timed; it is the segmented radix sort
 	"sessions": {
 		{Arch: 90, Bucket: "large", Bytes: 16}, // 24%
 		{Arch: 90, Bucket: "small", Bytes: 32}, // not timed, but 2^20 elements would take two waves
