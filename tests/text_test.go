@@ -103,7 +103,7 @@ var logicalFillers = map[reference.Type]filler{"str": words, "time": instants}
 
 const (
 	someText = `{"";"a";"ab";"abcdefgh";"abcdefgabcdefghijklmnopqrstuvwxyz"}`
-	someTime = `{time(0);time(1709251200000000)}`
+	someTime = `{"1970-01-01";"2024-03-01"}`
 )
 
 // textAndTimes makes graphs that move, compare and take apart those two types.

@@ -33,3 +33,11 @@ func TestTimesRoundDown(t *testing.T) {
 	}
 	agree(t, p, textSizes...)
 }
+
+func TestTimesHaveAnOrder(t *testing.T) {
+	agree(t, with(input{"t", "time[n]", instants}, input{"rows", "list<time>", instants}, input{"p", "time", instants}).compute(
+		`t < "2024-03-01"`, `"1970-01-01 00:00" == t`, `t >= p`, `clip(t, "1969-12-31T23:00:00.5+02:00", p)`, `max(t, initial=p)`,
+		`min(rows, axis=-1)`, `cummax(t)`, `sort(t)`, `top, at: topk(t, 3)`, `searchsorted(sort(t), time(["2000-01-01", "2024-03-01"]))`,
+		`first, count: run_lengths(t)`,
+	), textSizes...)
+}
