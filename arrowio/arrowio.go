@@ -19,9 +19,9 @@ import (
 
 // Import returns arr with elements of type T, for [exec.BindArray] or [exec.Device.Upload].
 //
-// Fixed-size lists give an array with more dimensions, and other lists give a list. With T as uint8,
-// strings give a list of their bytes. Times read as integers, in the unit of arr. A null, or a value that
-// does not fit T, is an error that names its row.
+// Fixed-size lists give an array with more dimensions, and other lists give a list. Strings read as
+// string, or with T as uint8 as lists of their bytes. Dates and timestamps read as time.Time, or as integers in the unit of arr.
+// A null, or a value that does not fit T, is an error that names its row.
 func Import[T exec.Element](arr arrow.Array) (exec.Array, error) {
 	return importAs(arr, graph.TypeOf[T](), nil)
 }

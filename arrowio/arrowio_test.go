@@ -6,6 +6,7 @@ import (
 	"log"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -16,6 +17,7 @@ import (
 	"github.com/weft/weft/arrowio"
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/graph"
+	"github.com/weft/weft/internal/testdevice"
 )
 
 var int32s = arrow.PrimitiveTypes.Int32
@@ -64,6 +66,23 @@ func TestASlicedListSharesItsValuesBothWays(t *testing.T) {
 func TestTheArrowTypeGivesTheAxes(t *testing.T) {
 	assert.Equal(t, []int{1, 2}, must(arrowio.Import[float32](fromJSON(arrow.FixedSizeListOf(2, int32s), `[[1, 2]]`))).Shape)
 	assert.Equal(t, exec.ListOf([]byte("abc"), []int32{0, 1, 3}), must(arrowio.Import[uint8](fromJSON(arrow.BinaryTypes.String, `["a", "bc"]`))))
+}
+
+func TestTextAndTimesPassThroughARun(t *testing.T) {
+	g := graph.New()
+	name, day := graph.Input[string](g, "name", "n"), graph.Input[time.Time](g, "day", "n")
+	names, days := graph.Output("names", name.Filter(day.Gt("1970-01-02"))), graph.Output("days", day)
+	program := must(testdevice.CPU(t).Compile(g))
+	for _, text := range []arrow.DataType{arrow.BinaryTypes.String, arrow.BinaryTypes.LargeString, arrow.BinaryTypes.StringView} {
+		sliced := array.NewSlice(fromJSON(text, `["cut", "a", "é"]`), 1, 3)
+		dates := fromJSON(arrow.FixedWidthTypes.Date32, `["1970-01-01", "2024-03-01"]`)
+		result := must(program.Run(t.Context(), must(arrowio.Bind(name, sliced)), must(arrowio.Bind(day, dates))))
+		assert.Equal(t, `["é"]`, must(arrowio.Read(result, names)).String())
+		assert.Equal(t, "2024-03-01T00:00:00Z", must(arrowio.Read(result, days)).ValueStr(1))
+		result.Close()
+	}
+	filled := must(arrowio.ImportOr(fromJSON(arrow.BinaryTypes.String, `["a", null]`), "none"))
+	assert.Equal(t, []string{"a", "none"}, must(exec.Elements[string](filled)))
 }
 
 func TestNullsAreErrorsUnlessFilled(t *testing.T) {

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/internal/elem"
 )
 
 // TypeOf returns a's type and size, such as "f32[2, 3]" or "list<f32>, 2 rows, 5 values".
@@ -15,11 +17,17 @@ func TypeOf(a host.Array) string { return typeWith(a, convert.Rows(a), a.Values.
 
 // typeWith is TypeOf for a value like a that has the given numbers of rows and of elements.
 func typeWith(a host.Array, rows, values int) string {
-	switch depth := len(a.Offsets); {
+	depth, unit := len(a.Offsets), "value"
+	if a.Values.Type == elem.Str {
+		depth, unit = depth-1, "byte"
+	}
+	switch {
 	case depth > 0:
 		return fmt.Sprintf("%s%v%s, %s, %s", strings.Repeat("list<", depth), a.Values.Type, strings.Repeat(">", depth),
-			Count(rows, "row"), Count(values, "value"))
-	case len(a.Shape) > 0:
+			Count(rows, "row"), Count(values, unit))
+	case convert.Rank(a) == 1:
+		return fmt.Sprintf("%v[%d]", a.Values.Type, rows)
+	case convert.Rank(a) > 1:
 		return fmt.Sprintf("%v[%s]", a.Values.Type, join(append([]int{rows}, a.Shape[1:]...)))
 	}
 	return a.Values.Type.String()
@@ -29,6 +37,8 @@ const (
 	// A row with more items than maxShown shows only endShown at each end.
 	maxShown = 12
 	endShown = 4
+	// A string shows at most this many characters.
+	maxCharacters = 200
 	// From this many rows on, it is cheaper to copy an output's ends than to bring all of it from a GPU.
 	manyRows = 1000
 )
@@ -76,7 +86,7 @@ func endsOf(result *exec.Result, name string, rows int) (host.Array, error) {
 
 func preview(name, typeText string, a host.Array) string {
 	text := fmt.Appendf(nil, "%s: %s =", name, typeText)
-	if convert.Axes(a) > 1 && convert.Rows(a) > 0 {
+	if convert.Rank(a) > 1 && convert.Rows(a) > 0 {
 		return string(appendRow(append(text, "\n  "...), a, 0, 0))
 	}
 	return string(appendRow(append(text, ' '), a, 0, 0))
@@ -86,11 +96,14 @@ func appendRow(text []byte, a host.Array, axis, row int) []byte {
 	if axis == convert.Axes(a) {
 		return convert.AppendText(text, a.Values.At(row))
 	}
+	start, end := convert.Span(a, axis, row)
+	if axis == convert.Rank(a) {
+		return appendString(text, a.Values.Data[start:end])
+	}
 	separator := ", "
-	if axis < convert.Axes(a)-1 {
+	if axis < convert.Rank(a)-1 {
 		separator = ",\n" + strings.Repeat(" ", axis+3)
 	}
-	start, end := convert.Span(a, axis, row)
 	text = append(text, '[')
 	for i := start; i < end; i++ {
 		if i > start {
@@ -102,4 +115,13 @@ func appendRow(text []byte, a host.Array, axis, row int) []byte {
 		text = appendRow(text, a, axis+1, i)
 	}
 	return append(text, ']')
+}
+
+// appendString quotes s, so that nothing in it can control the terminal.
+func appendString(text, s []byte) []byte {
+	text = fmt.Appendf(text, "%.*q", maxCharacters, s)
+	if utf8.RuneCount(s) > maxCharacters {
+		text = append(text, "..."...)
+	}
+	return text
 }
