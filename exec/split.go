@@ -32,6 +32,8 @@ type Partial struct {
 	First, End, Parts int
 	// Rows is the number of rows in those parts.
 	Rows int64
+	// Sunk says that a Sink took their rows of the outputs.
+	Sunk bool
 
 	// Settings holds the parameters, and the sizes that are not cut.
 	// Totals holds what earlier passes found in all parts, and Carries what they found in the parts before these.

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/report"
+	"github.com/weft/weft/internal/fileargs"
 	"github.com/weft/weft/kernels/cuda"
 	"github.com/weft/weft/pipeline"
 	"github.com/weft/weft/planner"
@@ -48,7 +49,7 @@ func (o *explainOptions) explain(command *cobra.Command, file string) error {
 	if err != nil {
 		return err
 	}
-	params, err := o.params(p)
+	params, err := fileargs.ParseParams(o.settings, p.Params)
 	if err != nil {
 		return err
 	}

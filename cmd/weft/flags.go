@@ -2,9 +2,7 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,10 +12,7 @@ import (
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/files"
-	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/fileargs"
-	"github.com/weft/weft/pipeline"
 )
 
 // parsed is a flag that calls set with its text, each time that it is given.
@@ -30,25 +25,17 @@ func (p parsed) Type() string          { return p.form }
 func (p parsed) Set(text string) error { return p.set(text) }
 func (parsed) String() string          { return "" }
 
-func cutAssignment(text string) (name, value string, err error) {
-	name, value, ok := strings.Cut(text, "=")
-	if !ok {
-		return "", "", errors.New("write NAME=VALUE")
-	}
-	return strings.TrimSpace(name), strings.TrimSpace(value), nil
-}
-
 // planFlags choose a plan and its parameters.
 type planFlags struct {
 	noFuse   bool
-	settings [][2]string
+	settings []string
 }
 
 func (f *planFlags) register(command *cobra.Command) {
 	command.Flags().BoolVar(&f.noFuse, "no-fuse", false, "give each step a launch of its own")
 	command.Flags().Var(parsed{"NAME=VALUE", func(text string) error {
-		name, value, err := cutAssignment(text)
-		f.settings = append(f.settings, [2]string{name, value})
+		_, _, err := fileargs.CutAssignment(text)
+		f.settings = append(f.settings, text)
 		return err
 	}}, "set", "give a parameter its value")
 }
@@ -58,29 +45,6 @@ func compileOptions(noFuse bool) []exec.CompileOption {
 		return []exec.CompileOption{exec.Unfused()}
 	}
 	return nil
-}
-
-// params returns the value of each parameter that is set or has a default.
-func (f *planFlags) params(p *pipeline.Pipeline) (map[string]elem.Scalar, error) {
-	values := map[string]elem.Scalar{}
-	var names []string
-	for _, param := range p.Params {
-		if names = append(names, param.Name); param.Default != nil {
-			values[param.Name] = *param.Default
-		}
-	}
-	for _, setting := range f.settings {
-		name, text := setting[0], setting[1]
-		at := slices.Index(names, name)
-		if at < 0 {
-			return nil, fileargs.UnknownName("parameter", name, names)
-		}
-		var err error
-		if values[name], err = convert.Parse(text, p.Params[at].Type); err != nil {
-			return nil, fmt.Errorf("parameter %s: %w", name, err)
-		}
-	}
-	return values, nil
 }
 
 // runFlags say what to run a plan on.
@@ -96,7 +60,7 @@ func (f *runFlags) register(command *cobra.Command) {
 	f.planFlags.register(command)
 	flags := command.Flags()
 	flags.Var(parsed{"SOURCE", f.addSource}, "in", "give inputs their data: NAME=FILE, NAME=FILE:COLUMN, NAME=JSON, or FILE to match by name; FILE may be a folder, a pattern or -")
-	flags.StringVar(&f.device, "device", "auto", "run on the `DEVICE` auto, cpu, cuda or cuda:N")
+	flags.StringVar(&f.device, "device", "auto", "run on the `DEVICE` auto, cpu, cuda or cuda:N, or on several: all, or a list such as cuda:0,cuda:1")
 	flags.Var(parsed{"SIZE", f.setMemoryLimit}, "memory-limit", "use at most this much of the device's memory, such as 2GiB")
 	flags.Var(parsed{"FORMAT", f.setFormat}, "format", "the format of - and of files whose names give none, such as csv, jsonl or parquet")
 	flags.Var(parsed{"dmy|mdy", f.setDateOrder}, "date-order", "whether day or month comes first in dates like 01/02/2024, if no row tells")
@@ -109,7 +73,7 @@ func (f *runFlags) register(command *cobra.Command) {
 	flags.Var(choice(&f.reading.Totals), "totals", `CSV: leave out the rows that start with "Total", or read them as data`)
 	flags.Var(choice(&f.reading.EmptyRows), "empty-rows", "CSV: leave out empty rows, or read them as nulls")
 	flags.Var(parsed{"NAME", f.setEncoding}, "encoding", "CSV and JSON: the encoding of text, such as windows-1252, if it is not UTF-8")
-	devices := cobra.FixedCompletions([]string{"auto", "cpu", "cuda"}, cobra.ShellCompDirectiveNoFileComp)
+	devices := cobra.FixedCompletions([]string{"auto", "all", "cpu", "cuda"}, cobra.ShellCompDirectiveNoFileComp)
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("device", devices))
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -10,8 +9,6 @@ import (
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/files"
-	"github.com/weft/weft/host"
-	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/fileargs"
 	"github.com/weft/weft/internal/hostmem"
 	"github.com/weft/weft/internal/safefile"
@@ -22,7 +19,7 @@ import (
 type job struct {
 	*pipeline.Pipeline
 	device *exec.Device
-	params map[string]elem.Scalar
+	params fileargs.Params
 	data   *fileargs.Data
 	random [][]byte // the memory of random inputs, from hostmem
 
@@ -31,10 +28,9 @@ type job struct {
 	tempDir    string
 }
 
-// withJob calls work with the job of the pipeline in file. Before that, it checks that the files which
-// work will write can be written, and are not among those that the job reads.
-func (f *runFlags) withJob(command *cobra.Command, file string, p *pipeline.Pipeline, toWrite []safefile.File, work func(*job) error) error {
-	inputs := []string{file}
+// withJob calls work with the job of a pipeline. Before that, it checks that the files which
+// work will write can be written, and are not among those that the job reads: its sources, and the given inputs.
+func (f *runFlags) withJob(command *cobra.Command, inputs []string, p *pipeline.Pipeline, toWrite []safefile.File, work func(*job) error) error {
 	for _, source := range f.sources {
 		paths, _ := files.Expand(source.Path) // Opening it gives the error again.
 		inputs = append(inputs, paths...)
@@ -55,13 +51,11 @@ func (f *runFlags) withJob(command *cobra.Command, file string, p *pipeline.Pipe
 
 func (f *runFlags) newJob(command *cobra.Command, p *pipeline.Pipeline, tempDir string) (_ *job, err error) {
 	j := &job{Pipeline: p, tempDir: tempDir}
-	if j.params, err = f.params(p); err != nil {
+	if j.params, err = fileargs.ParseParams(f.settings, p.Params); err != nil {
 		return nil, err
 	}
-	for _, param := range p.Params {
-		if _, ok := j.params[param.Name]; !ok {
-			return nil, fmt.Errorf("parameter %s has no value: pass --set %[1]s=VALUE", param.Name)
-		}
+	if err := j.params.Complete(p.Params); err != nil {
+		return nil, err
 	}
 	if j.device, err = f.open(command); err != nil {
 		return nil, err
@@ -85,14 +79,4 @@ func (j *job) close() error {
 	return err
 }
 
-func (j *job) bindings() (bindings []exec.Binding) {
-	for _, input := range j.Inputs {
-		if a, isRead := j.data.Arrays[input.Name]; isRead {
-			bindings = append(bindings, exec.BindArray(input.Name, a))
-		}
-	}
-	for name, value := range j.params {
-		bindings = append(bindings, exec.BindArray(name, host.ScalarOf(value)))
-	}
-	return bindings
-}
+func (j *job) bindings() []exec.Binding { return j.data.Bindings(j.params) }

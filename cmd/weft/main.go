@@ -59,7 +59,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	// Whatever cobra refuses before a command begins is wrong usage.
 	begun := false
 	for _, command := range []*cobra.Command{
-		runCommand(), explainCommand(), profileCommand(), checkCommand(), precompileCommand(),
+		runCommand(), mergeCommand(), explainCommand(), profileCommand(), checkCommand(), precompileCommand(),
 		devicesCommand(), opsCommand(), schemaCommand(), versionCommand(),
 	} {
 		action := command.RunE

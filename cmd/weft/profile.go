@@ -54,7 +54,7 @@ func (o *profileOptions) profile(command *cobra.Command, file string) error {
 	if o.html != "" {
 		reports = append(reports, safefile.File{Path: o.html, Write: func(w io.Writer) error { return profile.WriteHTML(w) }})
 	}
-	err = o.withJob(command, file, p, reports, func(j *job) (err error) {
+	err = o.withJob(command, []string{file}, p, reports, func(j *job) (err error) {
 		if profile, err = o.measure(command.Context(), file, j); err != nil {
 			return err
 		}

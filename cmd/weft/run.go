@@ -2,16 +2,13 @@ package main
 
 import (
 	"errors"
-	"io"
 	"iter"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/fileargs"
-	"github.com/weft/weft/internal/safefile"
 	"github.com/weft/weft/internal/spool"
 	"github.com/weft/weft/pipeline"
 )
@@ -20,6 +17,14 @@ type runOptions struct {
 	runFlags
 	outs []string
 	json bool
+	// partial is the file to write a partial to, and start the one to begin a later pass from.
+	partial, start string
+}
+
+func (o *runOptions) register(command *cobra.Command) {
+	o.runFlags.register(command)
+	command.Flags().StringArrayVar(&o.outs, "out", nil, "write to a `TARGET`: NAME=FILE for one output, or FILE for all; - is standard output")
+	command.Flags().BoolVar(&o.json, "json", false, "print every output in full, as one JSON object")
 }
 
 func runCommand() *cobra.Command {
@@ -30,64 +35,59 @@ func runCommand() *cobra.Command {
 		Long:  "Run a pipeline. Files are .npy, .npz, .arrow, .parquet, .csv, .json or .jsonl, and convert to the declared types.",
 		Example: `  weft run drawdown.yaml --in price=prices.csv:close
   weft run argwhere.yaml --in 'x=[[0,3],[4,0]]' --json
-  weft run moves.yaml --in prices.parquet --set limit=0.1 --out days=days.npy`,
+  weft run moves.yaml --in prices.parquet --set limit=0.1 --out days=days.npy
+  weft run q6.yaml --in 2024.parquet --partial 2024.arrow`,
 		RunE: func(command *cobra.Command, args []string) error { return o.run(command, args[0]) },
 	}
 	o.register(command)
-	command.Flags().StringArrayVar(&o.outs, "out", nil, "write to a `TARGET`: NAME=FILE for one output, or FILE for all; - is standard output")
-	command.Flags().BoolVar(&o.json, "json", false, "print every output in full, as one JSON object")
+	command.Flags().StringVar(&o.partial, "partial", "", "take the first --in as one part of the rows, and write what weft merge needs of it to a `FILE`")
+	command.Flags().StringVar(&o.start, "start", "", "with --partial, make a later pass from the `FILE` that weft merge --next wrote for this part")
+	command.MarkFlagsMutuallyExclusive("partial", "json")
 	return onPipelines(command, false)
 }
 
 func (o *runOptions) run(command *cobra.Command, file string) error {
+	if o.start != "" && o.partial == "" {
+		return usageError{errors.New("--start needs --partial")}
+	}
+	return o.withOutputs(command, file, []string{o.start}, func(j *job, out *outputs) error {
+		if o.partial != "" {
+			return o.runPart(command, j, out)
+		}
+		return j.run(command, o.noFuse, out)
+	})
+}
+
+// withOutputs has work fill the outputs of the pipeline in file, and then writes and prints them. It overwrites none of the inputs.
+func (o *runOptions) withOutputs(command *cobra.Command, file string, inputs []string, work func(*job, *outputs) error) error {
 	p, err := pipeline.Load(file)
 	if err != nil {
 		return err
 	}
-	targets, err := fileargs.ParseTargets(o.outs, p.Outputs, o.reading.Format)
-	if err != nil {
+	out := &outputs{names: p.Outputs, json: o.json, partialPath: o.partial, arrays: map[string]exec.Array{}, chunked: map[string]*convert.Builder{}}
+	if out.targets, err = fileargs.ParseTargets(o.outs, p.Outputs, o.reading.Format); err != nil {
 		return err
 	}
-	printed, err := o.printed(targets, p.Outputs)
-	if err != nil {
-		return err
+	switch {
+	case out.printed() != nil && o.json:
+		return usageError{errors.New("--json and --out - both write to standard output: choose one")}
+	case out.printed() != nil && o.partial == fileargs.Stdout:
+		return usageError{errors.New("--partial - and --out - both write to standard output: choose one")}
 	}
-	out := &outputs{names: p.Outputs, arrays: map[string]exec.Array{}, chunked: map[string]*convert.Builder{}}
-	var toWrite []safefile.File
-	for _, target := range targets {
-		if target.Path != fileargs.Stdout {
-			toWrite = append(toWrite, safefile.File{Path: target.Path, Write: func(w io.Writer) error { return target.Write(w, out.array) }})
-		}
-	}
-	return o.withJob(command, file, p, toWrite, func(j *job) error {
+	return o.withJob(command, append(inputs, file), p, out.files(), func(j *job) error {
 		defer out.close()
-		if err := j.run(command, o.noFuse, out); err != nil {
+		out.folder = spool.Folder{Path: j.tempDir, Hold: j.spillAbove}
+		if err := work(j, out); err != nil {
 			return err
 		}
-		if err := writeFiles(command.Context(), toWrite); err != nil {
+		if err := writeFiles(command.Context(), out.files()); err != nil {
 			return err
 		}
-		if printed != nil {
-			return printed.Write(command.OutOrStdout(), out.array)
-		}
-		return out.print(command.OutOrStdout(), targets)
+		return out.print(command.OutOrStdout())
 	})
 }
 
-// printed returns what goes to standard output in place of a summary, or nil.
-func (o *runOptions) printed(targets []fileargs.Target, outputs []string) (*fileargs.Target, error) {
-	switch at := slices.IndexFunc(targets, func(t fileargs.Target) bool { return t.Path == fileargs.Stdout }); {
-	case at >= 0 && o.json:
-		return nil, usageError{errors.New("--json and --out - both write to standard output: choose one")}
-	case at >= 0:
-		return &targets[at], nil
-	case o.json:
-		return &fileargs.Target{Path: fileargs.Stdout, Outputs: outputs, Format: "json"}, nil
-	}
-	return nil, nil
-}
-
-// run runs the job into out, in chunks if it has a large table to decode, or may not fit in memory.
+// run runs the job into out, in chunks if it has a large table to decode, may not fit in memory, or has several devices.
 // One that cannot be cut is still tried whole, since its filters may keep little;
 // if that fails, the error names the step that prevents chunks.
 func (j *job) run(command *cobra.Command, noFuse bool, out *outputs) error {
@@ -98,8 +98,7 @@ func (j *job) run(command *cobra.Command, noFuse bool, out *outputs) error {
 	if err != nil {
 		return err
 	}
-	out.folder = spool.Folder{Path: j.tempDir, Hold: j.spillAbove}
-	source, err := j.data.Stream(min(minStreamedBytes, int64(j.spillAbove)), pieceBytes)
+	source, err := j.data.Stream(min(minStreamedBytes, int64(j.spillAbove)), pieceBytes*j.device.Count())
 	if err == nil && source != nil {
 		if refused, err := j.runInChunks(command, program, source, out); !refused {
 			return err
@@ -113,7 +112,7 @@ func (j *job) run(command *cobra.Command, noFuse bool, out *outputs) error {
 	if err != nil {
 		return err
 	}
-	if !fits {
+	if !fits || j.device.Count() > 1 {
 		if refused, err := j.runInChunks(command, program, nil, out); !refused {
 			return err
 		}

@@ -36,7 +36,7 @@ func (f sizeFlag) register(command *cobra.Command, usage string) {
 
 func (f sizeFlag) set(text string) error {
 	for assignment := range strings.SplitSeq(text, ",") {
-		name, value, err := cutAssignment(assignment)
+		name, value, err := fileargs.CutAssignment(assignment)
 		if err != nil {
 			return err
 		}

@@ -21,6 +21,7 @@ type Data struct {
 	open     []*files.File
 	searched []*files.File // those that were given for no input in particular
 	unread   []*table
+	part     part
 }
 
 // Load reads the inputs that the sources name, as [Open] and [Data.ReadAll] do.
@@ -88,6 +89,7 @@ func (d *Data) match(sources []Source) error {
 			if err := d.decode(inputs[0], s.Text); err != nil {
 				return err
 			}
+			d.part.add(s, nil, inputs)
 			continue
 		}
 		if opened[s.Path] == nil {
@@ -102,6 +104,7 @@ func (d *Data) match(sources []Source) error {
 				return err
 			}
 		}
+		d.part.add(s, file, inputs)
 		for _, input := range inputs {
 			matches[input.Name] = append(matches[input.Name], match{file, s.request(file, input), namesOf(inputs)})
 		}

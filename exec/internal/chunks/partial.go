@@ -27,6 +27,7 @@ type Partial struct {
 	IsStart           bool
 	First, End, Parts int
 	Rows              int64
+	Sunk              bool
 
 	Settings, Totals, Carries, Values, Outputs map[string]host.Array
 }
@@ -35,6 +36,9 @@ type Partial struct {
 func (p *Partial) agree(other *Partial) error {
 	if p.Pass != other.Pass {
 		return fmt.Errorf("it is from pass %d, not pass %d", p.Pass+1, other.Pass+1)
+	}
+	if p.Sunk != other.Sunk && !p.IsStart {
+		return errors.New("some parts have kept their rows of the outputs, and others have written them out")
 	}
 	if !maps.EqualFunc(p.Totals, other.Totals, sameBits) {
 		return errors.New("it is from another run, whose earlier passes had other rows")

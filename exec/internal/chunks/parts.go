@@ -99,6 +99,7 @@ func (j *job) runPart(ctx context.Context, part *Partial) (err error) {
 	_, part.Tables = describe(j.given)
 	part.IsStart, part.Rows, part.Settings = false, p.rows, j.settings
 	part.Outputs, err = j.gathered.piece()
+	part.Sunk = j.Sink != nil && len(part.Outputs) > 0
 	return err
 }
 
