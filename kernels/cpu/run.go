@@ -165,6 +165,9 @@ func (r *run) nextBlock() (block, bool) {
 
 // collect adds what w found to the run's results.
 func (r *run) collect(w *worker) {
+	for i := range w.sums {
+		w.sums[i].Finish()
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for i, n := range w.tallies {
@@ -173,9 +176,6 @@ func (r *run) collect(w *worker) {
 	w.partials.merge(r.partials)
 	for i := range w.bins {
 		w.bins[i].merge()
-	}
-	for i := range w.sums {
-		w.sums[i].merge()
 	}
 	if w.failure != nil && w.failure.precedes(r.failure) {
 		r.failure = w.failure
