@@ -45,14 +45,14 @@ func newCommand() *cobra.Command {
 	flags.StringVar(&o.command, "weft", "build/weft", "the weft command")
 	flags.StringVar(&o.cub, "cub", "build/peers/cub", "the CUB peer, which also measures the floor")
 	flags.StringVar(&o.python, "python", "python3", "the interpreter for the other peers")
-	root.AddCommand(casesCommand(), reportCommand())
+	root.AddCommand(casesCommand(), reportCommand(), tablesCommand())
 	return root
 }
 
 func (sel *selection) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&sel.workloads, "workload", []string{primitives, pipelines},
-		"names, patterns such as 'argmin_*', or the families primitives, pipelines, jobs and survey")
+		"names, patterns such as 'argmin_*', or the families primitives, pipelines, jobs, tpch and survey")
 	flags.StringSliceVar(&sel.sizes, "size", []string{"*"}, "listed sizes, patterns such as '2^26_*', or others such as 1000003")
 }
 
@@ -65,7 +65,7 @@ func (o *options) run(cmd *cobra.Command) error {
 
 	kind, usual := "cuda", slices.Concat([]string{weft, unfused, inGo, command, floor}, gpuPeers)
 	if device.Info().Arch == 0 {
-		kind, usual = "cpu", slices.Concat([]string{weft, unfused, inGo, command, loop}, cpuPeers)
+		kind, usual = "cpu", slices.Concat([]string{weft, unfused, inGo, command, loop, duckDB}, cpuPeers)
 		if !cmd.Flags().Changed("size") {
 			o.largest = largestOnCPU
 		}

@@ -29,9 +29,9 @@ func (r *report) markdown(picture string) string {
 	}
 	page.WriteString("## Targets\n\n")
 	writeTable(&page, r.summary())
-	for _, family := range []string{primitives, pipelines, jobs} {
-		if table := r.table(family); len(table) > 1 {
-			fmt.Fprintf(&page, "\n## %s\n\n", strings.ToUpper(family[:1])+family[1:])
+	for _, family := range []struct{ name, title string }{{primitives, "Primitives"}, {pipelines, "Pipelines"}, {jobs, "Jobs"}, {queries, "TPC-H"}} {
+		if table := r.table(family.name); len(table) > 1 {
+			fmt.Fprintf(&page, "\n## %s\n\n", family.title)
 			writeTable(&page, table)
 		}
 	}

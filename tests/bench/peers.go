@@ -59,8 +59,11 @@ type peers struct {
 // run gives a peer its cases and passes on each row as it comes.
 func (p peers) run(ctx context.Context, who, lines string, emit func(row)) error {
 	cmd := exec.CommandContext(ctx, p.python, "tests/bench/peers/python/main.py", who, p.device)
-	if who == "cub" {
+	switch who {
+	case "cub":
 		cmd = exec.CommandContext(ctx, p.cub)
+	case duckDB:
+		cmd = exec.CommandContext(ctx, p.python, "tests/bench/peers/python/duckdb_peer.py")
 	}
 	cmd.Stdin, cmd.Stderr = strings.NewReader(lines), p.log
 	out, err := cmd.StdoutPipe()

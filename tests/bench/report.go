@@ -147,7 +147,7 @@ func only(applies bool, excess float64) float64 {
 
 // rivalsOnGPU reports whether the case has a peer on a GPU, and is not a sort.
 func (o *outcome) rivalsOnGPU() bool {
-	return !o.isSort() && o.best(func(who string) bool { return isPeer(who) && !slices.Contains(cpuPeers, who) }) != ""
+	return !o.isSort() && o.workload.family != queries && o.best(func(who string) bool { return isPeer(who) && !slices.Contains(cpuPeers, who) }) != ""
 }
 
 // surveyLimit is how many times the floor a case of the survey may take.
@@ -171,6 +171,12 @@ var targets = []target{{
 }, {
 	"survey", "at most twice the floor",
 	func(o *outcome) float64 { return only(o.workload.family == survey, o.over(floor)/surveyLimit) },
+}, {
+	"TPC-H floor", "at most three times the floor",
+	func(o *outcome) float64 { return only(o.workload.family == queries, o.over(floor)/3) },
+}, {
+	"DuckDB", "no slower than DuckDB",
+	func(o *outcome) float64 { return o.over(duckDB) },
 }, {
 	"plain loop", "from 2^16 elements up, no slower than the plain Go loop",
 	func(o *outcome) float64 { return only(o.onCPU(), o.over(loop)) },

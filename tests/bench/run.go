@@ -45,6 +45,9 @@ func (r *runner) run(ctx context.Context, cases []*benchCase) error {
 		}
 		r.note(err)
 	}
+	if r.wants(duckDB) {
+		r.runDuckDB(ctx, cases)
+	}
 	if r.failures > 0 {
 		return fmt.Errorf("%d failures", r.failures)
 	}

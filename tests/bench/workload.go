@@ -17,6 +17,7 @@ const (
 	primitives = "primitives"
 	pipelines  = "pipelines"
 	jobs       = "jobs"
+	queries    = "tpch"
 	survey     = "survey"
 )
 
@@ -28,6 +29,8 @@ type workload struct {
 	inputs func(size) []input
 	// steps are a pipeline's, separated by semicolons. Those not named with a leading _ are its outputs.
 	steps string
+	// pipeline is a whole document, in place of steps.
+	pipeline string
 	// loop is plain Go that gives the right results. If it is nil, the CPU back end gives them.
 	loop func(arrays) arrays
 	// build makes the same graph through the Go API. Only workloads that have it are timed that way,
@@ -85,6 +88,7 @@ func workloads() []*workload {
 	add(pipelines, pipelineWorkloads())
 	add(jobs, jobWorkloads())
 	add(jobs, sumByKeyJobs())
+	add(queries, queryWorkloads())
 	add(survey, slices.Concat(surveyWorkloads(), routeWorkloads(), chainWorkloads(), byKeySurvey(), probeWorkloads()))
 	return all
 }
@@ -104,11 +108,13 @@ func (w *workload) suits(who string) bool {
 		return w.loop != nil
 	case weft, unfused:
 		return true
+	case duckDB:
+		return w.family == queries
 	}
 	if len(w.peers) > 0 {
 		return slices.Contains(w.peers, strings.TrimSuffix(who, "_graph"))
 	}
-	return w.family != survey
+	return w.family != survey && w.family != queries
 }
 
 // patience is for how long a case is timed, once it has had its fewest calls. The survey has many cases.
@@ -131,8 +137,8 @@ func newCase(w *workload, s size) *benchCase {
 	c := &benchCase{workload: w, size: s, ports: w.inputs(s)}
 	for _, port := range c.ports {
 		for i := range port.recipes {
-			// Offsets keep the seed with which their rows were counted.
-			if r := &port.recipes[i]; r.kind != "even" && r.kind != "skewed" {
+			// Offsets keep the seed with which their rows were counted, and the columns of tables take none.
+			if r := &port.recipes[i]; r.kind != "even" && r.kind != "skewed" && w.family != queries {
 				r.seed = uint64(len(c.recipes) + 1)
 			}
 			c.recipes = append(c.recipes, port.recipes[i])
@@ -152,6 +158,9 @@ func (c *benchCase) inputBytes() (n int) {
 
 // document returns the case's pipeline in YAML.
 func (c *benchCase) document() string {
+	if c.pipeline != "" {
+		return c.pipeline
+	}
 	var doc strings.Builder
 	doc.WriteString("inputs:\n")
 	for _, port := range c.ports {
