@@ -15,6 +15,8 @@ func (k Key) graph() *Graph { return graphOf(nodesOf(k)) }
 
 // ArgSort returns the I64 positions of the rows in rising order of their keys, and equal ones in their own order.
 // It takes no argument, one that says whether all fields are to fall instead, or one for each field.
+//
+// If only the start of the result is used, the other rows are not sorted.
 func (k Key) ArgSort(descending ...bool) Value[int64] {
 	return Value[int64]{k.graph().build(func(l *lowering) array {
 		columns := l.columns(k)
@@ -22,7 +24,12 @@ func (k Key) ArgSort(descending ...bool) Value[int64] {
 		for i := range columns {
 			columns[i].Descending = len(descending) > 0 && descending[i%len(descending)]
 		}
-		return vector(l.ArgSortKey(l.Key(columns...)))
+		key := l.Key(columns...)
+		if len(k) == 1 {
+			return vector(l.ArgSortKey(key))
+		}
+		sort := func(capacities ...*ir.Node) *ir.Node { return l.ArgSortKeyOrSelect(key, capacities[0]) }
+		return vector(l.withCapacities(sort, l.Size(ir.LikelyTies)))
 	})}
 }
 

@@ -93,6 +93,13 @@ func TestSortsOfText(t *testing.T) {
 	)
 }
 
+func TestTheFirstRowsByAKeyAreSelected(t *testing.T) {
+	agreeOnEach(t, twoTables, tableSizes,
+		[]string{"argsort((p, x), descending=(True, False))[:10]", "argsort((x[x > 0], s[x > 0]))[:k]"},
+		[]string{"s[argsort((f64(a), p))[:300]]", "argsort((p, a))[:0]", "argsort((s, a))[:3]"},
+	)
+}
+
 func TestIsInTakesAnyShape(t *testing.T) {
 	p := with(input{"x", "i16[r, c]", small}, input{"rows", "list<f32>", edges}, input{"s", "str[n]", words}, input{"one", "i64", small})
 	agree(t, p.compute("isin(x, x[:1] * 2)", "isin(rows, [nan, 0])", "isin(one, x)", "isin(x, [1, 70000])", `isin(s, ["a", ""])`, "isin(rows, 1)"), textSizes...)
@@ -141,6 +148,7 @@ func TestLaunchesOfTables(t *testing.T) {
 		{3, []string{"_i, _j: join(p, q)", "sum(x[_i] * y[_j])"}},
 		{3, []string{"_i, _j: join(p[x > 0], q[y > 0])", "sum(x[x > 0][_i] * y[y > 0][_j])"}},
 		{3, []string{"x[x > 0][isin(p[x > 0], q)]"}},
+		{5, []string{"x[argsort((p, x))[:10]]"}},
 		{5, []string{"_i, _j: join(p[x > 0], q)", "_k, _l: join(a[x > 0][_i], b)", "sum(y[_j][_k] * y[_l])"}},
 	} {
 		plan, err := exec.Plan(twoTables.compute(c.steps...).load(t).Graph)

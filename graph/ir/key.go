@@ -44,6 +44,15 @@ func (b *Builder) ArgSortKey(key *Node) *Node {
 	return b.add(Node{Kind: ArgSortKey, Type: elem.I64, Len: key.Len, Args: []*Node{key}})
 }
 
+// LikelyTies is the least capacity of a [Builder.ArgSortKeyOrSelect].
+const LikelyTies = 256
+
+// ArgSortKeyOrSelect is [Builder.ArgSortKey], but may sort fewer rows if only the first of its result are read. It needs
+// a [Builder.CheckCapacity] against its capacity for those rows, which is [Capacity.Adaptive].
+func (b *Builder) ArgSortKeyOrSelect(key, capacity *Node) *Node {
+	return b.add(Node{Kind: ArgSortKey, Type: elem.I64, Len: key.Len, Args: []*Node{key, capacity}})
+}
+
 // Distinct stands for the grouping of the rows by key. Its value is the number of groups, as a length.
 // The span is that of the keys' range if a direct table suits it, and otherwise 0. It and the capacity are
 // [Capacity.Adaptive], and each needs a [Builder.CheckCapacity], the span's first.

@@ -57,6 +57,9 @@ func (l *lowering) accumulate(k keyed) *ir.Node {
 	a, ok := l.accumulations[k]
 	if !ok {
 		count := l.Bound(l.Product(k.count, k.width))
+		if k.count.Kind == ir.Count && k.width.Is(1) { // a filter may have left far fewer than its bound
+			count = l.roomFor(k.count)
+		}
 		spare := l.Map(elem.Min, l.Map(elem.FloorDiv, l.Bound(k.values.Len), l.Size(valuesPerSpareCell)), l.Size(spareCells))
 		guess := l.Clamp(l.Map(elem.FloorDiv, spare, l.Map(elem.Max, count, l.Size(1))), l.Size(likelyWindows), l.Size(ir.SumWindows))
 		windows := l.AddCapacity(ir.Capacity{Guess: guess})

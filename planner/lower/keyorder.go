@@ -9,22 +9,35 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// keyOrder sorts the rows of a key by each of its parts in turn, the last first. A few rows compare every pair instead.
+// keyOrder lowers a sort by a key. If only its start is read, it selects.
 func (l *lowering) keyOrder(n *ir.Node) *ir.Node {
-	if n.Kind != ir.ArgSortKey {
-		return nil
+	switch old := l.Old(); {
+	case n.Kind == ir.ArgSortKey:
+		if order, _ := l.selectByKey(old); order != nil {
+			return l.View(order, n.Len)
+		}
+		return l.sortKey(n.Args[0].Columns())
+	case n.Kind == ir.CheckCapacity && old.Args[0].Kind == ir.ArgSortKey:
+		if _, count := l.selectByKey(old.Args[0]); count != nil {
+			return l.checkNeed(*n.Fault, l.Map(elem.Max, count, l.Int64(ir.LikelyTies)))
+		}
+		return l.Check(ir.Fault{Place: n.Fault.Place}, l.Bool(false))
 	}
-	key := keyFields(n.Args[0].Columns())
-	parts := l.parts(key)
+	return nil
+}
+
+// sortKey returns the I64 order of a key's rows. It sorts by each part in turn, the last first. A few rows compare every pair instead.
+func (l *lowering) sortKey(key keyFields) *ir.Node {
+	parts, n := l.parts(key), key.len()
 	switch {
 	case len(key) == 1 && !key.hasText():
 		return l.ArgSort(key[0].Values, nil, key[0].Descending)
 	case len(parts) == 1 && !key.hasText():
 		return l.ArgSort(l.narrowed(parts[0]), nil, false)
-	case l.atMost(n.Len, maxRankSorted):
+	case l.atMost(n, maxRankSorted):
 		return l.Cast(elem.I64, l.orderByPairs(key))
 	}
-	order := l.Iota(n.Len)
+	order := l.Iota(n)
 	for _, p := range slices.Backward(parts) {
 		if p.IsText() {
 			order = l.mergeSort(p.Column, order)
