@@ -30,12 +30,17 @@ func names(r *rand.Rand, t reference.Type, l layout) reference.Number {
 	return reference.Text("https://example.org/" + multiples(1)(r, t, l).I.String())
 }
 
+// codes draws strings that are the longer the greater c is, and may end in zero bytes.
+func codes(r *rand.Rand, t reference.Type, l layout) reference.Number {
+	return reference.Text(multiples(1)(r, t, l).I.String() + oneOf(r, "", "\x00"))
+}
+
 // twoTables has the columns of two tables, whose keys are dense, sparse and text.
 var twoTables = with(
 	input{"a", "i32[n]", multiples(1)}, input{"b", "i32[k]", multiples(1)},
 	input{"p", "i64[n]", multiples(1 << 40)}, input{"q", "i64[k]", multiples(1 << 40)},
 	input{"s", "str[n]", names}, input{"t", "str[k]", names},
-	input{"x", "f32[n]", small}, input{"y", "f32[k]", small},
+	input{"code", "str[n]", codes}, input{"x", "f32[n]", small}, input{"y", "f32[k]", small},
 )
 
 var joins = [][]string{
@@ -54,6 +59,7 @@ var groupings = [][]string{
 	{"u, _g, _h: group_by((x[x > 0], a[x > 0]), p[x > 0])", "sum(_g, axis=-1)", "max(_h, axis=-1)", "lengths(_g)"},
 	{"u, v, _g: group_by(x[x != 1], (s[x != 1], a[x != 1] > 0))", "sum(_g, axis=-1)", "lengths(_g)"},
 	{"u, v, g: group_by(s, (u8(a), x > 0))"},
+	{"u, count: unique_counts(code)", "v, w, _g: group_by(x[x > 0], (code[x > 0], i16(a)[x > 0]))", "min(_g, axis=-1)"},
 }
 
 func TestJoins(t *testing.T) { agreeOnEach(t, twoTables, tableSizes, joins...) }

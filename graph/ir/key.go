@@ -54,8 +54,8 @@ func (b *Builder) ArgSortKeyOrSelect(key, capacity *Node) *Node {
 }
 
 // Distinct stands for the grouping of the rows by key. Its value is the number of groups, as a length.
-// The span is that of the keys' range if a direct table suits it, and otherwise 0. It and the capacity are
-// [Capacity.Adaptive], and each needs a [Builder.CheckCapacity], the span's first.
+// The span is that of the keys' range if a direct table suits it, 1 for text that fits a word, and otherwise 0.
+// It and the capacity are [Capacity.Adaptive], and each needs a [Builder.CheckCapacity], the span's first.
 func (b *Builder) Distinct(key, capacity, span *Node) *Node {
 	n := b.add(Node{Kind: Distinct, Type: elem.Index, Args: []*Node{key, capacity, span}})
 	n.Bound = b.length(b.Map(elem.Min, capacity, b.Bound(key.Len)))

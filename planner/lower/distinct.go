@@ -35,7 +35,7 @@ type grouping struct {
 func (l *lowering) distinct(n *ir.Node) *ir.Node {
 	old := l.Old()
 	if n.Kind == ir.Distinct {
-		l.groupings[old] = l.groupRows(n.Args[0].Columns(), n.Args[1], n.Args[2])
+		l.groupings[old] = l.groupRows(fieldsOf(n.Args[0]), n.Args[1], n.Args[2])
 		return l.groupings[old].count
 	}
 	if len(old.Args) > 0 && old.Args[0].Kind == ir.GroupID {
@@ -57,17 +57,26 @@ func (l *lowering) distinct(n *ir.Node) *ir.Node {
 	return nil
 }
 
+// groupRows picks the strategy for a key. If that has text, its span is 1 while it is short enough for a word.
 func (l *lowering) groupRows(key keyFields, capacity, span *ir.Node) *grouping {
-	g, rows := &grouping{key: key}, l.Bound(key.len())
-	room := l.Map(elem.Min, capacity, rows)
-	fits := l.Map(elem.Le, rows, l.Size(ir.MaxTableRows))
+	g, short, rows := &grouping{key: key}, shortened(key), l.Bound(key.len())
+	if short != nil && l.hostFinds(l.Less(l.Size(0), span)) {
+		g.key = short
+	}
+	room, fits := l.Map(elem.Min, capacity, rows), l.Map(elem.Le, rows, l.Size(ir.MaxTableRows))
 	switch {
 	case l.exactWords(key) != nil && l.hostFinds(l.And(fits, l.Less(l.Size(0), span))):
 		l.groupDirectly(g, room, span)
-	case key.hasText() || l.hostFinds(l.And(fits, l.Map(elem.Le, l.Add(capacity, capacity), rows))):
+	case g.key.hasLongText() || l.hostFinds(l.And(fits, l.Map(elem.Le, l.Add(capacity, capacity), rows))):
 		l.groupByHash(g, room)
 	default:
 		l.groupBySort(g, room)
+	}
+	switch {
+	case short != nil:
+		g.checkSpan = func(fault ir.Fault) *ir.Node { return l.checkShort(fault, short) }
+	case l.exactWords(key) == nil:
+		g.checkSpan = func(fault ir.Fault) *ir.Node { return l.Check(fault, l.Bool(false), l.Int64(0)) }
 	}
 	return g
 }
@@ -100,7 +109,7 @@ func (l *lowering) groupByHash(g *grouping, room *ir.Node) {
 	g.count = l.Limit(found, room)
 	first := l.Compact(l.markedRows(seen, l.Mul(l.Iota(l.TableEntries(layout)), l.Size(ir.TableEntry))))
 	unordered := l.rowsAt(source, first).with(func(x *ir.Node) *ir.Node { return l.View(x, g.count) })
-	g.keys = l.rowsAt(unordered, l.ArgSortKey(l.Key(unordered...)))
+	g.keys = l.rowsAt(unordered, l.sortKey(unordered))
 	numbers := l.buildTable(l.tableWords(g.keys, h.multiplier), l.Iota(g.count), layout)
 
 	g.idsOf = func(k keyFields) *ir.Node { return l.probe(numbers, l.tableWords(k, h.multiplier)) }
@@ -112,22 +121,20 @@ func (l *lowering) groupByHash(g *grouping, room *ir.Node) {
 		guess := l.Clamp(l.Mul(l.Cast(elem.I64, room), l.Int64(overflowGrowth)), found, l.Cast(elem.I64, g.key.len()))
 		return l.checkNeed(fault, l.Where(l.overflowed(seen), guess, found))
 	}
-	if l.exactWords(g.key) != nil {
-		g.checkSpan = func(fault ir.Fault) *ir.Node {
-			least, greatest := l.wordRange(seen)
-			return l.Check(fault, l.Bool(false), l.wantedSpan(least, greatest, found))
-		}
-		return
+	g.checkSpan = func(fault ir.Fault) *ir.Node {
+		least, greatest := l.wordRange(seen)
+		return l.Check(fault, l.Bool(false), l.wantedSpan(least, greatest, found))
 	}
-	g.checkSpan = func(fault ir.Fault) *ir.Node { return l.Check(fault, l.Bool(false), l.Int64(0)) }
-	key := g.key.with(g.filter.again)
-	l.rehashWhere(l.And(hasRoom, l.Map(elem.Not, l.equalKeys(key, l.rowsAt(g.keys, g.idsOf(key))))), h)
+	if l.exactWords(g.key) == nil {
+		key := g.key.with(g.filter.again)
+		l.rehashWhere(l.And(hasRoom, l.Map(elem.Not, l.equalKeys(key, l.rowsAt(g.keys, g.idsOf(key))))), h)
+	}
 }
 
 // groupBySort finds the runs of equal keys after a sort of all the rows.
 func (l *lowering) groupBySort(g *grouping, room *ir.Node) {
 	n := g.key.len()
-	g.order = l.ArgSortKey(l.Key(g.key...))
+	g.order = l.sortKey(g.key)
 	sorted := l.rowsAt(g.key, g.order)
 	g.runs = l.FlaggedRows(l.Fill(l.Map(elem.Not, l.equalKeys(sorted, l.rowsAt(sorted, l.Sub(l.Iota(n), l.Size(1))))), n))
 	found := l.Cast(elem.I64, g.runs.Count)
@@ -138,9 +145,6 @@ func (l *lowering) groupBySort(g *grouping, room *ir.Node) {
 	g.checkCount = func(fault ir.Fault) *ir.Node { return l.checkNeed(fault, found) }
 	g.checkSpan = func(fault ir.Fault) *ir.Node {
 		words := l.exactWords(sorted)
-		if words == nil {
-			return l.Check(fault, l.Bool(false), l.Int64(0))
-		}
 		span := l.wantedSpan(l.Gather(words, l.Size(0)), l.Gather(words, l.Sub(n, l.Size(1))), found)
 		return l.Check(fault, l.Bool(false), span)
 	}

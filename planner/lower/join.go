@@ -31,7 +31,7 @@ type joined struct {
 func (l *lowering) join(n *ir.Node) *ir.Node {
 	switch old := l.Old(); n.Kind {
 	case ir.Lookup:
-		l.lookups[old] = l.lookUp(n.Args[0].Columns(), n.Args[1].Columns())
+		l.lookups[old] = l.lookUp(fieldsOf(n.Args[0]), fieldsOf(n.Args[1]))
 	case ir.IsIn:
 		return l.isRow(l.lookups[old.Args[0]].found)
 	case ir.Join:

@@ -16,7 +16,7 @@ func (l *lowering) keyOrder(n *ir.Node) *ir.Node {
 		if order, _ := l.selectByKey(old); order != nil {
 			return l.View(order, n.Len)
 		}
-		return l.sortKey(n.Args[0].Columns())
+		return l.sortKey(fieldsOf(n.Args[0]))
 	case n.Kind == ir.CheckCapacity && old.Args[0].Kind == ir.ArgSortKey:
 		if _, count := l.selectByKey(old.Args[0]); count != nil {
 			return l.checkNeed(*n.Fault, l.Map(elem.Max, count, l.Int64(ir.LikelyTies)))
@@ -30,9 +30,9 @@ func (l *lowering) keyOrder(n *ir.Node) *ir.Node {
 func (l *lowering) sortKey(key keyFields) *ir.Node {
 	parts, n := l.parts(key), key.len()
 	switch {
-	case len(key) == 1 && !key.hasText():
+	case len(key) == 1 && !key[0].IsText():
 		return l.ArgSort(key[0].Values, nil, key[0].Descending)
-	case len(parts) == 1 && !key.hasText():
+	case len(parts) == 1 && !key.hasLongText():
 		return l.ArgSort(l.narrowed(parts[0]), nil, false)
 	case l.atMost(n, maxRankSorted):
 		return l.Cast(elem.I64, l.orderByPairs(key))
@@ -49,7 +49,7 @@ func (l *lowering) sortKey(key keyFields) *ir.Node {
 }
 
 // narrowed returns a word in the narrowest type that holds it, which takes the fewest passes to sort.
-func (l *lowering) narrowed(p keyPart) *ir.Node {
+func (l *lowering) narrowed(p keyField) *ir.Node {
 	return l.Cast([]elem.Type{elem.U8, elem.U16, elem.U32, elem.U64}[bits.Len(uint(p.size-1))], p.Values)
 }
 

@@ -26,7 +26,7 @@ func (l *lowering) prefixRead(sort *ir.Node) (k *ir.Node) {
 
 // selectByKey is firstByKey for an old ArgSortKey. It returns nil if all the rows are to be sorted.
 func (l *lowering) selectByKey(sort *ir.Node) (order, count *ir.Node) {
-	key := keyFields(l.Replacement(sort.Args[0]).Columns())
+	key := fieldsOf(l.Replacement(sort.Args[0]))
 	if parts := l.parts(key); len(sort.Args) == 1 || len(parts) == 1 || parts[0].IsText() {
 		return nil, nil
 	}

@@ -7,12 +7,30 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
+// keyField is one field of a key, or several packed in a word that rises in their order.
+type keyField struct {
+	ir.Column
+	// size is the bytes of a word that are used. In text it is 0, unless each string is known to fit in that many with its length.
+	size int
+}
+
+// isLongText reports whether c holds strings that no word can stand for.
+func (c keyField) isLongText() bool { return c.IsText() && c.size == 0 }
+
 // keyFields is the fields of a key.
-type keyFields []ir.Column
+type keyFields []keyField
+
+// fieldsOf returns the fields of an ir.Key.
+func fieldsOf(key *ir.Node) (k keyFields) {
+	for _, c := range key.Columns() {
+		k = append(k, keyField{Column: c})
+	}
+	return k
+}
 
 func (k keyFields) len() *ir.Node { return k[0].Values.Len }
 
-func (k keyFields) hasText() bool { return slices.ContainsFunc(k, ir.Column.IsText) }
+func (k keyFields) hasLongText() bool { return slices.ContainsFunc(k, keyField.isLongText) }
 
 // with returns the key with f applied to each of its arrays.
 func (k keyFields) with(f func(*ir.Node) *ir.Node) keyFields {
@@ -31,26 +49,25 @@ func (l *lowering) rowsAt(k keyFields, at *ir.Node) keyFields {
 	return k.with(func(x *ir.Node) *ir.Node { return l.Gather(x, at) })
 }
 
-// keyPart is one text field of a key, or else a word: some neighbouring fields packed so that it rises in their order.
-type keyPart struct {
-	ir.Column     // the Values of a word are U64
-	size      int // the bytes of a word that are used
-}
-
-// parts packs the fields of a key into as few words as keep them whole.
-func (l *lowering) parts(k keyFields) (parts []keyPart) {
-	for _, c := range k {
-		if c.IsText() {
-			parts = append(parts, keyPart{Column: c})
-			continue
+// parts packs the fields of a key into as few U64 words as keep them whole. Long text stays as it is.
+func (l *lowering) parts(k keyFields) (parts keyFields) {
+	add := func(word *ir.Node, size int) {
+		if last := len(parts) - 1; last >= 0 && !parts[last].IsText() && parts[last].size+size <= elem.U64.Size() {
+			word = l.Or(l.shiftLeft(parts[last].Values, int64(8*size)), word)
+			size, parts = size+parts[last].size, parts[:last]
 		}
-		for _, x := range l.halves(l.orderOf(c.Descending)(c.Values)) {
-			word, size, last := l.toUnsigned(x), x.Type.Size(), len(parts)-1
-			if last >= 0 && !parts[last].IsText() && parts[last].size+size <= elem.U64.Size() {
-				word = l.Or(l.Map(elem.Shl, parts[last].Values, l.word(uint64(8*size))), word)
-				size, parts = size+parts[last].size, parts[:last]
+		parts = append(parts, keyField{ir.Column{Values: word}, size})
+	}
+	for _, c := range k {
+		switch {
+		case c.isLongText():
+			parts = append(parts, c)
+		case c.IsText():
+			add(l.shortWord(c), c.size)
+		default:
+			for _, x := range l.halves(l.orderOf(c.Descending)(c.Values)) {
+				add(l.toUnsigned(x), x.Type.Size())
 			}
-			parts = append(parts, keyPart{ir.Column{Values: word}, size})
 		}
 	}
 	return parts
@@ -84,7 +101,7 @@ func (l *lowering) tableWords(k keyFields, multiplier *ir.Node) *ir.Node {
 	for _, p := range l.parts(k) {
 		for range 2 {
 			hash = l.Mul(hash, multiplier)
-			hash = l.Map(elem.Xor, hash, l.Map(elem.Shr, hash, l.word(32)))
+			hash = l.Map(elem.Xor, hash, l.shiftRight(hash, 32))
 		}
 		if p.IsText() {
 			p.Values = l.TextHash(p.Text, multiplier)

@@ -77,7 +77,7 @@ func (l *lowering) overflowed(t table) *ir.Node {
 func (l *lowering) wordRange(t table) (least, greatest *ir.Node) {
 	read := func(at int64) *ir.Node {
 		low, high := l.Cast(elem.U64, l.Gather(t.node, l.Size(at))), l.Cast(elem.U64, l.Gather(t.node, l.Size(at+1)))
-		return l.Or(low, l.Map(elem.Shl, high, l.word(32)))
+		return l.Or(low, l.shiftLeft(high, 32))
 	}
 	return l.Map(elem.Not, read(ir.TableLeast)), read(ir.TableGreatest)
 }
