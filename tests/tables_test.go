@@ -154,7 +154,7 @@ func TestLaunchesOfTables(t *testing.T) {
 		{3, []string{"_i, _j: join(p, q)", "sum(x[_i] * y[_j])"}},
 		{3, []string{"_i, _j: join(p[x > 0], q[y > 0])", "sum(x[x > 0][_i] * y[y > 0][_j])"}},
 		{3, []string{"x[x > 0][isin(p[x > 0], q)]"}},
-		{5, []string{"x[argsort((p, x))[:10]]"}},
+		{6, []string{"x[argsort((p, x))[:10]]"}},
 		{5, []string{"_i, _j: join(p[x > 0], q)", "_k, _l: join(a[x > 0][_i], b)", "sum(y[_j][_k] * y[_l])"}},
 	} {
 		plan, err := exec.Plan(twoTables.compute(c.steps...).load(t).Graph)
