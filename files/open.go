@@ -16,7 +16,7 @@ type File struct {
 	members []member // none after Close
 	borrows bool     // other Files close the members
 	options Options
-	spool   *spool.Folder // nil if nothing spills
+	spool   *spool.Folder
 }
 
 // A member is one of the files of a [File]. The first is open until Close, and most others only while they are read.

@@ -1,6 +1,8 @@
 package files
 
 import (
+	"math"
+
 	"golang.org/x/text/encoding"
 
 	"github.com/weft/weft/internal/convert"
@@ -54,10 +56,9 @@ const (
 	MonthFirst = convert.MonthFirst
 )
 
-// newSpool returns nil if nothing spills.
 func (o Options) newSpool() *spool.Folder {
 	if o.SpillAbove <= 0 {
-		return nil
+		return &spool.Folder{Hold: math.MaxInt}
 	}
 	return &spool.Folder{Path: o.TempDir, Hold: o.SpillAbove}
 }

@@ -28,7 +28,7 @@ func Import(arr arrow.Array, unit time.Duration, t convert.Type) (host.Array, er
 
 // Import returns the field of arr, the column that it lies in, as [Import] does.
 func (f Field) Import(arr arrow.Array, t convert.Type) (host.Array, error) {
-	if err := array.ValidateFull(arr); err != nil {
+	if err := array.ValidateFull(array.MakeFromData(withNullBuffers(arr.Data()))); err != nil {
 		return host.Array{}, fmt.Errorf("the Arrow array is damaged: %w", err)
 	}
 	s := convert.Stored{Unit: f.Unit}
@@ -51,6 +51,21 @@ func (f Field) Import(arr arrow.Array, t convert.Type) (host.Array, error) {
 			return withElements(s, arr, t)
 		}
 	}
+}
+
+// withNullBuffers gives arrays of the null type the one absent buffer that the library's validation asks for, and its reader leaves out.
+func withNullBuffers(data arrow.ArrayData) arrow.ArrayData {
+	if data.DataType().ID() == arrow.NULL {
+		return array.NewNull(data.Len()).Data()
+	}
+	if len(data.Children()) == 0 {
+		return data
+	}
+	var children []arrow.ArrayData
+	for _, child := range data.Children() {
+		children = append(children, withNullBuffers(child))
+	}
+	return array.NewData(data.DataType(), data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
 }
 
 // TypeOf returns the type, with elements of type e, that has the axes of dt.

@@ -69,7 +69,7 @@ func Scalar(s elem.Scalar, t elem.Type) (elem.Scalar, error) {
 // breakTie avoids double rounding. x is the float64 nearest to some exact number; if it lies halfway
 // between two values of the narrower type t, breakTie moves it one step towards that number.
 func breakTie(x float64, t elem.Type, exact func() *big.Rat) float64 {
-	if t == elem.F64 || math.IsNaN(x) {
+	if t == elem.F64 || math.IsNaN(x) || math.Float64bits(x)&1 == 1 { // A tie has zeros in its last bits.
 		return x
 	}
 	below, above := math.Nextafter(x, math.Inf(-1)), math.Nextafter(x, math.Inf(1))

@@ -67,7 +67,7 @@ func (t Type) layout() (levels int, shape []int) {
 func To(a host.Array, t Type) (host.Array, error) { return withNulls(a, t, nulls{}) }
 
 // ErrNull is the cause of an Error for a null where the type has no fill.
-var ErrNull = errors.New("the value is null or empty, and the input has no fill to replace it")
+var ErrNull = errors.New("the value is null or empty, and the input has no fill to replace it and no missing to mark it")
 
 // nulls gives the positions of the nulls in a value, in ascending order.
 type nulls struct {

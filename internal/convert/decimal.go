@@ -33,64 +33,98 @@ var (
 	powersOf10 = [20]uint64(powers(10, 20))
 )
 
-// scanDecimal reads text that has the form -12.5e-3, with the given decimal mark.
+// Digits are read eight at a time, as the bytes of a word, with the first in the lowest.
+const (
+	ones  = 0x0101010101010101
+	zeros = '0' * ones
+
+	maxDecimal = 32 // bytes
+)
+
+// scanDecimal reads text that has the form -12.5e-03, with the given decimal mark.
 func scanDecimal(text []byte, mark byte) (d decimal, ok bool) {
-	start := 0
-	if d.negative = len(text) > 0 && text[0] == '-'; d.negative {
-		start = 1
-	}
-	digits, at := scanDigits(text, start, 0)
-	if at <= start {
+	end := len(text)
+	if end == 0 || end > maxDecimal {
 		return d, false
 	}
-	if d.digits = digits; at < len(text) && text[at] == mark && mark != 0 {
-		start = at + 1
-		if d.digits, at = scanDigits(text, start, digits); at <= start {
+	// Bytes past the end of text are loaded, but never counted.
+	var padded *[2 * maxDecimal]byte
+	if cap(text) >= len(padded) {
+		padded = (*[len(padded)]byte)(text[:len(padded)])
+	} else {
+		padded = new([len(padded)]byte)
+		copy(padded[:], text)
+	}
+	if end > 4 && text[end-4]|0x20 == 'e' {
+		if d.scale, ok = scanExponent(text[end-3:]); !ok {
 			return d, false
 		}
-		d.scale = at - start
+		end -= 4
 	}
-	if at == len(text) {
-		return d, true
+	start := 0
+	if d.negative = text[0] == '-'; d.negative {
+		start = 1
 	}
-	if at+2 >= len(text) || text[at]|0x20 != 'e' || text[at+1] != '-' && text[at+1] != '+' {
+	word := loadDigits(padded, start)
+	point := min(start+bits.TrailingZeros64(nonDigits(word))/8, end)
+	d.digits = valueOf(word << (uint(8*(start-point)) & 63))
+	if point == start+8 {
+		for point < end && text[point]-'0' < 10 {
+			point++
+		}
+		if d.digits, ok = scanDigits(padded, start, point); !ok {
+			return d, false
+		}
+	}
+	places := end - point - 1
+	if point == start || places < 0 {
+		return d, point > start
+	}
+	if text[point] != mark || mark == 0 || places == 0 || places >= len(powersOf10) {
 		return d, false
 	}
-	exponent, end := scanDigits(text, at+2, 0)
-	if text[at+1] == '-' {
-		d.scale += int(exponent)
-	} else {
-		d.scale -= int(exponent)
-	}
-	return d, end == len(text) && exponent < 1000
+	fraction, ok := scanDigits(padded, point+1, end)
+	high, low := bits.Mul64(d.digits, powersOf10[places])
+	d.digits, d.scale = low+fraction, d.scale+places
+	return d, ok && high == 0 && d.digits >= low
 }
 
-// scanDigits appends the digits at text[at:] to n, eight at a time, and returns where they end, or -1 if n overflows.
-func scanDigits(text []byte, at int, n uint64) (uint64, int) {
-	const ones = 0x0101010101010101
-	for {
-		var word uint64
-		if at+8 <= cap(text) { // Bytes past the end of text are loaded, but not counted.
-			word = binary.LittleEndian.Uint64(text[at : at+8])
-		} else {
-			for i, c := range text[at:] {
-				word |= uint64(c) << (8 * i)
-			}
-		}
-		word ^= '0' * ones
-		count := min(bits.TrailingZeros64((word+(0x80-10)*ones|word)&(0x80*ones))/8, len(text)-at)
-		word <<= 64 - 8*uint(count)
-		word = (word * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
-		word = (word * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
-		word = word * (10000<<32 + 1) >> 32
-		high, low := bits.Mul64(n, powersOf10[count])
-		if n = low + word; high != 0 || n < low {
-			return 0, -1
-		}
-		if at += count; count < 8 {
-			return n, at
-		}
+// scanExponent returns the scale that a sign and two digits stand for.
+func scanExponent(text []byte) (scale int, ok bool) {
+	tens, units := text[1]-'0', text[2]-'0'
+	if scale = 10*int(tens) + int(units); text[0] == '+' {
+		scale = -scale
 	}
+	return scale, (text[0] == '+' || text[0] == '-') && tens < 10 && units < 10
+}
+
+// loadDigits returns the eight bytes from a position on, with digits turned into their values.
+func loadDigits(text *[2 * maxDecimal]byte, at int) uint64 {
+	return binary.LittleEndian.Uint64(text[at&(maxDecimal-1):]) ^ zeros
+}
+
+// nonDigits sets the top bit of the first byte of word that is 10 or more, and perhaps those of later ones.
+func nonDigits(word uint64) uint64 { return (word + (0x80-10)*ones | word) & (0x80 * ones) }
+
+// valueOf returns the number that eight digits spell. Each step joins neighbours.
+func valueOf(word uint64) uint64 {
+	word = (word * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
+	word = (word * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
+	return word * (10000<<32 + 1) >> 32
+}
+
+// scanDigits returns the number from start up to end, if that is 1 to 19 digits.
+func scanDigits(text *[2 * maxDecimal]byte, start, end int) (uint64, bool) {
+	n := end - start
+	if n <= 8 {
+		word := loadDigits(text, start) << (uint(-8*n) & 63)
+		return valueOf(word), nonDigits(word) == 0
+	}
+	leading := max(n-16, 0)
+	high := loadDigits(text, start) << uint(64-8*leading)
+	middle := loadDigits(text, start+leading) << (uint(8*(16+leading-n)) & 63)
+	low := loadDigits(text, end-8)
+	return valueOf(high)*1e16 + valueOf(middle)*1e8 + valueOf(low), nonDigits(high)|nonDigits(middle)|nonDigits(low) == 0 && n < len(powersOf10)
 }
 
 // bits returns d as an element of type t, if the fast path can tell that it fits.
@@ -104,7 +138,7 @@ func (d decimal) bits(t elem.Type) (uint64, bool) {
 	}
 	switch t {
 	case elem.F64:
-		if d.digits < 1<<53 && d.scale < len(powersOf10) { // Both operands are exact, so the division rounds once.
+		if d.scale < 12 && d.digits < 1<<53 { // Both operands are exact, so the division rounds once.
 			return math.Float64bits(float64(int64(d.digits))/float64(powersOf10[d.scale])) | sign<<63, true
 		}
 		mantissa, factor := d.binary()

@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"bytes"
 	"math"
 	"strconv"
 	"time"
@@ -17,7 +16,7 @@ func AppendText(dst []byte, s elem.Scalar) []byte {
 	case s.Type.Is(elem.Float):
 		return appendFloat(dst, s.Float(), max(32, 8*s.Type.Size()))
 	case s.Type.Is(elem.Signed):
-		return strconv.AppendInt(dst, s.Int(), 10)
+		return appendInteger(dst, s.Int())
 	case s.Type.Is(elem.Unsigned):
 		return strconv.AppendUint(dst, uint64(s.Int()), 10)
 	case s.Type == elem.Bool:
@@ -44,7 +43,7 @@ func Formatter(v host.Vector) func(dst []byte, i int) []byte {
 }
 
 func integerFormatter[T int32 | int64](values []T) func([]byte, int) []byte {
-	return func(dst []byte, i int) []byte { return strconv.AppendInt(dst, int64(values[i]), 10) }
+	return func(dst []byte, i int) []byte { return appendInteger(dst, int64(values[i])) }
 }
 
 func floatFormatter[T float32 | float64](values []T, bits int) func([]byte, int) []byte {
@@ -52,7 +51,13 @@ func floatFormatter[T float32 | float64](values []T, bits int) func([]byte, int)
 }
 
 func appendFloat(dst []byte, x float64, bits int) []byte {
-	switch size := math.Abs(x); {
+	size := math.Abs(x)
+	if size >= 1e-5 {
+		if d, ok := shortest(x, bits); ok {
+			return d.append(dst, int64(size))
+		}
+	}
+	switch {
 	case math.IsNaN(x):
 		return append(dst, "NaN"...)
 	case math.IsInf(x, 1):
@@ -61,11 +66,8 @@ func appendFloat(dst []byte, x float64, bits int) []byte {
 		return append(dst, "-Infinity"...)
 	case size >= 1e16 || size != 0 && size < 1e-5:
 		return strconv.AppendFloat(dst, x, 'e', -1, bits)
+	case x == math.Trunc(x):
+		return append(strconv.AppendFloat(dst, x, 'f', -1, bits), ".0"...)
 	}
-	start := len(dst)
-	dst = strconv.AppendFloat(dst, x, 'f', -1, bits)
-	if bytes.IndexByte(dst[start:], '.') < 0 {
-		dst = append(dst, ".0"...)
-	}
-	return dst
+	return strconv.AppendFloat(dst, x, 'f', -1, bits)
 }

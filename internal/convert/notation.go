@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/text/width"
 )
 
 // Marks is a set of decimal marks.
@@ -26,12 +28,23 @@ var (
 	withComma = regexp.MustCompile(`^[+-]?(\d+|[1-9]\d{0,2}([.'’\p{Zs}]\d{3})+)?(,\d+)?([eE][+-]?\d+)?$`)
 
 	withoutGroups = map[Marks]*strings.Replacer{Point: strings.NewReplacer(",", ""), Comma: strings.NewReplacer(".", "", ",", ".")}
-	asciiMinus    = strings.NewReplacer("−", "-")
+
+	// Accountants write -3 as (3) or as 3-.
+	accountants = regexp.MustCompile(`^\(([\d.,][^()]*)\)$|^([\d.,][^-]*)-$`)
 )
+
+// usualForm returns text with ASCII's digits and minus sign, and with that sign in front.
+func usualForm(text string) string {
+	text = strings.ReplaceAll(width.Narrow.String(text), "−", "-")
+	if strings.HasSuffix(text, ")") || strings.HasSuffix(text, "-") {
+		return accountants.ReplaceAllString(text, "-$1$2")
+	}
+	return text
+}
 
 // marksOf returns the decimal marks with which text is a number: both for 12 and for 1,234, and only Comma for 1,5.
 func marksOf(text string) (marks Marks) {
-	if text = asciiMinus.Replace(text); !strings.ContainsAny(text, "0123456789") {
+	if text = usualForm(text); !strings.ContainsAny(text, "0123456789") {
 		return 0
 	}
 	if withPoint.MatchString(text) {
@@ -135,13 +148,13 @@ func (n *Notation) mark(cell []byte) Marks {
 
 // plain returns a cell as strconv reads numbers, and its decimal mark if that also holds for the cells that are like it.
 func (n *Notation) plain(cell []byte) (text string, mark byte, err error) {
-	text = asciiMinus.Replace(string(cell))
-	if hasGoSyntax(text) {
+	switch text = string(cell); {
+	case hasGoSyntax(text):
 		return "", 0, ErrSyntax
-	}
-	if n.Strict {
+	case n.Strict:
 		return text, '.', nil
 	}
+	text = usualForm(text)
 	if !strings.ContainsAny(text, ".,'’ \u00a0\u202f\u2009") {
 		return text, 0, nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/files"
+	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/pipeline"
 )
@@ -64,7 +65,7 @@ func (d *Data) readAllBut(kept *table) error {
 }
 
 // Stream leaves the largest table unread, if it has at least minBytes to decode, and returns its rows as pieces
-// of about pieceBytes. It reads all other inputs into Arrays. If no table is left, it returns nil.
+// of pieceBytes or more. It reads all other inputs into Arrays. If no table is left, it returns nil.
 func (d *Data) Stream(minBytes int64, pieceBytes int) (iter.Seq2[exec.Piece, error], error) {
 	if len(d.unread) == 0 {
 		return nil, nil
@@ -80,38 +81,70 @@ func (d *Data) Stream(minBytes int64, pieceBytes int) (iter.Seq2[exec.Piece, err
 // pieces joins small batches, since a run in chunks does some work for each piece.
 func (t *table) pieces(pieceBytes int) iter.Seq2[exec.Piece, error] {
 	return func(yield func(exec.Piece, error) bool) {
-		var joined []*convert.Builder
-		held, isFirst := 0, true
-		flush := func() bool {
-			piece, err := exec.Piece{}, error(nil)
-			for i := 0; i < len(joined) && err == nil; i++ {
-				piece[t.names[i]], err = joined[i].Array()
-			}
-			goOn := yield(piece, err) && err == nil
-			for _, b := range joined {
-				b.Reset()
-			}
-			held, isFirst = 0, false
-			return goOn
-		}
-		for batch, err := range t.file.Batches(t.requests...) {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
+		for batch, err := range joined(t.file.Batches(t.requests...), pieceBytes) {
+			piece := exec.Piece{}
 			for i, a := range batch {
-				if i == len(joined) {
-					joined = append(joined, convert.BuilderLike(a, nil))
-				}
-				joined[i].Append(a)
-				held += convert.Bytes(a)
+				piece[t.names[i]] = a
 			}
-			if held >= pieceBytes && !flush() {
+			if !yield(piece, err) {
 				return
 			}
-		}
-		if held > 0 || isFirst {
-			flush()
 		}
 	}
+}
+
+// joined yields the rows of the batches in batches of at least minBytes, but for the last.
+func joined(batches iter.Seq2[[]host.Array, error], minBytes int) iter.Seq2[[]host.Array, error] {
+	return func(yield func([]host.Array, error) bool) {
+		var held heldRows
+		for batch, err := range batches {
+			goOn := true
+			if err != nil || !held.any && bytesOf(batch) >= minBytes {
+				goOn = yield(batch, err) && err == nil
+			} else if held.add(batch); held.bytes >= minBytes {
+				goOn = yield(held.take())
+			}
+			if !goOn {
+				return
+			}
+		}
+		if held.any {
+			yield(held.take())
+		}
+	}
+}
+
+func bytesOf(batch []host.Array) (bytes int) {
+	for _, a := range batch {
+		bytes += convert.Bytes(a)
+	}
+	return bytes
+}
+
+// heldRows are the batches that wait to be joined.
+type heldRows struct {
+	builders []*convert.Builder
+	any      bool
+	bytes    int
+}
+
+func (h *heldRows) add(batch []host.Array) {
+	for i, a := range batch {
+		if i == len(h.builders) {
+			h.builders = append(h.builders, convert.BuilderLike(a, nil))
+		}
+		h.builders[i].Append(a)
+	}
+	h.any, h.bytes = true, h.bytes+bytesOf(batch)
+}
+
+// take returns the rows, which are valid until the next add.
+func (h *heldRows) take() (batch []host.Array, err error) {
+	batch = make([]host.Array, len(h.builders))
+	for i := 0; i < len(batch) && err == nil; i++ {
+		batch[i], err = h.builders[i].Array()
+		h.builders[i].Reset()
+	}
+	h.any, h.bytes = false, 0
+	return batch, err
 }

@@ -61,3 +61,13 @@ func Free(b []byte) error {
 	}
 	return unix.Munmap(b)
 }
+
+// Grow returns size bytes that start as b does, in place of b, which is empty or from Alloc or Grow. Large memory is not copied.
+func Grow(b []byte, size int64) ([]byte, error) {
+	if len(b) >= mapped {
+		return unix.Mremap(b, int(size), unix.MREMAP_MAYMOVE)
+	}
+	larger, err := Alloc(size)
+	copy(larger, b)
+	return larger, err
+}

@@ -18,3 +18,8 @@ func Alloc(size int64) ([]byte, error) { return make([]byte, size), nil }
 
 // Free gives up memory from Alloc.
 func Free([]byte) error { return nil }
+
+// Grow returns size bytes that start as b does.
+func Grow(b []byte, size int64) ([]byte, error) {
+	return append(b, make([]byte, int(size)-len(b))...), nil
+}

@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/edsrzf/mmap-go"
+
+	"github.com/weft/weft/internal/hostmem"
 )
 
 // Folder is where buffers go once they are large. It is not safe for concurrent use.
@@ -17,13 +19,11 @@ type Folder struct {
 
 	files    []*os.File
 	mappings []mmap.MMap
+	memories []*[]byte // of its buffers, from hostmem
 }
 
-// Close frees the files. What its buffers returned must not be used afterwards. A nil folder has none.
+// Close frees the files and the memory. What its buffers returned must not be used afterwards.
 func (f *Folder) Close() (err error) {
-	if f == nil {
-		return nil
-	}
 	for _, mapping := range f.mappings {
 		err = errors.Join(err, mapping.Unmap())
 	}
@@ -31,7 +31,10 @@ func (f *Folder) Close() (err error) {
 		err = errors.Join(err, file.Close())
 		os.Remove(file.Name()) // for systems that do not remove an open file
 	}
-	f.mappings, f.files = nil, nil
+	for _, memory := range f.memories {
+		err = errors.Join(err, hostmem.Free(*memory))
+	}
+	f.mappings, f.files, f.memories = nil, nil, nil
 	return err
 }
 
@@ -45,13 +48,14 @@ func (f *Folder) create() (*os.File, error) {
 	return file, err
 }
 
-// Buffer is a run of bytes that grows at its end. With no Folder it stays in memory.
+// Buffer is a run of bytes that grows at its end. With no Folder it stays in Go's memory.
 type Buffer struct {
 	Folder *Folder
 
 	file    *os.File
 	spilled int
 	held    []byte
+	memory  *[]byte // that held lies in, if the Folder owns it
 	err     error
 }
 
@@ -63,15 +67,30 @@ func (b *Buffer) Err() error { return b.err }
 
 // Append adds data.
 func (b *Buffer) Append(data []byte) {
-	if b.Folder == nil || len(b.held)+len(data) <= b.Folder.Hold {
-		if len(b.held)+len(data) > cap(b.held) { // append grows a large slice by only a quarter, and so copies it often.
-			b.held = append(make([]byte, 0, 2*len(b.held)+len(data)), b.held...)
-		}
+	size := len(b.held) + len(data)
+	if (b.Folder == nil || size <= b.Folder.Hold) && (size <= cap(b.held) || b.grow(len(b.held)+size)) {
 		b.held = append(b.held, data...)
 		return
 	}
 	b.flush()
 	b.spill(data)
+}
+
+// grow reports whether it made room for size bytes. A folder's memory grows without a copy, and leaves no garbage.
+func (b *Buffer) grow(size int) bool {
+	if b.Folder == nil {
+		b.held = append(make([]byte, 0, size), b.held...)
+		return true
+	}
+	if b.memory == nil {
+		b.memory = new([]byte)
+		b.Folder.memories = append(b.Folder.memories, b.memory)
+	}
+	larger, err := hostmem.Grow(*b.memory, int64(min(size, b.Folder.Hold)))
+	if err == nil {
+		*b.memory, b.held = larger, larger[:len(b.held)]
+	}
+	return err == nil
 }
 
 // Write is Append as an io.Writer.

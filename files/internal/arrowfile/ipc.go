@@ -51,7 +51,8 @@ func OpenIPC(data []byte) (table.Table, error) {
 		f.names = append(f.names, field.Name)
 	}
 	pandas, _ := f.schema.Metadata().GetValue(pandasKey)
-	return table.Table{Names: f.names, Batches: f.read, Mapped: true, Index: pandasIndex(pandas)}, nil
+	counted, ok := reader.(*ipc.FileReader)
+	return table.Table{Names: f.names, Batches: f.read, Mapped: ok && counted.NumRecords() == 1, Index: pandasIndex(pandas)}, nil
 }
 
 type ipcFile struct {

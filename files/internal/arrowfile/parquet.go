@@ -12,7 +12,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 
 	"github.com/weft/weft/files/internal/table"
@@ -32,15 +31,13 @@ type parquetFile struct {
 
 // OpenParquet opens a Parquet file.
 func OpenParquet(data *io.SectionReader) (table.Table, error) {
-	properties := parquet.NewReaderProperties(allocatorFor(int(data.Size())))
-	properties.BufferedStreamEnabled = true
-	reader, err := file.NewParquetReader(data, file.WithReadProps(properties))
+	reader, err := newParquetReader(data)
 	if err != nil {
 		return table.Table{}, err
 	}
 	metadata := func(key string) string { return *cmp.Or(reader.MetaData().KeyValueMetadata().FindValue(key), new("")) }
 	f := &parquetFile{reader: reader, leaves: leavesOf(reader.MetaData().Schema)}
-	durations := durationUnits(metadata("ARROW:schema"))
+	durations := durationUnits(metadata(arrowSchemaKey))
 	for i, leaf := range f.leaves {
 		f.names, f.leaves[i].duration = append(f.names, leaf.name), durations[leaf.name]
 	}
@@ -52,6 +49,9 @@ func OpenParquet(data *io.SectionReader) (table.Table, error) {
 		Batches: f.read(0, len(f.groups)), RowGroups: f.groups, OnlyRowGroups: f.read,
 	}, nil
 }
+
+// arrowSchemaKey names the metadata that holds the Arrow types which Parquet's own do not tell.
+const arrowSchemaKey = "ARROW:schema"
 
 // durationUnits returns the unit of each column of durations. Parquet stores them as plain integers, so
 // only the Arrow schema in its metadata tells them apart. That schema is optional, and may use types

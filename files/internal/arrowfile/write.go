@@ -1,13 +1,8 @@
 package arrowfile
 
 import (
-	"io"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/weft/weft/files/internal/table"
 	"github.com/weft/weft/internal/arrowform"
@@ -54,13 +49,4 @@ func newBatch(columns []table.Column, start, end int) (arrow.RecordBatch, error)
 		fields[i] = arrow.Field{Name: c.Name, Type: arrays[i].DataType(), Nullable: true}
 	}
 	return array.NewRecordBatch(arrow.NewSchema(fields, nil), arrays, int64(end-start)), nil
-}
-
-// WriteParquet writes a Parquet file, compressed with Snappy.
-func WriteParquet(w io.Writer, columns []table.Column) error {
-	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithMaxRowGroupLength(1<<20))
-	return writeBatches(columns, copiedBatchBytes, func(schema *arrow.Schema) (batchWriter, error) {
-		// Arrow would close a writer that can be closed, but w belongs to the caller.
-		return pqarrow.NewFileWriter(schema, struct{ io.Writer }{w}, properties, pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema()))
-	})
 }

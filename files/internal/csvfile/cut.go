@@ -116,15 +116,18 @@ func candidates(text []byte, separator byte) (mask uint64) {
 	if len(text) < 64 {
 		return 1<<len(text) - 1
 	}
-	const ones = 0x0101010101010101
-	for i, chunk := 0, (*[64]byte)(text); i < 64; i += 8 {
-		word := binary.LittleEndian.Uint64(chunk[i:])
-		others := word ^ ones*uint64(separator)
-		// A subtraction sets the top bit of each byte that is too small, and its borrow can only add candidates.
-		found := ((others-ones)&^others | (word-ones*('\r'+1))&^word) & (ones * 0x80)
-		mask = mask>>8 | found*0x02040810204081&(0xff<<56)
-	}
-	return mask
+	chunk, separators := (*[64]byte)(text), ones*uint64(separator)
+	of := func(at int) uint64 { return candidatesIn(binary.LittleEndian.Uint64(chunk[at:]), separators) << at }
+	return of(0) | of(8) | of(16) | of(24) | of(32) | of(40) | of(48) | of(56)
+}
+
+const ones = 0x0101010101010101
+
+// candidatesIn is candidates for the eight bytes of a word. A subtraction sets the top bit of each byte that is too
+// small, and its borrow can only add candidates. The multiplication gathers those bits.
+func candidatesIn(word, separators uint64) uint64 {
+	others := word ^ separators
+	return ((others-ones)&^others | (word-ones*('\r'+1))&^word) & (ones * 0x80) * 0x02040810204081 >> 56
 }
 
 // pastQuotes returns the position after the quotes of the cell at start, or start if it has none.

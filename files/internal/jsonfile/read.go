@@ -31,15 +31,39 @@ type work struct {
 	run  func(*jsonform.Decoder) error
 }
 
-// Open opens a file of one JSON value. If it has an object on its first line and more below, it is JSON Lines.
+// Open opens a file of one JSON value, unless its start shows it to be JSON Lines.
 func Open(text table.Text) (table.Table, error) {
-	for first, err := range text.Blocks(table.Start, lastLineEnd) {
-		line, rest, _ := bytes.Cut(bytes.TrimSpace(first.Text), []byte("\n"))
-		if err == nil && len(rest) > 0 && line[0] == '{' && new(jsonform.Members).Scan(line, 1) == nil {
-			return OpenLines(text)
-		}
-		break
+	if first, more := firstLine(text); more && first[0] == '{' && isValue(first) {
+		return openLines(text)
 	}
+	return openValue(text)
+}
+
+// OpenLines opens a file of JSON Lines, unless its start shows it to be one array of records.
+func OpenLines(text table.Text) (table.Table, error) {
+	if first, more := firstLine(text); bytes.HasPrefix(first, []byte("[")) && (!isValue(first) || !more && bytes.ContainsRune(first, '{')) {
+		return openValue(text)
+	}
+	return openLines(text)
+}
+
+// firstLine returns the first line of text that is not empty, and whether another follows.
+func firstLine(text table.Text) (line []byte, more bool) {
+	r, err := text.Reader()
+	for err == nil && !more {
+		var next []byte
+		if next, err = r.ReadBytes('\n'); len(line) == 0 {
+			line = bytes.TrimSpace(next)
+		} else {
+			more = len(bytes.TrimSpace(next)) > 0
+		}
+	}
+	return line, more
+}
+
+func isValue(text []byte) bool { return new(jsonform.Members).Scan(text, 1) == nil }
+
+func openValue(text table.Text) (table.Table, error) {
 	r, err := text.Reader()
 	if err != nil {
 		return table.Table{}, err
@@ -48,10 +72,6 @@ func Open(text table.Text) (table.Table, error) {
 	if err != nil {
 		return table.Table{}, err
 	}
-	return openValue(text, data)
-}
-
-func openValue(text table.Text, data []byte) (table.Table, error) {
 	trimmed := bytes.TrimSpace(data)
 	if len(trimmed) == 0 {
 		return table.Table{}, errors.New("the file is empty")
@@ -71,9 +91,9 @@ func openValue(text table.Text, data []byte) (table.Table, error) {
 	return t, nil
 }
 
-// OpenLines opens a file that has a value on each line. Its columns are the members of the first records,
+// openLines opens a file that has a value on each line. Its columns are the members of the first records,
 // and those of later ones if they are asked for.
-func OpenLines(text table.Text) (table.Table, error) {
+func openLines(text table.Text) (table.Table, error) {
 	blocks := text.Blocks(table.Start, lastLineEnd)
 	f := file{Text: text, batches: func(decode func(work) ([]host.Array, error)) iter.Seq[table.Batch] {
 		return table.ByBlock(blocks, func(b table.Block) ([]host.Array, error) {
@@ -159,10 +179,7 @@ func (f file) read(requests []table.Request) iter.Seq[table.Batch] {
 
 // cells yields the elements that r asks for, as text.
 func (f file) cells(r table.Request) iter.Seq[[]byte] {
-	r.As = convert.Type{Elem: elem.Str, Depth: max(r.As.Rank()-1, 0), Fill: &elem.Scalar{Type: elem.Str}, Shape: make([]int, min(r.As.Rank(), 1))}
-	if r.As.Depth > 0 {
-		r.As.Shape = nil
-	}
+	r.As = convert.Type{Elem: elem.Str, Shape: r.As.Shape, Depth: r.As.Depth, Fill: &elem.Scalar{Type: elem.Str}}
 	return func(yield func([]byte) bool) {
 		for batch := range f.read([]table.Request{r}) {
 			arrays, err := batch()

@@ -20,7 +20,7 @@ type Table struct {
 	Batches func([]Request) iter.Seq[Batch]
 	// Whole says that there is always one batch, whose arrays may be scalars, or differ in length.
 	Whole bool
-	// Mapped says that the arrays of a batch may lie in the file, and so cost no memory.
+	// Mapped says that there is one batch, whose arrays may lie in the file, and so cost no memory.
 	Mapped bool
 
 	// Locate, if not nil, looks harder for the wanted names, and returns the table that has most of them.
