@@ -51,6 +51,7 @@ const (
 	BadOffsets     = ir.BadOffsets
 	BadLength      = ir.BadLength
 	OutOfMemory    = ir.OutOfMemory
+	OverLimit      = ir.OverLimit
 )
 
 // Fault is an error in the data: an index out of range, say, or lengths that disagree. Of several,
@@ -60,23 +61,38 @@ type Fault struct {
 	Cause    Cause
 	Position int64 // in the step's result, or -1 if the fault has none
 	Values   []int64
+	Turns    []Turn // of the loops around the step, the outermost first
 	message  string
 }
 
-// Error names the step, the cause, the values and the position.
+// Turn is one turn of a loop. Turns are numbered from 0.
+type Turn struct {
+	Loop   string
+	Number int64
+}
+
+// Error names the step, the cause, the values, the position and the turn.
 func (f *Fault) Error() string { return f.inner().Error() }
 
 // Is makes a fault whose cause is memory match [ErrOutOfMemory].
 func (f *Fault) Is(target error) bool { return f.inner().Is(target) }
 
 func (f *Fault) inner() *fail.Fault {
-	return &fail.Fault{Step: f.Step, Cause: f.Cause, Position: f.Position, Values: f.Values, Message: f.message}
+	inner := &fail.Fault{Step: f.Step, Cause: f.Cause, Position: f.Position, Values: f.Values, Message: f.message}
+	for _, turn := range f.Turns {
+		inner.Turns = append(inner.Turns, fail.Turn(turn))
+	}
+	return inner
 }
 
 // public returns err such that errors.As finds this package's types in it.
 func public(err error) error {
 	if f, ok := errors.AsType[*fail.Fault](err); ok {
-		return &Fault{Step: f.Step, Cause: f.Cause, Position: f.Position, Values: f.Values, message: f.Message}
+		fault := &Fault{Step: f.Step, Cause: f.Cause, Position: f.Position, Values: f.Values, message: f.Message}
+		for _, turn := range f.Turns {
+			fault.Turns = append(fault.Turns, Turn(turn))
+		}
+		return fault
 	}
 	if e, ok := errors.AsType[*driver.Error](err); ok {
 		return &withDriverError{err, &DriverError{Call: e.Call, Code: int(e.Code), Text: e.Text}}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weft/weft/exec/internal/backend"
 	"github.com/weft/weft/exec/internal/fail"
 	"github.com/weft/weft/exec/internal/run"
 	"github.com/weft/weft/internal/convert"
@@ -32,13 +33,26 @@ type Profile struct {
 	// first start to the last end.
 	Kernels []KernelProfile
 	Span    time.Duration
+	// Loops are in the order in which they start.
+	Loops []LoopProfile
 }
 
-// KernelProfile describes one launch.
+// LoopProfile describes a loop.
+type LoopProfile struct {
+	Name string
+	// Turns is how many it took. For a loop within another, that is in the last turn of the outer one.
+	Turns int64
+	// Launches is how many each turn takes, apart from those of inner loops. It is 0 within a resident kernel.
+	Launches int
+}
+
+// KernelProfile describes one launch. If a loop repeats it, Duration and Bytes are those of all its Calls.
 type KernelProfile struct {
 	Name     string
 	Steps    []string
 	Stream   int
+	Loop     string // the innermost one that repeats it, if any
+	Calls    int
 	Start    time.Duration // after the first kernel's
 	Duration time.Duration
 	// Bytes is the size of all that it reads and writes. An array whose length never reaches the
@@ -118,29 +132,37 @@ func (p *Program) moveToDevice(ctx context.Context, binding *Binding) (*run.Buff
 
 func newProfile(device Info, o run.Observation) *Profile {
 	p := &Profile{Device: device, Plan: o.Plan, Counts: Counts(o.Counts), Streams: o.Plan.Streams}
-	for i, k := range o.Plan.Kernels {
-		p.Kernels = append(p.Kernels, KernelProfile{Name: k.Name, Steps: slices.Clone(k.Steps), Stream: k.Stream, Bytes: o.Bytes[i]})
-		p.Bytes += o.Bytes[i]
+	launches := map[*planner.Loop]int{}
+	for _, at := range o.Intervals {
+		k := newKernelProfile(at, o.Bytes)
+		if around := o.Plan.LoopsAround(at.Region); len(around) > 0 {
+			k.Loop = around[len(around)-1].Name
+			launches[around[len(around)-1]]++
+		}
+		p.Kernels, p.Bytes, p.Span = append(p.Kernels, k), p.Bytes+k.Bytes, max(p.Span, at.End)
 	}
-	if len(o.Intervals) < len(p.Kernels) {
-		p.joinKernels(o.Intervals[0].Chain)
+	if len(p.Kernels) == 1 {
+		p.Streams = 1
 	}
-	for i, at := range o.Intervals {
-		p.Kernels[i].Start, p.Kernels[i].Duration = at.Start, at.End-at.Start
-		p.Span = max(p.Span, at.End)
+	for i, l := range o.Plan.Loops {
+		p.Loops = append(p.Loops, LoopProfile{Name: l.Name, Turns: o.Turns[i], Launches: launches[l]})
 	}
 	return p
 }
 
-// joinKernels describes a run so small that one block ran all its kernels.
-func (p *Profile) joinKernels(name string) {
-	all := KernelProfile{Name: name, Bytes: p.Bytes}
-	for _, k := range p.Kernels {
+// newKernelProfile describes a launch, given the bytes of each of the plan's kernels.
+func newKernelProfile(at backend.Interval, bytes []int64) KernelProfile {
+	p := KernelProfile{Name: at.Name, Calls: at.Calls, Start: at.Start, Duration: at.End - at.Start}
+	if at.Name == "" {
+		p.Name, p.Stream = at.Kernels[0].Name, at.Kernels[0].Stream
+	}
+	for _, k := range at.Kernels {
+		p.Bytes += bytes[k.ID] * int64(at.Calls)
 		for _, step := range k.Steps {
-			if !slices.Contains(all.Steps, step) {
-				all.Steps = append(all.Steps, step)
+			if !slices.Contains(p.Steps, step) {
+				p.Steps = append(p.Steps, step)
 			}
 		}
 	}
-	p.Kernels, p.Streams = []KernelProfile{all}, 1
+	return p
 }

@@ -28,7 +28,7 @@ const (
 // weightOf returns the weight of n alone.
 func weightOf(n *ir.Node) int {
 	switch n.Kind {
-	case ir.Const, ir.Iota, ir.Field:
+	case ir.Const, ir.Iota, ir.Field, ir.Carry:
 		return 0
 	case ir.Scan, ir.AllReduce:
 		return scanWeight * n.Operator.Arity()
@@ -75,6 +75,9 @@ type cone struct {
 	instructions int
 }
 
+// cost returns the time that an element takes, as a number of bytes moved.
+func (c cone) cost() int { return c.bytes + c.instructions/instructionsPerByte }
+
 // coneOf returns the cone of n, less what g already holds; g may be nil.
 func (s *grouper) coneOf(n *ir.Node, g *group) cone {
 	s.visit++
@@ -110,7 +113,7 @@ func (s *grouper) worthStoring(n *ir.Node) bool {
 	c := s.coneOf(n, nil)
 	// A narrow value counts as four bytes: the later kernel often reads its sources anyway.
 	writeAndRead := 2 * max(n.Type.Size(), 4)
-	return c.bytes+c.instructions/instructionsPerByte > writeAndRead
+	return c.cost() > writeAndRead
 }
 
 // isView reports whether n only works out positions. Such a node takes no launch even unfused.

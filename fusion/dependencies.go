@@ -48,6 +48,8 @@ func findEdges(n *ir.Node) []edge {
 		return []edge{{args[0], whole}, {args[1], indexed}}
 	case ir.RadixRank:
 		found, args = append(found, edge{args[1], whole}), args[:1]
+	case ir.Update:
+		found, args = append(found, edge{n.Base(), whole}), args[:2]
 	case ir.RowID:
 		found = rowEdges(n.Rows)
 	case ir.Pairwise:
@@ -105,15 +107,15 @@ func isStage(n *ir.Node) bool {
 
 // isPure reports whether any element of n can be computed on its own.
 func isPure(n *ir.Node) bool {
-	return isOneOf(n, ir.Map, ir.Gather, ir.Pick, ir.Search, ir.ReadText, ir.Probe, ir.MergeText, ir.RankSort, ir.Round, ir.Iota, ir.RowID)
+	return isOneOf(n, ir.Map, ir.Carry, ir.Gather, ir.Pick, ir.Search, ir.ReadText, ir.Probe, ir.MergeText, ir.RankSort, ir.Round, ir.Iota, ir.RowID)
 }
 
-// isGiven reports whether n exists before any kernel runs.
-func isGiven(n *ir.Node) bool { return n.Host || n.Kind == ir.Input }
+// isGiven reports whether n exists before any kernel of its region runs.
+func isGiven(n *ir.Node) bool { return n.Host || isOneOf(n, ir.Input, ir.State) }
 
 // isLayout reports whether n only arranges its operands in memory, and so is never in a register.
 func isLayout(n *ir.Node) bool {
-	return isOneOf(n, ir.Segment, ir.Interleave, ir.AtomicScatter, ir.Scatter, ir.Table)
+	return isOneOf(n, ir.Segment, ir.Interleave, ir.Update, ir.AtomicScatter, ir.Scatter, ir.Table)
 }
 
 func isOneOf(n *ir.Node, kinds ...ir.Kind) bool { return slices.Contains(kinds, n.Kind) }

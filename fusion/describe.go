@@ -29,13 +29,15 @@ func (l *lowering) describe() {
 		}
 	}
 	for _, b := range p.Buffers {
-		if b.Role == Input || l.of(b.Node).group == l.group {
+		if isGiven(b.Node) || l.of(b.Node).group == l.group {
 			continue
 		}
 		reason := l.of(b.Node).cut
 		switch {
 		case l.unfused:
 			reason = cutFusionOff
+		case b.Node.Region != l.group.region:
+			reason = cutLoop
 		case b.Node == l.group.root:
 			reason = cutLength
 		case isSorting(b.Node) && len(p.Parts) > 0:

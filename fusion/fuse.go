@@ -13,6 +13,9 @@ type Request struct {
 	Outputs []*ir.Port
 	// Checks is a prefix of a module's checks. Those on Host scalars are left to the caller.
 	Checks []*ir.Node
+	// Loops are those of the module, and Keep the nodes that they need in memory.
+	Loops []*ir.Loop
+	Keep  []*ir.Node
 	// Builder makes any further Host scalars that the kernels need.
 	Builder *ir.Builder
 
@@ -28,6 +31,8 @@ type Result struct {
 	Buffers  []*Buffer
 	// Results gives the buffer of each node of an output that is not a Host scalar.
 	Results map[*ir.Node]*Buffer
+	// Kept gives the buffer of each node that was to be kept.
+	Kept map[*ir.Node]*Buffer
 	// Inexact holds the places of the checks that report a position from before a filter.
 	Inexact map[int]bool
 }
@@ -54,7 +59,7 @@ type bufferKey struct {
 func Fuse(r Request) *Result {
 	f := &fuser{
 		Request:    r,
-		Result:     Result{Results: map[*ir.Node]*Buffer{}, Inexact: map[int]bool{}},
+		Result:     Result{Kept: map[*ir.Node]*Buffer{}, Results: map[*ir.Node]*Buffer{}, Inexact: map[int]bool{}},
 		checkIndex: map[*ir.Node]int{}, buffers: map[bufferKey]*Buffer{}, ranks: map[*ir.Node]*Buffer{},
 		spreadOver: map[*Buffer]*ir.Rows{},
 	}
@@ -65,9 +70,9 @@ func Fuse(r Request) *Result {
 	for i, check := range r.Checks {
 		f.checkIndex[check] = i
 	}
-	roots := slices.Concat(results, r.Checks)
+	roots := slices.Concat(results, r.Checks, r.Keep)
 	nodes := slices.DeleteFunc(ir.Reachable(roots...), (*ir.Node).InOperator)
-	f.grouper = newGrouper(nodes, roots, r.Unfused)
+	f.grouper = newGrouper(nodes, roots, r.Loops, r.Unfused)
 	for _, port := range r.Outputs {
 		f.joinCopies(port)
 	}
@@ -76,13 +81,18 @@ func Fuse(r Request) *Result {
 			f.Results[n] = f.result(n)
 		}
 	}
+	for _, n := range r.Keep {
+		f.Kept[n] = f.source(n)
+	}
 
 	// Later kernels go first: what they read is what the earlier ones must store.
 	slices.SortFunc(f.groups, func(a, b *group) int { return cmp.Or(a.level-b.level, a.id-b.id) })
 	for _, g := range slices.Backward(f.groups) {
 		if len(g.stores)+len(g.checks) > 0 {
 			p := lower(f, g)
-			f.Programs = append(append(f.Programs, p), clearings(p)...)
+			for _, own := range slices.Concat([]*Program{p}, clearings(p), f.copies(p)) {
+				own.Region, f.Programs = g.region, append(f.Programs, own)
+			}
 		}
 	}
 	slices.Reverse(f.Programs)
@@ -138,6 +148,8 @@ func (f *fuser) buffer(key bufferKey) *Buffer {
 	switch {
 	case n.Kind == ir.Input:
 		b.Role = Input
+		return b
+	case n.Kind == ir.State:
 		return b
 	case key.report:
 		b.Role = Report

@@ -13,6 +13,7 @@ type group struct {
 	// level orders the kernels: a group reads only from groups of lower levels, so no merge can
 	// make a cycle.
 	level    int
+	region   int      // of its members
 	root     *ir.Node // the length that it runs over, or nil if it holds only scalars
 	schedule schedule
 
@@ -46,11 +47,13 @@ type placement struct {
 	lastUser  int    // the highest ID among the nodes that read it
 	cut       string // why some reader is in a later kernel
 	visit     int
+	readers   []*ir.Node // of a State or an Update, so far
 }
 
 // grouper puts nodes into groups, greedily and in dependency order.
 type grouper struct {
 	unfused  bool
+	loops    []*ir.Loop
 	places   []placement // by node ID
 	groups   []*group
 	byDomain map[*ir.Node][]*group // the groups that can compute over each length
@@ -67,8 +70,8 @@ func (s *grouper) rematerialised(n *ir.Node) bool {
 }
 
 // newGrouper groups nodes, which are in order of ID and include the roots: outputs and checks.
-func newGrouper(nodes, roots []*ir.Node, unfused bool) *grouper {
-	s := &grouper{unfused: unfused, byDomain: map[*ir.Node][]*group{}}
+func newGrouper(nodes, roots []*ir.Node, loops []*ir.Loop, unfused bool) *grouper {
+	s := &grouper{unfused: unfused, loops: loops, byDomain: map[*ir.Node][]*group{}}
 	if len(nodes) == 0 {
 		return s
 	}
@@ -78,7 +81,7 @@ func newGrouper(nodes, roots []*ir.Node, unfused bool) *grouper {
 			s.of(operand).lastUser = n.ID
 		}
 	}
-	for _, n := range nodes {
+	for _, n := range updatesLast(nodes) {
 		// A count waits for its compaction, whose kernel gets it for nothing.
 		if waits := n.Kind == ir.Count && n.Scalar() && !unfused; !isGiven(n) && !waits {
 			s.add(n)
@@ -87,7 +90,7 @@ func newGrouper(nodes, roots []*ir.Node, unfused bool) *grouper {
 	// Schedule outputs that can be recomputed last, so that they join an existing kernel instead of starting one.
 	roots = slices.Clone(roots)
 	slices.SortStableFunc(roots, func(a, b *ir.Node) int { return s.of(b).ready - s.of(a).ready })
-	for _, n := range roots {
+	for _, n := range s.scalarsLast(roots) {
 		s.assign(n)
 	}
 	return s
@@ -96,6 +99,7 @@ func newGrouper(nodes, roots []*ir.Node, unfused bool) *grouper {
 // add decides where n is computed, now that its operands are placed.
 func (s *grouper) add(n *ir.Node) {
 	p := s.of(n)
+	s.enterRegion(n)
 	p.view = s.unfused && s.isView(n)
 	p.weight = weightOf(n)
 	for _, e := range s.edges(n) {
@@ -125,7 +129,7 @@ func (s *grouper) add(n *ir.Node) {
 	if p.weight > maxPushedWeight {
 		p.weight = s.coneOf(n, nil).weight // the sum above counts shared operands again
 	}
-	if cheap := (isPure(n) || n.Kind == ir.Check) && (!s.unfused || p.view) && p.weight <= maxRematerialisedWeight; !cheap {
+	if cheap := (isPure(n) || isOneOf(n, ir.Check, ir.Update)) && (!s.unfused || p.view) && p.weight <= maxRematerialisedWeight; !cheap {
 		s.assign(n)
 	}
 }
@@ -259,7 +263,7 @@ func (s *grouper) candidates(n *ir.Node) []*group {
 	}
 	var found []*group
 	for _, g := range slices.Backward(groups[max(0, len(groups)-8*maxCandidates):]) {
-		if g.level >= s.of(n).ready && len(found) < maxCandidates {
+		if g.level >= s.of(n).ready && g.region == n.Region && len(found) < maxCandidates {
 			found = append(found, g)
 		}
 	}
@@ -276,7 +280,7 @@ func (s *grouper) candidates(n *ir.Node) []*group {
 // open returns a new group for n, as early as its operands allow.
 func (s *grouper) open(n *ir.Node) *group {
 	g := &group{
-		id: len(s.groups), level: s.of(n).ready, root: domain(n),
+		id: len(s.groups), level: s.of(n).ready, region: n.Region, root: domain(n),
 		domains: map[*ir.Node]bool{}, holds: map[*ir.Node]bool{},
 	}
 	needs := s.edges(n) // an operand may have got a group since n was added
@@ -310,7 +314,7 @@ func (s *grouper) join(g *group, n *ir.Node, f fit) {
 	g.staged = g.staged || !isPure(n) && n.Kind != ir.Segment
 	for _, m := range slices.Backward(f.cone.nodes) {
 		g.holds[m] = true
-		if m != n && s.rematerialised(m) && m.Len == domain(n) && s.of(m).lastUser > n.ID && !s.unfused && s.worthStoring(m) {
+		if m != n && s.rematerialised(m) && m.Region == g.region && m.Len == domain(n) && s.of(m).lastUser > n.ID && !s.unfused && s.worthStoring(m) {
 			s.of(m).pure = true
 			s.place(m, g, f.scope)
 		}
@@ -323,7 +327,7 @@ func (s *grouper) join(g *group, n *ir.Node, f fit) {
 		g.checks = append(g.checks, n)
 	case n.Kind == ir.Compact:
 		s.addDomain(g, n.Len)
-		if s.of(n.Len).group == nil {
+		if s.of(n.Len).group == nil && n.Len.Region == g.region {
 			g.weight += weightOf(n.Len)
 			s.place(n.Len, g, InFinal)
 		}

@@ -83,6 +83,12 @@ type fit struct {
 // The one rule is that a tile may wait only for earlier tiles. So all that n reads must come from
 // an earlier kernel, or be in a register at the very position that n computes, or in the same held row.
 func (s *grouper) admit(g *group, n *ir.Node) (fit, string) {
+	if g.region != n.Region {
+		return fit{}, cutLoop
+	}
+	if g.level < s.of(n).ready && n.Kind == ir.Update {
+		return fit{}, cutUpdate
+	}
 	scope, why := s.scopeIn(g, n)
 	if why != "" {
 		return fit{}, why
@@ -159,7 +165,7 @@ func (s *grouper) scopeIn(g *group, n *ir.Node) (Scope, string) {
 	return 0, cutMasks
 }
 
-func needsItems(n *ir.Node) bool { return isStage(n) || isOneOf(n, ir.Scatter, ir.Pairwise) }
+func needsItems(n *ir.Node) bool { return isStage(n) || isOneOf(n, ir.Scatter, ir.Update, ir.Pairwise) }
 
 // blocks returns why e's operand is not there for n in g, or "" if it is.
 func (s *grouper) blocks(g *group, n *ir.Node, e edge) string {

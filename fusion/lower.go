@@ -113,7 +113,7 @@ func (l *lowering) isFiltered(length *ir.Node) bool {
 }
 
 func (l *lowering) isCompacted(n *ir.Node) bool {
-	return l.of(n).scope == InItems && l.isFiltered(storedDomain(n)) && !isOneOf(n, ir.AtomicScatter, ir.Scatter, ir.Table)
+	return l.of(n).scope == InItems && l.isFiltered(storedDomain(n)) && !isOneOf(n, ir.Update, ir.AtomicScatter, ir.Scatter, ir.Table)
 }
 
 // itemsOf returns the place of the items within a domain. A filter moves no data: it only narrows
@@ -168,7 +168,7 @@ func (l *lowering) home(n *ir.Node) place {
 // inMemory reports whether n must be read, not computed, at a place.
 func (l *lowering) inMemory(n *ir.Node, at place) bool {
 	switch p := l.of(n); {
-	case n.Kind == ir.Input:
+	case isGiven(n):
 		return true
 	case p.group == l.group:
 		return !n.Scalar() && at.domain == nil && !p.pure
@@ -208,6 +208,8 @@ func (l *lowering) compute(n *ir.Node, at place) *Instr {
 		return l.cast(elem.Index, at.index)
 	case ir.Map:
 		return l.apply(n.Op, n.Type, l.operands(n.Args, at)...)
+	case ir.Carry:
+		return l.value(n.Args[0], at)
 	case ir.Gather, ir.Pick:
 		return l.gather(n, at)
 	case ir.SortRow:

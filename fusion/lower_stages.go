@@ -121,6 +121,10 @@ func (l *lowering) store(b *Buffer) {
 		return
 	}
 	at := l.home(n)
+	if n.Kind == ir.Update {
+		l.update(b, at)
+		return
+	}
 	if n.Kind == ir.Table {
 		l.insert(b, at)
 		return

@@ -16,6 +16,9 @@ type Program struct {
 	Len     *Instr
 	Rows    *Rows
 	Reverse bool
+	Region  int // of its nodes
+	// Copies marks a program that only copies Buffers[0] to Buffers[1], which a later one updates.
+	Copies bool
 
 	// Each instruction comes after its operands. It may use those of its own list and of Uniform;
 	// only Compact, Reduce, Count and Pick reach into Items from outside.
@@ -141,7 +144,8 @@ const (
 	Compact
 	// Store writes Args[k] to Buffer at (own index + Index)*len(Args) + k.
 	Store
-	// Scatter writes Args[1] to Buffer at Args[0], under Mask. No two positions name the same place.
+	// Scatter writes Args[1] to Buffer at Args[0], under Mask. Positions that name the same place write the same value,
+	// unless it has an Op to combine them by, as ir.Builder.Update does. It is in Items, Uniform or Final.
 	Scatter
 	// AtomicScatter combines Args[1] into Buffer at Args[0] by Op, under Mask, as ir.Builder.AtomicScatter does.
 	// If Index is 0, an earlier kernel has zeroed Buffer. If not, Buffer has Index elements and may hold

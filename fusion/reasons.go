@@ -21,6 +21,8 @@ const (
 	cutSchedule   = "the next step runs in another direction, along another axis or over other rows"
 	cutLater      = "it is combined with a value that is ready only later; storing it costs less than computing it again"
 	cutFull       = "the kernel is full: more steps would spill registers"
+	cutLoop       = "a loop starts or ends between them"
+	cutUpdate     = "state is updated in place, so all that reads it must be complete first"
 	cutFusionOff  = "fusion is off"
 	cutOtherShape = "it is combined with a result of another kernel"
 )
@@ -61,5 +63,5 @@ func isSorting(n *ir.Node) bool {
 
 // concernsKernel reports whether a reason for refusing a node lies with the kernel, and not with one of its operands.
 func concernsKernel(reason string) bool {
-	return reason == cutPerRow || reason == cutMasks || reason == cutSchedule || reason == cutFull || reason == cutOtherShape
+	return reason == cutLoop || reason == cutUpdate || reason == cutPerRow || reason == cutMasks || reason == cutSchedule || reason == cutFull || reason == cutOtherShape
 }

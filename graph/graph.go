@@ -24,6 +24,11 @@ type Graph struct {
 	// offsetsOf and lengthsOf recognise what Offsets and Lengths gave, which needs no second check.
 	offsetsOf, lengthsOf map[*ir.Node]*ir.Rows
 
+	// loop is the innermost one whose body is being built, and region is where steps now go: see [ir.Loop].
+	loop   *loop
+	loops  []*ir.Loop
+	region int
+
 	step      *step // that of the latest operation
 	frontEnd  bool  // step comes from SetStep
 	finishing sync.Mutex

@@ -45,7 +45,7 @@ func (g *Graph) buildAll(count int, lower func(*lowering) []array) (nodes []*Nod
 	if g.Err() != nil {
 		return nodes
 	}
-	l := &lowering{Builder: g.builder, graph: g, result: Node{graph: g, step: g.currentStep()}}
+	l := &lowering{Builder: g.builder, graph: g, result: Node{graph: g, step: g.currentStep(), loop: g.loop, region: g.region}}
 	defer l.keepBuildError()
 	l.Step = l.result.step.String()
 	nodes = each(lower(l), l.node)
@@ -96,6 +96,7 @@ func (l *lowering) use(x *Node) array {
 func (l *lowering) inspect(x *Node) array {
 	require(x.Valid(), "an operand is nil or a zero Value")
 	require(x.graph == l.graph, "an operand belongs to another graph")
+	require(l.graph.loop.sees(x.loop), "an operand was built within a loop: only its State and Collect can leave it")
 	if x.scope != nil && x.scope != l {
 		require(l.result.byElement, "the arguments of a scan's or reduction's function take only element-wise operations")
 		require(l.result.scope == nil || l.result.scope == x.scope, "operands come from the arguments of two functions")

@@ -22,17 +22,20 @@ func (g *Graph) Module() (*ir.Module, error) {
 	l := &lowering{Builder: g.builder, graph: g}
 	m := &ir.Module{Inputs: slices.Clone(g.inputs), Outputs: each(g.outputs, (*Node).port)}
 	guards := l.guards()
-	checked := map[*ir.Node]bool{}
+	checked := map[*ir.Node]*loop{}
 	for _, n := range g.nodes {
 		if guard := guards[n]; guard != nil {
 			l.addChecks(m, n, guard, checked)
 		}
 	}
+	m.Loops = g.loops
+	m.DropDeadLoops()
 	return m, nil
 }
 
 // addChecks adds the checks of n to m, but for those that cannot be the first to fail.
-func (l *lowering) addChecks(m *ir.Module, n *Node, guard *ir.Node, checked map[*ir.Node]bool) {
+// Checked holds the loop of each that has been added.
+func (l *lowering) addChecks(m *ir.Module, n *Node, guard *ir.Node, checked map[*ir.Node]*loop) {
 	for _, c := range n.checks {
 		l.Step = n.step.String()
 		applies := l.Bool(true)
@@ -40,11 +43,11 @@ func (l *lowering) addChecks(m *ir.Module, n *Node, guard *ir.Node, checked map[
 			applies = guard
 		}
 		bad := l.And(c.bad, applies)
-		if bad.IsFalse() || checked[bad] {
+		if earlier, ok := checked[bad]; bad.IsFalse() || ok && n.loop.sees(earlier) {
 			continue
 		}
-		checked[bad] = true
-		fault := ir.Fault{Step: l.Step, Cause: c.cause, Format: c.format, Place: len(m.Checks)}
+		checked[bad] = n.loop
+		fault := ir.Fault{Step: l.Step, Cause: c.cause, Format: c.format, Place: len(m.Checks), Region: n.region}
 		if c.grow != nil {
 			fault.Grow = c.grow.Param
 			m.Capacities = append(m.Capacities, *c.grow)
@@ -58,7 +61,7 @@ func (l *lowering) addChecks(m *ir.Module, n *Node, guard *ir.Node, checked map[
 func (l *lowering) guards() map[*Node]*ir.Node {
 	always := l.Bool(true)
 	guards := map[*Node]*ir.Node{}
-	for _, n := range l.graph.outputs {
+	for _, n := range slices.Concat(l.graph.outputs, l.graph.neededInLaterTurns()) {
 		guards[n] = always
 	}
 	for _, user := range slices.Backward(l.graph.nodes) {
@@ -67,7 +70,7 @@ func (l *lowering) guards() map[*Node]*ir.Node {
 		}
 		for i, n := range user.operands {
 			guard := always
-			if user.byElement && user.scope == nil && n.mayFault && guards[n] != always {
+			if user.byElement && user.scope == nil && user.loop == n.loop && n.mayFault && guards[n] != always {
 				guard = l.guardOfOperand(user, i, guards[user])
 			}
 			if guards[n] != nil && guard != always {

@@ -28,6 +28,12 @@ type Node struct {
 	mayFault bool
 	// scope is the call of Scan or Reduce from whose function's arguments the node follows, if any.
 	scope *lowering
+
+	// loop is the innermost one that the step is in, and region is where it stands among loops.
+	loop   *loop
+	region int
+	// later holds, in a loop's state, the steps that decide its value in the turns after the first.
+	later []*Node
 }
 
 // Expr is a [*Node] or a [Value].

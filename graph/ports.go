@@ -109,6 +109,7 @@ func requireType(t DType) {
 // claim gives the result a name that is not yet taken.
 func (l *lowering) claim(taken map[string]bool, what, name string) {
 	require(name != "", "an %s needs a name", what)
+	require(l.graph.loop == nil, "an %s cannot be declared within a loop", what)
 	require(!taken[name], "there is already an %s named %q", what, name)
 	taken[name] = true
 	l.result.name = name

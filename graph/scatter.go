@@ -10,7 +10,7 @@ import (
 // Scatter returns the array x with values in place of what x.Take(indices) would give, to whose shape
 // they broadcast. Of repeated indices the last counts. Indices are as for [Node.Take], along axis 0.
 func (x *Node) Scatter(indices Int, values *Node) *Node {
-	return x.scatter(indices, values, func(l *lowering, base *ir.Node, s scatter) *ir.Node {
+	return x.scatter(0, indices, values, func(l *lowering, base *ir.Node, s scatter) *ir.Node {
 		c, turn := l.coordinates([]*ir.Node{s.rows, s.width}, 0, 1), l.Cast(I64, l.Next(l.Iota(s.at.Len)))
 		if s.values.Filled() != nil { // then it does not matter which came last
 			turn = l.Int64(1)
@@ -23,7 +23,7 @@ func (x *Node) Scatter(indices Int, values *Node) *Node {
 // ScatterAdd is [Node.Scatter], but adds every value to what is there. Floats come out with the same
 // bits in every run, as in [Node.SumBy].
 func (x *Node) ScatterAdd(indices Int, values *Node) *Node {
-	return x.scatter(indices, values, func(l *lowering, base *ir.Node, s scatter) *ir.Node {
+	return x.scatter(elem.Add, indices, values, func(l *lowering, base *ir.Node, s scatter) *ir.Node {
 		requireNative(x)
 		t := ir.WorkingType(base.Type)
 		s.values = l.Cast(t, s.values)
@@ -35,7 +35,7 @@ func (x *Node) ScatterAdd(indices Int, values *Node) *Node {
 
 // ScatterMin is [Node.Scatter], but keeps the least of every value and what is there. NaN spreads.
 func (x *Node) ScatterMin(indices Int, values *Node) *Node {
-	return x.scatter(indices, values, func(l *lowering, base *ir.Node, s scatter) *ir.Node {
+	return x.scatter(elem.Min, indices, values, func(l *lowering, base *ir.Node, s scatter) *ir.Node {
 		requireOrdered(x)
 		return l.Map(elem.Min, base, l.reduceByKey(elem.Min, s))
 	})
@@ -43,7 +43,7 @@ func (x *Node) ScatterMin(indices Int, values *Node) *Node {
 
 // ScatterMax mirrors [Node.ScatterMin].
 func (x *Node) ScatterMax(indices Int, values *Node) *Node {
-	return x.scatter(indices, values, func(l *lowering, base *ir.Node, s scatter) *ir.Node {
+	return x.scatter(elem.Max, indices, values, func(l *lowering, base *ir.Node, s scatter) *ir.Node {
 		requireOrdered(x)
 		return l.Map(elem.Max, base, l.reduceByKey(elem.Max, s))
 	})
@@ -56,8 +56,8 @@ type scatter struct {
 	rows, width *ir.Node
 }
 
-// scatter adds an operation that combines the elements of x with values.
-func (x *Node) scatter(indices Int, values *Node, combine func(l *lowering, base *ir.Node, s scatter) *ir.Node) *Node {
+// scatter adds an operation that combines the elements of x with values, by an op that is 0 if they replace them.
+func (x *Node) scatter(op elem.Op, indices Int, values *Node, combine func(l *lowering, base *ir.Node, s scatter) *ir.Node) *Node {
 	return x.Graph().build(func(l *lowering) array {
 		operands, at := l.carryAlike([]*Node{x, values}), l.indices(indices)
 		base, given := operands[0].array, operands[1].array
@@ -72,6 +72,9 @@ func (x *Node) scatter(indices Int, values *Node, combine func(l *lowering, base
 		l.addCheck(inRange)
 		s := scatter{at: places, rows: base.len(), width: l.Product(base.dims[1:]...)}
 		s.values = l.Fill(l.spread(given, to), l.Product(flat.Len, s.width))
+		if updated := l.update(op, base.flat, s); updated != nil {
+			return array{base.shape, updated}
+		}
 		return array{base.shape, combine(l, base.flat, s)}
 	})
 }

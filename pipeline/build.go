@@ -45,6 +45,9 @@ func build(doc *document) (*graph.Graph, error) {
 	}
 	for _, name := range doc.outputs {
 		v, ok := b.names[name.text].(value)
+		if _, isLoop := b.names[name.text].(results); isLoop {
+			return nil, name.errorf("%s is a loop; give one of its results a step, like \"count: %[1]s.turns\", and list that", name.text)
+		}
 		if !ok {
 			return nil, name.errorf("no step or input is named %.60q%s", name.text, suggest.Hint(name.text, b.known))
 		}
@@ -111,10 +114,11 @@ func (b *builder) input(in Input) *graph.Node {
 }
 
 func (b *builder) buildStep(s *step) error {
-	b.at = s.tree
-	b.enter(s.key)
-	message := b.attempt(func() {
-		results := fieldsOf(b.eval(s.tree, nil))
+	if s.loop != nil {
+		return b.buildLoop(s)
+	}
+	return b.attemptStep(s.key, s.expression, func(t term) {
+		results := fieldsOf(t)
 		if len(results) != len(s.results) {
 			failf(`the step names %d results, but gives %d; several are named like "a, b: ..."`, len(s.results), len(results))
 		}
@@ -122,8 +126,14 @@ func (b *builder) buildStep(s *step) error {
 			b.names[name] = results[i]
 		}
 	})
-	if message != "" {
-		return s.errorIn(b.at, "step %s: %s", s.key.text, message)
+}
+
+// attemptStep evaluates the expression of a step, and passes what it gives to keep.
+func (b *builder) attemptStep(name phrase, e expression, keep func(term)) error {
+	b.at = e.tree
+	b.enter(name)
+	if message := b.attempt(func() { keep(b.eval(e.tree, nil)) }); message != "" {
+		return e.errorIn(b.at, "step %s: %s", name.text, message)
 	}
 	return nil
 }

@@ -25,11 +25,14 @@ type step struct {
 	key     phrase
 	results []string
 	expression
+	loop *loop // in place of an expression
 }
 
 type documentReader struct {
 	*reader
-	doc *document
+	doc     *document
+	defined map[string]phrase // where each name of the present scope is given
+	depth   int               // of the loops around it
 }
 
 func readDocument(s *source) (*document, error) {
@@ -37,13 +40,14 @@ func readDocument(s *source) (*document, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := documentReader{newReader(s, root), &document{defined: map[string]phrase{}}}
+	names := map[string]phrase{}
+	r := documentReader{reader: newReader(s, root), doc: &document{defined: names}, defined: names}
 	sections := r.fields(root, "name", "description", "inputs", "params", "steps", "outputs", "expect")
 	r.doc.Name = r.scalar(sections["name"], "a name").text
 	r.doc.Description = r.scalar(sections["description"], "some text").text
 	r.entries(sections["inputs"], `inputs, such as "x: f32[n]"`, r.input)
 	r.entries(sections["params"], `parameters, such as "limit: f32"`, r.param)
-	r.entries(sections["steps"], `steps, such as "total: sum(x)"`, r.step)
+	r.entries(sections["steps"], `steps, such as "total: sum(x)"`, func(key phrase, node ast.Node) { r.doc.steps = append(r.doc.steps, r.step(key, node)) })
 	r.expect(sections["expect"])
 	if sections["outputs"] == nil {
 		r.failf(root, `the pipeline has no "outputs"`)
@@ -129,32 +133,42 @@ func (r documentReader) unit(node ast.Node) time.Duration {
 	return unit
 }
 
-func (r documentReader) step(key phrase, node ast.Node) {
-	s, text := &step{key: key}, r.scalar(node, "an expression, in quotes if it starts with a bracket")
-	if truth, ok := r.resolve(node).(*ast.BoolNode); ok {
-		text.text = map[bool]string{false: "False", true: "True"}[truth.Value]
+func (r documentReader) step(key phrase, node ast.Node) *step {
+	s := &step{key: key}
+	if _, ok := r.resolve(node).(*ast.MappingNode); ok {
+		r.define(key, key.text)
+		s.results, s.loop = []string{key.text}, r.loop(key, node)
+		return s
 	}
 	for name := range strings.SplitSeq(key.text, ",") {
 		name = strings.TrimSpace(name)
 		r.define(key, name)
 		s.results = append(s.results, name)
 	}
-	var err error
-	s.expression, err = parseExpression(text)
+	s.expression = r.expression(node)
+	return s
+}
+
+func (r documentReader) expression(node ast.Node) expression {
+	text := r.scalar(node, "an expression, in quotes if it starts with a bracket")
+	if truth, ok := r.resolve(node).(*ast.BoolNode); ok {
+		text.text = map[bool]string{false: "False", true: "True"}[truth.Value]
+	}
+	parsed, err := parseExpression(text)
 	r.keep(err)
-	r.doc.steps = append(r.doc.steps, s)
+	return parsed
 }
 
 func (r documentReader) define(key phrase, name string) {
 	if r.err != nil {
 		return
 	}
-	if earlier, ok := r.doc.defined[name]; ok {
+	if earlier, ok := r.defined[name]; ok {
 		r.keep(key.errorf("%q is already defined on line %d", name, earlier.from.line))
 	} else if !isName(name) {
 		r.keep(key.errorf("%q cannot be a name: use letters, digits and _, and no word that expressions reserve", name))
 	}
-	r.doc.defined[name] = key
+	r.defined[name] = key
 }
 
 func (r documentReader) outputs(node ast.Node) {

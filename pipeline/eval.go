@@ -67,9 +67,9 @@ func (b *builder) dispatch(expr syntax.Expr, scope locals) term {
 	case *syntax.CondExpr:
 		failf("there is no if; %s", whereAdvice)
 	case *syntax.DotExpr:
-		failf("values have no methods or fields; write x.sum() as sum(x), and x.shape[0] as len(x)")
+		return b.result(e, scope)
 	}
-	panic(stepError("there are no loops or dictionaries; operations work on whole arrays"))
+	panic(stepError("an expression has no loops or dictionaries; operations work on whole arrays, and a loop is a step of its own"))
 }
 
 func (b *builder) literal(written any) term {

@@ -36,7 +36,7 @@ func dependencies(steps []*step) (gonum.Directed, error) {
 	}
 	for i, s := range steps {
 		var err error
-		freeNames(s.tree, func(name string) {
+		s.freeNames(func(name string) {
 			if producer, ok := producers[name]; ok && int(producer) == i {
 				err = s.key.errorf("a cycle: step %q uses itself", s.key.text)
 			} else if ok {

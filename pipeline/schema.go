@@ -23,7 +23,7 @@ func Schema() []byte {
 			})),
 		"params": mapping("Scalars that may change from run to run.",
 			declaration(typeSchema("", "", typeNames()...), object{"default": object{"type": anyScalar}})),
-		"steps": mapping("Names and their expressions, in any order.", stepSchema()),
+		"steps": reference("steps"),
 		"outputs": object{
 			"description": "The steps whose values a run gives.",
 			"type":        "array", "items": object{"type": "string"}, "minItems": 1, "uniqueItems": true,
@@ -33,6 +33,10 @@ func Schema() []byte {
 		}),
 	}, "outputs")
 	schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", "Weft pipeline"
+	schema["definitions"] = object{
+		"steps":      mapping("Names and their expressions, in any order.", object{"anyOf": []object{reference("expression"), loopSchema()}}),
+		"expression": stepSchema(),
+	}
 	text, _ := json.MarshalIndent(schema, "", "  ") // it holds only maps, slices and scalars
 	return append(text, '\n')
 }
@@ -58,6 +62,21 @@ func typeSchema(before, after string, examples ...string) object {
 func declaration(spelling, keys object) object {
 	keys["type"] = spelling
 	return object{"anyOf": []object{spelling, record(keys, "type")}}
+}
+
+func reference(definition string) object { return object{"$ref": "#/definitions/" + definition} }
+
+func loopSchema() object {
+	expression := reference("expression")
+	return record(object{
+		"state":   mapping("What the loop carries from turn to turn, and its first values.", expression),
+		"for":     mapping("Arrays or lists of which each turn gets the next element or row.", expression),
+		"while":   expression,
+		"limit":   expression,
+		"steps":   reference("steps"),
+		"next":    mapping("The state for the next turn.", expression),
+		"collect": mapping("Values to keep from each turn.", expression),
+	})
 }
 
 // stepSchema offers each operation as a snippet, in the form that the YAML language server reads.

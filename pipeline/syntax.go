@@ -114,6 +114,9 @@ func freeNames(tree syntax.Expr, visit func(string)) {
 				}
 			}
 			return false
+		case *syntax.DotExpr:
+			freeNames(node.X, visit)
+			return false
 		case *syntax.LambdaExpr:
 			names, _ := parameterNames(node)
 			freeNames(node.Body, func(name string) {

@@ -127,6 +127,8 @@ func valueOf(t term) value {
 		failf("[] has no type; full(0, 0) is an empty array")
 	case tuple:
 		failf("expected one value, not %d; give several results a step of their own, like \"a, b: ...\"", len(t))
+	case results:
+		failf("expected a value, not a loop; name one of its results after a dot, as in search.turns")
 	case function:
 		failf("a lambda can only be the first argument of scan or reduce")
 	}

@@ -22,18 +22,35 @@ func fixCapacities(p *Plan) {
 		}
 	}
 	shaping := ir.Reachable(bounds...)
-	regroups := slices.ContainsFunc(p.Module.Capacities, func(c ir.Capacity) bool { return !c.Adaptive && slices.Contains(shaping, c.Param) })
+	// The way in which a GPU runs a loop follows from all of its sizes.
+	regroups := p.roundsInLoop() || slices.ContainsFunc(p.Module.Capacities, func(c ir.Capacity) bool { return !c.Adaptive && slices.Contains(shaping, c.Param) })
 	for _, check := range p.Module.Checks {
 		param := check.Fault.Grow
 		switch c := p.Module.Capacity(param); {
 		case c == nil || c.Seed:
 		case c.Adaptive:
 			choosesPlan := p.Source.Capacity(param) != nil
-			p.Adaptive = append(p.Adaptive, AdaptiveCapacity{Param: param, Need: check.Args[1], Fixed: choosesPlan && len(bounds) > 0})
+			p.Adaptive = append(p.Adaptive, AdaptiveCapacity{Param: param, Need: p.peak(check.Args[1]), Fixed: choosesPlan && len(bounds) > 0})
 		case regroups:
-			p.Fixed = append(p.Fixed, FixedCapacity{Param: param, Need: check.Args[1]})
+			p.Fixed = append(p.Fixed, FixedCapacity{Param: param, Need: p.peak(check.Args[1])})
 		}
 	}
+}
+
+func (p *Plan) roundsInLoop() bool {
+	return slices.ContainsFunc(p.roots(), func(n *ir.Node) bool { return rounds(n) && len(p.LoopsAround(n.Region)) > 0 })
+}
+
+// peak returns the greatest value of the integer scalar need in any turn of the loops around it, each of which gains a variable.
+func (p *Plan) peak(need *ir.Node) *ir.Node {
+	for _, l := range slices.Backward(p.LoopsAround(need.Region)) {
+		b := ir.BuilderAfter(slices.Concat(p.Module.Nodes(), p.roots()))
+		b.Source = need.Source
+		greatest := b.State(l.Loop, elem.I64, nil)
+		l.Add(b, greatest, b.Int64(0), b.Map(elem.Max, greatest, b.Cast(elem.I64, need)))
+		need = b.Last(l.Loop, greatest, nil)
+	}
+	return need
 }
 
 // rounds reports whether the result of n depends on how its elements are grouped.

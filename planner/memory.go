@@ -38,8 +38,12 @@ const maxSlots = 64
 // that uses the older is sure to have ended. It never makes a kernel wait longer for that.
 func shareMemory(p *Plan) {
 	starts, lastUse := p.clocks()
+	p.holdThroughLoops(lastUse)
 	slots := map[*ir.Node][]slot{} // by bound, the latest to be taken last
 	placed := map[*fusion.Buffer]bool{}
+	for _, b := range slices.Concat(p.Slots...) {
+		placed[b] = true
+	}
 	for _, k := range p.Kernels {
 		for _, b := range k.Buffers {
 			if b.Role != fusion.Temporary || placed[b] {

@@ -18,8 +18,11 @@ type pass struct {
 // passes turn a lowered module into a plan, in order. Common subexpressions are merged and constants folded
 // as nodes are built, and dead steps are never reached, so none of those takes a pass.
 var passes = []pass{
+	{"find-loops", findLoops},
 	{"fix-capacities", fixCapacities},
 	{"fuse", chooseKernels},
+	{"update-in-place", placeState},
+	{"nest-loops", nestLoops},
 	{"order", orderKernels},
 	{"streams", assignStreams},
 	{"drop-waits", dropImpliedWaits},
@@ -108,10 +111,12 @@ func (p *Plan) wanted() ([]*ir.Port, []*ir.Node) {
 func chooseKernels(p *Plan) {
 	outputs, checks := p.wanted()
 	fused := fusion.Fuse(fusion.Request{
-		Outputs: outputs, Checks: checks, Builder: ir.BuilderAfter(slices.Concat(p.given(), p.roots())),
+		Outputs: outputs, Checks: checks, Loops: p.flatLoops(), Keep: p.carried(),
+		Builder: ir.BuilderAfter(slices.Concat(p.given(), p.roots())),
 		Unfused: p.Options.Unfused, Exact: p.Options.Diagnose > 0,
 	})
 	p.Buffers, p.Results, p.Inexact = fused.Buffers, fused.Results, fused.Inexact
+	p.kept = fused.Kept
 	for id, program := range fused.Programs {
 		p.Kernels = append(p.Kernels, &Kernel{Program: program, ID: id})
 	}
@@ -129,14 +134,19 @@ func (p *Plan) given() []*ir.Node {
 	return nodes
 }
 
-// roots returns everything that the wanted outputs and checks depend on.
+// roots returns everything that the wanted outputs and checks depend on, in any turn of a loop.
 func (p *Plan) roots() []*ir.Node {
+	return ir.Reachable(append(p.results(), ir.LoopNodes(p.flatLoops())...)...)
+}
+
+// results returns the nodes of the wanted outputs and checks.
+func (p *Plan) results() []*ir.Node {
 	outputs, checks := p.wanted()
 	nodes := slices.Clone(checks)
 	for _, out := range outputs {
 		nodes = append(nodes, out.Nodes()...)
 	}
-	return ir.Reachable(nodes...)
+	return nodes
 }
 
 // listScalars finds what the host must work out before a run.

@@ -61,13 +61,19 @@ type Plan struct {
 	// Kernels come after those that they wait for.
 	Kernels []*Kernel
 	Streams int
+	// Steps holds the kernels again, nested in the Loops. A plan that has loops has one stream.
+	Steps []Step
+	Loops []*Loop
 
 	Buffers []*fusion.Buffer
 	// Results gives the buffer for each node of an output that is not a Host scalar. It is a Report
 	// for a scalar, and otherwise an Output or an Input. Outputs can share a buffer.
 	Results map[*ir.Node]*fusion.Buffer
-	// Slots holds every Temporary. Those of one slot are never live together, and share memory.
+	// Slots holds every Temporary. Those of one slot share memory: they are never live together, or are
+	// one variable of a loop, whose State comes first.
 	Slots [][]*fusion.Buffer
+
+	kept map[*ir.Node]*fusion.Buffer // the buffers of the loops' variables
 }
 
 // FixedCapacity is a capacity's Param, and the scalar among the plan's Results that says how much it needed.
@@ -95,7 +101,7 @@ func (p *Plan) Last() *Kernel {
 			awaited[before] = true
 		}
 	}
-	if len(awaited) != len(p.Kernels)-1 {
+	if len(awaited) != len(p.Kernels)-1 || p.Steps[len(p.Steps)-1].Loop != nil {
 		return nil
 	}
 	return p.Kernels[len(p.Kernels)-1]
@@ -104,7 +110,7 @@ func (p *Plan) Last() *Kernel {
 // Chainable returns the programs, if a back end may run them all in one launch when the data is small,
 // and whether any of their sizes is guessed.
 func (p *Plan) Chainable() (programs []*fusion.Program, guessed bool) {
-	if p.Options.Unfused || p.Options.Diagnose > 0 {
+	if p.Options.Unfused || p.Options.Diagnose > 0 || len(p.Loops) > 0 {
 		return nil, false
 	}
 	for _, k := range p.Kernels {
@@ -122,6 +128,9 @@ func (p *Plan) String() string {
 			fmt.Fprint(&out, " after ", k.After)
 		}
 		fmt.Fprint(&out, ": ", k.Program)
+	}
+	for _, l := range p.Loops {
+		fmt.Fprintln(&out, l)
 	}
 	for _, slot := range p.Slots {
 		if len(slot) > 1 {

@@ -9,8 +9,15 @@ import (
 // maxStreams is more than the kernels that a GPU can usefully run at once.
 const maxStreams = 8
 
-// orderKernels makes each kernel wait for those that write what it reads.
+// orderKernels makes each kernel wait for those that write what it reads. State that changes in place needs
+// more than that, so in a plan with loops each kernel waits for the one before.
 func orderKernels(p *Plan) {
+	if len(p.Loops) > 0 {
+		for before, k := range p.Kernels[1:] {
+			k.After = []int{before}
+		}
+		return
+	}
 	writer := map[*fusion.Buffer]int{}
 	for _, k := range p.Kernels {
 		for _, cut := range k.Cuts {

@@ -40,13 +40,16 @@ func (p *Plan) verifyMemory() error {
 			}
 		}
 		for _, b := range k.Buffers {
-			if b.Role != fusion.Input && !k.Writes(b) && (len(users[b]) == 0 || !awaits[k.ID][users[b][0]]) {
+			if b.Role != fusion.Input && b.Node.Kind != ir.State && !k.Writes(b) && (len(users[b]) == 0 || !awaits[k.ID][users[b][0]]) {
 				return fmt.Errorf("kernel %d does not wait for %v", k.ID, b)
 			}
 			users[b] = append(users[b], k.ID)
 		}
 	}
 	for _, slot := range p.Slots {
+		if slot[0].Node.Kind == ir.State {
+			continue
+		}
 		for i, b := range slot[1:] {
 			if slices.ContainsFunc(users[slot[i]], func(user int) bool { return !awaits[users[b][0]][user] }) {
 				return fmt.Errorf("%v overwrites %v too soon", b, slot[i])

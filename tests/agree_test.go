@@ -83,7 +83,8 @@ func (p program) bindings(data reference.Scope, narrowOffsets bool) []exec.Bindi
 func (b build) faultsLike(want *reference.Fault, bindings []exec.Binding) error {
 	_, err := b.run(bindings...)
 	got, ok := errors.AsType[*exec.Fault](err)
-	if !ok || got.Step != want.Step || string(got.Cause) != want.Cause || want.Position >= 0 && got.Position != int64(want.Position) {
+	sameTurn := func(a exec.Turn, b int64) bool { return a.Number == b }
+	if !ok || !slices.EqualFunc(got.Turns, want.Turns, sameTurn) || got.Step != want.Step || string(got.Cause) != want.Cause || want.Position >= 0 && got.Position != int64(want.Position) {
 		return fmt.Errorf("want the fault %q, got: %w", want.Error(), cmp.Or(err, errors.New("none")))
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/graph"
+	"github.com/weft/weft/internal/devconfig"
 	"github.com/weft/weft/internal/testdevice"
 	"github.com/weft/weft/kernels/cuda"
 	"github.com/weft/weft/planner"
@@ -20,6 +21,7 @@ import (
 
 var (
 	chosenBackends = flag.String("backends", "", "a comma list of cpu, gpu and emulator (default: cpu, and gpu if there is one)")
+	loopWay        = flag.String("loops", "", "the way in which a GPU runs every loop: resident, graph or host (default: by size)")
 	forcedBucket   = flag.String("bucket", "", "the size bucket of every CUDA kernel: tiny, small, medium, large or huge (default: by size)")
 )
 
@@ -50,6 +52,7 @@ func backends(t *testing.T, options ...exec.Option) []backend {
 		require.Contains(t, cuda.BucketNames(), *forcedBucket, "-bucket")
 		options = append(options, testdevice.Bucket(*forcedBucket))
 	}
+	options = append([]exec.Option{testdevice.Loops(devconfig.LoopWay(*loopWay))}, options...)
 	var opened []backend
 	for _, name := range names {
 		require.Contains(t, openers, name, "-backends")

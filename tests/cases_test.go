@@ -143,6 +143,9 @@ func TestCases(t *testing.T) {
 func (b build) checkCounts(t *testing.T, bindings []exec.Binding) {
 	profile, err := b.program.Profile(t.Context(), bindings...)
 	require.NoError(t, err)
+	if len(profile.Loops) > 0 {
+		return // TestAWarmLoopIsOneWait counts those
+	}
 	launches := len(profile.Plan.Kernels)
 	if len(profile.Kernels) == 1 && profile.Kernels[0].Name == cuda.ChainName {
 		launches = 1
@@ -172,11 +175,8 @@ func TestTheReferenceAgreesWithTheCases(t *testing.T) {
 			t.Skip("the reference has no generator of random numbers")
 		}
 		var document struct{ Steps yaml.MapSlice }
-		require.NoError(t, yaml.Unmarshal(c.Pipeline, &document))
-		var steps []reference.Step
-		for _, step := range document.Steps {
-			steps = append(steps, reference.Step{Names: step.Key.(string), Expr: step.Value.(string)})
-		}
+		require.NoError(t, yaml.UnmarshalWithOptions(c.Pipeline, &document, yaml.UseOrderedMap()))
+		steps := readSteps(document.Steps)
 		data := reference.Scope{}
 		for _, in := range p.Inputs {
 			data.Bind(in.Name, reference.Declare(in.Type.String()), toValue(c.input(t, in)))

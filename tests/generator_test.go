@@ -52,11 +52,12 @@ var fillers = map[string]filler{
 type generator struct {
 	program
 	grammar
-	seed   uint64
-	sample reference.Scope
-	depth  map[string]int // of each value that later steps may use: the steps on its longest path
-	used   map[string]bool
-	fills  map[string]string
+	seed    uint64
+	sample  reference.Scope
+	depth   map[string]int // of each value that later steps may use: the steps on its longest path
+	used    map[string]bool
+	fills   map[string]string
+	nesting int // the loops around the steps
 
 	random *rand.Rand // for the step being written
 	x      string
@@ -85,7 +86,7 @@ func (language grammar) randomProgram(seed uint64, genes []uint32) *generator {
 	}
 	for _, step := range g.steps {
 		for _, name := range step.Results() {
-			if !g.used[name] && !strings.HasSuffix(name, "_2") || random(seed, "output", name).IntN(6) == 0 {
+			if step.Loop == nil && (!g.used[name] && !strings.HasSuffix(name, "_2") || random(seed, "output", name).IntN(6) == 0) {
 				g.outputs = append(g.outputs, name)
 			}
 		}
@@ -100,6 +101,9 @@ func (language grammar) randomProgram(seed uint64, genes []uint32) *generator {
 }
 
 func (g *generator) grow(name string) {
+	if g.loops && g.nesting < maxRandomDepth && random(g.seed, name, "kind").IntN(loopShare) == 0 {
+		g.growLoop(name)
+	}
 	for attempt := 0; attempt < 40 && g.sample[name] == nil; attempt++ {
 		// A form gets several tries, or those that are seldom valid would hardly appear.
 		form := g.randomForm(random(g.seed, name, attempt/5))

@@ -7,6 +7,7 @@ package tests
 type grammar struct {
 	families [][]string
 	forms    []form
+	loops    bool
 }
 
 // form is a step. It works on $x, an earlier value of the kind that its subject names.
@@ -16,7 +17,7 @@ type form struct {
 	text    string
 }
 
-var anyGraph = grammar{families, forms}
+var anyGraph = grammar{families: families, forms: forms, loops: true}
 
 var forms = []form{
 	// By element.

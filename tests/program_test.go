@@ -1,8 +1,11 @@
 package tests
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/goccy/go-yaml"
 
 	"github.com/weft/weft/tests/reference"
 )
@@ -53,9 +56,44 @@ func (p program) String() string {
 		}
 		fmt.Fprintf(section, "  %s: %s\n", in.name, in.spelling)
 	}
-	for _, step := range p.steps {
-		fmt.Fprintf(&steps, "  %s: %q\n", step.Names, step.Expr)
-	}
+	writeSteps(&steps, "  ", p.steps)
 	return fmt.Sprintf("inputs:\n%sparams:\n%ssteps:\n%soutputs: [%s]\n",
 		&inputs, &params, &steps, strings.Join(p.outputs, ", "))
+}
+
+func writeSteps(out *strings.Builder, indent string, steps []reference.Step) {
+	for _, step := range steps {
+		l := step.Loop
+		if l == nil {
+			if step.Expr != "" {
+				fmt.Fprintf(out, "%s%s: %q\n", indent, step.Names, step.Expr)
+			}
+			continue
+		}
+		fmt.Fprintf(out, "%s%s:\n", indent, step.Names)
+		writeSteps(out, indent+"  ", []reference.Step{{Names: "while", Expr: l.While}, {Names: "limit", Expr: l.Limit}})
+		for i, entries := range [][]reference.Step{l.State, l.For, l.Steps, l.Next, l.Collect} {
+			if len(entries) > 0 {
+				fmt.Fprintf(out, "%s  %s:\n", indent, []string{"state", "for", "steps", "next", "collect"}[i])
+				writeSteps(out, indent+"    ", entries)
+			}
+		}
+	}
+}
+
+// readSteps returns the steps of a YAML mapping, which may be nil.
+func readSteps(mapping any) (steps []reference.Step) {
+	entries, _ := mapping.(yaml.MapSlice)
+	for _, entry := range entries {
+		step := reference.Step{Names: entry.Key.(string), Expr: fmt.Sprint(entry.Value)}
+		if keys, isLoop := entry.Value.(yaml.MapSlice); isLoop {
+			at := keys.ToMap()
+			step.Expr, step.Loop = "", &reference.Loop{
+				State: readSteps(at["state"]), For: readSteps(at["for"]), Steps: readSteps(at["steps"]), Next: readSteps(at["next"]), Collect: readSteps(at["collect"]),
+				While: fmt.Sprint(cmp.Or[any](at["while"], "")), Limit: fmt.Sprint(cmp.Or[any](at["limit"], "")),
+			}
+		}
+		steps = append(steps, step)
+	}
+	return steps
 }

@@ -58,7 +58,7 @@ func (n *Node) key() nodeKey {
 
 // isUnique reports whether n differs from every other node, even one with the same key.
 func (n *Node) isUnique() bool {
-	return n.Kind == Input || n.Kind == Param || n.Kind == Operand || n.Fault != nil
+	return n.Kind == Input || n.Kind == Param || n.Kind == Operand || n.Kind == State || n.Kind == Carry || n.Fault != nil
 }
 
 // add returns the one node that equals n.
@@ -78,6 +78,7 @@ func (b *Builder) fresh(n Node) *Node {
 		b.length(n.Len)
 	}
 	n.ID, n.Source, n.Args = b.count, b.Source, slices.Clone(n.Args)
+	n.Region = n.findRegion()
 	b.count++
 	return &n
 }

@@ -18,6 +18,7 @@ const (
 	BadOffsets     Cause = "offsets"
 	BadLength      Cause = "length"
 	OutOfMemory    Cause = "memory"
+	OverLimit      Cause = "limit"
 )
 
 // Fault describes the failure of a check.
@@ -32,6 +33,8 @@ type Fault struct {
 	// Place is the check's place among the Checks of its module before any lowering, which can add and drop checks.
 	// An added one has the place of the check that follows it.
 	Place int
+	// Region is where its step stands among loops. The check itself lies before that if no turn changes its operands.
+	Region int
 }
 
 // CapacityFault returns the fault of a check that raises the capacity param.

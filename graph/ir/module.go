@@ -16,13 +16,15 @@ type Module struct {
 	Checks []*Node
 	// Capacities holds the sizes that the executor guesses, and raises when a check asks.
 	Capacities []Capacity
+	// Loops are in the order in which they start.
+	Loops []*Loop
 }
 
 // Nodes returns every node of m, in order of ID.
 func (m *Module) Nodes() []*Node { return Reachable(m.roots()...) }
 
 func (m *Module) roots() []*Node {
-	roots := slices.Concat(portNodes(m.Inputs), portNodes(m.Outputs), m.Checks)
+	roots := slices.Concat(portNodes(m.Inputs), portNodes(m.Outputs), m.Checks, LoopNodes(m.Loops))
 	for _, c := range m.Capacities {
 		roots = append(roots, c.Param, c.Guess)
 	}

@@ -53,6 +53,9 @@ const (
 	AllReduce
 	Pairwise
 	SelectInRow
+	State
+	Carry
+	Update
 	Check
 	Operand
 )
@@ -104,6 +107,7 @@ var kindNames = [...]string{
 	RadixRank: "radix_rank", RankSort: "rank_sort", Round: "round_sum", Check: "check",
 	Table: "table", Probe: "probe", MergeText: "merge_text",
 	AllReduce: "all_reduce", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Pairwise: "pairwise", SelectInRow: "select_in_row", Operand: "operand",
+	State: "state", Carry: "carry", Update: "update",
 
 	Broadcast: "broadcast", IfHeld: "if_held", Shift: "shift", Diff: "diff", Quot: "quot", PackedLen: "packed_len", PackedEnds: "packed_ends",
 	Sort: "sort", ArgSort: "argsort", TopK: "topk", ArgTopK: "argtopk", Select: "select",
@@ -139,13 +143,15 @@ type Node struct {
 	// Streamed marks an array whose elements come out of a scan or a compaction. Reading it at any
 	// position but the current one costs a launch.
 	Streamed bool
+	// Region says which loops repeat the node: see [Loop].
+	Region int
 
 	inOperator bool // depends on an Operand
 }
 
 // Attributes are the settings of a node; each kind uses a few.
 type Attributes struct {
-	Op         elem.Op      // Map, Search, AtomicScatter, Diff, ReduceByKey
+	Op         elem.Op      // Map, Search, AtomicScatter, Update, Diff, ReduceByKey
 	Value      elem.Scalar  // Const, ReadText
 	Operator   *Operator    // Scan, Reduce; the term of a Pairwise
 	Reduction  OperatorKind // Pairwise

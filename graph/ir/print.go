@@ -20,6 +20,9 @@ func (m *Module) String() string {
 	for _, c := range m.Capacities {
 		fmt.Fprintf(&out, "capacity %s, at first %s\n", c.Param.Name(), c.Guess.Name())
 	}
+	for _, l := range m.Loops {
+		fmt.Fprintln(&out, l)
+	}
 	for _, check := range m.Checks {
 		fmt.Fprintln(&out, check)
 	}
@@ -34,6 +37,18 @@ func (p *Port) String() string {
 	text := fmt.Sprintf("%s [%s]", p.Values.Name(), names(p.Shape))
 	if len(p.Offsets) > 0 {
 		text += " at " + names(p.Offsets)
+	}
+	return text
+}
+
+// String lists the regions of l, and the state, next value and first value of each variable.
+func (l *Loop) String() string {
+	text := fmt.Sprintf("loop %q of the regions %d to %d", l.Name, l.First, l.End-1)
+	for _, v := range l.Variables {
+		text += fmt.Sprintf("\n  %s becomes %s", v.State.Name(), v.Next.Name())
+		if v.First != nil {
+			text += ", at first " + v.First.Name()
+		}
 	}
 	return text
 }
@@ -87,6 +102,7 @@ func (n *Node) String() string {
 	if n.Bound != nil && !n.Host {
 		say(true, "at most ", n.Bound.Name())
 	}
+	say(n.Region > 0, "in region ", n.Region)
 	say(n.Step != "" && !n.Host, fmt.Sprintf("  # %q", n.Step))
 	say(n.Part != "" && !n.Host, n.Part)
 	return strings.Join(words, " ")

@@ -51,6 +51,9 @@ func Rewrite(m *Module, rule func(*Rewriter, *Node) *Node) *Module {
 		rewritten.Capacities = append(rewritten.Capacities, c)
 	}
 	rewritten.Capacities = append(rewritten.Capacities, r.capacities...)
+	for _, l := range m.Loops {
+		rewritten.Loops = append(rewritten.Loops, l.Copy(r.Replacement))
+	}
 	return rewritten
 }
 
@@ -112,7 +115,7 @@ func (r *Rewriter) checks(m *Module) (checks []*Node) {
 		}
 		for _, check := range r.added[n] {
 			if !slices.Contains(checks, check) {
-				check.Fault.Place, checks = place, append(checks, check)
+				check.Fault.Place, check.Fault.Region, checks = place, check.Region, append(checks, check)
 			}
 		}
 	}
@@ -124,5 +127,6 @@ func (r *Rewriter) checks(m *Module) (checks []*Node) {
 	for _, n := range m.roots() {
 		visit(n, end)
 	}
+	sortByRegion(checks)
 	return slices.DeleteFunc(checks, func(n *Node) bool { return n.Kind == Check && n.Args[0].IsFalse() && n.Fault.Grow == nil })
 }

@@ -80,6 +80,10 @@ func (n *Node) verifyOperands() error {
 		return must(args[0].Type == elem.Bool && !args[0].Scalar(), "it must count an array of bools")
 	case Reduce, Scatter, AtomicScatter, Table, Interleave:
 		return aligned(args[0].Len, args...)
+	case Update:
+		return errors.Join(aligned(args[0].Len, args[1]), must(n.Type == args[1].Type && n.Len == n.Base().Len, "it must keep the type and length of its base"))
+	case Carry:
+		return must(n.Region >= args[0].Region, "it must not lie before its operand")
 	case Field:
 		return must(args[0].Operator != nil && n.Field < args[0].Operator.Arity(), "it must be a field of a scan or a reduction")
 	}

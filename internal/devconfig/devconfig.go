@@ -13,4 +13,16 @@ type Config struct {
 	Compiler driver.Compiler
 	// Bucket forces a size bucket on a GPU's kernels: see cuda.Target.ForcingBucket.
 	Bucket string
+	// Loops forces one way to run a GPU's loops, wherever it is possible.
+	Loops LoopWay
 }
+
+// LoopWay is a way to run a loop on a GPU.
+type LoopWay string
+
+// The ways to run a loop.
+const (
+	ResidentLoops LoopWay = "resident"
+	GraphLoops    LoopWay = "graph"
+	HostLoops     LoopWay = "host"
+)

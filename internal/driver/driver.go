@@ -65,6 +65,9 @@ type Node struct {
 	After []int // the earlier nodes that must finish first
 	// Early says that the kernel itself waits for those nodes, so that it may be launched sooner.
 	Early bool
+	// Body, if not 0, is how many of the next nodes form a while node. This node and the last of those set its condition,
+	// whose handle the driver puts in the first 8 bytes of their Args. A graph with any is a plain sequence.
+	Body int
 }
 
 // Driver is one context on one device. It is safe for concurrent use. Every method but Info and

@@ -21,6 +21,7 @@ type library struct {
 	newStream, destroyStream, sync, query, after       dl.Func
 	newEvent, destroyEvent, record, elapsed            dl.Func
 	addEdges                                           dl.Func // missing before CUDA 12.3
+	addAnyNode, newCondition, currentContext           dl.Func // only while nodes need these
 	newGraph, addNode, instantiate, destroyGraph       dl.Func
 	updateNode, launchGraph, destroyInstance           dl.Func
 }
@@ -88,6 +89,9 @@ func bind(so *dl.Library) *library {
 		newGraph:         so.Func("cuGraphCreate"),
 		addNode:          so.Func("cuGraphAddKernelNode_v2"),
 		addEdges:         so.Optional("cuGraphAddDependencies_v2"),
+		addAnyNode:       so.Optional("cuGraphAddNode_v2"),
+		newCondition:     so.Optional("cuGraphConditionalHandleCreate"),
+		currentContext:   so.Optional("cuCtxGetCurrent"),
 		instantiate:      so.Func("cuGraphInstantiateWithFlags"),
 		destroyGraph:     so.Func("cuGraphDestroy"),
 		updateNode:       so.Func("cuGraphExecKernelNodeSetParams_v2"),

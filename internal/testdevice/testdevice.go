@@ -74,6 +74,11 @@ func Bucket(name string) exec.Option {
 	return func(c *devconfig.Config) { c.Bucket = name }
 }
 
+// Loops is the option that has a GPU or the emulator run loops in one way, whatever their size.
+func Loops(way devconfig.LoopWay) exec.Option {
+	return func(c *devconfig.Config) { c.Loops = way }
+}
+
 func open(t testing.TB, name string, options []exec.Option) *exec.Device {
 	t.Helper()
 	device, err := exec.Open(name, options...)

@@ -196,6 +196,13 @@ func (c *compiler) scatter(in *fusion.Instr) {
 		at, value = c.targets(in, elem.I64), c.value(in.Args[1])
 		c.cost += costOfRandomAccess
 	}
+	if in.Op != 0 {
+		update := updaterOf(in.Op, in.Buffer.Type)
+		c.emit(d, tuple{at, value}, func(w *worker) {
+			update(&w.run.buffers[buffer], w.at(value), elements[int64](w, at, w.over[d].n), w.run.workers > 1)
+		})
+		return
+	}
 	move := vec.MoverOf(in.Buffer.Type.Size())
 	c.emit(d, tuple{at, value}, func(w *worker) {
 		to := &w.run.buffers[buffer]

@@ -19,6 +19,7 @@ type config struct {
 	scratch        []scratchArray
 	tableBytes     int // of shared memory, for the tables of scatters
 
+	resident  bool // it is a stage of a resident kernel
 	streaming bool // its data should leave the cache first
 	// elementWeight is how many ends of rows make as much work for a ragged tile as one element.
 	elementWeight int
@@ -36,12 +37,18 @@ func (c *config) tileSize() int { return c.threads * c.items() }
 // chooseConfig fits a row of the table of tunings to p. It takes a compute capability and not a Target,
 // since source may depend on nothing else.
 func chooseConfig(p *fusion.Program, b Bucket, arch int) *config {
+	return tunedConfig(p, b, arch, func(*tuning) {})
+}
+
+// tunedConfig is chooseConfig with a change to the tuning.
+func tunedConfig(p *fusion.Program, b Bucket, arch int, adjust func(*tuning)) *config {
 	c, target := &config{analysis: analyse(p, b)}, TargetFor(arch)
 	if c.schedule == heldRows {
 		c.holdConfig(owners[c.owner].threads, target)
 		return c
 	}
 	t := tuningFor(c.kind(), b, arch)
+	adjust(&t)
 	c.threads, c.vector = t.threads, c.chooseVector()
 	r := c.estimateResources()
 	if c.pairwise != nil {

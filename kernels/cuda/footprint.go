@@ -235,7 +235,11 @@ func (g *generator) declare(in *fusion.Instr) {
 	for _, v := range f.shared {
 		if !g.declared[v.name] {
 			g.declared[v.name] = true
-			g.line("__shared__ %s %s%s;", v.typ, v.name, v.dims)
+			if g.resident {
+				g.declareInArena(v.name, v.typ+v.dims, v.bytes)
+			} else {
+				g.line("__shared__ %s %s%s;", v.typ, v.name, v.dims)
+			}
 			g.line(assertion, v.name, v.bytes)
 		}
 	}

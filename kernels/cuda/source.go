@@ -27,23 +27,37 @@ type generator struct {
 	done          map[*fusion.Instr]bool
 	masks         map[*fusion.Instr]bool
 	declared      map[string]bool // the shared arrays
+	arenaUsed     int             // the bytes that they take, in a resident kernel
+}
+
+func newGenerator(c *config) *generator {
+	return &generator{
+		config: c, declared: map[string]bool{},
+		staged: map[*fusion.Instr]bool{}, done: map[*fusion.Instr]bool{}, masks: map[*fusion.Instr]bool{},
+	}
+}
+
+// deviceCode returns a file of device/, under a heading.
+func deviceCode(name string) string {
+	text, err := device.ReadFile("device/" + name + ".cuh")
+	if err != nil {
+		panic(err)
+	}
+	return fmt.Sprintf("// ---- %s.cuh\n\n%s", name, strings.TrimSpace(string(text)))
+}
+
+func (g *generator) include(parts ...string) {
+	for _, name := range parts {
+		g.line("\n%s", deviceCode(name))
+	}
 }
 
 // source returns the kernel with launch configuration c as a function with the given head.
 func source(c *config, namespace, head string) string {
-	g := &generator{
-		config: c, declared: map[string]bool{},
-		staged: map[*fusion.Instr]bool{}, done: map[*fusion.Instr]bool{}, masks: map[*fusion.Instr]bool{},
-	}
+	g := newGenerator(c)
 	g.line("namespace %s {\n", namespace)
 	g.declareConfig()
-	for _, name := range g.parts() {
-		text, err := device.ReadFile("device/" + name + ".cuh")
-		if err != nil {
-			panic(err)
-		}
-		g.line("\n// ---- %s.cuh\n\n%s", name, strings.TrimSpace(string(text)))
-	}
+	g.include(g.parts()...)
 	g.line("\n// ---- %s\n", c.program.Name)
 	g.declareArgs()
 	g.line("")
@@ -95,6 +109,9 @@ func (g *generator) parts() []string {
 	if slices.ContainsFunc(slices.Collect(g.program.All()), searches) {
 		parts = append(parts, "search")
 	}
+	if slices.ContainsFunc(slices.Collect(g.program.All()), combinesAtomically) {
+		parts = append(parts, "update")
+	}
 	if slices.ContainsFunc(slices.Collect(g.program.All()), readsText) {
 		parts = append(parts, "text")
 	}
@@ -136,18 +153,13 @@ func (g *generator) body() {
 	p := g.program
 	g.line("Ticket ticket(a.run, %s);", g.wantsTicket())
 	g.line("[[maybe_unused]] Arena state{a.run.state->rest};")
-	g.line("admitLaterKernels();")
-	if !g.findsRowsEarly() {
+	if !g.resident {
+		g.line("admitLaterKernels();")
+	}
+	if !g.resident && !g.findsRowsEarly() {
 		g.line("awaitEarlierKernels();")
 	}
-	g.scalars(slices.DeleteFunc(slices.Clone(p.Uniform), (*fusion.Instr).HasEffect))
-	g.line("[[maybe_unused]] const idx length = %s;", g.bounded(p.Len, "maxLength"))
-	if r := p.Rows; r != nil {
-		g.line("const idx rowCount = %s;", g.bounded(r.Count, "maxRows"))
-		if r.Offsets == nil {
-			g.line("[[maybe_unused]] const idx width = %s, stride = %s;", g.bounded(r.Width, "maxWidth"), g.bounded(r.Stride, "maxStride"))
-		}
-	}
+	g.declareExtent()
 	for in := range p.All() {
 		if in == g.pairwise {
 			g.declareTerm(in)
@@ -168,6 +180,19 @@ func (g *generator) body() {
 		g.columnsBody()
 	case heldRows:
 		g.heldBody()
+	}
+}
+
+// declareExtent writes the uniform values, and the lengths that the schedule follows.
+func (g *generator) declareExtent() {
+	p := g.program
+	g.scalars(slices.DeleteFunc(slices.Clone(p.Uniform), (*fusion.Instr).HasEffect))
+	g.line("[[maybe_unused]] const idx length = %s;", g.bounded(p.Len, "maxLength"))
+	if r := p.Rows; r != nil {
+		g.line("const idx rowCount = %s;", g.bounded(r.Count, "maxRows"))
+		if r.Offsets == nil {
+			g.line("[[maybe_unused]] const idx width = %s, stride = %s;", g.bounded(r.Width, "maxWidth"), g.bounded(r.Stride, "maxStride"))
+		}
 	}
 }
 

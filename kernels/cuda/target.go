@@ -67,6 +67,9 @@ func (t Target) ForcingBucket(name string) Target {
 	return t
 }
 
+// ForcesWide reports whether every kernel has 64-bit positions.
+func (t Target) ForcesWide() bool { return t.forcedBucket == huge.String() }
+
 // LaunchesEarly reports whether the device has programmatic dependent launch: a kernel can start
 // before the one that it follows has ended, and wait for that one itself.
 func (t Target) LaunchesEarly() bool { return t.Arch >= 90 }

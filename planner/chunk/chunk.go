@@ -102,6 +102,9 @@ func Split(m *ir.Module, inputs []string, order Order) (plan *Plan, err error) {
 			panic(refusal)
 		}
 	}()
+	if len(m.Loops) > 0 {
+		refuse(m.Loops[0].Name, "a loop needs all of its data at once")
+	}
 	s := newSchedule(split(classify(prepare(m), inputs)), order)
 	plan = s.plan(s.chunk.Checks, s.final.Checks, s.rows, s.results)
 	plan.Inputs, plan.Digest, plan.Settings = inputs, digest(&s.Module, inputs), s.settings()

@@ -26,6 +26,7 @@ var Passes = []Pass{
 	{"join", []ir.Kind{ir.Lookup}, (*lowering).join},
 	{"distinct", []ir.Kind{ir.Distinct}, (*lowering).distinct},
 	{"key-order", []ir.Kind{ir.ArgSortKey}, (*lowering).keyOrder},
+	{"crowded-updates", []ir.Kind{ir.Update}, (*lowering).crowdedUpdate},
 	{"sort-by-key", []ir.Kind{ir.ArgSort}, (*lowering).sortByKey},
 	{"partial-sort", []ir.Kind{ir.Sort, ir.ArgSort}, (*lowering).partialSort},
 	{"reduce-by-key", []ir.Kind{ir.ReduceByKey, ir.RoundSums, ir.TermCount}, (*lowering).reduceByKey},
@@ -42,6 +43,7 @@ var Passes = []Pass{
 	{"bounds-checks", []ir.Kind{ir.CheckIndex, ir.CheckCapacity}, (*lowering).boundsCheck},
 	{"packing", []ir.Kind{ir.PackedLen, ir.PackedEnds}, (*lowering).packing},
 	{"division", []ir.Kind{ir.Quot}, (*lowering).division},
+	{"guard-hoisted-checks", []ir.Kind{ir.State}, (*lowering).guardHoistedCheck},
 }
 
 // ForChunks lowers only what package chunk cannot cut as it is. With no [Limits], these passes need no [Sizes].

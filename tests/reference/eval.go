@@ -50,6 +50,8 @@ func (m *machine) eval(expr syntax.Expr) any {
 		return evalLiteral(e.Value)
 	case *syntax.Ident:
 		return m.lookup(e.Name)
+	case *syntax.DotExpr:
+		return m.lookup(resultName(e))
 	case *syntax.TupleExpr:
 		return m.evalTuple(e.List)
 	case *syntax.ListExpr:
@@ -192,7 +194,7 @@ func (c *call) operands() []*Value {
 }
 
 func (c *call) fault(cause string, position int) *Fault {
-	return &Fault{c.step, cause, position, c.order}
+	return &Fault{c.step, cause, position, slices.Clone(c.turns), c.order}
 }
 
 // check stops the operation with a fault that no where can hide.

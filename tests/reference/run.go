@@ -29,11 +29,15 @@ type Fault struct {
 	Cause    string
 	Position int // in the operation's result, or -1 if the fault has no one place
 
+	Turns []int64 // of the loops around the step, the outermost first
+
 	order int // counts the operations before the one at fault
 }
 
 // Error returns the step, the cause and the position.
-func (f *Fault) Error() string { return fmt.Sprintf("step %s: %s at %d", f.Step, f.Cause, f.Position) }
+func (f *Fault) Error() string {
+	return fmt.Sprintf("step %s: %s at %d in the turns %v", f.Step, f.Cause, f.Position, f.Turns)
+}
 
 // earliest returns the fault that wins, of two that may be nil.
 func earliest(a, b *Fault) *Fault {
@@ -52,7 +56,21 @@ func (v *Value) poison() *Fault {
 }
 
 // Step is an expression and the names of its results, separated by commas.
-type Step struct{ Names, Expr string }
+type Step struct {
+	Names, Expr string
+	Loop        *Loop // in place of Expr
+
+	takes map[string]bool // the names that the loop takes from outside
+}
+
+// NamesOf returns the names of the results of steps.
+func NamesOf(steps []Step) []string { return slices.Concat(each(steps, Step.Results)...) }
+
+// defines reports whether a name is that of one of the results of s, or of its loop.
+func (s Step) defines(name string) bool {
+	own, _, _ := strings.Cut(name, ".")
+	return slices.Contains(s.Results(), own)
+}
 
 // Results returns the names of s's results.
 func (s Step) Results() []string { return strings.Split(strings.ReplaceAll(s.Names, " ", ""), ",") }
@@ -78,6 +96,8 @@ type machine struct {
 	locals   map[string]any // a lambda's parameters
 	step     string
 	order    int
+	turns    []int64
+	largest  int // the size of the largest input
 	reported *Fault
 	// doubted is the earliest fault of which the language does not say whether it is reported.
 	doubted *Fault
@@ -91,31 +111,39 @@ var failed = &Value{}
 func Run(inputs Scope, steps []Step, outputs []string) (results Scope, err error) {
 	defer rescue(&err)
 	m := &machine{scope: maps.Clone(inputs)}
-	largest := 0
 	for _, v := range inputs {
-		largest = max(largest, len(v.Data))
+		m.largest = max(m.largest, len(v.Data))
 		for _, level := range v.Offsets {
-			largest = max(largest, len(level))
+			m.largest = max(m.largest, len(level))
 		}
 	}
-	for _, step := range needed(steps, outputs) {
-		m.step = step.Names
-		values, names := spread(m.eval(parse(step.Expr))), step.Results()
-		if values[0] == failed {
-			values = slices.Repeat(values[:1], len(names))
-		}
-		require(len(values) == len(names), "another number of results")
-		for i, name := range names {
-			requireSettled(len(values[i].Data) <= max(1<<18, 8*largest), "a result far outgrows the inputs")
-			m.scope[name] = values[i]
-		}
-	}
+	wanted := map[string]bool{}
+	want(wanted, outputs...)
+	m.runSteps(needed(steps, wanted))
 	results = Scope{}
 	for _, name := range outputs {
 		results[name] = m.scope[name]
 		m.reported = earliest(m.reported, results[name].poison())
 	}
 	return results, m.verdict()
+}
+
+func (m *machine) runSteps(steps []Step) {
+	for _, step := range steps {
+		if m.step = step.Names; step.Loop != nil {
+			m.runLoop(step)
+			continue
+		}
+		values, names := spread(m.eval(parse(step.Expr))), step.Results()
+		if values[0] == failed {
+			values = slices.Repeat(values[:1], len(names))
+		}
+		require(len(values) == len(names), "another number of results")
+		for i, name := range names {
+			requireSettled(len(values[i].Data) <= max(1<<18, 8*m.largest), "a result far outgrows the inputs")
+			m.scope[name] = values[i]
+		}
+	}
 }
 
 // Eval returns the results of one expression. It reports no fault that a later where could hide.
@@ -135,26 +163,40 @@ func (m *machine) verdict() error {
 	return nil
 }
 
-func needed(steps []Step, outputs []string) []Step {
-	wanted := map[string]bool{}
-	for _, name := range outputs {
-		wanted[name] = true
-	}
-	var kept []Step
+// needed returns the steps that give the wanted names, and adds to those the names that the steps use.
+func needed(steps []Step, wanted map[string]bool) (kept []Step) {
 	for _, step := range slices.Backward(steps) {
 		if !slices.ContainsFunc(step.Results(), func(name string) bool { return wanted[name] }) {
 			continue
 		}
+		if want(wanted, step.Expr); step.Loop != nil {
+			loop, takes := step.Loop.needed(step.Names, wanted)
+			step.Loop, step.takes = &loop, takes
+			maps.Copy(wanted, takes)
+		}
 		kept = slices.Insert(kept, 0, step)
-		syntax.Walk(parse(step.Expr), func(node syntax.Node) bool {
-			if name, ok := node.(*syntax.Ident); ok {
-				wanted[name.Name] = true
+	}
+	return kept
+}
+
+// want adds the names in some expressions, which may be empty, to a set.
+func want(wanted map[string]bool, expressions ...string) {
+	for _, text := range slices.DeleteFunc(slices.Clone(expressions), func(text string) bool { return text == "" }) {
+		syntax.Walk(parse(text), func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.Ident:
+				wanted[node.Name] = true
+			case *syntax.DotExpr:
+				wanted[resultName(node)], wanted[node.X.(*syntax.Ident).Name] = true, true
+				return false
 			}
 			return true
 		})
 	}
-	return kept
 }
+
+// resultName returns the name of a loop's result, such as "search.depth".
+func resultName(e *syntax.DotExpr) string { return e.X.(*syntax.Ident).Name + "." + e.Name.Name }
 
 func parse(text string) syntax.Expr {
 	expr, err := new(syntax.FileOptions).ParseExpr("", text, 0)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weft/weft/exec/internal/pool"
 	"github.com/weft/weft/kernels/cpu"
+	"github.com/weft/weft/planner"
 	"github.com/weft/weft/planner/lower"
 )
 
@@ -101,9 +102,19 @@ type Launcher interface {
 // Failure is a check that failed.
 type Failure = cpu.Failure
 
-// Interval is when a launch ran, counting from the start of the first.
+// Interval is when a launch ran, counting from the start of the first. One that a loop repeats lasts as long as all its calls.
 type Interval struct {
 	Start, End time.Duration
-	// Chain names the launch if it ran all the plan's kernels.
-	Chain string
+	Calls      int
+	Kernels    []*planner.Kernel // those that it ran
+	Name       string            // unless it is that of its one kernel
+	Region     int               // which tells the loops that repeat it
+}
+
+// LayEndToEnd moves intervals that start at 0, so that each follows the one before.
+func LayEndToEnd(intervals []Interval) {
+	for i := 1; i < len(intervals); i++ {
+		intervals[i].Start = intervals[i-1].End
+		intervals[i].End += intervals[i].Start
+	}
 }

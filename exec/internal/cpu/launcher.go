@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/kernels/cpu"
+	"github.com/weft/weft/planner"
 )
 
 type launcher struct {
@@ -15,25 +16,48 @@ type launcher struct {
 	kernels []*cpu.Kernel
 	counts  *backend.Counts
 
-	args    []elem.Scalar
-	buffers []host.Vector
+	args      []elem.Scalar
+	buffers   []host.Vector
+	failure   *backend.Failure   // the first so far
+	intervals []backend.Interval // by kernel, during a trace
 }
 
 // Launch runs every kernel, even after a failure: a later one may hold an earlier check.
-func (l *launcher) Launch(ctx context.Context) (first *backend.Failure, _ error) {
-	for i := range l.kernels {
-		failed, err := l.launchKernel(ctx, i)
-		if err != nil {
-			return nil, err
-		}
-		if failed != nil && (first == nil || precedes(failed, first)) {
-			first = failed
-		}
+func (l *launcher) Launch(ctx context.Context) (*backend.Failure, error) {
+	l.failure = nil
+	if err := l.runSteps(ctx, l.frame.Steps); err != nil {
+		return nil, err
 	}
 	if len(l.kernels) > 0 {
 		l.counts.Waits++
 	}
-	return first, nil
+	return l.failure, nil
+}
+
+func (l *launcher) runSteps(ctx context.Context, steps []planner.Step) (err error) {
+	for _, s := range steps {
+		if s.Loop != nil {
+			err = l.runLoop(ctx, s.Loop)
+		} else {
+			err = l.runKernel(ctx, s.Kernel.ID)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *launcher) runKernel(ctx context.Context, i int) error {
+	if l.intervals != nil {
+		l.intervals[i].Calls++
+		defer func(start time.Time) { l.intervals[i].End += time.Since(start) }(time.Now())
+	}
+	failed, err := l.launchKernel(ctx, i)
+	if failed != nil && (l.failure == nil || precedes(failed, l.failure)) {
+		l.failure = failed
+	}
+	return err
 }
 
 func precedes(a, b *backend.Failure) bool {
@@ -53,15 +77,13 @@ func (l *launcher) launchKernel(ctx context.Context, i int) (*backend.Failure, e
 }
 
 func (l *launcher) Trace(ctx context.Context) ([]backend.Interval, error) {
-	intervals, origin := make([]backend.Interval, len(l.kernels)), time.Now()
-	for i := range l.kernels {
-		intervals[i].Start = time.Since(origin)
-		if _, err := l.launchKernel(ctx, i); err != nil {
-			return nil, err
-		}
-		intervals[i].End = time.Since(origin)
+	for i, k := range l.frame.Kernels {
+		l.intervals = append(l.intervals, backend.Interval{Kernels: l.frame.Kernels[i : i+1], Region: k.Region})
 	}
-	return intervals, nil
+	defer func() { l.intervals = nil }()
+	_, err := l.Launch(ctx)
+	backend.LayEndToEnd(l.intervals)
+	return l.intervals, err
 }
 
 func (*launcher) Close() error { return nil }

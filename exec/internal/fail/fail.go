@@ -4,6 +4,7 @@ package fail
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/weft/weft/graph/ir"
 )
@@ -50,7 +51,14 @@ type Fault struct {
 	Position int64
 	Values   []int64
 	Message  string
-	Check    int // the Fault.Place of the check that failed, if one did
+	Turns    []Turn // of the loops around the step, the outermost first
+	Check    int    // the Fault.Place of the check that failed, if one did
+}
+
+// Turn is one turn of a loop. See exec.Turn.
+type Turn struct {
+	Loop   string
+	Number int64
 }
 
 // NoPosition is the Position of a fault that has none.
@@ -68,6 +76,11 @@ func (f *Fault) Error() string {
 	}
 	if f.Position != NoPosition {
 		text += fmt.Sprintf(", at position %d", f.Position)
+	}
+	for _, turn := range slices.Backward(f.Turns) {
+		if f.Cause != ir.OverLimit || turn.Loop != f.Step {
+			text += fmt.Sprintf(", in turn %d of %s", turn.Number, turn.Loop)
+		}
 	}
 	return text
 }

@@ -39,6 +39,7 @@ type device struct {
 type shared struct {
 	info      driver.Info
 	target    cuda.Target
+	loopWay   devconfig.LoopWay
 	compile   driver.Compiler
 	compilers chan struct{} // a semaphore
 	copiers   chan struct{} // a semaphore, which bounds the staging buffers
@@ -57,7 +58,7 @@ func New(config devconfig.Config) backend.Backend {
 		}
 	}
 	return &device{driver: config.Driver, shared: &shared{
-		info: info, target: cuda.TargetOf(info).ForcingBucket(config.Bucket), compile: compile,
+		info: info, target: cuda.TargetOf(info).ForcingBucket(config.Bucket), compile: compile, loopWay: config.Loops,
 		compilers: make(chan struct{}, runtime.GOMAXPROCS(0)),
 		copiers:   make(chan struct{}, 2*backend.MaxCopiers),
 	}}

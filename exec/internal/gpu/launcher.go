@@ -36,6 +36,7 @@ type launcher struct {
 	chains            []*chain
 	chain             *chain // the one that runs the nodes at the present sizes, if any
 	separate, chained replayer
+	looper            *looper // if the plan has loops
 
 	pinned   []byte
 	record   *cuda.Record
@@ -58,7 +59,13 @@ func (q *queue) NewLauncher(f *backend.Frame) (backend.Launcher, error) {
 	}
 	err := l.queue.do(func() (err error) {
 		l.pinned, err = l.queue.allocatePinned(recordBytes + len(f.Reports)*cudaReportBytes)
-		return err
+		if err != nil || len(f.Loops) == 0 {
+			return err
+		}
+		if l.looper, err = l.newLooper(); err != nil {
+			return errors.Join(err, l.queue.driver.FreeHost(l.pinned))
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -79,7 +86,7 @@ func (l *launcher) Launch(ctx context.Context) (*backend.Failure, error) {
 	if err := l.configure(ctx); err != nil {
 		return nil, err
 	}
-	if err := l.queue.do(l.replay); err != nil {
+	if err := l.start(ctx); err != nil {
 		return nil, err
 	}
 	l.frame.WhileWaiting()
@@ -88,6 +95,9 @@ func (l *launcher) Launch(ctx context.Context) (*backend.Failure, error) {
 		done = l.signalled
 	}
 	if err := l.queue.wait(ctx, done); err != nil {
+		if l.looper != nil {
+			l.looper.control.Cancel()
+		}
 		l.forgetState(ctx)
 		return nil, err
 	}
@@ -100,6 +110,21 @@ func (l *launcher) Launch(ctx context.Context) (*backend.Failure, error) {
 	}
 	return nil, nil
 }
+
+// start queues the launches. If the host must repeat some, it returns once the last loop has ended.
+func (l *launcher) start(ctx context.Context) error {
+	if err := l.queue.do(l.replay); err != nil || !l.needsHost() {
+		return err
+	}
+	err := l.looper.launchFromHost(ctx)
+	if err != nil {
+		l.looper.control.Cancel()
+		l.forgetState(ctx)
+	}
+	return err
+}
+
+func (l *launcher) needsHost() bool { return l.looper != nil && l.looper.needsHost() }
 
 // writesLentMemory reports whether an output goes to wrapped memory. That may be the host's, and writes
 // to it can then arrive after the done word. Only the end of the kernel makes sure of them.
@@ -148,12 +173,18 @@ func (l *launcher) configure(ctx context.Context) error {
 	if err := l.chooseChain(ctx, wide); err != nil {
 		return err
 	}
+	if l.looper != nil {
+		l.looper.chooseWays(wide)
+	}
 	for i := range l.nodes {
 		n := &l.nodes[i]
 		extent := n.Bounds.Extent(f.Size)
-		if l.chain != nil {
+		switch {
+		case l.chain != nil:
 			n.variant = l.chain.variants[i]
-		} else {
+		case l.looper != nil && l.looper.stages[i] != nil:
+			n.variant = l.looper.stages[i]
+		default:
 			n.choose(cuda.BucketOf(n.Program, extent, wide, l.queue.target), l.queue.kernels)
 		}
 		b := &n.bindings
@@ -174,6 +205,9 @@ func (l *launcher) configure(ctx context.Context) error {
 
 // awaitModules leaves each module that did not arrive to be asked for again.
 func (l *launcher) awaitModules(ctx context.Context) (first error) {
+	if l.looper != nil {
+		first = l.looper.load(ctx)
+	}
 	for i := range l.nodes {
 		v := l.nodes[i].variant
 		if v.module == nil {
@@ -207,8 +241,11 @@ func (l *launcher) prepare() ([]driver.Node, error) {
 		}
 		n.pack(&l.next[i].Launch, f)
 	}
-	if l.chain != nil {
+	switch {
+	case l.chain != nil:
 		return l.chain.join(l.next), nil
+	case l.looper != nil:
+		return l.looper.layOut(lock)
 	}
 	return l.next, nil
 }
@@ -216,7 +253,7 @@ func (l *launcher) prepare() ([]driver.Node, error) {
 func (l *launcher) replay() error {
 	nodes, err := l.prepare()
 	switch {
-	case err != nil:
+	case err != nil || l.needsHost():
 		return err
 	case l.chain != nil:
 		return l.chained.launch(nodes, l.queue)
@@ -233,10 +270,13 @@ func (l *launcher) Close() error {
 	for _, c := range l.chains {
 		variants = append(variants, c.variants...)
 	}
+	if l.looper != nil {
+		variants = append(variants, l.looper.variants()...)
+	}
 	for _, v := range variants {
 		v.state.block.Release()
 	}
 	return l.queue.dispose(func() error {
-		return errors.Join(l.separate.close(), l.chained.close(), l.queue.driver.FreeHost(l.pinned))
+		return errors.Join(l.separate.close(), l.chained.close(), l.looper.close(), l.queue.driver.FreeHost(l.pinned))
 	})
 }

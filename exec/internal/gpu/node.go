@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/exec/internal/backend"
 	"github.com/weft/weft/exec/internal/pool"
+	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/internal/driver"
 	"github.com/weft/weft/kernels/cuda"
 	"github.com/weft/weft/planner"
@@ -72,12 +73,16 @@ func (n *node) pack(next *driver.Launch, f *backend.Frame) {
 	b := &n.bindings
 	b.Buffers = b.Buffers[:0]
 	for _, buffer := range n.Buffers {
-		v := &f.Vectors[buffer.ID]
-		b.Buffers = append(b.Buffers, cuda.Span{Address: uint64(v.Block.Address), Len: v.Len, Type: v.Type})
+		b.Buffers = append(b.Buffers, spanOf(f, buffer))
 	}
 	next.Grid, next.Block, next.Args = b.Launch.Blocks, b.Launch.Threads, n.variant.kernel.AppendArgs(next.Args[:0], b)
 	next.Clustered, next.SharedBytes = b.Launch.Clustered, b.Launch.SharedBytes
 	if m := n.variant.module; m != nil { // a stage of a chain has none
 		next.Function = m.function
 	}
+}
+
+func spanOf(f *backend.Frame, b *fusion.Buffer) cuda.Span {
+	v := &f.Vectors[b.ID]
+	return cuda.Span{Address: uint64(v.Block.Address), Len: v.Len, Type: v.Type}
 }

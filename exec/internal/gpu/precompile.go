@@ -37,6 +37,15 @@ func sourcesOf(plans []*planner.Plan, target cuda.Target) map[string]bool {
 				sources[cuda.Generate(k.Program, bucket, target).Source] = true
 			}
 		}
+		for _, l := range p.Loops {
+			start, end := cuda.TurnsOf(l)
+			for _, mode := range [][2]bool{{false, false}, {false, true}, {true, false}, {true, true}} {
+				sources[start.Source(mode[0], mode[1])], sources[end.Source(mode[0], mode[1])] = true, true
+			}
+			for _, resident := range residentsOf(p, l, target) {
+				sources[resident.Source()] = true
+			}
+		}
 		for _, chain := range chainsOf(p, target) {
 			sources[chain.Source()] = true
 		}

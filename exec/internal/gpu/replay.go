@@ -28,12 +28,15 @@ func (r *replayer) close() error { return errors.Join(r.latest.close(), r.earlie
 // heldGraph is a graph, if one has been made, and the launches that it holds.
 type heldGraph struct {
 	driver.Graph
-	held []driver.Launch
+	held []driver.Node
 }
 
 func (g *heldGraph) holds(nodes []driver.Node) bool {
+	if !g.canBecome(nodes) {
+		return false
+	}
 	for i := range g.held {
-		if !sameLaunch(&g.held[i], &nodes[i].Launch) {
+		if !sameLaunch(&g.held[i].Launch, &nodes[i].Launch) {
 			return false
 		}
 	}
@@ -41,10 +44,13 @@ func (g *heldGraph) holds(nodes []driver.Node) bool {
 }
 
 // canBecome reports whether updates can turn the graph into nodes. An update gives a node a function, a grid and
-// arguments, but no cluster size.
+// arguments, but no cluster size and no body.
 func (g *heldGraph) canBecome(nodes []driver.Node) bool {
+	if len(g.held) != len(nodes) {
+		return false
+	}
 	for i := range g.held {
-		if g.held[i].Clustered != nodes[i].Clustered {
+		if held, next := &g.held[i], &nodes[i]; held.Clustered != next.Clustered || held.Body != next.Body || held.Early != next.Early {
 			return false
 		}
 	}
@@ -65,11 +71,11 @@ func (g *heldGraph) hold(nodes []driver.Node, d driver.Driver) (err error) {
 		}
 		for _, n := range nodes {
 			n.Args = slices.Clone(n.Args)
-			g.held = append(g.held, n.Launch)
+			g.held = append(g.held, n)
 		}
 	}
 	for i := range nodes {
-		next, held := &nodes[i].Launch, &g.held[i]
+		next, held := &nodes[i].Launch, &g.held[i].Launch
 		if sameLaunch(next, held) {
 			continue
 		}

@@ -3,6 +3,7 @@ package gpu
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/weft/weft/exec/internal/backend"
 	"github.com/weft/weft/internal/driver"
@@ -16,14 +17,20 @@ type tracer struct {
 	events  []driver.Event // each kernel's start and end
 }
 
-func (l *launcher) Trace(context.Context) (intervals []backend.Interval, err error) {
+func (l *launcher) Trace(ctx context.Context) (intervals []backend.Interval, err error) {
+	if l.looper != nil {
+		return l.looper.trace(ctx)
+	}
 	t := &tracer{driver: l.queue.driver}
 	err = l.queue.do(func() error {
 		intervals, err = t.trace(l)
 		return errors.Join(err, t.close())
 	})
-	if err == nil && l.chain != nil {
-		intervals[0].Chain = cuda.ChainName
+	for i := range intervals {
+		intervals[i].Kernels, intervals[i].Calls = l.frame.Kernels[i:i+1], 1
+		if l.chain != nil {
+			intervals[i].Kernels, intervals[i].Name = l.frame.Kernels, cuda.ChainName
+		}
 	}
 	return intervals, err
 }
@@ -98,4 +105,54 @@ func (t *tracer) close() (err error) {
 		err = errors.Join(err, t.driver.DestroyStream(s))
 	}
 	return err
+}
+
+// trace has the host repeat every loop that is not resident, and adds up the time of each launch over the turns.
+func (r *looper) trace(ctx context.Context) ([]backend.Interval, error) {
+	t, q := &tracer{driver: r.queue.driver}, r.queue
+	r.version = -1 // the next launch must load its own kernels for the turns again
+	if err := r.loadFor(ctx, true); err != nil {
+		return nil, err
+	}
+	err := q.do(func() error {
+		_, err := r.prepare()
+		return errors.Join(err, fill(&t.events, 2, t.driver.NewEvent))
+	})
+	intervals := r.describe()
+	if err == nil {
+		err = r.drive(ctx, 0, len(intervals), func(i int) error {
+			took, err := t.time(r.sequence[i].Launch, q.stream)
+			intervals[i].End += took
+			intervals[i].Calls++
+			return err
+		})
+	}
+	backend.LayEndToEnd(intervals)
+	return intervals, errors.Join(err, q.Drain(), q.do(t.close))
+}
+
+// describe returns an empty interval for each launch.
+func (r *looper) describe() []backend.Interval {
+	intervals := make([]backend.Interval, len(r.sequence))
+	for i, s := range r.sources {
+		switch at := &intervals[i]; {
+		case s.Loop == nil:
+			at.Kernels, at.Region = r.frame.Kernels[s.Kernel.ID:][:1], s.Kernel.Region
+		case r.loops[s.Loop].resident != nil:
+			at.Name, at.Kernels, at.Region = cuda.ResidentName, s.Loop.Kernels(), s.Loop.First-1
+		case r.sequence[i].Body > 0:
+			at.Name, at.Region = cuda.TurnName, s.Loop.First-1
+		default:
+			at.Name, at.Region = cuda.TurnName, s.Loop.End-1
+		}
+	}
+	return intervals
+}
+
+// time makes one launch, and waits for it.
+func (t *tracer) time(l driver.Launch, s driver.Stream) (time.Duration, error) {
+	if err := errors.Join(t.launch(0, driver.Node{Launch: l}, s), t.driver.Sync(s)); err != nil {
+		return 0, err
+	}
+	return t.driver.Elapsed(t.events[0], t.events[1])
 }

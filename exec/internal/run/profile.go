@@ -15,7 +15,8 @@ type Observation struct {
 	Plan      *planner.Plan
 	Counts    backend.Counts
 	Bytes     []int64            // that each kernel reads and writes
-	Intervals []backend.Interval // one for each kernel, or one for the chain of them all
+	Intervals []backend.Interval // one for each launch
+	Turns     []int64            // by loop
 }
 
 // Observe counts and traces a run of its own, which other goroutines' runs do not show up in.
@@ -55,7 +56,7 @@ func (r *Run) observe(ctx context.Context, counts func() backend.Counts) (o Obse
 			o.Bytes[i] += f.bytesHeld(b)
 		}
 	}
-	if len(f.Kernels) > 0 {
+	if o.Turns, err = f.turns(ctx, f.Loops); err == nil && len(f.Kernels) > 0 {
 		o.Intervals, err = f.launcher.Trace(ctx)
 	}
 	return o, err

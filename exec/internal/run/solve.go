@@ -124,7 +124,7 @@ func (r *Run) handle(ctx context.Context, f *frame, failed *backend.Failure) err
 			return err
 		}
 	}
-	return faultOf(check, failed)
+	return f.inTurns(ctx, faultOf(check, failed), check)
 }
 
 // faultOf describes the failure of a check.
@@ -154,7 +154,7 @@ func (r *Run) grow(f *frame, c *ir.Capacity, need int64) {
 	if c.Adaptive {
 		size = adaptedSize(need)
 	} else if len(f.Fixed) == 0 {
-		size = r.withSpare(need)
+		size = r.spareFor(f, param, need)
 	}
 	r.learnt = r.learnt.withSize(f, param, size)
 	for _, b := range f.Outputs {

@@ -1,7 +1,10 @@
 package emulator
 
 import (
+	"encoding/binary"
+	"runtime"
 	"slices"
+	"unsafe"
 
 	"github.com/weft/weft/internal/driver"
 )
@@ -9,10 +12,13 @@ import (
 type graph struct {
 	device *device
 	nodes  []driver.Node
+	// condition is that of every while node: the node that ends a turn sets it just before it is read.
+	condition *uint32
+	pinner    runtime.Pinner
 }
 
 func (d *device) NewGraph(nodes []driver.Node) (driver.Graph, error) {
-	g := &graph{device: d, nodes: make([]driver.Node, len(nodes))}
+	g := &graph{device: d, nodes: make([]driver.Node, len(nodes)), condition: new(uint32)}
 	err := d.do("NewGraph", func() *driver.Error {
 		if len(nodes) == 0 {
 			return invalid("no nodes")
@@ -21,7 +27,7 @@ func (d *device) NewGraph(nodes []driver.Node) (driver.Graph, error) {
 			if slices.ContainsFunc(node.After, func(before int) bool { return before < 0 || before >= i }) {
 				return invalid("node %d follows %v, which are not all earlier nodes", i, node.After)
 			}
-			g.nodes[i].After = slices.Clone(node.After)
+			g.nodes[i].After, g.nodes[i].Body = slices.Clone(node.After), node.Body
 			if err := g.set(i, node.Launch); err != nil {
 				return err
 			}
@@ -62,6 +68,11 @@ func (g *graph) Launch(s driver.Stream) error {
 		if !g.device.graphs[g] {
 			return invalid("no such graph")
 		}
+		if slices.ContainsFunc(g.nodes, func(n driver.Node) bool { return n.Body > 0 }) {
+			g.pinner.Pin(g.condition)
+			defer g.pinner.Unpin()
+			return g.runSequence(g.nodes)
+		}
 		finished := make([]bool, len(g.nodes))
 		for range g.nodes {
 			ready := g.ready(finished)
@@ -73,6 +84,26 @@ func (g *graph) Launch(s driver.Stream) error {
 		}
 		return nil
 	})
+}
+
+// runSequence runs nodes in order, and repeats the body of each while node.
+func (g *graph) runSequence(nodes []driver.Node) *driver.Error {
+	for ; len(nodes) > 0; nodes = nodes[1+nodes[0].Body:] {
+		body := nodes[1 : 1+nodes[0].Body]
+		if len(body) > 0 {
+			for _, decides := range []driver.Node{nodes[0], body[len(body)-1]} {
+				binary.LittleEndian.PutUint64(decides.Args, uint64(uintptr(unsafe.Pointer(g.condition))))
+			}
+		}
+		err := g.device.run(nodes[0].Launch)
+		for err == nil && len(body) > 0 && *g.condition != 0 {
+			err = g.runSequence(body)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (g *graph) ready(finished []bool) []int {

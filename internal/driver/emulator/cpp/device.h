@@ -120,6 +120,9 @@ EMULATOR_SHUFFLE(__shfl_up_sync, shuffle_up)
 EMULATOR_SHUFFLE(__shfl_down_sync, shuffle_down)
 EMULATOR_SHUFFLE(__shfl_xor_sync, shuffle_xor)
 
+// An emulated graph's handle is the address of its condition.
+extern "C" void cudaGraphSetConditional(unsigned long long handle, unsigned value) { *reinterpret_cast<unsigned*>(handle) = value; }
+
 inline void __nanosleep(unsigned, EMULATOR_LINE) { emulator_sleep(line); }
 
 // Memory.

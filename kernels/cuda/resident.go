@@ -1,0 +1,238 @@
+package cuda
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/intmath"
+	"github.com/weft/weft/planner"
+)
+
+// ResidentName is the name of every resident kernel's entry point.
+const ResidentName = "weft_loop"
+
+// Resident is a loop, and those within it, as one launch of one block. A barrier then replaces each launch of each turn.
+//
+// Its arguments are those of the launches that it replaces, in order, each added by [AppendResidentArgs].
+type Resident struct {
+	// Stages give each kernel's Launch and arguments. They have no Source of their own.
+	Stages  []*Kernel
+	Threads int
+
+	loop *planner.Loop
+	residentSize
+}
+
+// residentSize is one of the sizes in which resident kernels come.
+type residentSize struct {
+	bucket         Bucket
+	owner          owner
+	threads, items int
+	// maxBlocks is the most tiles of a stage. It is doubled if their number is only a bound.
+	maxBlocks int
+}
+
+// Beyond these sizes, it is quicker to spread each stage over the device and pay for the launches.
+var residentSizes = []residentSize{
+	{tiny, warpOwner, 256, 2, 1},
+	{small, blockOwner, 512, 8, 2},
+}
+
+// Residents returns the resident kernels that can run l, the one for the smallest runs first.
+func Residents(l *planner.Loop, t Target) (residents []*Resident) {
+	if t.forcedBucket != "" {
+		return nil
+	}
+	for _, size := range residentSizes {
+		r := &Resident{Threads: size.threads, loop: l, residentSize: size}
+		for _, k := range l.Kernels() {
+			r.Stages = append(r.Stages, &Kernel{Name: k.Name, config: size.config(k.Program, t), target: t})
+		}
+		if r.argBytes() <= maxArgBytes && !slices.ContainsFunc(r.Stages, func(k *Kernel) bool { return k.threads != r.Threads || !k.fitsShared() }) {
+			residents = append(residents, r)
+		}
+	}
+	return residents
+}
+
+func (s residentSize) config(p *fusion.Program, t Target) *config {
+	if p.Holds() {
+		c := &config{analysis: analyse(p, large.heldBy(s.owner)), resident: true}
+		c.holdConfig(s.threads, t)
+		return c
+	}
+	bucket := max(s.bucket, Buckets(p, t)[0])
+	c := tunedConfig(p, bucket, t.Arch, func(own *tuning) {
+		if p.Pairwise() == nil && p.Selection() == nil {
+			own.threads, own.items = s.threads, min(own.items, s.items)
+		}
+	})
+	c.resident = true
+	return c
+}
+
+func (r *Resident) argBytes() (total int) {
+	for _, k := range r.Stages {
+		total += runBytes + 2*argsAlignment + 24*len(k.program.Buffers) + 16*len(k.program.Args)
+	}
+	for _, l := range r.loop.WithInner() {
+		start, end := TurnsOf(l)
+		total += start.argBytes() + end.argBytes() + 4*argsAlignment
+	}
+	return total
+}
+
+// Fits reports whether the stages are small enough, given the values of Host scalars. If forced, it reports whether they can run at all.
+func (r *Resident) Fits(value func(*ir.Node) int64, forced bool) bool {
+	return !slices.ContainsFunc(r.Stages, func(k *Kernel) bool {
+		e, limit := k.program.Bounds.Extent(value), r.maxBlocks
+		if k.program.Len.Code != fusion.Arg && k.program.Len.Code != fusion.Const && limit > 1 {
+			limit *= 2
+		}
+		launch, work := k.Launch(e), max(e.Len, e.Rows)
+		if k.pairwise != nil {
+			work *= k.pairDepth(value)
+		}
+		tooMany := launch.Blocks > limit && !k.loopsAlone() || work > int64(limit*max(k.tileSize(), minResidentTile))
+		return !k.holds(e) || launch.SharedBytes > 0 || r.isSingle(k) && !k.loopsAlone() && launch.Blocks > 1 || tooMany && !forced
+	})
+}
+
+// minResidentTile is the work that one block does in the time of a launch, however small its tiles.
+const minResidentTile = 2048
+
+// pairDepth returns the number of terms in each pair, or a large number if only the device knows it.
+func (c *config) pairDepth(value func(*ir.Node) int64) int64 {
+	switch depth := c.pairwise.Args[0]; depth.Code {
+	case fusion.Const:
+		return depth.Value.Int()
+	case fusion.Arg:
+		return value(c.program.Args[depth.Index])
+	}
+	return minResidentTile
+}
+
+// loopsAlone reports whether one block can cover all positions.
+func (c *config) loopsAlone() bool { return c.schedule == gridStride && c.program.Rows == nil }
+
+// isSingle reports whether a stage always has one block. All its code for working with others then folds away.
+func (r *Resident) isSingle(k *Kernel) bool { return r.maxBlocks == 1 || k.loopsAlone() }
+
+// oneBlock hides the variables of resident.cuh.
+const oneBlock = "[[maybe_unused]] constexpr uint3 blockIdx{0, 0, 0}, gridDim{1, 1, 1};\n"
+
+// Source returns the kernel's CUDA. Each stage has a namespace, since each has its own launch configuration.
+func (r *Resident) Source() string {
+	g := turnGenerator("weft::resident", false, oneBlock)
+	w := &residentWriter{Resident: r, generator: g}
+	g.indent++
+	head := g.out.String()
+	g.out.Reset()
+	w.writeLoop(r.loop)
+
+	shared := argsAlignment
+	for _, k := range r.Stages {
+		shared = max(shared, k.sharedBytes()+sharedHeadroom/2)
+	}
+	return fmt.Sprintf(`namespace weft {
+
+constexpr int SharedBytes = %d;
+
+%s
+}  // namespace weft
+
+%s
+%s
+struct Args {
+%s};
+
+inline void run(const Args& a) {
+  awaitEarlierKernels();
+%s}
+
+}  // namespace weft::resident
+
+namespace weft {
+
+extern "C" __global__ void __launch_bounds__(%d, 1) %s(const resident::Args a) { resident::run(a); }
+
+}  // namespace weft
+`, shared, deviceCode("resident"), &w.stages, head, &w.members, &g.out, r.Threads, ResidentName)
+}
+
+// residentWriter writes a loop's calls as the generator's lines, and collects what they need.
+type residentWriter struct {
+	*Resident
+	*generator
+	stages, members strings.Builder
+	count           int // of the stages so far
+}
+
+func (w *residentWriter) writeLoop(l *planner.Loop) {
+	start, end := TurnsOf(l)
+	w.open("if (%s) do {", w.turn(start, fmt.Sprint("start", l.First)))
+	for _, s := range l.Body {
+		if s.Loop != nil {
+			w.writeLoop(s.Loop)
+		} else {
+			w.writeStage()
+		}
+	}
+	w.close(fmt.Sprintf("} while (%s);", w.turn(end, fmt.Sprint("end", l.First))))
+}
+
+// turn declares the arguments of t, and returns its decision for the whole block.
+func (w *residentWriter) turn(t Turn, name string) string {
+	fmt.Fprintf(&w.members, "  alignas(%d) i64 %sBlocks;\n  alignas(%[1]d) Turn %[2]s; %s\n", argsAlignment, name, t.members(name+"Moves"))
+	return fmt.Sprintf("__syncthreads_or(%s)", t.call("a."+name, "a."+name+"Moves"))
+}
+
+func (w *residentWriter) writeStage() {
+	k, name := w.Stages[w.count], fmt.Sprint("stage", w.count)
+	w.count++
+	fmt.Fprintf(&w.members, "  alignas(%d) i64 %sBlocks;\n  alignas(%[1]d) %[2]s::Args %[2]s;\n", argsAlignment, name)
+	if w.isSingle(k) {
+		fmt.Fprintf(&w.stages, "namespace weft::%s {\n%s}\n", name, oneBlock)
+		w.line("%s::run(a.%[1]s);", name)
+		w.line("__syncthreads();")
+	} else {
+		w.line("runBlocks(%s::blocks(a.%[1]s, a.%[1]sBlocks), [&] { %[1]s::run(a.%[1]s); });", name)
+	}
+	w.stages.WriteString(source(k.config, "weft::"+name, "inline void run(const Args& a)"))
+	if !w.isSingle(k) {
+		w.stages.WriteString(blocksSource(k.config, "weft::"+name))
+	}
+}
+
+// blocksSource returns the function that leaves out the tiles past a stage's true length.
+func blocksSource(c *config, namespace string) string {
+	g := newGenerator(c)
+	g.line("namespace %s {\n", namespace)
+	g.open("inline u32 blocks([[maybe_unused]] const Args& a, i64 most) {")
+	if c.schedule == tiled && !isSegmented(c.program) {
+		g.declareExtent()
+		size := "i64(length) + Vector"
+		if isRagged(c.program) {
+			size = "i64(length) + rowCount"
+		}
+		g.line("most = clamp<i64>((%s) / %d + 1, 1, most);", size, c.tileSize()-tileAlignment-c.slack)
+	}
+	g.line("return most;")
+	g.close("}")
+	g.line("\n}  // namespace %s", namespace)
+	return g.out.String()
+}
+
+// declareInArena declares a shared array of a resident kernel's stage.
+func (g *generator) declareInArena(name, typ string, bytes int) {
+	g.line("auto& %s = sharedAt<%s>(%d);", name, typ, g.arenaUsed)
+	g.arenaUsed += intmath.RoundUp(bytes, argsAlignment)
+}
+
+// AppendResidentArgs appends to a resident kernel's arguments those of the next launch that it replaces.
+func AppendResidentArgs(dst []byte, blocks int, args []byte) []byte {
+	return AppendStageArgs(appendPair(dst, uint64(blocks), 0), args)
+}
