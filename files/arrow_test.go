@@ -111,3 +111,51 @@ func TestAPandasIndexIsNoColumnOfAMatrix(t *testing.T) {
 		assertOutcome(t, "[7]", got, err, path)
 	}
 }
+
+func TestFieldsOfStructsAreColumns(t *testing.T) {
+	inner := arrow.StructOf(
+		arrow.Field{Name: "pt", Type: &arrow.Decimal128Type{Precision: 9, Scale: 2}, Nullable: true},
+		arrow.Field{Name: "tag", Type: arrow.BinaryTypes.String, Nullable: true},
+	)
+	schema := arrow.NewSchema([]arrow.Field{{Name: "one", Type: inner, Nullable: true}, {Name: "many", Type: arrow.ListOf(inner), Nullable: true}}, nil)
+	rows := `[{"one":null,"many":[{"pt":"-1.25","tag":"a"},null]}, {"one":{"pt":"3","tag":"b"},"many":null}, {"one":{"pt":null,"tag":""},"many":[]}]`
+	marks := func(r Request) Request { r.Missing = true; return r }
+	text := func(r Request) Request { r.Fill = new(elem.Scalar{Type: elem.Str, Text: "?"}); return r }
+	for _, path := range arrowFiles(t, schema, rows) {
+		for want, r := range map[string]Request{
+			"[9,3,9]":                     filled(Vector[int8]("one.pt"), 9),
+			"[true,false,true]":           marks(Vector[int8]("one.pt")),
+			`["?","b",""]`:                text(Vector[string]("one.tag")),
+			"[[-1.25,0.0],[],[]]":         filled(List[float32]("many.pt"), 0),
+			`[["a","?"],[],[]]`:           text(List[string]("many.tag")),
+			"[false,true,false]":          marks(text(List[string]("many.tag"))),
+			"row 0, item 1: the value is": marks(List[float32]("many.pt")),
+			"has a fraction":              filled(List[int8]("many.pt"), 0),
+			`are "one.pt", "one.tag"`:     Vector[int8]("one"),
+		} {
+			got, err := load(path, r, Options{})
+			assertOutcome(t, want, got, err, path)
+		}
+	}
+}
+
+func TestEncodedAndUntypedArrowColumnsRead(t *testing.T) {
+	for _, c := range []struct {
+		dt          arrow.DataType
+		value, want string
+		as          Request
+	}{
+		{arrow.RunEndEncodedOf(arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int8), "5", "[5,9]", dense(elem.I8, 1)},
+		{arrow.Null, "null", "[9,9]", dense(elem.I8, 1)},
+		{arrow.ListOf(arrow.Null), "[null]", "[[9],[]]", list(elem.I8, 1)},
+	} {
+		schema := arrow.NewSchema([]arrow.Field{{Name: "x", Type: c.dt, Nullable: true}}, nil)
+		batch, _, err := array.RecordFromJSON(memory.NewGoAllocator(), schema, strings.NewReader(`[{"x":`+c.value+`},{"x":null}]`))
+		require.NoError(t, err)
+		var stream bytes.Buffer
+		writer := ipc.NewWriter(&stream, ipc.WithSchema(schema))
+		require.NoError(t, errors.Join(writer.Write(batch), writer.Close()))
+		got, err := load(tempFile(t, "a.arrows", stream.Bytes()), filled(c.as, 9), Options{})
+		assertOutcome(t, c.want, got, err, c.dt.String())
+	}
+}

@@ -1,6 +1,11 @@
 package files
 
 import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -161,5 +166,64 @@ func TestTextMustBeInItsEncoding(t *testing.T) {
 	} {
 		got, err := load(path, c.as, Options{Encoding: c.encoding})
 		assertOutcome(t, c.want, got, err, c.as.Columns[0])
+	}
+}
+
+func TestCellsSurviveTheCutsBetweenBlocks(t *testing.T) {
+	random, pieces := rand.New(rand.NewPCG(1, 2)), []string{"a", "é", `"`, ",", "\n", "\n\n", " ", "0123456789"}
+	for _, useCRLF := range []bool{false, true} {
+		var file bytes.Buffer
+		w := csv.NewWriter(&file)
+		w.UseCRLF = useCRLF
+		want, row := []string{}, []string{"x", "y"}
+		for file.Len() < 2<<20 {
+			require.NoError(t, w.Write(row))
+			for row[0] = "a"; random.IntN(8) > 0; {
+				row[0] += pieces[random.IntN(len(pieces))]
+			}
+			want = append(want, strings.ReplaceAll(row[0], "\n", map[bool]string{false: "\n", true: "\r\n"}[useCRLF]))
+		}
+		w.Flush()
+		got, err := Read[string](tempFile(t, "t.csv", file.Bytes()), "x")
+		require.NoError(t, err)
+		assert.True(t, slices.Equal(want[:len(want)-1], got))
+
+		lines := bytes.Count(file.Bytes(), []byte("\n"))
+		_, err = Read[string](tempFile(t, "t.csv", append(file.Bytes(), `"a"b,y`...)), "x")
+		assert.ErrorContains(t, err, fmt.Sprintf("row %d (line %d): text follows the quote", len(got), lines+1))
+	}
+}
+
+func TestALateRowDecidesForTheWholeColumn(t *testing.T) {
+	const rows = 100_000 // several blocks
+	for _, c := range []struct{ early, late, want string }{
+		{"01/02/1970", "13/02/1970", "[2678400,"},
+		{"01/02/1970", "02/13/1970", "[86400,"},
+		{"01/02/1970", "02/02/1970", "--date-order"},
+		{"1.000", "2,0", "[1000,"},
+		{"1,000", "2,0", "[1,"},
+		{"1,000", "2", "--decimal-comma"},
+		{"1970-01-01", "7", "plain number"},
+	} {
+		file := "x;y\n" + strings.Repeat(c.early+";padding\n", rows) + c.late + ";\n"
+		got, err := load(tempFile(t, "t.csv", []byte(file)), Vector[int32]("x"), Options{})
+		assertOutcome(t, c.want, got[:strings.Index(got, ",")+1], err, c.late)
+	}
+}
+
+func TestCellsAsPeopleTypeThem(t *testing.T) {
+	const noon = `["2024-03-13T12:00:00Z"]`
+	for as, cells := range map[elem.Type]map[string]string{
+		elem.F64: {"1.234,5": "[1234.5]", "1 234.5": "[1234.5]", "1,234,567": "[1234567.0]", "(3)": "[-3.0]", "−３": "[-3.0]", "1,2,3": "not a number"},
+		elem.Time: {
+			"13.03.2024 12:00": noon, "3/13/2024 12:00 PM": noon, "13 Mar 2024 13:00+01": noon, "March 13, 2024 12:00 UTC": noon, "20240313T1200": noon,
+			"2024-02-30": "not a date of the calendar", "13/03/24": "two digits", "2024-03-13 12:00 EST": "not a time", "1710331200": "unit: ms",
+		},
+		elem.Bool: {"YES": "[true]", "f": "[false]", "2": "out of range"},
+	} {
+		for cell, want := range cells {
+			got, err := load(tempFile(t, "t.tsv", []byte("x\ty\n"+cell+"\t1\n")), from(dense(as, 1), "x"), Options{})
+			assertOutcome(t, want, got, err, cell)
+		}
 	}
 }

@@ -10,7 +10,10 @@
 //	.arrow .feather .ipc .arrows   a table, in Arrow's file or stream format
 //	.parquet                       a table
 //	.csv .tsv                      a table, with a list as JSON in a cell
-//	.json                          one value, or an object of named values
+//	.json                          one value, an object of named values, or an array of records
+//	.jsonl .ndjson                 a table, with a record on each line
+//
+// Any of them may be compressed, as in trips.csv.gz or trips.jsonl.zst. [Open] also takes a folder or a pattern, as one table.
 //
 // # Reading
 //
@@ -27,16 +30,18 @@
 //	defer f.Close()
 //	arrays, err := f.Read(files.Vector[float64]("fare"), files.Matrix[float32]("lat", "lon"))
 //
+// [File.Batches] gives the same rows some at a time, for a table that need not fit in memory.
+//
 // # Conversion
 //
 // Data converts to the requested type. It may be rounded to a float type; any other change of a value
-// is an error that names the column and the row. So is a null, unless the request has a fill. Text
-// reads as a list of uint8. A date or a timestamp reads as seconds since 1970, and a duration as
-// seconds, whatever the file stores, unless the request has another unit.
+// is an error that names the column and the row. So is a null, unless the request has a fill. As an
+// integer, a date or a timestamp counts seconds since 1970, and a duration seconds, whatever the
+// file stores, unless the request has another unit.
 //
-// The separator, the header and the encoding of a CSV file are never guessed.
-// Where a file is ambiguous or not as [Options] describe it, the error names the option that
-// settles it, by the command's flag: --skip-lines is SkipLines.
+// The separator, the header, the decimal mark and the order of dates in a CSV are found from the file.
+// Where it is ambiguous, the error names the one of the [Options] that settles it, by the
+// command's flag: --skip-lines is SkipLines.
 //
 // # Writing
 //

@@ -62,3 +62,11 @@ func TestBadOffsetsInAnNPZAreRefused(t *testing.T) {
 	_, err := load(path, list(elem.I8, 1), Options{})
 	assert.ErrorContains(t, err, "do not run from 0 to 2 without falling")
 }
+
+func TestOnlyThePartsOfAListAreHiddenInAnNPZ(t *testing.T) {
+	one, names := exec.ArrayOf([]int8{1}), []string{"layer.0.weight", "a.values", "b.offsets0", "c/d"}
+	for _, name := range names {
+		got, err := load(written(t, "a.npz", Column{name, one}), Vector[int8](name), Options{})
+		assertOutcome(t, "[1]", got, err, name)
+	}
+}

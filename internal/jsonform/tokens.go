@@ -47,14 +47,17 @@ func hasBare(data []byte, word string) bool {
 	return bytes.Count(data, []byte(word)) > bytes.Count(data, []byte(word+`"`))
 }
 
-func (t *tokens) rest(offset int64) []byte { return bytes.TrimLeft(t.data[offset:], " \t\r\n") }
+const whiteSpace = " \t\r\n"
+
+func (t *tokens) rest(offset int64) []byte { return bytes.TrimLeft(t.data[offset:], whiteSpace) }
 
 // done reports whether only white space is left.
 func (t *tokens) done() bool { return len(t.rest(t.InputOffset())) == 0 }
 
-// linesBefore returns how many lines end before the first token after offset.
+// linesBefore returns how many lines end before the first token after offset, or else before the last.
 func (t *tokens) linesBefore(offset int64) int {
-	return bytes.Count(t.data[:len(t.data)-len(t.rest(offset))], []byte("\n"))
+	end := min(len(t.data)-len(t.rest(offset)), len(bytes.TrimRight(t.data, whiteSpace)))
+	return bytes.Count(t.data[:end], []byte("\n"))
 }
 
 // inArray reports whether the array has another item. If not, it reads the closing bracket.
