@@ -28,7 +28,9 @@ func runPipeline(t *testing.T, file string, inputs map[string]exec.Array) *exec.
 	require.NoError(t, err)
 	p, err := pipeline.Parse(file, text)
 	require.NoError(t, err)
-	exectest.Launches(t, p.Graph, *p.Expect.Launches)
+	if p.Expect.Launches != nil {
+		exectest.Launches(t, p.Graph, *p.Expect.Launches)
+	}
 	return runGraph(t, p.Graph, inputs)
 }
 
