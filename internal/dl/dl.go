@@ -3,6 +3,7 @@ package dl
 
 import (
 	"fmt"
+	"runtime"
 	"sync"
 	"unsafe"
 )
@@ -21,6 +22,8 @@ type Func struct {
 
 // Open loads the library at path, or by that name from the loader's search path.
 func Open(path string) (*Library, error) {
+	runtime.LockOSThread() // the loader keeps the reason for a failure in the thread
+	defer runtime.UnlockOSThread()
 	handle, err := open(path)
 	if err != nil {
 		return nil, err
