@@ -24,7 +24,7 @@ func (l *lowering) skipEmptyRows() {
 			note(in.Buffer, nil)
 		}
 	}
-	if p.Rows == nil || p.Rows.Offsets == nil {
+	if p.Rows == nil || p.Rows.Offsets == nil || p.Rows.Strided {
 		return
 	}
 	note(p.Rows.Offsets, nil)

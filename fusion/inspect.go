@@ -95,6 +95,8 @@ func (p *Program) String() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s over %s", p.Name, p.Len.Name())
 	switch r := p.Rows; {
+	case r != nil && r.Offsets != nil && r.Strided:
+		fmt.Fprintf(&out, " in %s rows, %s apart, within slabs at %v", r.Count.Name(), r.Stride.Name(), r.Offsets)
 	case r != nil && r.Offsets != nil:
 		fmt.Fprintf(&out, " in %s rows at %v", r.Count.Name(), r.Offsets)
 	case p.Holds():

@@ -103,6 +103,9 @@ func (l *lowering) useRows() {
 		p.Rows.Offsets = l.source(rows.Offsets)
 		return
 	}
+	if rows.Slabs != nil {
+		p.Rows.Offsets = l.source(rows.Slabs)
+	}
 	p.Rows.Width, p.Rows.Stride, p.Rows.Strided = l.scalar(rows.Width), l.scalar(rows.Stride), rows.Strided()
 	p.Bounds.Width, p.Bounds.Stride = rows.Width.Bound, rows.Stride.Bound
 }
@@ -221,7 +224,7 @@ func (l *lowering) compute(n *ir.Node, at place) *Instr {
 	case ir.SelectInRow:
 		return l.selectInRow(n)
 	case ir.Search:
-		return l.search(n.Op, n.Args[0], l.value(n.Args[1], at))
+		return l.search(n.Op, n.Args[0], l.value(n.Args[1], at), l.operands(n.Args[2:], at)...)
 	case ir.ReadText:
 		return l.readText(n, at)
 	case ir.Probe:
@@ -326,10 +329,17 @@ func (l *lowering) offsetFromPosition(index *Instr) ([]*Instr, bool) {
 	return nil, true
 }
 
-func (l *lowering) search(op elem.Op, sorted *ir.Node, x *Instr) *Instr {
+// search lowers a search of all of sorted, or of the part between a start and an end.
+func (l *lowering) search(op elem.Op, sorted *ir.Node, x *Instr, part ...*Instr) *Instr {
+	args := []*Instr{x, l.scalar(sorted.Len)}
+	if len(part) > 0 {
+		inner := innermost(x, part[0], part[1])
+		x = l.spread(x, inner)
+		args = []*Instr{x, l.spread(part[0], inner), l.spread(part[1], inner)}
+	}
 	return l.emitBeside(Instr{
 		Code: Search, Scope: x.Scope, Type: elem.Index, Op: op,
-		Buffer: l.source(sorted), Args: []*Instr{x, l.scalar(sorted.Len)},
+		Buffer: l.source(sorted), Args: args,
 	}, x)
 }
 

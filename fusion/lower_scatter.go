@@ -12,6 +12,10 @@ func (l *lowering) scatter(b *Buffer, at place) {
 	n := b.Node
 	l.steps[n] = true
 	args := l.operands(n.Args, at)
+	if n.Kind == ir.Scatter && n.Args[0].Kind == ir.Iota && at.mask == nil {
+		l.effect(Instr{Code: Store, Buffer: b}, at, args[1])
+		return
+	}
 	if n.Kind == ir.Scatter {
 		l.effect(Instr{Code: Scatter, Buffer: b, Mask: at.mask}, at, args...)
 		return

@@ -41,6 +41,7 @@ type Program struct {
 type Rows struct {
 	Count *Instr
 	// Offsets holds Count+1 offsets. They can be garbage after a fault, and must then do no harm.
+	// If the rows are Strided, it instead divides the middle axis into the slabs of ir.Builder.SlabRows.
 	Offsets *Buffer
 	// SkipEmpty says that PerRow may leave out any row that is empty, since nothing would read its results.
 	SkipEmpty bool
@@ -117,7 +118,8 @@ const (
 	Load
 	// Gather is Buffer at Args[0], which has any integer type. Outside Mask, it need not read.
 	Gather
-	// Search is ir.Builder.Search by Op for Args[0] in the first Args[1] (uniform) elements of Buffer.
+	// Search is ir.Builder.Search by Op for Args[0] in the first Args[1] (uniform) elements of Buffer,
+	// or if it has three Args, in those from Args[1] up to Args[2].
 	Search
 	// ReadText is the ir.TextOp Index. Each string takes three Args: the Capacity of the buffer that holds it, its start
 	// and its end. A second string that is a literal is Value.

@@ -11,6 +11,8 @@ type shape struct {
 	dims []*ir.Node
 	// levels runs from the outermost inwards. The Len of each is the Count of the next.
 	levels []*ir.Rows
+	// vectors marks a list of vectors, whose innermost level is regular and not its only one.
+	vectors bool
 }
 
 // array is the data of a scalar, an array or a list.
@@ -71,8 +73,10 @@ func (a array) inner(depth int) array {
 		return a
 	case len(a.levels):
 		return vector(a.flat)
+	case len(a.ragged()):
+		return array{shape{dims: []*ir.Node{a.innermost().Count, a.innermost().Width}}, a.flat}
 	}
-	return array{shape{levels: a.levels[depth:]}, a.flat}
+	return array{shape{levels: a.levels[depth:], vectors: a.vectors}, a.flat}
 }
 
 // within returns the list or vector a, grouped into the rows of the outer levels.
@@ -80,7 +84,7 @@ func (a array) within(outer ...*ir.Rows) array {
 	if len(outer) == 0 {
 		return a
 	}
-	return array{shape{levels: slices.Concat(outer, a.levels)}, a.flat}
+	return array{shape{levels: slices.Concat(outer, a.levels), vectors: a.vectors}, a.flat}
 }
 
 // outer returns the shape of a list with one element in place of each row of the level at depth.
@@ -115,12 +119,13 @@ func (l *lowering) regularRows(count, width *ir.Node) *ir.Rows {
 	return l.RegularRows(l.Product(count, width), count, width)
 }
 
-// withLen returns the list or vector a as one whose first axis has the length n.
+// withLen returns a as one whose first axis has the length n.
 // The caller checks that the two lengths are equal.
 func (l *lowering) withLen(a array, n *ir.Node) array {
 	switch {
 	case !a.isList():
-		return vector(l.View(a.flat, n))
+		a.dims = withAxis(a.dims, 0, n)
+		a.flat = l.View(a.flat, l.size(a.shape))
 	case a.len() != n:
 		a.levels = slices.Clone(a.levels)
 		a.levels[0] = l.OffsetRows(a.levels[0].Len, n, l.View(a.levels[0].Offsets, l.Next(n)))

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/graph/ir"
@@ -26,7 +27,9 @@ func preferred(xs []*Node) []array {
 // commonShape returns the shape to which xs broadcast.
 func commonShape(xs []*Node) shape {
 	arrays := preferred(xs)
-	deepest := slices.MaxFunc(arrays, func(a, b array) int { return len(a.levels) - len(b.levels) })
+	deepest := slices.MaxFunc(arrays, func(a, b array) int {
+		return cmp.Or(len(a.levels)-len(b.levels), len(a.squeezed().levels)-len(b.squeezed().levels), len(b.ragged())-len(a.ragged()))
+	})
 	if deepest.isList() {
 		return deepest.shape
 	}
@@ -55,9 +58,11 @@ func (s shape) single() bool {
 
 // spread checks that a broadcasts to a shape, and returns its elements there. A scalar stays one.
 func (l *lowering) spread(a array, to shape) *ir.Node {
-	switch {
+	switch a.shape = a.squeezed(); {
 	case a.rank() == 0:
 		return a.flat
+	case to.spreadsAsVectors(a.shape):
+		return l.spreadVectors(a, to)
 	case !to.isList():
 		return l.spreadToArray(a, to.dims)
 	case a.single():
@@ -70,7 +75,7 @@ func (l *lowering) spread(a array, to shape) *ir.Node {
 	}
 	flat := a.flat
 	for _, lv := range to.levels[len(a.levels):] {
-		flat = l.Broadcast(flat, lv, lv.Len)
+		flat = l.Broadcast(flat, l.rowsOf(to, lv), lv.Len)
 	}
 	return l.View(flat, l.size(to))
 }
@@ -117,9 +122,11 @@ func axisRuns(own, dims []*ir.Node) (runs []axisRun) {
 // unspread undoes a broadcast from own to a shape: for each element, it reports whether mask holds
 // at any place that the element went to.
 func (l *lowering) unspread(mask *ir.Node, from, own shape) *ir.Node {
-	switch {
+	switch own = own.squeezed(); {
 	case own.single():
 		return l.Reduce(ir.Max, nil, mask)[0]
+	case from.spreadsAsVectors(own):
+		mask = l.unspreadVectors(mask, from, own)
 	case from.isList():
 		for _, lv := range slices.Backward(from.levels[len(own.levels):]) {
 			mask = l.ReduceRows(ir.Max, lv, mask)[0]

@@ -25,7 +25,11 @@ func Stack[V Expr](axis int, parts ...V) V {
 			dims := append(slices.Clip(common.dims), l.Size(int64(len(parts))))
 			return array{shape{dims: dims}, l.Interleave(flats...)}
 		}
-		return l.concat(each(nodes, func(x *Node) array { return l.withNewAxis(x.array, axis) }), axis)
+		return l.concat(each(nodes, func(x *Node) array {
+			part := l.withNewAxis(x.array, axis)
+			part.vectors = part.vectors && axis < x.rank() // stacked elements are a list of lists
+			return part
+		}), axis)
 	})
 }
 
@@ -53,12 +57,17 @@ func (l *lowering) withNewAxis(a array, axis int) array {
 		return array{shape{dims: slices.Insert(slices.Clone(a.dims), axis, one)}, l.flatten(a)}
 	case axis == 0:
 		return a.within(l.regularRows(one, a.len()))
+	case axis == a.rank():
+		return array{shape{levels: append(slices.Clone(a.levels), l.regularRows(a.flat.Len, one)), vectors: true}, a.flat}
 	}
 	items := a.inner(axis - 1)
-	return items.within(l.regularRows(items.len(), one)).within(a.levels[:axis-1]...)
+	return l.nest(items, l.regularRows(items.len(), one)).within(a.levels[:axis-1]...)
 }
 
 func (l *lowering) concat(parts []array, axis int) array {
+	if slices.ContainsFunc(parts, func(a array) bool { return !a.vectors }) {
+		parts = each(parts, func(a array) array { a.vectors = false; return a })
+	}
 	switch {
 	case !parts[0].isList():
 		return l.concatArrays(parts, axis)
@@ -74,6 +83,9 @@ func (l *lowering) concat(parts []array, axis int) array {
 		}
 		return a.inner(len(outer))
 	})
+	if parts[0].alongVectors(axis) {
+		return l.nest(l.concatArrays(each(rows, func(a array) array { return l.withLen(a, rows[0].len()) }), 1), outer...)
+	}
 	return l.joinRows(rows).within(outer...)
 }
 
@@ -113,10 +125,10 @@ func (l *lowering) concatArrays(parts []array, axis int) array {
 	})}
 }
 
-// appendRows joins lists, or vectors, along their first axis.
+// appendRows joins lists, or arrays, along their first axis.
 func (l *lowering) appendRows(parts []array) array {
 	var levels []*ir.Rows
-	for depth := range parts[0].levels {
+	for depth := range parts[0].ragged() {
 		counts := each(parts, func(a array) *ir.Node { return a.levels[depth].Count })
 		sizes := each(parts, func(a array) *ir.Node { return a.levels[depth].Len })
 		count, size := l.sum(counts), l.Size(0)
@@ -127,7 +139,7 @@ func (l *lowering) appendRows(parts []array) array {
 		})
 		levels = append(levels, l.OffsetRows(size, count, l.Segment(ends)))
 	}
-	return l.concatArrays(each(parts, func(a array) array { return vector(a.flat) }), 0).within(levels...)
+	return l.nest(l.concatArrays(each(parts, array.items), 0), levels...)
 }
 
 // joinRows joins each row of the first list with the same row of the others.
@@ -145,5 +157,5 @@ func (l *lowering) joinRows(parts []array) array {
 		before = l.Add(before, parts[i].levels[0].Len)
 		return at
 	})
-	return l.takeDistinct(items, source).within(rows)
+	return l.nest(l.takeDistinct(items, source), rows)
 }

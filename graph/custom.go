@@ -28,7 +28,7 @@ func Reduce[V Expr, B any](f func(a V, b B) V, x V, identity Operand, opts ...Op
 func ScanTuple[V Expr](f func(a, b []V) []V, fields, identity []V, opts ...Option) []V {
 	return combine(f, fields, identity, func(l *lowering, c combination) []array {
 		s := gather(opts, axisOption, Exclusive, Reverse, Commutative)
-		fold := l.fold(c.shape, s)
+		fold := l.fold(c.shape, s.oneAxis()).inOrder()
 		return inShape(fold.scanned, l.ScanRows(c.operator(s), s.scanOptions(fold.rows), c.fields...))
 	})
 }
@@ -38,7 +38,10 @@ func ReduceTuple[V Expr](f func(a, b []V) []V, fields, identity []V, opts ...Opt
 	return combine(f, fields, identity, func(l *lowering, c combination) []array {
 		s := gather(opts, axisOption, KeepDims, Commutative)
 		fold := l.fold(c.shape, s)
-		return inShape(fold.reduced, l.ReduceRows(c.operator(s), fold.rows, c.fields...))
+		if !s.has(Commutative) {
+			fold = fold.inOrder()
+		}
+		return inShape(fold.reduced, l.ReduceRows(c.operator(s), fold.rows, ir.Each(c.fields, fold.lineUp)...))
 	})
 }
 

@@ -24,20 +24,21 @@
 //
 // Operands broadcast as [Apply] describes.
 //
-//   - Arithmetic: Add, Sub, Mul, Div, FloorDiv, Mod, Pow, Neg, Abs, Fma, Minimum, Maximum, Clip
-//   - Comparisons: Eq, Ne, Lt, Le, Gt, Ge, IsNaN
-//   - Bools and bits: And, Or, Xor, Not, Shl, Shr
-//   - Floats: Sqrt, Hypot, Exp, Expm1, Log, Log1p, Log2, Log10, LogAddExp, Erf, Floor, Ceil, Round
+//   - Arithmetic: Add, Sub, Mul, Div, FloorDiv, Mod, Pow, Neg, Abs, Sign, Fma, Minimum, Maximum, Clip
+//   - Comparisons: Eq, Ne, Lt, Le, Gt, Ge, IsNaN, IsInf, IsFinite
+//   - Bools and bits: And, Or, Xor, Not, Shl, Shr, BitwiseCount
+//   - Floats: Sqrt, Hypot, Exp, Expm1, Log, Log1p, Log2, Log10, LogAddExp, Erf, Floor, Ceil, Round, RoundTo
 //   - Angles: Sin, Cos, Tan, Arcsin, Arccos, Arctan, Arctan2, Sinh, Cosh, Tanh
 //   - [Where] chooses between two values, and [Value.Check] makes a condition a fault.
 //
 // # Shapes
 //
-// Len, Reshape, Flatten, Slice, Shift and Diff are methods. [Concat] and [Stack] join values.
+// Len, Reshape, Flatten, Transpose, Flip, Slice, Shift, Diff and Windows are methods.
+// [Concat] and [Stack] join values.
 //
 // # Reductions and scans
 //
-// They cover every element, or with the option [Axis] each row along one axis.
+// They cover every element, or with the option [Axis] each row along one axis. A reduction also takes [Axes].
 //
 //   - Reductions: Sum, Prod, Min, Max, Mean, Any, All, ArgMin, ArgMax, and the function [Moments]
 //   - Scans: CumSum, CumProd, CumMin, CumMax
@@ -47,13 +48,15 @@
 //
 // # Filtering and indexing
 //
-// Filter is x[mask], Take is x[indices] and At is x[i, j]. TakeAlongAxis picks within each row.
+// Filter is x[mask], Take is x[indices] and At is x[i, a:b]. TakeAlongAxis picks within each row.
 // Nonzero and SearchSorted give indices.
 //
 // # Lists
 //
 //   - To make one: SplitAt, SplitByLengths, SplitWhere, Expand
 //   - To take one apart: Values, Offsets, Lengths, RowIDs, Ranks, Pad
+//   - To pair items within rows: Combinations, and the function [Cartesian]
+//   - A matrix that is split, or taken from by a list, gives a list of vectors. With Axis(1), a reduction makes one vector of each row.
 //   - Repeat repeats elements or rows. With Axis(-1), a reduction, a scan or a sort works on each row.
 //
 // # Sorting and grouping

@@ -44,7 +44,7 @@ func (l *lowering) regroup(kept array, levels []*ir.Rows, mask *ir.Node) array {
 		return kept
 	}
 	last := len(levels) - 1
-	return kept.within(l.FilteredRows(levels[last], mask)).within(levels[:last]...)
+	return l.nest(kept, l.FilteredRows(levels[last], mask)).within(levels[:last]...)
 }
 
 // kept returns the positions at which mask holds.

@@ -13,19 +13,70 @@ type fold struct {
 	scanned, reduced shape // the shapes of the results
 	// width is the number of elements in each row, or nil for the rows of a list.
 	width *ir.Node
+	// downVectors marks rows that run from vector to vector in a list. Only a reduction that commutes can take them.
+	downVectors bool
+	// lineUp puts the elements in the order that rows divide.
+	lineUp func(*ir.Node) *ir.Node
 }
 
 // fold returns what the options Axis and KeepDims make of a shape.
-func (l *lowering) fold(in shape, s settings) fold {
-	if s.has(axisOption) {
-		return l.foldAlong(in, s.axis(in.rank(), 0), s.has(KeepDims))
+func (l *lowering) fold(in shape, s settings) (f fold) {
+	switch {
+	case !s.has(axisOption):
+		f = l.foldAll(in, s.has(KeepDims))
+	case len(s.axes(in.rank())) != 1:
+		return l.foldAxes(in, s.axes(in.rank()), s.has(KeepDims))
+	case in.vectors:
+		f = l.foldVectors(in, s.axis(in.rank(), 0))
+	default:
+		f = l.foldAlong(in, s.axis(in.rank(), 0), s.has(KeepDims))
 	}
+	f.lineUp = func(x *ir.Node) *ir.Node { return x }
+	return f
+}
+
+// inOrder returns f for an operation that needs the elements of each row in their order.
+func (f fold) inOrder() fold {
+	require(!f.downVectors, "only a sum, an extreme, a mean or the like can run from vector to vector of a list")
+	return f
+}
+
+// foldWidth returns the Index number of elements in each row of f.
+func (l *lowering) foldWidth(f fold) *ir.Node {
+	if f.width == nil {
+		return l.Cast(elem.Index, l.rowLengths(f.rows))
+	}
+	return f.width
+}
+
+// foldAxes returns the rows along several axes of an array, which it brings together where the last of them is.
+func (l *lowering) foldAxes(in shape, axes []int, keepDims bool) fold {
+	require(!in.isList() && len(axes) > 0, "a tuple of axes must name some axes of an array")
+	slices.Sort(axes)
+	to, one := axes[len(axes)-1]+1, l.Size(1)
+	order := slices.DeleteFunc(allAxes(in.rank()), func(axis int) bool { return slices.Contains(axes, axis) })
+	order = slices.Insert(order, to-len(axes), axes...)
+	dims := each(order, func(axis int) *ir.Node { return in.dims[axis] })
+	f := fold{rows: l.axisRows(dims, to-len(axes), to), width: l.Product(dims[to-len(axes) : to]...)}
+	f.lineUp = func(x *ir.Node) *ir.Node { return l.transpose(array{in, x}, order).flat }
+	for axis, length := range in.dims {
+		if !slices.Contains(axes, axis) {
+			f.reduced.dims = append(f.reduced.dims, length)
+		} else if keepDims {
+			f.reduced.dims = append(f.reduced.dims, one)
+		}
+	}
+	return f
+}
+
+// foldAll returns all the elements as one row.
+func (l *lowering) foldAll(in shape, keepDims bool) fold {
 	size := l.Product(in.dims...)
 	if in.isList() {
 		size = l.size(in)
 	}
 	f := fold{scanned: shape{dims: []*ir.Node{size}}, width: size}
-	if s.has(KeepDims) {
+	if keepDims {
 		f.reduced.dims = slices.Repeat([]*ir.Node{l.Size(1)}, len(in.dims))
 	}
 	return f

@@ -24,6 +24,8 @@ type Graph struct {
 	// offsetsOf and lengthsOf recognise what Offsets and Lengths gave, which needs no second check.
 	offsetsOf, lengthsOf map[*ir.Node]*ir.Rows
 
+	windows map[*ir.Rows]bool // the rows that are windows
+
 	// loop is the innermost one whose body is being built, and region is where steps now go: see [ir.Loop].
 	loop   *loop
 	loops  []*ir.Loop
@@ -42,6 +44,7 @@ func New() *Graph {
 		dims:       map[string]*ir.Node{},
 		capacities: map[*ir.Node]*ir.Capacity{},
 		offsetsOf:  map[*ir.Node]*ir.Rows{}, lengthsOf: map[*ir.Node]*ir.Rows{},
+		windows: map[*ir.Rows]bool{},
 	}
 }
 

@@ -1,7 +1,5 @@
 package graph
 
-import "github.com/weft/weft/graph/ir"
-
 // Values returns a list without its outer level.
 // Like the other operations on lists, it takes a matrix as a list of its rows.
 func (x *Node) Values() *Node {
@@ -31,18 +29,19 @@ func (x *Node) RowIDs() *Node {
 	return x.measureList(func(l *lowering, a array) array { return array{x.shape, l.Cast(I64, l.RowID(a.innermost()))} })
 }
 
-// Pad returns a list of depth 1 as a matrix of the given width. Longer rows are cut, and shorter
+// Pad returns a list of depth 1 as a matrix of the given width, and one of vectors with their axis too.
+// Longer rows are cut, and shorter
 // ones made up with the option [Fill], 0 by default.
 func (x *Node) Pad(width Int, opts ...Option) *Node {
 	return x.rearrange(func(l *lowering, a array) array {
 		a = l.asList(a)
-		require(len(a.levels) == 1, "only a list of depth 1 can be padded, not %v", a)
-		dims := []*ir.Node{a.len(), l.length(l.integer("a width", width))}
+		require(len(a.ragged()) == 1, "only a list of depth 1 can be padded, not %v", a)
+		dims := withAxis(a.items().dims, 0, a.len(), l.length(l.integer("a width", width)))
 		c := l.coordinates(dims, 1, 2)
 		start, end := l.Bounds(a.levels[0], c.Outer)
 		at := l.Add(start, c.Along)
 		fill := l.fill(gather(opts, fillOption), a.flat.Type)
-		return array{shape{dims: dims}, l.Where(l.Less(at, end), l.Gather(a.flat, at), fill)}
+		return array{shape{dims: dims}, l.Where(l.Less(at, end), l.Gather(a.flat, l.Add(l.Mul(at, c.Stride), c.Inner)), fill)}
 	})
 }
 

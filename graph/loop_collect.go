@@ -61,12 +61,12 @@ func (c *collector) stack(l *lowering, a array, guess int64) func() array {
 
 // nest collects a vector or a list as the rows of a new level.
 func (c *collector) nest(l *lowering, a array) func() array {
-	var inner []*ir.Node // the shape of each item of a list
+	inner := a.items().dims[1:] // the shape of each item of a list
 	ends := []*ir.Node{a.len()}
 	tallies := []*tally{c.tally(l, l.Size(1), l.Size(likelyCollected)), c.tallyItems(l, a.len())}
-	for _, level := range a.levels {
+	for _, level := range a.ragged() {
 		_, end := l.Bounds(level, l.Iota(level.Count))
-		ends, tallies, inner = append(ends, end), append(tallies, c.tallyItems(l, level.Len)), a.dims
+		ends, tallies = append(ends, end), append(tallies, c.tallyItems(l, level.Len))
 	}
 	require(!slices.ContainsFunc(inner, c.changes), "the vectors of %v may change in length from turn to turn, so it cannot be collected", a)
 	for i, end := range ends {
@@ -75,7 +75,7 @@ func (c *collector) nest(l *lowering, a array) func() array {
 	items, width := tallies[len(ends)], l.Product(inner...)
 	values := c.append(l, a.flat, l.Mul(items.before, width), l.Product(items.capacity, l.Bound(width)))
 	return func() array {
-		s := shape{dims: inner}
+		var s shape
 		for i, end := range ends {
 			count := tallies[i].total()
 			s.levels = append(s.levels, l.OffsetRows(tallies[i+1].total(), count, l.Segment(l.Last(c.Loop, end, count))))
@@ -83,7 +83,8 @@ func (c *collector) nest(l *lowering, a array) func() array {
 		if len(ends) == 1 && c.isCounted() && !c.changes(a.len()) {
 			s.levels[0] = l.RegularRows(items.total(), s.len(), a.len())
 		}
-		return array{s, l.Last(c.Loop, values, l.size(s))}
+		all := shape{dims: append([]*ir.Node{items.total()}, inner...)}
+		return l.nest(array{all, l.Last(c.Loop, values, l.size(all))}, s.levels...)
 	}
 }
 

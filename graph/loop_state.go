@@ -33,11 +33,14 @@ type extent struct {
 
 // parts returns the lengths and offsets that make up s. The offsets of a level come after its number of rows.
 func (s shape) parts() (parts []*ir.Node) {
-	for i, level := range s.levels {
+	for i, level := range s.ragged() {
 		if i == 0 {
 			parts = append(parts, level.Count)
 		}
 		parts = append(parts, level.Offsets, level.Len)
+	}
+	if s.vectors {
+		return append(parts, s.innermost().Width)
 	}
 	return append(parts, s.dims...)
 }
@@ -45,11 +48,14 @@ func (s shape) parts() (parts []*ir.Node) {
 // withParts returns a shape like s that is made of other parts.
 func (l *lowering) withParts(s shape, parts []*ir.Node) shape {
 	own, made := s.parts(), shape{dims: parts[len(parts)-len(s.dims):]}
-	for i, level := range s.levels {
+	for i, level := range s.ragged() {
 		if now := parts[2*i:][:3]; !slices.Equal(now, own[2*i:][:3]) {
 			level = l.OffsetRows(now[2], now[0], now[1])
 		}
 		made.levels = append(made.levels, level)
+	}
+	if made.vectors = s.vectors; s.vectors {
+		made.levels = append(made.levels, l.regularRows(made.innermost().Len, parts[len(parts)-1]))
 	}
 	return made
 }
@@ -144,8 +150,10 @@ func (v *variable) enter(l *lowering) array {
 // accept returns the value for the next turn.
 func (v *variable) accept(l *lowering, next *Node) array {
 	a, state := l.plain(next), v.state
-	alike := next.Type() == state.Type() && len(next.dims) == len(state.dims) && len(next.levels) == len(state.levels)
+	alike := next.Type() == state.Type() && len(next.dims) == len(state.dims) && len(next.levels) == len(state.levels) &&
+		(a.vectors || !v.plain.vectors)
 	require(alike, "a loop's state keeps its type and rank, but %v becomes %v: cast its first value or its next", state, next)
+	a.vectors = v.plain.vectors
 	return a
 }
 

@@ -26,7 +26,7 @@ func Moments(x Expr, opts ...Option) (count, mean, squares Value[float64]) {
 		if MeanType(x.Node().Type()) != F64 {
 			op.Meaning = ir.F32Moments
 		}
-		return inShape(fold.reduced, l.ReduceRows(op, fold.rows, c.fields...))
+		return inShape(fold.reduced, l.ReduceRows(op, fold.rows, ir.Each(c.fields, fold.lineUp)...))
 	})
 	return moments[0], moments[1], moments[2]
 }

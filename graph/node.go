@@ -113,7 +113,7 @@ func (x *Node) Rank() int {
 	return x.rank()
 }
 
-// Depth returns how many levels of rows a list has. It is 0 for an array or a scalar.
+// Depth returns how many levels of rows a list has, those of its vectors included. It is 0 for an array or a scalar.
 func (x *Node) Depth() int {
 	if x == nil {
 		return 0
@@ -140,16 +140,20 @@ func (a array) String() string {
 // holding returns the type and shape that a would have with elements of type t.
 func (a array) holding(t DType) string {
 	text := t.String()
-	if len(a.dims) == 0 {
-		return strings.Repeat("list<", len(a.levels)) + text + strings.Repeat(">", len(a.levels))
+	own, depth := a.dims, len(a.ragged())
+	if a.vectors {
+		own = []*ir.Node{a.innermost().Width}
 	}
-	dims := each(a.dims, func(d *ir.Node) string {
+	dims := each(own, func(d *ir.Node) string {
 		if d.Kind == ir.Const {
 			return d.Value.String()
 		}
 		return "?"
 	})
-	return text + "[" + strings.Join(dims, ", ") + "]"
+	if len(dims) > 0 {
+		text += "[" + strings.Join(dims, ", ") + "]"
+	}
+	return strings.Repeat("list<", depth) + text + strings.Repeat(">", depth)
 }
 
 // Failf records a build error in the graph of x, unless it has one, and returns a node that
@@ -158,9 +162,4 @@ func (x *Node) Failf(format string, args ...any) *Node { return x.Graph().failf(
 
 func (g *Graph) failf(format string, args ...any) *Node {
 	return g.build(func(*lowering) array { panic(buildErrorf(format, args...)) })
-}
-
-// Clip limits each element to the range from lo to hi.
-func (x *Node) Clip(lo, hi Operand) *Node {
-	return Apply("minimum", Apply("maximum", x, x.operand(lo)), x.operand(hi))
 }

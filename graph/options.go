@@ -18,10 +18,27 @@ const (
 	typeOption    optionKind = "dtype"
 	initialOption optionKind = "initial"
 	fillOption    optionKind = "fill"
+	ddofOption    optionKind = "ddof"
 )
 
 // Axis is the option that picks an axis. A negative one counts from the last.
 type Axis int
+
+// Axes is the option that picks several axes of an array, for a reduction or [Node.Flip].
+func Axes(axes ...int) Option {
+	if len(axes) == 1 {
+		return Axis(axes[0])
+	}
+	return &axesOption{axisOption, slices.Clone(axes)}
+}
+
+type axesOption struct {
+	optionKind
+	axes []int
+}
+
+// DDof is the option that makes a variance divide by so many fewer than the number of elements.
+type DDof int
 
 // As is the option that converts the elements to a type, in which the result is then formed.
 type As DType
@@ -59,6 +76,7 @@ func Initial(v Operand) Option { return &valueOption{initialOption, v} }
 func Fill(v Operand) Option { return &valueOption{fillOption, v} }
 
 func (Axis) kind() optionKind         { return axisOption }
+func (DDof) kind() optionKind         { return ddofOption }
 func (As) kind() optionKind           { return typeOption }
 func (f Flag) kind() optionKind       { return optionKind("flag " + f) }
 func (k optionKind) kind() optionKind { return k }
@@ -88,10 +106,25 @@ func (l *lowering) optionValue(s settings, k optionKind, t DType) *Node {
 
 // axis returns the chosen axis, or else fallback, as an index into rank axes.
 func (s settings) axis(rank int, fallback Axis) int {
-	if a, ok := s[axisOption].(Axis); ok {
+	if a, ok := s.oneAxis()[axisOption].(Axis); ok {
 		return a.index(rank)
 	}
 	return fallback.index(rank)
+}
+
+// oneAxis returns s for an operation that cannot take several axes.
+func (s settings) oneAxis() settings {
+	_, several := s[axisOption].(*axesOption)
+	require(!several, "this operation takes one axis, not a tuple")
+	return s
+}
+
+// axes returns the one or several chosen axes, as indices into rank axes.
+func (s settings) axes(rank int) []int {
+	if several, ok := s[axisOption].(*axesOption); ok {
+		return distinctAxes(several.axes, rank)
+	}
+	return []int{s.axis(rank, 0)}
 }
 
 func (a Axis) index(rank int) int {

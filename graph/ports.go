@@ -21,8 +21,15 @@ func (g *Graph) Input(name string, t DType, dims ...any) *Node {
 	})
 }
 
-// dimension returns the length that an input's dimension stands for.
+// dimension returns the length that an array's dimension stands for, which binding the array sets or checks.
 func (l *lowering) dimension(d any) *ir.Node {
+	n := l.namedDimension(d)
+	require(n.Kind == ir.Const || n.Kind == ir.Param, "the dimension %v is that of a list's vectors: declare the arrays that share it first", d)
+	return n
+}
+
+// namedDimension returns the length that a name or a Go integer stands for.
+func (l *lowering) namedDimension(d any) *ir.Node {
 	if v := reflect.ValueOf(d); integerType(reflect.TypeOf(d)) != 0 && !isSequence(v) {
 		n, fits := convertConstant(I64, v)
 		require(fits && n.Int() >= 0 && n.Int() < elem.MaxSize, "%d is not a possible dimension", d)
@@ -38,7 +45,16 @@ func (l *lowering) dimension(d any) *ir.Node {
 
 // List declares a list that each run binds. Its depth is 1 for rows of elements, 2 for rows of such
 // rows, and so on.
-func (g *Graph) List(name string, t DType, depth int) *Node {
+//
+// With a dimension, as for [Graph.Input], it is a list of vectors. Each run binds that as a list one level deeper, and
+// it is a fault if an innermost row has another length.
+func (g *Graph) List(name string, t DType, depth int, dim ...any) *Node {
+	switch {
+	case len(dim) > 1 || len(dim) > 0 && depth < 1:
+		return g.failf("a list of vectors has a depth of at least 1 and one dimension, not %d and %d", depth, len(dim))
+	case len(dim) > 0:
+		return g.List(name, t, depth+1).asVectors(dim[0])
+	}
 	return g.declare(name, t, func(l *lowering, _ *ir.Port) (s shape) {
 		require(depth >= 1, "a list's depth is at least 1, not %d", depth)
 		count := l.Param(elem.Index)

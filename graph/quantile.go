@@ -20,17 +20,14 @@ func (x *Node) Quantile(q Operand, opts ...Option) *Node {
 	return x.build(func(l *lowering, a array) array {
 		given := l.use(share)
 		require(given.rank() == 0, "q must be a scalar, not %v", share)
-		q, f := l.Cast(F64, given.flat), l.fold(a.shape, gather(opts, axisOption, KeepDims))
+		q, f := l.Cast(F64, given.flat), l.fold(a.shape, gather(opts, axisOption, KeepDims)).inOrder()
 		valid := l.And(l.Map(elem.Ge, q, l.float(0)), l.Map(elem.Le, q, l.float(1)))
 		l.checkShape(l.Map(elem.Not, valid), ir.OutOfRange, "q is out of range: it must be from 0 to 1")
 
-		count := f.width
-		if count == nil {
-			count = l.Lengths(f.rows)
-		}
+		count := l.foldWidth(f)
 		index := l.Mul(l.Where(valid, q, l.float(0)), l.Sub(l.Cast(F64, count), l.float(1)))
 		whole := l.Map(elem.Floor, index)
-		lower, upper := l.neighbours(l.flatten(a), f.rows, l.Cast(elem.Index, whole))
+		lower, upper := l.neighbours(f.lineUp(l.flatten(a)), f.rows, l.Cast(elem.Index, whole))
 		undefined := l.Or(l.Equal(count, l.Size(0)), l.Differ(upper, upper))
 		value := l.Where(undefined, l.float(math.NaN()), l.interpolate(lower, upper, l.Sub(index, whole)))
 		return array{f.reduced, l.Cast(MeanType(a.flat.Type), value)}

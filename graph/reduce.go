@@ -51,7 +51,7 @@ func (l *lowering) reduction(op *ir.Operator, a array, s settings) array {
 		l.checkNotEmpty(f, op)
 	}
 	return array{f.reduced, l.accumulate(acc, false, func(op *ir.Operator, fields ...*ir.Node) []*ir.Node {
-		return l.reduceRows(op, f.rows, fields...)
+		return l.reduceRows(op, f.rows, ir.Each(fields, f.lineUp)...)
 	})}
 }
 
@@ -62,11 +62,8 @@ func (x *Node) Mean(opts ...Option) *Node {
 		s := gather(opts, axisOption, KeepDims, typeOption)
 		s[typeOption] = As(s.dtype(MeanType(a.flat.Type)))
 		f, acc := l.fold(a.shape, s), l.accumulation(ir.Sum, a, s)
-		count := f.width
-		if count == nil {
-			count = l.rowLengths(f.rows)
-		}
-		return array{f.reduced, l.Cast(acc.result, l.mean(acc, a.flat.Type, f.rows, l.Cast(F64, count)))}
+		acc.elements = f.lineUp(acc.elements)
+		return array{f.reduced, l.Cast(acc.result, l.mean(acc, a.flat.Type, f.rows, l.Cast(F64, l.foldWidth(f))))}
 	})
 }
 
@@ -85,6 +82,8 @@ func (l *lowering) mean(acc accumulation, source DType, rows *ir.Rows, count *ir
 		return l.Map(elem.Div, l.WideSum(rows, acc.elements), count)
 	case t != F32 && (t != F64 || source != F64): // integers wrap, and what was widened to F64 cannot overflow
 		return l.Map(elem.Div, sum(acc.elements), count)
+	case l.graph.windows[rows]:
+		return l.meanOfWindows(acc.elements, rows)
 	}
 	// A second sum, of scaled elements, stands in for one that overflows.
 	const scale = 0x1p-64
@@ -102,7 +101,7 @@ func (x *Node) ArgMax(opts ...Option) *Node { return x.locate(ir.ArgMax, opts) }
 
 func (x *Node) locate(op *ir.Operator, opts []Option) *Node {
 	return x.compare(func(l *lowering, a array) array {
-		f := l.fold(a.shape, gather(opts, axisOption, KeepDims))
+		f := l.fold(a.shape, gather(opts, axisOption, KeepDims).oneAxis())
 		l.checkNotEmpty(f, op)
 		at := l.ReduceRows(op, f.rows, l.Cast(ir.WorkingType(a.flat.Type), l.flatten(a)))[0]
 		return array{f.reduced, l.Cast(I64, l.withinRow(f.rows, at))}
@@ -116,6 +115,9 @@ func (l *lowering) withinRow(rows *ir.Rows, at *ir.Node) *ir.Node {
 		return at
 	case rows.Offsets != nil:
 		return l.Where(l.Negative(at), at, l.Sub(at, l.Starts(rows)))
+	case rows.Slabs != nil:
+		start, _ := l.SlabBounds(rows)
+		return l.Where(l.Negative(at), at, l.Sub(l.Quot(at, rows.Stride), start))
 	case rows.Strided():
 		return l.Rem(l.Quot(at, rows.Stride), rows.Width)
 	}

@@ -21,7 +21,7 @@ func (x *Node) CumMax(opts ...Option) *Node { return x.scan(ir.Max, opts) }
 func (x *Node) scan(op *ir.Operator, opts []Option) *Node {
 	return x.accumulateBy(op, func(l *lowering, a array) array {
 		s := gather(opts, axisOption, Exclusive, Reverse, initialOption, typeOption)
-		f, acc := l.fold(a.shape, s), l.accumulation(op, a, s)
+		f, acc := l.fold(a.shape, s.oneAxis()).inOrder(), l.accumulation(op, a, s)
 		return array{f.scanned, l.accumulate(acc, true, func(op *ir.Operator, fields ...*ir.Node) []*ir.Node {
 			return l.ScanRows(op, s.scanOptions(f.rows), fields...)
 		})}

@@ -47,8 +47,8 @@ func Input[T Element](g *Graph, name string, dims ...any) Value[T] {
 }
 
 // List declares a list that each run binds; see [Graph.List].
-func List[T Element](g *Graph, name string, depth int) Value[T] {
-	return Value[T]{g.List(name, TypeOf[T](), depth)}
+func List[T Element](g *Graph, name string, depth int, dim ...any) Value[T] {
+	return Value[T]{g.List(name, TypeOf[T](), depth, dim...)}
 }
 
 // Param declares a scalar that each run gives.

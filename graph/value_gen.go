@@ -4,10 +4,40 @@ package graph
 
 // By element
 
-// Clip returns x limited to the range from lo to hi.
+// Clip returns x limited to the range from lo to hi; nil sets no limit.
 // See [Node.Clip].
 func (x Value[T]) Clip(lo Operand, hi Operand) Value[T] {
-	return Typed[T](x.node.Clip(x.node.operand(lo), x.node.operand(hi)))
+	return Typed[T](x.node.Clip(lo, hi))
+}
+
+// RoundTo returns x rounded to so many decimal places, ties to even.
+// See [Node.RoundTo].
+func (x Value[T]) RoundTo(decimals int) Value[T] {
+	return Typed[T](x.node.RoundTo(decimals))
+}
+
+// IsInf reports whether x is an infinity.
+// See [Node.IsInf].
+func (x Value[T]) IsInf() Value[bool] {
+	return Typed[bool](x.node.IsInf())
+}
+
+// IsFinite reports whether x is neither an infinity nor NaN.
+// See [Node.IsFinite].
+func (x Value[T]) IsFinite() Value[bool] {
+	return Typed[bool](x.node.IsFinite())
+}
+
+// Sign returns -1, 0 or 1, by the sign of x.
+// See [Node.Sign].
+func (x Value[T]) Sign() Value[T] {
+	return Typed[T](x.node.Sign())
+}
+
+// BitwiseCount returns how many bits are set in the magnitude of x, as a u8.
+// See [Node.BitwiseCount].
+func (x Value[T]) BitwiseCount() Value[uint8] {
+	return Typed[uint8](x.node.BitwiseCount())
 }
 
 // Check returns x, and faults with the reason wherever ok is false.
@@ -30,10 +60,31 @@ func (x Value[T]) Reshape(dims ...Int) Value[T] {
 	return Typed[T](x.node.Reshape(dims...))
 }
 
-// Flatten returns every element, in one dimension.
+// Flatten returns every element, in one dimension; or x with one axis joined to the one before it.
+// Options: [Axis].
 // See [Node.Flatten].
-func (x Value[T]) Flatten() Value[T] {
-	return Typed[T](x.node.Flatten())
+func (x Value[T]) Flatten(opts ...Option) Value[T] {
+	return Typed[T](x.node.Flatten(opts...))
+}
+
+// Transpose returns an array with its axes in that order, or with none given in reverse.
+// See [Node.Transpose].
+func (x Value[T]) Transpose(axes ...int) Value[T] {
+	return Typed[T](x.node.Transpose(axes...))
+}
+
+// Flip returns x in reverse along the axis, or else along all.
+// Options: [Axis].
+// See [Node.Flip].
+func (x Value[T]) Flip(opts ...Option) Value[T] {
+	return Typed[T](x.node.Flip(opts...))
+}
+
+// Windows returns every run of width neighbours, along a new last axis.
+// Options: [Axis].
+// See [Node.Windows].
+func (x Value[T]) Windows(width Int, opts ...Option) Value[T] {
+	return Typed[T](x.node.Windows(width, opts...))
 }
 
 // Shift returns the elements moved k places later, or earlier if k is negative.
@@ -216,7 +267,7 @@ func (x Value[T]) Nonzero() []Value[int64] {
 
 // Gather
 
-// At returns x[i, j, ...], with each index checked against its own axis.
+// At returns x[i, a:b, ...], with each index checked against its own axis.
 // See [Node.At].
 func (x Value[T]) At(coordinates ...Int) Value[T] {
 	return Typed[T](x.node.At(coordinates...))
@@ -301,9 +352,16 @@ func (x Value[T]) Expand() Value[int64] {
 }
 
 // Repeat returns each element, or each row of a list, repeated by its count; it adds no level.
+// Options: [Axis].
 // See [Node.Repeat].
-func (x Value[T]) Repeat(counts Int) Value[T] {
-	return Typed[T](x.node.Repeat(counts))
+func (x Value[T]) Repeat(counts Int, opts ...Option) Value[T] {
+	return Typed[T](x.node.Repeat(counts, opts...))
+}
+
+// Combinations returns the members of every choice of so many items from each row.
+// See [Node.Combinations].
+func (x Value[T]) Combinations(members int) []Value[T] {
+	return each(x.node.Combinations(members), Typed[T])
 }
 
 // Pad returns a list as a matrix; longer rows are cut.

@@ -95,12 +95,34 @@ func likeFields(what string, t term, fields []*graph.Node) []*graph.Node {
 }
 
 func clip(c *call) term {
-	x, lo, hi := c.value("x"), c.value("lo"), c.value("hi")
-	if t := resultType([]value{x, lo, hi}); !x.weak {
+	x := c.value("x")
+	operands := []value{x}
+	var limits []elem.Op
+	for i, name := range []string{"lo", "hi"} {
+		if c.args[name] != nil {
+			operands, limits = append(operands, c.value(name)), append(limits, []elem.Op{elem.Max, elem.Min}[i])
+		}
+	}
+	if t := resultType(operands); !x.weak {
 		x = value{node: x.as(t)}
 	}
-	return applyOp(elem.Min, applyOp(elem.Max, x, lo), hi)
+	for i, op := range limits {
+		x = applyOp(op, x, operands[i+1])
+	}
+	return x
 }
+
+func round(c *call) term {
+	return value{node: c.node("a").RoundTo(c.constant("decimals", 0)), weak: c.value("a").weak}
+}
+
+func transpose(c *call) term { return termOf(c.node("x").Transpose(c.constants("axes")...)) }
+
+func combinations(c *call) term {
+	return termOf(expressions(c.node("x").Combinations(c.constant("k", 0)))...)
+}
+
+func cartesian(c *call) term { return termOf(graph.Cartesian(c.node("a"), c.node("b"))) }
 
 func cast(c *call) term {
 	t, _ := elem.ParseType(c.name)
@@ -140,7 +162,8 @@ var scatters = map[string]func(*graph.Node, graph.Int, *graph.Node) *graph.Node{
 
 func scatter(c *call) term {
 	base, combine := c.node("base"), scatters[c.choice("op", "set", "add", "min", "max")]
-	return termOf(combine(base, c.node("indices"), elementsOf("values", c.args["values"], base.Type())))
+	indices := each(fieldsOf(c.args["indices"]), func(v value) graph.Int { return v.strong() })
+	return termOf(combine(base, graph.Coordinates(indices), elementsOf("values", c.args["values"], base.Type())))
 }
 
 func binCount(c *call) term {

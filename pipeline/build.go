@@ -76,15 +76,17 @@ func (b *builder) declare(doc *document) error {
 	b.graph.SetStep("constants", "")
 	b.names = map[string]term{
 		"True": truthLiteral(b.graph, true), "False": truthLiteral(b.graph, false), "None": nil,
-		"inf": weakConstant(b.graph, math.Inf(1)), "nan": weakConstant(b.graph, math.NaN()),
+		"inf": weakConstant(b.graph, math.Inf(1)), "nan": weakConstant(b.graph, math.NaN()), "pi": weakConstant(b.graph, math.Pi),
 	}
-	for _, in := range doc.Inputs {
+	// A list of vectors checks its dimension against the arrays that share it, so it comes after them.
+	arraysFirst := func(a, b Input) int { return len(a.Type.Vector) - len(b.Type.Vector) }
+	for _, in := range slices.SortedStableFunc(slices.Values(doc.Inputs), arraysFirst) {
 		b.enter(doc.defined[in.Name])
 		b.names[in.Name] = value{node: b.input(in)}
 		if message := b.buildError(); message != "" {
 			return doc.defined[in.Name].errorf("%s", message)
 		}
-		for _, d := range in.Type.Dims {
+		for _, d := range slices.Concat(in.Type.Dims, in.Type.Vector) {
 			if _, hidden := doc.defined[d.Name]; d.Name != "" && !hidden {
 				b.names[d.Name] = value{node: b.graph.Dim(d.Name), weak: true}
 			}
@@ -102,15 +104,11 @@ func (b *builder) declare(doc *document) error {
 }
 
 func (b *builder) input(in Input) *graph.Node {
-	if in.Type.Depth > 0 {
-		return b.graph.List(in.Name, in.Type.Elem, in.Type.Depth)
+	t := in.Type
+	if t.Depth > 0 {
+		return b.graph.List(in.Name, t.Elem, t.Depth-len(t.Vector), each(t.Vector, Dim.nameOrSize)...)
 	}
-	return b.graph.Input(in.Name, in.Type.Elem, each(in.Type.Dims, func(d Dim) any {
-		if d.Name != "" {
-			return d.Name
-		}
-		return d.Size
-	})...)
+	return b.graph.Input(in.Name, t.Elem, each(t.Dims, Dim.nameOrSize)...)
 }
 
 func (b *builder) buildStep(s *step) error {

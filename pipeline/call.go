@@ -149,6 +149,18 @@ func (c *call) constant(name string, fallback int) int {
 		return fallback
 	}
 	v, _ := c.args[name].(value)
+	return constantOf(name, v)
+}
+
+// constants is constant for an argument that may be a tuple.
+func (c *call) constants(name string) []int {
+	if c.args[name] == nil {
+		return nil
+	}
+	return each(itemsOf(c.args[name]), func(v value) int { return constantOf(name, v) })
+}
+
+func constantOf(name string, v value) int {
 	if !v.fits(graph.I32) {
 		failf("%s must be one whole number, known when the pipeline loads", name)
 	}
@@ -197,7 +209,10 @@ var flags = []graph.Flag{graph.KeepDims, graph.Exclusive, graph.Reverse, graph.D
 func (c *call) options(t graph.DType) []graph.Option {
 	var opts []graph.Option
 	if c.args["axis"] != nil {
-		opts = append(opts, graph.Axis(c.constant("axis", 0)))
+		opts = append(opts, graph.Axes(c.constants("axis")...))
+	}
+	if c.args["ddof"] != nil {
+		opts = append(opts, graph.DDof(c.constant("ddof", 0)))
 	}
 	for _, flag := range flags {
 		if c.flag(string(flag)) {

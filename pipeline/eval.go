@@ -59,7 +59,7 @@ func (b *builder) dispatch(expr syntax.Expr, scope locals) term {
 	case *syntax.IndexExpr:
 		return index(eval(e.X), eval(e.Y))
 	case *syntax.SliceExpr:
-		return termOf(valueOf(eval(e.X)).strong().Slice(bound(eval(e.Lo)), bound(eval(e.Hi)), bound(eval(e.Step))))
+		return slice(eval(e.X), graph.Span{Start: bound(eval(e.Lo)), Stop: bound(eval(e.Hi)), Step: bound(eval(e.Step))})
 	case *syntax.CallExpr:
 		return b.call(e, scope)
 	case *syntax.LambdaExpr:
@@ -110,31 +110,6 @@ func operate(token syntax.Token, ops map[syntax.Token]elem.Op, operands ...value
 		failf("the operator %q does not exist here", token)
 	}
 	return operands[0]
-}
-
-func index(x, at term) term {
-	if coordinates, several := at.(tuple); several {
-		return termOf(valueOf(x).strong().At(each(coordinates, func(t term) graph.Int { return valueOf(t).strong() })...))
-	}
-	picks := valueOf(at)
-	if fields, ok := x.(tuple); ok {
-		if !picks.fits(graph.I32) || int(picks.literal.Int64()) >= len(fields) || int(picks.literal.Int64()) < -len(fields) {
-			failf("the fields of this tuple are numbered 0 to %d", len(fields)-1)
-		}
-		return fields[(int(picks.literal.Int64())+len(fields))%len(fields)]
-	}
-	if picks.node.Type() == graph.Bool {
-		return termOf(valueOf(x).strong().Filter(picks.node))
-	}
-	return termOf(valueOf(x).strong().Take(picks.strong()))
-}
-
-// bound returns a part of a slice, which may be left out.
-func bound(t term) graph.Int {
-	if t == nil {
-		return nil
-	}
-	return valueOf(t).strong()
 }
 
 func (b *builder) lambda(e *syntax.LambdaExpr) function {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/graph"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/primitives"
 )
 
 // The functions here are the operations on keys: a vector, or a tuple of them.
@@ -60,7 +61,17 @@ func argSort(c *call) term {
 	return termOf(c.key("x").ArgSort(each(descending, func(t term) bool { return truthOf("descending", t) })...))
 }
 
-func unique(c *call) term { return termOf(expressions(c.flatKey("x").Group().Keys())...) }
+func unique(c *call) term {
+	if c.args["axis"] != nil {
+		switch x, axis := c.node("x"), c.constant("axis", 0); {
+		case axis != -1 && axis != x.Rank()-1 || x.Rank() != 1 && x.Depth() == 0:
+			failf("unique takes an axis only if it is the last of a list; for the distinct rows of a matrix, give its columns as a tuple")
+		case x.Depth() > 0:
+			return termOf(primitives.UniqueInRows(x))
+		}
+	}
+	return termOf(expressions(c.flatKey("x").Group().Keys())...)
+}
 
 func uniqueCounts(c *call) term {
 	groups := c.flatKey("x").Group()

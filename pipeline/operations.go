@@ -58,7 +58,7 @@ var callable = func() map[string]*Operation {
 func elementRows() []Operation {
 	var rows []Operation
 	for _, op := range elem.Ops() {
-		if info := op.Info(); info.Doc != "" {
+		if info := op.Info(); info.Doc != "" && op != elem.Round { // that has a row in the table, with decimals
 			names := []string{"a", "b", "c"}[:info.Arity]
 			rows = append(rows, Operation{
 				Signature: fmt.Sprintf("%v(%s)", op, strings.Join(names, ", ")), Meaning: info.Doc, Example: elementExample(op),

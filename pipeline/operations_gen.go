@@ -26,10 +26,52 @@ var table = []Family{
 			Example:   "not [7, 0, 3]",
 		},
 		{
-			Signature: "clip(x, lo, hi)",
-			Meaning:   "minimum(maximum(x, lo), hi)",
+			Signature: "clip(x, lo=, hi=)",
+			Meaning:   "minimum(maximum(x, lo), hi); None sets no limit",
 			Example:   "clip([7, 0, 3], 1, 5)",
 			apply:     clip,
+		},
+		{
+			Signature: "round(a, decimals=0)",
+			Meaning:   "a rounded to so many decimal places, ties to even",
+			Example:   "round([0.25, 2.5], 1)",
+			apply:     round,
+		},
+		{
+			Signature: "isinf(x)",
+			Meaning:   "whether x is an infinity",
+			Example:   "isinf([1, -inf, nan])",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(x.IsInf())
+			},
+		},
+		{
+			Signature: "isfinite(x)",
+			Meaning:   "whether x is neither an infinity nor NaN",
+			Example:   "isfinite([1, -inf, nan])",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(x.IsFinite())
+			},
+		},
+		{
+			Signature: "sign(x)",
+			Meaning:   "-1, 0 or 1, by the sign of x",
+			Example:   "sign([7, 0, -3])",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(x.Sign())
+			},
+		},
+		{
+			Signature: "bitwise_count(x)",
+			Meaning:   "how many bits are set in the magnitude of x, as a u8",
+			Example:   "bitwise_count([7, 0, -3])",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(x.BitwiseCount())
+			},
 		},
 		{
 			Signature: "f64(x)",
@@ -70,12 +112,36 @@ var table = []Family{
 			apply:     reshape,
 		},
 		{
-			Signature: "flatten(x)",
-			Meaning:   "every element, in one dimension",
+			Signature: "flatten(x, axis=)",
+			Meaning:   "every element, in one dimension; or x with one axis joined to the one before it",
 			Example:   "flatten([[1, 2], [3, 4]])",
 			apply: func(c *call) term {
 				x := c.node("x")
-				return termOf(x.Flatten())
+				return termOf(x.Flatten(c.options(x.Type())...))
+			},
+		},
+		{
+			Signature: "transpose(x, axes=)",
+			Meaning:   "an array with its axes in that order, or else in reverse",
+			Example:   "transpose([[1, 2], [3, 4]])",
+			apply:     transpose,
+		},
+		{
+			Signature: "flip(x, axis=)",
+			Meaning:   "x in reverse along the axis, or else along all",
+			Example:   "flip([[1, 2], [3, 4]], axis=1)",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(x.Flip(c.options(x.Type())...))
+			},
+		},
+		{
+			Signature: "windows(x, width, axis=-1)",
+			Meaning:   "every run of width neighbours, along a new last axis",
+			Example:   "mean(windows([7, 0, 3, 5], 2), axis=-1)",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(x.Windows(c.node("width"), c.options(x.Type())...))
 			},
 		},
 		{
@@ -242,12 +308,57 @@ var table = []Family{
 			},
 		},
 		{
-			Signature: "var(x, axis=, keepdims=False, dtype=)",
-			Meaning:   "the variance, dividing by the number of elements",
+			Signature: "var(x, axis=, keepdims=False, dtype=, ddof=0)",
+			Meaning:   "the variance, dividing by the number of elements less ddof",
 			Example:   "var([1, 2])",
 			apply: func(c *call) term {
 				x := c.node("x")
 				return termOf(primitives.Var(x, c.options(x.Type())...))
+			},
+		},
+		{
+			Signature: "std(x, axis=, keepdims=False, dtype=, ddof=0)",
+			Meaning:   "the square root of the variance",
+			Example:   "std([1, 2, 3], ddof=1)",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(primitives.Std(x, c.options(x.Type())...))
+			},
+		},
+		{
+			Signature: "nansum(x, axis=, keepdims=False, initial=, dtype=)",
+			Meaning:   "the sum of all but NaN",
+			Example:   "nansum([1, nan, 5])",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(primitives.NanSum(x, c.options(graph.SumType(x.Type()))...))
+			},
+		},
+		{
+			Signature: "nanmean(x, axis=, keepdims=False)",
+			Meaning:   "the mean of all but NaN",
+			Example:   "nanmean([1, nan, 5])",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(primitives.NanMean(x, c.options(x.Type())...))
+			},
+		},
+		{
+			Signature: "nanmin(x, axis=, keepdims=False)",
+			Meaning:   "the least of all but NaN",
+			Example:   "nanmin([1, nan, 5])",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(primitives.NanMin(x, c.options(x.Type())...))
+			},
+		},
+		{
+			Signature: "nanmax(x, axis=, keepdims=False)",
+			Meaning:   "the greatest of all but NaN",
+			Example:   "nanmax([1, nan, 5])",
+			apply: func(c *call) term {
+				x := c.node("x")
+				return termOf(primitives.NanMax(x, c.options(x.Type())...))
 			},
 		},
 		{
@@ -363,6 +474,11 @@ var table = []Family{
 			Example:   "[[1, 2], [3, 4]][[1, 0], -1]",
 		},
 		{
+			Signature: "x[a:b, ..., None]",
+			Meaning:   "the same with slices, an ellipsis and new axes",
+			Example:   "[[1, 2], [3, 4]][::-1, 0, None]",
+		},
+		{
 			Signature: "take(x, indices, axis=0, fill=)",
 			Meaning:   "x[indices] along any axis; fill stands in for an index out of range",
 			Example:   "take([7, 0, 3], [2, 5], fill=-1)",
@@ -384,7 +500,7 @@ var table = []Family{
 		},
 		{
 			Signature: `searchsorted(sorted, x, side="left")`,
-			Meaning:   `where each of x belongs in an ascending array: before its equals, or with "right" after them`,
+			Meaning:   `where each of x belongs in an ascending array, or in its own row of one: before its equals, or with "right" after them`,
 			Example:   "searchsorted([1, 2, 2, 5], [2, 9])",
 			apply:     searchSorted,
 		},
@@ -451,13 +567,25 @@ var table = []Family{
 			},
 		},
 		{
-			Signature: "repeat(x, counts)",
+			Signature: "repeat(x, counts, axis=)",
 			Meaning:   "each element, or each row of a list, repeated by its count; it adds no level",
 			Example:   "repeat([7, 0, 3], [2, 0, 1])",
 			apply: func(c *call) term {
 				x := c.node("x")
-				return termOf(x.Repeat(c.node("counts")))
+				return termOf(x.Repeat(c.node("counts"), c.options(x.Type())...))
 			},
+		},
+		{
+			Signature: "combinations(x, k)",
+			Meaning:   "two results, or k: the members of every choice of k items from each row",
+			Example:   "combinations([7, 0, 3], 2)",
+			apply:     combinations,
+		},
+		{
+			Signature: "cartesian(a, b)",
+			Meaning:   "two results: the members of every pair from a row of a and the same row of b",
+			Example:   "cartesian([1, 2], [7, 0])",
+			apply:     cartesian,
 		},
 		{
 			Signature: "pad(x, width, fill=0)",
@@ -512,8 +640,8 @@ var table = []Family{
 			},
 		},
 		{
-			Signature: "unique(x)",
-			Meaning:   "the distinct elements in order; for a key, a result for each field",
+			Signature: "unique(x, axis=)",
+			Meaning:   "the distinct elements in order, or with the last axis of a list those of each row; for a key, a result for each field",
 			Example:   "unique([5, 1, 5])",
 			apply:     unique,
 		},

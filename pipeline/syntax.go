@@ -15,21 +15,20 @@ var hints = []struct {
 	advice  string
 }{
 	{regexp.MustCompile(`\*\*`), "write x ** 2 as pow(x, 2)"},
-	{regexp.MustCompile(`\[[^\[\]()]*(:[^\[\]()]*,|,[^\[\]()]*:|\.\.\.)`), axisAdvice},
 	{regexp.MustCompile(`&&|\|\||!([^=]|$)`), "write &&, || and ! as and, or and not"},
 	{regexp.MustCompile(`\?`), whereAdvice},
 	{regexp.MustCompile(`\b\d+_\d`), "write numbers without _"},
 }
 
-const (
-	axisAdvice  = "a slice applies to the first axis only; write x[:, 0] as take(x, 0, axis=1)"
-	whereAdvice = "choose between values with where(condition, a, b)"
-)
+const whereAdvice = "choose between values with where(condition, a, b)"
 
 // expression is the text of a step and its syntax tree.
 type expression struct {
 	phrase
 	tree syntax.Expr
+	// spelt is the text that was parsed, and origins the place in the step's text of each of its characters.
+	spelt   string
+	origins []int
 }
 
 func parseExpression(p phrase) (expression, error) {
@@ -38,7 +37,8 @@ func parseExpression(p phrase) (expression, error) {
 	if len(e.text) > MaxExpression {
 		return e, e.errorf("the step is over the limit of %d bytes; split it into several", MaxExpression)
 	}
-	text := e.text
+	e.spelt, e.origins = spellSubscripts(e.text)
+	text := e.spelt
 	if e.multiline() {
 		text = "(" + text + "\n)" // Starlark continues a line only inside brackets
 	}
@@ -72,11 +72,11 @@ func (e expression) index(at syntax.Position) int {
 	if at.Line == 1 && e.multiline() {
 		index--
 	}
-	lines := strings.SplitAfter(e.text, "\n")
+	lines := strings.SplitAfter(e.spelt, "\n")
 	for _, line := range lines[:min(max(int(at.Line)-1, 0), len(lines))] {
 		index += utf8.RuneCountInString(line)
 	}
-	return max(index, 0)
+	return e.origins[min(max(index, 0), len(e.origins)-1)]
 }
 
 // errorIn returns an error at a part of the expression.

@@ -7,7 +7,7 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// term is what an expression gives: a value, a tuple, a list, a function, a graph.DType,
+// term is what an expression gives: a value, a tuple, a list, a function, a graph.DType, a graph.Span,
 // or nil for None.
 type term any
 
@@ -129,6 +129,8 @@ func valueOf(t term) value {
 		failf("expected one value, not %d; give several results a step of their own, like \"a, b: ...\"", len(t))
 	case results:
 		failf("expected a value, not a loop; name one of its results after a dot, as in search.turns")
+	case graph.Span:
+		failf("a slice can only be an index")
 	case function:
 		failf("a lambda can only be the first argument of scan or reduce")
 	}

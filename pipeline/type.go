@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +18,8 @@ type Type struct {
 	Elem  graph.DType
 	Dims  []Dim
 	Depth int // 1 for a list, 2 for a list of lists, and so on
+	// Vector holds the one dimension of the vectors in a list of them. Those are bound as rows, and count towards Depth.
+	Vector []Dim
 }
 
 // Dim is one dimension of an array: a name, or else a fixed size.
@@ -25,23 +29,22 @@ type Dim struct {
 }
 
 // String returns the name or the size.
-func (d Dim) String() string {
+func (d Dim) String() string { return fmt.Sprint(d.nameOrSize()) }
+
+func (d Dim) nameOrSize() any {
 	if d.Name != "" {
 		return d.Name
 	}
-	return strconv.Itoa(d.Size)
+	return d.Size
 }
 
 // String returns t as a document spells it.
 func (t Type) String() string {
-	if len(t.Dims) == 0 {
-		return strings.Repeat("list<", t.Depth) + t.Elem.String() + strings.Repeat(">", t.Depth)
+	text, depth := t.Elem.String(), t.Depth-len(t.Vector)
+	if dims := slices.Concat(t.Dims, t.Vector); len(dims) > 0 {
+		text += "[" + strings.Join(each(dims, Dim.String), ", ") + "]"
 	}
-	dims := make([]string, len(t.Dims))
-	for i, d := range t.Dims {
-		dims[i] = d.String()
-	}
-	return t.Elem.String() + "[" + strings.Join(dims, ", ") + "]"
+	return strings.Repeat("list<", depth) + text + strings.Repeat(">", depth)
 }
 
 var typeForm = regexp.MustCompile(`^((?:list *< *)*)(\w+) *(?:\[(.*)\])?([> ]*)$`)
@@ -49,7 +52,7 @@ var typeForm = regexp.MustCompile(`^((?:list *< *)*)(\w+) *(?:\[(.*)\])?([> ]*)$
 func parseType(p phrase) (Type, error) {
 	parts := typeForm.FindStringSubmatch(strings.TrimSpace(p.text))
 	if parts == nil || strings.Count(parts[1], "<") != strings.Count(parts[4], ">") {
-		return Type{}, p.errorf("%.60q is not a type; types look like f32, f32[n], f32[n, 3] and list<f32>", p.text)
+		return Type{}, p.errorf("%.60q is not a type; types look like f32, f32[n], f32[n, 3], list<f32> and list<f32[d]>", p.text)
 	}
 	t := Type{Depth: strings.Count(parts[1], "<")}
 	if t.Depth > MaxNesting {
@@ -62,9 +65,6 @@ func parseType(p phrase) (Type, error) {
 	if parts[3] == "" {
 		return t, nil
 	}
-	if t.Depth > 0 {
-		return t, p.errorf("a list holds elements or lists, not arrays")
-	}
 	for text := range strings.SplitSeq(parts[3], ",") {
 		text = strings.TrimSpace(text)
 		if size, err := strconv.Atoi(text); err == nil && size >= 0 {
@@ -74,6 +74,12 @@ func parseType(p phrase) (Type, error) {
 		} else {
 			return t, p.errorf("a dimension is a name or a size, not %.60q", text)
 		}
+	}
+	switch {
+	case t.Depth > 0 && len(t.Dims) > 1:
+		return t, p.errorf("a list holds elements, vectors or lists, not matrices")
+	case t.Depth > 0:
+		t.Depth, t.Dims, t.Vector = t.Depth+1, nil, t.Dims
 	}
 	return t, nil
 }

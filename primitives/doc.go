@@ -5,7 +5,8 @@
 //
 // # Statistics
 //
-// [Var], [LogSumExp], [Softmax] and [LogSoftmax] cover every element, or each row along an axis. [EMA] is a moving average.
+// [Var], [Std], [LogSumExp], [Softmax] and [LogSoftmax] cover every element, or each row along an axis. So do [NanSum],
+// [NanMean], [NanMin] and [NanMax], which skip NaN. [EMA] is a moving average.
 //
 // # Selecting
 //
@@ -18,7 +19,8 @@
 //
 // # Lists
 //
-// [DropEmptyRows] removes empty rows. [RowIDsFromOffsets] and [OffsetsFromRowIDs] convert between two ways to describe rows.
+// [DropEmptyRows] removes empty rows, and [UniqueInRows] repeated elements.
+// [RowIDsFromOffsets] and [OffsetsFromRowIDs] convert between two ways to describe rows.
 //
 // # Random numbers
 //

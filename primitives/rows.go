@@ -3,6 +3,7 @@ package primitives
 import "github.com/weft/weft/graph"
 
 // Runs groups values into rows, and starts a new one wherever keys changes. NaN equals NaN.
+// If keys is a list, each of its rows has its own runs, and so gains a level.
 func Runs[V, K graph.Expr](values V, keys K) V {
 	return graph.Like(values, values.Node().SplitWhere(changes(keys.Node())))
 }
@@ -14,7 +15,8 @@ func changes(keys *graph.Node) *graph.Node {
 	return keys.Ne(before).And(keys.Ne(keys).And(before.Ne(before)).Not())
 }
 
-// RunLengths returns the first element and the length of each run of equal elements in the vector x.
+// RunLengths returns the first element and the length of each run of equal elements in the vector x,
+// or in each innermost row of the list x.
 func RunLengths[V graph.Expr](x V) (values V, counts graph.Value[int64]) {
 	const first, count = 0, 1
 	join := func(a, b []*graph.Node) []*graph.Node {
@@ -24,11 +26,20 @@ func RunLengths[V graph.Expr](x V) (values V, counts graph.Value[int64]) {
 	n := x.Node()
 	if t := n.Type(); t == graph.Str || t == graph.Time { // no function of a reduction takes these
 		runs := Runs(n, n)
-		return graph.Like(x, n.Take(runs.Offsets().Slice(nil, -1, nil))), graph.Typed[int64](runs.Lengths())
+		return graph.Like(x, runs.At(graph.Ellipsis, 0)), graph.Typed[int64](runs.Ranks().Max(graph.Axis(-1)).Add(1))
 	}
 	zero, one := graph.Const[int64](n.Graph(), 0).Node(), graph.Const[int64](n.Graph(), 1).Node()
 	runs := graph.ReduceTuple(join, []*graph.Node{Runs(n, n), one}, []*graph.Node{zero.Cast(n.Type()), zero}, graph.Axis(-1))
 	return graph.Like(x, runs[first]), graph.Typed[int64](runs[count])
+}
+
+// UniqueInRows returns the distinct elements of each innermost row of a list, in rising order. NaN equals NaN.
+func UniqueInRows[V graph.Expr](x V) V {
+	if n := x.Node(); n.Valid() && n.Depth() == 0 {
+		return graph.Like(x, n.Failf("only the rows of a list have distinct elements of their own, and not those of %v", n))
+	}
+	sorted := x.Node().Sort()
+	return graph.Like(x, sorted.Filter(changes(sorted).Or(sorted.Ranks().Eq(0))))
 }
 
 // Prune keeps, in each innermost row of a list, the scores that lie less than beam below the row's best.

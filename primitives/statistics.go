@@ -9,16 +9,35 @@ import (
 
 type float64s = graph.Value[float64]
 
-// Var returns the variance, dividing by the number of elements. It is of type
-// graph.MeanType, and takes the options graph.Axis, graph.KeepDims and, with a float type, graph.As.
+// Var returns the variance. It divides by the number of elements, less the option graph.DDof but not below 0.
+// It is of type graph.MeanType, and also takes the options graph.Axis, graph.KeepDims and, with a float type, graph.As.
 func Var[V graph.Expr](x V, opts ...graph.Option) V {
 	n, opts := converted(x.Node(), opts, graph.KeepDims)
+	return asFloat(x, n, variance(n, opts))
+}
+
+// Std returns the standard deviation: the square root of [Var], whose options it takes.
+func Std[V graph.Expr](x V, opts ...graph.Option) V {
+	n, opts := converted(x.Node(), opts, graph.KeepDims)
+	return asFloat(x, n, variance(n, opts).Sqrt())
+}
+
+func variance(n *graph.Node, opts []graph.Option) float64s {
+	var ddof graph.DDof
+	if i := slices.IndexFunc(opts, func(o graph.Option) bool { _, ok := o.(graph.DDof); return ok }); i >= 0 {
+		ddof, opts = opts[i].(graph.DDof), slices.Delete(opts, i, i+1)
+	}
 	count, _, squares := graph.Moments(n, opts...)
 	held := twoPassVar(graph.Cast[float64](n), opts, false)
 	if graph.MeanType(n.Type()) != graph.F64 {
 		held = twoPassVar(graph.Cast[float32](n), opts, true)
 	}
-	return asFloat(x, n, graph.IfHeld(n, held, squares.Div(count), opts...))
+	if ddof != 0 {
+		ones := n.Eq(n).Or(true)
+		heldCount := graph.Cast[float64](graph.Sum[int32](ones, opts...))
+		held, count = held.Mul(heldCount).Div(heldCount.Sub(int(ddof)).Maximum(0)), count.Sub(int(ddof)).Maximum(0)
+	}
+	return graph.IfHeld(n, held, squares.Div(count), opts...)
 }
 
 // twoPassVar is the corrected two-pass algorithm: the mean of the deviations makes up for the rounding of the mean of x.

@@ -59,6 +59,14 @@ func (l layout) offsets(rows, n int) []int {
 	return offsets
 }
 
+func regularOffsets(rows, width int) []int {
+	offsets := make([]int, rows+1)
+	for row := range offsets {
+		offsets[row] = row * width
+	}
+	return offsets
+}
+
 func (l layout) dimension(name string) int {
 	if size, err := strconv.Atoi(name); err == nil {
 		return size
@@ -77,10 +85,6 @@ func (l layout) dimension(name string) int {
 func (l layout) value(in input) *reference.Value {
 	declared := in.declared()
 	v, count := &reference.Value{Type: declared.Type}, 1
-	for _, dim := range declared.Dims {
-		v.Shape = append(v.Shape, l.dimension(dim))
-		count *= l.dimension(dim)
-	}
 	for level := range declared.Depth {
 		if level == 0 {
 			count = l.r
@@ -91,6 +95,14 @@ func (l layout) value(in input) *reference.Value {
 		}
 		offsets := l.offsets(count, items)
 		v.Offsets, count = append(v.Offsets, offsets), offsets[count]
+	}
+	for _, dim := range declared.Dims {
+		if declared.Depth > 0 {
+			v.Offsets = append(v.Offsets, regularOffsets(count, l.dimension(dim)))
+		} else {
+			v.Shape = append(v.Shape, l.dimension(dim))
+		}
+		count *= l.dimension(dim)
 	}
 	r := random(l.seed, in.name)
 	v.Data = make([]reference.Number, count)

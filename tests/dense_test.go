@@ -38,6 +38,7 @@ func TestElementwiseOperationsOfEveryType(t *testing.T) {
 			"a & b", "a | b", "a ^ b", "~a", "a << b", "a >> b", "a and b", "a or b", "not a",
 			"a == b", "a != b", "a < b", "a <= b", "a > b", "a >= b", "minimum(a, b)", "maximum(a, b)", "clip(a, b, 5)",
 			"floor(a)", "ceil(a)", "round(a)", "isnan(a)", "sqrt(a)", "pow(a, maximum(b, False))", "fma(a, b, a)",
+			"isinf(a)", "isfinite(a)", "sign(a)", "bitwise_count(a)", "round(a, 1)", "round(a, -2)", "clip(a, None, b)",
 		), vectors(1, 700)...)
 	})
 }

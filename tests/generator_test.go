@@ -39,6 +39,7 @@ var families = [][]string{
 	{"%s[r, 3, c]", "%s[r, 3, c]", "%s[r, 1, c]", "%s[r, 4]", "%s[k]"},
 	{"list<%s>", "list<%s>", "%s[r]", "%s"},
 	{"list<%s>", "list<%s>", "%s[r]", "%s[n]", "%s[k]"},
+	{"list<%s>", "%s[r, c]", "%s[k, c]", "%s[r]"},
 	{"list<list<%s>>", "list<list<%s>>", "list<%s>", "%s[r]"},
 }
 

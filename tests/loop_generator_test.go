@@ -48,7 +48,7 @@ func (g *generator) randomLoop(name string, attempt int) *reference.Loop {
 	if whole := g.choose(shaped); r.IntN(3) == 0 && whole != "" {
 		declare(&loop.For, name+"_item", whole, whole+"[0]")
 	}
-	declare(new([]reference.Step), "turn", "", "i64(0) + 0")
+	declare(new([]reference.Step), "turn", "", "len([0]) - 1")
 	for i := range 1 + r.IntN(4) {
 		body.grow(fmt.Sprintf("%s_%d%d", name, attempt, i))
 	}

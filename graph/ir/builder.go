@@ -139,9 +139,11 @@ func (b *Builder) View(x, n *Node) *Node { return b.Gather(x, b.Iota(n)) }
 // Search returns, for each x, the Index count of the leading elements e of sorted for which
 // "e op x" holds. The op is Lt or Le, with NaN above all else and equal to itself.
 // The type of sorted and x is the same, and neither F16 nor BF16.
-func (b *Builder) Search(op elem.Op, sorted, x *Node) *Node {
+//
+// Given an Index start and end for each x, it looks only at that part of sorted, and counts from its start.
+func (b *Builder) Search(op elem.Op, sorted, x *Node, startAndEnd ...*Node) *Node {
 	return b.add(Node{
-		Kind: Search, Type: elem.Index, Len: x.Len, Args: []*Node{sorted, x},
+		Kind: Search, Type: elem.Index, Len: x.Len, Args: append([]*Node{sorted, x}, startAndEnd...),
 		Streamed: x.Streamed, Attributes: Attributes{Op: op},
 	})
 }

@@ -44,6 +44,9 @@ func (b *Builder) Widths(rows *Rows, numbers *Node) *Node {
 // Lengths returns the Index length of each row.
 func (b *Builder) Lengths(rows *Rows) *Node {
 	switch {
+	case rows.Slabs != nil:
+		start, end := b.SlabBounds(rows)
+		return b.Sub(end, start)
 	case rows.Width != nil:
 		return b.Fill(rows.Width, rows.Count)
 	case rows.Streamed():

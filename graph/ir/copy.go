@@ -56,7 +56,7 @@ func (b *Builder) CopyRows(r *Rows, own func(*Node) *Node) *Rows {
 	}
 	c := *r
 	c.Parent = b.CopyRows(r.Parent, own)
-	for _, n := range []**Node{&c.Len, &c.Count, &c.Offsets, &c.Mask, &c.Heads, &c.Outer, &c.Width, &c.Stride} {
+	for _, n := range []**Node{&c.Len, &c.Count, &c.Offsets, &c.Mask, &c.Heads, &c.Outer, &c.Width, &c.Stride, &c.Slabs} {
 		if *n != nil {
 			*n = own(*n)
 		}

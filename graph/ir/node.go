@@ -66,6 +66,7 @@ const (
 	IfHeld
 	Shift
 	Diff
+	Windows
 	Quot
 	PackedLen
 	PackedEnds
@@ -109,7 +110,7 @@ var kindNames = [...]string{
 	AllReduce: "all_reduce", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Pairwise: "pairwise", SelectInRow: "select_in_row", Operand: "operand",
 	State: "state", Carry: "carry", Update: "update",
 
-	Broadcast: "broadcast", IfHeld: "if_held", Shift: "shift", Diff: "diff", Quot: "quot", PackedLen: "packed_len", PackedEnds: "packed_ends",
+	Broadcast: "broadcast", IfHeld: "if_held", Shift: "shift", Diff: "diff", Windows: "windows", Quot: "quot", PackedLen: "packed_len", PackedEnds: "packed_ends",
 	Sort: "sort", ArgSort: "argsort", TopK: "topk", ArgTopK: "argtopk", Select: "select",
 	GroupBy: "group_by", GroupHeads: "group_heads", GroupEnds: "group_ends", ReduceByKey: "reduce_by_key",
 	ExactSums: "exact_sums", RoundSums: "round_sums", TermCount: "term_count", TermIndex: "term_index", Term: "term",

@@ -22,6 +22,9 @@ type Rows struct {
 	// element k of row r is at (r/Stride*Width + k)*Stride + r%Stride.
 	// With Offsets, only Width can be set, if every row is known to have it.
 	Outer, Width, Stride *Node
+	// Slabs, if set, holds Outer+1 offsets along the middle axis, and each index of the first has only the lines
+	// between two of them. Width is then their average; see [Builder.SlabRows].
+	Slabs *Node
 	// Held marks contiguous dense rows that the planner has found short enough for one kernel to hold.
 	Held bool
 }
@@ -39,6 +42,9 @@ func (r *Rows) Streamed() bool { return r != nil && (r.Heads != nil || r.Parent 
 func (r *Rows) Needs() []*Node {
 	if r.Offsets != nil {
 		return []*Node{r.Len, r.Count, r.Offsets}
+	}
+	if r.Slabs != nil {
+		return []*Node{r.Len, r.Count, r.Width, r.Stride, r.Slabs}
 	}
 	return []*Node{r.Len, r.Count, r.Width, r.Stride}
 }

@@ -130,3 +130,16 @@ func (b *Builder) Divide(n, d *Node) *Node {
 	}
 	return b.Product(append(top, b.Size(topConstant.Value.Int()/bottomConstant.Value.Int()))...)
 }
+
+// FloorDivide returns how many times the length d goes into the length n. A d of 0 counts as 1.
+func (b *Builder) FloorDivide(n, d *Node) *Node {
+	if d.Is(1) {
+		return n
+	}
+	d = b.Map(elem.Max, d, b.Size(1))
+	limit := b.Bound(n)
+	if d.Host {
+		limit = b.Map(elem.FloorDiv, limit, d)
+	}
+	return b.Limit(b.Map(elem.FloorDiv, n, d), limit)
+}

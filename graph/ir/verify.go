@@ -68,7 +68,7 @@ func (n *Node) verifyOperands() error {
 	case Map, AllReduce, SortRow, RankInRow, Quot, Shift, Scan, Check, CheckIndex, Sort, ArgSort, GroupBy, GroupHeads, PackedEnds:
 		return aligned(n.Len, args...)
 	case Gather, Search:
-		return errors.Join(aligned(n.Len, args[1]), must(!args[0].Scalar(), "it must read an array"),
+		return errors.Join(aligned(n.Len, args[1:]...), must(!args[0].Scalar(), "it must read an array"),
 			must(n.Kind == Search || n.Type == args[0].Type && args[1].Type.Is(elem.Integer), "it must read its own type at integers"))
 	case ReadText:
 		return aligned(n.Len, n.TextBounds()...)
@@ -95,7 +95,7 @@ func (n *Node) verifyRows() error {
 	switch r := n.Rows; {
 	case r == nil || n.Kind == IfHeld:
 		return nil
-	case n.Kind == RowID || n.Kind == Broadcast || n.Kind == Pairwise:
+	case n.Kind == RowID || n.Kind == Windows || n.Kind == Broadcast || n.Kind == Pairwise:
 		return must(r.Len == n.Len, "its rows must divide its result")
 	case n.Kind == Reduce || n.Kind == Count || n.Kind == Select || n.Kind == SelectInRow:
 		return must(r.Len == n.Args[0].Len && r.Count == n.Len, "it must take its rows to one value each")

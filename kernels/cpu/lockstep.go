@@ -106,6 +106,15 @@ func (o *operator) reduce(w *worker, dst, src place, s shape, spare place) {
 	}
 }
 
+// reduceSlabs is reduce for a tile whose slabs differ in height.
+func (o *operator) reduceSlabs(w *worker, dst, src, spare place) {
+	top, cols := 0, w.tile.cols
+	for slab, bottom := range w.tile.ends {
+		o.reduce(w, dst.plus(slab*cols), src.plus(top*cols), shape{1, int(bottom) - top, cols}, spare)
+		top = int(bottom)
+	}
+}
+
 // reduceByHalves combines the first half of the lines with the second until one is left, which takes the fewest calls.
 // The operator must commute. Spare may be src.
 func (o *operator) reduceByHalves(w *worker, dst, src place, lines, cols int, spare place) {

@@ -112,6 +112,9 @@ func (c *compiler) bufferCapacity(in *fusion.Instr) reg {
 }
 
 func (c *compiler) search(in *fusion.Instr) reg {
+	if len(in.Args) == 3 {
+		return c.searchParts(in)
+	}
 	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
 	keys, length, dst := c.value(in.Args[0]), c.value(in.Args[1]), c.result(in)
 	keyType := in.Args[0].Type
@@ -123,6 +126,32 @@ func (c *compiler) search(in *fusion.Instr) reg {
 		}
 		n := min(max(w.integer(length), 0), sorted.len)
 		search(elements[int64](w, dst, w.over[d].n), w.at(keys), sorted.data, n, in.Op == elem.Le)
+	})
+	return dst
+}
+
+// searchParts compiles a Search in which each key has its own part of the buffer. Neighbours that share one go together.
+func (c *compiler) searchParts(in *fusion.Instr) reg {
+	d, buffer, args, dst := c.domainOf(in), c.buffers[in.Buffer], c.valuesOf(in.Args), c.vector(elem.Index)
+	search, size := vec.SearchOf(in.Args[0].Type), in.Args[0].Type.Size()
+	if d.phase() != eachTile {
+		dst = c.result(in)
+	}
+	c.cost += 8 * costOfRandomAccess
+	c.produce(d, dst, args, func(w *worker) {
+		sorted, n := &w.run.buffers[buffer], w.over[d].n
+		found, starts, ends := elements[int64](w, dst, n), elements[int64](w, args[1], n), elements[int64](w, args[2], n)
+		for first, next := 0, 0; first < n; first = next {
+			for next < n && starts[next] == starts[first] && ends[next] == ends[first] {
+				next++
+			}
+			start, end := max(int(starts[first]), 0), min(int(ends[first]), sorted.len)
+			if start >= end {
+				clear(found[first:next])
+				continue
+			}
+			search(found[first:next], w.element(args[0], first, size), sorted.at(start), end-start, in.Op == elem.Le)
+		}
 	})
 	return dst
 }

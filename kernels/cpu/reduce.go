@@ -81,6 +81,10 @@ func (c *compiler) reduceSegments(in *fusion.Instr, o *operator) tuple {
 		reduce = func(w *worker) { multiplier.Reduce(w.scaled(dst), w.scaled(src), 0, w.tile.ends) }
 	case folder != nil:
 		reduce, uses = c.reduceByFolder(in, folder, dst, src[0])
+	case c.program.Rows.Offsets != nil && c.program.Rows.Strided:
+		uses = c.vectors(o.types, 2)
+		c.cost += o.cost()
+		reduce = func(w *worker) { o.reduceSlabs(w, dst.start(), src.start(), uses.start()) }
 	case c.program.Rows.Offsets != nil:
 		reduce, uses = c.reduceRagged(o, dst, src)
 	default:

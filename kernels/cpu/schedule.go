@@ -39,7 +39,7 @@ type tile struct {
 	opensBlock, closesBlock bool
 
 	shape            // of the segments, unless the rows have offsets
-	ends     []int32 // of the segments, counted from the tile's start, unless the rows are strided
+	ends     []int32 // of the segments, or of slabs that have offsets, in lines from the tile's start
 	segments int     // the first of them end their rows, as many as the rows domain has
 	resumes  bool    // the first slab or segment goes on with rows from an earlier tile
 	follows  bool    // positions come before it in the schedule
@@ -66,7 +66,9 @@ type schedule struct {
 	tile, tilesPerBlock int
 	tiles, blocks       int
 
+	// With offsets, the merge path and the tile are counted in lines of cols positions, and in slabs of as many rows.
 	offsets *span
+	cols    int
 	grid    // without offsets
 
 	drawn  int
@@ -89,7 +91,7 @@ func (r *run) planSchedule() {
 	}
 	r.schedule.end.row = w.integer(k.extent.rows)
 	if p.Rows.Offsets != nil {
-		r.schedule.planRagged(k, &r.buffers[k.offsets])
+		r.schedule.planRagged(k, &r.buffers[k.offsets], max(w.integer(k.extent.stride), 1))
 		return
 	}
 	if r.schedule.end.position == 0 && len(p.PerRow) == 0 {
@@ -112,10 +114,12 @@ func (s *schedule) setChained(chained bool) {
 	}
 }
 
-func (s *schedule) planRagged(kernel *Kernel, offsets *span) {
-	s.offsets = offsets
+// planRagged plans for offsets that count lines of some columns.
+func (s *schedule) planRagged(kernel *Kernel, offsets *span, cols int) {
+	s.offsets, s.cols, s.end = offsets, cols, point{s.end.position / cols, s.end.row / cols}
 	s.setChained(kernel.carriesFlat || kernel.carriesRows)
-	s.tiles = intmath.CeilDiv(s.pathLength(), s.tile)
+	s.tile = max(s.tile/cols, 1)
+	s.tiles = intmath.CeilDiv(s.end.position+s.end.row, s.tile)
 	s.blocks = intmath.CeilDiv(s.tiles, s.tilesPerBlock)
 }
 
@@ -142,10 +146,15 @@ func (s *schedule) planGrid(kernel *Kernel, whole shape) {
 func (s *schedule) isLast(t *tile) bool { return t.closesBlock && t.block == s.blocks-1 }
 
 // pathLength returns the number of positions and rows, which is the length of their merge path.
-func (s *schedule) pathLength() int { return s.end.position + s.end.row }
+func (s *schedule) pathLength() int { return (s.end.position + s.end.row) * max(s.cols, 1) }
 
 // capacity returns a bound on the positions, and on the rows, of any tile.
-func (s *schedule) capacity() int { return min(s.tile, 1<<bits.Len(uint(s.pathLength()))) }
+func (s *schedule) capacity() int {
+	if s.cols > 1 { // a tile also has the rows of the slab that it does not finish
+		return (min(s.tile, s.end.position+s.end.row) + 1) * s.cols
+	}
+	return min(s.tile, 1<<bits.Len(uint(s.pathLength())))
+}
 
 // nextBlock draws a block. Each starts where the last ended, so that every position and every row
 // is visited once, whatever the offsets hold.
@@ -191,13 +200,13 @@ func (s *schedule) raggedTile(b *block, w *worker) {
 	from, to := b.from, s.advance(b.from, b.to, s.tile)
 	b.from = to
 	n, count := to.position-from.position, to.row-from.row
-	w.over[items], w.over[rows] = interval{from.position, n}, interval{from.row, count}
+	w.over[items], w.over[rows] = interval{from.position * s.cols, n * s.cols}, interval{from.row * s.cols, count * s.cols}
 	w.over[segments] = interval{from.row, count + 1}
 
 	t := &w.tile
-	t.shape, t.segments, t.ends = shape{1, n, 1}, count+1, w.ends[:count+1]
+	t.shape, t.segments, t.ends = shape{1, n, s.cols}, (count+1)*s.cols, w.ends[:count+1]
 	t.resumes, t.follows = s.offsets.index(from.row) < from.position, from.position > 0
-	s.offsets.localEnds(t.ends[:count], from.row+1, w.over[items])
+	s.offsets.localEnds(t.ends[:count], from.row+1, interval{from.position, n})
 	t.ends[count] = int32(n)
 }
 

@@ -170,7 +170,11 @@ func has(p *fusion.Program, code fusion.Code) bool {
 	return slices.ContainsFunc(p.Items, func(in *fusion.Instr) bool { return in.Code == code })
 }
 
-func isRagged(p *fusion.Program) bool { return p.Rows != nil && p.Rows.Offsets != nil }
+func isRagged(p *fusion.Program) bool {
+	return p.Rows != nil && p.Rows.Offsets != nil && !p.Rows.Strided
+}
+
+func hasSlabs(p *fusion.Program) bool { return isStrided(p) && p.Rows.Offsets != nil }
 
 func isStrided(p *fusion.Program) bool { return p.Rows != nil && p.Rows.Strided }
 

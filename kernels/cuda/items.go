@@ -121,7 +121,7 @@ func (g *generator) require(in *fusion.Instr) {
 		g.line("rowIds.read(tile, %s);", in.Name())
 	case in.Code == fusion.Probe:
 		g.probeItems(in)
-	case in.Code == fusion.Search:
+	case in.Code == fusion.Search && len(in.Args) == 2:
 		g.line("idx %s[ItemsPerThread];", in.Name())
 		g.line("searchEach<%t>(%s, a.%s, %s, %s);", in.Op == elem.Le, in.Name(), g.buffer(in.Buffer), g.byItem(in.Args[0]), g.value(in.Args[1]))
 	case g.neighbour(in) != nil:

@@ -10,9 +10,12 @@ import (
 
 func (g *generator) gridStrideBody() {
 	p := g.program
-	if p.Rows == nil {
+	switch {
+	case p.Rows == nil:
 		g.line("const GridStride loop(length);")
-	} else {
+	case hasSlabs(p):
+		g.line("const GridStride loop = withinSlab(GridStride(a.run, ticket, rowCount, width, stride), a.%s, length);", g.buffer(p.Rows.Offsets))
+	default:
 		g.line("const GridStride loop(a.run, ticket, rowCount, width, stride);")
 	}
 	for _, in := range g.bins {

@@ -120,6 +120,9 @@ func (g *generator) parts() []string {
 	if g.pairwise != nil {
 		return append(parts, "gridstride", "pairwise")
 	}
+	if hasSlabs(g.program) {
+		return append(parts, "gridstride", "slabs")
+	}
 	switch g.schedule {
 	case gridStride:
 		return append(parts, "gridstride")
@@ -190,7 +193,7 @@ func (g *generator) declareExtent() {
 	g.line("[[maybe_unused]] const idx length = %s;", g.bounded(p.Len, "maxLength"))
 	if r := p.Rows; r != nil {
 		g.line("const idx rowCount = %s;", g.bounded(r.Count, "maxRows"))
-		if r.Offsets == nil {
+		if !isRagged(p) {
 			g.line("[[maybe_unused]] const idx width = %s, stride = %s;", g.bounded(r.Width, "maxWidth"), g.bounded(r.Stride, "maxStride"))
 		}
 	}

@@ -22,6 +22,7 @@ type Pass struct {
 
 // Passes lowers every kind of node that is not core, if they are applied in order.
 var Passes = []Pass{
+	{"windows", []ir.Kind{ir.Windows}, (*lowering).windows},
 	formulas,
 	{"join", []ir.Kind{ir.Lookup}, (*lowering).join},
 	{"distinct", []ir.Kind{ir.Distinct}, (*lowering).distinct},
@@ -94,6 +95,7 @@ type lowering struct {
 	joins     map[*ir.Node]joined
 	groupings map[*ir.Node]*grouping
 
+	sliding    *sliding
 	partlyRead map[*ir.Node]bool     // the answer of partlyReadSorts
 	wanted     map[rowShape]bool     // the answer of rowsWorthHolding
 	held       map[rowShape]*ir.Rows // the held rows of the module

@@ -32,7 +32,7 @@ const (
 
 // pairwise replaces reductions over broadcasts, and turns the result round for a reduction down its columns.
 func (l *lowering) pairwise(n *ir.Node) *ir.Node {
-	if l.limits.Pairs.MinPairs == 0 || n.Kind != ir.Reduce || n.Rows == nil || n.Rows.Ragged() {
+	if l.limits.Pairs.MinPairs == 0 || n.Kind != ir.Reduce || n.Rows == nil || n.Rows.Ragged() || n.Rows.Slabs != nil {
 		return nil
 	}
 	if p := l.findPairs(n); p != nil {

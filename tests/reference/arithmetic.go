@@ -68,6 +68,16 @@ func (t Type) roughly(x float64) Number {
 	return t.near(x, 4*t.ulp(x)+1e-13*math.Abs(x))
 }
 
+func sign(t Type, x []Number) Number {
+	switch zero := t.Cast(Int(0)); {
+	case x[0].isNaN():
+		return x[0]
+	case less(x[0], zero):
+		return t.Cast(Int(-1))
+	}
+	return t.Cast(truth(x[0].nonzero()))
+}
+
 func invert(t Type, x []Number) Number {
 	if t == "bool" {
 		return truth(!x[0].nonzero())

@@ -1,10 +1,13 @@
 package reference
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // broadcast returns the values with one shape.
 func (c *call) broadcast(values []*Value) []*Value {
-	target := slices.MaxFunc(values, func(a, b *Value) int { return len(a.Offsets) - len(b.Offsets) })
+	target := slices.MaxFunc(values, func(a, b *Value) int { return cmp.Or(len(a.Offsets)-len(b.Offsets), min(a.width, 1)-min(b.width, 1)) })
 	sources := c.listSources
 	if !target.IsList() {
 		target, sources = c.commonShape(values), arraySources
@@ -65,6 +68,12 @@ func (c *call) listSources(v, target *Value) []int {
 	if v.Axes() == 0 {
 		return make([]int, len(target.Data))
 	}
+	if target.width > 0 {
+		if sources := c.vectorSources(v, target); sources != nil {
+			return sources
+		}
+	}
+	requireSettled(v.width == 0, "a list of vectors meets a deeper list")
 	require(v.IsList() || v.Axes() == 1, "a list does not combine with a matrix")
 	requireSettled(v.IsList() || v.Len() != 1 || target.Len() == 1, "one value may or may not serve every row")
 	c.check(v.Len() == target.Len(), "length")

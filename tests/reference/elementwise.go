@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strings"
 )
 
 // rule is an element-wise operation: the type that it works in, and what it does to one element.
@@ -79,6 +80,7 @@ var rules = map[string]rule{
 	"log2":      {floating, rough(func(x float64) float64 { return log(x) * math.Log2E })},
 	"log10":     {floating, rough(func(x float64) float64 { return log(x) * math.Log10E })},
 	"logaddexp": {floating, logSumExp},
+	"sign":      {numeric, sign},
 	"fma":       {floating, fusedMultiplyAdd},
 	"minimum":   {same, func(_ Type, x []Number) Number { return minimum(x[0], x[1]) }},
 	"maximum":   {same, func(_ Type, x []Number) Number { return maximum(x[0], x[1]) }},
@@ -93,12 +95,25 @@ var predicates = map[string]func(x []Number) bool{
 	"<=":        func(x []Number) bool { return less(x[0], x[1]) || equal(x[0], x[1]) },
 	">=":        func(x []Number) bool { return less(x[1], x[0]) || equal(x[0], x[1]) },
 	"isnan":     func(x []Number) bool { return x[0].isNaN() },
+	"isinf":     func(x []Number) bool { return math.IsInf(x[0].F, 0) },
+	"isfinite":  func(x []Number) bool { return !math.IsInf(x[0].F, 0) && !x[0].isNaN() },
 	"and":       func(x []Number) bool { return x[0].nonzero() && x[1].nonzero() },
 	"or":        func(x []Number) bool { return x[0].nonzero() || x[1].nonzero() },
 	"unary not": func(x []Number) bool { return !x[0].nonzero() },
 }
 
 func (c *call) elementwise(name string) *Value {
+	switch {
+	case name == "round" && len(c.args) == 2:
+		return c.roundTo(c.value(0), c.integer(1))
+	case name == "bitwise_count":
+		bitwise(c.value(0).Type)
+		return c.zip("u8", []*Value{c.value(0)}, func(x []Number) Number { return Int(strings.Count(x[0].I.Text(2), "1")) })
+	case name == "clip" && len(c.args) == 3 && c.args[1] == nil:
+		name, c.args = "minimum", slices.Delete(c.args, 1, 2)
+	case name == "clip" && len(c.args) == 3 && c.args[2] == nil:
+		name, c.args = "maximum", c.args[:2]
+	}
 	operands := each(c.args, valueOf)
 	if slices.Contains(Types, Type(name)) {
 		if v := operands[0]; v.literal && v.Type.Integer() {
@@ -107,6 +122,9 @@ func (c *call) elementwise(name string) *Value {
 		return operands[0].cast(Type(name))
 	}
 	result := c.byElement(name, operands)
+	if among(name, "isinf isfinite sign") {
+		return result
+	}
 	result.weak = !slices.ContainsFunc(operands, func(v *Value) bool { return !v.weak })
 	result.literal = !slices.ContainsFunc(operands, func(v *Value) bool { return !v.literal })
 	return result
@@ -117,7 +135,7 @@ func (c *call) byElement(name string, operands []*Value) *Value {
 		return c.where(operands[0], operands[1], operands[2])
 	}
 	if test, ok := predicates[name]; ok {
-		require(name != "isnan" || operands[0].Type != "i128", "i128 does not take this operation")
+		require(!among(name, "isnan isinf isfinite") || operands[0].Type != "i128", "i128 does not take this operation")
 		if name != "and" && name != "or" {
 			operands = alike(operands...)
 		}
@@ -127,6 +145,24 @@ func (c *call) byElement(name string, operands []*Value) *Value {
 	require(ok, "unknown operation "+name)
 	t := r.typing(promote(operands...))
 	return c.zip(t, allAs(t, operands), func(x []Number) Number { return r.apply(t, x) })
+}
+
+// roundTo takes NumPy's steps.
+func (c *call) roundTo(x *Value, decimals int) *Value {
+	require(x.Type != "bool" && x.Type != "i128" || decimals == 0, "that type has no decimals")
+	t := narrow(x.Type).fractional()
+	scale := t.round(math.Pow10(max(decimals, -decimals)))
+	result := c.zip(x.Type, []*Value{x}, func(n []Number) Number {
+		switch v := t.Cast(n[0]).F; {
+		case decimals < 0:
+			return x.Type.Cast(Number{F: t.round(math.RoundToEven(t.round(v/scale)) * scale)})
+		case t == x.Type:
+			return Number{F: t.round(math.RoundToEven(t.round(v*scale)) / scale)}
+		}
+		return n[0]
+	})
+	result.weak = x.weak
+	return result
 }
 
 // alike readies values for a comparison. Integers compare by value, whatever their types.

@@ -37,7 +37,7 @@ func literal(t Type, n Number) *Value {
 
 var constants = map[string]any{
 	"True": literal("bool", truth(true)), "False": literal("bool", truth(false)), "None": nil,
-	"inf": literal("f64", Number{F: math.Inf(1)}), "nan": literal("f64", Number{F: math.NaN()}),
+	"inf": literal("f64", Number{F: math.Inf(1)}), "nan": literal("f64", Number{F: math.NaN()}), "pi": literal("f64", Number{F: math.Pi}),
 }
 
 func (m *machine) eval(expr syntax.Expr) any {
@@ -70,12 +70,15 @@ func (m *machine) eval(expr syntax.Expr) any {
 	case *syntax.SliceExpr:
 		return m.apply("[:]", e.X, e.Lo, e.Hi, e.Step)
 	case *syntax.IndexExpr:
+		if several, ok := e.Y.(*syntax.TupleExpr); ok {
+			return m.subscript(m.eval(e.X), several.List)
+		}
 		x, index := m.eval(e.X), m.eval(e.Y)
 		if fields, ok := x.(tuple); ok {
 			return fields[valueOf(index).Data[0].index()]
 		}
-		if coordinates, ok := index.(tuple); ok {
-			return m.invoke("[,]", &call{machine: m, args: []any{x, coordinates}})
+		if index == nil {
+			return m.invoke("[,]", &call{machine: m, args: []any{x, nil}})
 		}
 		return m.invoke("[]", &call{machine: m, args: []any{x, index}})
 	case *syntax.CallExpr:
@@ -166,7 +169,7 @@ func (m *machine) invoke(name string, c *call) (result any) {
 	if slices.Contains(operands, failed) || ok && poison != nil {
 		panic(m.reported)
 	}
-	return operation(c)
+	return c.adapted(name, operation)
 }
 
 // flattenIfNoAxis applies axis=None in the operations where that differs from leaving the axis out.
@@ -185,9 +188,11 @@ func (c *call) flattenIfNoAxis(name string) {
 func (c *call) operands() []*Value {
 	var values []*Value
 	for _, arg := range slices.AppendSeq(slices.Clone(c.args), maps.Values(c.keywords)) {
-		switch arg.(type) {
+		switch arg := arg.(type) {
 		case *Value, tuple:
 			values = append(values, spread(arg)...)
+		case cut:
+			values = append(values, (&call{args: []any{arg.start, arg.stop, arg.step}}).operands()...)
 		}
 	}
 	return values

@@ -100,16 +100,26 @@ func mean(t Type, x []Number) Number {
 	return t.estimate(sum/(scale*float64(len(x))), greatest)
 }
 
-func variance(t Type, x []Number) Number {
+func (c *call) variance(t Type, x []Number) Number {
 	values, greatest := floats(x)
 	centre := total(values) / float64(len(x))
-	spread := total(each(values, func(v float64) float64 { return (v - centre) * (v - centre) })) / float64(len(x))
-	if math.IsInf(t.round(4*greatest*greatest), 0) {
+	spread := total(each(values, func(v float64) float64 { return (v - centre) * (v - centre) }))
+	spread /= max(float64(len(x))-c.element("ddof", "f64", Int(0)).F, 0)
+	if math.IsInf(t.round(4*greatest*greatest), 0) || len(x) > 0 && math.IsInf(spread, 0) {
 		return anything
 	}
 	// The centre is only known to a rounding of the values' size.
 	blur := 1e-13 * greatest
 	return t.near(spread, 4*t.tolerance()*spread+2*t.ulp(spread)+blur*(blur+math.Sqrt(spread)))
+}
+
+func (c *call) deviation(t Type, x []Number) Number {
+	wide := c.variance("f64", x)
+	if wide == anything {
+		return anything
+	}
+	root := math.Sqrt(wide.F)
+	return t.near(root, 4*t.tolerance()*root+2*t.ulp(root)+math.Sqrt(wide.F+wide.Slack)-root)
 }
 
 // exponentials returns the greatest of x, and e to the power of each element less that.

@@ -14,7 +14,8 @@ func init() {
 		"all":           counter("bool", func(count, n int) Number { return truth(count == n) }),
 		"count_nonzero": counter("i64", func(count, _ int) Number { return Int(count) }),
 		"mean":          statistic(Type.fractional, mean),
-		"var":           statistic(Type.fractional, variance),
+		"var":           func(c *call) any { return statistic(Type.fractional, c.variance)(c) },
+		"std":           func(c *call) any { return statistic(Type.fractional, c.deviation)(c) },
 		"logsumexp":     statistic(Type.fractional, logSumExp),
 		"argmin":        func(c *call) any { return c.argBest(less) },
 		"argmax":        func(c *call) any { return c.argBest(func(a, b Number) bool { return less(b, a) }) },
@@ -128,6 +129,9 @@ func (c *call) spoilIfEmpty(result *Value) *Value {
 // collapse replaces each line of x with one element.
 func (c *call) collapse(whole *Value, t Type, f func(line []Number) Number) *Value {
 	x, axis := c.domain(whole)
+	if x.width > 0 && axis == x.depth() {
+		return x.collapseVectors(t, f)
+	}
 	data := each(x.lines(axis), func(positions []int) Number { return f(x.pick(positions)) })
 	if x.IsList() {
 		return vector(t, data).nest(x.Offsets[:axis-1]...)

@@ -36,6 +36,12 @@ func (c *call) filter(x, mask *Value) *Value {
 		c.check(mask.Len() == x.Len(), "length")
 		return x.rows(kept)
 	}
+	if depth := len(mask.Offsets); depth > 0 && depth < len(x.Offsets) {
+		requireSettled(mask.width == 0, "a shallow mask of vectors is not covered")
+		c.check(slices.EqualFunc(mask.Offsets, x.Offsets[:depth], slices.Equal), "length")
+		offsets := each(x.Offsets[depth-1], func(i int) int { return sort.SearchInts(kept, i) })
+		return x.below(depth).rows(kept).nest(offsets).nest(x.Offsets[:depth-1]...)
+	}
 	require(mask.Axes() == x.Axes() && mask.IsList() == x.IsList(), "the mask has another kind of shape")
 	c.check(mask.SameShape(x), "length")
 	if !x.IsList() {
@@ -110,33 +116,14 @@ func (c *call) take() any {
 	if bad := result.poison(); bad != nil && picks.Axes() == 0 {
 		bad.Position = -1 // the fault is in the one index
 	}
-	if picks.IsList() {
-		require(x.Axes() == 1, "a list of indices reads a flat array")
+	if picks.IsList() && x.Axes() > 1 {
+		require(axis == 0 && picks.width == 0, "a list of indices takes rows")
+		return result.nest(picks.Offsets...)
+	} else if picks.IsList() {
 		return picks.with(x.Type, result.Data)
 	}
 	result.Shape = slices.Concat(x.Shape[:axis], picks.Shape, x.Shape[axis+1:])
 	return result
-}
-
-// at is x[i, j, ...], for an array.
-func (c *call) at() any {
-	x, coordinates := c.value(0), spread(c.args[1])
-	requireSettled(!x.IsList(), "only arrays are covered")
-	require(len(coordinates) == x.Axes(), "expected one index for each axis")
-	picks := c.broadcast(coordinates)
-	positions := make([]int, len(picks[0].Data))
-	for axis, length := range x.Shape {
-		for k, i := range picks[axis].indices() {
-			if i < 0 && coordinates[axis].literal {
-				i += length
-			}
-			if outside(length)(i) {
-				panic(c.fault("out of range", k))
-			}
-			positions[k] = positions[k]*length + i
-		}
-	}
-	return picks[0].with(x.Type, x.pick(positions))
 }
 
 func outside(length int) func(int) bool { return func(i int) bool { return i < 0 || i >= length } }
@@ -190,18 +177,40 @@ func (c *call) pickAlong(x, picks *Value) *Value {
 func sortsBefore(a, b Number) bool { return less(a, b) || !a.isNaN() && b.isNaN() }
 
 func (c *call) searchSorted() any {
-	require(c.value(0).Axes() == 1, "expected a flat array")
 	operands := alike(c.value(0), c.value(1))
-	sorted, x := operands[0].Data, operands[1]
-	for i := 1; i < len(sorted); i++ {
-		requireSettled(!sortsBefore(sorted[i], sorted[i-1]), "the array is not sorted")
+	sorted, x := operands[0], operands[1]
+	require(sorted.Axes() > 0, "a scalar cannot be searched")
+	rows := make([]int, len(x.Data))
+	if sorted.Axes() > 1 {
+		sorted = sorted.asList()
+		rows = c.rowOfEach(sorted, x)
 	}
-	return x.with("i64", each(x.Data, func(n Number) Number {
-		return Int(sort.Search(len(sorted), func(i int) bool {
+	lines := each(sorted.lines(sorted.Axes()-1), sorted.pick)
+	for _, line := range lines {
+		requireSettled(sort.SliceIsSorted(line, func(i, j int) bool { return sortsBefore(line[i], line[j]) }), "the array is not sorted")
+	}
+	return x.with("i64", each(span(0, len(rows)), func(k int) Number {
+		line, n := lines[rows[k]], x.Data[k]
+		return Int(sort.Search(len(line), func(i int) bool {
 			if c.keywords["side"] == "right" {
-				return sortsBefore(n, sorted[i])
+				return sortsBefore(n, line[i])
 			}
-			return !sortsBefore(sorted[i], n)
+			return !sortsBefore(line[i], n)
 		}))
 	}))
+}
+
+// rowOfEach returns the innermost row of a list that each element of x goes with: x has one for each, or a row for each.
+func (c *call) rowOfEach(list, x *Value) []int {
+	requireSettled(x.Axes() > 0, "a scalar for every row is not covered")
+	depth := len(list.Offsets)
+	if depth == 1 && x.Axes() == 2 {
+		x = x.asList()
+	}
+	require(len(x.Offsets) == depth || len(x.Offsets) == depth-1 && x.Axes() == depth, "the values do not fit the rows")
+	c.check(x.Len() == list.Len() && slices.EqualFunc(x.Offsets[:depth-1], list.Offsets[:depth-1], slices.Equal), "length")
+	if len(x.Offsets) == depth {
+		return owners(x.Offsets[depth-1])
+	}
+	return span(0, len(x.Data))
 }

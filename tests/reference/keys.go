@@ -111,12 +111,18 @@ func (c *call) binCount() any {
 }
 
 func (c *call) scatter() any {
+	if coordinates, ok := c.args[1].(tuple); ok {
+		return c.scatterAt(coordinates)
+	}
 	base, picks, given := c.value(0), c.value(1), c.value(2)
 	t, indices := base.Type, picks.indices()
-	require(!base.IsList() && base.Axes() > 0 && (!picks.IsList() || base.Axes() == 1), "expected an array")
+	require(!base.IsList() && base.Axes() > 0, "expected an array")
 	literals := given.bracketed && given.Type.Integer() && slices.EqualFunc(given.Data, given.cast(t).Data, equal)
 	require(t.Kind() == Float || promote(&Value{Type: t}, given) == t || literals, "the values do not fit")
-	taken := &Value{Type: t, Shape: slices.Concat(picks.Shape, base.Shape[1:]), Offsets: picks.Offsets}
+	taken := &Value{Type: t, Shape: slices.Concat(picks.Shape, base.Shape[1:]), Offsets: picks.Offsets, width: picks.width}
+	if picks.IsList() && base.Axes() > 1 {
+		taken = (&Value{Type: t, Shape: slices.Concat([]int{len(indices)}, base.Shape[1:])}).nest(picks.Offsets...)
+	}
 	require(given.Axes() <= taken.Axes() && (taken.IsList() || !given.IsList()), "the values have too many axes")
 	if picks.literal && indices[0] < 0 {
 		indices[0] += base.Len()
@@ -142,6 +148,27 @@ func (c *call) scatter() any {
 		}
 		return n
 	}))
+}
+
+// scatterAt is scatter by a tuple of indices. It joins their axes into one.
+func (c *call) scatterAt(coordinates tuple) any {
+	base := c.value(0)
+	require(!base.IsList() && 0 < len(coordinates) && len(coordinates) <= base.Axes(), "expected an index for some axes of an array")
+	picks, joined := c.broadcast(coordinates), base
+	positions := make([]int, len(picks[0].Data))
+	for axis, pick := range picks {
+		for k, i := range fromEnd(coordinates[axis], pick.indices(), base.Shape[axis]) {
+			if outside(base.Shape[axis])(i) {
+				panic(c.fault("out of range", k))
+			}
+			positions[k] = positions[k]*base.Shape[axis] + i
+		}
+		if axis > 0 {
+			joined = joined.joined(1)
+		}
+	}
+	c.args[0], c.args[1] = joined, picks[0].with("i64", each(positions, Int))
+	return base.with(base.Type, valueOf(c.scatter()).Data)
 }
 
 func (c *call) histogram() any {

@@ -166,6 +166,7 @@ func (r *loopRun) takeTurn(turn int, items []*Value) {
 		}
 		require(next == failed || next.Type == old.Type && next.Axes() == old.Axes() && next.IsList() == old.IsList(), "state changes its type")
 		requireSettled(next == failed || next.ones == old.ones, "an axis of 1 may or may not be broadcast")
+		requireSettled(next == failed || next.width == old.width, "state whose vectors change is not covered")
 		r.state[s.Names] = strong(next)
 	}
 }
@@ -192,8 +193,6 @@ func collect(values []*Value) *Value {
 			all.Offsets[depth] = append(all.Offsets[depth], each(level[1:], func(end int) int { return start + end })...)
 		}
 	}
-	if first.IsList() {
-		all.Shape = first.Shape
-	}
+	all.width = first.width
 	return all
 }

@@ -81,6 +81,10 @@ type Scope map[string]*Value
 // Bind gives a name to an input, and to each of its dimensions.
 func (s Scope) Bind(name string, declared Declared, v *Value) {
 	s[name] = v.with(v.Type, v.Data)
+	if declared.Depth > 0 && len(declared.Dims) > 0 {
+		s.bindVectors(name, declared.Dims[0])
+		return
+	}
 	for axis, dim := range declared.Dims {
 		if dim == "1" {
 			s[name].ones |= 1 << (v.Axes() - 1 - axis)
@@ -112,6 +116,7 @@ func Run(inputs Scope, steps []Step, outputs []string) (results Scope, err error
 	defer rescue(&err)
 	m := &machine{scope: maps.Clone(inputs)}
 	for _, v := range inputs {
+		requireSettled(v.width != unknownWidth, "an input has no vectors, or some of a wrong length")
 		m.largest = max(m.largest, len(v.Data))
 		for _, level := range v.Offsets {
 			m.largest = max(m.largest, len(level))
@@ -199,7 +204,7 @@ func want(wanted map[string]bool, expressions ...string) {
 func resultName(e *syntax.DotExpr) string { return e.X.(*syntax.Ident).Name + "." + e.Name.Name }
 
 func parse(text string) syntax.Expr {
-	expr, err := new(syntax.FileOptions).ParseExpr("", text, 0)
+	expr, err := new(syntax.FileOptions).ParseExpr("", spell(text), 0)
 	require(err == nil, "bad syntax")
 	return expr
 }

@@ -1,6 +1,9 @@
 package reference
 
-import "slices"
+import (
+	"slices"
+	"sort"
+)
 
 func init() {
 	define(map[string]func(*call) any{
@@ -83,26 +86,52 @@ func (c *call) expand() any {
 
 func (c *call) repeat() any {
 	x := c.value(0)
-	if !x.IsList() {
+	if !x.IsList() && c.keywords["axis"] == nil {
 		x = vector(x.Type, x.Data)
 	}
-	var counts []int
-	if c.value(1).Axes() == 0 {
-		counts = slices.Repeat([]int{c.count(1)}, x.Len())
-	} else {
-		c.check(flat(c.value(1)).Len() == x.Len(), "length")
-		counts = c.counts(c.value(1))
+	axis, counts := c.axisOf(x, 0), c.value(1)
+	switch {
+	case axis == 0:
+		return x.rows(owners(c.copies(counts, x.Len())))
+	case !x.IsList():
+		return c.repeatAlong(x, axis)
+	case x.width > 0 && axis == len(x.Offsets):
+		return c.repeatAlong(x.below(axis-1), 1).nest(x.Offsets[:axis-1]...)
+	case counts.Axes() > 0:
+		require(len(counts.Offsets) == axis, "expected a list of counts")
+		c.check(slices.EqualFunc(counts.Offsets, x.Offsets[:axis], slices.Equal), "length")
+		counts = vector(counts.Type, counts.Data)
 	}
-	return x.rows(owners(offsetsOf(counts)))
+	copies := c.copies(counts, x.below(axis).Len())
+	return x.below(axis).rows(owners(copies)).nest(each(x.Offsets[axis-1], func(i int) int { return copies[i] })).nest(x.Offsets[:axis-1]...)
+}
+
+func (c *call) repeatAlong(x *Value, axis int) *Value {
+	sources := owners(c.copies(c.value(1), x.Shape[axis]))
+	return x.along(axis, x.Type, len(sources), func(_ int, line []Number) []Number {
+		return each(sources, func(i int) Number { return line[i] })
+	})
+}
+
+// copies returns where the copies of each of n items start.
+func (c *call) copies(counts *Value, n int) []int {
+	if counts.Axes() == 0 {
+		return offsetsOf(slices.Repeat([]int{c.count(1)}, n))
+	}
+	c.check(flat(counts).Len() == n, "length")
+	return offsetsOf(c.counts(counts))
 }
 
 func (c *call) pad() any {
 	x, width := c.list(), c.count(1)
-	require(x.Axes() == 2, "expected a list of elements")
-	padding := slices.Repeat([]Number{c.element("fill", x.Type, Int(0))}, width)
-	shape := []int{x.Len(), width}
+	require(x.depth() == 1, "expected a list of elements or vectors")
+	shape := slices.Concat([]int{x.Len(), width}, x.inner().Shape[1:])
 	requireSmall(product(shape))
-	padded := x.along(1, x.Type, 0, func(_ int, line []Number) []Number { return append(line, padding...)[:width] })
+	padding := slices.Repeat([]Number{c.element("fill", x.Type, Int(0))}, product(shape[1:]))
+	if x.width > 0 {
+		x = x.joined(2)
+	}
+	padded := x.along(1, x.Type, 0, func(_ int, line []Number) []Number { return append(line, padding...)[:len(padding)] })
 	return &Value{Type: x.Type, Data: padded.Data, Shape: shape}
 }
 
@@ -113,13 +142,27 @@ func changes(keys *Value) []int {
 	})
 }
 
+// runsOf returns the offsets of the runs of equal keys, and for a list the levels that put those in its rows.
+func runsOf(keys *Value) (runs []int, levels [][]int) {
+	if !keys.IsList() {
+		return changes(keys), nil
+	}
+	depth := len(keys.Offsets)
+	rows := keys.Offsets[depth-1]
+	runs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(changes(vector(keys.Type, keys.Data)), rows))))
+	return runs, append(slices.Clone(keys.Offsets[:depth-1]), each(rows, func(start int) int { return sort.SearchInts(runs, start) }))
+}
+
 func (c *call) runs() any {
-	x, offsets := c.value(0).nest(), changes(c.value(1))
-	c.check(x.Len() == c.value(1).Len(), "length")
-	return x.nest(offsets)
+	x, keys := c.value(0).nest(), c.value(1)
+	runs, levels := runsOf(keys)
+	require(x.depth() >= len(levels), "the keys are deeper than the values")
+	c.check(x.Len() == keys.Len() && slices.EqualFunc(x.Offsets[:len(levels)], keys.Offsets, slices.Equal), "length")
+	return x.below(len(levels)).nest(runs).nest(levels...)
 }
 
 func (c *call) runLengths() any {
-	offsets := changes(c.value(0))
-	return tuple{c.value(0).rows(offsets[:len(offsets)-1]), integers(lengthsOf(offsets))}
+	x := c.value(0)
+	runs, levels := runsOf(x)
+	return tuple{vector(x.Type, x.pick(runs[:len(runs)-1])).nest(levels...), integers(lengthsOf(runs)).nest(levels...)}
 }

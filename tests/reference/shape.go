@@ -6,7 +6,7 @@ func init() {
 	define(map[string]func(*call) any{
 		"len":     func(c *call) any { return size(c.value(0).Len()) },
 		"iota":    func(c *call) any { return integers(span(0, c.count(0))) },
-		"flatten": func(c *call) any { return vector(c.value(0).Type, c.value(0).Data) },
+		"flatten": (*call).flatten,
 		"full":    (*call).full,
 		"reshape": (*call).reshape,
 		"concat":  (*call).concat,
@@ -60,6 +60,7 @@ func (c *call) parts() []*Value {
 	parts := each(c.args, valueOf)
 	for _, part := range parts {
 		require(part.Axes() == parts[0].Axes() && part.IsList() == parts[0].IsList(), "parts of different kinds")
+		requireSettled(part.width == parts[0].width, "lists with different vectors are not covered")
 	}
 	return allAs(promote(parts...), parts)
 }
@@ -90,6 +91,7 @@ func (c *call) join(parts []*Value, axis int) *Value {
 }
 
 func (c *call) joinLists(parts []*Value, axis int) *Value {
+	requireSettled(axis <= 1 || parts[0].width == 0, "joining vectors is not covered")
 	require(axis <= 1, "lists join on axis 0 or 1")
 	if axis == 1 {
 		pairs := c.stackLists(parts, 1)
@@ -145,35 +147,12 @@ func (c *call) diff() any {
 	})
 }
 
-func (c *call) slice() any {
-	x, step := c.value(0), 1
-	if c.args[3] != nil {
-		step = c.integer(3)
+func (c *call) slice() any { return c.value(0).sliced(0, cut{c.args[1], c.args[2], c.args[3]}) }
+
+func (c *call) flatten() any {
+	x := c.value(0)
+	if c.keywords["axis"] != nil {
+		return x.joined(c.axisOf(x, 0))
 	}
-	require(step != 0, "a slice's step is 0")
-	n := x.Len()
-	low, high := 0, n
-	if step < 0 {
-		low, high = -1, n-1
-	}
-	bound := func(arg int, otherwise int) int {
-		if c.args[arg] == nil {
-			return otherwise
-		}
-		i := c.integer(arg)
-		if i < 0 {
-			requireSettled(c.value(arg).literal, "a computed bound is negative")
-			i += n
-		}
-		return max(low, min(i, high))
-	}
-	start, stop := bound(1, low), bound(2, high)
-	if step < 0 {
-		start, stop = bound(1, high), bound(2, low)
-	}
-	var rows []int
-	for i := start; (stop-i)*step > 0; i += step {
-		rows = append(rows, i)
-	}
-	return x.rows(rows)
+	return vector(x.Type, x.Data)
 }

@@ -1,13 +1,14 @@
 package reference
 
 import (
+	"math"
 	"slices"
 	"sort"
 )
 
 func init() {
 	define(map[string]func(*call) any{
-		"unique":        func(c *call) any { return oneOrTuple(c.flatKey(0).group().distinct) },
+		"unique":        (*call).unique,
 		"unique_counts": (*call).uniqueCounts,
 		"group_by":      (*call).groupBy,
 		"join":          (*call).joinKeys,
@@ -183,4 +184,14 @@ func (c *call) joinKeys() any {
 		requireSettled(len(left) <= maxPairs, "the join is too large")
 	}
 	return tuple{integers(left), integers(right)}
+}
+
+func (c *call) unique() any {
+	if c.keywords["axis"] == nil {
+		return oneOrTuple(c.flatKey(0).group().distinct)
+	}
+	x := c.value(0)
+	require(c.axisOf(x, 0) == x.Axes()-1 && (x.IsList() || x.Axes() == 1), "expected the last axis of a list")
+	c.args[0] = c.ranked(false, math.MaxInt)[0]
+	return spread(c.runLengths())[0]
 }

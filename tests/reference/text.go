@@ -58,8 +58,10 @@ func (c *call) anyElementwise(name string) any {
 	if rule := logicalRules[name]; rule != nil {
 		return rule(c)
 	}
-	operands := each(c.args, valueOf)
-	if predicates[name] != nil && promoteLogical(operands) != "" {
+	if predicates[name] == nil {
+		return c.elementwise(name)
+	}
+	if operands := each(c.args, valueOf); promoteLogical(operands) != "" {
 		return c.byElement(name, allAs(promote(operands...), operands))
 	}
 	return c.elementwise(name)
@@ -68,9 +70,9 @@ func (c *call) anyElementwise(name string) any {
 // takers lists the operations that take text and times as some of their arguments: for each of those, "s" stands
 // for text, "t" for times, "*" for both and "-" for neither. The last holds for any further arguments.
 var takers = map[string]string{
-	"*": "== != < > <= >= minimum maximum clip concat stack runs run_lengths str time i64 unique unique_counts group_by join isin",
+	"*": "== != < > <= >= minimum maximum clip concat stack cartesian runs run_lengths str time i64 unique unique_counts group_by join isin",
 	"*-": "len flatten reshape shift [:] [] [,] take take_along_axis partition ragged values offsets lengths row_ids ranks " +
-		"sort argsort repeat pad bytes year month day weekday hour minute",
+		"transpose flip windows combinations sort argsort repeat pad bytes year month day weekday hour minute",
 	"-*":  "where full",
 	"*-*": "scatter",
 	"s":   "startswith endswith contains",

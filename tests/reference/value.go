@@ -13,6 +13,7 @@ type Value struct {
 	Shape   []int   // of an array
 	Offsets [][]int // of a list, outermost level first
 
+	width     int  // of the vectors in a list of them, and otherwise 0
 	weak      bool // takes its type from the other operands
 	literal   bool // written in the expression
 	bracketed bool // written as a list in brackets
@@ -107,7 +108,7 @@ func (n Number) String() string {
 
 // with returns other elements in the shape of v.
 func (v *Value) with(t Type, data []Number) *Value {
-	return &Value{Type: t, Data: data, Shape: v.Shape, Offsets: v.Offsets, ones: v.ones}
+	return &Value{Type: t, Data: data, Shape: v.Shape, Offsets: v.Offsets, width: v.width, ones: v.ones}
 }
 
 func (v *Value) cast(t Type) *Value {
@@ -187,16 +188,23 @@ func (v *Value) inner() *Value {
 	if len(v.Offsets) == 1 {
 		return vector(v.Type, v.Data)
 	}
-	return &Value{Type: v.Type, Data: v.Data, Offsets: v.Offsets[1:]}
+	if v.depth() == 1 {
+		return &Value{Type: v.Type, Data: v.Data, Shape: []int{len(v.Data) / v.width, v.width}}
+	}
+	return &Value{Type: v.Type, Data: v.Data, Offsets: v.Offsets[1:], width: v.width}
 }
 
-// nest groups the rows of a flat array or a list under more levels.
+// nest groups the rows of a flat array, a matrix or a list under more levels.
 func (v *Value) nest(levels ...[]int) *Value {
-	require(v.IsList() || v.Axes() == 1, "a list holds elements or lists")
+	require(v.IsList() || v.Axes() == 1 || v.Axes() == 2, "a list holds elements, vectors or lists")
 	if len(levels) == 0 {
 		return v
 	}
-	return &Value{Type: v.Type, Data: v.Data, Offsets: slices.Concat(levels, v.Offsets)}
+	if !v.IsList() && v.Axes() == 2 {
+		requireSettled(v.Shape[1] > 0, "vectors of no elements are not covered")
+		return &Value{Type: v.Type, Data: v.Data, Offsets: slices.Concat(levels, v.asList().Offsets), width: v.Shape[1]}
+	}
+	return &Value{Type: v.Type, Data: v.Data, Offsets: slices.Concat(levels, v.Offsets), width: v.width}
 }
 
 // rows returns the given rows of v. In a list, row -1 is empty.

@@ -49,6 +49,8 @@ var typings = map[result]struct{ goType, body string }{
 	octet:   {"Value[uint8]", "return Typed[uint8](%s)"},
 	part:    {"Value[int32]", "return Typed[int32](%s)"},
 	axes:    {"[]Value[int64]", "return each(%s, Typed[int64])"},
+	bits:    {"Value[uint8]", "return Typed[uint8](%s)"},
+	several: {"[]Value[T]", "return each(%s, Typed[T])"},
 	ranking: {"(values Value[T], indices Value[int64])", "top, at := %s\nreturn Typed[T](top), Typed[int64](at)"},
 }
 

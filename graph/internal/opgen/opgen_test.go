@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -88,6 +89,9 @@ func TestEachMethodTakesTheOptionsOfItsRow(t *testing.T) {
 func callWith(method string, params []string, option graph.Option) error {
 	g := graph.New()
 	x := graph.Input[float64](g, "x", "n")
+	if method == "Flatten" {
+		x, option = graph.Input[float64](g, "matrix", "n", "m"), cmp.Or(map[graph.Option]graph.Option{graph.Axis(0): graph.Axis(1)}[option], option)
+	}
 	if method == "Pad" {
 		x = graph.List[float64](g, "rows", 1)
 	}

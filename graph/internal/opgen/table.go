@@ -31,6 +31,8 @@ const (
 	octet                 // uint8
 	part                  // int32
 	axes                  // int64 for each axis
+	bits                  // uint8
+	several               // several of the receiver's type
 )
 
 // parameter says how a typed method takes an argument, and how it passes that to the method of Node.
@@ -43,7 +45,8 @@ var parameters = map[string]parameter{
 	"dims": integers, "coordinates": integers,
 	"offsets": untyped, "lengths": untyped, "keys": untyped,
 	"mask": bools, "starts": bools, "ok": bools,
-	"values": element, "lo": element, "hi": element,
+	"values": element, "lo": limit, "hi": limit,
+	"decimals": constant, "members": constant, "axes": {"...int", "%s..."},
 	"first": edge, "last": edge, "q": edge,
 	"prefix": element, "suffix": element, "part": element,
 	"reason": {"string", "%s"}, "period": {"string", "%s"},
@@ -55,13 +58,15 @@ var (
 	untyped  = parameter{"Expr", "%s"}
 	bools    = parameter{"Value[bool]", "%s.node"}
 	element  = parameter{"Operand", "x.node.operand(%s)"}
+	limit    = parameter{"Operand", "%s"}
+	constant = parameter{"int", "%s"}
 	edge     = parameter{"Operand", "x.Graph().operand(F64, %s)"}
 )
 
 // options holds the graph.Option that each optional argument is in Go.
 var options = map[string]string{
 	"axis": "Axis", "keepdims": "KeepDims", "exclusive": "Exclusive", "reverse": "Reverse", "descending": "Descending",
-	"initial": "Initial", "dtype": "As", "fill": "Fill", "side": "Right", "largest": "Smallest",
+	"initial": "Initial", "dtype": "As", "fill": "Fill", "side": "Right", "largest": "Smallest", "ddof": "DDof",
 }
 
 // methodNames holds the element-wise operations whose methods are not just their names with a capital.
@@ -80,6 +85,7 @@ const (
 	deciding = "(x, axis=, keepdims=False, initial=)"
 	locating = "(x, axis=, keepdims=False)"
 	weighing = "(x, axis=, keepdims=False, dtype=)"
+	varying  = "(x, axis=, keepdims=False, dtype=, ddof=0)"
 	sorting  = "(x, axis=-1, descending=False)"
 )
 
@@ -94,8 +100,17 @@ var table = []family{
 		{signature: "a and b", meaning: "whether both are other than zero", example: "[7, 0, 3] and [1, 1, 0]"},
 		{signature: "a or b", meaning: "whether either is other than zero", example: "[7, 0, 0] or [1, 1, 0]"},
 		{signature: "not a", meaning: "whether a is zero", example: "not [7, 0, 3]"},
-		{signature: "clip(x, lo, hi)", adapter: "clip", meaning: "minimum(maximum(x, lo), hi)", example: "clip([7, 0, 3], 1, 5)"},
-		{signature: "(x, lo, hi)", method: "Clip", meaning: "x limited to the range from lo to hi"},
+		{signature: "clip(x, lo=, hi=)", adapter: "clip", meaning: "minimum(maximum(x, lo), hi); None sets no limit", example: "clip([7, 0, 3], 1, 5)"},
+		{signature: "(x, lo, hi)", method: "Clip", meaning: "x limited to the range from lo to hi; nil sets no limit"},
+		{signature: "round(a, decimals=0)", adapter: "round",
+			meaning: "a rounded to so many decimal places, ties to even", example: "round([0.25, 2.5], 1)"},
+		{signature: "(x, decimals)", method: "RoundTo", meaning: "x rounded to so many decimal places, ties to even"},
+		{signature: "isinf(x)", method: "IsInf", result: truth, meaning: "whether x is an infinity", example: "isinf([1, -inf, nan])"},
+		{signature: "isfinite(x)", method: "IsFinite", result: truth,
+			meaning: "whether x is neither an infinity nor NaN", example: "isfinite([1, -inf, nan])"},
+		{signature: "sign(x)", method: "Sign", meaning: "-1, 0 or 1, by the sign of x", example: "sign([7, 0, -3])"},
+		{signature: "bitwise_count(x)", method: "BitwiseCount", result: bits,
+			meaning: "how many bits are set in the magnitude of x, as a u8", example: "bitwise_count([7, 0, -3])"},
 		{signature: "f64(x)", adapter: "cast", meaning: "x as an f64; every type's name is such a cast", example: "u8([-1.5, 2.9, 300.0])"},
 		{signature: "(x, ok, reason)", method: "Check", meaning: "x, and faults with the reason wherever ok is false"},
 	}},
@@ -109,7 +124,14 @@ var table = []family{
 		{signature: "reshape(x, shape)", adapter: "reshape",
 			meaning: "an array's elements in other dimensions, of which one may be -1", example: "reshape(iota(6), (2, -1))"},
 		{signature: "(x, dims)", method: "Reshape", meaning: "an array's elements in other dimensions, of which one may be -1"},
-		{signature: "flatten(x)", method: "Flatten", meaning: "every element, in one dimension", example: "flatten([[1, 2], [3, 4]])"},
+		{signature: "flatten(x, axis=)", method: "Flatten",
+			meaning: "every element, in one dimension; or x with one axis joined to the one before it", example: "flatten([[1, 2], [3, 4]])"},
+		{signature: "transpose(x, axes=)", adapter: "transpose",
+			meaning: "an array with its axes in that order, or else in reverse", example: "transpose([[1, 2], [3, 4]])"},
+		{signature: "(x, axes)", method: "Transpose", meaning: "an array with its axes in that order, or with none given in reverse"},
+		{signature: "flip(x, axis=)", method: "Flip", meaning: "x in reverse along the axis, or else along all", example: "flip([[1, 2], [3, 4]], axis=1)"},
+		{signature: "windows(x, width, axis=-1)", method: "Windows",
+			meaning: "every run of width neighbours, along a new last axis", example: "mean(windows([7, 0, 3, 5], 2), axis=-1)"},
 		{signature: "concat(a, b, ..., axis=0)", adapter: "concat", flattens: true,
 			meaning: "the parts end to end; for lists, axis 1 joins corresponding rows", example: "concat([1, 2], [3])"},
 		{signature: "stack(a, b, ..., axis=0)", adapter: "stack", meaning: "the parts along a new axis", example: "stack([1, 2], [3, 4], axis=1)"},
@@ -141,7 +163,12 @@ var table = []family{
 		{signature: "count_nonzero" + locating, primitive: "CountNonzero",
 			meaning: "how many elements are other than zero", example: "count_nonzero([7, 0, 3])"},
 		{signature: "mean" + weighing, method: "Mean", result: mean, meaning: "the mean", example: "mean([1, 2])"},
-		{signature: "var" + weighing, primitive: "Var", meaning: "the variance, dividing by the number of elements", example: "var([1, 2])"},
+		{signature: "var" + varying, primitive: "Var", meaning: "the variance, dividing by the number of elements less ddof", example: "var([1, 2])"},
+		{signature: "std" + varying, primitive: "Std", meaning: "the square root of the variance", example: "std([1, 2, 3], ddof=1)"},
+		{signature: "nansum" + reducing, primitive: "NanSum", result: sum, meaning: "the sum of all but NaN", example: "nansum([1, nan, 5])"},
+		{signature: "nanmean" + locating, primitive: "NanMean", meaning: "the mean of all but NaN", example: "nanmean([1, nan, 5])"},
+		{signature: "nanmin" + locating, primitive: "NanMin", meaning: "the least of all but NaN", example: "nanmin([1, nan, 5])"},
+		{signature: "nanmax" + locating, primitive: "NanMax", meaning: "the greatest of all but NaN", example: "nanmax([1, nan, 5])"},
 		{signature: "median" + locating, method: "Median", result: mean,
 			meaning: "the middle element, or the mean of the middle two; NaN if any is NaN", example: "median([7, 0, 3, 4])"},
 		{signature: "quantile(x, q, axis=, keepdims=False)", method: "Quantile", result: mean,
@@ -171,13 +198,14 @@ var table = []family{
 	{"Gather", []operation{
 		{signature: "x[indices]", meaning: "the elements or rows at those indices of the first axis", example: "[7, 0, 3][[2, 2, 0]]"},
 		{signature: "x[i, j]", meaning: "the elements at one index, or array of indices, for each axis", example: "[[1, 2], [3, 4]][[1, 0], -1]"},
-		{signature: "(x, coordinates)", method: "At", meaning: "x[i, j, ...], with each index checked against its own axis"},
+		{signature: "x[a:b, ..., None]", meaning: "the same with slices, an ellipsis and new axes", example: "[[1, 2], [3, 4]][::-1, 0, None]"},
+		{signature: "(x, coordinates)", method: "At", meaning: "x[i, a:b, ...], with each index checked against its own axis"},
 		{signature: "take(x, indices, axis=0, fill=)", method: "Take", flattens: true,
 			meaning: "x[indices] along any axis; fill stands in for an index out of range", example: "take([7, 0, 3], [2, 5], fill=-1)"},
 		{signature: "take_along_axis(x, indices, axis=-1, fill=)", method: "TakeAlongAxis", flattens: true,
 			meaning: "from each row of x, the elements at the same row of indices", example: "take_along_axis([[1, 2], [3, 4]], [[1], [0]])"},
 		{signature: `searchsorted(sorted, x, side="left")`, adapter: "searchSorted",
-			meaning: `where each of x belongs in an ascending array: before its equals, or with "right" after them`,
+			meaning: `where each of x belongs in an ascending array, or in its own row of one: before its equals, or with "right" after them`,
 			example: "searchsorted([1, 2, 2, 5], [2, 9])"},
 		{signature: "(x, values, side=)", method: "SearchSorted", result: index, meaning: "where each of values belongs in the ascending vector x"},
 	}},
@@ -198,8 +226,13 @@ var table = []family{
 			meaning: "each element's index in its row, in the shape of x", example: "ranks(ragged([7, 0, 3], lengths=[2, 1]))"},
 		{signature: "expand(counts)", method: "Expand", result: index,
 			meaning: "a row of the numbers 0 to n-1 for each count n", example: "expand([2, 0, 1])"},
-		{signature: "repeat(x, counts)", method: "Repeat",
+		{signature: "repeat(x, counts, axis=)", method: "Repeat",
 			meaning: "each element, or each row of a list, repeated by its count; it adds no level", example: "repeat([7, 0, 3], [2, 0, 1])"},
+		{signature: "combinations(x, k)", adapter: "combinations",
+			meaning: "two results, or k: the members of every choice of k items from each row", example: "combinations([7, 0, 3], 2)"},
+		{signature: "(x, members)", method: "Combinations", result: several, meaning: "the members of every choice of so many items from each row"},
+		{signature: "cartesian(a, b)", adapter: "cartesian",
+			meaning: "two results: the members of every pair from a row of a and the same row of b", example: "cartesian([1, 2], [7, 0])"},
 		{signature: "pad(x, width, fill=0)", adapter: "pad",
 			meaning: "a list as a matrix; longer rows are cut", example: "pad(expand([3, 0, 1]), 2, fill=-1)"},
 		{signature: "(x, width, fill=0)", method: "Pad", meaning: "a list as a matrix; longer rows are cut"},
@@ -217,8 +250,8 @@ var table = []family{
 		{signature: sorting, method: "ArgSort", result: index, meaning: "the indices that sort each row, equal elements in their order"},
 		{signature: "topk(x, k, axis=-1, largest=True)", method: "TopK", result: ranking,
 			meaning: "two results: the k greatest of each row, or the k least, in that order, and their indices", example: "topk([7, 0, 3], 2)"},
-		{signature: "unique(x)", adapter: "unique",
-			meaning: "the distinct elements in order; for a key, a result for each field", example: "unique([5, 1, 5])"},
+		{signature: "unique(x, axis=)", adapter: "unique",
+			meaning: "the distinct elements in order, or with the last axis of a list those of each row; for a key, a result for each field", example: "unique([5, 1, 5])"},
 		{signature: "unique_counts(x)", adapter: "uniqueCounts",
 			meaning: "two results: the distinct elements in order, and how often each occurs; for a key, a result for each field first", example: "unique_counts([5, 1, 5])"},
 		{signature: "group_by(values, keys, n=)", adapter: "groupBy",
