@@ -45,7 +45,7 @@ func (s *grouper) enterRegion(n *ir.Node) {
 	p := s.of(n)
 	p.ready = firstLevel(n.Region)
 	for _, e := range s.edges(n) {
-		if e.access != indexed && s.worthHoisting(e.operand, n.Region) {
+		if e.access != indexed && s.worthHoisting(e.operand, n.Region) || e.access == indexed && s.gathersManyTimes(n) {
 			s.assign(e.operand)
 		}
 		if x := e.operand; x.Kind == ir.State || x.Kind == ir.Update {
@@ -63,11 +63,26 @@ func (s *grouper) enterRegion(n *ir.Node) {
 	}
 }
 
+// isInvariant reports whether n is the same in all turns of some loop that holds a region.
+func (s *grouper) isInvariant(n *ir.Node, region int) bool {
+	return slices.ContainsFunc(s.loops, func(l *ir.Loop) bool { return l.Holds(region) && !l.Holds(n.Region) })
+}
+
+// gathersManyTimes reports whether each turn reads a map of several arrays through the same table of indices, such as the
+// edges of a graph. Storing the map first leaves one random access for each index.
+func (s *grouper) gathersManyTimes(n *ir.Node) bool {
+	if n.Kind != ir.Gather || n.Scalar() {
+		return false
+	}
+	x, at := n.Args[0], n.Args[1]
+	isTable := s.isInvariant(at, n.Region) && !s.rematerialised(at)
+	return isTable && s.rematerialised(x) && s.coneOf(x, nil).bytes > x.Type.Size()
+}
+
 // worthHoisting reports whether the turns of a loop that holds a region should read n from memory, not compute it.
 // Positions are left to be computed, since kernels recognise them, and so are broadcasts, which can be far larger than their data.
 func (s *grouper) worthHoisting(n *ir.Node, region int) bool {
-	repeats := func(l *ir.Loop) bool { return l.Holds(region) && !l.Holds(n.Region) }
-	if !slices.ContainsFunc(s.loops, repeats) || !s.rematerialised(n) || n.Scalar() || n.Type == elem.Index {
+	if !s.isInvariant(n, region) || !s.rematerialised(n) || n.Scalar() || n.Type == elem.Index {
 		return false
 	}
 	c := s.coneOf(n, nil)

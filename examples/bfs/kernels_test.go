@@ -6,4 +6,4 @@ import (
 	"github.com/weft/weft/internal/kerneltest"
 )
 
-func TestKernelsCompileWithNoWarningOrSpill(t *testing.T) { kerneltest.Compile(t, newStep().Graph) }
+func TestKernelsCompileWithNoWarningOrSpill(t *testing.T) { kerneltest.Compile(t, newSearch().Graph) }

@@ -1,82 +1,70 @@
-// Bfs searches a graph breadth first. The loop is in Go, and the edges, the frontier and the distances
-// stay on the device: only the size of each frontier comes back.
-//
-// A step takes 4 launches.
+// Bfs searches a graph breadth first. The whole search is one run, however many levels it has, and each level
+// costs only the edges that leave it.
 package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
-	"slices"
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/graph"
-	"github.com/weft/weft/primitives"
 )
 
 const unreached = -1
 
-// state is what one step hands to the next.
-type state struct {
-	frontier  graph.Value[int64]
-	distances graph.Value[int32]
-}
-
-// step moves the frontier on by one edge.
-type step struct {
+type search struct {
 	*graph.Graph
-	edges, level  graph.Value[int32]
-	before, after state
-	size          graph.Value[int64] // of the next frontier
+	edges, start graph.Value[int32]
+	distances    graph.Value[int32]
+	sizes        graph.Value[int64] // of each frontier
 }
 
-func newStep() step {
+func newSearch() search {
 	g := graph.New()
-	edges, frontier := graph.List[int32](g, "edges", 1), graph.Input[int64](g, "frontier", "size")
-	distances, level := graph.Input[int32](g, "distances", "vertices"), graph.Param[int32](g, "level")
+	edges, start := graph.List[int32](g, "edges", 1), graph.Param[int32](g, "start")
 
-	neighbours := edges.Take(frontier).Flatten()
-	fresh := neighbours.Filter(distances.Take(neighbours).Eq(unreached))
-	updated := graph.Output("distances", distances.Scatter(fresh, level))
-	next := graph.Output("frontier", primitives.FlatNonzero(updated.Eq(level)))
-	return step{g, edges, level, state{frontier, distances}, state{next, updated}, graph.Output("size", next.Len())}
+	frontier := start.Reshape(1)
+	distances := graph.Full(start.Const(unreached), edges.Len()).Scatter(frontier, 0)
+	finder := graph.Full(graph.Const[int64](g, 0), edges.Len())
+	var sizes graph.Value[int64]
+	g.Loop(graph.Loop{
+		State:   []graph.Variable{&frontier, &distances, &finder},
+		Collect: []graph.Variable{&sizes},
+		While:   func(graph.Value[int64]) graph.Value[bool] { return frontier.Len().Gt(0) },
+		Limit:   edges.Len(),
+		Body: func(turn graph.Value[int64]) {
+			sizes = frontier.Len()
+			neighbours := edges.Take(frontier).Flatten()
+			fresh := neighbours.Filter(distances.Take(neighbours).Eq(unreached))
+			distances = distances.Scatter(fresh, graph.Cast[int32](turn.Add(1)))
+
+			// Of several edges that find one vertex, only the last puts it in the frontier.
+			edge := g.Iota(fresh.Len())
+			finder = finder.ScatterMax(fresh, edge)
+			frontier = fresh.Filter(finder.Take(fresh).Eq(edge))
+		},
+	})
+	return search{g, edges, start, graph.Output("distances", distances), graph.Output("sizes", sizes)}
 }
 
-// search returns each vertex's distance from start, and the size of each frontier.
+// run returns each vertex's distance from start, and the size of each frontier.
 // The edges from vertex v lead to targets[offsets[v]:offsets[v+1]].
-func search(ctx context.Context, dev *exec.Device, targets, offsets []int32, start int64) (distances []int32, sizes []int64, err error) {
-	s := newStep()
+func (s search) run(ctx context.Context, dev *exec.Device, targets, offsets []int32, start int32) (distances []int32, sizes []int64, err error) {
 	prog, err := dev.Compile(s.Graph)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer prog.Close()
-	edges, err := dev.Upload(ctx, exec.ListOf(targets, offsets))
+	res, err := prog.Run(ctx, exec.BindArray("edges", exec.ListOf(targets, offsets)), exec.Set(s.start, start))
 	if err != nil {
 		return nil, nil, err
 	}
-	defer edges.Close()
-
-	distances = slices.Repeat([]int32{unreached}, len(offsets)-1)
-	distances[start] = 0
-	frontier, known := exec.Bind(s.before.frontier, []int64{start}), exec.Bind(s.before.distances, distances)
-	var res *exec.Result
-	defer func() { res.Close() }()
-	for size := int64(1); size > 0; {
-		sizes = append(sizes, size)
-		previous := res
-		res, err = prog.Run(ctx, exec.BindTo(s.edges, edges), frontier, known, exec.Set(s.level, int32(len(sizes))))
-		if previous.Close(); err != nil {
-			return nil, nil, err
-		}
-		if size, err = exec.ReadScalar(res, s.size); err != nil {
-			return nil, nil, err
-		}
-		frontier, known = exec.BindFrom(s.before.frontier, res, s.after.frontier), exec.BindFrom(s.before.distances, res, s.after.distances)
-	}
-	distances, err = exec.Read(res, s.after.distances)
-	return distances, sizes, err
+	defer res.Close()
+	distances, distancesErr := exec.Read(res, s.distances)
+	sizes, sizesErr := exec.Read(res, s.sizes)
+	return distances, sizes, errors.Join(distancesErr, sizesErr)
 }
 
 func main() {
@@ -84,7 +72,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	distances, sizes, err := search(context.Background(), dev, []int32{1, 2, 3, 3, 0, 2}, []int32{0, 2, 3, 4, 5, 6}, 0)
+	distances, sizes, err := newSearch().run(context.Background(), dev, []int32{1, 2, 3, 3, 0, 2}, []int32{0, 2, 3, 4, 5, 6}, 0)
 	if dev.Close(); err != nil {
 		log.Fatal(err)
 	}

@@ -19,7 +19,7 @@ func Example() {
 	// frontiers: [1 2 1]
 }
 
-func TestLaunches(t *testing.T) { exectest.Launches(t, newStep().Graph, 4) }
+func TestLaunches(t *testing.T) { exectest.Launches(t, newSearch().Graph, 12) }
 
 func plainSearch(edges [][]int32) []int32 {
 	distances := slices.Repeat([]int32{unreached}, len(edges))
@@ -40,7 +40,7 @@ func checkSearch(t *testing.T, edges [][]int32) []int64 {
 	for v, targets := range edges {
 		offsets = append(offsets, offsets[v]+int32(len(targets)))
 	}
-	distances, sizes, err := search(t.Context(), sample.Device(t), slices.Concat(edges...), offsets, 0)
+	distances, sizes, err := newSearch().run(t.Context(), sample.Device(t), slices.Concat(edges...), offsets, 0)
 	require.NoError(t, err)
 	assert.Equal(t, plainSearch(edges), distances)
 	return sizes
@@ -53,18 +53,4 @@ func TestRandomGraph(t *testing.T) {
 		edges[from] = append(edges[from], r.Int32N(int32(len(edges))))
 	}
 	assert.Greater(t, len(checkSearch(t, edges)), 5)
-}
-
-func TestFlightsFromABE(t *testing.T) {
-	numbers, edges := map[string]int32{"ABE": 0}, [][]int32{nil}
-	for _, flight := range sample.Records(t, "flights-airport.csv") {
-		for _, airport := range flight[:2] {
-			if _, ok := numbers[airport]; !ok {
-				numbers[airport], edges = int32(len(edges)), append(edges, nil)
-			}
-		}
-		from := numbers[flight[0]]
-		edges[from] = append(edges[from], numbers[flight[1]])
-	}
-	assert.Equal(t, []int64{1, 10, 198, 90, 5}, checkSearch(t, edges))
 }

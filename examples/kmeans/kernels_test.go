@@ -7,5 +7,5 @@ import (
 )
 
 func TestKernelsCompileWithNoWarningOrSpill(t *testing.T) {
-	kerneltest.Compile(t, newRound(256, 64).Graph)
+	kerneltest.Compile(t, newKMeans(256, 64).Graph)
 }

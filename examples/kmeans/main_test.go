@@ -18,9 +18,10 @@ func Example() {
 	// Output:
 	// [0.33 0.67] [0 1 3]
 	// [9.00 8.00] [2 4 5]
+	// rounds: 3
 }
 
-func TestLaunches(t *testing.T) { exectest.Launches(t, newRound(256, 64).Graph, 7) }
+func TestLaunches(t *testing.T) { exectest.Launches(t, newKMeans(256, 64).Graph, 12) }
 
 // plainRound is a round in plain Go.
 func plainRound(points, centres []float32, dims int) (moved []float32, members [][]int64) {
@@ -52,19 +53,16 @@ func plainRound(points, centres []float32, dims int) (moved []float32, members [
 	return moved, members
 }
 
-// checkRounds compares each round with a plain one from the same centres, so that roundings cannot pile up.
+// checkRounds checks that the clusters are a fixed point of a plain round.
 func checkRounds(t *testing.T, points []float32, dims, k int) {
-	dev, centres := sample.Device(t), points[:dims*k]
-	for rounds := 1; rounds <= 5; rounds++ {
-		got, err := cluster(t.Context(), dev, points, dims, k, rounds)
-		require.NoError(t, err)
-		moved, members := plainRound(points, centres, dims)
-		require.Equal(t, k, got.members.Len())
-		for c, want := range members {
-			require.True(t, slices.Equal(want, got.members.Row(c)), "cluster %d", c)
-		}
-		assert.InEpsilonSlice(t, moved, got.centres, 1e-5)
-		centres = got.centres
+	got, err := cluster(t.Context(), sample.Device(t), points, dims, k)
+	require.NoError(t, err)
+	moved, members := plainRound(points, got.centres, dims)
+	assert.Less(t, got.rounds, int64(maxRounds))
+	assert.InEpsilonSlice(t, moved, got.centres, 1e-6, "a further round moves no centre")
+	require.Equal(t, k, got.members.Len())
+	for c, want := range members {
+		require.True(t, slices.Equal(want, got.members.Row(c)), "cluster %d", c)
 	}
 }
 

@@ -26,14 +26,24 @@ type updatable interface {
 func updaterFor[T updatable](op elem.Op) updater {
 	return func(to *span, from unsafe.Pointer, at []int64, shared bool) {
 		elements, values := unsafe.Slice((*T)(to.data), to.len), unsafe.Slice((*T)(from), len(at))
-		for i, place := range at {
-			switch {
-			case uint64(place) >= uint64(len(elements)):
-			case shared:
-				updateAtomically(op, &elements[place], values[i])
-			default:
-				elements[place] = combine(op, elements[place], values[i])
-			}
+		switch {
+		case shared:
+			updateEach(elements, at, func(element *T, i int) { updateAtomically(op, element, values[i]) })
+		case op == elem.Min:
+			updateEach(elements, at, func(element *T, i int) { *element = min(*element, values[i]) })
+		case op == elem.Max:
+			updateEach(elements, at, func(element *T, i int) { *element = max(*element, values[i]) })
+		default:
+			updateEach(elements, at, func(element *T, i int) { *element += values[i] })
+		}
+	}
+}
+
+// updateEach is small enough to be inlined, and update with it.
+func updateEach[T any](elements []T, at []int64, update func(element *T, i int)) {
+	for i, place := range at {
+		if uint64(place) < uint64(len(elements)) {
+			update(&elements[place], i)
 		}
 	}
 }

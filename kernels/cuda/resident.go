@@ -41,9 +41,9 @@ var residentSizes = []residentSize{
 	{small, blockOwner, 512, 8, 2},
 }
 
-// Residents returns the resident kernels that can run l, the one for the smallest runs first.
-func Residents(l *planner.Loop, t Target) (residents []*Resident) {
-	if t.forcedBucket != "" {
+// Residents returns the resident kernels that can run a loop of p, the one for the smallest runs first.
+func Residents(p *planner.Plan, l *planner.Loop, t Target) (residents []*Resident) {
+	if p.Options.Unfused || t.forcedBucket != "" {
 		return nil
 	}
 	for _, size := range residentSizes {

@@ -140,6 +140,12 @@ func (r recipe) generate() exec.Array {
 		stepFillers[r.typ](r, data)
 	case "text":
 		tabulate(data, r.letter)
+	case "grid":
+		tabulate(elem.Slice[int32](data), r.gridNeighbour)
+	case "rmat":
+		tabulate(elem.Slice[int32](data), r.rmatTarget)
+	case "rmat_rows":
+		tabulate(elem.Slice[int32](data), r.rmatOffset)
 	case "shuffle":
 		tabulate(elem.Slice[int32](data), r.permuted)
 	default:

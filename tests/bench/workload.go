@@ -89,6 +89,7 @@ func workloads() []*workload {
 	add(jobs, jobWorkloads())
 	add(jobs, sumByKeyJobs())
 	add(queries, queryWorkloads())
+	add(jobs, iterativeWorkloads())
 	add(survey, slices.Concat(surveyWorkloads(), routeWorkloads(), chainWorkloads(), byKeySurvey(), probeWorkloads()))
 	return all
 }
@@ -169,7 +170,7 @@ func (c *benchCase) document() string {
 	doc.WriteString("steps:\n")
 	var outputs []string
 	for step := range strings.SplitSeq(c.steps, ";") {
-		step = strings.TrimSpace(step)
+		step = strings.Join(strings.Fields(step), " ")
 		fmt.Fprintf(&doc, "  %s\n", step)
 		if names, _, _ := strings.Cut(step, ":"); names[0] != '_' {
 			outputs = append(outputs, names)

@@ -77,7 +77,7 @@ func (r *looper) newLoop(planned *planner.Loop) *loop {
 	if way := r.queue.loopWay; way == devconfig.HostLoops || way == devconfig.GraphLoops {
 		return l
 	}
-	for _, kernel := range residentsOf(r.frame.Plan, planned, r.queue.target) {
+	for _, kernel := range cuda.Residents(r.frame.Plan, planned, r.queue.target) {
 		own := &resident{Resident: kernel}
 		for _, stage := range kernel.Stages {
 			own.variants = append(own.variants, &variant{kernel: stage})
@@ -85,13 +85,6 @@ func (r *looper) newLoop(planned *planner.Loop) *loop {
 		l.residents = append(l.residents, own)
 	}
 	return l
-}
-
-func residentsOf(p *planner.Plan, l *planner.Loop, target cuda.Target) []*cuda.Resident {
-	if p.Options.Unfused {
-		return nil
-	}
-	return cuda.Residents(l, target)
 }
 
 // chooseWays picks the resident kernels for the frame's sizes, and starts to load them.

@@ -42,7 +42,7 @@ func sourcesOf(plans []*planner.Plan, target cuda.Target) map[string]bool {
 			for _, mode := range [][2]bool{{false, false}, {false, true}, {true, false}, {true, true}} {
 				sources[start.Source(mode[0], mode[1])], sources[end.Source(mode[0], mode[1])] = true, true
 			}
-			for _, resident := range residentsOf(p, l, target) {
+			for _, resident := range cuda.Residents(p, l, target) {
 				sources[resident.Source()] = true
 			}
 		}

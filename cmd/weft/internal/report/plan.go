@@ -36,6 +36,7 @@ type Plan struct {
 	Streams   int      `json:"streams"`
 	Bytes     int64    `json:"bytes_moved"`
 	Kernels   []Kernel `json:"kernels"`
+	Loops     []Loop   `json:"loops,omitempty"`
 	// OneBlock says that the data is so small that one block runs all the kernels, in one launch.
 	OneBlock bool `json:"one_block"`
 
@@ -56,6 +57,9 @@ type Kernel struct {
 	Reads  []Value  `json:"reads"`
 	Writes []Value  `json:"writes"`
 	Cuts   []Cut    `json:"cuts"`
+	Loop   string   `json:"loop,omitempty"` // the innermost one that repeats it
+
+	resident bool
 }
 
 // Value is data that passes through memory.
@@ -97,6 +101,9 @@ func describe(plans *planner.Family, inputs Inputs) Plan {
 	for _, k := range plan.Kernels {
 		kernel := describeKernel(k, values)
 		p.Kernels, p.Bytes = append(p.Kernels, kernel), p.Bytes+kernel.Bytes
+	}
+	if len(plan.Loops) > 0 {
+		p.Launches = p.describeLoops(plan.Steps, values, false)
 	}
 	for _, port := range plan.Module.Outputs {
 		out := Value{Name: port.Name, From: noKernel}

@@ -30,6 +30,7 @@ type Run struct {
 	Allocations int      `json:"allocations"`
 	Streams     int      `json:"streams"`
 	Kernels     []Timing `json:"kernels"`
+	Loops       []Turns  `json:"loops,omitempty"`
 	Traffic
 
 	span Microseconds
@@ -42,6 +43,9 @@ type Timing struct {
 	Steps  []string     `json:"steps"`
 	Stream int          `json:"stream"`
 	Start  Microseconds `json:"start_us"`
+	// Loop is the innermost one that repeats it. Its traffic is that of all its Calls.
+	Loop  string `json:"loop,omitempty"`
+	Calls int    `json:"calls"`
 	Traffic
 }
 
@@ -109,7 +113,10 @@ func describeRun(p *exec.Profile) Run {
 			k.Stream, run.Streams = 0, 1
 		}
 		steps := append([]string{}, k.Steps...)
-		run.Kernels = append(run.Kernels, Timing{id, k.Name, steps, k.Stream, microseconds(k.Start), traffic(k.Bytes, k.Duration)})
+		run.Kernels = append(run.Kernels, Timing{id, k.Name, steps, k.Stream, microseconds(k.Start), k.Loop, k.Calls, traffic(k.Bytes, k.Duration)})
+	}
+	for _, l := range p.Loops {
+		run.Loops = append(run.Loops, Turns(l))
 	}
 	return run
 }

@@ -154,9 +154,18 @@ func (e *Explanation) WriteText(w io.Writer) error {
 	if e.OneBlock {
 		fmt.Fprintln(out, "\nThe data is so small that one block runs these kernels in turn, in one launch.")
 	}
+	if len(e.Loops) > 0 {
+		fmt.Fprintln(out, "\nEach loop counts as one launch, and its bytes as those of one turn.")
+	}
 	var earlier []Cut
 	for _, k := range e.Kernels {
+		for _, l := range e.loopsFrom(k) {
+			fmt.Fprint(out, "\n", l)
+		}
 		fmt.Fprintf(out, "\nkernel %d: %s, on stream %d", k.ID, k.Name, k.Stream)
+		if k.Loop != "" {
+			fmt.Fprint(out, ", in each turn of ", k.Loop)
+		}
 		if len(k.After) > 0 {
 			fmt.Fprint(out, ", after ", join(k.After))
 		}
@@ -178,7 +187,15 @@ func (e *Explanation) WriteCUDA(w io.Writer) error {
 		return err
 	}
 	out, wide := bufio.NewWriter(w), cuda.Wide(e.source.Scalars, e.estimates.size)
+	for _, l := range e.Loops {
+		if l.kernel != nil {
+			fmt.Fprintf(out, "// ==== kernels %s: %s ====\n\n%s\n", join(l.Kernels), cuda.ResidentName, l.kernel.Source())
+		}
+	}
 	for _, k := range e.source.Kernels {
+		if e.Kernels[k.ID].resident {
+			continue
+		}
 		class := cuda.BucketOf(k.Program, k.Bounds.Extent(e.estimates.size), wide, target)
 		fmt.Fprintf(out, "// ==== kernel %d: %s ====\n\n%s\n", k.ID, k.Name, cuda.Generate(k.Program, class, target).Source)
 	}
@@ -217,7 +234,11 @@ func (p *Profile) verdict() string {
 func (s side) kernelTable() table {
 	t := table{{"Kernels, " + s.Title, "time", "bytes moved", "bandwidth", "steps"}}
 	for _, k := range s.Kernels {
-		t = append(t, []string{fmt.Sprint(k.ID, " ", k.Name), k.Time.String(), Bytes(k.Bytes), k.Rate(), join(k.Steps)})
+		name := fmt.Sprint(k.ID, " ", k.Name)
+		if k.Loop != "" {
+			name += fmt.Sprintf(", %s in %s", Count(k.Calls, "call"), k.Loop)
+		}
+		t = append(t, []string{name, k.Time.String(), Bytes(k.Bytes), k.Rate(), join(k.Steps)})
 	}
 	return t
 }
@@ -231,6 +252,9 @@ func (p *Profile) WriteText(w io.Writer) error {
 	}
 	for _, s := range p.sides() {
 		s.kernelTable().write(out)
+		if len(s.Loops) > 0 {
+			s.loopTable().write(out)
+		}
 	}
 	fmt.Fprintf(out, "\n%s\n", p.verdict())
 	return out.Flush()

@@ -59,6 +59,9 @@ def generate(xp: ModuleType, recipe: Recipe) -> Array:
             flat = tabulate(xp, count, dtype, lambda i: letters[pick(seed, i, 200).view(np.int64)])
         case "shuffle":
             flat = tabulate(xp, count, dtype, lambda i: shuffle(xp, i, int(recipe.parameters[0])))
+        case "grid" | "rmat" | "rmat_rows":
+            values = {"grid": grid_neighbours, "rmat": rmat_targets, "rmat_rows": rmat_offsets}[recipe.kind]
+            flat = tabulate(xp, count, dtype, lambda i: values(xp, recipe, i.view(np.int64)))
         case _:
             flat = xp.zeros(count, dtype)
             xp.cumsum(
@@ -102,6 +105,30 @@ def shuffle(xp: ModuleType, x: Array, size: int) -> Array:
     if len(outside):
         x[outside] = shuffle(xp, x[outside], size)
     return x
+
+
+def grid_neighbours(xp: ModuleType, recipe: Recipe, i: Array) -> Array:
+    rows, cols = map(int, recipe.parameters[:2])
+    row = i // 4 // cols + xp.asarray([-1, 0, 0, 1])[i % 4]
+    col = i // 4 % cols + xp.asarray([0, -1, 1, 0])[i % 4]
+    return row.clip(0, rows - 1) * cols + col.clip(0, cols - 1)
+
+
+def rmat_offsets(xp: ModuleType, recipe: Recipe, vertex: Array) -> Array:
+    scale, share = int(recipe.parameters[0]), xp.zeros(len(vertex))
+    for bit in range(scale):
+        share = xp.where(vertex >> bit & 1, 0.76 + share * 0.24, share * 0.76)
+    return xp.floor(xp.maximum(share, vertex >> scale) * recipe.parameters[1] + 0.5)
+
+
+def rmat_targets(xp: ModuleType, recipe: Recipe, i: Array) -> Array:
+    share, target = (i + 0.5) / recipe.parameters[1], xp.zeros_like(i)
+    for bit in range(int(recipe.parameters[0])):
+        low = share < 0.76
+        share = xp.where(low, share / 0.76, (share - 0.76) / 0.24)
+        drawn = pick(recipe.seed, (32 * i + bit).view(np.uint64), 2400).view(np.int64)
+        target = 2 * target + (drawn < xp.where(low, 600, 500))
+    return target
 
 
 def row_lengths(xp: ModuleType, recipe: Recipe, row: Array) -> Array:

@@ -9,9 +9,10 @@ from inputs import Array
 from numpy_peer import NumPy
 from peer import TOP, Results, Workload
 from torch_jobs import Jobs
+from torch_loops import Loops
 
 
-class Torch(NumPy, Jobs):
+class Torch(NumPy, Jobs, Loops):
     xp = torch
 
     def adopt(self, workload: str, inputs: list[Array]) -> list[Array]:
