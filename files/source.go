@@ -99,6 +99,8 @@ func (s *source) bytes() (_ []byte, err error) {
 	return slices.Clip(s.held), err
 }
 
+func (s *source) isInMemory() bool { return s.mapping != nil || s.held != nil }
+
 func (s *source) close() (err error) {
 	if s.mapping != nil {
 		err = s.mapping.Unmap()

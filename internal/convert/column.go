@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/recycle"
 )
 
 // Column gathers a value of a declared type from text, an element at a time, in reading order.
@@ -35,7 +36,7 @@ func NewColumn(t Type, notation *Notation) *Column {
 
 // Grow makes room for so many more rows of one element or string, but not for the bytes of strings.
 func (c *Column) Grow(rows int) {
-	c.values = slices.Grow(c.values, rows*c.Type.Elem.Size()+8)
+	c.values = append(recycle.Get(len(c.values) + rows*c.Type.Elem.Size() + 8)[:0], c.values...)
 	if len(c.offsets) > 0 {
 		c.offsets[0] = slices.Grow(c.offsets[0], rows)
 	}
@@ -160,7 +161,7 @@ func (c *Column) Rows() int { return c.items(0) }
 
 // Array returns what was gathered.
 func (c *Column) Array() (host.Array, error) {
-	a := host.Array{Values: host.Vector{Type: c.Type.Elem, Data: slices.Clip(c.values)}}
+	a := host.Array{Values: host.Vector{Type: c.Type.Elem, Data: c.values}}
 	for _, offsets := range c.offsets {
 		a.Offsets = append(a.Offsets, host.VectorOf(offsets))
 	}

@@ -65,7 +65,7 @@ func (d *Data) readAllBut(kept *table) error {
 }
 
 // Stream leaves the largest table unread, if it has at least minBytes to decode, and returns its rows as pieces
-// of pieceBytes or more. It reads all other inputs into Arrays. If no table is left, it returns nil.
+// of about pieceBytes. It reads all other inputs into Arrays. If no table is left, it returns nil.
 func (d *Data) Stream(minBytes int64, pieceBytes int) (iter.Seq2[exec.Piece, error], error) {
 	if len(d.unread) == 0 {
 		return nil, nil
@@ -93,13 +93,14 @@ func (t *table) pieces(pieceBytes int) iter.Seq2[exec.Piece, error] {
 	}
 }
 
-// joined yields the rows of the batches in batches of at least minBytes, but for the last.
+// joined yields the rows of the batches in batches of at least minBytes, but for the last, and for those of a quarter
+// of that, which are not worth a copy.
 func joined(batches iter.Seq2[[]host.Array, error], minBytes int) iter.Seq2[[]host.Array, error] {
 	return func(yield func([]host.Array, error) bool) {
 		var held heldRows
 		for batch, err := range batches {
 			goOn := true
-			if err != nil || !held.any && bytesOf(batch) >= minBytes {
+			if err != nil || !held.any && 4*bytesOf(batch) >= minBytes {
 				goOn = yield(batch, err) && err == nil
 			} else if held.add(batch); held.bytes >= minBytes {
 				goOn = yield(held.take())

@@ -15,7 +15,7 @@ import (
 )
 
 func newParquetReader(data *io.SectionReader) (*file.Reader, error) {
-	properties := parquet.NewReaderProperties(allocatorFor(int(data.Size())))
+	properties := parquet.NewReaderProperties(bounded(pageAllocator{}, int(data.Size())))
 	properties.BufferedStreamEnabled = true // so that it holds a page at a time
 	reader, err := table.Guarded(func() (*file.Reader, error) { return file.NewParquetReader(data, file.WithReadProps(properties)) })
 	if err == nil || !strings.Contains(err.Error(), "invalid logical type") {

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/arrio"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/weft/weft/files/internal/table"
 	"github.com/weft/weft/host"
@@ -29,7 +30,7 @@ type ipcReader interface {
 func newIPCReader(data []byte, byteOrder ipc.Option) (ipcReader, error) {
 	size := int64(len(data))
 	options := []ipc.Option{
-		byteOrder, ipc.WithAllocator(allocatorFor(len(data))), ipc.WithBodySizeLimit(size), ipc.WithMetadataSizeLimit(size),
+		byteOrder, ipc.WithAllocator(bounded(memory.NewGoAllocator(), len(data))), ipc.WithBodySizeLimit(size), ipc.WithMetadataSizeLimit(size),
 	}
 	if bytes.HasPrefix(data, ipc.Magic) {
 		return ipc.NewMappedFileReader(data, options...)

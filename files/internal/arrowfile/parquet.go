@@ -87,13 +87,13 @@ func (f *parquetFile) read(start, end int) func([]table.Request) iter.Seq[table.
 				yield(table.NoRows(requests))
 			}
 			for group := start; group < end; group++ {
-				next, rows := f.rowGroup(group, requests), f.groups[group]
-				for ; rows > maxBatchRows && !hasLists; rows -= maxBatchRows {
-					if !yield(table.Decoded(next(maxBatchRows))) {
+				g := f.rowGroup(group, requests)
+				for g.rowsLeft > maxBatchRows && !hasLists {
+					if !yield(table.Decoded(g.next(maxBatchRows))) {
 						return
 					}
 				}
-				if !yield(func() ([]host.Array, error) { return next(rows) }) {
+				if !yield(func() ([]host.Array, error) { return g.next(g.rowsLeft) }) {
 					return
 				}
 			}
@@ -101,37 +101,43 @@ func (f *parquetFile) read(start, end int) func([]table.Request) iter.Seq[table.
 	}
 }
 
-// rowGroup returns a function that reads the next rows of a row group, its columns side by side.
-func (f *parquetFile) rowGroup(group int, requests []table.Request) func(rows int64) ([]host.Array, error) {
-	chunks, reader := make([]file.ColumnChunkReader, len(requests)), f.reader.RowGroup(group)
-	return func(rows int64) (arrays []host.Array, err error) {
-		columns := func(yield func(func() (host.Array, error)) bool) {
-			for i, r := range requests {
-				read := func() (a host.Array, err error) {
-					if chunks[i] == nil {
-						if chunks[i], err = reader.Column(r.Column); err != nil {
-							return a, err
-						}
-					}
-					stored, err := f.leaves[r.Column].read(chunks[i], rows)
-					if err != nil {
-						return a, err
-					}
-					return stored.To(r.As)
-				}
-				if !yield(read) {
-					return
-				}
-			}
+// A rowGroup is one that is being read.
+type rowGroup struct {
+	*parquetFile
+	group    *file.RowGroupReader
+	requests []table.Request
+	chunks   []file.ColumnChunkReader // for each request, once it has begun
+	rowsLeft int64
+}
+
+func (f *parquetFile) rowGroup(i int, requests []table.Request) *rowGroup {
+	return &rowGroup{f, f.reader.RowGroup(i), requests, make([]file.ColumnChunkReader, len(requests)), f.groups[i]}
+}
+
+// next reads the next rows, their columns side by side.
+func (g *rowGroup) next(rows int64) ([]host.Array, error) {
+	g.rowsLeft -= rows
+	return table.SideBySide(len(g.requests), func(i int) (host.Array, error) {
+		a, err := table.Guarded(func() (host.Array, error) { return g.column(i, rows) })
+		return a, table.InColumn(g.names[g.requests[i].Column], err)
+	})
+}
+
+func (g *rowGroup) column(i int, rows int64) (a host.Array, err error) {
+	r := g.requests[i]
+	if g.chunks[i] == nil {
+		if g.chunks[i], err = g.group.Column(r.Column); err != nil {
+			return a, err
 		}
-		for a, err := range table.InOrder(columns) {
-			if err != nil {
-				return nil, table.InColumn(f.names[requests[len(arrays)].Column], err)
-			}
-			arrays = append(arrays, a)
-		}
-		return arrays, nil
 	}
+	if g.rowsLeft == 0 {
+		defer g.chunks[i].Close()
+	}
+	stored, err := g.leaves[r.Column].read(g.chunks[i], rows)
+	if err != nil {
+		return a, err
+	}
+	return stored.To(r.As)
 }
 
 var errRowCount = errors.New("it holds another number of rows than the file claims: the file is damaged")

@@ -62,17 +62,9 @@ func (w parquetWriter) Write(batch arrow.RecordBatch) error {
 	if err != nil {
 		return err
 	}
-	columns := func(yield func(func() (any, error)) bool) {
-		for i, column := range batch.Columns() {
-			if !yield(func() (any, error) { return nil, writeColumn(group, i, column) }) {
-				return
-			}
-		}
-	}
-	for _, err := range table.InOrder(columns) {
-		if err != nil {
-			return err
-		}
+	write := func(i int) (any, error) { return nil, writeColumn(group, i, batch.Column(i)) }
+	if _, err := table.SideBySide(len(batch.Columns()), write); err != nil {
+		return err
 	}
 	return group.Close()
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/recycle"
 )
 
 // values gathers the values of a Parquet column that are not null.
@@ -30,17 +31,17 @@ type decoder[T any] func(n int64, values []T, definitions, repetitions []int16) 
 func newValues(chunk file.ColumnChunkReader, expected int) values {
 	switch chunk := chunk.(type) {
 	case *file.BooleanColumnChunkReader:
-		return &numbers[bool]{newFixed(chunk.ReadBatch, expected)}
+		return newNumbers(chunk.ReadBatch, expected)
 	case *file.Int32ColumnChunkReader:
-		return &numbers[int32]{newFixed(chunk.ReadBatch, expected)}
+		return newNumbers(chunk.ReadBatch, expected)
 	case *file.Int64ColumnChunkReader:
-		return &numbers[int64]{newFixed(chunk.ReadBatch, expected)}
+		return newNumbers(chunk.ReadBatch, expected)
 	case *file.Float32ColumnChunkReader:
-		return &numbers[float32]{newFixed(chunk.ReadBatch, expected)}
+		return newNumbers(chunk.ReadBatch, expected)
 	case *file.Float64ColumnChunkReader:
-		return &numbers[float64]{newFixed(chunk.ReadBatch, expected)}
+		return newNumbers(chunk.ReadBatch, expected)
 	case *file.Int96ColumnChunkReader:
-		return &int96Times{newFixed(chunk.ReadBatch, expected)}
+		return &int96Times{fixed[parquet.Int96]{decode: chunk.ReadBatch}}
 	case *file.FixedLenByteArrayColumnChunkReader:
 		return newByteArrays(chunk.ReadBatchInPage, expected)
 	}
@@ -60,10 +61,6 @@ type fixed[T any] struct {
 	all    []T
 }
 
-func newFixed[T any](decode decoder[T], expected int) fixed[T] {
-	return fixed[T]{decode, make([]T, 0, expected)}
-}
-
 func (f *fixed[T]) read(n int64, definitions, repetitions []int16) (int64, int, error) {
 	f.all = withRoom(f.all, int(n))
 	entries, present, err := f.decode(n, f.all[len(f.all):][:n], definitions, repetitions)
@@ -72,6 +69,10 @@ func (f *fixed[T]) read(n int64, definitions, repetitions []int16) (int64, int, 
 }
 
 type numbers[T elem.Native] struct{ fixed[T] }
+
+func newNumbers[T elem.Native](decode decoder[T], expected int) values {
+	return &numbers[T]{fixed[T]{decode, elem.Slice[T](recycle.Get(expected * elem.TypeOf[T]().Size()))[:0]}}
+}
 
 var timeUnits = map[schema.TimeUnitType]time.Duration{
 	schema.TimeUnitMillis: time.Millisecond, schema.TimeUnitMicros: time.Microsecond, schema.TimeUnitNanos: time.Nanosecond,

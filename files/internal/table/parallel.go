@@ -45,6 +45,24 @@ func InOrder[T any, Job ~func() (T, error)](jobs iter.Seq[Job]) iter.Seq2[T, err
 	}
 }
 
+// SideBySide returns what job gives for 0 to n-1, on all cores, or else the first of its errors.
+func SideBySide[T any](n int, job func(i int) (T, error)) (values []T, err error) {
+	jobs := func(yield func(func() (T, error)) bool) {
+		for i := range n {
+			if !yield(func() (T, error) { return job(i) }) {
+				return
+			}
+		}
+	}
+	for value, err := range InOrder(jobs) {
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
+
 // Guarded turns a panic in read into an error, since Arrow's readers panic on many damaged files.
 func Guarded[T any](read func() (T, error)) (value T, err error) {
 	defer func() {

@@ -94,9 +94,9 @@ func EachColumn(names []string, requests []Request, read func(i int) (host.Array
 	return arrays, nil
 }
 
-// InColumn adds the name of a column to err, if it has one.
+// InColumn adds the name of a column to err, if there are both.
 func InColumn(name string, err error) error {
-	if name == "" {
+	if name == "" || err == nil {
 		return err
 	}
 	return remark{fmt.Sprintf("column %q: ", name), err, ""}

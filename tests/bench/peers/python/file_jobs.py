@@ -1,4 +1,4 @@
-"""Times jobs on files, from start to exit, in the weft command, Polars and DuckDB, and prints a Markdown table."""
+"""Times jobs on files, from start to exit, in the weft command, Polars and DuckDB."""
 
 from __future__ import annotations
 
