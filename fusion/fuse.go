@@ -103,7 +103,7 @@ func Fuse(r Request) *Result {
 // It runs over the longer of the two, and the stores past the end of the shorter are dropped.
 func (f *fuser) joinCopies(list *ir.Port) {
 	plain := func(g *group) bool {
-		return g != nil && !g.staged && g.root != nil && g.root.Host && g.schedule == schedule{} && g.weight <= maxKernelWeight/4
+		return g != nil && !g.staged && g.root != nil && g.root.Host && g.schedule == schedule{} && g.weight+g.finalWeight <= maxKernelWeight/4
 	}
 	into := f.of(list.Values).group
 	for _, offsets := range list.Offsets {

@@ -19,14 +19,23 @@ type group struct {
 
 	domains map[*ir.Node]bool // root, and the lengths that its filters leave
 	holds   map[*ir.Node]bool // its members and their cones
-	weight  int
-	perRow  bool // it has results for each row
-	read    bool // a node outside it has been added that reads one of its members
-	selects bool // it has a SelectInRow, and so no items
-	staged  bool // it has a stage or a check
+	// What is computed once at the end takes no registers from the rest, and so is weighed apart.
+	weight, finalWeight int
+	perRow              bool // it has results for each row
+	read                bool // a node outside it has been added that reads one of its members
+	selects             bool // it has a SelectInRow, and so no items
+	staged              bool // it has a stage or a check
 
 	checks []*ir.Node
 	stores []*Buffer
+}
+
+// weightIn returns the weight that a node in some scope adds to.
+func (g *group) weightIn(scope Scope) *int {
+	if scope == InFinal {
+		return &g.finalWeight
+	}
+	return &g.weight
 }
 
 // placement is where a node is computed.
@@ -309,7 +318,8 @@ func (s *grouper) addDomain(g *group, length *ir.Node) {
 
 // join makes n a member of g.
 func (s *grouper) join(g *group, n *ir.Node, f fit) {
-	g.schedule, g.weight = f.schedule, g.weight+f.cone.weight
+	g.schedule = f.schedule
+	*g.weightIn(f.scope) += f.cone.weight
 	g.selects = g.selects || n.Kind == ir.SelectInRow
 	g.staged = g.staged || !isPure(n) && n.Kind != ir.Segment
 	for _, m := range slices.Backward(f.cone.nodes) {

@@ -123,7 +123,7 @@ func (s *grouper) admit(g *group, n *ir.Node) (fit, string) {
 	if order, ok = g.schedule.merge(order); !ok {
 		return fit{}, cutSchedule
 	}
-	if g.weight > 0 && g.weight+brought.weight > maxKernelWeight {
+	if weight := *g.weightIn(scope); g.weight+g.finalWeight > 0 && weight+brought.weight > maxKernelWeight {
 		return fit{}, cutFull
 	}
 	return fit{scope, order, brought}, ""

@@ -17,8 +17,9 @@ steps:
   placed: flatnonzero(o_orderdate < today and isin(o_custkey, c_custkey[c_mktsegment == segment]))
   unshipped: l_shipdate > today
   line, match: join(l_orderkey[unshipped], o_orderkey[placed])
-  order, amounts: group_by((l_extendedprice * (1 - l_discount))[unshipped][line], placed[match])
-  total: sum(amounts, axis=-1)
+  open: bincount(match, len(placed)) > 0
+  total: bincount(match, len(placed), weights=(l_extendedprice * (1 - l_discount))[unshipped][line])[open]
+  order: placed[open]
   top: argsort((total, o_orderdate[order]), descending=(True, False))[:10]
   orderkey: o_orderkey[order[top]]
   revenue: total[top]

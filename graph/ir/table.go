@@ -36,7 +36,7 @@ type TableLayout struct {
 	Multiplier *Node
 }
 
-// Table returns a table that has, for each distinct one of the U64 words, the least of its Index rows.
+// Table returns a table that has, for each distinct one of the U64 words, the first of its Index rows, which must rise.
 // If the table is direct and the words span more than its slots, only the least and the greatest word are right.
 func (b *Builder) Table(words, rows *Node, layout TableLayout) *Node {
 	commonLen([]*Node{words, rows})

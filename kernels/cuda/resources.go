@@ -53,6 +53,11 @@ func (c *config) addItemResources(r *resources, in *fusion.Instr) {
 	case fusion.ReadText:
 		r.itemBytes += 8
 		r.instructions += textInstructions(in)
+	case fusion.Insert, fusion.Probe:
+		r.itemBytes += 16 // an entry in flight
+		r.instructions += 24
+	case fusion.MergeText:
+		r.instructions += maxInstructions
 	case fusion.RankSort:
 		r.instructions += maxInstructions / 4 // its loop is long, so it needs many threads
 	case fusion.Round:

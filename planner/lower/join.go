@@ -123,10 +123,28 @@ func (l *lowering) pairUp(k lookup, capacity *ir.Node, outer bool) joined {
 		return j
 	}
 	keep := func(x *ir.Node) *ir.Node { return x }
-	if !outer {
+	switch {
+	case outer:
+	case l.limits.SlowLaunches:
 		keep = func(x *ir.Node) *ir.Node { return l.Compact(x, l.isRow(k.found)) }
+	default:
+		keep = l.keepByPositions(l.isRow(k.found))
 	}
 	return joined{keep(l.Iota(k.found.Len)), keep(k.found), repeats, keep}
+}
+
+// keepByPositions returns a filter by mask that ends its kernel, so that the next works only on what is left.
+// That one reads what it can from before any earlier filter, at the positions that both leave.
+func (l *lowering) keepByPositions(mask *ir.Node) func(*ir.Node) *ir.Node {
+	n := l.Limit(l.Count(mask), l.Bound(mask.Len))
+	stored := func(x *ir.Node) *ir.Node { return l.View(l.Compact(x, mask), n) }
+	undo, rows := l.undoFilter(mask.Len)
+	return func(x *ir.Node) *ir.Node {
+		if source := undo.again(x); source != nil && !probes(source, map[*ir.Node]bool{}) && !source.Streamed {
+			return l.Gather(source, stored(rows))
+		}
+		return stored(x)
+	}
 }
 
 // expandPairs gives each left row a list of the right rows that equal it.

@@ -69,24 +69,30 @@ func (f *refilter) after(l *lowering, ready *ir.Node) *refilter {
 	return &refilter{l, f.mask, func(x *ir.Node) *ir.Node { return l.Compact(x, late) }, map[*ir.Node]*ir.Node{}}
 }
 
+// undoFilter returns the refilter that goes back to before the filter that leaves the length n, and the position there of
+// each element. With no such filter, it returns nil and each element's own position.
+func (l *lowering) undoFilter(n *ir.Node) (undo *refilter, positions *ir.Node) {
+	if n.Kind != ir.Count {
+		return nil, l.Iota(n)
+	}
+	mask := n.Args[0]
+	return &refilter{l, mask, func(x *ir.Node) *ir.Node { return x }, map[*ir.Node]*ir.Node{}}, l.Compact(l.Iota(mask.Len), mask)
+}
+
 // sourceRows returns a key that has all the rows of g, and where each lies in it. If g's rows come from a filter that is worth
 // applying twice, that is the key before the filter, and g.filter is set. One that joins is not: it is slow, and tends to leave little.
 func (l *lowering) sourceRows(g *grouping) (source keyFields, rows *ir.Node) {
-	n := g.key.len()
-	if n.Kind != ir.Count || probes(n.Args[0], map[*ir.Node]bool{}) {
-		return g.key, l.Iota(n)
-	}
-	undo := &refilter{l, n.Args[0], func(x *ir.Node) *ir.Node { return x }, map[*ir.Node]*ir.Node{}}
-	whole := true
+	undo, rows := l.undoFilter(g.key.len())
+	worthwhile := undo != nil && !probes(undo.mask, map[*ir.Node]bool{})
 	source = g.key.with(func(x *ir.Node) *ir.Node {
-		whole = whole && undo.again(x) != nil
+		worthwhile = worthwhile && undo.again(x) != nil
 		return undo.again(x)
 	})
-	if !whole {
-		return g.key, l.Iota(n)
+	if !worthwhile {
+		return g.key, l.Iota(g.key.len())
 	}
 	g.filter = undo
-	return source, l.Compact(l.Iota(undo.mask.Len), undo.mask)
+	return source, rows
 }
 
 // probes reports whether computing an element of the array x takes a probe, or another filter.

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
 type header struct {
@@ -50,12 +51,8 @@ func hash(word, multiplier uint64) uint64 {
 }
 
 // home returns where the search for a word starts. The word 0 cannot be told from an empty entry, so it has one of its own.
-func (t *Table) home(word uint64) uint64 {
-	at := 1 + hash(word, t.multiplier)>>32*t.slots>>32
-	if word == 0 {
-		at = 0
-	}
-	return at
+func home(word, multiplier, slots uint64) uint64 {
+	return (1 + hash(word, multiplier)>>32*slots>>32) & -uint64(count(word != 0))
 }
 
 // filterBits returns the element of a Bloom filter for a hash, and the three bits that it sets there.
@@ -74,10 +71,9 @@ func count(b bool) (n int) {
 
 // Find sets rows to the row of each word at the places in wanted, or -1, and to -1 elsewhere. It overwrites wanted.
 func (t *Table) Find(rows []int64, words []uint64, wanted []int64) {
-	if len(wanted) < len(rows) || len(t.filter) > 0 {
-		for i := range rows {
-			rows[i] = -1
-		}
+	if len(rows) > 0 && (len(wanted) < len(rows) || len(t.filter) > 0) {
+		rows[0] = -1
+		vec.Repeat(rows, 1)
 	}
 	if t.multiplier == 0 {
 		t.findDirectly(rows, words, wanted)
@@ -113,10 +109,10 @@ func (t *Table) likely(words []uint64, places []int64) []int64 {
 
 // try looks for each word some steps past its home, and returns the places of those that may lie further on.
 func (t *Table) try(rows []int64, words []uint64, places []int64, step uint64) []int64 {
-	entries, n := t.entries, 0
+	entries, multiplier, slots, n := t.entries[step:], t.multiplier, t.slots, 0
 	for _, i := range places {
 		word := words[i]
-		e := entries[t.home(word)+step]
+		e := &entries[home(word, multiplier, slots)]
 		equal := count(e.word == word)
 		rows[i] = rowOf(e.mark & uint32(-equal))
 		places[n] = i
@@ -125,7 +121,7 @@ func (t *Table) try(rows []int64, words []uint64, places []int64, step uint64) [
 	return places[:n]
 }
 
-// Insert adds the words at the places in wanted, with their rows. It overwrites wanted. Many goroutines may insert at once.
+// Insert adds the words at the places in wanted, with their rows, which rise. It overwrites wanted. Many goroutines may insert at once.
 func (t *Table) Insert(words []uint64, rows, wanted []int64) {
 	var notLeast, greatest uint64
 	var added uint32
@@ -144,23 +140,29 @@ func (t *Table) Insert(words []uint64, rows, wanted []int64) {
 	raise(&t.header.greatest, greatest)
 }
 
-// unsettled returns the places of the words that a first look does not find, with an earlier row and within the known range.
+// unsettled returns the places of the words that differ from the one before, and that a first look does not find with an earlier row.
 func (t *Table) unsettled(words []uint64, rows, places []int64) []int64 {
-	n := 0
+	if len(places) == 0 {
+		return nil
+	}
+	previous, n := ^words[places[0]], 0
 	if t.multiplier == 0 {
 		marks, least, greatest := t.marks, ^atomic.LoadUint64(&t.header.notLeast), atomic.LoadUint64(&t.header.greatest)
 		for _, i := range places {
 			word := words[i]
+			missing := count(atomic.LoadUint32(&marks[int(word)&(len(marks)-1)]) < ^uint32(rows[i])) | count(word < least) | count(word > greatest)
 			places[n] = i
-			n += count(atomic.LoadUint32(&marks[int(word)&(len(marks)-1)]) < ^uint32(rows[i])) | count(word < least) | count(word > greatest)
+			n, previous = n+missing&count(word != previous), word
 		}
 		return places[:n]
 	}
+	entries, multiplier, slots := t.entries, t.multiplier, t.slots
 	for _, i := range places {
 		word := words[i]
-		e := &t.entries[t.home(word)]
+		e := &entries[home(word, multiplier, slots)]
+		missing := count(atomic.LoadUint64(&e.word) != word) | count(atomic.LoadUint32(&e.mark) < ^uint32(rows[i]))
 		places[n] = i
-		n += count(atomic.LoadUint64(&e.word) != word) | count(atomic.LoadUint32(&e.mark) < ^uint32(rows[i]))
+		n, previous = n+missing&count(word != previous), word
 	}
 	return places[:n]
 }
@@ -173,7 +175,7 @@ func (t *Table) markOf(word uint64) *uint32 {
 	if atomic.LoadUint32(&t.header.overflowed) != 0 {
 		return nil
 	}
-	entries := t.entries[t.home(word):][:ir.MaxProbes]
+	entries := t.entries[home(word, t.multiplier, t.slots):][:ir.MaxProbes]
 	for i := range entries {
 		e := &entries[i]
 		if atomic.LoadUint64(&e.word) == 0 {

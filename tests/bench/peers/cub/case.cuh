@@ -133,7 +133,7 @@ class Case {
 using Workloads = std::map<std::string, void (*)(Case&)>;
 
 Workloads dense_workloads(), arg_workloads(), key_workloads(), pipeline_workloads();
-Workloads segment_workloads(), take_workloads(), row_workloads(), top_workloads(), by_key_workloads();
+Workloads segment_workloads(), take_workloads(), row_workloads(), top_workloads(), by_key_workloads(), join_workloads();
 
 // generate makes the input that a recipe describes.
 Input generate(const std::string& recipe);

@@ -130,7 +130,7 @@ bool run(void (*workload)(Case&), const std::vector<std::string>& fields, char* 
 int main() try {
   Workloads workloads = {{"launch", launch}, {"copy", copy}};
   for (auto family : {dense_workloads, arg_workloads, key_workloads, pipeline_workloads, segment_workloads, take_workloads,
-                      row_workloads, top_workloads, by_key_workloads}) {
+                      row_workloads, top_workloads, by_key_workloads, join_workloads}) {
     workloads.merge(family());
   }
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
