@@ -165,11 +165,9 @@ func (l *lowering) pack(x typed) typed {
 		return x
 	}
 	t := l.text(x.strings, numbers)
-	lengths := l.Cast(I64, l.Map(elem.Max, l.Sub(t.End, t.Start), l.Size(0)))
+	lengths := l.TextLengths(t)
 	size := l.packedLen(lengths, l.Map(elem.Min, l.Bound(t.Bytes.Len), l.Product(l.Size(likelyStringSize), l.Bound(numbers.Len))))
-	rows := l.PackedRows(lengths, size)
-	moved := l.Sub(t.End, l.PackedEnds(lengths, size))
-	return l.packedText(x.shape, l.Gather(t.Bytes, l.Add(l.Iota(size), l.Gather(moved, l.RowID(rows)))), rows)
+	return l.packedText(x.shape, l.PackText(t, size), l.PackedRows(lengths, size))
 }
 
 // bytes returns the packed text x as an array or a list with one more axis.

@@ -87,3 +87,15 @@ func (n *Node) TextBounds() (bounds []*Node) {
 	}
 	return bounds
 }
+
+// TextLengths returns the I64 number of bytes in each string.
+func (b *Builder) TextLengths(t Text) *Node {
+	return b.Cast(elem.I64, b.Map(elem.Max, b.Sub(t.End, t.Start), b.Size(0)))
+}
+
+// PackText returns the bytes of the strings, end to end. The size is the [Builder.PackedLen] of their lengths.
+func (b *Builder) PackText(t Text, size *Node) *Node {
+	lengths := b.TextLengths(t)
+	moved := b.Sub(t.End, b.PackedEnds(lengths, size))
+	return b.Gather(t.Bytes, b.Add(b.Iota(size), b.Gather(moved, b.RowID(b.PackedRows(lengths, size)))))
+}

@@ -65,8 +65,11 @@ type Pass struct {
 	// Totals names the partials that the pass is run for, and Carries those that its chunks need of the rows before them.
 	// In a plan that runs InParts, no partial is both.
 	Totals, Carries []string
-	// Bases names, by the Fault.Place of a check in Chunk, the partial to add to a failure's position.
+	// Bases names, by the Fault.Place of a check in Chunk, the partial to add to a failure's position. A check that has none
+	// has no position that a whole run would know.
 	Bases map[int]string
+	// Keys names, for each grouping, a partial with an element for each group. A merge costs as much as those are long.
+	Keys []string
 }
 
 // Idle reports whether the pass has nothing to find out.
@@ -106,7 +109,7 @@ func Split(m *ir.Module, inputs []string, order Order) (plan *Plan, err error) {
 		refuse(m.Loops[0].Name, "a loop needs all of its data at once")
 	}
 	s := newSchedule(split(classify(prepare(m), inputs)), order)
-	plan = s.plan(s.chunk.Checks, s.final.Checks, s.rows, s.results)
+	plan = s.plan(faultChecks(s.chunk), faultChecks(s.final), s.rows, s.results)
 	plan.Inputs, plan.Digest, plan.Settings = inputs, digest(&s.Module, inputs), s.settings()
 	return plan, nil
 }
@@ -115,11 +118,11 @@ func Split(m *ir.Module, inputs []string, order Order) (plan *Plan, err error) {
 // After a failure there, it can take over the partials and look for a fault that comes first.
 func (p *Plan) Before(place int) *Plan {
 	s := p.schedule
-	return s.plan(checksBefore(s.chunk.Checks, place), checksBefore(s.final.Checks, place), nil, nil)
+	return s.plan(checksBefore(s.chunk, place), checksBefore(s.final, place), nil, nil)
 }
 
-func checksBefore(checks []*ir.Node, place int) []*ir.Node {
-	return filter(checks, func(n *ir.Node) bool { return n.Fault.Place < place })
+func checksBefore(m *module, place int) []*ir.Node {
+	return filter(faultChecks(m), func(n *ir.Node) bool { return n.Fault.Place < place })
 }
 
 // filter returns the items that keep accepts.

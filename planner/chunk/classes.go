@@ -14,14 +14,15 @@ type classes struct {
 	cut   map[*ir.Node]bool
 	// divides gives, for the offsets of a streamed input, the length that they divide.
 	divides map[*ir.Node]*ir.Node
-	// capacities holds, by Param, the PackedLens that each chunk bounds for itself.
-	capacities map[*ir.Node]*ir.Node
+	// capacities holds, by Param, the lengths that each chunk bounds for itself, and capacityFaults the fault of each length's check.
+	capacities     map[*ir.Node]*ir.Node
+	capacityFaults map[*ir.Node]*ir.Fault
 }
 
 func classify(m source, inputs []string) *classes {
 	c := &classes{
 		source: m, whole: map[*ir.Node]bool{}, cut: map[*ir.Node]bool{},
-		divides: map[*ir.Node]*ir.Node{}, capacities: map[*ir.Node]*ir.Node{},
+		divides: map[*ir.Node]*ir.Node{}, capacities: map[*ir.Node]*ir.Node{}, capacityFaults: map[*ir.Node]*ir.Fault{},
 	}
 	for _, in := range m.Inputs {
 		if slices.Contains(inputs, in.Name) {
@@ -41,8 +42,8 @@ func classify(m source, inputs []string) *classes {
 		}
 	}
 	for _, check := range m.Checks {
-		if check.Kind == ir.CheckCapacity && c.isCut(check.Args[0]) {
-			c.capacities[check.Fault.Grow] = check.Args[0]
+		if check.Kind == ir.CheckCapacity && (c.isCut(check.Args[0]) || c.isGrouping(check.Args[0])) {
+			c.capacities[check.Fault.Grow], c.capacityFaults[check.Args[0]] = check.Args[0], check.Fault
 		}
 	}
 	return c
@@ -96,6 +97,8 @@ func (c *classes) isCut(n *ir.Node) bool {
 	case !n.Scalar():
 	case n.Kind == ir.Count || n.Kind == ir.PackedLen:
 		cut = c.isCut(n.Args[0].Len)
+	case n.Kind == ir.Join:
+		cut = slices.ContainsFunc(n.Args[0].Args, c.isStreamed)
 	case n.Op == elem.MulSize:
 		rows, width := c.factors(n)
 		cut = c.isCut(rows) && c.isWhole(width) && width.Host

@@ -63,6 +63,7 @@ func firstExtreme(m *module, op *ir.Operator, earlier, later []*ir.Node) (fields
 func (s *splitter) top(user, n *ir.Node, payloads ...*ir.Node) *partial {
 	return s.partial("top", user, func(p *partial) {
 		s.requireElements(n, n.Args[0])
+		s.requireOrder(n.Args[0].Len)
 		k := n.Args[1]
 		s.requireSetting(n, k)
 		b, x := s.chunk, s.global(s.stream(n.Args[0]))

@@ -16,10 +16,13 @@ func (s *splitter) atEnd(n *ir.Node) *ir.Node {
 
 // finalFor is atEnd for a node that user needs.
 func (s *splitter) finalFor(user, n *ir.Node) *ir.Node {
-	switch {
-	case !s.isStreamed(n):
+	if !s.isStreamed(n) {
 		return s.atEnd(n)
-	case user.Kind == ir.Gather || user.Kind == ir.Broadcast || user.Kind == ir.Search:
+	}
+	if merged := s.mergedText(user, n); merged != nil {
+		return merged
+	}
+	if user.Kind == ir.Gather || user.Kind == ir.Broadcast || user.Kind == ir.Search {
 		refuse(user.Step, readsElsewhere)
 	}
 	s.stream(n) // so that an earlier step in the way is named first
@@ -41,10 +44,14 @@ func (s *splitter) finish(n *ir.Node) *ir.Node {
 		return s.reduced(n)[0]
 	case n.Kind == ir.Field && s.crossesChunks(n.Args[0]):
 		return s.reduced(n.Args[0])[n.Field]
-	case n.Kind == ir.AtomicScatter && s.isStreamed(n.Args[0]):
-		return s.total(s.scatter(n))[0]
-	case n.Kind == ir.ReduceByKey && s.isStreamed(n.Args[0]):
-		return b.Cast(n.Type, s.total(s.byKey(n))[0])
+	case (n.Kind == ir.AtomicScatter || n.Kind == ir.ReduceByKey || n.Kind == ir.ExactSums) && s.isStreamed(n.Args[0]):
+		return s.bins(n)
+	case s.isGrouping(n):
+		return s.allKeys(n)[0].Values.Len
+	case n.Kind == ir.GroupKey && s.isGrouping(n.Args[0]):
+		return s.groupKey(n)
+	case n.Kind == ir.IsIn && s.isStreamed(n.Args[0].Args[right]):
+		return s.total(s.foundAnywhere(n))[0]
 	case n.Kind == ir.Gather && s.isStreamed(n.Args[0]):
 		if found := s.atWinners(n); found != nil {
 			return found

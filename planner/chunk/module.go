@@ -89,6 +89,22 @@ func (m *module) concat(x, y *ir.Node) *ir.Node {
 	return m.Where(m.Less(at, x.Len), m.Gather(x, at), m.Gather(y, m.Sub(at, x.Len)))
 }
 
+// reserve returns a new capacity.
+func (m *module) reserve(guess *ir.Node, adaptive bool) *ir.Node {
+	c := ir.Capacity{Param: m.Bound(m.Param(elem.Index)), Guess: guess, Adaptive: adaptive}
+	m.Capacities = append(m.Capacities, c)
+	return c.Param
+}
+
+// checkCapacities has n checked against each of its capacities, with the step and the place of another check.
+func (m *module) checkCapacities(like *ir.Fault, n *ir.Node, capacities ...*ir.Node) {
+	for _, capacity := range capacities {
+		fault := *like
+		fault.Grow = capacity
+		m.Checks = append(m.Checks, m.CheckCapacity(fault, n))
+	}
+}
+
 // addCapacities adds those of the source that the module uses, with the guesses that own gives.
 func (m *module) addCapacities(own func(*ir.Node) *ir.Node) {
 	for _, c := range slices.Backward(m.source.Capacities) { // a guess may use earlier capacities
@@ -108,6 +124,7 @@ func (m *module) extract(outputs []*ir.Port, checks []*ir.Node) *ir.Module {
 		part.Capacities = filter(m.Capacities, func(c ir.Capacity) bool { return used[c.Param] })
 		part.Checks = filter(m.Checks, func(n *ir.Node) bool { return used[n] || used[n.Fault.Grow] })
 	}
+	slices.SortStableFunc(part.Checks, func(a, b *ir.Node) int { return a.Fault.Place - b.Fault.Place })
 	used := setOf(part.Nodes())
 	part.Inputs = filter(m.Inputs, func(in *ir.Port) bool {
 		return used[in.Values] || slices.ContainsFunc(in.Offsets, func(n *ir.Node) bool { return used[n] })

@@ -10,14 +10,15 @@ import (
 // partial is a tuple of scalars or of arrays that sums up a stretch of chunks. Its merge is
 // associative, and its identity stands for no chunks.
 type partial struct {
-	label  string
-	fields []*ir.Node // of one chunk
+	label, step string
+	fields      []*ir.Node // of one chunk
 	// length is that of each field, in the source. It is nil for scalars, and for a partial that grows.
 	length *ir.Node
 	// grows marks a partial whose arrays have lengths of their own in each stretch. They start empty, and its scalars at zero.
 	grows bool
-	// keys is the partial that says which group each element stands for, if any.
+	// keys is the partial that says which group each element stands for, if any. That one isKeys.
 	keys     *partial
+	isKeys   bool
 	identity func(*module) []*ir.Node
 	merge    func(m *module, earlier, later []*ir.Node) []*ir.Node
 
@@ -34,7 +35,7 @@ type partialKey struct {
 func (s *splitter) partial(role string, n *ir.Node, describe func(*partial)) *partial {
 	key := partialKey{role, n}
 	if s.byRole[key] == nil {
-		p := &partial{}
+		p := &partial{step: n.Step}
 		describe(p)
 		if p.length != nil {
 			s.atEnd(p.length)
@@ -100,6 +101,7 @@ func (s *splitter) total(p *partial) []*ir.Node { return p.in(s.final, s.atEnd) 
 
 // complete makes the outputs that give p.
 func (s *splitter) complete(p *partial) {
+	s.merge.Source = ir.Source{Step: p.step}
 	merged := p.merge(s.merge, p.operand(s.merge, earlierStretch), p.operand(s.merge, laterStretch))
 	for i, none := range s.ofNoRows(p) {
 		p.ofNone = append(p.ofNone, s.final.output(p.name(i), none))

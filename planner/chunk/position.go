@@ -33,13 +33,17 @@ func (s *splitter) origin(n *ir.Node) *ir.Node {
 	if tied := s.ties.first(n); s.isCut(tied) {
 		n = tied
 	}
-	return s.soFar(s.length(n))[0]
+	origin := s.soFar(s.length(n))[0]
+	s.counted[origin] = n
+	return origin
 }
 
 // global returns v as an unchunked run has it.
 func (s *splitter) global(v value) *ir.Node {
 	b, n := s.chunk, v.node
-	for _, origin := range slices.SortedFunc(maps.Keys(v.origins), func(a, b *ir.Node) int { return a.ID - b.ID }) {
+	origins := slices.SortedFunc(maps.Keys(v.origins), func(a, b *ir.Node) int { return a.ID - b.ID })
+	s.requireOrderedOrigins(origins)
+	for _, origin := range origins {
 		n = b.Map(elem.Add, n, b.Cast(n.Type, b.Map(elem.Mul, origin, b.Size(v.origins[origin]))))
 	}
 	return n

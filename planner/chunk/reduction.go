@@ -38,6 +38,9 @@ func narrow(m *module, n *ir.Node, fields []*ir.Node) []*ir.Node {
 // across readies p for a scan or reduction n that crosses chunks, and returns a chunk's operands.
 func (s *splitter) across(p *partial, n *ir.Node) []*ir.Node {
 	s.requireElements(n, n.Args[0])
+	if n.Kind == ir.Scan || !n.Operator.Commutative || n.Operator.Kind.Locates() {
+		s.requireOrder(n.Args[0].Len)
+	}
 	if n.Rows != nil {
 		p.length = n.Rows.Count
 	}

@@ -25,10 +25,15 @@ func newSchedule(s *splitter, order Order) *schedule {
 			sc.named[name] = p
 		}
 	}
-	final := s.final.extract(s.results, s.final.Checks)
-	last := sc.firstPass(sc.work(sc.takenBy(final), s.rows, s.chunk.Checks))
+	final := s.final.extract(s.results, faultChecks(s.final))
+	last := sc.firstPass(sc.work(sc.takenBy(final), s.rows, faultChecks(s.chunk)))
 	sc.passes = last + 1
 	return sc
+}
+
+// faultChecks returns the checks of m but for those of capacities, which go wherever their capacity is used.
+func faultChecks(m *module) []*ir.Node {
+	return filter(m.Checks, func(n *ir.Node) bool { return n.Fault.Grow == nil })
 }
 
 // takenBy returns the partials among the inputs of m.
@@ -133,6 +138,9 @@ func (s *schedule) pass(i int, wanted []*partial, rows []*ir.Port, checks []*ir.
 	carries := filter(made, func(p *partial) bool { return isCarry[p] })
 	pass.Start, pass.Chunk = w.start, s.withAllInputs(w.chunk)
 	pass.Merge, pass.MergeParts = s.merging(made), s.merging(totals)
+	for _, p := range filter(made, func(p *partial) bool { return p.isKeys }) {
+		pass.Keys = append(pass.Keys, p.name(0))
+	}
 	pass.Totals, pass.Carries = namesOf(totals), namesOf(carries)
 	if wants = s.takenBy(w.start); s.order == InParts {
 		wants = append(wants, carries...)

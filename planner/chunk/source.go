@@ -2,6 +2,7 @@ package chunk
 
 import (
 	"github.com/weft/weft/graph/ir"
+	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/planner/lower"
 )
 
@@ -18,7 +19,7 @@ type source struct {
 
 func prepare(m *ir.Module) source {
 	s := source{ties: tiesOf(m), diffs: map[*ir.Node]*ir.Node{}, gathers: map[*ir.Node]*ir.Node{}}
-	m = ir.Rewrite(m, func(*ir.Rewriter, *ir.Node) *ir.Node { return nil }) // its own copy, to build on
+	m = ir.Rewrite(m, unrounded) // its own copy, to build on
 	for _, pass := range lower.ForChunks {
 		m = pass.Apply(m, nil, lower.Limits{})
 	}
@@ -36,6 +37,14 @@ func prepare(m *ir.Module) source {
 	}
 	s.Module = *m
 	return s
+}
+
+// unrounded parts a float sum by key from its rounding, so that the chunks' sums can merge in between.
+func unrounded(r *ir.Rewriter, n *ir.Node) *ir.Node {
+	if n.Kind != ir.ReduceByKey || n.Op != elem.Add || !n.Type.Is(elem.Float) {
+		return nil
+	}
+	return r.RoundSums(n.Type, r.ExactSums(n.Args[0], n.Args[1], n.Args[2], n.Args[3]), r.Const(elem.ScalarOf(1.0)))
 }
 
 // ties joins the lengths of inputs that checks hold equal row for row, so that they are cut alike.

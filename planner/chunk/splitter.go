@@ -15,10 +15,13 @@ type splitter struct {
 	bases         map[int]*partial // by the place of a check in a chunk
 	upFront       map[int]bool     // the places of the checks that need no rows
 
-	values   map[*ir.Node]value // of the streamed arrays
-	finals   map[*ir.Node]*ir.Node
-	partials []*partial
-	byRole   map[partialKey]*partial
+	values    map[*ir.Node]value // of the streamed arrays
+	finals    map[*ir.Node]*ir.Node
+	bounds    map[*ir.Node]*ir.Node // in a chunk, of the joins
+	counted   map[*ir.Node]*ir.Node // the cut length that each origin counts along
+	groupings map[*ir.Node]*grouping
+	partials  []*partial
+	byRole    map[partialKey]*partial
 	// known holds, by the input of a chunk that takes a final node, the final module's output for it.
 	known map[string]*ir.Port
 }
@@ -27,6 +30,7 @@ func split(c *classes) *splitter {
 	s := &splitter{
 		classes: c, chunk: newModule(&c.Module), merge: newModule(&c.Module), final: newModule(&c.Module),
 		bases: map[int]*partial{}, upFront: map[int]bool{}, values: map[*ir.Node]value{}, finals: map[*ir.Node]*ir.Node{},
+		bounds: map[*ir.Node]*ir.Node{}, counted: map[*ir.Node]*ir.Node{}, groupings: map[*ir.Node]*grouping{},
 		byRole: map[partialKey]*partial{}, known: map[string]*ir.Port{},
 	}
 	for _, check := range c.Checks {
@@ -70,6 +74,7 @@ func (s *splitter) settings() *ir.Module {
 // addCheck gives a check to the modules that can test it.
 func (s *splitter) addCheck(n *ir.Node) {
 	switch {
+	case n.Kind == ir.CheckCapacity && s.isGrouping(n.Args[0]): // each grouping makes its own
 	case s.capacities[n.Fault.Grow] != nil:
 		s.chunk.Checks = append(s.chunk.Checks, s.with(n, s.local(n.Args[0])))
 	case s.isWhole(n):
@@ -82,6 +87,9 @@ func (s *splitter) addCheck(n *ir.Node) {
 	case !s.cannotFail(n):
 		s.requireElements(n, n)
 		s.chunk.Checks, s.bases[n.Fault.Place] = append(s.chunk.Checks, s.byElement(n).node), s.length(n.Len)
+		if s.reorderedBy(n.Len) != nil {
+			s.bases[n.Fault.Place] = nil
+		}
 	}
 }
 
@@ -100,6 +108,7 @@ func (s *splitter) addOutput(out *ir.Port) {
 	}
 	s.stream(out.Values) // so that a step in the way is named before the output
 	s.requireElements(user, out.Values)
+	s.requireOrder(out.Values.Len)
 	for axis, size := range out.Shape {
 		if cut := axis == 0 || len(out.Offsets) > 0; cut && !s.isCut(size) || !cut && !s.isWhole(size) {
 			refuse(user.Step, "its first axis is not the one that is cut")

@@ -31,6 +31,12 @@ func (s *splitter) rewrite(n *ir.Node) value {
 		return value{node: s.with(n, s.table(n, n.Args[0]), s.global(s.operand(n, n.Args[1])))}
 	case ir.ReadText:
 		return s.readText(n)
+	case ir.GroupID:
+		return value{node: s.groupID(n.Args[0])}
+	case ir.IsIn:
+		return value{node: s.with(n, s.lookup(n.Args[0]))}
+	case ir.JoinLeft, ir.JoinRight:
+		return s.joined(n)
 	case ir.Gather:
 		return s.gather(n)
 	case ir.Broadcast:
@@ -43,6 +49,8 @@ func (s *splitter) rewrite(n *ir.Node) value {
 		return value{s.with(n, ends.node), ends.origins}
 	case ir.PackedEnds:
 		return positions(s.with(n, s.global(s.stream(n.Args[0])), s.local(s.packedLen(n))), s.origin(n.Args[1]))
+	case ir.GroupBy:
+		refuse(n.Step, "it needs the rows of each group together, as only sum, mean, var, min, max, any, all and lengths do not")
 	case ir.Sort, ir.ArgSort, ir.TopK, ir.ArgTopK, ir.Select:
 		if n.Rows != nil && !s.crossesChunks(n) {
 			s.requireRowsInside(n)
@@ -72,10 +80,14 @@ func (s *splitter) with(n *ir.Node, args ...*ir.Node) *ir.Node { return s.chunk.
 func (s *splitter) local(n *ir.Node) *ir.Node {
 	n = s.inOrder(n)
 	switch {
+	case s.bounds[n] != nil:
+		return s.bounds[n]
 	case s.isWhole(n), n.Kind == ir.Param:
 		return s.chunk.copy(n)
 	case !n.Scalar():
 		return s.stream(n).node
+	case n.Kind == ir.Join:
+		return s.join(n)
 	case n.Kind == ir.PackedLen:
 		return s.with(n, s.global(s.stream(n.Args[0])), s.local(n.Args[1]))
 	}
@@ -117,11 +129,17 @@ func (s *splitter) inChunk(x *ir.Node) *ir.Node {
 	if s.isWhole(x) {
 		return s.chunk.copy(x)
 	}
-	name, length := fmt.Sprintf("(known %d)", x.ID), (*ir.Node)(nil)
-	if s.known[name] = s.final.output(name, s.atEnd(x)); !x.Scalar() {
+	var length *ir.Node
+	if !x.Scalar() {
 		length = s.inChunk(x.Len)
 	}
-	return s.chunk.take(name, x.Type, length)
+	return s.makeKnown(fmt.Sprintf("(known %d)", x.ID), s.atEnd(x), length)
+}
+
+// makeKnown returns the input through which a chunk gets a node of the final module, with the given length.
+func (s *splitter) makeKnown(name string, final, length *ir.Node) *ir.Node {
+	s.known[name] = s.final.output(name, final)
+	return s.chunk.take(name, final.Type, length)
 }
 
 const readsElsewhere = "it reads an array at positions that may lie in another chunk"

@@ -17,11 +17,10 @@ type pass struct {
 	index   int
 	carried Piece // the carries of the parts before this one, if the source is a part
 
-	start   *run.Result
-	known   []values // the final nodes that start gives, on each device
-	budgets []budget // for each device
-	soFar   values   // the partials
-	merged  *run.Result
+	start     *run.Result
+	known     []values  // the final nodes that start gives, on each device
+	budgets   []budget  // for each device
+	stretches []stretch // the partials of the chunks so far, in order
 
 	rows     int64 // that are done
 	uneven   bool  // the last piece had more rows of one input than of another
@@ -32,7 +31,7 @@ func (p *pass) modules() *chunk.Pass { return p.plan.Passes[p.index] }
 
 // run returns the totals of the pass.
 func (p *pass) run(ctx context.Context) (Piece, error) {
-	defer func() { _, _ = p.start.Close(), p.merged.Close() }()
+	defer p.close()
 	err := p.eachPiece(func(piece Piece) (bool, error) {
 		err := p.runPiece(ctx, piece)
 		return p.fault == nil || !p.modules().Idle(), err
@@ -43,7 +42,22 @@ func (p *pass) run(ctx context.Context) (Piece, error) {
 	case p.start == nil:
 		return nil, fail.Invalid("the source gave no piece in pass %d, not even one with no rows", p.index+1)
 	}
-	return p.soFar.piece(p.modules().Totals)
+	if err := p.mergeAll(ctx); err != nil {
+		return nil, err
+	}
+	return p.soFar().piece(p.modules().Totals)
+}
+
+func (p *pass) close() {
+	p.start.Close()
+	for _, s := range p.stretches {
+		s.owner.Close()
+	}
+}
+
+// takesCarries reports whether a chunk needs the partials of all those before it.
+func (p *pass) takesCarries() bool {
+	return slices.ContainsFunc(p.modules().Carries, p.compiled(p.modules().Chunk, 0).HasInput)
 }
 
 // begin runs the pass's Start, and tells each device what it gives.
@@ -56,8 +70,8 @@ func (p *pass) begin(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	p.soFar = outputsOf(p.start)
-	maps.Copy(p.soFar, p.carried.only(p.modules().Carries).values())
+	p.stretches = []stretch{{values: outputsOf(p.start)}}
+	maps.Copy(p.soFar(), p.carried.only(p.modules().Carries).values())
 	for device, program := range p.takers {
 		known, err := p.knownOn(ctx, device)
 		if err != nil {
@@ -89,7 +103,7 @@ func (p *pass) knownOn(ctx context.Context, device int) (values, error) {
 
 // chunkOn returns the program for a chunk on a device, and all that it takes, given its rows.
 func (p *pass) chunkOn(device int, rows []run.Binding) (*run.Program, []run.Binding, error) {
-	program, carries := p.compiled(p.modules().Chunk, device), p.soFar.only(p.modules().Carries)
+	program, carries := p.compiled(p.modules().Chunk, device), p.soFar().only(p.modules().Carries)
 	if device > 0 {
 		copies, err := carries.piece(p.modules().Carries)
 		if err != nil {
@@ -159,29 +173,17 @@ func (p *pass) expect(rows int) {
 
 func (p *pass) isPart() bool { return p.carried != nil }
 
-// merge takes in the partials of a chunk, and passes on its rows of the outputs.
-func (p *pass) merge(ctx context.Context, s *span) error {
-	modules, later := p.modules(), outputsOf(s.result)
+// collect takes in the partials of a chunk, and passes on its rows of the outputs.
+func (p *pass) collect(ctx context.Context, s *span) (err error) {
 	var rows Piece
-	var err error
 	if p.index == len(p.plan.Passes)-1 {
-		if rows, err = later.piece(p.plan.Streamed); err != nil {
+		if rows, err = outputsOf(s.result).piece(p.plan.Streamed); err != nil {
 			return err
 		}
 	}
-	if s.device > 0 {
-		copies, err := later.piece(slices.Concat(modules.Totals, modules.Carries))
-		if err != nil {
-			return err
-		}
-		later = copies.values()
-	}
-	merged, err := p.call(ctx, modules.Merge, p.settings.values(), p.soFar, later.renamed(chunk.Later))
-	if err != nil {
+	if err := p.push(ctx, s); err != nil {
 		return err
 	}
-	p.merged.Close()
-	p.merged, p.soFar = merged, outputsOf(merged)
 	p.rows, p.done = p.rows+int64(s.end-s.start), p.done+int64(s.end-s.start)
 	if err = p.deliver(rows); err == nil && p.Progress != nil {
 		p.callBack(func() { p.Progress(p.done, p.expected) })

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sort"
 	"sync"
 
@@ -58,7 +57,7 @@ var errTooLarge = errors.New("even a chunk of one row does not fit")
 // runRound merges the chunks in order, and returns the one that failed, if any. Unless they need carries,
 // their kernels first run side by side.
 func (p *pass) runRound(ctx context.Context, r round) (*span, error) {
-	if len(r) > 1 && !slices.ContainsFunc(p.modules().Carries, p.compiled(p.modules().Chunk, 0).HasInput) {
+	if len(r) > 1 && !p.takesCarries() {
 		var all sync.WaitGroup
 		for _, s := range r {
 			all.Go(func() { p.compute(ctx, s) })
@@ -91,7 +90,7 @@ func (p *pass) runChunk(ctx context.Context, s *span) error {
 		}
 		p.compute(ctx, s)
 	}
-	return p.merge(ctx, s)
+	return p.collect(ctx, s)
 }
 
 // compute runs the kernels of one chunk.
@@ -109,22 +108,36 @@ func (p *pass) computeRows(ctx context.Context, device int, rows []run.Binding) 
 	return program.Run(ctx, bindings...)
 }
 
-// keepFault makes a chunk's fault that of the job, with a position that counts from the start of the source.
+// keepFault makes a chunk's fault that of the job.
 func (p *pass) keepFault(ctx context.Context, s *span, fault *fail.Fault) error {
-	if name, ok := p.modules().Bases[fault.Check]; ok {
-		base, err := p.soFar.piece([]string{name})
-		if err != nil {
-			return err
-		}
-		fault.Position += base[name].Values.At(0).Int()
-		if before, ok := p.carried[name]; ok {
-			fault.Position -= before.Values.At(0).Int()
-		}
+	if err := p.locate(ctx, fault); err != nil {
+		return err
 	}
 	if p.isPart() {
 		p.faultRow = p.rows + int64(p.firstBadRow(ctx, s, fault))
 	}
 	p.lookBefore(fault)
+	return nil
+}
+
+// locate makes the position of a chunk's fault count from the start of the source.
+func (p *pass) locate(ctx context.Context, fault *fail.Fault) error {
+	name, ok := p.modules().Bases[fault.Check]
+	if !ok {
+		fault.Position = fail.NoPosition
+		return nil
+	}
+	if err := p.mergeAll(ctx); err != nil {
+		return err
+	}
+	base, err := p.soFar().piece([]string{name})
+	if err != nil {
+		return err
+	}
+	fault.Position += base[name].Values.At(0).Int()
+	if before, ok := p.carried[name]; ok {
+		fault.Position -= before.Values.At(0).Int()
+	}
 	return nil
 }
 
