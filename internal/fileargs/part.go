@@ -51,6 +51,11 @@ func (d *Data) PartInputs(g *graph.Graph) (cut []string, err error) {
 	return cut, nil
 }
 
+// IsApartFromPart reports whether an input comes from another source than the first.
+func (d *Data) IsApartFromPart(name string) bool {
+	return slices.ContainsFunc(d.declared(), func(in pipeline.Input) bool { return in.Name == name }) && !slices.Contains(d.part.inputs, name)
+}
+
 // OnlyRowGroup makes the part one row group of the only source, which is a Parquet file.
 func (d *Data) OnlyRowGroup(group int) error {
 	file := d.unread[0].file
