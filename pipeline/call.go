@@ -1,8 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -55,20 +53,9 @@ func (b *builder) call(e *syntax.CallExpr, scope locals) term {
 	}
 	op := callable[name.Name]
 	if op == nil {
-		failf("unknown operation %.60q%s", name.Name, suggestOperation(name.Name))
+		failf("unknown operation %.60q%s", name.Name, Hint(name.Name))
 	}
 	return op.apply(&call{b.graph, name.Name, b.arguments(op, e.Args, scope)})
-}
-
-func suggestOperation(name string) string {
-	name = cmp.Or(otherNames[name], shortenType.Replace(name))
-	return cmp.Or(suggest.Hint(name, slices.Sorted(maps.Keys(callable))), `; "weft ops" lists them`)
-}
-
-// otherNames holds what NumPy and others call some operations.
-var otherNames = map[string]string{
-	"arange": "iota", "range": "iota", "concatenate": "concat", "nonzero": "flatnonzero", "power": "pow", "ravel": "flatten",
-	"zeros": "full", "ones": "full", "roll": "shift", "gather": "take", "average": "mean", "variance": "var", "size": "len",
 }
 
 // arguments evaluates the arguments of a call, in the order written, and gives each its parameter's name.

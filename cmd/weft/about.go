@@ -15,7 +15,6 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/report"
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/internal/nvrtc"
-	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/pipeline"
 )
 
@@ -76,7 +75,7 @@ func opsCommand() *cobra.Command {
 			word := strings.Join(args, "")
 			list := listOperations(word)
 			if list == "" {
-				return fmt.Errorf("no operation matches %q%s", word, suggest.Hint(word, operationNames()))
+				return fmt.Errorf("no operation matches %q%s", word, pipeline.Hint(word))
 			}
 			_, err := fmt.Fprint(command.OutOrStdout(), list)
 			return err
