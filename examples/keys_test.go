@@ -73,19 +73,33 @@ func bestFirst(scores []float32) []int {
 	return order
 }
 
+// overlap returns the intersection of two boxes over their union.
+func overlap(a, b []float32) float32 {
+	shared := max(min(a[2], b[2])-max(a[0], b[0]), 0) * max(min(a[3], b[3])-max(a[1], b[1]), 0)
+	return shared / ((a[2]-a[0])*(a[3]-a[1]) + (b[2]-b[0])*(b[3]-b[1]) - shared)
+}
+
 func TestDetection(t *testing.T) {
 	const n, classes = 8400, 5
+	boxes := uniform[float32](1, 4*n, 200)
+	for box := range slices.Chunk(boxes, 4) {
+		box[2], box[3] = box[0]+box[2]+100, box[1]+box[3]+100
+	}
 	for _, highest := range []float64{0.4, 0.5005, 1} { // no box passes, a few do, and most do
-		boxes, scores := uniform[float32](1, 4*n, 640), uniform[float32](2, classes*n, highest)
+		scores := uniform[float32](2, classes*n, highest)
 		var confidence, wantBoxes []float32
 		for row := range slices.Chunk(scores, classes) {
 			confidence = append(confidence, slices.Max(row))
 		}
 		wantScores, wantClasses := []float32{}, []int64{}
-		for _, i := range bestFirst(confidence)[:100] {
-			if confidence[i] > 0.5 {
-				wantScores, wantBoxes = append(wantScores, confidence[i]), append(wantBoxes, boxes[4*i:4*i+4]...)
-				wantClasses = append(wantClasses, int64(slices.Index(scores[classes*i:], confidence[i])))
+		for _, i := range bestFirst(confidence)[:1000] {
+			box, class := boxes[4*i:][:4], int64(slices.Index(scores[classes*i:], confidence[i]))
+			keep := confidence[i] > 0.5 && len(wantScores) < 100
+			for k, other := range wantClasses {
+				keep = keep && (other != class || overlap(box, wantBoxes[4*k:]) <= 0.45)
+			}
+			if keep {
+				wantScores, wantClasses, wantBoxes = append(wantScores, confidence[i]), append(wantClasses, class), append(wantBoxes, box...)
 			}
 		}
 		res := runPipeline(t, "detection.yaml", map[string]exec.Array{"boxes": exec.ArrayOf(boxes, n, 4), "scores": exec.ArrayOf(scores, n, classes)})

@@ -16,4 +16,4 @@ steps:
   squared_distance, rank: topk(to_candidate, k, largest=False)
   neighbour: take_along_axis(candidates, rank)
 outputs: [neighbour, squared_distance]
-expect: {launches: 25}
+expect: {launches: 21}
