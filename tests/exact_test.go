@@ -65,7 +65,7 @@ func exactSums(keys, weights *reference.Value, count int) *reference.Value {
 func TestSumsByKeyAreExact(t *testing.T) {
 	t.Parallel()
 	// The numbers of keys reach each kind of table, and the last has far more keys than values.
-	sizes := []layout{{n: 0, k: 2}, {n: 70_001, k: 1}, {n: 9001, k: 5}, {n: 9001, k: 700}, {n: 20_001, k: 13_000}, {n: 999, k: 70_000}}
+	sizes := []layout{{n: 0, k: 2}, {n: 70_001, k: 1}, {n: 9001, k: 5}, {n: 9001, k: 700}, {n: 20_001, k: 9000}, {n: 20_001, k: 30_000}, {n: 999, k: 70_000}}
 	if *large {
 		sizes = append(sizes, layout{n: 3_000_001, k: 3}, layout{n: 3_000_001, k: 10_000}, layout{n: 3_000_001, k: 100_000})
 	}
