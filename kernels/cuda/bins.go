@@ -99,7 +99,7 @@ func binsFootprint(in *fusion.Instr) footprint {
 	if count := histogramBins(in); count > 0 {
 		f.shared = []variable{{"u32", sharedName(in), fmt.Sprintf("[%d]", count), 4 * count}}
 	} else if in.Exact {
-		f.shared = []variable{{"BlockSums", sharedName(in), "", 64}}
+		f.shared = []variable{{"BlockSums", sharedName(in), "", 80}}
 	}
 	return f
 }

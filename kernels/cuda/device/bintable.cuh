@@ -2,10 +2,16 @@
 // change the result. Atomics on one address queue up, so equal keys are merged at each step of the way: a thread merges
 // its neighbouring items, a block has a table of bins, and a warp merges what misses that table.
 
-// Lets the compiler use the faster instructions of shared memory where it cannot see the origin of a pointer.
+// These let the compiler use the instructions of one kind of memory where it cannot see the origin of a pointer.
 inline void assumeShared([[maybe_unused]] const void* pointer) {
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isShared(pointer));
+#endif
+}
+
+inline void assumeGlobal([[maybe_unused]] const void* pointer) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(pointer));
 #endif
 }
 
@@ -144,6 +150,7 @@ template <bool Greatest> void updateBin(u64* bin, u64 value) {
 }
 
 template <bool Greatest> __noinline__ void updateBinFromWarp(u64* bin, u64 value) {
+  assumeGlobal(bin);
   if (mergeInWarp<Greatest>(bin, value)) updateBin<Greatest>(bin, value);
 }
 

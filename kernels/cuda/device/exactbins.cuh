@@ -17,8 +17,8 @@ template <class F> struct FloatFields {
 
   Signed bits;
 
-  // The least float whose lowest bit has a place.
-  static F lowestAt(int place) { return bitcast<F>(Signed(place - PlaceBias) << FractionBits); }
+  // The least normal float whose lowest bit has at least some place, or else infinity.
+  static F lowestAt(int place) { return bitcast<F>(Signed(clamp(place - PlaceBias, 1, MaxExponent)) << FractionBits); }
 
   int exponent() const { return bits >> FractionBits & MaxExponent; }
   Signed units(bool isNormal) const {
@@ -48,35 +48,42 @@ template <class T> T addToLimb(u32* limb, T units) { return (units + (atomicAdd(
 struct BlockSums {
   BinTable table;
   Accumulators global;
+  u64* bandCells[2];  // of the windows of a band, if the table is a cache
   u32 used[2];     // the cells LowestWindowCell and EndWindowCell are at least these
   int band;        // the lowest place in it, or 0 until the block has met a value
   int limbsBelow;  // the band's first limb
 
   int placeOf(int limb) const { return band + WindowBits * (limb - limbsBelow); }
 
-  void raise(int cell, u32 to) {
-    if (used[cell] < to && atomicMax(used + cell, to) < to) atomicMax(global.cells + cell, u64(to));
+  // Returns the cells of a window, and notes that it is in use.
+  u64* open(int window) {
+    const auto raise = [&](int cell, u32 to) {
+      if (used[cell] < to && atomicMax(used + cell, to) < to) atomicMax(global.cells + cell, u64(to));
+    };
+    raise(LowestWindowCell, SumWindows - window), raise(EndWindowCell, window + 1);
+    return &global.cell(0, window);
   }
 
-  // If a cell wraps round, it is short of one unit of the window after the next.
-  void addToCell(idx sum, int window, u64 units) {
-    for (; window < SumWindows; window += 2) {
-      raise(LowestWindowCell, SumWindows - window), raise(EndWindowCell, window + 1);
-      u64* cell = &global.cell(sum, window);
-      if (!mergeInWarp<false>(cell, units)) return;
-      if (!wraps(atomicAdd(cell, units), units)) return;
-      units = i64(units) >> 63 | 1;
-    }
+  // Adds to a cell, and returns what it carries: if it wraps round, it is short of one unit of the window after the next.
+  static i64 addToCell(u64* cell, u64 units) {
+    assumeGlobal(cell);
+    return mergeInWarp<false>(cell, units) && wraps(atomicAdd(cell, units), units) ? i64(units) >> 63 | 1 : 0;
+  }
+
+  // The short path past a cache, to the band's first or second window.
+  __noinline__ void addToBand(idx sum, int part, i64 units) {
+    assumeShared(this);
+    if (const i64 carry = addToCell(bandCells[part] + sum, units)) addToGlobal(sum, band + WindowBits * (part + 2), carry);
   }
 
   // Adds to global memory, in as few cells as it can and none below the lowest bit. Each piece leaves room for a warp's sum.
   __noinline__ void addToGlobal(idx sum, int place, i128 units) {
     assumeShared(this);
     units = u128(units) << (place & (WindowBits - 1));
-    for (int window = place >> 5; units != 0; window++) {
+    for (int window = place >> 5; units != 0 && window < SumWindows; window++) {
       const bool isLast = u32(units) != 0 && u128(units + (i64(1) << 58)) >> 59 == 0;
-      if (u32(units) != 0) addToCell(sum, window, isLast ? u64(units) : u32(units));
-      units = isLast ? 0 : units >> WindowBits;
+      const i64 piece = isLast ? i64(units) : u32(units), carry = piece != 0 ? addToCell(open(window) + sum, piece) : 0;
+      units = (isLast ? 0 : units >> WindowBits) + carry * (i64(1) << WindowBits);
     }
   }
 
@@ -115,7 +122,7 @@ template <class Value> struct ExactBins {
   // For the whole block, which must then pass a barrier.
   ExactBins(TableMemory memory, BlockSums& block, Accumulators global)
       : table(memory, global.count, {BandLimbs, MostLimbs}), block(block), count(global.count) {
-    if (threadIdx.x == 0) block = {table, global, {0, 0}, 0, limbsBelow()};
+    if (threadIdx.x == 0) block = {table, global, {}, {}, 0, limbsBelow()};
   }
 
   int limbsBelow() const { return (table.limbs - BandLimbs) / 2; }
@@ -130,8 +137,8 @@ template <class Value> struct ExactBins {
     }
   }
 
-  // The first thread of the block to meet a finite value other than zero decides for all. What misses a cache
-  // needs the fewest cells if the band is a window.
+  // The first thread of the block to meet a finite value other than zero decides for all. The band of a cache is a window,
+  // so that what misses it can go to global memory as it is. Only the lowest window cannot be a band.
   template <class M, class Get> void chooseBand(M items, Get value) {
     int top = -1;
     EACH(j) {
@@ -139,14 +146,13 @@ template <class Value> struct ExactBins {
       if (items.has(j) && term.place < FlagsPlace && term.units != 0) top = maximum(top, term.place);
     }
     if (top < 0) return;
-    band = table.isCache || !isFloat<Value> ? top & -WindowBits : top + Headroom - WindowBits;
-    if constexpr (isFloat<Value>) {
-      using F = FloatFields<Value>;
-      band = clamp(band, 1 + F::PlaceBias, F::MaxExponent - WindowBits + F::PlaceBias);
-    }
-    band = maximum(band, 1);
+    band = maximum(table.isCache || !isFloat<Value> ? top & -WindowBits : top + Headroom - WindowBits, 1);
     if (const int agreed = atomicCAS(&block.band, 0, band)) band = agreed;
-    if constexpr (isFloat<Value>) lowestInBand = FloatFields<Value>::lowestAt(band), aboveBand = FloatFields<Value>::lowestAt(band + WindowBits);
+    if constexpr (isFloat<Value>) {
+      if (table.isCache && band % WindowBits != 0) return;
+      lowestInBand = FloatFields<Value>::lowestAt(band), aboveBand = FloatFields<Value>::lowestAt(band + WindowBits);
+      if (table.isCache) UNROLL(part, BandLimbs - 1) block.bandCells[part] = block.open(band / WindowBits + part);
+    }
   }
 
   bool isInBand(Value value) const { return isFloat<Value> && absolute(value) >= lowestInBand && absolute(value) < aboveBand; }
@@ -171,7 +177,11 @@ template <class Value> struct ExactBins {
   InBand merge(InBand a, InBand b) const { return {a.low + b.low, a.high + b.high}; }
 
   void add(idx sum, int slot, InBand term) const {
-    if (slot < 0) return block.addToGlobal(sum, band, i128(u128(term.high) << WindowBits) + term.low);
+    if (slot < 0) {
+      if (term.low != 0) block.addToBand(sum, 0, term.low);
+      if (term.high != 0) block.addToBand(sum, 1, term.high);
+      return;
+    }
     u32* limb = table.limb(limbsBelow()) + slot;
     i64 rest = addToLimb(limb, term.low) + term.high;
     if constexpr (BandLimbs == 3) rest = addToLimb(limb += table.slots, rest);
