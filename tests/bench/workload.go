@@ -90,6 +90,7 @@ func workloads() []*workload {
 	add(jobs, sumByKeyJobs())
 	add(queries, queryWorkloads())
 	add(jobs, iterativeWorkloads())
+	add(survey, applicationWorkloads())
 	add(survey, slices.Concat(surveyWorkloads(), routeWorkloads(), chainWorkloads(), byKeySurvey(), probeWorkloads()))
 	return all
 }

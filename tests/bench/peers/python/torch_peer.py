@@ -8,11 +8,12 @@ import torch
 from inputs import Array
 from numpy_peer import NumPy
 from peer import TOP, Results, Workload
+from torch_applications import Applications
 from torch_jobs import Jobs
 from torch_loops import Loops
 
 
-class Torch(NumPy, Jobs, Loops):
+class Torch(NumPy, Applications, Jobs, Loops):
     xp = torch
 
     def adopt(self, workload: str, inputs: list[Array]) -> list[Array]:
