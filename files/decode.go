@@ -107,6 +107,9 @@ func (m *member) batches(requests []Request, options Options) iter.Seq[table.Bat
 	if err != nil {
 		return slices.Values([]table.Batch{table.Decoded(nil, err)})
 	}
+	if len(requests) == 0 {
+		return slices.Values([]table.Batch{table.Decoded([]host.Array{}, nil)})
+	}
 	var wanted []table.Request
 	for i, r := range requests {
 		as := convert.Type{Elem: r.Elem, Shape: r.Shape, Depth: r.Depth, Fill: r.Fill, Unit: r.Unit, Order: options.DateOrder, Missing: r.Missing}

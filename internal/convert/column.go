@@ -15,6 +15,7 @@ type Column struct {
 	Type     Type
 	notation *Notation
 
+	size    int // of an element
 	values  []byte
 	offsets [][]int64 // for each axis from 1 up
 	nulls   []int     // the rows that were null
@@ -27,7 +28,7 @@ type Column struct {
 
 // NewColumn returns a column with no rows. All the parts of one column share its notation.
 func NewColumn(t Type, notation *Notation) *Column {
-	c := &Column{Type: t, notation: notation, order: t.Order}
+	c := &Column{Type: t, notation: notation, size: t.Elem.Size(), order: t.Order}
 	for axis := 1; axis < t.Axes(); axis++ {
 		c.offsets = append(c.offsets, []int64{0})
 	}
@@ -36,40 +37,54 @@ func NewColumn(t Type, notation *Notation) *Column {
 
 // Grow makes room for so many more rows of one element or string, but not for the bytes of strings.
 func (c *Column) Grow(rows int) {
-	c.values = append(recycle.Get(len(c.values) + rows*c.Type.Elem.Size() + 8)[:0], c.values...)
+	c.values = append(recycle.Get(len(c.values) + rows*c.size + 8)[:0], c.values...)
 	if len(c.offsets) > 0 {
 		c.offsets[0] = slices.Grow(c.offsets[0], rows)
 	}
 }
 
-// AddPlain is the fast path of Add. It reports false, and adds nothing, unless cell is a number or a time
+// AddPlain is the fast path of Add. It reports false, and adds nothing, unless cell is a number, a bool or a time
 // in the usual form and of the same kind as an earlier cell.
 func (c *Column) AddPlain(cell []byte) bool {
 	var bits uint64
+	var ok bool
 	switch c.kind {
 	case ofNumbers:
-		d, ok := scanDecimal(cell, c.mark)
-		if !ok {
-			return false
-		}
-		if bits, ok = d.bits(c.Type.Elem); !ok {
-			return false
+		if c.Type.Elem == elem.Bool {
+			bits, ok = boolBits(cell)
+		} else if d, isNumber := scanDecimal(cell, c.mark); isNumber {
+			bits, ok = d.bits(c.Type.Elem)
 		}
 	case ofTimes:
-		when, ok := scanTime(cell)
-		if !ok {
-			return false
-		}
-		s, err := when.scalar(c.order, c.Type.Elem, c.Type.Unit)
-		if bits = s.Bits[0]; err != nil || s.Type == elem.I128 {
-			return false
-		}
-	default:
-		return false
+		bits, ok = c.timeBits(cell)
 	}
-	end := len(c.values) + c.Type.Elem.Size()
-	c.values = binary.LittleEndian.AppendUint64(c.values, bits)[:end]
-	return true
+	if ok {
+		c.values = binary.LittleEndian.AppendUint64(c.values, bits)[:len(c.values)+c.size]
+	}
+	return ok
+}
+
+func boolBits(cell []byte) (uint64, bool) {
+	switch string(cell) {
+	case "0", "false", "False", "FALSE":
+		return 0, true
+	case "1", "true", "True", "TRUE":
+		return 1, true
+	}
+	return 0, false
+}
+
+func (c *Column) timeBits(cell []byte) (uint64, bool) {
+	var s elem.Scalar
+	var err error
+	if when, ok := scanISO(cell); ok && c.Type.Elem == elem.Time {
+		return uint64(when.UnixMicro()), true
+	} else if ok {
+		s, err = instant(when, c.Type.Elem, c.Type.Unit)
+	} else if m, ok := scanTime(cell); ok {
+		s, err = m.scalar(c.order, c.Type.Elem, c.Type.Unit)
+	}
+	return s.Bits[0], err == nil && s.Type == c.Type.Elem && s.Type != elem.I128
 }
 
 // Add adds the element that cell spells, which may be a null. The column must not be of text.
@@ -117,7 +132,9 @@ func (c *Column) AddText(text []byte) {
 		c.values = slices.Grow(c.values, len(c.values)+len(text))
 	}
 	c.values = append(c.values, text...)
-	c.EndRow(len(c.offsets))
+	if last := len(c.offsets) - 1; last >= 0 {
+		c.offsets[last] = append(c.offsets[last], int64(len(c.values)))
+	}
 }
 
 // AddNull adds the replacement for a null at the given axis: the fill for an element or a string, and otherwise an empty row.
@@ -153,7 +170,7 @@ func (c *Column) items(axis int) int {
 	if axis < len(c.offsets) {
 		return len(c.offsets[axis]) - 1
 	}
-	return len(c.values) / c.Type.Elem.Size()
+	return len(c.values) / c.size
 }
 
 // Rows returns the number of whole rows so far.

@@ -3,6 +3,7 @@
 package convert
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -140,6 +141,9 @@ func withElements(a host.Array, t Type) (host.Array, error) {
 // checkUTF8 returns an error for the first string of text that is not UTF-8.
 func checkUTF8(text host.Array) error {
 	data, axis := text.Values.Data, Axes(text)-1
+	if isASCII(data) {
+		return nil
+	}
 	valid, strings := utf8.Valid(data), 1
 	if axis > 0 {
 		strings = Count(text, axis)
@@ -153,6 +157,14 @@ func checkUTF8(text host.Array) error {
 		return ErrorAt(text, axis-1, i, errors.New("the bytes are not UTF-8: declare the input as list<u8> to read them"))
 	}
 	return nil
+}
+
+func isASCII(data []byte) bool {
+	var all uint64
+	for ; len(data) >= 8; data = data[8:] {
+		all |= binary.LittleEndian.Uint64(data)
+	}
+	return all&(0x80*ones) == 0 && !slices.ContainsFunc(data, func(b byte) bool { return b >= utf8.RuneSelf })
 }
 
 // AxesError reports data that has another rank than t.

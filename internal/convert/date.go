@@ -115,7 +115,7 @@ func (c *cursor) word() []byte {
 func (c *cursor) monthName() int {
 	word := string(c.word())
 	c.take('.')
-	for month := time.January; month <= time.December && len(word) >= 3; month++ {
+	for month := time.January; month <= time.December && len(word) >= 3 && !c.done(); month++ {
 		if name := month.String(); len(word) <= len(name) && strings.EqualFold(word, name[:len(word)]) {
 			return int(month)
 		}

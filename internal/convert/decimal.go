@@ -47,14 +47,7 @@ func scanDecimal(text []byte, mark byte) (d decimal, ok bool) {
 	if end == 0 || end > maxDecimal {
 		return d, false
 	}
-	// Bytes past the end of text are loaded, but never counted.
-	var padded *[2 * maxDecimal]byte
-	if cap(text) >= len(padded) {
-		padded = (*[len(padded)]byte)(text[:len(padded)])
-	} else {
-		padded = new([len(padded)]byte)
-		copy(padded[:], text)
-	}
+	padded := pad(text)
 	if end > 4 && text[end-4]|0x20 == 'e' {
 		if d.scale, ok = scanExponent(text[end-3:]); !ok {
 			return d, false
@@ -80,13 +73,23 @@ func scanDecimal(text []byte, mark byte) (d decimal, ok bool) {
 	if point == start || places < 0 {
 		return d, point > start
 	}
-	if text[point] != mark || mark == 0 || places == 0 || places >= len(powersOf10) {
+	if text[point] != mark || mark == 0 || places == 0 || places > 19 && d.digits > 0 {
 		return d, false
 	}
 	fraction, ok := scanDigits(padded, point+1, end)
-	high, low := bits.Mul64(d.digits, powersOf10[places])
+	high, low := bits.Mul64(d.digits, powersOf10[min(places, 19)])
 	d.digits, d.scale = low+fraction, d.scale+places
 	return d, ok && high == 0 && d.digits >= low
+}
+
+// A paddedText starts with a cell. The bytes after that are loaded, but never counted.
+type paddedText = [2 * maxDecimal]byte
+
+func pad(text []byte) *paddedText {
+	if cap(text) < len(paddedText{}) {
+		text = append(make([]byte, 0, len(paddedText{})), text...)
+	}
+	return (*paddedText)(text[:len(paddedText{})])
 }
 
 // scanExponent returns the scale that a sign and two digits stand for.
@@ -99,7 +102,7 @@ func scanExponent(text []byte) (scale int, ok bool) {
 }
 
 // loadDigits returns the eight bytes from a position on, with digits turned into their values.
-func loadDigits(text *[2 * maxDecimal]byte, at int) uint64 {
+func loadDigits(text *paddedText, at int) uint64 {
 	return binary.LittleEndian.Uint64(text[at&(maxDecimal-1):]) ^ zeros
 }
 
@@ -113,8 +116,8 @@ func valueOf(word uint64) uint64 {
 	return word * (10000<<32 + 1) >> 32
 }
 
-// scanDigits returns the number from start up to end, if that is 1 to 19 digits.
-func scanDigits(text *[2 * maxDecimal]byte, start, end int) (uint64, bool) {
+// scanDigits returns the number from start up to end, if that is 1 to 24 digits and under 10^19.
+func scanDigits(text *paddedText, start, end int) (uint64, bool) {
 	n := end - start
 	if n <= 8 {
 		word := loadDigits(text, start) << (uint(-8*n) & 63)
@@ -124,7 +127,8 @@ func scanDigits(text *[2 * maxDecimal]byte, start, end int) (uint64, bool) {
 	high := loadDigits(text, start) << uint(64-8*leading)
 	middle := loadDigits(text, start+leading) << (uint(8*(16+leading-n)) & 63)
 	low := loadDigits(text, end-8)
-	return valueOf(high)*1e16 + valueOf(middle)*1e8 + valueOf(low), nonDigits(high)|nonDigits(middle)|nonDigits(low) == 0 && n < len(powersOf10)
+	areDigits, top := nonDigits(high)|nonDigits(middle)|nonDigits(low) == 0, valueOf(high)
+	return top*1e16 + valueOf(middle)*1e8 + valueOf(low), areDigits && n <= 24 && top < 1000
 }
 
 // bits returns d as an element of type t, if the fast path can tell that it fits.

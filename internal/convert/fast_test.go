@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -59,4 +60,27 @@ func TestTheFastPathReadsWhatTheSlowOneDoes(t *testing.T) {
 		}
 	}
 	require.Greater(t, taken, 100_000)
+}
+
+func TestTheFastPathsForTimesAgreeWithTheSlowOnes(t *testing.T) {
+	random, taken := rand.New(rand.NewPCG(1, 2)), 0
+	for range 50_000 {
+		microseconds := (random.Int64N(4e17) - 1e17) / int64(powersOf10[random.IntN(4)])
+		microseconds -= microseconds % int64(powersOf10[random.IntN(8)])
+		text := appendTime(nil, microseconds)
+		if want := time.UnixMicro(microseconds).UTC().Format(time.RFC3339Nano); string(text) != want {
+			require.Equal(t, want, string(text))
+		}
+		if random.IntN(2) == 0 {
+			text[random.IntN(len(text))] = "0369-.: TZ"[random.IntN(10)]
+			text = text[:min(len(text), 8+random.IntN(30))]
+		}
+		if got, ok := scanISO(text); ok {
+			want, err := Parse(string(text), elem.Time)
+			if taken++; err != nil || want.Int() != got.UnixMicro() {
+				require.Fail(t, "the paths differ", "%q: %v, and %v, %v", text, got, want, err)
+			}
+		}
+	}
+	require.Greater(t, taken, 20_000)
 }

@@ -3,7 +3,6 @@ package convert
 import (
 	"math"
 	"strconv"
-	"time"
 
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
@@ -22,7 +21,7 @@ func AppendText(dst []byte, s elem.Scalar) []byte {
 	case s.Type == elem.Bool:
 		return strconv.AppendBool(dst, s.Int() != 0)
 	case s.Type == elem.Time:
-		return time.UnixMicro(s.Int()).UTC().AppendFormat(dst, time.RFC3339Nano)
+		return appendTime(dst, s.Int())
 	}
 	return append(dst, s.String()...)
 }
@@ -34,6 +33,11 @@ func Formatter(v host.Vector) func(dst []byte, i int) []byte {
 		return integerFormatter(elem.Slice[int32](v.Data))
 	case elem.I64:
 		return integerFormatter(elem.Slice[int64](v.Data))
+	case elem.Bool:
+		return func(dst []byte, i int) []byte { return strconv.AppendBool(dst, v.Data[i] != 0) }
+	case elem.Time:
+		times := elem.Slice[int64](v.Data)
+		return func(dst []byte, i int) []byte { return appendTime(dst, times[i]) }
 	case elem.F32:
 		return floatFormatter(elem.Slice[float32](v.Data), 32)
 	case elem.F64:

@@ -154,12 +154,11 @@ func (n *Notation) plain(cell []byte) (text string, mark byte, err error) {
 	case n.Strict:
 		return text, '.', nil
 	}
-	text = usualForm(text)
-	if !strings.ContainsAny(text, ".,'’ \u00a0\u202f\u2009") {
-		return text, 0, nil
-	}
-	if !strings.Contains(text, ",") && IsNumber(text) && n.mark(cell) == Point { // This spares the patterns.
+	if strings.Contains(text, ".") && IsNumber(text) && n.mark(cell) == Point { // This spares the patterns.
 		return text, '.', nil
+	}
+	if text = usualForm(text); !strings.ContainsAny(text, ".,'’ \u00a0\u202f\u2009") {
+		return text, 0, nil
 	}
 	possible := marksOf(text)
 	if possible == 0 {

@@ -68,6 +68,19 @@ func (m *member) child(key string) *member {
 	return m.byKey[key]
 }
 
+// find returns the member with a key, or nil. A few keys are compared faster than one is hashed.
+func (m *member) find(key []byte) *member {
+	if len(m.inner) > 8 {
+		return m.byKey[string(key)]
+	}
+	for _, inner := range m.inner {
+		if inner.key == string(key) {
+			return inner
+		}
+	}
+	return nil
+}
+
 // Value adds the one value in data to the columns, as a row along an axis.
 func (d *Decoder) Value(data []byte, axis int) error {
 	d.tokens.reset(data)
@@ -132,6 +145,9 @@ func (m *member) addNull(axis int) error {
 }
 
 func (d *Decoder) element(m *member, raw jsontext.Value, axis int) error {
+	if column := m.columns[0]; len(m.columns) == 1 && axis == column.Type.Axes() && column.AddPlain(withoutQuotes(raw)) {
+		return nil
+	}
 	text, err := unquoted(raw, &d.text)
 	for i := 0; i < len(m.columns) && err == nil; i++ {
 		switch column := m.columns[i]; {
@@ -206,7 +222,7 @@ func (d *Decoder) object(m *member, axis int) error {
 		if !ok {
 			return d.endObject(m, axis)
 		}
-		switch inner := m.byKey[string(key)]; {
+		switch inner := m.find(key); {
 		case inner == nil:
 			_, err = d.tokens.ReadValue()
 		case inner.present:

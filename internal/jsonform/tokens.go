@@ -17,13 +17,14 @@ var ErrEncoding = errors.New("the text has bytes that are not valid in its encod
 // tokens reads JSON from memory.
 type tokens struct {
 	jsontext.Decoder
-	data []byte
-	key  []byte // the last that had escapes
+	data       []byte
+	hasEscapes bool
+	key        []byte // the last that had escapes
 }
 
 // reset starts on data. Repeated names and bad UTF-8 matter only in the members that are read, and are found there.
 func (t *tokens) reset(data []byte) {
-	t.data = quoteNonFinite(data)
+	t.data, t.hasEscapes = quoteNonFinite(data), bytes.IndexByte(data, '\\') >= 0
 	t.Reset(bytes.NewBuffer(t.data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
@@ -44,7 +45,8 @@ func quoteNonFinite(data []byte) []byte {
 
 // hasBare reports whether word occurs with no quote after it.
 func hasBare(data []byte, word string) bool {
-	return bytes.Count(data, []byte(word)) > bytes.Count(data, []byte(word+`"`))
+	count := bytes.Count(data, []byte(word))
+	return count > 0 && count > bytes.Count(data, []byte(word+`"`))
 }
 
 const whiteSpace = " \t\r\n"
@@ -79,10 +81,17 @@ func (t *tokens) nextKey() (key []byte, ok bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	if key = raw[1 : len(raw)-1]; bytes.IndexByte(key, '\\') >= 0 {
+	if key = withoutQuotes(raw); t.hasEscapes && bytes.IndexByte(key, '\\') >= 0 {
 		key, _ = unquoted(raw, &t.key) // A key that is not UTF-8 matches no name.
 	}
 	return key, true, nil
+}
+
+func withoutQuotes(raw jsontext.Value) []byte {
+	if raw[0] == '"' {
+		return raw[1 : len(raw)-1]
+	}
+	return raw
 }
 
 // unquoted returns the text of a string, or the spelling of another value. It may lie in buffer.
@@ -93,7 +102,7 @@ func unquoted(raw jsontext.Value, buffer *[]byte) (text []byte, err error) {
 	case !utf8.Valid(raw):
 		return nil, ErrEncoding
 	case bytes.IndexByte(raw, '\\') < 0:
-		return raw[1 : len(raw)-1], nil
+		return withoutQuotes(raw), nil
 	}
 	*buffer, err = jsontext.AppendUnquote((*buffer)[:0], raw)
 	return *buffer, err

@@ -127,6 +127,9 @@ func (b *block) isTotal(row int) bool {
 var totalLabels = []string{"total", "subtotal", "sub-total", "grand total"}
 
 func isTotalLabel(cell []byte) bool {
+	if len(cell) == 0 || cell[0] > ' ' && cell[0]|0x20 != 't' && cell[0]|0x20 != 's' && cell[0]|0x20 != 'g' { // This runs on every row.
+		return false
+	}
 	label := bytes.TrimSuffix(bytes.TrimSpace(cell), []byte(":"))
 	if n := len(label); n > 0 && label[n-1]|0x20 == 's' {
 		label = label[:n-1]
