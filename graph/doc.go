@@ -76,6 +76,11 @@
 //   - Text: StartsWith, EndsWith, Contains, Bytes
 //   - Times: Year, Month, Day, Weekday, Hour, Minute, FloorTime. They also have a Min and a Max.
 //
+// # Loops
+//
+// [Graph.Loop] repeats steps on the device, while a condition holds or for each row of some values. It carries state
+// whose lengths may change, and can collect a value from each turn.
+//
 // # Errors
 //
 // No call returns an error or panics. A wrong type, shape or option is a build error: the graph keeps the

@@ -212,3 +212,14 @@ func (v *variable) last(l *lowering) array {
 	s := v.shape(l, last)
 	return l.declaredAs(v.declared, array{s, last(v.plain.flat, l.size(s))})
 }
+
+// rowInTurn returns one row of a list, or none if skip holds. Its bound is the longest row that the turns have taken, and
+// not all the list's values, so that a turn costs only its own row.
+func (l *lowering) rowInTurn(a array, row, skip *ir.Node) *ir.Node {
+	only := func(x *ir.Node) *ir.Node { return l.Gather(l.Fill(x, l.Size(1)), l.Size(0)) }
+	rows, row, skip := a.innermost(), only(row), only(skip)
+	start, end := l.Bounds(rows, row)
+	width, room := l.Cast(I64, l.Where(skip, l.Size(0), l.Sub(end, start))), l.newCapacity(l.likelySize(rows, l.Size(1)))
+	l.checkCapacity(room, width)
+	return l.Gather(a.flat, l.Add(l.Iota(l.Limit(width, room.Param)), start))
+}

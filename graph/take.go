@@ -101,6 +101,9 @@ func (l *lowering) rowsInShape(a, at array, skip *ir.Node) array {
 	if !a.isList() {
 		return array{shape{dims: withAxis(a.dims, 0, at.dims...)}, l.takeItems(a, l.flatten(at)).flat}
 	}
+	if at.rank() == 0 && len(a.levels) == 1 && l.graph.loop != nil {
+		return vector(l.rowInTurn(a, at.flat, skip))
+	}
 	taken := l.takeRows(a, l.flatten(at), skip, at.rank() == 0)
 	if at.rank() == 0 {
 		return taken.inner(1)

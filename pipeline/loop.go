@@ -34,10 +34,10 @@ func (r documentReader) loop(key phrase, node ast.Node) *loop {
 	l, inside, outside := &loop{}, r.naming(), r.naming()
 	l.state, l.items = inside.entriesOf(fields["state"], `first values, such as "total: 0"`), inside.entriesOf(fields["for"], `values, such as "row: x"`)
 	r.entries(fields["steps"], `steps, such as "half: n // 2"`, func(key phrase, node ast.Node) { l.body = append(l.body, inside.step(key, node)) })
-	l.next, l.collect = r.naming().entriesOf(fields["next"], `next values, such as "total: total + x"`), outside.entriesOf(fields["collect"], `values, such as "sizes: len(x)"`)
 	for _, s := range l.state {
 		outside.define(s.key, s.key.text)
 	}
+	l.next, l.collect = r.naming().entriesOf(fields["next"], `next values, such as "total: total + x"`), outside.entriesOf(fields["collect"], `values, such as "sizes: len(x)"`)
 	for name, names := range map[string]documentReader{turnName: inside, turnsName: outside} {
 		if taken, ok := names.defined[name]; ok {
 			r.keep(taken.errorf("a loop defines %q itself", name))

@@ -20,6 +20,7 @@ type config struct {
 	tableBytes     int // of shared memory, for the tables of scatters
 
 	resident  bool // it is a stage of a resident kernel
+	itemLimit int  // of such a stage
 	streaming bool // its data should leave the cache first
 	// elementWeight is how many ends of rows make as much work for a ragged tile as one element.
 	elementWeight int
@@ -37,18 +38,20 @@ func (c *config) tileSize() int { return c.threads * c.items() }
 // chooseConfig fits a row of the table of tunings to p. It takes a compute capability and not a Target,
 // since source may depend on nothing else.
 func chooseConfig(p *fusion.Program, b Bucket, arch int) *config {
-	return tunedConfig(p, b, arch, func(*tuning) {})
+	return tunedConfig(p, b, arch, nil)
 }
 
-// tunedConfig is chooseConfig with a change to the tuning.
-func tunedConfig(p *fusion.Program, b Bucket, arch int, adjust func(*tuning)) *config {
+// tunedConfig is chooseConfig for a stage of a resident kernel too, if block is not nil.
+func tunedConfig(p *fusion.Program, b Bucket, arch int, block *residentBlock) *config {
 	c, target := &config{analysis: analyse(p, b)}, TargetFor(arch)
 	if c.schedule == heldRows {
 		c.holdConfig(owners[c.owner].threads, target)
 		return c
 	}
 	t := tuningFor(c.kind(), b, arch)
-	adjust(&t)
+	if c.resident = block != nil; c.resident && c.pairwise == nil && c.schedule != selecting {
+		t.threads, c.itemLimit = block.threads, block.items
+	}
 	c.threads, c.vector = t.threads, c.chooseVector()
 	r := c.estimateResources()
 	if c.pairwise != nil {
@@ -131,7 +134,7 @@ func (c *config) fitTile(t tuning, r resources) {
 	if c.scansGathered() {
 		items = min(items, maxRounds/2*vector)
 	}
-	for ; ; items /= 2 {
+	for items = min(items, cmp.Or(c.itemLimit, items)); ; items /= 2 {
 		c.vector = min(vector, items)
 		c.rounds = items / c.vector
 		if items == 1 || items*r.itemBytes <= maxItemBytes && items*r.instructions <= maxInstructions && c.fitsShared() {

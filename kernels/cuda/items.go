@@ -176,7 +176,7 @@ func (g *generator) consume(in *fusion.Instr) {
 	case isSortedStore(in):
 		g.line("%s.store(a.%s, %s);", stageName(in.Args[0]), g.buffer(in.Buffer), g.byItem(in.Args[1]))
 	case in.Code == fusion.Scatter:
-		g.line("EACH(j) if (%s.has(j)) %s;", mask, g.scatter(in))
+		g.scatterItems(in, mask)
 	case in.Code == fusion.Check:
 		g.open("if (const Mask bad = %s.where(%s); bad.bits != 0) {", mask, g.byItem(in.Args[0]))
 		g.line("Failure failure;")

@@ -28,17 +28,20 @@ type Resident struct {
 
 // residentSize is one of the sizes in which resident kernels come.
 type residentSize struct {
-	bucket         Bucket
-	owner          owner
-	threads, items int
+	bucket  Bucket
+	owner   owner
+	threads int
+	// items is how many each thread takes. If there are several, a tiled stage has code for each, and takes the fewest that
+	// cover its true length in that turn: one block is bound by its instructions, and runs them for dead items too.
+	items []int
 	// maxBlocks is the most tiles of a stage. It is doubled if their number is only a bound.
 	maxBlocks int
 }
 
 // Beyond these sizes, it is quicker to spread each stage over the device and pay for the launches.
 var residentSizes = []residentSize{
-	{tiny, warpOwner, 256, 2, 1},
-	{small, blockOwner, 512, 8, 2},
+	{tiny, warpOwner, 256, []int{4}, 1},
+	{small, blockOwner, 512, []int{2, 4, 8}, 2},
 }
 
 // Residents returns the resident kernels that can run a loop of p, the one for the smallest runs first.
@@ -49,7 +52,7 @@ func Residents(p *planner.Plan, l *planner.Loop, t Target) (residents []*Residen
 	for _, size := range residentSizes {
 		r := &Resident{Threads: size.threads, loop: l, residentSize: size}
 		for _, k := range l.Kernels() {
-			r.Stages = append(r.Stages, &Kernel{Name: k.Name, config: size.config(k.Program, t), target: t})
+			r.Stages = append(r.Stages, &Kernel{Name: k.Name, config: size.config(k.Program, slices.Max(size.items), t), target: t})
 		}
 		if r.argBytes() <= maxArgBytes && !slices.ContainsFunc(r.Stages, func(k *Kernel) bool { return k.threads != r.Threads || !k.fitsShared() }) {
 			residents = append(residents, r)
@@ -58,21 +61,17 @@ func Residents(p *planner.Plan, l *planner.Loop, t Target) (residents []*Residen
 	return residents
 }
 
-func (s residentSize) config(p *fusion.Program, t Target) *config {
+func (s residentSize) config(p *fusion.Program, items int, t Target) *config {
 	if p.Holds() {
 		c := &config{analysis: analyse(p, large.heldBy(s.owner)), resident: true}
 		c.holdConfig(s.threads, t)
 		return c
 	}
-	bucket := max(s.bucket, Buckets(p, t)[0])
-	c := tunedConfig(p, bucket, t.Arch, func(own *tuning) {
-		if p.Pairwise() == nil && p.Selection() == nil {
-			own.threads, own.items = s.threads, min(own.items, s.items)
-		}
-	})
-	c.resident = true
-	return c
+	return tunedConfig(p, max(s.bucket, Buckets(p, t)[0]), t.Arch, &residentBlock{s.threads, items})
 }
+
+// residentBlock is the threads that a stage must have, and the most items for each.
+type residentBlock struct{ threads, items int }
 
 func (r *Resident) argBytes() (total int) {
 	for _, k := range r.Stages {
@@ -195,32 +194,58 @@ func (w *residentWriter) writeStage() {
 	w.count++
 	fmt.Fprintf(&w.members, "  alignas(%d) i64 %sBlocks;\n  alignas(%[1]d) %[2]s::Args %[2]s;\n", argsAlignment, name)
 	if w.isSingle(k) {
-		fmt.Fprintf(&w.stages, "namespace weft::%s {\n%s}\n", name, oneBlock)
-		w.line("%s::run(a.%[1]s);", name)
-		w.line("__syncthreads();")
-	} else {
-		w.line("runBlocks(%s::blocks(a.%[1]s, a.%[1]sBlocks), [&] { %[1]s::run(a.%[1]s); });", name)
+		w.runSingle(k.config, name, name)
+		return
 	}
-	w.stages.WriteString(source(k.config, "weft::"+name, "inline void run(const Args& a)"))
-	if !w.isSingle(k) {
-		w.stages.WriteString(blocksSource(k.config, "weft::"+name))
+	w.stages.WriteString(source(k.config, "weft::"+name, stageHead))
+	if k.schedule != tiled || isSegmented(k.program) {
+		w.line("runBlocks(a.%sBlocks, [&] { %[1]s::run(a.%[1]s); });", name)
+		return
 	}
+	w.stages.WriteString(workSource(k.config, "weft::"+name))
+	w.line("const i64 %sWork = %[1]s::work(a.%[1]s);", name)
+	keyword := "if"
+	for _, items := range w.residentSize.items {
+		if c := w.residentSize.config(k.program, items, k.target); c.threads == k.threads && c.items() == items && items < k.items() {
+			w.open("%s (%sWork <= %d) {", keyword, name, c.tileWork())
+			w.runSingle(c, fmt.Sprint(name, "_", items), name)
+			w.close("}")
+			keyword = "else if"
+		}
+	}
+	w.line("%srunBlocks(clamp<i64>((%sWork - 1) / %d + 1, 1, a.%[2]sBlocks), [&] { %[2]s::run(a.%[2]s); });", strings.TrimSuffix(keyword, "if"), name, k.tileWork())
 }
 
-// blocksSource returns the function that leaves out the tiles past a stage's true length.
-func blocksSource(c *config, namespace string) string {
-	g := newGenerator(c)
-	g.line("namespace %s {\n", namespace)
-	g.open("inline u32 blocks([[maybe_unused]] const Args& a, i64 most) {")
-	if c.schedule == tiled && !isSegmented(c.program) {
-		g.declareExtent()
-		size := "i64(length) + Vector"
-		if isRagged(c.program) {
-			size = "i64(length) + rowCount"
-		}
-		g.line("most = clamp<i64>((%s) / %d + 1, 1, most);", size, c.tileSize()-tileAlignment-c.slack)
+const stageHead = "inline void run(const Args& a)"
+
+// runSingle writes a stage of one block, and its call on the arguments of the same or an equal stage.
+func (w *residentWriter) runSingle(c *config, name, args string) {
+	fmt.Fprintf(&w.stages, "namespace weft::%s {\n%s}\n%s", name, oneBlock, source(c, "weft::"+name, stageHead))
+	w.line("%s::run(resident::bitcast<%[1]s::Args>(a.%s));", name, args)
+	w.line("__syncthreads();")
+}
+
+// tileWork returns how many elements and ends of ragged rows a tile is sure to cover.
+func (c *config) tileWork() int {
+	switch {
+	case isRagged(c.program):
+		return c.tileSize() - tileAlignment - c.slack
+	case c.program.Reverse:
+		return c.tileSize() - c.vector
 	}
-	g.line("return most;")
+	return c.tileSize()
+}
+
+// workSource returns the function that counts those in the present turn.
+func workSource(c *config, namespace string) string {
+	g, work := newGenerator(c), "length"
+	if isRagged(c.program) {
+		work = "i64(length) + rowCount"
+	}
+	g.line("namespace %s {\n", namespace)
+	g.open("inline i64 work([[maybe_unused]] const Args& a) {")
+	g.declareExtent()
+	g.line("return %s;", work)
 	g.close("}")
 	g.line("\n}  // namespace %s", namespace)
 	return g.out.String()

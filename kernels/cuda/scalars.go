@@ -180,26 +180,12 @@ func (g *generator) steps(list []*fusion.Instr) {
 		case fusion.Check:
 			g.line("%sif (%s) Failure{}.at(%s).report(a.run, %d);", once, g.value(in.Args[0]), g.values(in.Args[1:]), in.Index)
 		case fusion.Scatter:
-			g.line("%s%s;", once, g.scatter(in))
+			g.line("%s%s;", once, g.scatter(in, g.seenBy(in)))
 		case fusion.Store:
 			g.storeEach(in, once)
 		default:
 			g.line("const %s %s = %s;", typeName(in.Type), in.Name(), g.expression(in))
 		}
-	}
-}
-
-func combinesAtomically(in *fusion.Instr) bool { return in.Code == fusion.Scatter && in.Op != 0 }
-
-// scatter returns the call that does a Scatter for one value.
-func (g *generator) scatter(in *fusion.Instr) string {
-	switch buffer, args := g.buffer(in.Buffer), g.values(in.Args); in.Op {
-	case 0:
-		return fmt.Sprintf("a.%s.write(%s)", buffer, args)
-	case elem.Add:
-		return fmt.Sprintf("updateAdd(a.%s, %s)", buffer, args)
-	default:
-		return fmt.Sprintf("updateExtreme<%t>(a.%s, %s)", in.Op == elem.Max, buffer, args)
 	}
 }
 

@@ -56,7 +56,7 @@ struct Arena {
 
 struct TileId {
   u32 tile;
-  u32 epoch;  // counts this kernel's launches, from 1
+  u32 epoch;  // counts this kernel's launches from 1, and starts again in a loop that outlasts its tags
 };
 
 // CUDA promises no order among blocks. With numbers handed out as blocks start, a block that waits
@@ -82,7 +82,7 @@ struct Ticket {
     }
     __syncthreads();
     pending = false;
-    return id = {u32(ticket), u32(ticket >> 32) + 1};
+    return id = {u32(ticket), u32(ticket >> 32) % (1u << 30) + 1};
   }
 };
 

@@ -64,7 +64,7 @@ func (p *Plan) residentFor(l *planner.Loop) *cuda.Resident {
 
 // String says which kernels the loop repeats, and how.
 func (l Loop) String() string {
-	way := fmt.Sprintf("%s a turn, under a CUDA graph's while node", Count(l.Launches, "launch"))
+	way := fmt.Sprintf("%d a turn, under a CUDA graph's while node", l.Launches)
 	if l.Resident {
 		way = "none a turn: one resident kernel takes all the turns"
 	}
