@@ -17,6 +17,7 @@ const (
 	GPU      Facility = "gpu"
 	NVRTC    Facility = "nvrtc"
 	Emulator Facility = "emulator"
+	Spark    Facility = "spark"
 )
 
 // Required reports whether the comma-separated list in WEFT_REQUIRE names f.
