@@ -28,7 +28,8 @@ func (s *splitter) rewrite(n *ir.Node) value {
 	case ir.Map, ir.Quot, ir.Interleave:
 		return s.byElement(n)
 	case ir.Search:
-		return value{node: s.with(n, s.table(n, n.Args[0]), s.global(s.operand(n, n.Args[1])))}
+		s.table(n, n.Args[0])
+		return s.byElement(n)
 	case ir.ReadText:
 		return s.readText(n)
 	case ir.GroupID:
@@ -195,7 +196,7 @@ func (s *splitter) requireRowsInside(n *ir.Node) {
 	switch r := n.Rows; {
 	case r.Offsets != nil:
 		s.requireOwnRows(n, r.Offsets, r.Len)
-	case !s.isCut(r.Count) || !s.allWhole(r.Width, r.Stride):
+	case r.Slabs != nil || !s.isCut(r.Count) || !s.allWhole(r.Width, r.Stride):
 		refuse(n.Step, rowsSpanChunks)
 	}
 }
@@ -212,7 +213,7 @@ const rowsSpanChunks = "its rows may start in one chunk and end in another"
 // crossesChunks reports whether the scan or reduction n runs down the axis that is cut.
 func (s *splitter) crossesChunks(n *ir.Node) bool {
 	r := n.Rows
-	return s.isStreamed(n.Args[0]) && (r == nil || r.Offsets == nil && r.Count == r.Stride && s.isWhole(r.Count))
+	return s.isStreamed(n.Args[0]) && (r == nil || r.Offsets == nil && r.Slabs == nil && r.Count == r.Stride && s.isWhole(r.Count))
 }
 
 // fold returns one field of a scan, or of a reduction of each row.
