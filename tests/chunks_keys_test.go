@@ -34,7 +34,8 @@ func TestKeysRunInChunks(t *testing.T) {
 			"u, _g, _h: group_by((x[x > 0], a[x > 0]), p[x > 0])", "sum(_g, axis=-1)", "max(_h, axis=-1)", "lengths(_g)", "sum(_h, axis=-1)",
 			"mean(_g, axis=-1)", "any(_h > 0, axis=-1)", "sum(_g[_g > 1], axis=-1)",
 		},
-		"variance": {"u, _g: group_by(x, a)", "var(_g, axis=-1)"},
+		"no keys wanted": {"_u, _g: group_by(x, p)", "sum(_g, axis=-1)", "len(unique(a))"},
+		"variance":       {"u, _g: group_by(x, a)", "var(_g, axis=-1)"},
 		"text keys": {
 			"u, v, _g: group_by(x[x != 1], (s[x != 1], a[x != 1] > 0))", "total: sum(_g, axis=-1)", "u[argsort(total)][:3]",
 			`u[endswith(u, "1")]`, "unique(u)", "unique(s)",

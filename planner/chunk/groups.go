@@ -36,6 +36,7 @@ func (s *splitter) grouping(n *ir.Node) *grouping {
 	g.keys = s.partial("keys", n, func(p *partial) {
 		p.grows, p.isKeys, p.fields = true, true, fieldsOf(g.distinctKeys(s.chunk, g.inChunk, rows))
 	})
+	s.total(g.keys) // so that they, and no aggregate, give the final module the number of groups
 	both := s.merge.concatKeys(g.columns(s.merge, g.keys.operand(s.merge, earlierStretch)), g.columns(s.merge, g.keys.operand(s.merge, laterStretch)))
 	g.merged = g.group(s.merge, both, s.merge.Bound(both[0].Values.Len))
 	g.keys.merge = func(m *module, _, _ []*ir.Node) []*ir.Node { return fieldsOf(g.distinctKeys(m, g.merged, both)) }

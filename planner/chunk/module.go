@@ -33,6 +33,7 @@ func newModule(source *ir.Module) *module {
 // copy returns a node of the source as it is.
 func (m *module) copy(n *ir.Node) *ir.Node {
 	if m.copies[n] == nil {
+		defer func(source ir.Source) { m.Source = source }(m.Source)
 		m.copies[n] = m.Copy(n, ir.Each(n.Args, m.copy), m.copy)
 	}
 	return m.copies[n]
@@ -125,11 +126,22 @@ func (m *module) extract(outputs []*ir.Port, checks []*ir.Node) *ir.Module {
 		part.Checks = filter(m.Checks, func(n *ir.Node) bool { return used[n] || used[n.Fault.Grow] })
 	}
 	slices.SortStableFunc(part.Checks, func(a, b *ir.Node) int { return a.Fault.Place - b.Fault.Place })
-	used := setOf(part.Nodes())
-	part.Inputs = filter(m.Inputs, func(in *ir.Port) bool {
-		return used[in.Values] || slices.ContainsFunc(in.Offsets, func(n *ir.Node) bool { return used[n] })
-	})
+	part.Inputs = m.inputsFor(setOf(part.Nodes()))
 	return part
+}
+
+// inputsFor returns the inputs whose data is used. If only a shared length is, the first input that has it gives it.
+func (m *module) inputsFor(used map[*ir.Node]bool) []*ir.Port {
+	isUsed := func(n *ir.Node) bool { return used[n] }
+	givers := map[*ir.Port]bool{}
+	for _, length := range m.lengths {
+		if used[length] {
+			givers[m.Inputs[slices.IndexFunc(m.Inputs, func(in *ir.Port) bool { return in.Values.Len == length })]] = true
+		}
+	}
+	return filter(m.Inputs, func(in *ir.Port) bool {
+		return givers[in] || used[in.Values] || slices.ContainsFunc(in.Offsets, isUsed)
+	})
 }
 
 func setOf[T comparable](items []T) map[T]bool {
