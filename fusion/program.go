@@ -212,7 +212,7 @@ type Instr struct {
 	ByRow     bool
 	Exclusive bool
 	Exact     bool
-	Reduces   bool // of a Scan of which only each segment's last result is read
+	Reduces   bool // as in ir.ScanOptions; with Heads, only each segment's last result is read
 	Reverse   bool // of a SelectInRow, or a Scan in held rows; otherwise the Program says
 }
 

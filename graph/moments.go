@@ -23,7 +23,7 @@ func Moments(x Expr, opts ...Option) (count, mean, squares Value[float64]) {
 			return inShape(fold.reduced, l.momentsByKey(s, l.Cast(F64, l.rowLengths(fold.rows))))
 		}
 		op := c.operator(gather([]Option{Commutative}, Commutative))
-		if MeanType(x.Node().Type()) != F64 {
+		if op.Meaning = ir.Moments; MeanType(x.Node().Type()) != F64 {
 			op.Meaning = ir.F32Moments
 		}
 		return inShape(fold.reduced, l.ReduceRows(op, fold.rows, ir.Each(c.fields, fold.lineUp)...))

@@ -55,8 +55,9 @@ type Meaning uint8
 const (
 	// Opaque is that of a user's function.
 	Opaque Meaning = iota
-	// F32Moments merges a count, a mean and a sum of squared deviations, all F64. Each element is one value
-	// that F32 holds, so a few at a time can be summarised in F32.
+	// Moments merges a count, a mean and a sum of squared deviations, all F64. Each element is one value.
+	Moments
+	// F32Moments is Moments for values that F32 holds, so a few at a time can be summarised in F32.
 	F32Moments
 	// ScaledProduct multiplies F64 mantissas, adds exponents, and then normalises the mantissa to below 16.
 	// An element's mantissa is within a factor of 2^150 of 1, so a few at a time need no normalising.
@@ -120,7 +121,7 @@ type ScanOptions struct {
 	Heads     *Node // or wherever this bool array is true; neither goes with the other
 	Exclusive bool  // leave each element out of its own result
 	Reverse   bool  // run from the last element; not with Heads, nor with Rows that have Offsets
-	Reduces   bool  // only the last result of each row is read, so a float sum need not be monotone
+	Reduces   bool  // the results are only totals of rows, or parts of totals, so a float sum need not be monotone
 }
 
 // Scan returns the running combination of each field, the elements met earlier on the left.

@@ -116,6 +116,9 @@ func Buckets(p *fusion.Program, t Target) (all []Bucket) {
 		return []Bucket{tiny, small, medium, large, huge}
 	case scheduleOf(p) == selecting:
 		return []Bucket{large, huge}
+	case p.Holds() && p.Rows.Width.Code == fusion.Const:
+		o := ownerFor(p, p.Rows.Width.Value.Int(), t)
+		return []Bucket{large.heldBy(o), huge.heldBy(o)}
 	case p.Holds():
 		for o := threadOwner; o <= widestOwner(p, t); o++ {
 			all = append(all, large.heldBy(o), huge.heldBy(o))

@@ -164,7 +164,7 @@ func (g *generator) acrossOwner(in *fusion.Instr) {
 	if in.Code == fusion.Scan {
 		g.declare(in)
 		g.line("Op%d::State %s[ItemsPerThread];", in.ID, name)
-		g.line("scanRow<%t, %t>(%s, owner, op%d, %s, items.live, %s);", in.Reverse, in.Exclusive, name, in.ID, sharedName(in), g.states(in))
+		g.line("scanRow<%t, %t, %t>(%s, owner, op%d, %s, items.live, %s);", in.Reverse, in.Exclusive, !in.Reduces, name, in.ID, sharedName(in), g.states(in))
 		return
 	}
 	g.line("[[maybe_unused]] %s %s[ItemsPerThread];", typeName(in.Type), name)

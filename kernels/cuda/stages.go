@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,9 +58,8 @@ func (g *generator) declareOperator(in *fusion.Instr) {
 		fields = append(fields, fmt.Sprintf("%s f%d;", typeName(a.Type), i))
 	}
 	g.line("struct State%d { %s };", in.ID, strings.Join(fields, " "))
-	constructor := [...]string{
-		ir.Opaque: fmt.Sprintf("custom<%t>", op.Commutative), ir.F32Moments: "known<F32Moments>", ir.ScaledProduct: "known<ScaledProduct>",
-	}[op.Meaning]
+	known := map[ir.Meaning]string{ir.F32Moments: "known<F32Moments>", ir.ScaledProduct: "known<ScaledProduct>"}
+	constructor := cmp.Or(known[op.Meaning], fmt.Sprintf("custom<%t>", op.Commutative))
 	g.open("auto op%d = %s(State%[1]d{%[3]s}, [=](State%[1]d left, State%[1]d right) {", in.ID, constructor, g.values(op.Identity))
 	for i := range op.Left {
 		g.line("const %s %s = left.f%d, %s = right.f%[3]d;", typeName(op.Left[i].Type), op.Left[i].Name(), i, op.Right[i].Name())
@@ -135,7 +135,7 @@ func restarts(in *fusion.Instr) bool { return in.Heads != nil || in.ByRow }
 
 func scanType(in *fusion.Instr) string {
 	if restarts(in) {
-		return fmt.Sprintf("Scan<%s, Mask, %t>", operatorType(in), in.Reduces)
+		return fmt.Sprintf("Scan<%s, Mask, %t>", operatorType(in), in.Reduces && in.Heads != nil)
 	}
 	return fmt.Sprintf("Scan<%s, NoHeads>", operatorType(in))
 }

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/weft/weft/graph/ir"
@@ -57,30 +58,35 @@ func (l *lowering) windows(n *ir.Node) *ir.Node {
 // window is where the windows of a reduction lie, and what it combines.
 type window struct {
 	starts, width, stride *ir.Node
-	size                  *ir.Node // of the array that they lie in
-	op                    *ir.Operator
-	elementsAt            func(at *ir.Node) []*ir.Node
+	elementsAt            func(at *ir.Node) []*ir.Node // the operands of the reduction, at any positions
+
+	// The scans give a result for each position of the whole blocks, and not only for starts. Tried holds those
+	// positions. For windows that are combined directly, it is starts, and there are no blocks.
+	tried  *ir.Node
+	blocks *ir.Node // their number
 }
 
 // reduceWindows returns the fields of the Reduce n, or nil unless its operands are maps of windows that lie alike.
 func (l *lowering) reduceWindows(n *ir.Node) []*ir.Node {
 	w := l.findWindow(n)
-	switch {
-	case w == nil:
+	if w == nil {
 		return nil
-	case n.Operator.Kind.Locates():
-		values := w.elementsAt
-		w.op = l.locating(n.Operator.Kind, n.Args[0].Type)
-		w.elementsAt = func(at *ir.Node) []*ir.Node { return append(values(at), at) }
-		rank := l.Quot(l.Sub(l.slide(w)[1], w.starts), w.stride)
-		return []*ir.Node{l.Add(l.Mul(l.Iota(n.Len), w.width), rank)}
-	case n.Operator == ir.Sum && n.Args[0].Type == elem.F32: // neither part of a window may overflow by itself
-		values := w.elementsAt
-		w.elementsAt = func(at *ir.Node) []*ir.Node { return []*ir.Node{l.Cast(elem.F64, values(at)[0])} }
-		sum := l.Cast(n.Type, l.slide(w)[0])
-		return []*ir.Node{cmp.Or(l.mapBeforeCut(sum), sum)}
 	}
-	return l.slide(w)
+	var totals []*ir.Node
+	switch op := n.Operator; {
+	case op.Kind.Locates():
+		found := l.slide(w, l.locating(op.Kind, n.Args[0].Type), func(at *ir.Node) []*ir.Node { return append(w.elementsAt(at), at) })
+		located := l.Add(l.Mul(l.Iota(n.Len), w.width), l.atStarts(w, l.Quot(l.Sub(found[1], w.tried), w.stride)))
+		return []*ir.Node{cmp.Or(l.mapBeforeCut(located), located)}
+	case op == ir.Sum && n.Args[0].Type == elem.F32: // neither part of a window may overflow by itself
+		totals = l.slide(w, op, func(at *ir.Node) []*ir.Node { return []*ir.Node{l.Cast(elem.F64, w.elementsAt(at)[0])} })
+		totals[0] = l.Cast(n.Type, totals[0])
+	case op.Meaning == ir.Moments || op.Meaning == ir.F32Moments:
+		totals = l.slideMoments(w)
+	default:
+		totals = l.slide(w, op, w.elementsAt)
+	}
+	return ir.Each(totals, func(total *ir.Node) *ir.Node { return l.atStarts(w, total) })
 }
 
 func (l *lowering) findWindow(n *ir.Node) *window {
@@ -93,7 +99,8 @@ func (l *lowering) findWindow(n *ir.Node) *window {
 	if slices.ContainsFunc(sources, func(s *ir.Node) bool { return s.Rows != n.Rows || !slices.Equal(s.Args[1:], first.Args[1:]) }) {
 		return nil
 	}
-	elementsAt := func(at *ir.Node) []*ir.Node {
+	w := &window{starts: first.Args[1], width: n.Rows.Width, stride: first.Args[2], tried: first.Args[1]}
+	w.elementsAt = func(at *ir.Node) []*ir.Node {
 		replaced := map[*ir.Node]*ir.Node{}
 		for i, leaf := range leaves {
 			replaced[leaf] = l.Gather(sources[i].Args[0], at)
@@ -101,31 +108,58 @@ func (l *lowering) findWindow(n *ir.Node) *window {
 		l.remap(maps, replaced, at.Len)
 		return ir.Each(n.Args, func(a *ir.Node) *ir.Node { return replaced[a] })
 	}
-	return &window{first.Args[1], n.Rows.Width, first.Args[2], first.Args[0].Len, n.Operator, elementsAt}
+	if w.width.Kind != ir.Const || w.width.Value.Int() > maxDirectWidth {
+		w.blocks = l.FloorDivide(first.Args[0].Len, l.Product(w.width, w.stride))
+		w.tried = l.Iota(l.Product(w.blocks, w.width, w.stride))
+	}
+	return w
 }
 
-// slide returns the combination of each window.
-func (l *lowering) slide(w *window) []*ir.Node {
-	if w.width.Kind == ir.Const && w.width.Value.Int() <= maxDirectWidth {
-		total := w.elementsAt(w.starts)
+// slide returns the combination of the terms in the window at each position that is tried.
+func (l *lowering) slide(w *window, op *ir.Operator, termsAt func(at *ir.Node) []*ir.Node) []*ir.Node {
+	if w.blocks == nil {
+		total := termsAt(w.tried)
 		for k := int64(1); k < w.width.Value.Int(); k++ {
-			total = l.Combine(w.op, total, w.elementsAt(l.Add(w.starts, l.Mul(l.Size(k), w.stride))))
+			total = l.Combine(op, total, termsAt(l.Add(w.tried, l.Mul(l.Size(k), w.stride))))
 		}
 		return total
 	}
-	// A window can start only in a whole block.
-	block := l.Product(w.width, w.stride)
-	blocks := l.FloorDivide(w.size, block)
-	rows := l.AxisRows(blocks, w.width, w.stride)
-	at := l.Iota(l.Product(blocks, block))
-	ends := l.Scan(plain(w.op, true), ir.ScanOptions{Rows: rows, Reverse: true}, w.elementsAt(at)...)
-	beginnings := l.Scan(plain(w.op, false), ir.ScanOptions{Rows: rows, Exclusive: true}, w.elementsAt(l.Add(at, block))...)
-	return ir.Each(l.Combine(w.op, ends, beginnings), func(total *ir.Node) *ir.Node {
-		if w.starts.Kind == ir.Iota {
-			return l.cut(total, w.starts.Len)
-		}
-		return l.Gather(total, w.starts)
-	})
+	rows, next := l.AxisRows(w.blocks, w.width, w.stride), l.Add(w.tried, l.Product(w.width, w.stride))
+	ends := l.Scan(plain(op, true), ir.ScanOptions{Rows: rows, Reverse: true, Reduces: true}, termsAt(w.tried)...)
+	beginnings := l.Scan(plain(op, false), ir.ScanOptions{Rows: rows, Exclusive: true, Reduces: true}, termsAt(next)...)
+	return l.Combine(op, ends, beginnings)
+}
+
+// slideMoments is slide for [ir.Moments]. It sums the distances from an element of the window, and their squares. That
+// takes no division for each term, and the subtraction at the end cancels at most a factor of the width.
+func (l *lowering) slideMoments(w *window) []*ir.Node {
+	const value = 1
+	pivot := w.elementsAt(w.tried)[value]
+	if w.blocks != nil { // the last of a block lies in every window that starts there
+		c := l.Split(l.Iota(l.Product(w.blocks, w.stride)), w.blocks, l.Size(1), w.stride)
+		last := l.Add(l.Mul(l.Sub(l.Mul(l.Next(c.Outer), w.width), l.Size(1)), w.stride), c.Inner)
+		pivot = l.Broadcast(w.elementsAt(l.Fill(last, l.Product(w.blocks, w.stride)))[value], l.AxisRows(w.blocks, w.width, w.stride), w.tried.Len)
+	}
+	distance := func(at *ir.Node) *ir.Node { return l.Sub(w.elementsAt(at)[value], pivot) }
+	sum := l.slide(w, ir.Sum, func(at *ir.Node) []*ir.Node { return []*ir.Node{distance(at)} })[0]
+	squares := l.slide(w, ir.Sum, func(at *ir.Node) []*ir.Node { return []*ir.Node{l.Mul(distance(at), distance(at))} })[0]
+
+	count, zero := l.Cast(elem.F64, w.width), l.Zero(elem.F64)
+	shift := l.Mul(sum, l.Map(elem.Div, l.Const(elem.ScalarOf(1.0)), count))
+	// Squares that overflow stay infinite, but an infinite element makes them NaN.
+	excess := l.Add(l.Map(elem.Min, l.Mul(sum, shift), l.Const(elem.ScalarOf(math.MaxFloat64))), l.Mul(sum, zero))
+	return []*ir.Node{l.Fill(count, w.tried.Len), l.Add(pivot, shift), l.Map(elem.Max, l.Sub(squares, excess), zero)}
+}
+
+// atStarts keeps, of the results for the positions that were tried, those of the windows.
+func (l *lowering) atStarts(w *window, results *ir.Node) *ir.Node {
+	switch {
+	case w.blocks == nil:
+		return results
+	case w.starts.Kind == ir.Iota && results.Filled() == nil:
+		return l.cut(results, w.starts.Len)
+	}
+	return l.Gather(results, w.starts)
 }
 
 // plain returns op for a scan, without the shortcuts that hold only for a reduction. A reverse scan has later elements

@@ -1,15 +1,16 @@
 // A scan of a held row, in either direction: within each vector, then across lanes, rounds and warps. It works in
-// the operator's carry type, and the ends of the spans are exact (see monotone.cuh), so a float sum never turns back.
+// the operator's carry type, and the ends of the spans are exact (see monotone.cuh), so a Monotone float sum never turns back.
 
-// Sklansky's scan over some neighbouring lanes.
-template <bool Reverse, class Op, class T> T scanLanes(const Op& op, T value, int lanes) {
+// Sklansky's scan over some neighbouring lanes, of several values side by side, so that their shuffles overlap.
+template <bool Reverse, class Op, class T, int Count> void scanLanes(const Op& op, T (&values)[Count], int lanes) {
   UNROLL(level, 5) {
     const int half = 1 << level;
     if (level >= MaxShift || half >= lanes) break;
-    const T earlier = shuffle(value, (laneId() & -2 * half) + half - !Reverse);
-    if (bool(laneId() & half) != Reverse) value = op(earlier, value);
+    UNROLL(k, Count) {
+      const T earlier = shuffle(values[k], (laneId() & -2 * half) + half - !Reverse);
+      if (bool(laneId() & half) != Reverse) values[k] = op(earlier, values[k]);
+    }
   }
-  return value;
 }
 
 // The running results on either side of the warp that comes at the given index in the scan.
@@ -19,14 +20,16 @@ template <class Op, class T> Ends<T> scanParts(Owner& owner, const Op& op, Part<
   Ends<T> ends{op.identity(), op.identity()};
   for (int first = 0; first <= index; first += 32) {
     const int part = first + laneId(), own = minimum(index - first, 31);
-    const T earlier = ends.after, running = op(earlier, scanLanes<false>(op, part <= index ? shared[part].value : op.identity(), 32));
+    T totals[] = {part <= index ? shared[part].value : op.identity()};
+    scanLanes<false>(op, totals, 32);
+    const T earlier = ends.after, running = op(earlier, totals[0]);
     const T before = shuffle(running, maximum(own - 1, 0));
     ends = {own == 0 ? earlier : before, shuffle(running, own)};
   }
   return ends;
 }
 
-template <bool Reverse, bool Exclusive, class Op, class Value>
+template <bool Reverse, bool Exclusive, bool Monotone, class Op, class Value>
 void scanRow(typename Op::State (&results)[ItemsPerThread], Owner& owner, const Op& own, Parts<Op>& shared, Mask live, Value value) {
   using Carry = typename Carrying<Op>::State;
   const auto op = carrying(own);
@@ -37,12 +40,14 @@ void scanRow(typename Op::State (&results)[ItemsPerThread], Owner& owner, const 
     UNROLL(i, Vector) if (i > 0) total = op(total, element(itemAt(r, i)));
     return total;
   };
+  const auto after = [&](Ends<Carry> span, Carry part, Carry whole) { return Monotone ? within(op, span, part, whole) : op(span.before, part); };
   const int lastLane = laneId() - owner.lane() + (Reverse ? 0 : owner.lanes - 1);
-  const bool isFirstLane = owner.lane() == (Reverse ? owner.lanes - 1 : 0);
+  const int laneBefore = laneId() - owner.lane() + (owner.lane() + (Reverse ? 1 : -1) & (owner.lanes - 1));
 
   Carry ends[Rounds], total = op.identity();  // of each vector, within the warp
+  UNROLL(r, Rounds) ends[r] = foldOwn(r);
+  scanLanes<Reverse>(op, ends, owner.lanes);
   UNROLL(r, Rounds) {
-    ends[r] = scanLanes<Reverse>(op, foldOwn(r), owner.lanes);
     if (r > 0) ends[r] = op(total, ends[r]);
     total = shuffle(ends[r], lastLane);
   }
@@ -51,17 +56,18 @@ void scanRow(typename Op::State (&results)[ItemsPerThread], Owner& owner, const 
 
   Carry roundStart = warp.before;
   UNROLL(r, Rounds) {
-    const Carry end = BlockOwns ? within(op, warp, ends[r], total) : ends[r], neighbour = shuffle(end, (laneId() + (Reverse ? 1 : 31)) % 32);
-    const Ends<Carry> vector{isFirstLane ? roundStart : neighbour, end};
+    // The lanes form a ring, in which the last one passes on where it ended in the round before.
+    const Carry end = BlockOwns ? after(warp, ends[r], total) : ends[r];
+    const Ends<Carry> vector{shuffle(laneId() == lastLane ? roundStart : end, laneBefore), end};
     const Carry whole = foldOwn(r);
     Carry part = op.identity(), running = vector.before;
     UNROLL(i, Vector) {
       const int j = itemAt(r, i);
       part = i == 0 ? element(j) : op(part, element(j));
-      const Carry next = within(op, vector, part, whole);
+      const Carry next = after(vector, part, whole);
       results[j] = typename Op::State(Exclusive ? running : next);
       running = next;
     }
-    roundStart = shuffle(end, lastLane);
+    roundStart = end;
   }
 }
