@@ -220,6 +220,15 @@ func quotientMagic[T integer](d T) uint64 {
 	return q + min(r, 1)
 }
 
+// QuotDivisor returns the divisor that has the given QuotMagic and QuotShift.
+func QuotDivisor(magic uint64, shift int) int {
+	if shift == 0 {
+		return 1
+	}
+	q, r := bits.Div64(1<<(shift-1), 0, magic)
+	return int(q + min(r, 1))
+}
+
 func sortKey[T integer](c *Call) {
 	dst, a := unary[T, T](c)
 	infinity := operand[T](c.B)

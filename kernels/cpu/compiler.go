@@ -59,6 +59,7 @@ type compiler struct {
 	hoisted   map[*fusion.Instr]*fusion.Instr    // the answers of perSegment
 	masked    map[[2]*fusion.Instr]*fusion.Instr // what under has made
 	spreads   map[*fusion.Instr]*fusion.Instr    // for a value of a held row, the same in Items
+	quotients []quotient
 	buffers   map[*fusion.Buffer]int
 	compacted *fusion.Compacted // the one being compiled
 }
@@ -154,7 +155,7 @@ func (c *compiler) value(in *fusion.Instr) reg {
 
 func (c *compiler) compute(in *fusion.Instr) reg {
 	if perSegment := c.perSegment(in); perSegment != nil {
-		return c.spread(c.value(perSegment))
+		return c.spread(c.ofSegments(perSegment))
 	}
 	switch in.Code {
 	case fusion.Arg:
@@ -165,6 +166,8 @@ func (c *compiler) compute(in *fusion.Instr) reg {
 		return c.bufferCapacity(in)
 	case fusion.Position:
 		return c.position(in)
+	case quotientEnds:
+		return c.quotientEnds(in)
 	case fusion.Map:
 		return c.mapping(in)
 	case fusion.Load:
@@ -224,6 +227,9 @@ func (c *compiler) addDomain() domain {
 }
 
 func (c *compiler) domainOf(in *fusion.Instr) domain {
+	if in.Scope >= inQuotients {
+		return c.quotients[in.Scope-inQuotients].domain
+	}
 	switch in.Scope {
 	case fusion.InItems:
 		return items
@@ -231,7 +237,7 @@ func (c *compiler) domainOf(in *fusion.Instr) domain {
 		return c.ranks[c.compacted.Rank]
 	case fusion.InPerRow:
 		return rows
-	case inSegments:
+	case inRows:
 		return segments
 	case fusion.InFinal:
 		return after

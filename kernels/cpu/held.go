@@ -68,41 +68,25 @@ func (c *compiler) operandsOf(in *fusion.Instr) tuple {
 	return c.valuesOf(args)
 }
 
-// loadRows compiles a Load with an offset for each row. Mostly every row reads the same vector, which is then read once and repeated.
+// loadRows compiles a Load with an offset for each row.
 func (c *compiler) loadRows(in *fusion.Instr) reg {
-	shifts := c.value(in.Args[0])
-	return c.reader(in, c.vector(in.Type), tuple{shifts}, func(w *worker, to reg, from *span) {
-		t, over := &w.tile, w.over[items]
-		if !fallsBy(elements[int64](w, shifts, t.segments), int64(t.lines)) {
-			w.regs[to].Data = w.homes[to]
-			w.gatherRuns(to, from, shifts)
+	shifts := ofRows(c.value(in.Args[0]))
+	shifts.even = true
+	return c.reader(in, c.vector(in.Type), shifts.uses, func(w *worker, to reg, from *span) {
+		if over := w.over[items]; w.tile.slabs == 1 {
+			w.loadRun(to, from, over.start+w.integer(shifts.values), over.n)
 			return
 		}
-		if start := over.start + w.integer(shifts); t.slabs == 1 {
-			w.loadRun(to, from, start, over.n)
-		} else if over.n > 0 {
-			w.regs[to].Data = w.homes[to]
-			vec.MoverOf(from.size).GatherRun(w.at(to), from.data, from.len, start, t.lines)
-			vec.Repeat(bytesAt(w.at(to), over.n*from.size), t.lines*from.size)
-		}
+		w.regs[to].Data = w.homes[to]
+		w.gatherRuns(to, from, shifts)
 	})
-}
-
-// fallsBy reports whether each of x is step less than the one before.
-func fallsBy(x []int64, step int64) bool {
-	for i := 1; i < len(x); i++ {
-		if x[i-1]-x[i] != step {
-			return false
-		}
-	}
-	return true
 }
 
 // pick gathers from a register. A column outside its row gives an element of another row, or zero.
 func (c *compiler) pick(in *fusion.Instr) reg {
 	d, src, columns, starts := c.domainOf(in), c.value(in.Args[0]), c.value(in.Args[1]), c.rowStarts()
 	if d == items {
-		starts = c.spread(starts)
+		starts = c.spread(ofRows(starts))
 	}
 	at := c.mapInto(c.vector(elem.Index), d, elem.Add, elem.Index, tuple{starts, columns})
 	return c.gatherRegister(c.result(in), d, src, items, at)

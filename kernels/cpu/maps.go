@@ -22,7 +22,7 @@ func (c *compiler) mapping(in *fusion.Instr) reg {
 		return c.value(in.Args[0])
 	}
 	if spreadsRow(in) {
-		return c.spread(c.value(in.Args[0]))
+		return c.spread(ofRows(c.value(in.Args[0])))
 	}
 	if r, ok := c.comparePosition(in); ok {
 		return r
