@@ -88,9 +88,28 @@ func (l *lowering) sliceRows(lengths *ir.Node, s Span) stretch {
 	from, to := bound(s.Start, l.Where(back, hi, lo)), bound(s.Stop, l.Where(back, lo, hi))
 
 	count := l.Where(back, l.Sub(from, to), l.Sub(to, from))
+	if dropped, ok := l.trims(s); ok && by.Is(1) {
+		count = l.Sub(n, l.Int64(dropped)) // so that x[2:] and x[1:-1] are known to be equally long
+	}
 	if gap := l.Map(elem.Abs, by); !gap.Is(1) {
 		count = l.Map(elem.FloorDiv, l.Add(count, l.Sub(gap, one)), gap)
 		by = l.Clamp(by, l.Neg(n), n) // so that it fits an Index
 	}
 	return stretch{l.Cast(elem.Index, from), l.Cast(elem.Index, by), count}
+}
+
+// trims reports whether the bounds of s only drop constant numbers of elements from the two ends, and how many in all.
+func (l *lowering) trims(s Span) (dropped int64, ok bool) {
+	if !omitted(s.Start) {
+		start := l.integer("a slice's bound", s.Start)
+		if dropped = start.Value.Int(); start.Kind != ir.Const || dropped < 0 || dropped > elem.MaxSize {
+			return 0, false
+		}
+	}
+	if omitted(s.Stop) {
+		return dropped, true
+	}
+	stop := l.integer("a slice's bound", s.Stop)
+	fromEnd := stop.Value.Int()
+	return dropped - fromEnd, stop.Kind == ir.Const && -elem.MaxSize <= fromEnd && fromEnd < 0
 }
