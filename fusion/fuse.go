@@ -90,7 +90,7 @@ func Fuse(r Request) *Result {
 	for _, g := range slices.Backward(f.groups) {
 		if len(g.stores)+len(g.checks) > 0 {
 			p := lower(f, g)
-			for _, own := range slices.Concat([]*Program{p}, clearings(p), f.copies(p)) {
+			for _, own := range slices.Concat([]*Program{p}, f.clearings(p), f.copies(p)) {
 				own.Region, f.Programs = g.region, append(f.Programs, own)
 			}
 		}

@@ -36,32 +36,33 @@ func (l *lowering) round(n *ir.Node, at place) *Instr {
 	return l.emitBeside(Instr{Code: Round, Scope: inner.Scope, Type: n.Type, Args: args, Buffer: l.source(n.Args[0])}, inner)
 }
 
-// clearings returns the programs to run before p that zero its buffers. Buffers of one length share one.
-func clearings(p *Program) []*Program {
-	var programs []*Program
-	var emitters []*emitter
+// clearings returns the program to run before p that zeroes its buffers, if it needs one. That runs over the longest,
+// and its stores past the end of the others are dropped.
+func (f *fuser) clearings(p *Program) []*Program {
+	e := newEmitter()
+	clearing := e.program
 	for _, in := range p.Items {
 		if in.Code != Insert && (in.Code != AtomicScatter || in.Index > 0) {
 			continue
 		}
 		b := in.Buffer
-		i := slices.IndexFunc(programs, func(clearing *Program) bool { return clearing.Bounds.Len == b.Bound })
-		if i < 0 {
-			e := newEmitter()
-			e.program.Name, e.program.Len, e.program.Bounds.Len = "weft_clear", e.arg(b.Bound), b.Bound
-			i, programs, emitters = len(programs), append(programs, e.program), append(emitters, e)
+		if longest := &clearing.Bounds.Len; *longest == nil {
+			*longest = b.Bound
+		} else if *longest != b.Bound {
+			*longest = f.Builder.Bound(f.Builder.Map(elem.Max, *longest, b.Bound))
 		}
-		e := emitters[i]
-		if !slices.Contains(e.program.Steps, b.Node.Step) {
-			e.program.Steps = append(e.program.Steps, b.Node.Step)
+		if !slices.Contains(clearing.Steps, b.Node.Step) {
+			clearing.Steps = append(clearing.Steps, b.Node.Step)
 		}
 		e.effect(Instr{Code: Store, Buffer: b}, place{index: e.position(InItems, nil)}, e.constant(elem.Int(b.Type, 0)))
 		p.Cuts = append(p.Cuts, Cut{b, cutClear})
 	}
-	for _, e := range emitters {
-		e.finish()
+	if clearing.Bounds.Len == nil {
+		return nil
 	}
-	return programs
+	clearing.Name, clearing.Len = "weft_clear", e.arg(clearing.Bounds.Len)
+	e.finish()
+	return []*Program{clearing}
 }
 
 func (l *lowering) radixRank(n *ir.Node) *Instr {

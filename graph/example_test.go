@@ -105,3 +105,27 @@ func ExampleValue_Named() {
 	run(prices.Take(items).Named("lookup"), exec.Bind(prices, []float32{5, 8}), exec.Bind(items, []int32{1, 2}))
 	// Output: lookup: the index 2 is out of range for a length of 2, at position 1
 }
+
+// The price of each sale whose product is known. The join, the takes and the product are one pass over the sales.
+func ExampleKey_Join() {
+	g := graph.New()
+	sold, units := graph.Input[string](g, "sold", "n"), graph.Input[float32](g, "units", "n")
+	product, price := graph.Input[string](g, "product", "m"), graph.Input[float32](g, "price", "m")
+	sale, match := graph.Key{sold}.Join(graph.Key{product})
+
+	run(units.Take(sale).Mul(price.Take(match)),
+		exec.Bind(sold, []string{"tea", "jam", "oats", "tea"}), exec.Bind(units, []float32{1, 2, 3, 4}),
+		exec.Bind(product, []string{"oats", "tea"}), exec.Bind(price, []float32{2, 5}))
+	// Output: [5 6 20]
+}
+
+// The mean rain for each city and year, in that order.
+func ExampleKey_Group() {
+	g := graph.New()
+	city, year, rain := graph.Input[string](g, "city", "n"), graph.Input[int16](g, "year", "n"), graph.Input[float64](g, "rain", "n")
+	groups := graph.Key{city, year}.Group()
+
+	run(graph.Typed[float64](groups.Mean(rain)), exec.Bind(city, []string{"Oslo", "Bern", "Oslo", "Oslo"}),
+		exec.Bind(year, []int16{2025, 2025, 2024, 2025}), exec.Bind(rain, []float64{1, 2, 4, 8}))
+	// Output: [2 4 4.5]
+}

@@ -33,6 +33,18 @@ func (k Key) ArgSort(descending ...bool) Value[int64] {
 	})}
 }
 
+// GroupBy returns the Keys of [Key.Group], and its Lists of each of the values. They are one step: a fault in any
+// of the values shows whichever result is used.
+func (k Key) GroupBy(values ...Expr) (keys, lists []*Node) {
+	g := k.Group()
+	lists = each(values, g.Lists)
+	g.ids = g.ids.build(func(l *lowering, ids array) array {
+		each(lists, l.inspect)
+		return ids
+	})
+	return g.Keys(), each(values, g.Lists)
+}
+
 // columns records the fields of k, which must be vectors, and gives them one length.
 func (l *lowering) columns(k Key) []ir.Column {
 	for _, x := range nodesOf(k) {

@@ -84,8 +84,8 @@ func groupBy(c *call) term {
 		failf("there is nothing to group; unique gives the keys alone")
 	}
 	if c.args["n"] == nil {
-		groups := c.key("keys").Group()
-		return termOf(append(expressions(groups.Keys()), each(values, func(x *graph.Node) graph.Expr { return groups.Lists(x) })...)...)
+		keys, lists := c.key("keys").GroupBy(expressions(values)...)
+		return termOf(expressions(slices.Concat(keys, lists))...)
 	}
 	lists := each(values, func(x *graph.Node) *graph.Node { return x.GroupInto(c.node("keys"), c.node("n")) })
 	return termOf(append([]graph.Expr{c.graph.Iota(lists[0].Len())}, expressions(lists)...)...)

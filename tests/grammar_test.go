@@ -101,6 +101,7 @@ var forms = []form{
 	{2, shaped, "{median($x;quantile($x, {0;0.3;1}}{;$axis}$keeping)"},
 	{1, flat, "{sort;argsort}($x{;, descending=True})[{0;-1;len($x) // 2;:2;:$count}]"},
 	{1, shaped, "{unique_counts($x);group_by($x, $like);group_by($x, $bin, n={5;300})}"},
+	{2, flat, `{join($x, {$flat;unique($flat)}{;, how="left"});isin($any, $x);unique(($x, $like));argsort(($x, $like))}`},
 	{3, shaped, `scatter($x, {i64($any) % len($x);i32($like) % len($x);$index;-1}, {$x;$like;$flat;$fill}{;, op="{add;add;min;max}"})`},
 	{1, tables, `scatter($x, (i64($flat) % len($x), {0;-1;i32($flat) & 1}), {$flat;$fill}{;, op="add"})`},
 	{2, shaped, "bincount({$bin;$bin;$x}, {5;300;len($x) + 5}{;, weights=$x})"},

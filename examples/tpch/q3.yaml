@@ -26,3 +26,4 @@ steps:
   orderdate: o_orderdate[order[top]]
   shippriority: o_shippriority[order[top]]
 outputs: [orderkey, revenue, orderdate, shippriority]
+expect: {launches: 12}

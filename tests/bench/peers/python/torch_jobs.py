@@ -55,6 +55,13 @@ class Jobs:
         distinct, ids = keys.unique(return_inverse=True)
         return distinct, x.new_zeros(len(distinct)).index_add_(0, ids, x)
 
+    def join_sum_4m(self, left: Array, right: Array, x: Array) -> Results:
+        keys, order = right.sort()
+        at = torch.searchsorted(keys, left).clamp(max=len(keys) - 1)
+        return (torch.where(keys[at] == left, x[order][at], 0).sum(),)
+
+    join_sum_64k = join_sum_4m
+
     def chain_rms_norm(self, x: Array, weight: Array) -> Results:
         return (x / ((x * x).mean(-1, keepdim=True) + 1e-6).sqrt() * weight,)
 
