@@ -59,6 +59,7 @@ var groupings = [][]string{
 	{"u, _g, _h: group_by((x[x > 0], a[x > 0]), p[x > 0])", "sum(_g, axis=-1)", "max(_h, axis=-1)", "lengths(_g)"},
 	{"u, v, _g: group_by(x[x != 1], (s[x != 1], a[x != 1] > 0))", "sum(_g, axis=-1)", "lengths(_g)"},
 	{"u, v, g: group_by(s, (u8(a), x > 0))"},
+	{"unique(x * f32(a % 2))", "unique((f16(x) * 0)[a > 0])"},
 	{"u, count: unique_counts(code)", "v, w, _g: group_by(x[x > 0], (code[x > 0], i16(a)[x > 0]))", "min(_g, axis=-1)"},
 }
 

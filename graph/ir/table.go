@@ -7,8 +7,8 @@ import "github.com/weft/weft/internal/elem"
 //	direct:  header | a mark for each slot
 //	hashed:  header | an entry for the word 0 | an entry for each slot, and MaxProbes more | a Bloom filter
 //
-// A mark is the complement of a row, so that 0 is empty and an atomic maximum keeps the first row. An entry is a mark,
-// a gap and a word. A hashed table uses linear probing. Which entry holds a word depends on timing, and never shows.
+// A mark is the complement of a row, so that 0 is empty. An entry is a mark, a gap and a word. A hashed table uses
+// linear probing. Which entry holds a word, and which of its rows, depends on timing and must never show in a result.
 const (
 	// The header holds the number of distinct words, whether some word found no entry, and in two halves each the
 	// complement of the least word and the greatest word.
@@ -36,7 +36,7 @@ type TableLayout struct {
 	Multiplier *Node
 }
 
-// Table returns a table that has, for each distinct one of the U64 words, the first of its Index rows, which must rise.
+// Table returns a table that has, for each distinct one of the U64 words, any one of its Index rows.
 // If the table is direct and the words span more than its slots, only the least and the greatest word are right.
 func (b *Builder) Table(words, rows *Node, layout TableLayout) *Node {
 	commonLen([]*Node{words, rows})

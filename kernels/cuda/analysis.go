@@ -147,8 +147,8 @@ func (a *analysis) hasStridedGroups(in *fusion.Instr) bool {
 	return in.Scope == fusion.InPerRow && isStrided(a.program)
 }
 
-// collects returns the number of the kernel's reductions and histograms.
-func (a *analysis) collects() int { return len(a.reductions) + len(a.bins) }
+// collects returns the number of the kernel's reductions, histograms and tables of keys.
+func (a *analysis) collects() int { return len(a.reductions) + len(a.bins) + len(a.insertions()) }
 
 // reducesPlainly reports whether the kernel is a grid-stride loop with a few reductions, and no bins.
 func (a *analysis) reducesPlainly() bool {

@@ -25,8 +25,8 @@ func (g *generator) tableOperands(in *fusion.Instr) string {
 	return fmt.Sprintf("a.%s, %s", g.buffer(in.Buffer), g.values(in.Args[len(in.Args)-3:]))
 }
 
-func (g *generator) insertions() []*fusion.Instr {
-	return slices.DeleteFunc(slices.Clone(g.program.Items), func(in *fusion.Instr) bool { return in.Code != fusion.Insert })
+func (a *analysis) insertions() []*fusion.Instr {
+	return slices.DeleteFunc(slices.Clone(a.program.Items), func(in *fusion.Instr) bool { return in.Code != fusion.Insert })
 }
 
 func (g *generator) declareTableBuilders() {

@@ -23,6 +23,9 @@ type grouping struct {
 	// order and runs are set if the rows were sorted: their positions, and the runs of equal keys.
 	order *ir.Node
 	runs  *ir.Rows
+	// Otherwise source is a key that has all the rows, and rows is where each lies in it.
+	source keyFields
+	rows   *ir.Node
 	// filter is set if later passes over the rows should apply it again, and not read what it left.
 	filter *refilter
 }
@@ -48,7 +51,7 @@ func (l *lowering) distinct(n *ir.Node) *ir.Node {
 	case n.Kind == ir.GroupID:
 		return g.idsOf(g.key)
 	case n.Kind == ir.GroupKey:
-		return g.keys[n.Field].Values
+		return l.groupKey(g, n.Field)
 	case n.Kind == ir.CheckCapacity && old.Fault.Grow == old.Args[0].Args[1]:
 		return g.checkCount(*n.Fault)
 	case n.Kind == ir.CheckCapacity:
@@ -83,15 +86,15 @@ func (l *lowering) groupRows(key keyFields, capacity, span *ir.Node) *grouping {
 
 // groupDirectly marks each key's slot. The slots are in order, so a group's number is the count of marks before its own.
 func (l *lowering) groupDirectly(g *grouping, room, span *ir.Node) {
-	source, rows := l.sourceRows(g)
-	t := l.buildTable(l.exactWords(g.key), rows, ir.TableLayout{Slots: span, Filter: l.Size(0), Multiplier: l.word(0)})
+	l.findSource(g)
+	t := l.buildTable(l.exactWords(g.key), g.rows, ir.TableLayout{Slots: span, Filter: l.Size(0), Multiplier: l.word(0)})
 	least, _ := l.wordRange(t)
 	slots := l.And(l.Add(l.Cast(elem.U64, l.Iota(span)), least), l.Cast(elem.U64, l.Sub(span, l.Size(1))))
-	first, present := l.markedRows(t, l.Cast(elem.Index, slots))
+	some, present := l.markedRows(t, l.Cast(elem.Index, slots))
 	ranks := l.Scan(ir.Sum, ir.ScanOptions{Exclusive: true}, l.Cast(elem.Index, present))[0]
 
 	g.count = l.Limit(l.keyCount(t), room)
-	g.keys = l.rowsAt(source, l.View(l.Compact(first, present), g.count))
+	g.keys = l.rowsAt(g.source, l.View(l.Compact(some, present), g.count))
 	g.idsOf = func(k keyFields) *ir.Node { return l.Gather(ranks, l.Cast(elem.Index, l.Sub(l.exactWords(k), least))) }
 	g.checkCount = func(fault ir.Fault) *ir.Node { return l.checkNeed(fault, l.keyCount(t)) }
 	g.checkSpan = func(fault ir.Fault) *ir.Node { return l.checkSpan(fault, t) }
@@ -101,14 +104,14 @@ func (l *lowering) groupDirectly(g *grouping, room, span *ir.Node) {
 // groupByHash finds the distinct keys with one table, sorts them, and builds a second that maps each to its number.
 func (l *lowering) groupByHash(g *grouping, room *ir.Node) {
 	l.limitRows(g.key.len(), "a grouping by text")
-	source, rows := l.sourceRows(g)
+	l.findSource(g)
 	h := l.newHashFunction()
 	layout := l.hashedLayout(room, h)
-	seen := l.buildTable(l.tableWords(g.key, h.multiplier), rows, layout)
+	seen := l.buildTable(l.tableWords(g.key, h.multiplier), g.rows, layout)
 	found := l.keyCount(seen)
 	g.count = l.Limit(found, room)
-	first := l.Compact(l.markedRows(seen, l.Mul(l.Iota(l.TableEntries(layout)), l.Size(ir.TableEntry))))
-	unordered := l.rowsAt(source, first).with(func(x *ir.Node) *ir.Node { return l.View(x, g.count) })
+	some := l.Compact(l.markedRows(seen, l.Mul(l.Iota(l.TableEntries(layout)), l.Size(ir.TableEntry))))
+	unordered := l.rowsAt(g.source, some).with(func(x *ir.Node) *ir.Node { return l.View(x, g.count) })
 	g.keys = l.rowsAt(unordered, l.sortKey(unordered))
 	numbers := l.buildTable(l.tableWords(g.keys, h.multiplier), l.Iota(g.count), layout)
 
@@ -148,6 +151,16 @@ func (l *lowering) groupBySort(g *grouping, room *ir.Node) {
 		span := l.wantedSpan(l.Gather(words, l.Size(0)), l.Gather(words, l.Sub(n, l.Size(1))), found)
 		return l.Check(fault, l.Bool(false), span)
 	}
+}
+
+// groupKey returns one field of the distinct keys. Equal floats can differ, as 0 and -0 do, so they come from each group's first row.
+func (l *lowering) groupKey(g *grouping, field int) *ir.Node {
+	if values := g.keys[field].Values; g.runs != nil || !values.Type.Is(elem.Float) {
+		return values
+	}
+	marks := l.Map(elem.Not, l.Cast(elem.U64, g.filter.again(g.rows)))
+	first := l.Map(elem.Not, l.AtomicScatter(elem.Max, g.count, g.idsOf(g.key.with(g.filter.again)), marks))
+	return l.Gather(g.source[field].Values, l.Cast(elem.Index, first))
 }
 
 // byGroup finds a quicker form for a node whose keys are the numbers of g's groups, or returns nil.

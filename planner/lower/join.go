@@ -8,8 +8,8 @@ import (
 // lookup is a lowered ir.Lookup: a table of the right rows, and a probe for each left row.
 type lookup struct {
 	table table
-	// found holds, for each left row, the first right row that equals it, or -1. first holds the same for each right row.
-	found, first *ir.Node
+	// found holds, for each left row, the right row that stands for all that equal it, or -1. own holds the same for each right row.
+	found, own *ir.Node
 }
 
 // joined is a lowered ir.Join.
@@ -93,15 +93,15 @@ func (l *lowering) lookUp(left, right keyFields) lookup {
 	}
 	words := l.tableWords(right, h.multiplier)
 	t := l.buildTable(words, l.Iota(right.len()), layout)
-	found, first := l.probe(t, l.tableWords(left, h.multiplier)), l.probe(t, words)
+	found, own := l.probe(t, l.tableWords(left, h.multiplier)), l.probe(t, words)
 	l.rehashWhere(l.overflowed(t), h)
 	if exact {
 		l.AddCheck(l.checkSpan(ir.CapacityFault(l.Step, span), t))
-		return lookup{t, found, first}
+		return lookup{t, found, own}
 	}
-	l.rehashWhere(l.Map(elem.Not, l.equalKeys(right, l.rowsAt(right, first))), h)
+	l.rehashWhere(l.Map(elem.Not, l.equalKeys(right, l.rowsAt(right, own))), h)
 	equal := l.And(l.isRow(found), l.equalKeys(left, l.rowsAt(right, found)))
-	return lookup{t, l.Where(equal, found, l.Size(-1)), first}
+	return lookup{t, l.Where(equal, found, l.Size(-1)), own}
 }
 
 // roomFor returns a Host length that is at least n. If only the device knows n, runs learn it.
@@ -116,7 +116,7 @@ func (l *lowering) roomFor(n *ir.Node) *ir.Node {
 
 // pairUp finds the pairs of a lookup. The capacity that it wants is 0 if the right keys are distinct.
 func (l *lowering) pairUp(k lookup, capacity *ir.Node, outer bool) joined {
-	repeats := l.Cast(elem.I64, l.Less(l.keyCount(k.table), l.Cast(elem.I64, k.first.Len)))
+	repeats := l.Cast(elem.I64, l.Less(l.keyCount(k.table), l.Cast(elem.I64, k.own.Len)))
 	if !l.atMost(capacity, 0) {
 		j := l.expandPairs(k, capacity, outer)
 		j.need = l.Map(elem.Max, j.need, repeats)
@@ -149,9 +149,9 @@ func (l *lowering) keepByPositions(mask *ir.Node) func(*ir.Node) *ir.Node {
 
 // expandPairs gives each left row a list of the right rows that equal it.
 func (l *lowering) expandPairs(k lookup, capacity *ir.Node, outer bool) joined {
-	n, m := k.found.Len, k.first.Len
-	sizes := l.AtomicScatter(elem.Add, m, k.first, l.Int64(1))
-	members, groupEnds := l.GroupBy(k.first, l.Iota(m), m), l.PackedEnds(sizes, m)
+	n, m := k.found.Len, k.own.Len
+	sizes := l.AtomicScatter(elem.Add, m, k.own, l.Int64(1))
+	members, groupEnds := l.GroupBy(k.own, l.Iota(m), m), l.PackedEnds(sizes, m)
 
 	widths := l.Where(l.isRow(k.found), l.Gather(sizes, k.found), l.Cast(elem.I64, l.Bool(outer)))
 	pairs := l.PackedLen(widths, l.Map(elem.Max, capacity, l.Bound(n)))

@@ -79,20 +79,18 @@ func (l *lowering) undoFilter(n *ir.Node) (undo *refilter, positions *ir.Node) {
 	return &refilter{l, mask, func(x *ir.Node) *ir.Node { return x }, map[*ir.Node]*ir.Node{}}, l.Compact(l.Iota(mask.Len), mask)
 }
 
-// sourceRows returns a key that has all the rows of g, and where each lies in it. If g's rows come from a filter that is worth
-// applying twice, that is the key before the filter, and g.filter is set. One that joins is not: it is slow, and tends to leave little.
-func (l *lowering) sourceRows(g *grouping) (source keyFields, rows *ir.Node) {
+// findSource sets the source and the rows of g. If those come from a filter that is worth applying twice, the source is the key
+// before it, and g.filter is set. A filter that joins is not: it is slow, and tends to leave little.
+func (l *lowering) findSource(g *grouping) {
 	undo, rows := l.undoFilter(g.key.len())
 	worthwhile := undo != nil && !probes(undo.mask, map[*ir.Node]bool{})
-	source = g.key.with(func(x *ir.Node) *ir.Node {
+	source := g.key.with(func(x *ir.Node) *ir.Node {
 		worthwhile = worthwhile && undo.again(x) != nil
 		return undo.again(x)
 	})
-	if !worthwhile {
-		return g.key, l.Iota(g.key.len())
+	if g.source, g.rows = g.key, l.Iota(g.key.len()); worthwhile {
+		g.source, g.rows, g.filter = source, rows, undo
 	}
-	g.filter = undo
-	return source, rows
 }
 
 // probes reports whether computing an element of the array x takes a probe, or another filter.

@@ -1,5 +1,5 @@
 // A table from words to rows: a direct array, or a hash table with linear probing behind a register-blocked Bloom filter.
-// Package ir gives the layout. A mark is the complement of a row, so zeros are empty and the first row is the greatest mark.
+// Package ir gives the layout. A mark is the complement of a row, so that zeros are empty.
 
 struct alignas(16) TableHeader {
   u32 count, overflowed;
@@ -57,12 +57,15 @@ struct Table {
     }
     TableEntry seen[Count];
     UNROLL(j, Count) seen[j] = likely[j] ? load(home(word(j))) : TableEntry{};
-    UNROLL(j, Count) {
-      const TableEntry* entry = home(word(j));
+    const auto goesOn = [&](int j) { return seen[j].word != word(j) && seen[j].word != 0; };
 #pragma unroll 1
-      for (int step = 1; step < MaxProbes && seen[j].word != word(j) && seen[j].word != 0; step++) seen[j] = load(entry + step);
-      rows[j] = rowOf(seen[j].word == word(j) ? seen[j].mark : 0);
+    for (int step = 1; step < MaxProbes; step++) {
+      bool more = false;
+      UNROLL(j, Count) more |= goesOn(j);
+      if (!more) break;
+      UNROLL(j, Count) if (goesOn(j)) seen[j] = load(home(word(j)) + step);
     }
+    UNROLL(j, Count) rows[j] = rowOf(seen[j].word == word(j) ? seen[j].mark : 0);
   }
 
   idx find(u64 word) const {
@@ -72,8 +75,8 @@ struct Table {
   }
 };
 
-// One thread's part in filling a table. A plain read may be stale, but words and marks only ever grow, so one that shows
-// nothing left to do is right. That keeps frequent keys from queueing at an atomic.
+// One thread's part in filling a table. A slot is written once, so a read from the SM's own cache is right unless it finds
+// the slot empty. That keeps frequent keys from queueing at an atomic.
 struct TableBuilder : Table {
   using Table::Table;
 
@@ -82,46 +85,64 @@ struct TableBuilder : Table {
 
   template <class M, class Word, class Row> void add(M items, Word word, Row row) {
     EACH(j) if (items.has(j)) notLeast = maximum(notLeast, ~word(j)), greatest = maximum(greatest, word(j));
-    const auto mark = [&](int j) { return ~u32(row(j)); };
-    const auto repeats = [&](int j) { return j > 0 && items.has(j - 1) && word(j - 1) == word(j) && mark(j - 1) >= mark(j); };
+    const auto isNew = [&](int j) { return items.has(j) && !(j > 0 && items.has(j - 1) && word(j - 1) == word(j)); };
     if (isDirect()) {
       u32 seen[ItemsPerThread];
-      EACH(j) seen[j] = items.has(j) && !repeats(j) ? *directMark(word(j)) : ~0u;
-      EACH(j) if (seen[j] < mark(j) && leads(word(j), mark(j))) seen[j] = atomicMax(directMark(word(j)), mark(j)); else seen[j] = ~0u;
-      EACH(j) count += seen[j] == 0;
+      EACH(j) seen[j] = isNew(j) ? *directMark(word(j)) : 1;
+      EACH(j) if (seen[j] == 0 && leads(word(j))) count += claim(directMark(word(j)), ~u32(row(j))) == 0;
       return;
     }
-    TableEntry seen[ItemsPerThread];
-    EACH(j) seen[j] = items.has(j) && !repeats(j) ? load(home(word(j))) : TableEntry{~0u, word(j)};
-    EACH(j) if (seen[j].word != word(j) || seen[j].mark < mark(j)) insert(word(j), mark(j), seen[j]);
+    u64 seen[ItemsPerThread];
+    EACH(j) seen[j] = isNew(j) ? home(word(j))->word : 0;
+    EACH(j) if (isNew(j) && (seen[j] != word(j) || word(j) == 0)) insert(word(j), ~u32(row(j)), seen[j]);
   }
 
-  // Whether this thread must write its mark. Of those in a warp that have one word, mostly only one does.
-  static bool leads(u64 word, u32 mark) {
+  // Whether this is the first of the threads in its warp that have a word.
+  static bool leads(u64 word) {
 #ifdef __CUDA_ARCH__
-    const u32 alike = __match_any_sync(__activemask(), word);
-    return (alike & (alike - 1)) == 0 || mark >= __shfl_sync(alike, mark, __ffs(alike) - 1);
+    return (__match_any_sync(__activemask(), word) & laneMaskLt()) == 0;
 #else
     return true;
 #endif
   }
 
-  void insert(u64 word, u32 mark, TableEntry seen) {
+  // Sets a slot that looked empty, unless another thread has. It returns 0, or else what that one wrote.
+  template <class T> static T claim(T* slot, T value) {
+    T found = *static_cast<volatile T*>(slot);
+    if (found == 0) found = atomicCAS(slot, T(0), value);
+    if (found != 0) *slot = found;  // this changes nothing but the stale copy in the SM's cache
+    return found;
+  }
+
+  void insert(u64 word, u32 mark, u64 seen) {
     TableEntry* entry = home(word);
-#pragma unroll 1
-    for (int step = 1;; step++) {
-      const bool claims = seen.word == 0 && word != 0;
-      if ((claims || (seen.word == word && seen.mark < mark)) && !leads(word, mark)) return;
-      if (claims && (seen.word = atomicCAS(&entry->word, 0ull, word)) == 0) seen.word = word;
-      if (seen.word == word) break;
-      // A table that has overflowed is of no use, so long searches stop early.
-      if (step == MaxProbes || (step % 16 == 0 && *static_cast<volatile u32*>(&header->overflowed) != 0)) {
-        if (step == MaxProbes) atomicOr(&header->overflowed, 1u);
-        return;
-      }
-      seen = load(++entry);
+    if (word == 0) {
+      if (entry->mark == 0 && leads(word) && claim(&entry->mark, mark) == 0) record(word);
+      return;
     }
-    if (seen.mark >= mark || atomicMax(&entry->mark, mark) != 0) return;
+#pragma unroll 1
+    for (int step = 1; seen != word; step++) {
+      if (seen == 0) {
+        if (!leads(word) || (seen = claim(&entry->word, word)) == word) return;
+        if (seen == 0) {
+          entry->mark = mark;
+          return record(word);
+        }
+      }
+      if (givesUp(step)) return;
+      seen = (++entry)->word;
+    }
+  }
+
+  // Whether a search must end. A table that has overflowed is of no use, so long searches then end early.
+  bool givesUp(int step) const {
+    if (step % 16 != 0) return false;
+    if (step == MaxProbes) atomicOr(&header->overflowed, 1u);
+    return *static_cast<volatile u32*>(&header->overflowed) != 0;
+  }
+
+  // Notes a word that is new to a hashed table.
+  void record(u64 word) {
     count++;
     if (filterWords != 0) atomicOr(filterWord(word), filterBits(word));
   }
@@ -136,7 +157,8 @@ struct TableBuilder : Table {
     }
     if (laneId() != 0) return;
     if (count != 0) atomicAdd(&header->count, count);
-    if (notLeast > header->notLeast) atomicMax(&header->notLeast, notLeast);
-    if (greatest > header->greatest) atomicMax(&header->greatest, greatest);
+    const volatile TableHeader& known = *header;
+    if (notLeast > known.notLeast) atomicMax(&header->notLeast, notLeast);
+    if (greatest > known.greatest) atomicMax(&header->greatest, greatest);
   }
 };
