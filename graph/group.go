@@ -93,8 +93,8 @@ func (g Grouping) All(values Expr) Value[bool] { return Typed[bool](g.Lists(valu
 //
 // To group the rows of a matrix, group their numbers and take those.
 func GroupBy[V, K Expr](values V, keys K) (distinct K, groups V) {
-	g := Key{keys}.Group()
-	return Like(keys, g.Keys()[0]), Like(values, g.Lists(values))
+	fields, lists := Key{keys}.GroupBy(values)
+	return Like(keys, fields[0]), Like(values, lists[0])
 }
 
 // GroupInto returns n rows, of which row i holds the elements of the vector x whose key is i, in their

@@ -88,10 +88,11 @@ func workloads() []*workload {
 	add(pipelines, pipelineWorkloads())
 	add(jobs, jobWorkloads())
 	add(jobs, sumByKeyJobs())
+	add(jobs, joinJobs())
 	add(queries, queryWorkloads())
 	add(jobs, iterativeWorkloads())
 	add(survey, applicationWorkloads())
-	add(survey, slices.Concat(surveyWorkloads(), routeWorkloads(), chainWorkloads(), byKeySurvey(), probeWorkloads()))
+	add(survey, slices.Concat(surveyWorkloads(), routeWorkloads(), chainWorkloads(), byKeySurvey(), joinSurvey(), probeWorkloads()))
 	return all
 }
 
