@@ -85,13 +85,13 @@ func (x *Node) isLogical() bool { return x.Valid() && x.declared != 0 }
 
 // requireOrdered refuses text.
 func requireOrdered(x *Node) {
-	require(x.declared != Str, "this operation does not take text, and %v is: bytes gives its list<u8>", x)
+	require(x.declared != Str, "this operation does not take %v: text can be compared, sorted and grouped by, and bytes gives its list<u8>", x)
 }
 
 // requireNative refuses text and times.
 func requireNative(x *Node) {
 	requireOrdered(x)
-	require(x.declared != Time, "this operation does not take times, and %v is: a cast to i64 gives its microseconds", x)
+	require(x.declared != Time, "this operation does not take %v: a cast to i64 gives the microseconds of a time", x)
 }
 
 // logicalConstant converts a Go string or time to the type Str or Time, and reports whether it fits.

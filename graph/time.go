@@ -101,6 +101,6 @@ func parsePeriod(text string) (p period) {
 // parseTime returns the time that a literal spells.
 func parseTime(text string) Scalar {
 	t, err := convert.Parse(text, Time)
-	require(err == nil, "%v", err)
+	require(err == nil, `%.60q is not a time, such as "1995-03-15" or "1995-03-15T17:45:00Z"`, text)
 	return t
 }

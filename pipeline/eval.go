@@ -106,6 +106,9 @@ func operate(token syntax.Token, ops map[syntax.Token]elem.Op, operands ...value
 	if op, ok := logicalOps[token]; ok {
 		return applyLogic(op, operands...)
 	}
+	if token == syntax.IN || token == syntax.NOT_IN {
+		failf("write a in b as isin(a, b), or for a part of a string as contains(b, a)")
+	}
 	if token != syntax.PLUS {
 		failf("the operator %q does not exist here", token)
 	}
