@@ -38,6 +38,7 @@ func TestCSVsAsPeopleSaveThemReadLikeACleanOne(t *testing.T) {
 		"X,\n# by: a, b\nYear:,2024\n\ny,x\na,1.5\nb,2\n": {},
 		"y, x\n\"a, b\", \"1.5\"\nc, 2\n":                 {},
 		"y,x\na,1.5\ny,x\nb,2\n":                          {},
+		"# x,y\n1.5,1\n# note\n2,1\n":                     {},
 		"y,x\nTotal Recall,1.5\nb,2\n":                    {},
 	} {
 		column := map[bool]string{false: "x", true: "0"}[options.NoHeader]
@@ -53,7 +54,7 @@ func TestACSVThatCannotBeReadSaysWhy(t *testing.T) {
 		"1\n2\n":                   "pass --no-header",
 		"a,b\n1,2\n":               `no column is named "x"; the columns are "a", "b"`,
 		"x,y\n1,2\n\n,3\n":         `column "x": row 1 (line 4): the value is null or empty`,
-		"x,y\n1,2\n3\n":            "line 3 has 1 cells, but the header has 2",
+		"x,y\n1,2\n3\n":            "the header has 2 cells, but line 3 has 1",
 		"x,y\n1e39,2\n":            "does not fit f32",
 		"y,x\na,1\nTOTAL:,1\n":     `line 3 starts with "TOTAL:"`,
 		"x;y\n1,500;2\n2;3\n":      "pass --decimal-comma or --decimal-point",
@@ -64,9 +65,11 @@ func TestACSVThatCannotBeReadSaysWhy(t *testing.T) {
 		"x,x\n1,2\n":               "ambiguous",
 		"x\n2024-01-02 03:04:05\n": "is a time, which reads as time or as i64",
 		"":                         "the file is empty",
+
+		"x\ty\n" + strings.Repeat("1.500\t2\n", 100_000) + "1,5\t2\n": "another decimal mark",
 	} {
 		_, err := load(tempFile(t, "t.csv", []byte(text)), Vector[float32]("x"), Options{})
-		assert.ErrorContains(t, err, want, text)
+		assert.ErrorContains(t, err, want, "%.80q", text)
 	}
 }
 

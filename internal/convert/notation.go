@@ -2,6 +2,7 @@ package convert
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"iter"
 	"regexp"
@@ -27,6 +28,7 @@ var (
 	withPoint = regexp.MustCompile(`^[+-]?(\d+|[1-9]\d{0,2}([,'’\p{Zs}]\d{3})+)?(\.\d*)?([eE][+-]?\d+)?$`)
 	withComma = regexp.MustCompile(`^[+-]?(\d+|[1-9]\d{0,2}([.'’\p{Zs}]\d{3})+)?(,\d+)?([eE][+-]?\d+)?$`)
 
+	spaces        = regexp.MustCompile(`['’\p{Zs}]`)
 	withoutGroups = map[Marks]*strings.Replacer{Point: strings.NewReplacer(",", ""), Comma: strings.NewReplacer(".", "", ",", ".")}
 
 	// Accountants write -3 as (3) or as 3-.
@@ -59,41 +61,46 @@ func marksOf(text string) (marks Marks) {
 // Notation finds out how one column spells its values, when a cell first leaves that open. It does so from the
 // top of the column, so that parts which are read apart agree. It is safe for concurrent use.
 type Notation struct {
-	// Cells gives the column's cells from its first. If it is nil, the first cell that raises a question decides it.
-	Cells iter.Seq[[]byte]
+	// Cells gives the column's cells from its first, and FirstCells as many of them as are cheap to get. Either may be nil.
+	Cells, FirstCells iter.Seq[[]byte]
 	// Decimal is the decimal mark, if that is known beforehand.
 	Decimal Marks
-	// DoubtPoints says that 1.234 needs another cell to tell that it is not 1234.
+	// DoubtPoints says that 1.234 needs another cell to tell that it is not 1234. Otherwise only the first cells can tell that it is.
 	DoubtPoints bool
 	// Strict says that numbers are as programs write them: with a decimal point, and no separators of thousands.
 	Strict bool
 
-	decimal answer[Marks]
-	order   answer[DateOrder]
-	kind    atomic.Uint32
+	toldMark, earlyMark answer[Marks]
+	order               answer[DateOrder]
+	mark, kind          agreement
 }
 
-// An answer is found once.
-type answer[T any] struct {
+// An answer is what the first cell that tells anything tells, or zero.
+type answer[T comparable] struct {
 	once  sync.Once
 	value T
 }
 
-// survey returns what the first of n's cells that tells anything tells, or zero. asking is the cell that needs to know.
-func survey[T comparable](a *answer[T], n *Notation, asking []byte, tell func(cell []byte) (value T, done bool)) T {
+func (a *answer[T]) from(cells iter.Seq[[]byte], tell func(cell []byte) T) T {
 	a.once.Do(func() {
-		cells := n.Cells
 		if cells == nil {
-			cells = slices.Values([][]byte{asking})
+			return
 		}
 		for cell := range cells {
-			if value, done := tell(bytes.TrimSpace(cell)); done {
-				a.value = value
+			if a.value = tell(bytes.TrimSpace(cell)); a.value != *new(T) {
 				return
 			}
 		}
 	})
 	return a.value
+}
+
+// An agreement is a choice that all the cells of a column must make alike.
+type agreement struct{ atomic.Uint32 }
+
+// on reports whether choice is the first to be made, or the same as that.
+func (a *agreement) on(choice uint8) bool {
+	return a.CompareAndSwap(0, uint32(choice)) || a.Load() == uint32(choice)
 }
 
 // kind tells the columns of times from those of plain numbers.
@@ -106,8 +113,8 @@ const (
 
 // checkKind refuses a number among times, which is more likely a date such as 20240302, and a time among numbers.
 func (n *Notation) checkKind(is kind) error {
-	switch n.kind.CompareAndSwap(0, uint32(is)); {
-	case kind(n.kind.Load()) == is:
+	switch {
+	case n.kind.on(uint8(is)):
 		return nil
 	case is == ofTimes:
 		return errors.New("is a time, but other rows hold plain numbers")
@@ -115,79 +122,67 @@ func (n *Notation) checkKind(is kind) error {
 	return errors.New("is a plain number, but other rows hold times")
 }
 
-// dateOrder returns the order of day and month, or 0 if no cell tells.
+// dateOrder returns the order of day and month, or 0 if no cell tells. cell is the one that needs to know.
 func (n *Notation) dateOrder(cell []byte) DateOrder {
-	return survey(&n.order, n, cell, func(cell []byte) (DateOrder, bool) {
-		when, isTime := scanTime(cell)
-		return when.order(), isTime && when.order() != 0
+	cells := n.Cells
+	if cells == nil {
+		cells = slices.Values([][]byte{cell})
+	}
+	return n.order.from(cells, func(cell []byte) DateOrder {
+		if when, isTime := scanTime(cell); isTime {
+			return when.order()
+		}
+		return 0
 	})
 }
 
-// mark returns the column's decimal mark. It returns both if no cell tells.
-func (n *Notation) mark(cell []byte) Marks {
-	if n.Decimal != 0 {
-		return n.Decimal
+// onlyMark returns the decimal mark of a cell that can have only one, or else 0.
+func onlyMark(cell []byte) Marks {
+	if !bytes.ContainsAny(cell, ".,") {
+		return 0
 	}
-	// A column of numbers like 1.234 is usual, and is not searched to its end. A later 1,5 is then an error.
-	pointsLeft := 100
-	mark := survey(&n.decimal, n, cell, func(cell []byte) (Marks, bool) {
-		if !bytes.ContainsAny(cell, ".,") {
-			return 0, false
-		}
-		marks := marksOf(string(cell))
-		if marks == Point|Comma && !n.DoubtPoints && bytes.IndexByte(cell, '.') >= 0 {
-			pointsLeft--
-		}
-		return marks, marks == Point || marks == Comma || pointsLeft == 0
-	})
-	if mark == 0 {
-		return Point | Comma
-	}
-	return mark
+	return marksOf(string(cell)) % (Point | Comma)
 }
 
-// plain returns a cell as strconv reads numbers, and its decimal mark if that also holds for the cells that are like it.
-func (n *Notation) plain(cell []byte) (text string, mark byte, err error) {
+// markOf returns the decimal mark of a number that has a point or a comma, and may have the possible marks.
+func (n *Notation) markOf(text string, possible Marks) (Marks, error) {
+	mark := cmp.Or(n.Decimal, possible)
+	switch {
+	case mark != Point|Comma:
+	case n.DoubtPoints || strings.Contains(text, ","):
+		mark = n.toldMark.from(n.Cells, onlyMark)
+	default:
+		mark = cmp.Or(n.earlyMark.from(n.FirstCells, onlyMark), Point)
+	}
+	switch {
+	case mark == 0:
+		return 0, errors.New("may have a decimal mark or a separator of thousands, and no other row tells: pass --decimal-comma or --decimal-point")
+	case mark&possible == 0 || !n.mark.on(uint8(mark)):
+		return 0, errors.New("has another decimal mark than the column: correct it, or pass --decimal-comma or --decimal-point")
+	}
+	return mark, nil
+}
+
+// plain returns a cell as strconv reads numbers, and its decimal mark if it shows one.
+func (n *Notation) plain(cell []byte) (text string, char byte, err error) {
 	switch text = string(cell); {
 	case hasGoSyntax(text):
 		return "", 0, ErrSyntax
-	case n.Strict:
-		return text, '.', nil
-	}
-	if strings.Contains(text, ".") && IsNumber(text) && n.mark(cell) == Point { // This spares the patterns.
+	case n.Strict, Marks(n.mark.Load()) == Point && IsNumber(text): // This spares the patterns.
 		return text, '.', nil
 	}
 	if text = usualForm(text); !strings.ContainsAny(text, ".,'’ \u00a0\u202f\u2009") {
 		return text, 0, nil
 	}
-	possible := marksOf(text)
+	possible, mark := marksOf(text), Point
 	if possible == 0 {
 		return text, 0, nil
 	}
-	column := Point
 	if strings.ContainsAny(text, ".,") {
-		column = n.mark(cell)
-	}
-	if column == Point|Comma {
-		if possible == column && (n.DoubtPoints || strings.Contains(text, ",")) {
-			return "", 0, errors.New("may have a decimal mark or a separator of thousands, and no other row tells: pass --decimal-comma or --decimal-point")
+		if mark, err = n.markOf(text, possible); err != nil {
+			return "", 0, err
 		}
-		column = Point
+		char = map[Marks]byte{Point: '.', Comma: ','}[mark]
 	}
-	if possible&column == 0 {
-		return "", 0, errors.New("has another decimal mark than the column: correct it, or pass --decimal-comma or --decimal-point")
-	}
-	text = strings.Map(func(r rune) rune {
-		if r == ' ' || r == '\'' || r > 0x7f {
-			return -1
-		}
-		return r
-	}, withoutGroups[column].Replace(text))
-	switch {
-	case !bytes.ContainsAny(cell, ".,") || n.DoubtPoints && n.mark(cell) == Point|Comma:
-		return text, 0, nil
-	case column == Comma:
-		return text, ',', nil
-	}
-	return text, '.', nil
+	return spaces.ReplaceAllString(withoutGroups[mark].Replace(text), ""), char, nil
 }

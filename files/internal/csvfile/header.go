@@ -174,6 +174,9 @@ func (s *sample) firstHeader() header {
 // headerWith returns the first header that has the most of the wanted names, or usual if none has more.
 func headerWith(wanted []string, samples []*sample, usual header) header {
 	best, bestScore := usual, usual.score(wanted)
+	if slices.Equal(bestScore, []int{len(wanted), 1, 1}) {
+		return usual
+	}
 	for _, s := range samples {
 		for at := range s.filled {
 			h := header{s, at}

@@ -22,11 +22,7 @@ func (f *file) read(requests []table.Request) iter.Seq[table.Batch] {
 		return slices.Values([]table.Batch{table.Decoded(nil, err)})
 	}
 	takesNulls := slices.ContainsFunc(requests, func(r table.Request) bool { return r.As.Fill != nil || r.As.Missing })
-	notations, cells := make([]convert.Notation, len(requests)), f.cells()
-	for i, r := range requests {
-		// Where semicolons stand between cells, a point is as likely to group thousands.
-		notations[i].Cells, notations[i].Decimal, notations[i].DoubtPoints = cells(r.Column), f.Decimal, f.separator == ";" && f.Separator == 0
-	}
+	notations := f.notations(requests)
 	return table.ByBlock(f.blocks(), func(text table.Block) ([]host.Array, error) {
 		b, err := f.newBlock(text, takesNulls)
 		defer freeBlocks.Put(b)
@@ -39,8 +35,8 @@ func (f *file) read(requests []table.Request) iter.Seq[table.Batch] {
 	})
 }
 
-// cells returns a function that gives the cells of a column. Few columns are read past the first block, so all share that one.
-func (f *file) cells() func(column int) iter.Seq[[]byte] {
+// notations returns one for each request.
+func (f *file) notations(requests []table.Request) []convert.Notation {
 	first := sync.OnceValue(func() *block {
 		for text := range f.blocks() {
 			b, _ := f.newBlock(text, false) // A block with an error has the rows above it.
@@ -48,19 +44,28 @@ func (f *file) cells() func(column int) iter.Seq[[]byte] {
 		}
 		return new(block)
 	})
-	return func(column int) iter.Seq[[]byte] {
-		return func(yield func([]byte) bool) {
-			if !first().yieldCells(column, yield) {
-				return
-			}
-			for text := range f.blocks() {
-				b, err := f.newBlock(text, false)
-				if !b.yieldCells(column, yield) || err != nil {
-					return
-				}
-				freeBlocks.Put(b)
+	notations := make([]convert.Notation, len(requests))
+	for i, r := range requests {
+		n := &notations[i]
+		// Where semicolons stand between cells, a point is as likely to group thousands.
+		n.Decimal, n.DoubtPoints = f.Decimal, f.separator == ";" && f.Separator == 0
+		n.FirstCells = func(yield func([]byte) bool) { first().yieldCells(r.Column, yield) }
+		n.Cells = func(yield func([]byte) bool) {
+			if first().yieldCells(r.Column, yield) { // Few columns are searched further, so all share that block.
+				f.yieldCells(r.Column, yield)
 			}
 		}
+	}
+	return notations
+}
+
+func (f *file) yieldCells(column int, yield func([]byte) bool) {
+	for text := range f.blocks() {
+		b, err := f.newBlock(text, false)
+		if !b.yieldCells(column, yield) || err != nil {
+			return
+		}
+		freeBlocks.Put(b)
 	}
 }
 

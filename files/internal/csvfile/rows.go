@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/weft/weft/files/internal/table"
 )
 
@@ -62,8 +64,10 @@ func (b *block) isData(row int) (bool, error) {
 		}
 	}
 	switch {
+	case width == 1 && len(b.names) > 1 && line[0] == '#': // a comment
+		return false, nil
 	case width < len(b.names) || width > len(b.names) && b.isFilledPast(row, len(b.names)):
-		err := fmt.Errorf("line %d has %d cells, but the header has %d", b.lineOf(row), width, len(b.names))
+		err := fmt.Errorf("the header has %s, but line %d has %d", english.Plural(len(b.names), "cell", ""), b.lineOf(row), width)
 		return false, table.WithAdvice(err, b.widthAdvice(b.grid.cells(row)))
 	case b.emptyLine > 0:
 		return false, emptyRowError(b.emptyLine)

@@ -128,8 +128,11 @@ func WithAdvice(err error, advice string) error {
 	return remark{"", err, "\n" + advice}
 }
 
-// SameName reports whether two names differ only in letter case and outer spaces.
-func SameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
+// SameName reports whether two names differ only in letter case and outer spaces, or in the "# " that NumPy puts before a header.
+func SameName(a, b string) bool {
+	bare := func(name string) string { return strings.TrimSpace(strings.TrimPrefix(name, "# ")) }
+	return strings.EqualFold(bare(a), bare(b))
+}
 
 // MatrixColumn returns the name of column i of a matrix that is stored as several columns.
 func MatrixColumn(matrix string, i int) string { return matrix + "_" + strconv.Itoa(i) }
