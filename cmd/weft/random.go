@@ -90,7 +90,11 @@ func (j *job) randomArray(random *rand.Rand, t pipeline.Type, shape []int) (a ho
 		if err != nil {
 			return a, err
 		}
-		fillOffsets(random, elem.Slice[int64](offsets.Data), shape[level+1])
+		spread := 1.0
+		if level == t.Depth-1 && len(t.Vector) > 0 {
+			spread = 0
+		}
+		fillOffsets(random, elem.Slice[int64](offsets.Data), shape[level+1], spread)
 		a.Offsets = append(a.Offsets, offsets)
 	}
 	return a, nil
@@ -112,11 +116,11 @@ func randomScalar(random *rand.Rand, t elem.Type) elem.Scalar {
 	return elem.Int(t, 1+random.Int64N(99))
 }
 
-// fillOffsets divides items into rows of equal length, and then moves each boundary by up to half a row.
-func fillOffsets(random *rand.Rand, offsets []int64, items int) {
+// fillOffsets divides items into rows of equal length, and then moves each boundary by up to half of spread rows.
+func fillOffsets(random *rand.Rand, offsets []int64, items int, spread float64) {
 	rows := len(offsets) - 1
 	for row := 1; row < rows; row++ {
-		offsets[row] = int64((float64(row) + random.Float64() - 0.5) * float64(items) / float64(rows))
+		offsets[row] = int64((float64(row) + (random.Float64()-0.5)*spread) * float64(items) / float64(rows))
 	}
 	offsets[rows] = int64(items)
 }

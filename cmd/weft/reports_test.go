@@ -82,6 +82,12 @@ func TestAProfileOnTheCPUKeepsThePlanApartFromWhatItMeasured(t *testing.T) {
 	assert.Regexp(t, `Measured on cpu +fused +unfused\n  kernels run +1 `, text)
 }
 
+func TestRandomListsOfVectorsHaveTheirDimension(t *testing.T) {
+	inScratch(t, map[string]string{"p.yaml": "inputs: {x: 'list<f32[d]>'}\nsteps: {y: 'sum(x, axis=1)'}\noutputs: [y]", "x.json": "[[[1, 2, 3]], []]"})
+	assert.Contains(t, output(t, "profile p.yaml --device cpu --size x=1000,d=7"), "for d = 7, x = 1,000, with random x")
+	assert.Contains(t, output(t, "profile p.yaml --device cpu --in x=x.json"), "for d = 3, x = 1\n")
+}
+
 func TestRandomListsAreWellFormedAtAnySize(t *testing.T) {
 	inScratch(t, map[string]string{"p.yaml": "inputs: {x: list<list<f16>>, k: i8}\nsteps: {y: 'sum(x, axis=-1) * k'}\noutputs: [y]"})
 	for _, size := range []string{"0", "1", "5000"} {

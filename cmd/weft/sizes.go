@@ -49,10 +49,10 @@ func (f sizeFlag) set(text string) error {
 	return nil
 }
 
-// dimsOf returns an input's sizes as --size names them: a list has one, its number of values.
+// dimsOf returns an input's sizes as --size names them: a list has its number of values, or that of its vectors and their length.
 func dimsOf(input pipeline.Input) []pipeline.Dim {
 	if input.Type.Depth > 0 {
-		return []pipeline.Dim{{Name: input.Name}}
+		return append([]pipeline.Dim{{Name: input.Name}}, input.Type.Vector...)
 	}
 	return input.Type.Dims
 }
@@ -70,7 +70,7 @@ func (f sizeFlag) measure(p *pipeline.Pipeline, data map[string]host.Array, para
 		return inputs, err
 	}
 	// Inputs of higher rank go first, or a size that a vector chose would make a matrix huge.
-	byRank := func(a, b pipeline.Input) int { return cmp.Compare(len(b.Type.Dims), len(a.Type.Dims)) }
+	byRank := func(a, b pipeline.Input) int { return cmp.Compare(len(dimsOf(b)), len(dimsOf(a))) }
 	for _, input := range slices.SortedStableFunc(slices.Values(p.Inputs), byRank) {
 		if _, ok := data[input.Name]; !ok {
 			inputs.Shapes[input.Name] = chooseShape(input, inputs.Sizes)
@@ -94,6 +94,12 @@ func record(inputs report.Inputs, input pipeline.Input, a host.Array) {
 		inputs.Scalars[input.Name] = a.Values.At(0)
 	}
 	inputs.Shapes[input.Name] = shape
+	for _, dim := range input.Type.Vector {
+		vectors := shape[input.Type.Depth-1]
+		if inputs.Sizes[input.Name] = vectors; dim.Name != "" && vectors > 0 {
+			inputs.Sizes[dim.Name] = shape[input.Type.Depth] / vectors
+		}
+	}
 	for axis, dim := range input.Type.Dims {
 		if dim.Name != "" {
 			inputs.Sizes[dim.Name] = shape[axis]
@@ -139,7 +145,10 @@ func chooseShape(input pipeline.Input, sizes report.Sizes) (shape []int) {
 		}
 		shape = append(shape, cmp.Or(dim.Size, sizes[dim.Name]))
 	}
-	for range input.Type.Depth {
+	if len(input.Type.Vector) > 0 {
+		shape[1] *= shape[0]
+	}
+	for range input.Type.Depth - len(input.Type.Vector) {
 		shape = slices.Insert(shape, 0, (shape[0]+meanRow-1)/meanRow)
 	}
 	if input.Type.Elem == elem.Str {
