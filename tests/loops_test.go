@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/internal/devconfig"
+	"github.com/weft/weft/internal/driver/emulator"
 	"github.com/weft/weft/internal/testdevice"
 	"github.com/weft/weft/kernels/cuda"
 	"github.com/weft/weft/pipeline"
@@ -97,6 +98,19 @@ func TestLoopCasesInEachWay(t *testing.T) {
 			c.check(t, compile(t, []backend{b}, p.Graph)[0], c.bindings(t, p))
 		})
 	})
+}
+
+// The emulator runs these whatever -backends says. The larger size takes several tiles in a resident kernel.
+func TestLoopsInEachWayOnTheEmulator(t *testing.T) {
+	t.Parallel()
+	p := loopInputs.looping(`state: {a: x}, while: turn < 2, steps: {inner: {state: {b: a}, while: turn < 2, next: {b: "b[b != min(b)]"}}}, next: {a: inner.b}`, "a")
+	for _, way := range loopWays {
+		t.Run(string(way), func(t *testing.T) {
+			t.Parallel()
+			fused := compile(t, emulated(t, 0, emulator.Compile, testdevice.Loops(way)), p.load(t).Graph)[:1]
+			require.NoError(t, p.compare(fused, layout{n: 5000, rows: "random"}))
+		})
+	}
 }
 
 func TestAWarmLoopIsOneWait(t *testing.T) {

@@ -26,24 +26,26 @@ type updatable interface {
 func updaterFor[T updatable](op elem.Op) updater {
 	return func(to *span, from unsafe.Pointer, at []int64, shared bool) {
 		elements, values := unsafe.Slice((*T)(to.data), to.len), unsafe.Slice((*T)(from), len(at))
-		switch {
-		case shared:
-			updateEach(elements, at, func(element *T, i int) { updateAtomically(op, element, values[i]) })
-		case op == elem.Min:
-			updateEach(elements, at, func(element *T, i int) { *element = min(*element, values[i]) })
-		case op == elem.Max:
-			updateEach(elements, at, func(element *T, i int) { *element = max(*element, values[i]) })
-		default:
-			updateEach(elements, at, func(element *T, i int) { *element += values[i] })
+		if !shared {
+			updateAlone(op, elements, values, at)
+			return
+		}
+		for i, place := range at {
+			if uint64(place) < uint64(len(elements)) {
+				updateAtomically(op, &elements[place], values[i])
+			}
 		}
 	}
 }
 
-// updateEach is small enough to be inlined, and update with it.
-func updateEach[T any](elements []T, at []int64, update func(element *T, i int)) {
+// updateAlone stores only what changes, since most values lose to the minimum or maximum that is there.
+func updateAlone[T updatable](op elem.Op, elements, values []T, at []int64) {
 	for i, place := range at {
-		if uint64(place) < uint64(len(elements)) {
-			update(&elements[place], i)
+		if uint64(place) >= uint64(len(elements)) {
+			continue
+		}
+		if old, value := elements[place], values[i]; !(op == elem.Min && old < value || op == elem.Max && old > value) {
+			elements[place] = combine(op, old, value)
 		}
 	}
 }

@@ -36,12 +36,14 @@ type residentSize struct {
 	items []int
 	// maxBlocks is the most tiles of a stage. It is doubled if their number is only a bound.
 	maxBlocks int
+	// maxStages keeps the kernel quick to compile, since its stages cannot compile side by side.
+	maxStages int
 }
 
 // Beyond these sizes, it is quicker to spread each stage over the device and pay for the launches.
 var residentSizes = []residentSize{
-	{tiny, warpOwner, 256, []int{4}, 1},
-	{small, blockOwner, 512, []int{2, 4, 8}, 2},
+	{tiny, warpOwner, 256, []int{4}, 1, 16},
+	{small, blockOwner, 512, []int{2, 4, 8}, 2, maxChained},
 }
 
 // Residents returns the resident kernels that can run a loop of p, the one for the smallest runs first.
@@ -54,7 +56,7 @@ func Residents(p *planner.Plan, l *planner.Loop, t Target) (residents []*Residen
 		for _, k := range l.Kernels() {
 			r.Stages = append(r.Stages, &Kernel{Name: k.Name, config: size.config(k.Program, slices.Max(size.items), t), target: t})
 		}
-		if r.argBytes() <= maxArgBytes && !slices.ContainsFunc(r.Stages, func(k *Kernel) bool { return k.threads != r.Threads || !k.fitsShared() }) {
+		if len(r.Stages) <= size.maxStages && r.argBytes() <= maxArgBytes && !slices.ContainsFunc(r.Stages, func(k *Kernel) bool { return k.threads != r.Threads || !k.fitsShared() }) {
 			residents = append(residents, r)
 		}
 	}
@@ -238,13 +240,19 @@ func (c *config) tileWork() int {
 
 // workSource returns the function that counts those in the present turn.
 func workSource(c *config, namespace string) string {
-	g, work := newGenerator(c), "length"
-	if isRagged(c.program) {
-		work = "i64(length) + rowCount"
+	g, p := newGenerator(c), c.program
+	needed, work := map[*fusion.Instr]bool{p.Len: true}, g.bounded(p.Len, "maxLength")
+	if isRagged(p) {
+		needed[p.Rows.Count], work = true, fmt.Sprintf("i64(%s) + %s", work, g.bounded(p.Rows.Count, "maxRows"))
+	}
+	for _, in := range slices.Backward(p.Uniform) {
+		for _, operand := range in.Operands() {
+			needed[operand] = needed[operand] || needed[in]
+		}
 	}
 	g.line("namespace %s {\n", namespace)
 	g.open("inline i64 work([[maybe_unused]] const Args& a) {")
-	g.declareExtent()
+	g.scalars(slices.DeleteFunc(slices.Clone(p.Uniform), func(in *fusion.Instr) bool { return !needed[in] }))
 	g.line("return %s;", work)
 	g.close("}")
 	g.line("\n}  // namespace %s", namespace)
