@@ -44,7 +44,7 @@ func reasonFor(reader *ir.Node, e edge) string {
 		return cutStreamed
 	case e.access == indexed:
 		return cutIndexed
-	case e.access == whole:
+	case e.access == whole && !x.Exact:
 		return cutWhole
 	case isLayout(x):
 		return cutLayout
@@ -58,7 +58,7 @@ func isSorting(n *ir.Node) bool {
 	case ir.Sort, ir.ArgSort, ir.TopK, ir.ArgTopK, ir.Select, ir.GroupBy, ir.GroupHeads, ir.GroupEnds:
 		return true
 	}
-	return n.Kind == ir.RadixRank || n.Origin == ir.ReduceByKey && n.Part != ""
+	return n.Kind == ir.RadixRank
 }
 
 // concernsKernel reports whether a reason for refusing a node lies with the kernel, and not with one of its operands.

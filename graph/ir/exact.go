@@ -8,14 +8,14 @@ import "github.com/weft/weft/internal/elem"
 // has a signed 64-bit cell, which values are added to as integers. A cell that overflows carries into
 // the window after the next. Real data uses few windows, so only a ring of them gets memory.
 const (
-	// A cell of window w counts units of 2^(WindowBits*w + LowestSumBit).
-	WindowBits, LowestSumBit = 32, -1104
+	// A bit's place is its exponent less LowestSumBit. A cell of window w counts units of the place WindowBits*w + origin.
+	WindowBits, LowestSumBit = 32, -1136
 	// SumWindows is enough for any sum of floats.
-	SumWindows = 68
+	SumWindows = 70
 
-	// A term is an I64 that holds part of a sum: a window in its low TermWindowBits, and above them a signed
-	// number of units. The window SumWindows + flags stands for those flags instead.
-	TermWindowBits = 8
+	// A term is an I64 that holds part of a sum: a place in its low TermPlaceBits, and above them a signed
+	// number of units. The place FlagsPlace + flags stands for those flags instead.
+	TermPlaceBits, FlagsPlace = 12, SumWindows * WindowBits
 )
 
 // The flags of a sum say which infinities it has met. A NaN sets both.
@@ -24,11 +24,12 @@ const (
 	FlagsPerCell                = 32 // the number of sums whose flags share a cell
 )
 
-// The accumulators of count sums are an array of cells, which is all zeros for empty sums. It holds these two,
+// The accumulators of count sums are an array of cells, which is all zeros for empty sums. It holds these three,
 // then the flags, and then a ring of windows, each with a cell for each sum. Window w has the place w % windows.
 const (
 	LowestWindowCell = iota // SumWindows less the lowest window in use
 	EndWindowCell           // one more than the highest
+	OriginCell              // the origin, modulo WindowBits; a back end may move it to suit the values
 	FirstFlagCell
 )
 

@@ -28,13 +28,13 @@ func histogramBins(in *fusion.Instr) int {
 	return 0
 }
 
-// scatterCost returns about how many instructions a scatter takes for each item.
+// scatterCost returns about how many instructions a scatter takes for each item. One with a table has two loops.
 func scatterCost(in *fusion.Instr) int {
 	switch {
 	case in.Exact:
-		return 60
+		return 160
 	case histogramBins(in) == 0:
-		return 30
+		return 80
 	}
 	return 6
 }
@@ -99,7 +99,7 @@ func binsFootprint(in *fusion.Instr) footprint {
 	if count := histogramBins(in); count > 0 {
 		f.shared = []variable{{"u32", sharedName(in), fmt.Sprintf("[%d]", count), 4 * count}}
 	} else if in.Exact {
-		f.shared = []variable{{"BlockSums", sharedName(in), "", 80}}
+		f.shared = []variable{{"BlockSums", sharedName(in), "", 88}}
 	}
 	return f
 }
@@ -130,28 +130,27 @@ func (a *analysis) hasAccumulators() bool {
 
 func (g *generator) declareBinConfig() {
 	if len(g.tables()) > 0 {
-		g.line("constexpr int TableBytes = %d;", g.tableBytes)
+		g.line("constexpr int Tables = %d, TableBytes = %d;", len(g.tables()), g.tableBytes)
 		g.line("[[maybe_unused]] constexpr bool DynamicTables = %t;", g.aggregates())
 	}
 	if g.hasAccumulators() {
-		g.line("[[maybe_unused]] constexpr int SumWindows = %d, LowestSumBit = %d, TermWindowBits = %d;", ir.SumWindows, ir.LowestSumBit, ir.TermWindowBits)
+		g.line("[[maybe_unused]] constexpr int SumWindows = %d, LowestSumBit = %d, TermPlaceBits = %d;", ir.SumWindows, ir.LowestSumBit, ir.TermPlaceBits)
 	}
 }
 
 func (g *generator) declareBins() {
-	tables := g.tables()
 	for _, in := range g.bins {
 		g.declare(in)
 		global := fmt.Sprintf("asBins(a.%s)", g.buffer(in.Buffer))
 		if in.Index > 0 {
 			global = fmt.Sprintf("Span<u64>{state.take<u64>(%d), %[1]d}", stateCells(in))
 		}
-		memory := fmt.Sprintf("TableMemory::share(%d, %d)", slices.Index(tables, in), len(tables))
+		memory := fmt.Sprintf("TableMemory::share(%d)", slices.Index(g.tables(), in))
 		switch count := histogramBins(in); {
 		case count > 0:
 			g.line("Histogram<%d> %s(%s, %s);", count, stageName(in), sharedName(in), global)
 		case in.Exact:
-			g.line("ExactBins<%s> %s(%s, %s, %s);", typeName(in.Args[1].Type), stageName(in), memory, sharedName(in), g.accumulators(global, in))
+			g.line("ExactBins<%s> %s(%s, %s, %s, length);", typeName(in.Args[1].Type), stageName(in), memory, sharedName(in), g.accumulators(global, in))
 		case countsItems(in): // Launch gives no block 2^32 elements
 			g.line("IntegerBins<u32, false> %s(%s, %s);", stageName(in), memory, global)
 		default:

@@ -68,7 +68,7 @@ var tunings = []tuning{
 
 	// One block fills an SM.
 	{aggregateKind, medium, large, anyArch, 1024, 8, 0, 64},
-	{multiAggregateKind, medium, huge, anyArch, 512, 8, 0, 128},
+	{multiAggregateKind, medium, huge, anyArch, 768, 8, 0, 80},
 
 	// Their items are the pairs of a tile in pairTiles.
 	{pairwiseKind, tiny, small, anyArch, 256, 4, 0, 80},
@@ -265,7 +265,7 @@ const (
 	smallTableBytes   = 16 * kib
 	// A block has the most threads only for fewAggregates, with maxLightItemBytes of loads and gathers for each item.
 	fewAggregates, maxLightItemBytes = 2, 16
-	// maxExactItems keeps the sum of a warp's terms within 64 bits.
+	// maxExactItems keeps a kernel with exact sums quick to compile.
 	maxExactItems = 8
 )
 

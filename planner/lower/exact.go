@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	// likelyWindows is what a first run gives each exact sum, which is enough for values that span 2^32 and for their carries.
-	likelyWindows = 5
+	// likelyWindows is what a first run gives each exact sum, which is enough for values within a factor of 2^32 of each other.
+	likelyWindows = 4
 	// A few sums get more windows, up to spareCells in all and one cell for every valuesPerSpareCell.
 	spareCells, valuesPerSpareCell = 1 << 18, 4
 	// minSparseSums is the fewest sums for which it is worth finding those that have values.
@@ -86,17 +86,19 @@ func (l *lowering) sumTerms(k keyed) (at, terms *ir.Node) {
 	turn := l.Cast(elem.I64, l.Quot(positions, size)) // the lower and the upper term of each window, and then the flags
 
 	window := l.Add(lowest, l.shiftRight(turn, 1))
-	place := l.Map(elem.Mod, l.Cast(elem.Index, window), windows)
-	cell := l.Gather(cells, l.Add(l.Add(l.FirstWindowCell(count), l.Mul(place, count)), at))
-	lower := l.shiftRight(l.shiftLeft(cell, ir.TermWindowBits), ir.TermWindowBits)
+	inRing := l.Map(elem.Mod, l.Cast(elem.Index, window), windows)
+	cell := l.Gather(cells, l.Add(l.Add(l.FirstWindowCell(count), l.Mul(inRing, count)), at))
+	lower := l.shiftRight(l.shiftLeft(cell, ir.TermPlaceBits), ir.TermPlaceBits)
 	upper := l.Sub(l.shiftRight(cell, ir.WindowBits), l.shiftRight(lower, ir.WindowBits))
 	isLower := l.Equal(l.And(turn, l.Int64(1)), l.Int64(0))
-	units, window := l.Where(isLower, lower, upper), l.Where(isLower, window, l.Add(window, l.Int64(1)))
+	origin := l.Map(elem.Mod, l.Gather(cells, l.Size(ir.OriginCell)), l.Int64(ir.WindowBits))
+	place := l.Add(l.Mul(l.Where(isLower, window, l.Add(window, l.Int64(1))), l.Int64(ir.WindowBits)), origin)
 
 	flags, isFlags := l.flagsOf(cells, at), l.Equal(turn, l.Cast(elem.I64, l.Add(used, used)))
-	units, window = l.Where(isFlags, flags, units), l.Where(isFlags, l.Add(flags, l.Int64(ir.SumWindows)), window)
+	units := l.Where(isFlags, flags, l.Where(isLower, lower, upper))
+	place = l.Where(isFlags, l.Add(flags, l.Int64(ir.FlagsPlace)), place)
 	keep := l.Differ(units, l.Int64(0))
-	return l.Compact(at, keep), l.Compact(l.Or(l.shiftLeft(units, ir.TermWindowBits), window), keep)
+	return l.Compact(at, keep), l.Compact(l.Or(l.shiftLeft(units, ir.TermPlaceBits), place), keep)
 }
 
 // flagsOf returns the I64 flags of the sums with the Index numbers at.

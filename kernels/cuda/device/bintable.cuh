@@ -2,16 +2,10 @@
 // change the result. Atomics on one address queue up, so equal keys are merged at each step of the way: a thread merges
 // its neighbouring items, a block has a table of bins, and a warp merges what misses that table.
 
-// These let the compiler use the instructions of one kind of memory where it cannot see the origin of a pointer.
+// Lets the compiler use the faster instructions of shared memory where it cannot see the origin of a pointer.
 inline void assumeShared([[maybe_unused]] const void* pointer) {
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isShared(pointer));
-#endif
-}
-
-inline void assumeGlobal([[maybe_unused]] const void* pointer) {
-#ifdef __CUDA_ARCH__
-  __builtin_assume(__isGlobal(pointer));
 #endif
 }
 
@@ -20,8 +14,8 @@ struct TableMemory {
   u32* words;
   int size;
 
-  static TableMemory share(int table, int tables) {
-    const int size = TableBytes / 8 / tables * 2;
+  static TableMemory share(int table) {
+    const int size = TableBytes / 8 / Tables * 2;
 #ifdef __CUDA_ARCH__
     extern __shared__ u64 dynamic[];
     if constexpr (DynamicTables) return {reinterpret_cast<u32*>(dynamic) + table * size, size};
@@ -104,26 +98,27 @@ struct BinTable {
   }
 };
 
-// Calls add(bin, term) for each run of items that have one bin, with their terms merged.
-template <class Bins, class M, class At, class Value, class Add> void forEachRun(Bins& bins, M items, At at, Value value, Add add) {
+// Calls add(bin, term) for each run of items that have one bin, with their terms merged, or else for each item.
+template <bool Merges, class Bins, class M, class At, class Value, class Add> void forEachRun(Bins& bins, M items, At at, Value value, Add add) {
   const auto isLive = [&](int j) { return items.has(j) && bins.holds(at(j)); };
   auto term = bins.termOf(value(0));
   EACH(j) {
     const int next = minimum(j + 1, ItemsPerThread - 1);
-    const bool goesOn = next > j && at(next) == at(j) && items.has(next) && items.has(j);
+    const bool goesOn = Merges && next > j && at(next) == at(j) && items.has(next) && items.has(j);
     if (!goesOn && isLive(j)) add(idx(at(j)), term);
     if (next > j) term = bins.merge(goesOn ? term : decltype(term){}, bins.termOf(value(next)));
   }
 }
 
-// Passes the items to bins.add(bin, slot, term). Each kind of table has a loop of its own, so that neither tests the kind.
+// Passes the items to bins.add(bin, slot, term). The usual case has a loop of its own, which does not test the
+// kind of table. Several tables make a kernel short of instructions, so theirs is for few bins, which need no merging.
 template <class Bins, class M, class At, class Value> void addItems(Bins& bins, M items, At at, Value value) {
   const BinTable& table = bins.table;
-  if (table.isCache) {
-    forEachRun(bins, items, at, value, [&](idx bin, auto term) { bins.add(bin, table.findInCache(bin), term); });
-  } else {
+  if (Tables == 1 ? !table.isCache : table.copyShift >= 2) {
     const int copy = rematerialise(table.ownCopy());
-    forEachRun(bins, items, at, value, [&](idx bin, auto term) { bins.add(bin, table.findInArray(bin, copy), term); });
+    forEachRun<Tables == 1>(bins, items, at, value, [&](idx bin, auto term) { bins.add(bin, table.findInArray(bin, copy), term); });
+  } else {
+    forEachRun<true>(bins, items, at, value, [&](idx bin, auto term) { bins.add(bin, table.find(bin), term); });
   }
 }
 
@@ -144,13 +139,18 @@ template <bool Greatest> bool mergeInWarp(const u64* address, u64& value) {
   return true;
 }
 
+// An atomic in global memory that returns nothing. In a kernel with a fence, the compiler would ask for a result anyway.
 template <bool Greatest> void updateBin(u64* bin, u64 value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (Greatest) asm volatile("red.global.max.u64 [%0], %1;" ::"l"(bin), "l"(value) : "memory");
+  else asm volatile("red.global.add.u64 [%0], %1;" ::"l"(bin), "l"(value) : "memory");
+#else
   if constexpr (Greatest) atomicMax(bin, value);
   else atomicAdd(bin, value);
+#endif
 }
 
 template <bool Greatest> __noinline__ void updateBinFromWarp(u64* bin, u64 value) {
-  assumeGlobal(bin);
   if (mergeInWarp<Greatest>(bin, value)) updateBin<Greatest>(bin, value);
 }
 

@@ -17,8 +17,7 @@ template <class F> struct FloatFields {
 
   Signed bits;
 
-  // The least normal float whose lowest bit has at least some place, or else infinity.
-  static F lowestAt(int place) { return bitcast<F>(Signed(clamp(place - PlaceBias, 1, MaxExponent)) << FractionBits); }
+  explicit FloatFields(F value) : bits(bitcast<Signed>(value)) {}
 
   int exponent() const { return bits >> FractionBits & MaxExponent; }
   Signed units(bool isNormal) const {
@@ -27,15 +26,13 @@ template <class F> struct FloatFields {
   }
 };
 
-template <class F> FloatFields<F> fieldsOf(F value) { return {bitcast<typename FloatFields<F>::Signed>(value)}; }
-
 template <class F> Term split(F value) {
-  const auto f = fieldsOf(value);
+  const FloatFields f(value);
   if (f.exponent() != f.MaxExponent) return {maximum(f.exponent(), 1) + f.PlaceBias, f.units(f.exponent() != 0)};
-  return {FlagsPlace + WindowBits * ((value < 0 ? 0 : PlusInfinity) + (value > 0 ? 0 : MinusInfinity)), 1};
+  return {FlagsPlace + (value < 0 ? 0 : PlusInfinity) + (value > 0 ? 0 : MinusInfinity), 1};
 }
 
-inline Term split(i64 term) { return {int(term & ((1 << TermWindowBits) - 1)) * WindowBits, term >> TermWindowBits}; }
+inline Term split(i64 term) { return {int(term & ((1 << TermPlaceBits) - 1)), term >> TermPlaceBits}; }
 
 // Whether a signed sum overflows.
 template <class T> bool wraps(T a, T b) { return ((a + b ^ a) & (a + b ^ b)) >> (8 * sizeof(T) - 1); }
@@ -45,15 +42,51 @@ template <class T> bool wraps(T a, T b) { return ((a + b ^ a) & (a + b ^ b)) >> 
 template <class T> T addToLimb(u32* limb, T units) { return (units + (atomicAdd(limb, u32(units)) ^ 1u << 31)) >> WindowBits; }
 
 // What a block knows of its sums. It lies in shared memory, so that the long paths need few arguments.
+//
+// An atomic whose result is read takes half as long again. So values go to global memory in pieces so small that a cell
+// could take one from every item without overflow. Only with 64-bit positions are there too many items for that.
 struct BlockSums {
   BinTable table;
   Accumulators global;
-  u64* bandCells[2];  // of the windows of a band, if the table is a cache
-  u32 used[2];     // the cells LowestWindowCell and EndWindowCell are at least these
-  int band;        // the lowest place in it, or 0 until the block has met a value
-  int limbsBelow;  // the band's first limb
+  int pieceBits, limbsBelow;  // the latter is the band's first limb
+
+  int band;           // the lowest place in it; 0 until the block has met a value, and negative while it is being chosen
+  int origin;         // of the windows
+  u64* bandCells[2];  // of the band's windows, if the table is a cache
+  u32 used[2];        // the cells LowestWindowCell and EndWindowCell are at least these
+
+  static int pieceBitsFor(idx items) { return WidePositions ? 58 : minimum(30 + __clz(maximum<int>(items, 1) - 1), 58); }
+
+  bool isPiece(i64 units) const { return u64(units + (i64(1) << pieceBits)) >> pieceBits < 2; }
 
   int placeOf(int limb) const { return band + WindowBits * (limb - limbsBelow); }
+
+  // Returns the band. The first thread to call decides for all, from the place of its greatest value.
+  __noinline__ int chooseBand(int top, int mantissaBits) {
+    constexpr int Headroom = 8;
+    assumeShared(this);
+    volatile int& chosen = band;
+    if (chosen == 0 && atomicCAS(&band, 0, -1) == 0) {
+      const int place = table.isCache ? alignBand(top, mantissaBits) : top + Headroom - WindowBits;
+      __threadfence_block();
+      chosen = maximum(place, 1);
+    }
+    while (chosen < 0) __nanosleep(20);
+    __threadfence_block();
+    return chosen;
+  }
+
+  // Most values miss a cache, so its band is a window, to which they go as they are. The first block of the launch to come
+  // here moves the origin of the windows, so that values like its own make the fewest pieces.
+  int alignBand(int top, int mantissaBits) {
+    const int pieces = (mantissaBits + WindowBits - 1) / WindowBits;
+    const int shift = clamp(pieceBits - 2 + WindowBits * (pieces - 1) - mantissaBits, 0, 24);
+    const u64 wanted = WindowBits | (top - shift) & (WindowBits - 1), agreed = atomicCAS(global.cells + OriginCell, 0ull, wanted);
+    origin = (agreed != 0 ? agreed : wanted) % WindowBits;
+    const int window = maximum(top - origin, 0) / WindowBits;
+    for (int part = 0; part < pieces; part++) bandCells[part] = open(window + part);
+    return WindowBits * window + origin;
+  }
 
   // Returns the cells of a window, and notes that it is in use.
   u64* open(int window) {
@@ -64,33 +97,36 @@ struct BlockSums {
     return &global.cell(0, window);
   }
 
-  // Adds to a cell, and returns what it carries: if it wraps round, it is short of one unit of the window after the next.
-  static i64 addToCell(u64* cell, u64 units) {
-    assumeGlobal(cell);
-    return mergeInWarp<false>(cell, units) && wraps(atomicAdd(cell, units), units) ? i64(units) >> 63 | 1 : 0;
+  // Adds a piece to a cell, and returns what that carries: if it wraps round, it is short of one unit of the window after the next.
+  static i64 addToCell(u64* cell, u64 piece) {
+    if (!mergeInWarp<false>(cell, piece)) return 0;
+    if constexpr (WidePositions) return wraps(atomicAdd(cell, piece), piece) ? i64(piece) >> 63 | 1 : 0;
+    else return updateBin<false>(cell, piece), 0;
   }
 
   // The short path past a cache, to the band's first or second window.
   __noinline__ void addToBand(idx sum, int part, i64 units) {
     assumeShared(this);
-    if (const i64 carry = addToCell(bandCells[part] + sum, units)) addToGlobal(sum, band + WindowBits * (part + 2), carry);
+    const int place = band + WindowBits * part;
+    if (!isPiece(units)) addToGlobal(sum, place, units);
+    else if (const i64 carry = addToCell(bandCells[part] + sum, units)) addToGlobal(sum, place + 2 * WindowBits, carry);
   }
 
-  // Adds to global memory, in as few cells as it can and none below the lowest bit. Each piece leaves room for a warp's sum.
+  // Adds to global memory, in as few cells as it can and none below the lowest bit.
   __noinline__ void addToGlobal(idx sum, int place, i128 units) {
     assumeShared(this);
-    units = u128(units) << (place & (WindowBits - 1));
-    for (int window = place >> 5; units != 0 && window < SumWindows; window++) {
-      const bool isLast = u32(units) != 0 && u128(units + (i64(1) << 58)) >> 59 == 0;
-      const i64 piece = isLast ? i64(units) : u32(units), carry = piece != 0 ? addToCell(open(window) + sum, piece) : 0;
+    units = u128(units) << ((place - origin) & (WindowBits - 1));
+    for (int window = (place - origin) >> 5; units != 0 && window < SumWindows; window++) {
+      const bool isLast = u32(units) != 0 && units == i64(units) && isPiece(units);
+      const i64 piece = isLast ? i64(units) : u32(units), carry = piece != 0 && window >= 0 ? addToCell(open(window) + sum, piece) : 0;
       units = (isLast ? 0 : units >> WindowBits) + carry * (i64(1) << WindowBits);
     }
   }
 
   __noinline__ void addAnywhere(idx sum, Term term) {
-    assumeShared(this), assumeShared(table.words);
+    assumeShared(this);
     if (term.place >= FlagsPlace) {
-      const u64 flags = u64(term.place / WindowBits - SumWindows & 3) << global.flagShift(sum);
+      const u64 flags = u64(term.place & (PlusInfinity | MinusInfinity)) << global.flagShift(sum);
       if (flags & ~global.flagCell(sum)) atomicOr(&global.flagCell(sum), flags);
       return;
     }
@@ -109,26 +145,27 @@ template <class Value> struct ExactBins {
   struct InBand {
     i64 low, high;
   };
-  static constexpr int BandLimbs = same<Value, f64> ? 3 : 2, MostLimbs = 12;
-  static constexpr int Headroom = 8;  // the exponents of the band above those of the first values
+  using Fields = FloatFields<Choose<isFloat<Value>, Value, f64>>;
+  static constexpr int BandLimbs = same<Value, f32> ? 2 : 3, MostLimbs = 12;
+  // No float lies in either of these bands. The second stands for one that holds more than normal floats.
+  static constexpr int Unknown = 0, Unusable = 2 * FlagsPlace;
 
   BinTable table;
   BlockSums& block;
   i64 count;
-  int band = 0;
-  Value lowestInBand = highest<Value>(), aboveBand = 0;
+  int band = Unknown;
   bool missesBand;  // some of the latest items may lie outside it
 
   // For the whole block, which must then pass a barrier.
-  ExactBins(TableMemory memory, BlockSums& block, Accumulators global)
+  ExactBins(TableMemory memory, BlockSums& block, Accumulators global, idx items)
       : table(memory, global.count, {BandLimbs, MostLimbs}), block(block), count(global.count) {
-    if (threadIdx.x == 0) block = {table, global, {}, {}, 0, limbsBelow()};
+    if (threadIdx.x == 0) block = {table, global, BlockSums::pieceBitsFor(items), limbsBelow()};
   }
 
   int limbsBelow() const { return (table.limbs - BandLimbs) / 2; }
 
   template <class M, class At, class Get> void addValues(M items, At at, Get value) {
-    if (band == 0) chooseBand(items, value);
+    if (band == Unknown) learnBand(items, value);
     missesBand = !isFloat<Value>;
     if constexpr (isFloat<Value>) addItems(*this, items, at, value);
     if (!missesBand) return;
@@ -137,25 +174,20 @@ template <class Value> struct ExactBins {
     }
   }
 
-  // The first thread of the block to meet a finite value other than zero decides for all. The band of a cache is a window,
-  // so that what misses it can go to global memory as it is. Only the lowest window cannot be a band.
-  template <class M, class Get> void chooseBand(M items, Get value) {
+  // It learns nothing from items that are zero or not finite.
+  template <class M, class Get> void learnBand(M items, Get value) {
     int top = -1;
     EACH(j) {
       const Term term = split(value(j));
       if (items.has(j) && term.place < FlagsPlace && term.units != 0) top = maximum(top, term.place);
     }
     if (top < 0) return;
-    band = maximum(table.isCache || !isFloat<Value> ? top & -WindowBits : top + Headroom - WindowBits, 1);
-    if (const int agreed = atomicCAS(&block.band, 0, band)) band = agreed;
-    if constexpr (isFloat<Value>) {
-      if (table.isCache && band % WindowBits != 0) return;
-      lowestInBand = FloatFields<Value>::lowestAt(band), aboveBand = FloatFields<Value>::lowestAt(band + WindowBits);
-      if (table.isCache) UNROLL(part, BandLimbs - 1) block.bandCells[part] = block.open(band / WindowBits + part);
-    }
+    band = block.chooseBand(top, Fields::FractionBits + 1);
+    if (band <= Fields::PlaceBias || band + WindowBits > Fields::PlaceBias + Fields::MaxExponent) band = Unusable;
   }
 
-  bool isInBand(Value value) const { return isFloat<Value> && absolute(value) >= lowestInBand && absolute(value) < aboveBand; }
+  u32 shiftOf(Value value) const { return Fields(value).exponent() + (Fields::PlaceBias - band); }
+  bool isInBand(Value value) const { return isFloat<Value> && shiftOf(value) < WindowBits; }
   bool isElsewhere(Value value) const { return value != 0 && !isInBand(value); }
 
   // What addItems needs.
@@ -164,12 +196,12 @@ template <class Value> struct ExactBins {
 
   InBand termOf(Value value) {
     missesBand |= isElsewhere(value);
-    const auto f = fieldsOf(value);
     if constexpr (same<Value, f32>) {  // a change of exponent scales it to units, and one conversion does the rest
-      return {i64(bitcast<f32>(isInBand(value) ? f.bits - (u32(band + LowestSumBit) << f.FractionBits) : 0)), 0};
+      const u32 scaled = bitcast<u32>(value) - (u32(band + LowestSumBit) << Fields::FractionBits);
+      return {i64(bitcast<f32>(isInBand(value) ? scaled : 0)), 0};
     } else {
-      const u32 shift = u32(f.exponent() + f.PlaceBias - band) % WindowBits;
-      const i64 units = isInBand(value) ? f.units(true) : 0;
+      const u32 shift = shiftOf(value) % WindowBits;
+      const i64 units = isInBand(value) ? Fields(value).units(true) : 0;
       return {u32(units) << shift, units >> (WindowBits - shift)};
     }
   }

@@ -1,7 +1,7 @@
 // Exact sums of floats, as superaccumulators in carry-save form. A sum has a signed 64-bit cell for each window of 32 bits
 // that is in use. graph/ir/exact.go gives the layout.
 
-constexpr int WindowBits = 32, LowestWindowCell = 0, EndWindowCell = 1, FirstFlagCell = 2, FlagsPerCell = 32;
+constexpr int WindowBits = 32, LowestWindowCell = 0, EndWindowCell = 1, OriginCell = 2, FirstFlagCell = 3, FlagsPerCell = 32;
 constexpr int PlusInfinity = 1, MinusInfinity = 2;
 
 struct Accumulators {
@@ -32,7 +32,7 @@ struct Accumulators {
     leading += below;
     const u128 magnitude = leading ^ leading >> 127;
     const int excess = u64(magnitude >> 64) != 0 ? 66 - __clzll(u64(magnitude >> 64)) : 64 - __clzll(u64(magnitude) >> 62);
-    exponent = WindowBits * window + LowestSumBit + excess;
+    exponent = WindowBits * window + int(cells[OriginCell] % WindowBits) + LowestSumBit + excess;
     return i64(leading >> excess) | (inexact || (leading & ((i128(1) << excess) - 1)) != 0);
   }
 };

@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// Accumulators is a view of some exact sums, laid out as for ir.Builder.Accumulate.
+// Accumulators is a view of some exact sums, laid out as for ir.Builder.Accumulate, with the origin at 0.
 // Goroutines that have a view each may add to different sums at once.
 type Accumulators struct {
 	cells       []int64
@@ -115,11 +115,13 @@ func (a *Accumulators) flag(sum, flags int) {
 
 func (a *Accumulators) addTerms(addends []addend) {
 	for _, x := range addends {
-		if w := int(x.value % (1 << ir.TermWindowBits)); w < ir.SumWindows {
-			a.addUnits(x.sum, w, int64(x.value)>>ir.TermWindowBits)
-		} else {
-			a.flag(x.sum, w-ir.SumWindows)
+		place, units := int(x.value%(1<<ir.TermPlaceBits)), int64(x.value)>>ir.TermPlaceBits
+		if place >= ir.FlagsPlace {
+			a.flag(x.sum, place-ir.FlagsPlace)
+			continue
 		}
+		shift := place % ir.WindowBits
+		a.addWide(x.sum, place/ir.WindowBits, elem.Int128{Lo: uint64(units) << shift, Hi: units >> (64 - shift)})
 	}
 }
 
