@@ -42,10 +42,10 @@ func main() {
 		job.Name = flag.Arg(0)
 		_ = flag.CommandLine.Parse(flag.Args()[1:]) // It exits if it fails.
 	}
+	beam.Init() // A worker does not return from this.
 	if slog.SetDefault(slog.New(slog.DiscardHandler)); *logLevel != "" {
 		log.SetupLogging(*logLevel, "text")
 	}
-	beam.Init() // A worker does not return from this.
 	if job.Name == "" || flag.NArg() > 0 {
 		fmt.Fprintln(os.Stderr, usage)
 		os.Exit(exitUsage)
