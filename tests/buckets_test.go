@@ -21,6 +21,7 @@ type sized struct {
 var (
 	flatInputs  = with(input{"x", "i32[n]", small}, input{"y", "i32[n]", small})
 	listInput   = with(input{"x", "list<i32>", small})
+	keyedInputs = with(input{"size", "u8[k]", small}, input{"at", "i32[n]", below("k")}, input{"x", "f32[n]", spread})
 	matrixInput = with(input{"x", "i32[r, c]", small})
 )
 
@@ -33,6 +34,7 @@ func TestEveryBucketOnTheEmulator(t *testing.T) {
 			"filter and scan":   {flatInputs.compute("cumsum(x[x > 0])"), layout{n: 30_003}},
 			"reduced rows":      {listInput.compute("x - max(x, axis=-1)"), layout{r: 9000, n: 20_003, rows: "deserts"}},
 			"a scan of columns": {matrixInput.compute("cumsum(x, axis=0)"), layout{r: 2500, c: 11}},
+			"sums by key":       {keyedInputs.compute("bincount(at, k, weights=x)"), layout{n: 20_003, k: 30_000}},
 			"a sort":            {with(input{"x", "u8[n]", small}).compute("argsort(x)"), layout{n: 14_003}},
 		} {
 			t.Run(bucket+"/"+name, func(t *testing.T) {
