@@ -23,10 +23,10 @@ func (c *call) dimensions(name string) []graph.Int {
 }
 
 func concat(c *call) term {
-	return termOf(graph.Concat(c.constant("axis", 0), each(c.parts(), c.flattened)...))
+	return termOf(graph.Concat(c.constant("axis"), each(c.parts(), c.flattened)...))
 }
 
-func stack(c *call) term { return termOf(graph.Stack(c.constant("axis", 0), c.parts()...)) }
+func stack(c *call) term { return termOf(graph.Stack(c.constant("axis"), c.parts()...)) }
 
 // parts returns what concat or stack is to join, in one type.
 func (c *call) parts() []*graph.Node {
@@ -113,13 +113,13 @@ func clip(c *call) term {
 }
 
 func round(c *call) term {
-	return value{node: c.node("a").RoundTo(c.constant("decimals", 0)), weak: c.value("a").weak}
+	return value{node: c.node("a").RoundTo(c.constant("decimals")), weak: c.value("a").weak}
 }
 
 func transpose(c *call) term { return termOf(c.node("x").Transpose(c.constants("axes")...)) }
 
 func combinations(c *call) term {
-	return termOf(expressions(c.node("x").Combinations(c.constant("k", 0)))...)
+	return termOf(expressions(c.node("x").Combinations(c.constant("k")))...)
 }
 
 func cartesian(c *call) term { return termOf(graph.Cartesian(c.node("a"), c.node("b"))) }

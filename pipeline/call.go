@@ -130,10 +130,10 @@ func (c *call) flattened(x *graph.Node) *graph.Node {
 	return x
 }
 
-// constant returns an argument that must be a small integer written in the pipeline, or else fallback.
-func (c *call) constant(name string, fallback int) int {
+// constant returns an argument that must be a small integer written in the pipeline, or else 0.
+func (c *call) constant(name string) int {
 	if c.args[name] == nil {
-		return fallback
+		return 0
 	}
 	v, _ := c.args[name].(value)
 	return constantOf(name, v)
@@ -199,7 +199,7 @@ func (c *call) options(t graph.DType) []graph.Option {
 		opts = append(opts, graph.Axes(c.constants("axis")...))
 	}
 	if c.args["ddof"] != nil {
-		opts = append(opts, graph.DDof(c.constant("ddof", 0)))
+		opts = append(opts, graph.DDof(c.constant("ddof")))
 	}
 	for _, flag := range flags {
 		if c.flag(string(flag)) {

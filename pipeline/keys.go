@@ -48,7 +48,7 @@ func argSort(c *call) term {
 		x := c.flattened(c.node("x"))
 		return termOf(x.ArgSort(c.options(x.Type())...))
 	}
-	if axis := c.constant("axis", 0); axis != 0 && axis != -1 {
+	if axis := c.constant("axis"); axis != 0 && axis != -1 {
 		failf("a key of several fields has no axis %d", axis)
 	}
 	descending, several := c.args["descending"].(tuple)
@@ -63,7 +63,7 @@ func argSort(c *call) term {
 
 func unique(c *call) term {
 	if c.args["axis"] != nil {
-		switch x, axis := c.node("x"), c.constant("axis", 0); {
+		switch x, axis := c.node("x"), c.constant("axis"); {
 		case axis != -1 && axis != x.Rank()-1 || x.Rank() != 1 && x.Depth() == 0:
 			failf("unique takes an axis only if it is the last of a list; for the distinct rows of a matrix, give its columns as a tuple")
 		case x.Depth() > 0:

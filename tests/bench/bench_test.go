@@ -89,7 +89,7 @@ func TestWorkloadsHaveDistinctNames(t *testing.T) {
 func TestTheSurveyHasEveryOperation(t *testing.T) {
 	ownSyntax := map[string]string{
 		"a and b": "x and y", "a or b": "x or y", "not a": "not x", "x[a:b:c]": "x[1:-2:1]", "x[mask]": "x[mask]", "x[indices]": "x[order]",
-		"x[i, j]": "x[order, 1]",
+		"x[i, j]": "x[order, 1]", "x[a:b, ..., None]": "rows[:, 1:-1]",
 	}
 	all := workloads()
 	for _, family := range pipeline.Families() {

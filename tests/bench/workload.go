@@ -88,11 +88,12 @@ func workloads() []*workload {
 	add(pipelines, pipelineWorkloads())
 	add(jobs, jobWorkloads())
 	add(jobs, sumByKeyJobs())
+	add(jobs, listJobs())
 	add(jobs, joinJobs())
 	add(queries, queryWorkloads())
 	add(jobs, iterativeWorkloads())
 	add(survey, applicationWorkloads())
-	add(survey, slices.Concat(surveyWorkloads(), routeWorkloads(), chainWorkloads(), byKeySurvey(), joinSurvey(), probeWorkloads()))
+	add(survey, slices.Concat(surveyWorkloads(), routeWorkloads(), chainWorkloads(), byKeySurvey(), windowSurvey(), joinSurvey(), probeWorkloads()))
 	return all
 }
 

@@ -62,6 +62,12 @@ class Jobs:
 
     join_sum_64k = join_sum_4m
 
+    def rolling_mean(self, x: Array) -> Results:
+        return (x.unfold(0, 100, 1).mean(-1),)
+
+    def embedding_bag(self, table: Array, offsets: Array, ids: Array) -> Results:
+        return (functional.embedding_bag(ids, table, offsets, mode="sum", include_last_offset=True),)
+
     def chain_rms_norm(self, x: Array, weight: Array) -> Results:
         return (x / ((x * x).mean(-1, keepdim=True) + 1e-6).sqrt() * weight,)
 
