@@ -80,6 +80,8 @@ func (a *analysis) kind() kind {
 		return columnScanKind
 	case a.aggregates():
 		return a.aggregationKind()
+	case a.waitsOnTables():
+		return tableKind
 	case loops && a.collects() == 0:
 		return mapKind
 	case loops && p.Rows == nil && slices.ContainsFunc(a.reductions, spillsWhenUnrolled):
@@ -176,7 +178,7 @@ func (c *config) planCache(t Target) {
 	case c.schedule == gridStride && p.Rows != nil:
 		c.streaming = c.bucket != medium
 	case c.bucket >= large:
-		c.streaming = c.reducesPlainly() || c.aggregates() || manyTiles && c.radixRank == nil
+		c.streaming = c.reducesPlainly() || c.aggregates() || c.waitsOnTables() || manyTiles && c.radixRank == nil
 	}
 	if c.elementWeight = 1; c.partitions() {
 		c.elementWeight, c.rowsAhead = largeElementWeight, prefetchRows

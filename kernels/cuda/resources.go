@@ -54,7 +54,8 @@ func (c *config) addItemResources(r *resources, in *fusion.Instr) {
 		r.itemBytes += 8
 		r.instructions += textInstructions(in)
 	case fusion.Insert, fusion.Probe:
-		r.itemBytes += 16 // an entry in flight
+		r.itemBytes += 4
+		r.stateBytes += c.tableStateBytes()
 		r.instructions += 24
 	case fusion.MergeText:
 		r.instructions += maxInstructions

@@ -48,3 +48,18 @@ func (g *generator) mergeText(in *fusion.Instr) string {
 	}
 	return fmt.Sprintf("mergeText<%t>(%s)", in.Reverse, operands)
 }
+
+// waitsOnTables reports whether the kernel is a grid-stride loop that fills or probes a table. Its threads wait on
+// chains of random accesses, which more threads hide better than more items do.
+func (a *analysis) waitsOnTables() bool {
+	p := a.program
+	return a.schedule == gridStride && p.Rows == nil && (has(p, fusion.Insert) || has(p, fusion.Probe))
+}
+
+// tableStateBytes estimates the registers for the entries that an insertion or a probe has in flight.
+func (a *analysis) tableStateBytes() int {
+	if a.waitsOnTables() {
+		return 24
+	}
+	return 48
+}

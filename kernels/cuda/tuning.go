@@ -16,6 +16,7 @@ const (
 	multiReduceKind                 // a reduction of each fixed row, or many reductions
 	aggregateKind                   // a scatter or two, with large tables
 	multiAggregateKind              // more of them, or with many loads
+	tableKind                       // fills or probes a table of keys
 	pairwiseKind                    // computes a matrix of pairs
 
 	// Tiles.
@@ -69,6 +70,8 @@ var tunings = []tuning{
 	// One block fills an SM.
 	{aggregateKind, medium, large, anyArch, 1024, 8, 0, 64},
 	{multiAggregateKind, medium, huge, anyArch, 768, 8, 0, 80},
+
+	{tableKind, small, huge, anyArch, 256, 2, 8, 40},
 
 	// Their items are the pairs of a tile in pairTiles.
 	{pairwiseKind, tiny, small, anyArch, 256, 4, 0, 80},

@@ -8,10 +8,12 @@ import (
 )
 
 const (
-	// A hashed table has two slots for each key. A small one, which a cache holds anyway, has up to spareSlots more.
-	minSlots, spareSlots = 16, 1 << 17
-	// keysPerFilterWord gives a Bloom filter 8 bits for each key, so that it stops 19 in 20 of the keys that are absent.
-	keysPerFilterWord = 4
+	// A hashed table has at least minSlots, and slotsPerKey for each key.
+	minSlots, slotsPerKey = 16, 2
+	// It is then doubled, by up to spareSlots. On a GPU it is doubled again, since a warp waits for its longest search.
+	spareSlots, spareSlotsOnAGPU = 1 << 17, 1 << 23
+	// keysPerFilterWord gives a Bloom filter 16 bits for each key, so that it stops about 49 in 50 of the keys that are absent.
+	keysPerFilterWord = 2
 	// A table is direct if its words span at most minSpan, or spanPerKey for each key up to maxSpan.
 	minSpan, spanPerKey, maxSpan = 1 << 13, 16, 1 << 29
 	// goldenRatio spreads the bits of a seed.
@@ -44,8 +46,11 @@ func (l *lowering) rehashWhere(bad *ir.Node, h hashFunction) {
 
 // hashedLayout returns the layout of a hashed table with room for some keys, and no filter.
 func (l *lowering) hashedLayout(keys *ir.Node, h hashFunction) ir.TableLayout {
-	twice := l.Product(keys, l.Size(2))
-	slots := l.Add(l.Add(twice, l.Map(elem.Min, twice, l.Size(spareSlots))), l.Size(minSlots))
+	slots := l.Add(l.Product(keys, l.Size(slotsPerKey)), l.Size(minSlots))
+	slots = l.Add(slots, l.Map(elem.Min, slots, l.Size(spareSlots)))
+	if l.limits.SlowLaunches {
+		slots = l.Add(slots, l.Map(elem.Min, slots, l.Size(spareSlotsOnAGPU)))
+	}
 	return ir.TableLayout{Slots: slots, Filter: l.Size(0), Multiplier: h.multiplier}
 }
 

@@ -11,6 +11,9 @@ struct alignas(16) TableEntry {
   u64 word;
 };
 
+// The most entries that a thread has in flight.
+constexpr int TableBatch = 4;
+
 struct Table {
   TableHeader* header;
   u32 slots, filterWords;
@@ -41,15 +44,23 @@ struct Table {
   static TableEntry load(const TableEntry* entry) { return bitcast<TableEntry>(*reinterpret_cast<const uint4*>(entry)); }
   static idx rowOf(u32 mark) { return i32(~mark); }
 
-  // The row of each wanted word, or -1. Each step reads for all the words before any is used, so that the reads overlap.
+  // The row of each wanted word, or -1. Each step reads for several words before any is used, so that the reads overlap.
   template <int Count, class M, class Word> void findEach(idx (&rows)[Count], M wanted, Word word) const {
     if (isDirect()) {
       const u64 least = ~header->notLeast;
       UNROLL(j, Count) rows[j] = rowOf(wanted.has(j) && word(j) >= least && word(j) - least < slots ? *directMark(word(j)) : 0);
       return;
     }
+    constexpr int Batch = Count < TableBatch ? Count : TableBatch;
+    UNROLL(b, Count / Batch) {
+      const int first = b * Batch;
+      findHashed<Batch>(rows + first, [&](int j) { return wanted.has(first + j); }, [&](int j) { return word(first + j); });
+    }
+  }
+
+  template <int Count, class Wanted, class Word> void findHashed(idx* rows, Wanted wanted, Word word) const {
     bool likely[Count];
-    UNROLL(j, Count) likely[j] = wanted.has(j);
+    UNROLL(j, Count) likely[j] = wanted(j);
     if (filterWords != 0) {
       u32 filter[Count];
       UNROLL(j, Count) filter[j] = likely[j] ? *filterWord(word(j)) : 0;
@@ -87,14 +98,12 @@ struct TableBuilder : Table {
     EACH(j) if (items.has(j)) notLeast = maximum(notLeast, ~word(j)), greatest = maximum(greatest, word(j));
     const auto isNew = [&](int j) { return items.has(j) && !(j > 0 && items.has(j - 1) && word(j - 1) == word(j)); };
     if (isDirect()) {
-      u32 seen[ItemsPerThread];
-      EACH(j) seen[j] = isNew(j) ? *directMark(word(j)) : 1;
-      EACH(j) if (seen[j] == 0 && leads(word(j))) count += claim(directMark(word(j)), ~u32(row(j))) == 0;
+      const Mask absent = items.where([&](int j) { return isNew(j) && *directMark(word(j)) == 0; });
+      EACH(j) if (absent.has(j) && leads(word(j))) count += claim(directMark(word(j)), ~u32(row(j))) == 0;
       return;
     }
-    u64 seen[ItemsPerThread];
-    EACH(j) seen[j] = isNew(j) ? home(word(j))->word : 0;
-    EACH(j) if (isNew(j) && (seen[j] != word(j) || word(j) == 0)) insert(word(j), ~u32(row(j)), seen[j]);
+    const Mask absent = items.where([&](int j) { return isNew(j) && (home(word(j))->word != word(j) || word(j) == 0); });
+    EACH(j) if (absent.has(j)) insert(word(j), ~u32(row(j)));
   }
 
   // Whether this is the first of the threads in its warp that have a word.
@@ -108,20 +117,20 @@ struct TableBuilder : Table {
 
   // Sets a slot that looked empty, unless another thread has. It returns 0, or else what that one wrote.
   template <class T> static T claim(T* slot, T value) {
-    T found = *static_cast<volatile T*>(slot);
-    if (found == 0) found = atomicCAS(slot, T(0), value);
-    if (found != 0) *slot = found;  // this changes nothing but the stale copy in the SM's cache
-    return found;
+    const T found = *static_cast<volatile T*>(slot);  // writes to one line queue up, so look past the SM's cache first
+    return found != 0 ? found : atomicCAS(slot, T(0), value);
   }
 
-  void insert(u64 word, u32 mark, u64 seen) {
+  void insert(u64 word, u32 mark) {
     TableEntry* entry = home(word);
     if (word == 0) {
       if (entry->mark == 0 && leads(word) && claim(&entry->mark, mark) == 0) record(word);
       return;
     }
 #pragma unroll 1
-    for (int step = 1; seen != word; step++) {
+    for (int step = 1;; step++, entry++) {
+      u64 seen = entry->word;
+      if (seen == word) return;
       if (seen == 0) {
         if (!leads(word) || (seen = claim(&entry->word, word)) == word) return;
         if (seen == 0) {
@@ -130,7 +139,6 @@ struct TableBuilder : Table {
         }
       }
       if (givesUp(step)) return;
-      seen = (++entry)->word;
     }
   }
 
