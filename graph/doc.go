@@ -64,6 +64,7 @@
 //   - Ordering: Sort, ArgSort
 //   - Selecting by rank: TopK, Median, Quantile
 //   - Grouping: [GroupBy], GroupInto
+//   - By a [Key] of several fields, text included: [Key.ArgSort], [Key.Group], [Key.Join], [Key.LeftJoin], [Key.IsIn]
 //   - Counting and adding by key: BinCount, SumBy, Histogram
 //   - Writing at indices: Scatter, ScatterAdd, ScatterMin, ScatterMax
 //

@@ -15,7 +15,7 @@
 //
 // # Runs and distinct values
 //
-// [Runs] starts a row wherever a key changes. [RunLengths] encodes runs, and [UniqueCounts] counts each distinct value.
+// [Runs] starts a row wherever a key changes. [RunLengths] encodes runs. [Unique] gives each distinct value, and [UniqueCounts] counts them.
 //
 // # Lists
 //

@@ -16,7 +16,7 @@ type header struct {
 	notLeast, greatest uint64
 }
 
-// entry holds a word, and as its mark the complement of its first row.
+// entry holds a word, and as its mark the complement of one of its rows.
 type entry struct {
 	mark uint32
 	word uint64
