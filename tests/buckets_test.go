@@ -30,12 +30,13 @@ func TestEveryBucketOnTheEmulator(t *testing.T) {
 	t.Parallel()
 	for _, bucket := range cuda.BucketNames() {
 		for name, c := range map[string]sized{
-			"guarded loads":     {flatInputs.compute("max(y[x > 2 and y < 3], initial=0)"), layout{n: 20_003}},
-			"filter and scan":   {flatInputs.compute("cumsum(x[x > 0])"), layout{n: 30_003}},
-			"reduced rows":      {listInput.compute("x - max(x, axis=-1)"), layout{r: 9000, n: 20_003, rows: "deserts"}},
-			"a scan of columns": {matrixInput.compute("cumsum(x, axis=0)"), layout{r: 2500, c: 11}},
-			"sums by key":       {keyedInputs.compute("bincount(at, k, weights=x)"), layout{n: 20_003, k: 30_000}},
-			"a sort":            {with(input{"x", "u8[n]", small}).compute("argsort(x)"), layout{n: 14_003}},
+			"guarded loads":      {flatInputs.compute("max(y[x > 2 and y < 3], initial=0)"), layout{n: 20_003}},
+			"filter and scan":    {flatInputs.compute("cumsum(x[x > 0])"), layout{n: 30_003}},
+			"reduced rows":       {listInput.compute("x - max(x, axis=-1)"), layout{r: 9000, n: 20_003, rows: "deserts"}},
+			"a scan of columns":  {matrixInput.compute("cumsum(x, axis=0)"), layout{r: 2500, c: 11}},
+			"sums by key":        {keyedInputs.compute("bincount(at, k, weights=x)"), layout{n: 20_003, k: 30_000}},
+			"several aggregates": {keyedInputs.compute("keys, _g: group_by(f64(x), at, n=k)").compute(aggregatesOf("_g")...), layout{n: 20_003, k: 5}},
+			"a sort":             {with(input{"x", "u8[n]", small}).compute("argsort(x)"), layout{n: 14_003}},
 		} {
 			t.Run(bucket+"/"+name, func(t *testing.T) {
 				t.Parallel()

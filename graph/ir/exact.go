@@ -9,19 +9,22 @@ import "github.com/weft/weft/internal/elem"
 // the window after the next. Real data uses few windows, so only a ring of them gets memory.
 const (
 	// A bit's place is its exponent less LowestSumBit. A cell of window w counts units of the place WindowBits*w + origin.
-	WindowBits, LowestSumBit = 32, -1136
+	WindowBits   = 32
+	LowestSumBit = -1136
 	// SumWindows is enough for any sum of floats.
 	SumWindows = 70
 
 	// A term is an I64 that holds part of a sum: a place in its low TermPlaceBits, and above them a signed
 	// number of units. The place FlagsPlace + flags stands for those flags instead.
-	TermPlaceBits, FlagsPlace = 12, SumWindows * WindowBits
+	TermPlaceBits = 12
+	FlagsPlace    = SumWindows * WindowBits
 )
 
 // The flags of a sum say which infinities it has met. A NaN sets both.
 const (
-	PlusInfinity, MinusInfinity = 1, 2
-	FlagsPerCell                = 32 // the number of sums whose flags share a cell
+	PlusInfinity  = 1
+	MinusInfinity = 2
+	FlagsPerCell  = 32 // the number of sums whose flags share a cell
 )
 
 // The accumulators of count sums are an array of cells, which is all zeros for empty sums. It holds these three,

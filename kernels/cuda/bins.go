@@ -28,13 +28,13 @@ func histogramBins(in *fusion.Instr) int {
 	return 0
 }
 
-// scatterCost returns about how many instructions a scatter takes for each item. One with a table has two loops.
+// scatterCost returns about how many instructions a scatter takes for each item.
 func scatterCost(in *fusion.Instr) int {
 	switch {
 	case in.Exact:
-		return 160
+		return 60
 	case histogramBins(in) == 0:
-		return 80
+		return 30
 	}
 	return 6
 }

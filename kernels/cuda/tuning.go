@@ -67,9 +67,9 @@ var tunings = []tuning{
 	{multiReduceKind, medium, large, anyArch, 256, 16, 3, 64},
 	{multiReduceKind, huge, huge, anyArch, 256, 8, 3, 96},
 
-	// One block fills an SM.
+	// One block fills an SM. As in any grid-stride loop, its threads must be a power of two.
 	{aggregateKind, medium, large, anyArch, 1024, 8, 0, 64},
-	{multiAggregateKind, medium, huge, anyArch, 768, 8, 0, 80},
+	{multiAggregateKind, medium, huge, anyArch, 512, 8, 0, 128},
 
 	{tableKind, small, huge, anyArch, 256, 2, 8, 40},
 
