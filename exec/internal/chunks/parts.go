@@ -177,7 +177,7 @@ func requireAll(first, last *Partial) error {
 
 // Next returns the start of each part's next pass.
 func (s *Split) Next(ctx context.Context, parts []*Partial) ([]*Partial, error) {
-	return with(s, Options{}, nil, func(j *job) (starts []*Partial, err error) {
+	return with(s, Options{}, nil, func(*job) (starts []*Partial, err error) {
 		if err := s.checkAll(parts); err != nil {
 			return nil, err
 		}
