@@ -54,7 +54,7 @@ var goProgram = regexp.MustCompile("(?s)```go\n(package main\n.*?)```\n+```text\
 
 func TestProgramsInTheManualPrintWhatItSays(t *testing.T) {
 	t.Parallel()
-	for _, page := range []string{"README.md", "docs/tutorial.md"} {
+	for _, page := range []string{"README.md", "docs/tutorial.md", "docs/loops.md"} {
 		text, err := os.ReadFile(filepath.Join(checkout(t), page))
 		require.NoError(t, err)
 		match := goProgram.FindSubmatch(text)

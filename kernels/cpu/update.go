@@ -44,7 +44,8 @@ func updateAlone[T updatable](op elem.Op, elements, values []T, at []int64) {
 		if uint64(place) >= uint64(len(elements)) {
 			continue
 		}
-		if old, value := elements[place], values[i]; !(op == elem.Min && old < value || op == elem.Max && old > value) {
+		old, value := elements[place], values[i]
+		if loses := op == elem.Min && old < value || op == elem.Max && old > value; !loses {
 			elements[place] = combine(op, old, value)
 		}
 	}

@@ -1,5 +1,9 @@
-"""The jobs that loop. All but the searches are replayed from one CUDA graph, which is told the number of turns beforehand."""
+"""The jobs that loop.
 
+All but the searches are replayed from one CUDA graph, which is told the number of turns beforehand.
+"""
+
+import warnings
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -12,12 +16,14 @@ RANK_TURNS = 20
 BEAM_WIDTH = 32
 MAX_OVERLAP = 0.25
 
+warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
+
 
 class Loops:
     graphs: ClassVar[dict[tuple[int, ...], tuple[torch.cuda.CUDAGraph, Array, Results]]] = {}
 
     def replay(self, job: Callable[[int | None], tuple[Array, int]], *inputs: Array) -> Results:
-        """Runs a job, which takes its number of turns, or None to find it, and also returns that number."""
+        """Runs a job, which takes its number of turns, or None to find it, and returns that too."""
         if not inputs[0].is_cuda:
             return (job(None)[0],)
         key = tuple(x.data_ptr() for x in inputs)
@@ -25,7 +31,8 @@ class Loops:
             turns, graph = job(None)[1], torch.cuda.CUDAGraph()
             with torch.cuda.graph(graph):
                 result = job(turns)[0]
-            self.graphs[key] = graph, result, inputs  # Holding the inputs keeps their addresses from being reused.
+            # Holding the inputs keeps their addresses from being reused.
+            self.graphs[key] = graph, result, inputs
         graph, result, _ = self.graphs[key]
         graph.replay()
         return (result,)
@@ -73,7 +80,10 @@ class Loops:
             distance = (torch.arange(len(offsets) - 1, device=to.device) > 0).int() << 30
             taken = 0
             while taken != turns:
-                before, distance = distance, distance.scatter_reduce(0, to, distance[sources] + weights, "amin")
+                before, distance = (
+                    distance,
+                    distance.scatter_reduce(0, to, distance[sources] + weights, "amin"),
+                )
                 taken += 1
                 if turns is None and torch.equal(before, distance):
                     break
@@ -87,7 +97,9 @@ class Loops:
             for frame in logp:
                 to = arcs[at]
                 offered, to = (score[:, None] + frame[to]).flatten(), to.flatten()
-                score, pick = offered.masked_fill((to[:, None] == to).tril(-1).any(-1), -torch.inf).topk(BEAM_WIDTH)
+                score, pick = offered.masked_fill((to[:, None] == to).tril(-1).any(-1), -torch.inf).topk(
+                    BEAM_WIDTH
+                )
                 at = to[pick]
             return score, len(logp)
 
