@@ -83,6 +83,9 @@ func (c *config) registers(t tuning, r resources, arch int) int {
 	if c.bucket == huge && (arch != timedArch || !c.reducesPlainly()) { // a plain reduction holds few positions
 		n += wideRegisters
 	}
+	if slices.ContainsFunc(c.program.Items, combinesAtomically) {
+		n += updateRegisters
+	}
 	if arch != timedArch {
 		n += untimedRegisters
 	}

@@ -7,6 +7,9 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
+// updateRegisters are added for the places and the old values that an atomic Scatter holds.
+const updateRegisters = 16
+
 func combinesAtomically(in *fusion.Instr) bool { return in.Code == fusion.Scatter && in.Op != 0 }
 
 // scatterItems writes a Scatter of the items in a mask. All reads come first, since none could pass an atomic.
