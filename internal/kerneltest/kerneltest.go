@@ -47,6 +47,8 @@ var tolerated = []struct {
 	{regexp.MustCompile(`, held by `), 96},
 	// Selection is tuned for three blocks on the H100. Elsewhere it spills a little even with all the registers.
 	{regexp.MustCompile(`^weft_select, `), 192},
+	// Kernels with tables wait on memory. On the H100 a large join took 15% longer with 64 registers than with 32, which spill.
+	{regexp.MustCompile(`^weft_\w*(probe|insert)`), 128},
 	// These have 64-bit positions, and serve a top-k of 2^30 elements or more.
 	{regexp.MustCompile(`^weft_(gather|count_scatter|count_scatter_gather), huge`), 48},
 }
