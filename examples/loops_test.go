@@ -61,11 +61,11 @@ func TestPageRank(t *testing.T) {
 	g, unweighted := randomGraph(500, 2000), simple.NewDirectedGraph()
 	gonum.Copy(unweighted, g)
 	sources, _ := adjacency(g, g.To)
-	got := output[float64](t, runPipeline(t, "pagerank.yaml", map[string]exec.Array{"sources": sources}), "rank")
+	got := output[float32](t, runPipeline(t, "pagerank.yaml", map[string]exec.Array{"sources": sources}), "rank")
 
 	require.Len(t, got, 500)
 	for v, want := range network.PageRankSparse(unweighted, 0.85, 1e-12) {
-		assert.InEpsilon(t, want, got[v], 1e-5)
+		assert.InEpsilon(t, want, got[v], 1e-4)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // updateRegisters are added for the places and the old values that an atomic Scatter holds.
-const updateRegisters = 16
+const updateRegisters = 32
 
 func combinesAtomically(in *fusion.Instr) bool { return in.Code == fusion.Scatter && in.Op != 0 }
 
