@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -85,4 +86,16 @@ func TestPartsThatCannotBeUsedAreRefusedWithTheCause(t *testing.T) {
 		assert.Contains(t, stderr, message, line)
 	}
 	assert.NoFileExists(t, "p")
+}
+
+// These files are never rewritten. A change to the format, or to the graphs of their pipelines, needs a migration.
+func TestStoredPartialsOfVersion1StillMerge(t *testing.T) {
+	t.Chdir("testdata/partials")
+	whole := func(name string) string { return output(t, "run "+name+".yaml --json --in ?.csv") }
+	for _, name := range []string{"totals", "groups", "peaks"} {
+		assert.Equal(t, whole(name), output(t, "merge "+name+".yaml --json "+name+"_?.arrow"), name)
+	}
+	second := filepath.Join(t.TempDir(), "b.arrow")
+	output(t, "run peaks.yaml --in b.csv --start start_b.arrow --partial "+second)
+	assert.Equal(t, whole("peaks"), output(t, "merge peaks.yaml --json peaks_a.arrow "+second))
 }

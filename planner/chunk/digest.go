@@ -5,12 +5,14 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 
 	"github.com/weft/weft/graph/ir"
 )
 
 // digest returns a hash of what m computes and of where it is cut. The names of steps and the IDs of nodes do not count.
+// Stored partials hold it, so it spells kinds and operations by name, and leaves out the attributes that a node does not use.
 func digest(m *ir.Module, inputs []string) string {
 	hash := sha256.New()
 	d := describer{hash, map[*ir.Node]int{nil: 0}}
@@ -49,5 +51,11 @@ func (d describer) node(n *ir.Node) {
 	}
 	plain := n.Attributes
 	plain.Operator, plain.Rows, plain.Fault = nil, nil, nil
-	fmt.Fprintf(d, "%v %v %v %#v\n", n.Kind, n.Type, d.nodes(n.Needs()...), plain)
+	fmt.Fprint(d, n.Kind, n.Type, d.nodes(n.Needs()...))
+	for field, value := range reflect.ValueOf(plain).Fields() {
+		if !value.IsZero() {
+			fmt.Fprintf(d, " %s=%v", field.Name, value)
+		}
+	}
+	fmt.Fprintln(d)
 }

@@ -1,0 +1,3 @@
+inputs: {x: "f64[n]"}
+steps: {drop: max(cummax(x) - x)}
+outputs: [drop]
