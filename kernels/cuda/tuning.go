@@ -104,7 +104,7 @@ var tunings = []tuning{
 	{raggedScanKind, large, large, 120, 128, 32, 8, 144},
 	{raggedScanKind, large, huge, anyArch, 256, 32, 8, 96},
 
-	{allReduceKind, tiny, tiny, anyArch, 256, 2, 8, 64},
+	{allReduceKind, tiny, tiny, anyArch, 256, 2, 8, 96},
 	{allReduceKind, small, small, anyArch, 256, 8, 8, 96},
 	{allReduceKind, large, large, 90, 256, 16, 16, 64},
 	{allReduceKind, large, huge, anyArch, 256, 16, 8, 96},

@@ -17,6 +17,10 @@ var timedSpills = map[string][]kerneltest.Spill{
 	"ragged_softmax": {{Arch: 90, Bucket: "large", Bytes: 64}},  // 10%
 	"split_lines":    {{Arch: 90, Bucket: "large", Bytes: 32}},  // 15%
 	"argsort_rows":   {{Arch: 90, Bucket: "large", Bytes: 64}},  // not timed; it is the segmented radix sort
+	"group_sum": { // not timed
+		{Arch: 120, Bucket: "large", Bytes: 256},
+		{Arch: 100, Bucket: "huge, held by a warp", Bytes: 448},
+	},
 	"sessions": {
 		{Arch: 90, Bucket: "large", Bytes: 16}, // 24%
 		{Arch: 90, Bucket: "small", Bytes: 32}, // not timed, but 2^20 elements would take two waves

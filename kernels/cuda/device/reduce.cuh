@@ -171,9 +171,7 @@ template <class... R> void reduceStridedGroup(ThreadGroup group, R&... reduction
   }
 }
 
-// Leaves each group's results with its first member.
-template <class... R> void reduceGroup(ThreadGroup group, R&... reductions) {
-  if (Strided) return reduceStridedGroup(group, reductions...);
+template <class... R> void reduceNeighbours(ThreadGroup group, R&... reductions) {
   UNROLL(level, 5) {
     if (1 << level < group.size) (reductions.add(shuffleXor(reductions.total, 1 << level)), ...);
   }
@@ -183,6 +181,12 @@ template <class... R> void reduceGroup(ThreadGroup group, R&... reductions) {
   if (group.member() == 0) {
     for (int warp = 1; warp < group.size / 32; warp++) (reductions.add(reductions.shared[warpId() + warp]), ...);
   }
+}
+
+// Leaves each group's results with its first member.
+template <class... R> void reduceGroup(ThreadGroup group, R&... reductions) {
+  if constexpr (Strided) reduceStridedGroup(group, reductions...);
+  else reduceNeighbours(group, reductions...);
 }
 
 // Finishes the reductions of rows that several blocks may share. It returns true in the block that collects
