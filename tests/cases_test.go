@@ -201,7 +201,11 @@ func TestEveryKernelOfTheCasesCompiles(t *testing.T) {
 		t.Skip("takes minutes, so it runs only if WEFT_REQUIRE names nvrtc")
 	}
 	testenv.Need(t, testenv.NVRTC, nvrtc.Available())
-	forEachCase(t, caseFiles, func(t *testing.T, _ testCase, p *pipeline.Pipeline) {
+	files := []string{"arguments", "dense", "everyday", "floats", "fusion", "loops", "ragged", "rows"}
+	if *large { // the cases that sort, group or join have thousands of variants
+		files = caseFiles
+	}
+	forEachCase(t, files, func(t *testing.T, _ testCase, p *pipeline.Pipeline) {
 		for _, mode := range modes {
 			_, err := exec.Precompile(t.Context(), p.Graph, 90, mode.options...)
 			assert.NoError(t, err, mode.name)

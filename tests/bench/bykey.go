@@ -52,7 +52,7 @@ func byKeySurvey() (all []*workload) {
 	const long = "33554467"
 	for _, k := range keyCounts {
 		sum := func(keys string) string {
-			return fmt.Sprintf("result: bincount(%s, minimum(n, %d), weights=x)", keys, k.count)
+			return fmt.Sprintf("result: bincount(%s, %d, weights=x)", keys, k.count)
 		}
 		sorted := func(n int) recipe { return below(elem.I32, 1, n).rising(float64(k.count) / float64(n)) }
 		equal := func(n int) recipe { return steps(elem.I32, float64(k.count-1), 0, 1, n) }
