@@ -12,7 +12,8 @@ import (
 
 // spills holds those of a few bytes, which have not been timed.
 var spills = map[string][]kerneltest.Spill{
-	"pagerank.yaml": {{Arch: 90, Bucket: "large", Bytes: 16}, {Arch: 90, Bucket: "small", Bytes: 8}},
+	"muon_pairs.yaml": {{Arch: 90, Bucket: "huge", Bytes: 16}},
+	"pagerank.yaml":   {{Arch: 90, Bucket: "large", Bytes: 16}, {Arch: 90, Bucket: "small", Bytes: 8}},
 }
 
 // untuned are the examples that group or join. They have hundreds of kernels, whose spills are not yet tuned.
