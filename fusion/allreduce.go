@@ -12,7 +12,7 @@ func (s *grouper) computesAnywhere(g *group, n *ir.Node) bool {
 			continue
 		}
 		seen[x] = true
-		member, filtered := x == n || s.of(x).group == g, x.Len != g.root
+		member, filtered := x == n || s.of(x).group == g, isFilterOf(x.Len, g.root)
 		switch {
 		case member && isStage(x) && !isOneOf(x, ir.AllReduce, ir.Compact):
 			return false
@@ -30,4 +30,15 @@ func (s *grouper) computesAnywhere(g *group, n *ir.Node) bool {
 		}
 	}
 	return true
+}
+
+// isFilterOf reports whether length counts what one or more filters keep of root's positions. The length of an array
+// that is only viewed at those positions does not.
+func isFilterOf(length, root *ir.Node) bool {
+	for length != root && length != nil && length.Kind == ir.Count {
+		if length = length.Args[0].Len; length == root {
+			return true
+		}
+	}
+	return false
 }

@@ -103,3 +103,8 @@ func TestHeldListsWithGarbageOffsets(t *testing.T) {
 	p := with(input{"v", "i32[n]", small}, input{"at", "i32[k]", below("n")}).compute("_x: ragged(v, offsets=at)", "_x - max(_x, axis=-1)")
 	agree(t, p, layout{n: 60_001, k: 1000}, layout{n: 60_001, k: 5000})
 }
+
+func TestHeldListsOfASlice(t *testing.T) {
+	p := with(input{"v", "i64[n]", small}).compute("_x: ragged(v[:n // 4 * 2], lengths=full(n // 4, 2))", "_x - max(_x, axis=-1)")
+	agree(t, p, layout{n: 6001})
+}
