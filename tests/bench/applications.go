@@ -21,7 +21,12 @@ func prices(declaration string, t elem.Type, shape ...int) input {
 	return array(declaration, steps(t, 1, 0x1p-20, 1<<20, shape...))
 }
 
-func oneMatrix(rows, cols int) []input { return []input{uniform("x[rows, cols]", rows, cols)} }
+// matrixWith is matrixAnd for f32, by the matrix's lengths.
+func matrixWith(others ...string) func(rows, cols int) []input {
+	return func(rows, cols int) []input { return matrixAnd(elem.F32, others...)(size{shape: []int{rows, cols}}) }
+}
+
+var oneMatrix = matrixWith()
 
 func twoMatrices(rows, cols int) []input {
 	return append(oneMatrix(rows, cols), uniform("y[rows, cols]", rows, cols))
@@ -62,8 +67,7 @@ var financeApplications = []application{
 	{"sharpe", "2521x5003", "_gain: price[1:] / price[:-1] - 1; result: mean(_gain, axis=0) / std(_gain, axis=0)",
 		func(days, assets int) []input { return []input{prices("price[days, assets]", elem.F64, days, assets)} }},
 	{"asian_option", "200003x252", "_path: exp(cumsum(0.02 * x - 0.01, axis=-1)); result: mean(maximum(mean(_path, axis=-1) - 1, 0))", oneMatrix},
-	{"shortfall", "100003x501", "_gain: sum(x * weight, axis=-1); result: mean(_gain[_gain <= quantile(_gain, 0.05)])",
-		func(rows, cols int) []input { return append(oneMatrix(rows, cols), uniform("weight[cols]", cols)) }},
+	{"shortfall", "100003x501", "_gain: sum(x * weight, axis=-1); result: mean(_gain[_gain <= quantile(_gain, 0.05)])", matrixWith("weight")},
 	{"covariance", "100003x37", "_z: x - mean(x, axis=0); result: sum(_z[:, :, None] * _z[:, None, :], axis=0) / rows", oneMatrix},
 }
 
@@ -76,9 +80,7 @@ var recommendationApplications = []application{
 		func(rows, cols int) []input { return append(oneMatrix(rows, cols), uniform("query[cols]", cols)) }},
 	{"ndcg", "50001x301", `_scores, _at: topk(x, 10); _ideal, _best: topk(y, 10); _discount: 1 / log2(f32(iota(10)) + 2);
 		result: mean(sum(take_along_axis(y, _at) * _discount, axis=-1) / sum(_ideal * _discount, axis=-1))`, twoMatrices},
-	{"confusion", "2000003x21", "result: bincount(label * cols + argmax(x, axis=-1), cols * cols)", func(rows, cols int) []input {
-		return append(oneMatrix(rows, cols), array("label[rows]", below(elem.I64, cols, rows)))
-	}},
+	{"confusion", "2000003x21", "result: bincount(label * cols + argmax(x, axis=-1), cols * cols)", matrixWith("label")},
 }
 
 var scienceApplications = []application{
