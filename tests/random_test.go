@@ -105,7 +105,8 @@ func randomCase(t *rapid.T, shard uint64) (*generator, []layout) {
 			layouts = append(layouts, randomLayout(seed+uint64(i), maxLen))
 		}
 	}
-	return anyGraph.randomProgram(seed, genes), layouts
+	// The smallest comes last too, since a run must not depend on what a larger one left behind.
+	return anyGraph.randomProgram(seed, genes), append(layouts, layouts[0])
 }
 
 // randomLayout returns a layout of about maxLen elements or fewer, often at a boundary, and sometimes

@@ -90,12 +90,14 @@ func (r *looper) newLoop(planned *planner.Loop) *loop {
 // chooseWays picks the resident kernels for the frame's sizes, and starts to load them.
 func (r *looper) chooseWays(wide bool) {
 	clear(r.stages)
+	for _, l := range r.loops {
+		l.resident = nil // also within a loop that becomes resident, where eachLoop does not go
+	}
 	r.bindings.Wide = wide || r.queue.target.ForcesWide()
 	fits := func(k *resident) bool {
 		return !wide && k.Fits(r.frame.Size, r.queue.loopWay == devconfig.ResidentLoops)
 	}
 	r.eachLoop(r.frame.Steps, func(planned *planner.Loop, l *loop) {
-		l.resident = nil
 		if i := slices.IndexFunc(l.residents, fits); i >= 0 {
 			l.resident = l.residents[i]
 			for i, k := range planned.Kernels() {
