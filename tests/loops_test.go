@@ -113,6 +113,26 @@ func TestLoopsInEachWayOnTheEmulator(t *testing.T) {
 	}
 }
 
+func TestResidentKernelsOnTheEmulator(t *testing.T) {
+	t.Parallel()
+	for name, p := range map[string]program{
+		// At the first size only the inner loop is resident, and at the second both are.
+		"a loop becomes resident round another": loopInputs.looping(`state: {a: x}, while: turn < 2,
+			steps: {inner: {state: {b: sum(a)}, while: turn < 2, next: {b: b // 2}}}, next: {a: a + i32(inner.b % 5)}`, "a"),
+		"stages whose tables must share memory": loopInputs.looping(`state: {a: "x[:40]"}, while: turn < 2,
+			steps: {b: "bincount(a, 40, weights=a) % 7", c: "bincount(b, 40, weights=b + 1) % 7", d: "bincount(c, 40, weights=c + 2) % 7",
+			e: "bincount(d, 40, weights=d + 3) % 7"}, next: {a: i32(e)}`, "a"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			fused := compile(t, emulated(t, 0, emulator.Compile), p.load(t).Graph)[:1]
+			for _, n := range []int{20_000, 50} {
+				require.NoError(t, p.compare(fused, layout{n: n, rows: "random"}))
+			}
+		})
+	}
+}
+
 func TestAWarmLoopIsOneWait(t *testing.T) {
 	t.Parallel()
 	p := loopInputs.looping(`state: {a: x}, while: turn < 30, next: {a: a * 3 + 1}`, "a")

@@ -131,7 +131,6 @@ func (a *analysis) hasAccumulators() bool {
 func (g *generator) declareBinConfig() {
 	if len(g.tables()) > 0 {
 		g.line("constexpr int Tables = %d, TableBytes = %d;", len(g.tables()), g.tableBytes)
-		g.line("[[maybe_unused]] constexpr bool DynamicTables = %t;", g.aggregates())
 	}
 	if g.hasAccumulators() {
 		g.line("[[maybe_unused]] constexpr int SumWindows = %d, LowestSumBit = %d, TermPlaceBits = %d;", ir.SumWindows, ir.LowestSumBit, ir.TermPlaceBits)
@@ -139,13 +138,18 @@ func (g *generator) declareBinConfig() {
 }
 
 func (g *generator) declareBins() {
+	if g.aggregates() {
+		g.line("u64* const tables = dynamicShared();")
+	} else if len(g.tables()) > 0 {
+		g.declareShared(variable{"u64", "tables", "[TableBytes / 8]", g.tableBytes})
+	}
 	for _, in := range g.bins {
 		g.declare(in)
 		global := fmt.Sprintf("asBins(a.%s)", g.buffer(in.Buffer))
 		if in.Index > 0 {
 			global = fmt.Sprintf("Span<u64>{state.take<u64>(%d), %[1]d}", stateCells(in))
 		}
-		memory := fmt.Sprintf("TableMemory::share(%d)", slices.Index(g.tables(), in))
+		memory := fmt.Sprintf("TableMemory{tables, %d}", slices.Index(g.tables(), in))
 		switch count := histogramBins(in); {
 		case count > 0:
 			g.line("Histogram<%d> %s(%s, %s);", count, stageName(in), sharedName(in), global)

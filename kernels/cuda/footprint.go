@@ -224,23 +224,30 @@ func tileLookBack(typ string, prefix layout) []scratchArray {
 // declare writes the shared arrays of the stage in that are not yet declared, and asserts that the device
 // code needs no more memory than the stage's footprint.
 func (g *generator) declare(in *fusion.Instr) {
-	const assertion = "static_assert(sizeof(%s) <= %d);"
 	f := g.footprintOf(in)
 	if f.state.typ != "" {
-		g.line(assertion, f.state.typ, f.state.bytes)
+		g.assertSize(f.state.typ, f.state.bytes)
 	}
 	for _, array := range f.scratch {
-		g.line(assertion, array.typ, array.bytes)
+		g.assertSize(array.typ, array.bytes)
 	}
 	for _, v := range f.shared {
 		if !g.declared[v.name] {
-			g.declared[v.name] = true
-			if g.resident {
-				g.declareInArena(v.name, v.typ+v.dims, v.bytes)
-			} else {
-				g.line("__shared__ %s %s%s;", v.typ, v.name, v.dims)
-			}
-			g.line(assertion, v.name, v.bytes)
+			g.declareShared(v)
 		}
 	}
+}
+
+func (g *generator) declareShared(v variable) {
+	g.declared[v.name] = true
+	if g.resident {
+		g.declareInArena(v.name, v.typ+v.dims, v.bytes)
+	} else {
+		g.line("__shared__ %s %s%s;", v.typ, v.name, v.dims)
+	}
+	g.assertSize(v.name, v.bytes)
+}
+
+func (g *generator) assertSize(name string, maxBytes int) {
+	g.line("static_assert(sizeof(%s) <= %d);", name, maxBytes)
 }

@@ -19,7 +19,7 @@ const (
 )
 
 // launchFunc is emulator_launch of cpp/grid.h.
-type launchFunc func(kernel uintptr, blocks, threads uint32, args []byte, argBytes int, seed uint64, seconds int32, r *report) bool
+type launchFunc func(kernel uintptr, blocks, threads uint32, dynamicShared int, args []byte, argBytes int, seed uint64, seconds int32, r *report) bool
 
 // report has the layout of Failure in cpp/failure.h.
 type report struct {
@@ -122,7 +122,7 @@ func (d *device) run(l driver.Launch) *driver.Error {
 	k := d.kernels[driver.Module(l.Function)]
 	var r report
 	launching.Lock()
-	finished := d.launch(k.description, uint32(l.Grid), uint32(l.Block), l.Args, len(l.Args),
+	finished := d.launch(k.description, uint32(l.Grid), uint32(l.Block), l.SharedBytes, l.Args, len(l.Args),
 		d.random.Uint64(), int32(math.Ceil(d.timeLimit.Seconds())), &r)
 	launching.Unlock()
 

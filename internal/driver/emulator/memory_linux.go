@@ -13,8 +13,7 @@ import (
 )
 
 const (
-	poison = 0xa5
-	// canary differs from poison, so that copying unwritten memory out of bounds shows too.
+	// canary differs from the poisons, so that copying unwritten memory out of bounds shows too.
 	canary = 0xc3
 	// guardBytes of address space on each side of an allocation fault when touched.
 	guardBytes = 1 << 20
@@ -23,6 +22,9 @@ const (
 	// graveyardSize freed allocations keep their addresses, so that a use after Free faults.
 	graveyardSize = 64
 )
+
+// poisons fill fresh memory.
+var poisons = [...]byte{0xa5, 0x5a}
 
 // region is an allocation. It ends as close to a guard as its alignment allows:
 //
@@ -33,7 +35,7 @@ type region struct {
 	host                bool
 }
 
-func newRegion(size int, host bool) (*region, error) {
+func newRegion(size int, host bool, poison byte) (*region, error) {
 	span := intmath.RoundUp(size, os.Getpagesize())
 	mapping, err := unix.Mmap(-1, 0, span+2*guardBytes, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {
@@ -104,7 +106,7 @@ func (d *device) allocate(call string, size int64, host bool) (data []byte, err 
 		if size > memoryBytes-d.used {
 			return failure(driver.OutOfMemory, "out of memory")
 		}
-		r, err := newRegion(int(size), host)
+		r, err := newRegion(int(size), host, poisons[d.random.IntN(len(poisons))])
 		if err != nil {
 			return failure(driver.OutOfMemory, "%v", err)
 		}

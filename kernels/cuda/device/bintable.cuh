@@ -9,25 +9,22 @@ inline void assumeShared([[maybe_unused]] const void* pointer) {
 #endif
 }
 
+// The memory for all the tables, if it is more than a block may declare.
+template <int Bytes = TableBytes> u64* dynamicShared() {
+#ifdef __CUDA_ARCH__
+  extern __shared__ u64 memory[];
+#else
+  __shared__ u64 memory[Bytes / 8];
+#endif
+  return memory;
+}
+
 // One table's share of the shared memory for all of them.
 struct TableMemory {
+  static constexpr int size = TableBytes / 8 / Tables * 2;
   u32* words;
-  int size;
 
-  static TableMemory share(int table) {
-    const int size = TableBytes / 8 / Tables * 2;
-#ifdef __CUDA_ARCH__
-    extern __shared__ u64 dynamic[];
-    if constexpr (DynamicTables) return {reinterpret_cast<u32*>(dynamic) + table * size, size};
-    else
-#endif
-      return {reinterpret_cast<u32*>(declared<TableBytes>()) + table * size, size};
-  }
-
-  template <int Bytes> static u64* declared() {
-    __shared__ u64 memory[Bytes / 8];
-    return memory;
-  }
+  TableMemory(u64* all, int table) : words(reinterpret_cast<u32*>(all) + table * size) {}
 };
 
 // The 32-bit limbs that a bin needs, and those that it can make use of.

@@ -222,8 +222,8 @@ void emulator_atomic(const volatile void* address, bool changed) {
 }
 
 // emulator_launch runs a kernel to its end and reports whether it got there. Calls must not overlap.
-extern "C" bool emulator_launch(const emulator::Kernel* kernel, unsigned blocks, unsigned threads, const void* args,
-                                size_t args_size, uint64_t seed, int cpu_seconds, emulator::Failure* failure) {
+extern "C" bool emulator_launch(const emulator::Kernel* kernel, unsigned blocks, unsigned threads, size_t dynamic_shared,
+                                const void* args, size_t args_size, uint64_t seed, int cpu_seconds, emulator::Failure* failure) {
   gridDim = {blocks, 1, 1};
   blockDim = {threads, 1, 1};
   threadIdx = blockIdx = {};
@@ -234,6 +234,9 @@ extern "C" bool emulator_launch(const emulator::Kernel* kernel, unsigned blocks,
   memcpy(copy, args, args_size);
   return trap.run(failure, cpu_seconds, [&] {
     if (args_size + 16 <= kernel->args_size) trap.fail("given %zu bytes of arguments, not %lu", args_size, kernel->args_size);
+    // Here a kernel declares its dynamic shared memory too.
+    const size_t shared = kernel->shared_end - kernel->shared_begin;
+    if (shared > (48 << 10) + dynamic_shared) trap.fail("%zu bytes of shared memory, of which %zu are dynamic", shared, dynamic_shared);
     grid.run(kernel, copy);
   });
 }
