@@ -124,13 +124,8 @@ func (f *File) Has(r Request) bool {
 	return len(s.missing) == 0 && !errors.Is(err, errUnnamed)
 }
 
-// EncodedBytes returns about how much [File.Read] would have to decode and hold. That is the size of the files, or more
-// if they are compressed. It is 0 for one file whose arrays are mapped, and for files that cannot be read in batches.
-func (f *File) EncodedBytes() (bytes int64) {
-	const usualRatio = 8 // of compression
-	if len(f.members) == 0 || f.members[0].table.Whole || len(f.members) == 1 && f.members[0].table.Mapped {
-		return 0
-	}
+// Size returns the bytes that the files take as they are stored.
+func (f *File) Size() (bytes int64) {
 	for _, m := range f.members {
 		if m.source != nil {
 			bytes += m.source.data.Size()
@@ -138,7 +133,17 @@ func (f *File) EncodedBytes() (bytes int64) {
 			bytes += info.Size()
 		}
 	}
-	first := f.members[0]
+	return bytes
+}
+
+// EncodedBytes returns about how much [File.Read] would have to decode and hold. That is the size of the files, or more
+// if they are compressed. It is 0 for one file whose arrays are mapped, and for files that cannot be read in batches.
+func (f *File) EncodedBytes() int64 {
+	const usualRatio = 8 // of compression
+	if len(f.members) == 0 || f.members[0].table.Whole || len(f.members) == 1 && f.members[0].table.Mapped {
+		return 0
+	}
+	bytes, first := f.Size(), f.members[0]
 	if first.source.compression != nil {
 		return usualRatio * bytes
 	}

@@ -53,7 +53,7 @@ func (o *explainOptions) explain(command *cobra.Command, file string) error {
 	if err != nil {
 		return err
 	}
-	inputs, err := o.sizes.measure(p, nil, params)
+	inputs, err := o.sizes.measure(p, nil, params, largeInput)
 	if err != nil {
 		return err
 	}

@@ -133,15 +133,3 @@ func (f *runFlags) setSeparator(text string) error {
 	f.reading.Separator, _ = utf8.DecodeRuneInString(text)
 	return nil
 }
-
-// open opens the device, and says why if auto gives the CPU.
-func (f *runFlags) open(command *cobra.Command) (*exec.Device, error) {
-	device, err := exec.Open(f.device, exec.MemoryLimit(f.memoryLimit))
-	if errors.Is(err, exec.ErrInvalid) {
-		return nil, usageError{err}
-	}
-	if err == nil && device.Fallback() != nil {
-		command.PrintErrln("weft: using the CPU:", device.Fallback())
-	}
-	return device, err
-}

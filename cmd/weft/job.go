@@ -57,7 +57,11 @@ func (f *runFlags) newJob(command *cobra.Command, p *pipeline.Pipeline, tempDir 
 	if err := j.params.Complete(p.Params); err != nil {
 		return nil, err
 	}
-	if j.device, err = f.open(command); err != nil {
+	device := f.device
+	if device == "auto" { // Its choice waits for the sizes of the data.
+		device = "cpu"
+	}
+	if j.device, err = f.open(command, device); err != nil {
 		return nil, err
 	}
 	const spillShare = 32 // of the memory, for each column

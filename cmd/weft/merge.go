@@ -62,7 +62,7 @@ func (o *mergeOptions) merge(command *cobra.Command, file string, patterns []str
 				return err
 			}
 		}
-		split, err := j.split(o.noFuse, parts[0].Inputs)
+		split, err := o.split(command, j, parts[0].Inputs)
 		if err != nil {
 			return fmt.Errorf("%s: it is from another pipeline: %w", paths[0], err)
 		}

@@ -17,8 +17,8 @@ import (
 )
 
 // split compiles the job, cut along the given inputs.
-func (j *job) split(noFuse bool, inputs []string) (*exec.Split, error) {
-	program, err := j.device.Compile(j.Graph, compileOptions(noFuse)...)
+func (o *runOptions) split(command *cobra.Command, j *job, inputs []string) (*exec.Split, error) {
+	program, err := o.compile(command, j)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (o *runOptions) runPart(command *cobra.Command, j *job, out *outputs) (err 
 	if err != nil {
 		return err
 	}
-	split, err := j.split(o.noFuse, cut)
+	split, err := o.split(command, j, cut)
 	if err != nil {
 		return err
 	}

@@ -55,6 +55,11 @@ func (o *profileOptions) profile(command *cobra.Command, file string) error {
 		reports = append(reports, safefile.File{Path: o.html, Write: func(w io.Writer) error { return profile.WriteHTML(w) }})
 	}
 	err = o.withJob(command, []string{file}, p, reports, func(j *job) (err error) {
+		if o.device == "auto" { // A warm run does not include the start of a GPU.
+			if err := o.reopen(command, j); err != nil {
+				return err
+			}
+		}
 		if profile, err = o.measure(command.Context(), file, j); err != nil {
 			return err
 		}
@@ -77,7 +82,7 @@ func (o *profileOptions) measure(ctx context.Context, file string, j *job) (*rep
 	if err := j.data.ReadAll(); err != nil {
 		return nil, err
 	}
-	inputs, err := o.sizes.measure(j.Pipeline, j.data.Arrays, j.params)
+	inputs, err := o.sizes.measure(j.Pipeline, j.data.Arrays, j.params, largeInput)
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (o *runOptions) run(command *cobra.Command, file string) error {
 		if o.partial != "" {
 			return o.runPart(command, j, out)
 		}
-		return j.run(command, o.noFuse, out)
+		return o.runWhole(command, j, out)
 	})
 }
 
@@ -87,26 +87,28 @@ func (o *runOptions) withOutputs(command *cobra.Command, file string, inputs []s
 	})
 }
 
-// run runs the job into out, in chunks if it has a large table to decode, may not fit in memory, or has several devices.
+// runWhole runs the job into out, in chunks if it has a large table to decode, may not fit in memory, or has several devices.
 // One that cannot be cut is still tried whole, since its filters may keep little;
 // if that fails, the error names the step that prevents chunks.
-func (j *job) run(command *cobra.Command, noFuse bool, out *outputs) error {
+func (o *runOptions) runWhole(command *cobra.Command, j *job, out *outputs) error {
 	if err := j.data.Complete(); err != nil {
 		return err
 	}
-	program, err := j.device.Compile(j.Graph, compileOptions(noFuse)...)
+	source, err := j.data.Stream(min(minStreamedBytes, int64(j.spillAbove)), pieceBytes*j.device.Count())
 	if err != nil {
 		return err
 	}
-	source, err := j.data.Stream(min(minStreamedBytes, int64(j.spillAbove)), pieceBytes*j.device.Count())
-	if err == nil && source != nil {
+	program, err := o.compile(command, j)
+	if err != nil {
+		return err
+	}
+	if source != nil {
 		if refused, err := j.runInChunks(command, program, source, out); !refused {
 			return err
 		}
-		err = j.data.ReadAll()
-	}
-	if err != nil {
-		return err
+		if err := j.data.ReadAll(); err != nil {
+			return err
+		}
 	}
 	fits, err := program.Fits(j.bindings()...)
 	if err != nil {

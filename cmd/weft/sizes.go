@@ -58,8 +58,8 @@ func dimsOf(input pipeline.Input) []pipeline.Dim {
 }
 
 // measure returns the shape of every input: that of its data, or else one that suits the sizes
-// given and is otherwise large.
-func (f sizeFlag) measure(p *pipeline.Pipeline, data map[string]host.Array, params map[string]elem.Scalar) (report.Inputs, error) {
+// given and otherwise has about the given number of elements.
+func (f sizeFlag) measure(p *pipeline.Pipeline, data map[string]host.Array, params map[string]elem.Scalar, elements int) (report.Inputs, error) {
 	inputs := report.Inputs{Sizes: report.Sizes{}, Shapes: map[string][]int{}, Scalars: maps.Clone(params)}
 	for _, input := range p.Inputs {
 		if a, ok := data[input.Name]; ok {
@@ -73,7 +73,7 @@ func (f sizeFlag) measure(p *pipeline.Pipeline, data map[string]host.Array, para
 	byRank := func(a, b pipeline.Input) int { return cmp.Compare(len(dimsOf(b)), len(dimsOf(a))) }
 	for _, input := range slices.SortedStableFunc(slices.Values(p.Inputs), byRank) {
 		if _, ok := data[input.Name]; !ok {
-			inputs.Shapes[input.Name] = chooseShape(input, inputs.Sizes)
+			inputs.Shapes[input.Name] = chooseShape(input, inputs.Sizes, elements)
 		}
 	}
 	return inputs, nil
@@ -128,10 +128,10 @@ func (f sizeFlag) addTo(sizes report.Sizes, p *pipeline.Pipeline) error {
 	return nil
 }
 
-// chooseShape adds the input's missing sizes to sizes, all equal, so that it has about largeInput elements.
-func chooseShape(input pipeline.Input, sizes report.Sizes) (shape []int) {
+// chooseShape adds the input's missing sizes to sizes, all equal, so that it has about the given number of elements.
+func chooseShape(input pipeline.Input, sizes report.Sizes, elements int) (shape []int) {
 	dims := dimsOf(input)
-	budget, unknown := float64(largeInput), 0.0
+	budget, unknown := float64(elements), 0.0
 	for _, dim := range dims {
 		if size, ok := sizes[dim.Name]; ok || dim.Name == "" {
 			budget /= float64(max(size, dim.Size, 1))

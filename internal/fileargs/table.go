@@ -44,6 +44,14 @@ func (d *Data) addToTable(input pipeline.Input, matches []match) error {
 	return nil
 }
 
+// UnreadBytes returns about how much there is still to read.
+func (d *Data) UnreadBytes() (bytes int64) {
+	for _, t := range d.unread {
+		bytes += max(t.file.Size(), t.file.EncodedBytes())
+	}
+	return bytes
+}
+
 // ReadAll reads every input that is not yet in Arrays.
 func (d *Data) ReadAll() error { return d.readAllBut(nil) }
 
