@@ -31,6 +31,8 @@ func lowerOp(op elem.Op, operands []value) *graph.Node {
 		return in(comparisonType(operands))
 	case op == elem.Div && t != graph.I128:
 		return in(graph.MeanType(t))
+	case op.Info().Accepts == elem.Float && len(operands) > 1 && t.Is(elem.Integer) && t != graph.I128: // a literal need only fit the float
+		return in(common(graph.F16, t))
 	case op.Info().Accepts != elem.Float && t.Is(elem.Integer) && t.Size() < 8 && slices.ContainsFunc(operands, isSize):
 		// A size may not fit in t, so only the result wraps.
 		return in(graph.I64).Cast(t)

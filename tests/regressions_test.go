@@ -17,6 +17,7 @@ func TestRegressions(t *testing.T) {
 		"a gather from a map that is also an output":          with(vector).compute("big: x > 1", "big[n // 2:]"),
 		"rows that start at flags among what a filter left":   with(vector).compute("_kept: diff(x[x > 0])", "a, b: run_lengths(_kept)", "runs(a, b)"),
 		"a reshape by the length that a filter left":          with(vector).compute("_kept: x[x > 0]", "cumsum(reshape(_kept, (len(_kept), -1)), axis=0)"),
+		"a literal that only the float of a result holds":     with(input{"u", "u8[n]", small}).compute("arctan2(u, -1)", "hypot(u64(u), -300)"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			agree(t, p, layout{n: 9, r: 3, c: 2, k: 4}, layout{n: 200_000, r: 300, c: 33, k: 70, rows: "skewed", seed: 1})
