@@ -162,11 +162,12 @@ func (s *grouper) follow(n *ir.Node) bool {
 	}
 	why := cutFusionOff
 	if latest != nil && (!s.unfused || s.of(n).view) {
-		if latest.schedule.paired {
-			s.postpone(latest, n)
-		}
-		if n.Kind == ir.Probe {
+		switch {
+		case latest.region != n.Region: // a kernel cannot be put off past the start or the end of a loop
+		case n.Kind == ir.Probe:
 			s.awaitTable(latest, n)
+		case latest.schedule.paired, !latest.staged && !latest.read:
+			s.postpone(latest, n)
 		}
 		var f fit
 		if f, why = s.admit(latest, n); why == cutOtherShape {

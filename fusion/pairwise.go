@@ -17,7 +17,7 @@ func needsOrder(n *ir.Node) bool {
 	return isStage(n) && (n.Kind != ir.Reduce || !n.Operator.Commutative)
 }
 
-// postpone moves g, which computes pairs, to the level at which the other operands of n are ready, so that n
+// postpone moves g, which computes pairs or only maps, to the level at which the other operands of n are ready, so that n
 // can join it. That is safe while nothing outside g reads its members.
 func (s *grouper) postpone(g *group, n *ir.Node) {
 	level := g.level
