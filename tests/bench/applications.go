@@ -93,7 +93,7 @@ var scienceApplications = []application{
 	{"gc_content", "1000003x151", "result: mean((bases & 3) == 1 or (bases & 3) == 2, axis=-1)[min(quality, axis=-1) > 0]",
 		func(n, w int) []input { return []input{octets("bases[n, w]", n, w), octets("quality[n, w]", n, w)} }},
 	{"gravity", "8191x3", `_gap: x - x[:, None, :]; _r2: sum(_gap * _gap, axis=-1, keepdims=True) + 0.01;
-		result: sum(_gap / (_r2 * sqrt(_r2)), axis=1) / rows`, oneMatrix},
+		result: sum(_gap / (_r2 * sqrt(_r2)), axis=1) / n`, func(n, _ int) []input { return []input{uniform("x[n, 3]", n, 3)} }},
 	{"volume_rendering", "100003x96", `_alpha: 1 - exp(-0.1 * x); _weight: _alpha * cumprod(1 - _alpha, axis=-1, exclusive=True);
 		result: sum(_weight[:, :, None] * colour, axis=1)`,
 		func(rays, n int) []input {

@@ -74,7 +74,7 @@ func (o *options) run(cmd *cobra.Command) error {
 		o.whom = usual
 	}
 	for _, who := range o.whom {
-		if !slices.Contains(usual, who) {
+		if !slices.Contains(usual, who) && who != "torch" { // The CPU's targets leave PyTorch out, so there it is timed only on request.
 			return fmt.Errorf("on %v, --who takes %s, and not %q", device, strings.Join(usual, ", "), who)
 		}
 	}

@@ -20,6 +20,7 @@ class Applications:
         return ((-0.5 * z * z).exp().mean(-1),)
 
     def app_robust_spread(self, x: Array) -> Results:
+        # Of two middle values PyTorch takes the lower, so this agrees with Weft at odd widths.
         return ((x - x.median(-1, keepdim=True).values).abs().median(-1).values,)
 
     def app_gradient(self, image: Array) -> Results:
@@ -71,7 +72,7 @@ class Applications:
         return (functional.embedding_bag(ids, table),)
 
     def app_most_similar(self, x: Array, query: Array) -> Results:
-        return ((x @ query / x.norm(dim=-1)).topk(20).values,)
+        return tuple((x @ query / x.norm(dim=-1)).topk(20))
 
     def app_ndcg(self, x: Array, y: Array) -> Results:
         discount = 1 / (torch.arange(10, device=x.device) + 2).log2()
