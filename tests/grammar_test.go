@@ -66,6 +66,8 @@ var forms = []form{
 	{2, tables, "$pairwise(reshape($x, (len($x), 1, -1)) $paired $array[:{2;9;40}], axis=-1)"},
 	{1, tables, "$pairwise(reshape($x, (len($x), -1, 1)) $paired reshape(concat($like[0], $array[-1]), (-1, 2)), axis=1)"},
 	{1, tables, "{argmin;max;sum}($pairwise(abs(reshape($x, (len($x), 1, -1)) - $like[:17]), axis=-1), axis={0;1})"},
+	{2, shaped, "$pairwise(reshape($x[:6], (-1, 1, {2;3})) $paired reshape($like[-6:], (-1, {1;2;3})), axis={-1;-1;1;0})"},
+	{1, flat, "$pairwise(windows($x, 7) $paired {iota(7);$like[:7]}, axis=-1)"},
 	{1, shaped, "reduce($keepLast, $x + False, identity=0{;$axis})"},
 	{1, shaped, "reduce($affine, (i64($x) | 1, i64($like)), identity=(1, 0){;$axis})"},
 

@@ -76,7 +76,7 @@ var pairPrograms = map[string]program{
 	"wide operands": with(append(points("f64", small).inputs, input{"w", "f64[c]", small}, input{"v", "u8[k, c]", small})...).
 		compute("argmin(sum(where(v > 4, a - b, w), axis=-1), axis=-1)"),
 	"mapped operands":   points("i16", small).compute("_x: f32(a) - 1", "_y: f32(b[::-1]) * 2", "mean(_x * _y, axis=-1)"),
-	"filtered operands": with(input{"a", "i32[r, 3]", small}, input{"b", "i32[k, 3]", small}).compute("_x: a[sum(a, axis=1) > 0]", "prod(reshape(_x, (-1, 1, 3)) - b[max(b, axis=1) > 0], axis=-1)"),
+	"filtered operands": with(input{"a", "i32[r, 5]", small}, input{"b", "i32[k, 5]", small}).compute("_x: a[sum(a, axis=1) > 0]", "prod(reshape(_x, (-1, 1, 5)) - b[max(b, axis=1) > 0], axis=-1)"),
 	"expanded square":   points("f32", small).compute("argmin(reshape(sum(a * a, axis=-1), (-1, 1)) - 2 * sum(a * b, axis=-1) + sum(b * b, axis=-1), axis=-1)"),
 	"depth in the middle": with(input{"a", "f32[r, c, 1]", sometimesInfinite}, input{"b", "f32[c, k]", small}).
 		compute("sum(a * b, axis=1)", "argmin(a + b, axis=1)", "argmax(a + b, axis=1)"),

@@ -59,7 +59,7 @@ func TestRandomGraphs(t *testing.T) {
 				}
 				g, layouts := randomCase(t, shard)
 				tried.Add(int64(len(layouts)))
-				settled.Add(int64(g.check(t, on, layouts, tileAllPairs)))
+				settled.Add(int64(g.check(t, on, layouts, tileAllPairs, tabulateAll)))
 			})
 		})
 	}

@@ -17,6 +17,8 @@ type Limits struct {
 	MeanListWidth int64
 	// SlowLaunches says that a launch takes as long as reading millions of elements.
 	SlowLaunches bool
+	// MinTabulatedReads, unless it is 0, is the shortest gather whose operand is stored and not computed again where it is read.
+	MinTabulatedReads int64
 
 	Pairs PairLimits
 	// BadHash has each table start with a hash function under which most keys collide. It is for tests.

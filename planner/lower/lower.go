@@ -22,6 +22,7 @@ type Pass struct {
 
 // Passes lowers every kind of node that is not core, if they are applied in order.
 var Passes = []Pass{
+	{"unroll", []ir.Kind{ir.Broadcast}, (*lowering).unroll},
 	{"windows", []ir.Kind{ir.Windows}, (*lowering).windows},
 	formulas,
 	{"join", []ir.Kind{ir.Lookup}, (*lowering).join},
@@ -44,6 +45,7 @@ var Passes = []Pass{
 	{"bounds-checks", []ir.Kind{ir.CheckIndex, ir.CheckCapacity}, (*lowering).boundsCheck},
 	{"packing", []ir.Kind{ir.PackedLen, ir.PackedEnds}, (*lowering).packing},
 	{"division", []ir.Kind{ir.Quot}, (*lowering).division},
+	{"tabulate", []ir.Kind{ir.Gather}, (*lowering).tabulate},
 	{"guard-hoisted-checks", []ir.Kind{ir.State}, (*lowering).guardHoistedCheck},
 }
 
@@ -73,6 +75,7 @@ func (p Pass) Apply(m *ir.Module, sizes Sizes, limits Limits) *ir.Module {
 	}
 	l := &lowering{module: m, sizes: sizes, limits: limits, allReduced: map[*ir.Rows]bool{}, accumulations: map[keyed]accumulation{}}
 	l.lookups, l.joins, l.groupings = map[*ir.Node]lookup{}, map[*ir.Node]joined{}, map[*ir.Node]*grouping{}
+	l.fields, l.components = map[*ir.Node][]*ir.Node{}, map[component]*ir.Node{}
 	return ir.Rewrite(m, func(r *ir.Rewriter, n *ir.Node) *ir.Node {
 		if l.Rewriter = r; !n.Kind.IsCore() && slices.Contains(p.kinds, n.Kind) && r.Origin == 0 {
 			r.Origin = n.Kind
@@ -94,6 +97,9 @@ type lowering struct {
 	lookups   map[*ir.Node]lookup
 	joins     map[*ir.Node]joined
 	groupings map[*ir.Node]*grouping
+
+	fields     map[*ir.Node][]*ir.Node // the results of each old Reduce that has been replaced
+	components map[component]*ir.Node
 
 	sliding    *sliding
 	partlyRead map[*ir.Node]bool     // the answer of partlyReadSorts

@@ -23,16 +23,15 @@ const maxDirectWidth = 6
 
 // sliding is the state of the pass that lowers windows.
 type sliding struct {
-	gathered map[*ir.Node]*ir.Node   // the Windows that each gather stands for
-	rows     map[*ir.Rows]bool       // those of the Windows
-	fields   map[*ir.Node][]*ir.Node // the results of each old Reduce of windows
-	uncut    map[*ir.Node]*ir.Node   // for an array of results, the same with the unused rest of the last block
+	gathered map[*ir.Node]*ir.Node // the Windows that each gather stands for
+	rows     map[*ir.Rows]bool     // those of the Windows
+	uncut    map[*ir.Node]*ir.Node // for an array of results, the same with the unused rest of the last block
 }
 
 // windows replaces a Windows with a gather, and a reduction of each window with two scans.
 func (l *lowering) windows(n *ir.Node) *ir.Node {
 	if l.sliding == nil {
-		l.sliding = &sliding{map[*ir.Node]*ir.Node{}, map[*ir.Rows]bool{}, map[*ir.Node][]*ir.Node{}, map[*ir.Node]*ir.Node{}}
+		l.sliding = &sliding{map[*ir.Node]*ir.Node{}, map[*ir.Rows]bool{}, map[*ir.Node]*ir.Node{}}
 	}
 	switch s := l.sliding; {
 	case n.Kind == ir.Windows:
@@ -44,11 +43,11 @@ func (l *lowering) windows(n *ir.Node) *ir.Node {
 		return n.Args[1] // the formula of one pass is a plain reduction
 	case n.Kind == ir.Reduce && s.rows[n.Rows]:
 		if fields := l.reduceWindows(n); fields != nil {
-			s.fields[l.Old()] = fields
+			l.fields[l.Old()] = fields
 			return fields[0]
 		}
-	case n.Kind == ir.Field && s.fields[l.Old().Args[0]] != nil:
-		return s.fields[l.Old().Args[0]][n.Field]
+	case n.Kind == ir.Field && l.fields[l.Old().Args[0]] != nil:
+		return l.fields[l.Old().Args[0]][n.Field]
 	case n.Kind == ir.Gather && n.Args[1].Kind == ir.Iota && s.uncut[n.Args[0]] != nil:
 		return l.cut(s.uncut[n.Args[0]], n.Len)
 	}
