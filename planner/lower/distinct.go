@@ -120,13 +120,14 @@ func (l *lowering) groupByHash(g *grouping, room *ir.Node) {
 	hasRoom := l.Map(elem.Le, found, l.Cast(elem.I64, room))
 	l.rehashWhere(l.And(hasRoom, l.overflowed(seen)), h)
 	l.rehashWhere(l.And(hasRoom, l.overflowed(numbers)), h)
-	g.checkCount = func(fault ir.Fault) *ir.Node {
-		guess := l.Clamp(l.Mul(l.Cast(elem.I64, room), l.Int64(overflowGrowth)), found, l.Cast(elem.I64, g.key.len()))
-		return l.checkNeed(fault, l.Where(l.overflowed(seen), guess, found))
-	}
+	guess := l.Clamp(l.Mul(l.Cast(elem.I64, room), l.Int64(overflowGrowth)), found, l.Cast(elem.I64, g.key.len()))
+	need := l.Where(l.overflowed(seen), guess, found)
+	g.checkCount = func(fault ir.Fault) *ir.Node { return l.checkNeed(fault, need) }
 	g.checkSpan = func(fault ir.Fault) *ir.Node {
 		least, greatest := l.wordRange(seen)
-		return l.Check(fault, l.Bool(false), l.wantedSpan(least, greatest, found))
+		span := l.wantedSpan(least, greatest, need)
+		// A run that must be repeated anyway takes a direct table at once, if one is likely to suit.
+		return l.Check(fault, l.And(l.Less(l.Cast(elem.I64, room), need), l.Less(l.Cast(elem.I64, fault.Grow), span)), span)
 	}
 	if l.exactWords(g.key) == nil {
 		key := g.key.with(g.filter.again)

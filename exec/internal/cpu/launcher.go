@@ -2,9 +2,12 @@ package cpu
 
 import (
 	"context"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/weft/weft/exec/internal/backend"
+	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/kernels/cpu"
@@ -15,6 +18,8 @@ type launcher struct {
 	frame   *backend.Frame
 	kernels []*cpu.Kernel
 	counts  *backend.Counts
+	// firstChecks holds, for each kernel, the earliest check that it or a later one tests.
+	firstChecks []int
 
 	args      []elem.Scalar
 	buffers   []host.Vector
@@ -22,7 +27,20 @@ type launcher struct {
 	intervals []backend.Interval // by kernel, during a trace
 }
 
-// Launch runs every kernel, even after a failure: a later one may hold an earlier check.
+func firstChecks(kernels []*planner.Kernel) []int {
+	firsts, first := make([]int, len(kernels)), math.MaxInt
+	for i, k := range slices.Backward(kernels) {
+		for in := range k.All() {
+			if in.Code == fusion.Check {
+				first = min(first, in.Index)
+			}
+		}
+		firsts[i] = first
+	}
+	return firsts
+}
+
+// Launch goes on after a failure for as long as a later kernel may hold an earlier check.
 func (l *launcher) Launch(ctx context.Context) (*backend.Failure, error) {
 	l.failure = nil
 	if err := l.runSteps(ctx, l.frame.Steps); err != nil {
@@ -49,6 +67,9 @@ func (l *launcher) runSteps(ctx context.Context, steps []planner.Step) (err erro
 }
 
 func (l *launcher) runKernel(ctx context.Context, i int) error {
+	if len(l.frame.Loops) == 0 && l.hasFailed(l.firstChecks[i]) {
+		return nil
+	}
 	if l.intervals != nil {
 		l.intervals[i].Calls++
 		defer func(start time.Time) { l.intervals[i].End += time.Since(start) }(time.Now())
