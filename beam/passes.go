@@ -28,7 +28,7 @@ func init() {
 type runPartsFn struct{ Plan *plan }
 
 func (*runPartsFn) CreateInitialRestriction(t task) offsetrange.Restriction {
-	return offsetrange.Restriction{End: t.Parts}
+	return offsetrange.Restriction{End: t.parts()}
 }
 
 func (*runPartsFn) SplitRestriction(_ task, parts offsetrange.Restriction) []offsetrange.Restriction {
@@ -78,7 +78,7 @@ func (f *nextPassFn) ProcessElement(ctx context.Context, _ int, leaves func(*sub
 		}
 		starts, err := w.split.Next(ctx, partials...)
 		for t := (task{}); err == nil && tasks(&t); {
-			t.Starts = make([][]byte, t.Parts)
+			t.Starts = make([][]byte, t.parts())
 			for i := range t.Starts {
 				if t.Starts[i], err = arrowio.MarshalPartial(starts[t.First+int64(i)]); err != nil {
 					return err

@@ -26,9 +26,11 @@ type plan struct {
 type task struct {
 	Path   string
 	First  int64    // the number of its first part, among all
-	Parts  int64    // if there are several, each is a row group
+	Cuts   []int    // if there are several parts, each is the row groups between two of these
 	Starts [][]byte // of each part, after the first pass
 }
+
+func (t task) parts() int64 { return int64(len(t.Cuts) - 1) }
 
 // parsed is a job's text, read.
 type parsed struct {
@@ -75,7 +77,7 @@ func newPlan(ctx context.Context, job Job) (*plan, []task, error) {
 		return nil, nil, err
 	}
 	last := tasks[len(tasks)-1]
-	p := &plan{Job: job, ID: rand.Text(), Parts: last.First + last.Parts}
+	p := &plan{Job: job, ID: rand.Text(), Parts: last.First + last.parts()}
 	if p.Cut, err = text.cutInputs(ctx, tasks[0].Path); err != nil {
 		return nil, nil, err
 	}

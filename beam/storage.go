@@ -24,21 +24,43 @@ import (
 // such a file is one part, and is copied to the worker's disk before it is read.
 func isRemote(path string) bool { return strings.Contains(path, "://") }
 
+// Small row groups are joined into parts of partRows, since each part costs a few milliseconds. A small table
+// gets smaller parts, so that there are still about minParts for workers to share.
+const partRows, minParts = 1 << 20, 128
+
 // listTasks returns a task for each file that a path, a folder or a glob stands for, in order.
 func listTasks(ctx context.Context, pattern string) (tasks []task, err error) {
 	paths, err := expand(ctx, pattern)
 	if err != nil {
 		return nil, err
 	}
-	var first int64
-	for _, path := range paths {
-		parts, err := countParts(path)
-		if err != nil {
+	groups, total := make([][]int64, len(paths)), int64(0)
+	for i, path := range paths {
+		if groups[i], err = rowGroups(path); err != nil {
 			return nil, err
 		}
-		tasks, first = append(tasks, task{Path: path, First: first, Parts: parts}), first+parts
+		for _, rows := range groups[i] {
+			total += rows
+		}
+	}
+	var first int64
+	for i, path := range paths {
+		t := task{Path: path, First: first, Cuts: cutRowGroups(groups[i], min(partRows, total/minParts))}
+		tasks, first = append(tasks, t), first+t.parts()
 	}
 	return tasks, nil
+}
+
+// cutRowGroups returns the row groups at which parts of at least some rows start, and then their number.
+func cutRowGroups(groups []int64, least int64) []int {
+	cuts, held := []int{0}, int64(0)
+	for i, rows := range groups {
+		if held > 0 && held >= least {
+			cuts, held = append(cuts, i), 0
+		}
+		held += rows
+	}
+	return append(cuts, len(groups))
 }
 
 func expand(ctx context.Context, pattern string) (paths []string, err error) {
@@ -55,15 +77,16 @@ func expand(ctx context.Context, pattern string) (paths []string, err error) {
 	return paths, err
 }
 
-func countParts(path string) (int64, error) {
+// rowGroups returns the rows in each row group of a local Parquet file, and nil for any other.
+func rowGroups(path string) ([]int64, error) {
 	if isRemote(path) || !strings.EqualFold(filepath.Ext(path), ".parquet") {
-		return 1, nil
+		return nil, nil
 	}
 	file, err := files.Open(path, files.Options{})
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return int64(max(len(file.RowGroups()), 1)), file.Close()
+	return file.RowGroups(), file.Close()
 }
 
 func withFileSystem(ctx context.Context, path string, use func(filesystem.Interface) error) error {

@@ -1,6 +1,6 @@
 // Package weftbeam gives a Weft pipeline as an Apache Beam transform.
 //
-// The rows are cut into parts: each row group of a Parquet file, and each file of another format. Every pass
+// The rows are cut into parts: a few row groups of a Parquet file, or a whole file of another format. Every pass
 // of the pipeline reads the parts by a splittable DoFn, and yields a partial for each:
 //
 //	files ──▶ run parts ──▶ next pass ──▶ run parts ──▶ combine ──▶ finish ──▶ results

@@ -126,8 +126,8 @@ func (w *worker) runPart(ctx context.Context, t task, part int64, start *exec.Pa
 		return nil
 	}}
 	err = withData(ctx, []fileargs.Source{source}, w.inputs(true), func(data *fileargs.Data) (err error) {
-		if err = data.Complete(); err == nil && t.Parts > 1 {
-			err = data.OnlyRowGroup(int(part))
+		if err = data.Complete(); err == nil && t.parts() > 1 {
+			err = data.OnlyRowGroups(t.Cuts[part], t.Cuts[part+1])
 		}
 		if err == nil {
 			chunks.Source, err = data.Pieces(w.plan.Cut, pieceBytes)

@@ -21,7 +21,7 @@ type part struct {
 	inputs   []string
 	paths    []string      // of all the sources that give those
 	request  files.Request // for the first of the inputs
-	firstRow int64         // in its file, if it is a row group
+	firstRow int64         // in its file, if it is some row groups
 }
 
 // add notes a source, with its file if it has one, and the inputs that it gives.
@@ -56,13 +56,13 @@ func (d *Data) IsApartFromPart(name string) bool {
 	return slices.ContainsFunc(d.declared(), func(in pipeline.Input) bool { return in.Name == name }) && !slices.Contains(d.part.inputs, name)
 }
 
-// OnlyRowGroup makes the part one row group of the only source, which is a Parquet file.
-func (d *Data) OnlyRowGroup(group int) error {
+// OnlyRowGroups makes the part the row groups from start up to end of the only source, which is a Parquet file.
+func (d *Data) OnlyRowGroups(start, end int) error {
 	file := d.unread[0].file
-	if err := file.OnlyRowGroups(group, group+1); err != nil {
+	if err := file.OnlyRowGroups(start, end); err != nil {
 		return err
 	}
-	for _, rows := range file.RowGroups()[:group] {
+	for _, rows := range file.RowGroups()[:start] {
 		d.part.firstRow += rows
 	}
 	return nil

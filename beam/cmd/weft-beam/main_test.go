@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// writeLines writes 64 Parquet files with some columns of TPC-H's lineitem. Every eighth has three row groups, and one has no rows.
+// writeLines writes 64 Parquet files with some columns of TPC-H's lineitem. Every eighth has three row groups, which make two parts, and one has no rows.
 func writeLines(t *testing.T) (folder string) {
 	folder = t.TempDir()
 	r := rand.New(rand.NewPCG(1, 2))
@@ -176,7 +176,7 @@ outputs: [total, at]`
 
 func TestRowsGoToNumberedFilesThatARunReplaces(t *testing.T) {
 	file, in, out := writePipeline(t, aboveTheMean), []string{writeLines(t), "weights=[1,5,7]"}, t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(out, "at-00003-of-00080.npy"), []byte("left by a bundle that failed"), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(out, "at-00003-of-00072.npy"), []byte("left by a bundle that failed"), 0o600))
 	text, err := embedded(t, weftbeam.Job{Name: file, In: in, Out: []string{"at=" + filepath.Join(out, "at.npy")}})
 	require.NoError(t, err)
 	var want struct {
