@@ -145,17 +145,10 @@ func (t *Table) unsettled(words []uint64, rows, places []int64) []int64 {
 	if len(places) == 0 {
 		return nil
 	}
-	previous, n := ^words[places[0]], 0
 	if t.multiplier == 0 {
-		marks, least, greatest := t.marks, ^atomic.LoadUint64(&t.header.notLeast), atomic.LoadUint64(&t.header.greatest)
-		for _, i := range places {
-			word := words[i]
-			missing := count(atomic.LoadUint32(&marks[int(word)&(len(marks)-1)]) < ^uint32(rows[i])) | count(word < least) | count(word > greatest)
-			places[n] = i
-			n, previous = n+missing&count(word != previous), word
-		}
-		return places[:n]
+		return t.unmarked(words[:len(rows)], rows, places)
 	}
+	previous, n := ^words[places[0]], 0
 	entries, multiplier, slots := t.entries, t.multiplier, t.slots
 	for _, i := range places {
 		word := words[i]
@@ -163,6 +156,19 @@ func (t *Table) unsettled(words []uint64, rows, places []int64) []int64 {
 		missing := count(atomic.LoadUint64(&e.word) != word) | count(atomic.LoadUint32(&e.mark) < ^uint32(rows[i]))
 		places[n] = i
 		n, previous = n+missing&count(word != previous), word
+	}
+	return places[:n]
+}
+
+// unmarked is unsettled for a direct table. Its branch is easy to predict, since nearly all words are new or nearly none.
+func (t *Table) unmarked(words []uint64, rows, places []int64) []int64 {
+	marks, least, greatest, n := t.marks, ^atomic.LoadUint64(&t.header.notLeast), atomic.LoadUint64(&t.header.greatest), 0
+	previous := ^words[places[0]]
+	for _, i := range places {
+		if word := words[i]; word < least || word > greatest || atomic.LoadUint32(&marks[int(word)&(len(marks)-1)]) < ^uint32(rows[i]) {
+			places[n] = i
+			n, previous = n+count(word != previous), word
+		}
 	}
 	return places[:n]
 }
