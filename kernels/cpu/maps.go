@@ -27,6 +27,9 @@ func (c *compiler) mapping(in *fusion.Instr) reg {
 	if r, ok := c.comparePosition(in); ok {
 		return r
 	}
+	if maps := expanded(in); maps != nil {
+		return c.value(maps)
+	}
 	if c.choosesLoad(in) {
 		return c.chooseLoad(in)
 	}
@@ -112,7 +115,7 @@ func (c *compiler) under(mask, in *fusion.Instr) reg {
 	}
 	args := [...]*fusion.Instr{mask, in}
 	if c.masked[args] == nil {
-		c.masked[args] = &fusion.Instr{Code: fusion.Map, Op: elem.And, Type: elem.Bool, Scope: fusion.InItems, Args: args[:]}
+		c.masked[args] = mapOf(elem.And, mask, in)
 	}
 	return c.value(c.masked[args])
 }

@@ -103,7 +103,7 @@ func (c *compiler) shiftPerSegment(in *fusion.Instr) *fusion.Instr {
 		if step == nil || in.Op == elem.Sub && i == 1 {
 			continue
 		}
-		shift := &fusion.Instr{Code: fusion.Const, Scope: fusion.InUniform, Type: in.Type, Value: elem.Int(in.Type, 0)}
+		shift := integer(in.Type, 0)
 		if moving.Code != fusion.Position {
 			shift = c.shiftPerSegment(moving)
 		}
