@@ -74,11 +74,16 @@ func (l *lowering) indexArray(a array, indices []Int) array {
 		picked   []int
 		operands []*Node
 		axis     int
+		inner    = map[int]stretch{} // the slices of later axes than the first
 	)
 	for _, index := range indices {
 		switch index := index.(type) {
 		case Span:
-			a = l.sliceAlong(a, axis, index)
+			if axis == 0 {
+				a = l.sliceAlong(a, axis, index)
+			} else if !index.whole() {
+				inner[axis] = l.slice(a.dims[axis], index)
+			}
 		case Marker:
 			if index == Ellipsis {
 				continue
@@ -89,7 +94,7 @@ func (l *lowering) indexArray(a array, indices []Int) array {
 		}
 		axis++
 	}
-	if len(picked) == 0 {
+	if a = l.sliceAxes(a, inner); len(picked) == 0 {
 		return a
 	}
 	first := slices.IndexFunc(indices, picks)

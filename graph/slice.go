@@ -1,6 +1,9 @@
 package graph
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
@@ -56,6 +59,38 @@ func (l *lowering) sliceArray(a array, axis int, r stretch) array {
 		return array{shape{dims: dims}, l.Gather(a.flat, l.Add(l.Iota(l.Product(dims...)), l.Mul(r.first, c.Stride)))}
 	}
 	return array{shape{dims: dims}, l.GatherAlong(a.flat, a.dims[axis], c, l.position(r, c.Along))}
+}
+
+// sliceAxes slices several axes by one gather. One for each would divide every position again for each axis.
+func (l *lowering) sliceAxes(a array, stretches map[int]stretch) array {
+	axes := slices.Sorted(maps.Keys(stretches))
+	switch len(axes) {
+	case 0:
+		return a
+	case 1:
+		return l.sliceArray(a, axes[0], stretches[axes[0]])
+	}
+	dims := slices.Clone(a.dims)
+	for axis, r := range stretches {
+		dims[axis] = r.count
+	}
+	rest, position, end := l.Iota(l.Product(dims...)), l.Size(0), len(dims)
+	next := func(length *ir.Node) (coordinate *ir.Node) {
+		coordinate, rest = l.Rem(rest, length), l.Quot(rest, length)
+		return coordinate
+	}
+	for _, axis := range slices.Backward(axes) {
+		r, whole := stretches[axis], l.Product(dims[axis+1:end]...) // the axes up to the next slice
+		var offset *ir.Node
+		if r.step.Is(1) { // one unbroken range
+			offset = l.Add(next(l.Product(r.count, whole)), l.Mul(r.first, whole))
+		} else {
+			offset = next(whole)
+			offset = l.Add(offset, l.Mul(l.position(r, next(r.count)), whole))
+		}
+		position, end = l.Add(position, l.Mul(offset, l.Product(a.dims[end:]...))), axis
+	}
+	return array{shape{dims: dims}, l.Gather(a.flat, l.Add(position, l.Mul(rest, l.Product(a.dims[end:]...))))}
 }
 
 // slice returns the positions that s picks from an axis of that length.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/weft/weft/tests/reference"
 )
 
@@ -40,6 +42,13 @@ func TestElementwiseOperationsOfEveryType(t *testing.T) {
 			"floor(a)", "ceil(a)", "round(a)", "isnan(a)", "sqrt(a)", "pow(a, maximum(b, False))", "fma(a, b, a)",
 			"isinf(a)", "isfinite(a)", "sign(a)", "bitwise_count(a)", "round(a, 1)", "round(a, -2)", "clip(a, None, b)",
 		), vectors(1, 700)...)
+	})
+}
+
+func TestDivisionsAndShiftsByConstants(t *testing.T) {
+	forEachType(t, func(t *testing.T, name string) {
+		p := with(input{"x", name + "[n]", rarely(3, edges, spread)})
+		agree(t, validSteps(t, p, "x > 7", "x // 7", "x % 7", "x // 1", "x % 127", "x // -3", "x % 1000000007", "x // 9223372036854775807", "x >> 3", "x << 9"), layout{n: 1003})
 	})
 }
 
@@ -165,6 +174,14 @@ func TestSlices(t *testing.T) {
 	agree(t, p.compute(
 		"x[1:]", "x[:-1]", "x[-5:]", "x[3:40:4]", "x[::-1]", "x[-2:2:-3]", "x[100:2]", "x[:n // 2]", "x[x > 0][1:9]",
 	), vectors(0, 1, 2, 7, 50, 2049)...)
+}
+
+func TestSlicesOfSeveralAxes(t *testing.T) {
+	p := with(input{"x", "i32[r, c, 3, k]", spread}).compute("x[1:, 1:-1, :, 2:]", "x[:, ::-2, 1:, ::3]", "x[:, 1:, :2]", "x[:, None, :5, ::-1, None, 0:4]", "x[:, 3:, 1, ::-1]")
+	layouts := []layout{{r: 3, c: 1, k: 1}, {r: 41, c: 9, k: 13, seed: 1}, {r: 2, c: 0, k: 5}}
+	agree(t, p, layouts...)
+	byRow := with(p.inputs...).compute("x[:, 1:, ::-1, 2:]")
+	require.NoError(t, byRow.compareInChunks(compile(t, backends(t), byRow.load(t).Graph), layouts[1]))
 }
 
 func TestCompactionAtEveryDensity(t *testing.T) {
