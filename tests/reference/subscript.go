@@ -201,7 +201,7 @@ func (c *call) pickAxes(x *Value, place int, given []*Value) *Value {
 	data, indices := make([]Number, product(shape)), each(picks, (*Value).indices)
 	for axis, length := range lengths {
 		indices[axis] = fromEnd(given[axis], indices[axis], length)
-		if bad := slices.IndexFunc(indices[axis], outside(length)); bad >= 0 && len(data) == 0 {
+		if len(data) == 0 && slices.ContainsFunc(fromEnd(given[axis], given[axis].indices(), length), outside(length)) {
 			requireSettled(false, "no element reads an index that is out of range")
 		}
 	}
