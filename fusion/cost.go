@@ -113,7 +113,22 @@ func (s *grouper) worthStoring(n *ir.Node) bool {
 	c := s.coneOf(n, nil)
 	// A narrow value counts as four bytes: the later kernel often reads its sources anyway.
 	writeAndRead := 2 * max(n.Type.Size(), 4)
-	return c.cost() > writeAndRead
+	return c.cost() > writeAndRead && !s.onlySpreads(c)
+}
+
+// onlySpreads reports whether all the arrays that c reads are broadcast, as for the distances between two sets of points.
+// Its result can then be far larger than any of them.
+func (s *grouper) onlySpreads(c cone) (spreads bool) {
+	for _, m := range c.nodes {
+		switch isRead := m.Kind == ir.Gather || !s.rematerialised(m); {
+		case m.Len != c.nodes[0].Len || !isRead:
+		case m.Origin != ir.Broadcast || !s.rematerialised(m) || m.Args[1].Kind == ir.RowID:
+			return false
+		default:
+			spreads = true
+		}
+	}
+	return spreads
 }
 
 // isView reports whether n only works out positions. Such a node takes no launch even unfused.

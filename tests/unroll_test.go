@@ -37,6 +37,7 @@ func TestPairsOfPointsAreNotStored(t *testing.T) {
 	for name, p := range map[string]program{
 		"forces": with(input{"x", "f32[n, 3]", nil}).compute("_gap: x - x[:, None]",
 			"_r2: sum(_gap * _gap, axis=-1, keepdims=True) + 1", "sum(_gap / (_r2 * sqrt(_r2)), axis=1)"),
+		"both ways": with(input{"x", "f32[n, 3]", nil}).compute("_gap: x - x[1:, None]", "_r2: sum(_gap * _gap, axis=-1)", "min(_r2, axis=0)", "min(_r2, axis=1)"),
 		"overlaps": with(input{"x", "f32[n, 3]", nil}).compute("_low: x[:, :2]", "_high: _low + x[:, 1:]",
 			"_both: prod(maximum(minimum(_high[:, None], _high) - maximum(_low[:, None], _low), 0), axis=-1)",
 			"_own: prod(x[:, 1:], axis=-1)", "max(_both / (_own[:, None] + _own - _both + 1), axis=-1)"),
