@@ -98,6 +98,7 @@ var stepErrors = map[string]string{
 	"§np.sum(x)":                      "call it as sum(x, ...)",
 	"§x.shape":                        "len(x)",
 	"x *§* 2":                         "pow(x, 2)",
+	"x §@ x":                          "sum(a * v, axis=-1)",
 	"x§[:, 0]":                        "at most one index for each axis",
 	"x[..., 1:, ::§nowhere]":          "unknown name",
 	"x§[1, 0]":                        "one index for each axis",

@@ -15,6 +15,7 @@ var hints = []struct {
 	advice  string
 }{
 	{regexp.MustCompile(`\*\*`), "write x ** 2 as pow(x, 2)"},
+	{regexp.MustCompile(`@`), "write a @ v as sum(a * v, axis=-1), and a @ m as sum(a[:, :, None] * m, axis=1)"},
 	{regexp.MustCompile(`&&|\|\||!([^=]|$)`), "write &&, || and ! as and, or and not"},
 	{regexp.MustCompile(`\?`), whereAdvice},
 	{regexp.MustCompile(`\b\d+_\d`), "write numbers without _"},
