@@ -5,7 +5,8 @@ package graph
 // held if they are short on average and the result has an element for each of theirs.
 //
 // A kernel that holds a row can go over it many times for one read. So held may reduce and broadcast as often as it
-// likes, while streamed should take as few passes as it can. The planner decides from the sizes of each run.
+// likes, while streamed should take as few passes as it can. The planner decides from the sizes of each run. The CPU
+// takes held for any rows, unless it runs in chunks, since its built-in reductions are far quicker than custom ones.
 func IfHeld[V Expr](x Expr, held, streamed V, opts ...Option) V {
 	return Like(streamed, nodeOf(x).build(func(l *lowering, a array) array {
 		rows := l.fold(a.shape, gather(opts, axisOption, KeepDims)).rows

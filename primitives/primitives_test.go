@@ -42,7 +42,7 @@ func TestRows(t *testing.T) {
 		{Name: "prune", Build: func(g sample) expr {
 			x := rows(g, "[[1,5,4],[],[0]]")
 			return primitives.Prune(x, x.Const(2))
-		}, Want: "[[5,4],[],[0]]", Launches: 2},
+		}, Want: "[[5,4],[],[0]]", Launches: 1},
 		{Name: "drop empty rows", Build: func(g sample) expr {
 			return primitives.DropEmptyRows(rows(g, "[[],[1,2],[],[3],[]]"))
 		}, Want: "[[1,2],[3]]", Launches: 1},
@@ -76,7 +76,7 @@ func TestStatistics(t *testing.T) {
 		}, Want: "[4,5]", Launches: 1},
 		{Name: "softmax at the extremes", Build: func(g sample) expr {
 			return primitives.Softmax(rows(g, `[[1e30,1e30],[],["-Infinity",0.3],["-Infinity"],["Infinity",1]]`), last)
-		}, Want: `[[0.5,0.5],[],[0,1],["NaN"],["NaN","NaN"]]`, Launches: 2},
+		}, Want: `[[0.5,0.5],[],[0,1],["NaN"],["NaN","NaN"]]`, Launches: 1},
 		{Name: "logsumexp at the extremes", Build: func(g sample) expr {
 			return primitives.LogSumExp(rows(g, `[[1e-5],[],["-Infinity","-Infinity"],["Infinity",1],[1,"NaN"]]`), last)
 		}, Want: `[1e-5,"-Infinity","-Infinity","Infinity","NaN"]`, Launches: 1},

@@ -34,26 +34,32 @@ func variance(n *graph.Node, opts []graph.Option) float64s {
 	}
 	if ddof != 0 {
 		ones := n.Eq(n).Or(true)
-		heldCount := graph.Cast[float64](graph.Sum[int32](ones, opts...))
+		heldCount := graph.Cast[float64](graph.Sum[int64](ones, opts...))
 		held, count = held.Mul(heldCount).Div(heldCount.Sub(int(ddof)).Maximum(0)), count.Sub(int(ddof)).Maximum(0)
 	}
 	return graph.IfHeld(n, held, squares.Div(count), opts...)
 }
 
 // twoPassVar is the corrected two-pass algorithm: the mean of the deviations makes up for the rounding of the mean of x.
-// If scaled, it first brings each row to about 1, so that no square overflows or vanishes.
+// If scaled, it first brings each row to about 1 by a power of two, so that no square overflows or vanishes.
 func twoPassVar[F float32 | float64](x graph.Value[F], opts []graph.Option, scaled bool) float64s {
 	kept := with(opts, graph.KeepDims)
 	scale := func(opts []graph.Option) graph.Value[F] {
 		if !scaled {
 			return x.Const(1)
 		}
-		return x.Const(1).Div(greatest(x.Abs(), opts).Clip(0x1p-100, 0x1p100))
+		return x.Const(1).Div(leadingBit(greatest(x.Abs(), opts).Clip(0x1p-100, 0x1p100)))
 	}
 	wide := func(v graph.Value[F]) float64s { return graph.Cast[float64](v) }
 	deviation := x.Sub(x.Mean(kept...)).Mul(scale(kept))
 	residual, squares := wide(deviation.Mean(opts...)), wide(deviation.Mul(deviation).Mean(opts...))
 	return squares.Sub(residual.Mul(residual)).Maximum(0).Div(wide(scale(opts)).Mul(wide(scale(opts))))
+}
+
+// leadingBit returns the greatest power of two that is not above each positive float32: Rump's unit in the first place.
+func leadingBit[F float32 | float64](x graph.Value[F]) graph.Value[F] {
+	spread := x.Mul(0x1p23 + 1)
+	return spread.Sub(spread.Mul(1 - 0x1p-24))
 }
 
 // EMA returns the exponential moving average: the first element, and then (1-alpha)*previous + alpha*x.

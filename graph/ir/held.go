@@ -7,12 +7,9 @@ func (b *Builder) HeldRows(n, count, width *Node) *Rows {
 	return b.internRows(Rows{Len: n, Count: count, Outer: count, Width: width, Stride: b.Size(1), Held: true})
 }
 
-// IfHeld returns held if the planner finds that the rows can be held, and otherwise streamed. The two must be equal.
-// A list counts as held only for a result that has its shape.
+// IfHeld returns held if the planner finds that it costs little to go over the rows again, and otherwise streamed.
+// The two must be equal.
 func (b *Builder) IfHeld(rows *Rows, held, streamed *Node) *Node {
-	if rows == nil || rows.Strided() || rows.Ragged() && held.Len != rows.Len {
-		return streamed
-	}
 	args := []*Node{held, streamed}
 	return b.add(Node{Kind: IfHeld, Type: held.Type, Len: commonLen(args), Args: args, Attributes: Attributes{Rows: rows}})
 }

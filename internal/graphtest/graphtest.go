@@ -52,7 +52,7 @@ type Case struct {
 	Build func(*Graph) graph.Expr
 	// Want is the output as JSON. If it is empty, the run must fail with Fault in its message.
 	Want, Fault string
-	// Launches, if set, is the number of kernels in the fused plan.
+	// Launches, if set, is the number of kernels in the fused plan for a GPU.
 	Launches int
 }
 
@@ -64,27 +64,28 @@ func Run(t *testing.T, cases []Case) {
 			g := &Graph{Graph: graph.New(), t: t}
 			graph.Output("result", c.Build(g))
 
-			fused := c.check(g, device)
+			c.check(g, device)
 			c.check(g, device, exec.Unfused())
 			if c.Launches > 0 {
-				assert.Len(t, fused.Plan().Kernels, c.Launches)
+				plan, err := exec.Plan(g.Graph)
+				require.NoError(t, err)
+				assert.Len(t, plan.Kernels, c.Launches)
 			}
 		})
 	}
 }
 
-func (c Case) check(g *Graph, device *exec.Device, options ...exec.CompileOption) *exec.Program {
+func (c Case) check(g *Graph, device *exec.Device, options ...exec.CompileOption) {
 	program, err := device.Compile(g.Graph, options...)
 	require.NoError(g.t, err)
 	result, err := program.Run(g.t.Context(), g.bindings...)
 	if c.Want == "" {
 		assert.ErrorContains(g.t, err, c.Fault)
-		return program
+		return
 	}
 	require.NoError(g.t, err)
 	defer result.Close()
 	got, err := result.Array("result")
 	require.NoError(g.t, err)
 	assert.JSONEq(g.t, c.Want, jsontest.Text(got))
-	return program
 }

@@ -26,7 +26,7 @@ const (
 func Limits() lower.Limits {
 	return lower.Limits{
 		HeldWidth: maxHeldWidth, SharedBytes: maxHeldWidth * int64(elem.I128.Size()),
-		LoneWidth: loneWidth, MinRows: minHeldRows, MinTabulatedReads: 1 << 14, Pairs: pairLimits,
+		LoneWidth: loneWidth, MinRows: minHeldRows, SlowOperators: true, MinTabulatedReads: 1 << 14, Pairs: pairLimits,
 	}
 }
 

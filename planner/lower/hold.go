@@ -17,6 +17,8 @@ type Limits struct {
 	MeanListWidth int64
 	// SlowLaunches says that a launch takes as long as reading millions of elements.
 	SlowLaunches bool
+	// SlowOperators says that a reduction by a custom operator takes longer than a few passes by built-in ones.
+	SlowOperators bool
 	// MinTabulatedReads, unless it is 0, is the shortest gather whose operand is stored and not computed again where it is read.
 	MinTabulatedReads int64
 
@@ -46,7 +48,7 @@ func (l *lowering) chooseFormula(n *ir.Node) *ir.Node {
 	switch {
 	case n.Kind != ir.IfHeld:
 		return nil
-	case l.hold(n.Rows, l.limits.HeldWidth) != nil, l.holdsList(n.Rows):
+	case l.limits.SlowOperators, l.hold(n.Rows, l.limits.HeldWidth) != nil, n.Rows.Ragged() && n.Len == n.Rows.Len && l.holdsList(n.Rows):
 		return n.Args[0]
 	}
 	return n.Args[1]
