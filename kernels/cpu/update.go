@@ -25,30 +25,33 @@ type updatable interface {
 
 func updaterFor[T updatable](op elem.Op) updater {
 	return func(to *span, from unsafe.Pointer, at []int64, shared bool) {
-		elements, values := unsafe.Slice((*T)(to.data), to.len), unsafe.Slice((*T)(from), len(at))
-		if !shared {
-			updateAlone(op, elements, values, at)
-			return
-		}
-		for i, place := range at {
-			if uint64(place) < uint64(len(elements)) {
-				updateAtomically(op, &elements[place], values[i])
-			}
-		}
+		update(op, unsafe.Slice((*T)(to.data), to.len), unsafe.Slice((*T)(from), len(at)), at, shared)
 	}
 }
 
-// updateAlone stores only what changes, since most values lose to the minimum or maximum that is there.
-func updateAlone[T updatable](op elem.Op, elements, values []T, at []int64) {
+// update stores only what changes, since most values lose to the minimum or maximum that is there.
+func update[T updatable](op elem.Op, elements, values []T, at []int64, shared bool) {
 	for i, place := range at {
 		if uint64(place) >= uint64(len(elements)) {
 			continue
 		}
-		old, value := elements[place], values[i]
-		if loses := op == elem.Min && old < value || op == elem.Max && old > value; !loses {
+		switch old, value := loadAtomically(&elements[place]), values[i]; {
+		case op == elem.Min && old < value, op == elem.Max && old > value:
+		case shared:
+			updateAtomically(op, &elements[place], value)
+		default:
 			elements[place] = combine(op, old, value)
 		}
 	}
+}
+
+func loadAtomically[T updatable](element *T) (value T) {
+	if unsafe.Sizeof(value) == 4 {
+		*(*uint32)(unsafe.Pointer(&value)) = atomic.LoadUint32((*uint32)(unsafe.Pointer(element)))
+	} else {
+		*(*uint64)(unsafe.Pointer(&value)) = atomic.LoadUint64((*uint64)(unsafe.Pointer(element)))
+	}
+	return value
 }
 
 func combine[T updatable](op elem.Op, a, b T) T {
