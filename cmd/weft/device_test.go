@@ -25,7 +25,7 @@ func TestAutoTakesAGPUOnlyForMuchWork(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inScratch(t, map[string]string{"p.yaml": head + c.step})
-			_, _, stderr := weft(t, "run p.yaml --in x=[1] --memory-limit 1MiB "+c.flags)
+			_, _, stderr := weft(t, "run p.yaml --device auto --in x=[1] --memory-limit 1MiB "+c.flags)
 			assert.NotContains(t, stderr, "p.yaml:")
 			assert.Equal(t, c.small, strings.Contains(stderr, "too small to repay"), stderr)
 		})

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -39,9 +40,14 @@ func inScratch(t *testing.T, files map[string]string) {
 	}
 }
 
+// weft runs a command line. If a GPU is required, that is the default device of run, since auto gives small jobs to the CPU.
 func weft(t *testing.T, line string) (status int, stdout, stderr string) {
+	args := strings.Fields(line)
+	if testenv.Required(testenv.GPU) && strings.HasPrefix(line, "run ") {
+		args = slices.Insert(args, 1, "--device", "cuda")
+	}
 	var out, errs strings.Builder
-	status = execute(t.Context(), strings.Fields(line), &out, &errs)
+	status = execute(t.Context(), args, &out, &errs)
 	return status, out.String(), errs.String()
 }
 
