@@ -26,6 +26,7 @@ type options struct {
 	selection
 	device, command, cub, python string
 	whom                         []string
+	kernels                      bool
 }
 
 func newCommand() *cobra.Command {
@@ -45,7 +46,8 @@ func newCommand() *cobra.Command {
 	flags.StringVar(&o.command, "weft", "build/weft", "the weft command")
 	flags.StringVar(&o.cub, "cub", "build/peers/cub", "the CUB peer, which also measures the floor")
 	flags.StringVar(&o.python, "python", "python3", "the interpreter for the other peers")
-	root.AddCommand(casesCommand(), reportCommand(), tablesCommand())
+	flags.BoolVar(&o.kernels, "kernels", false, "also print the time of each of Weft's kernels, as comments")
+	root.AddCommand(casesCommand(), pipelineCommand(), reportCommand(), tablesCommand())
 	return root
 }
 
@@ -93,6 +95,7 @@ func (o *options) run(cmd *cobra.Command) error {
 		command: o.command,
 		peers:   peers{cub: o.cub, python: o.python, device: kind, log: cmd.ErrOrStderr()},
 		whom:    o.whom,
+		kernels: o.kernels,
 		out:     cmd.OutOrStdout(),
 		log:     cmd.ErrOrStderr(),
 	}
@@ -113,6 +116,24 @@ func casesCommand() *cobra.Command {
 			lines, err := peerLines(cmd.Context(), nil, cases, "cub") // its workloads all have loops, and need no engine
 			if err == nil {
 				_, err = fmt.Fprint(cmd.OutOrStdout(), lines)
+			}
+			return err
+		},
+	}
+	sel.addFlags(cmd)
+	return cmd
+}
+
+func pipelineCommand() *cobra.Command {
+	var sel selection
+	cmd := &cobra.Command{
+		Use:   "pipeline",
+		Short: "Print the pipeline of the first case, for weft explain",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cases, err := sel.cases()
+			if err == nil {
+				_, err = fmt.Fprint(cmd.OutOrStdout(), cases[0].document())
 			}
 			return err
 		},

@@ -155,7 +155,7 @@ func (r recipe) generate() exec.Array {
 }
 
 var stepFillers = map[elem.Type]func(recipe, []byte){
-	elem.Bool: fillSteps[uint8], elem.U8: fillSteps[uint8], elem.I32: fillSteps[int32],
+	elem.Bool: fillSteps[uint8], elem.U8: fillSteps[uint8], elem.I8: fillSteps[int8], elem.I32: fillSteps[int32],
 	elem.I64: fillSteps[int64], elem.F32: fillSteps[float32], elem.F64: fillSteps[float64],
 }
 

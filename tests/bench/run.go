@@ -22,6 +22,7 @@ type runner struct {
 	command  string
 	peers    peers
 	whom     []string
+	kernels  bool // whether to print the time of each kernel
 	hardware hardware
 	out, log io.Writer
 	failures int
@@ -204,7 +205,25 @@ func (r *runner) timeWeft(ctx context.Context, c *benchCase, whom []string, copi
 	for _, who := range whom {
 		microseconds, err := r.engine.time(ctx, c, who, sides, want)
 		r.record(c, who, microseconds, err)
+		if r.kernels {
+			r.note(r.printKernels(ctx, c, who, sides[0]))
+		}
 	}
+}
+
+func (r *runner) printKernels(ctx context.Context, c *benchCase, who string, bindings []exec.Binding) error {
+	program, err := r.engine.program(c, who)
+	if err != nil {
+		return err
+	}
+	profile, err := program.Profile(ctx, bindings...)
+	if err != nil {
+		return err
+	}
+	for _, k := range profile.Kernels {
+		fmt.Fprintf(r.out, "# %10.1f µs  %d × %s %v\n", k.Duration.Seconds()*1e6, k.Calls, k.Name, k.Steps)
+	}
+	return nil
 }
 
 func timeLoop(c *benchCase, copies [2]arrays) float64 {

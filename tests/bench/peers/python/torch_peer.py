@@ -8,12 +8,13 @@ import torch
 from inputs import Array
 from numpy_peer import NumPy
 from peer import TOP, Results, Workload
-from torch_applications import Applications
+from torch_applications_a import ApplicationsA
+from torch_applications_b import ApplicationsB
 from torch_jobs import Jobs
 from torch_loops import Loops
 
 
-class Torch(NumPy, Applications, Jobs, Loops):
+class Torch(NumPy, ApplicationsA, ApplicationsB, Jobs, Loops):
     xp = torch
 
     def adopt(self, workload: str, inputs: list[Array]) -> list[Array]:
