@@ -28,7 +28,7 @@ const (
 // weightOf returns the weight of n alone.
 func weightOf(n *ir.Node) int {
 	switch n.Kind {
-	case ir.Const, ir.Iota, ir.Field, ir.Carry:
+	case ir.Const, ir.Iota, ir.Field, ir.Carry, ir.Coordinate:
 		return 0
 	case ir.Scan, ir.AllReduce:
 		return scanWeight * n.Operator.Arity()
@@ -134,7 +134,7 @@ func (s *grouper) onlySpreads(c cone) (spreads bool) {
 // isView reports whether n only works out positions. Such a node takes no launch even unfused.
 func (s *grouper) isView(n *ir.Node) bool {
 	switch n.Kind {
-	case ir.Iota, ir.Field, ir.Check, ir.Segment, ir.Scatter:
+	case ir.Iota, ir.Coordinate, ir.Field, ir.Check, ir.Segment, ir.Scatter:
 		return true
 	case ir.Gather:
 		return isGiven(n.Args[1]) && n.Scalar() || s.rematerialised(n.Args[1])

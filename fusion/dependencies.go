@@ -107,7 +107,7 @@ func isStage(n *ir.Node) bool {
 
 // isPure reports whether any element of n can be computed on its own.
 func isPure(n *ir.Node) bool {
-	return isOneOf(n, ir.Map, ir.Carry, ir.Gather, ir.Pick, ir.Search, ir.ReadText, ir.Probe, ir.MergeText, ir.RankSort, ir.Round, ir.Iota, ir.RowID)
+	return isOneOf(n, ir.Map, ir.Carry, ir.Gather, ir.Pick, ir.Search, ir.ReadText, ir.Probe, ir.MergeText, ir.RankSort, ir.Round, ir.Iota, ir.RowID, ir.Coordinate)
 }
 
 // isGiven reports whether n exists before any kernel of its region runs.

@@ -29,6 +29,7 @@ type instrKey struct {
 	buffer      *Buffer
 	operator    *Operator
 	compacted   *Compacted
+	byRow       bool
 }
 
 func newEmitter() *emitter {
@@ -48,7 +49,7 @@ func (e *emitter) emitIn(in Instr, compacted *Compacted) *Instr {
 	for _, a := range in.Args {
 		args = binary.AppendUvarint(args, uint64(a.ID))
 	}
-	key := instrKey{in.Code, in.Scope, in.Type, string(args), in.Mask, in.Heads, in.Op, in.Value, in.Index, in.Buffer, in.Operator, compacted}
+	key := instrKey{in.Code, in.Scope, in.Type, string(args), in.Mask, in.Heads, in.Op, in.Value, in.Index, in.Buffer, in.Operator, compacted, in.ByRow}
 	if known := e.known[key]; known != nil {
 		return known
 	}
@@ -99,7 +100,7 @@ func (e *emitter) compact(v, neighbour *Instr) *Instr {
 	return e.emitBeside(Instr{Code: Compact, Scope: InCompacted, Type: v.Type, Args: []*Instr{v}}, neighbour)
 }
 
-// nesting gives the depth of each scope. Only a kernel that holds its rows mixes values for rows and for items.
+// nesting gives the depth of each scope. Items use values for their row only if it is held, or from RowStart.
 var nesting = [...]int{InUniform: 0, InPerRow: 1, InItems: 2, InCompacted: 3, InFinal: 3}
 
 // encloses reports whether a value of the scope outer is the same all through the scope inner.

@@ -87,15 +87,23 @@ func Fuse(r Request) *Result {
 
 	// Later kernels go first: what they read is what the earlier ones must store.
 	slices.SortFunc(f.groups, func(a, b *group) int { return cmp.Or(a.level-b.level, a.id-b.id) })
+	var programs []*Program
+	copies := map[*Program][]*Program{}
 	for _, g := range slices.Backward(f.groups) {
 		if len(g.stores)+len(g.checks) > 0 {
 			p := lower(f, g)
-			for _, own := range slices.Concat([]*Program{p}, f.clearings(p), f.copies(p)) {
-				own.Region, f.Programs = g.region, append(f.Programs, own)
+			p.Region, programs, copies[p] = g.region, append(programs, p), f.copies(p)
+		}
+	}
+	slices.Reverse(programs)
+	clearings := f.clearings(programs)
+	for _, p := range programs {
+		for _, own := range append(copies[p], clearings[p], p) {
+			if own != nil {
+				own.Region, f.Programs = p.Region, append(f.Programs, own)
 			}
 		}
 	}
-	slices.Reverse(f.Programs)
 	return &f.Result
 }
 

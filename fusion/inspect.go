@@ -10,7 +10,7 @@ import (
 
 var codeNames = [...]string{
 	Arg: "arg", Const: "const", Capacity: "capacity", Position: "position", Map: "map", Load: "load", Gather: "gather",
-	Search: "search", ReadText: "read_text", RowID: "row_id", Rank: "rank", Scan: "scan", Reduce: "reduce", AllReduce: "all_reduce", Count: "count",
+	Search: "search", ReadText: "read_text", RowID: "row_id", Coordinate: "coordinate", Rank: "rank", Scan: "scan", Reduce: "reduce", AllReduce: "all_reduce", Count: "count",
 	Field: "field", Compact: "compact", Store: "store", Scatter: "scatter", AtomicScatter: "atomic_scatter",
 	RadixRank: "radix_rank", RankSort: "rank_sort", Round: "round_sum", Pick: "pick", SortRow: "sort_row", RankInRow: "rank_in_row", Check: "check",
 	Insert: "insert", Probe: "probe", MergeText: "merge_text",
@@ -54,7 +54,7 @@ func (p *Program) All() iter.Seq[*Instr] {
 			_ = each(p.Uniform) && each(p.InHeldRow()) && each(p.Final)
 			return
 		}
-		more := each(p.Uniform) && each(p.Items)
+		more := each(p.Uniform) && each(p.RowStart) && each(p.Items)
 		for _, k := range p.Compacted {
 			more = more && each(k.Body)
 		}
@@ -117,6 +117,7 @@ func (p *Program) String() string {
 		}
 	}
 	list("uniform", p.Uniform)
+	list("at the start of a row", p.RowStart)
 	list("items", p.Items)
 	for _, k := range p.Compacted {
 		list("compacted by "+k.Rank.Name(), k.Body)
@@ -146,7 +147,7 @@ func (in *Instr) String() string {
 	say(in.Op != 0, in.Op)
 	say(in.Code == Const, in.Value)
 	say(in.Value.Text != "", strconv.Quote(in.Value.Text))
-	say(in.Code == Arg || in.Code == Field || in.Code == Check || in.Index != 0, "#", in.Index)
+	say(in.Code == Arg || in.Code == Field || in.Code == Check || in.Code == Coordinate || in.Index != 0, "#", in.Index)
 	say(in.Buffer != nil, in.Buffer)
 	if in.Code == Pairwise {
 		say(true, in.Reduction)
@@ -157,6 +158,7 @@ func (in *Instr) String() string {
 		say(true, a.Name())
 	}
 	say(in.Exact, "exact")
+	say(in.Small, "small")
 	say(in.Exclusive, "exclusive")
 	say(in.Reverse, "reverse")
 	say(in.ByRow, "by row")

@@ -38,6 +38,11 @@ func (order schedule) merge(other schedule) (schedule, bool) {
 	return both, !both.flat || !both.rows.Strided()
 }
 
+// mayHold reports whether the kernel only scans and reduces rows that the planner has marked as held.
+func (order schedule) mayHold() bool {
+	return order.ordered && order.rows != nil && order.rows.Held && !order.flat && !order.whole && order.segmented == 0
+}
+
 // scheduleFor returns the schedule that n asks of a kernel over root positions.
 // It fails if n's rows cannot be told from those positions.
 func scheduleFor(n, root *ir.Node) (schedule, bool) {

@@ -37,6 +37,7 @@ func lower(f *fuser, g *group) *Program {
 		fuser: f, emitter: newEmitter(), group: g,
 		values: map[valueKey]*Instr{}, items: map[*ir.Node]place{}, steps: map[*ir.Node]bool{},
 	}
+	g.schedule.held = g.schedule.held || g.schedule.mayHold()
 	l.describeSchedule()
 	for _, check := range g.checks {
 		l.check(check)
@@ -58,6 +59,7 @@ func lower(f *fuser, g *group) *Program {
 	}
 	l.stopAtCapacity()
 	l.finish()
+	l.program.findRowStart()
 	l.skipEmptyRows()
 	l.describe()
 	return l.program
@@ -242,6 +244,8 @@ func (l *lowering) compute(n *ir.Node, at place) *Instr {
 			return l.rowOrComputed(n, at)
 		}
 		return l.rowID(n.Rows, at)
+	case ir.Coordinate:
+		return l.coordinate(n, at)
 	case ir.Compact:
 		return l.value(n.Args[0], l.beforeFilter(n, at))
 	case ir.Field:
@@ -296,37 +300,37 @@ func (l *lowering) read(n *ir.Node, at place) *Instr {
 		index = l.spread(index, &Instr{Scope: InFinal})
 	}
 	in.Scope = index.Scope
-	if offset, ok := l.offsetFromPosition(index); ok {
-		in.Code, in.Args = Load, offset
+	if own, offset := l.offsetFromOwnIndex(index); own != nil {
+		in.Code, in.Args, in.ByRow = Load, offset, own.Code == Coordinate
 	} else if in.Args = []*Instr{index}; in.Scope == InItems {
 		in.Mask = at.mask
 	}
 	return l.emitBeside(in, index)
 }
 
-// offsetFromPosition returns what index adds to the position, if that is the same for a whole tile or held row.
-func (l *lowering) offsetFromPosition(index *Instr) ([]*Instr, bool) {
-	if index.Code == Position {
-		return nil, true
+// offsetFromOwnIndex returns the position or the column to which index adds an offset that is the same for a whole tile or row,
+// and that offset if there is one. For any other index it returns nil.
+func (l *lowering) offsetFromOwnIndex(index *Instr) (own *Instr, offset []*Instr) {
+	if index.Code == Position || index.Code == Coordinate && !l.program.Rows.Strided {
+		return index, nil
 	}
 	if index.Op != elem.Add && index.Op != elem.Sub {
-		return nil, false
+		return nil, nil
 	}
 	base, by := index.Args[0], index.Args[1]
 	if index.Op == elem.Add && encloses(base.Scope, by.Scope) {
 		base, by = by, base
 	}
-	offset, ok := l.offsetFromPosition(base)
-	if !ok || !encloses(by.Scope, base.Scope) {
-		return nil, false
+	if own, offset = l.offsetFromOwnIndex(base); own == nil || !encloses(by.Scope, base.Scope) {
+		return nil, nil
 	}
 	if offset == nil {
 		offset = []*Instr{l.index(0)}
 	}
 	if sum := l.apply(index.Op, elem.Index, offset[0], by); sum != l.index(0) {
-		return []*Instr{sum}, true
+		return own, []*Instr{sum}
 	}
-	return nil, true
+	return own, nil
 }
 
 // search lowers a search of all of sorted, or of the part between a start and an end.

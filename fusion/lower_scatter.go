@@ -1,8 +1,6 @@
 package fusion
 
 import (
-	"slices"
-
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
@@ -34,35 +32,6 @@ func (l *lowering) round(n *ir.Node, at place) *Instr {
 	inner := innermost(args...)
 	args[0], args[1] = l.spread(args[0], inner), l.spread(args[1], inner)
 	return l.emitBeside(Instr{Code: Round, Scope: inner.Scope, Type: n.Type, Args: args, Buffer: l.source(n.Args[0])}, inner)
-}
-
-// clearings returns the program to run before p that zeroes its buffers, if it needs one. That runs over the longest,
-// and its stores past the end of the others are dropped.
-func (f *fuser) clearings(p *Program) []*Program {
-	e := newEmitter()
-	clearing := e.program
-	for _, in := range p.Items {
-		if in.Code != Insert && (in.Code != AtomicScatter || in.Index > 0) {
-			continue
-		}
-		b := in.Buffer
-		if longest := &clearing.Bounds.Len; *longest == nil {
-			*longest = b.Bound
-		} else if *longest != b.Bound {
-			*longest = f.Builder.Bound(f.Builder.Map(elem.Max, *longest, b.Bound))
-		}
-		if !slices.Contains(clearing.Steps, b.Node.Step) {
-			clearing.Steps = append(clearing.Steps, b.Node.Step)
-		}
-		e.effect(Instr{Code: Store, Buffer: b}, place{index: e.position(InItems, nil)}, e.constant(elem.Int(b.Type, 0)))
-		p.Cuts = append(p.Cuts, Cut{b, cutClear})
-	}
-	if clearing.Bounds.Len == nil {
-		return nil
-	}
-	clearing.Name, clearing.Len = "weft_clear", e.arg(clearing.Bounds.Len)
-	e.finish()
-	return []*Program{clearing}
 }
 
 func (l *lowering) radixRank(n *ir.Node) *Instr {

@@ -10,12 +10,12 @@ func (l *lowering) insert(b *Buffer, at place) {
 	l.steps[b.Node] = true
 	args := l.operands(b.Node.Args, at)
 	args[0], args[1] = l.spread(args[0], at.index), l.spread(args[1], at.index)
-	l.emit(Instr{Code: Insert, Scope: InItems, Args: args, Mask: at.mask, Buffer: b})
+	l.emit(Instr{Code: Insert, Scope: InItems, Args: args, Mask: at.mask, Buffer: b, Small: b.Node.Small})
 }
 
 func (l *lowering) probe(n *ir.Node, at place) *Instr {
 	args := l.operands(n.Args[1:], at)
-	in := Instr{Code: Probe, Scope: args[0].Scope, Type: elem.Index, Args: args, Buffer: l.source(n.Args[0])}
+	in := Instr{Code: Probe, Scope: args[0].Scope, Type: elem.Index, Args: args, Buffer: l.source(n.Args[0]), Small: n.Small}
 	if in.Scope == InItems {
 		in.Mask = at.mask
 	}

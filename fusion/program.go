@@ -23,6 +23,7 @@ type Program struct {
 	// Each instruction comes after its operands. It may use those of its own list and of Uniform;
 	// only Compact, Reduce, Count and Pick reach into Items from outside.
 	Uniform   []*Instr     // the same for all tiles; a Store here is done once
+	RowStart  []*Instr     // for each row, before its items; they and PerRow may use these, whose scope is InPerRow
 	Items     []*Instr     // for each position
 	Compacted []*Compacted // for each position that a mask keeps
 	PerRow    []*Instr     // for each row, empty or not
@@ -114,7 +115,8 @@ const (
 	Position
 	// Map is Op applied to Args. With only uniform Args outside Uniform, it spreads them over its scope.
 	Map
-	// Load is Buffer at the own index, plus the uniform Args[0] if there is one. It is not in Uniform or Final.
+	// Load is Buffer at the own index, plus Args[0] if there is one, which is of an enclosing scope. If ByRow, the own index
+	// counts from the start of its contiguous row. It is not in Uniform or Final.
 	Load
 	// Gather is Buffer at Args[0], which has any integer type. Outside Mask, it need not read.
 	Gather
@@ -126,6 +128,9 @@ const (
 	ReadText
 	// RowID is the row of Rows that holds a position. It is in Items, and the Rows have Offsets.
 	RowID
+	// Coordinate is the own index on the ir.Axis Index of the Rows. It is in Items for ir.Along, and otherwise in RowStart.
+	// Only a program that has no stages but commutative reductions has these, or any RowStart.
+	Coordinate
 	// Rank is the number of earlier positions in Mask. It is in Items.
 	Rank
 	// Scan combines Args under Mask by Operator, in the schedule's order. It is in Items, and stands for the
@@ -212,6 +217,7 @@ type Instr struct {
 	ByRow     bool
 	Exclusive bool
 	Exact     bool
+	Small     bool // of an Insert or a Probe, as in ir.TableLayout
 	Reduces   bool // as in ir.ScanOptions; with Heads, only each segment's last result is read
 	Reverse   bool // of a SelectInRow, or a Scan in held rows; otherwise the Program says
 }

@@ -11,7 +11,7 @@ func (p *Program) Verify() error {
 			switch {
 			case !defined[operand]:
 				return fmt.Errorf("%v: it comes before its operand", in)
-			case p.Holds() && operand.Scope == InPerRow && in.Scope == InItems:
+			case operand.Scope == InPerRow && in.Scope == InItems:
 			case operand.Scope != in.Scope && operand.Scope != InUniform && (operand.Scope != InItems || !collects):
 				return fmt.Errorf("%v: it uses a value of another scope", in)
 			}

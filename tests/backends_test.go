@@ -90,7 +90,7 @@ func verify(o *planner.Options) { o.Verify = true }
 // tileAllPairs has a reduction over broadcasts tiled however few its pairs are.
 func tileAllPairs(o *planner.Options) { o.Limits.Pairs.MinPairs, o.Limits.Pairs.MinSide = 1, 0 }
 
-// tabulateAll has the CPU store the operand of a gather however short that is.
+// tabulateAll has a plan store the operand of a gather however short that is.
 func tabulateAll(o *planner.Options) { o.Limits.MinTabulatedReads = min(o.Limits.MinTabulatedReads, 1) }
 
 // cleaner is a *testing.T or a *rapid.T.

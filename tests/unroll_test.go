@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weft/weft/exec"
+	"github.com/weft/weft/internal/elem"
 )
 
 func inSpace(t string, fill filler) program {
@@ -49,7 +50,9 @@ func TestPairsOfPointsAreNotStored(t *testing.T) {
 		plan, err := exec.Plan(p.load(t).Graph)
 		require.NoError(t, err)
 		for _, buffer := range plan.Buffers {
-			assert.NotContains(t, []string{"_r2", "_both"}, buffer.Node.Step, "%s on a GPU", name)
+			if buffer.Bound != nil && buffer.Bound.Op == elem.MulSize {
+				assert.NotContains(t, []string{"_r2", "_both"}, buffer.Node.Step, "%s on a GPU", name)
+			}
 		}
 	}
 }

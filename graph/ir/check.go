@@ -35,6 +35,8 @@ type Fault struct {
 	Place int
 	// Region is where its step stands among loops. The check itself lies before that if no turn changes its operands.
 	Region int
+	// Spacing, unless it is 0, is how many positions of the step's result each element of the check stands for.
+	Spacing int64
 }
 
 // CapacityFault returns the fault of a check that raises the capacity param.

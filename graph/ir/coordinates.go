@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/weft/weft/internal/elem"
+
 // Coordinates are positions in an array of the shape [outer, width, Stride], as an Index along each axis.
 type Coordinates struct {
 	Outer, Along, Inner *Node
@@ -35,4 +37,28 @@ func (b *Builder) GatherAlong(x, width *Node, c Coordinates, along *Node) *Node 
 		}
 	}
 	return b.Gather(x, at)
+}
+
+// Axis is one of the three axes of the array that dense rows divide.
+type Axis int
+
+// The axes, whose lengths are the Outer, the Width and the Stride of the rows. Slabs have no Outer, and Along counts their lines.
+const (
+	Outer Axis = iota
+	Along
+	Inner
+)
+
+// Extent returns a length that the coordinates on an axis of dense rows lie below.
+func (r *Rows) Extent(axis Axis) *Node {
+	if axis == Along && r.Slabs != nil {
+		return r.Len
+	}
+	return [...]*Node{r.Outer, r.Width, r.Stride}[axis]
+}
+
+// Coordinate returns the Index of each element on an axis of dense rows. A kernel that does not reduce those
+// rows takes it from computed, which is equal.
+func (b *Builder) Coordinate(rows *Rows, axis Axis, computed *Node) *Node {
+	return b.add(Node{Kind: Coordinate, Type: elem.Index, Len: rows.Len, Args: []*Node{computed}, Attributes: Attributes{Rows: rows, Field: int(axis)}})
 }

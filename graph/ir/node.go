@@ -53,6 +53,7 @@ const (
 	AllReduce
 	Pairwise
 	SelectInRow
+	Coordinate
 	State
 	Carry
 	Update
@@ -103,7 +104,7 @@ const (
 
 var kindNames = [...]string{
 	Input: "input", Param: "param", Const: "const", Iota: "iota", Map: "map", Gather: "gather",
-	Search: "search", ReadText: "read_text", RowID: "row_id", Scan: "scan", Reduce: "reduce", Field: "field", Count: "count",
+	Search: "search", ReadText: "read_text", RowID: "row_id", Coordinate: "coordinate", Scan: "scan", Reduce: "reduce", Field: "field", Count: "count",
 	Compact: "compact", Segment: "segment", Interleave: "interleave", AtomicScatter: "atomic_scatter", Scatter: "scatter",
 	RadixRank: "radix_rank", RankSort: "rank_sort", Round: "round_sum", Check: "check",
 	Table: "table", Probe: "probe", MergeText: "merge_text",
@@ -162,9 +163,10 @@ type Attributes struct {
 	Reduces    bool         // Scan
 	Descending bool         // Sort, ArgSort, TopK, ArgTopK, SelectInRow, KeyField, MergeText
 	Exact      bool         // AtomicScatter
+	Small      bool         // Table, Probe
 	Outer      bool         // Join
 	FromEnd    bool         // CheckIndex
-	Field      int          // Field, GroupKey; the TextOp of a ReadText
+	Field      int          // Field, GroupKey; the TextOp of a ReadText; the Axis of a Coordinate
 	Fault      *Fault       // every check
 }
 

@@ -94,6 +94,7 @@ func (n *Node) String() string {
 	say(n.Kind == Field, n.Field, " of")
 	say(len(n.Args) > 0, names(n.Args))
 	say(n.Exact, "exact")
+	say(n.Small, "small")
 	say(n.Exclusive, "exclusive")
 	say(n.Reverse, "reverse")
 	say(n.FromEnd, "from the end")

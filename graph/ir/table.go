@@ -34,6 +34,8 @@ type TableLayout struct {
 	Filter *Node
 	// Multiplier is the odd U64 that chooses the hash function, or 0 for a direct table.
 	Multiplier *Node
+	// Small says that the table has few keys for the words that it meets, so that it is worth keeping in the fastest memory.
+	Small bool
 }
 
 // Table returns a table that has, for each distinct one of the U64 words, any one of its Index rows.
@@ -42,7 +44,8 @@ func (b *Builder) Table(words, rows *Node, layout TableLayout) *Node {
 	commonLen([]*Node{words, rows})
 	hashed := b.Add(b.Mul(b.TableEntries(layout), b.Size(TableEntry)), layout.Filter)
 	size := b.Add(b.Size(TableHeader), b.Where(b.Equal(layout.Multiplier, b.Zero(elem.U64)), layout.Slots, hashed))
-	return b.add(Node{Kind: Table, Type: elem.U32, Len: size, Args: []*Node{words, rows, layout.Slots, layout.Filter, layout.Multiplier}})
+	args := []*Node{words, rows, layout.Slots, layout.Filter, layout.Multiplier}
+	return b.add(Node{Kind: Table, Type: elem.U32, Len: size, Args: args, Attributes: Attributes{Small: layout.Small}})
 }
 
 // TableEntries returns the number of entries in a hashed table.
@@ -53,7 +56,7 @@ func (b *Builder) TableEntries(layout TableLayout) *Node {
 // Probe returns the Index row that a Table with the given layout has for each of the U64 words, or -1.
 func (b *Builder) Probe(table, words *Node, layout TableLayout) *Node {
 	args := []*Node{table, words, layout.Slots, layout.Filter, layout.Multiplier}
-	return b.add(Node{Kind: Probe, Type: elem.Index, Len: words.Len, Args: args, Streamed: words.Streamed})
+	return b.add(Node{Kind: Probe, Type: elem.Index, Len: words.Len, Args: args, Streamed: words.Streamed, Attributes: Attributes{Small: layout.Small}})
 }
 
 // MergeText is one pass of a merge sort. The Index array order numbers strings of t, in sorted runs of the length run.

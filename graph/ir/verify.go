@@ -95,7 +95,7 @@ func (n *Node) verifyRows() error {
 	switch r := n.Rows; {
 	case r == nil || n.Kind == IfHeld:
 		return nil
-	case n.Kind == RowID || n.Kind == Windows || n.Kind == Broadcast || n.Kind == Pairwise:
+	case n.Kind == RowID || n.Kind == Coordinate || n.Kind == Windows || n.Kind == Broadcast || n.Kind == Pairwise:
 		return must(r.Len == n.Len, "its rows must divide its result")
 	case n.Kind == Reduce || n.Kind == Count || n.Kind == Select || n.Kind == SelectInRow:
 		return must(r.Len == n.Args[0].Len && r.Count == n.Len, "it must take its rows to one value each")

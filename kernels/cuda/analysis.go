@@ -51,6 +51,9 @@ type analysis struct {
 	pairwise   *fusion.Instr
 	radixRank  *fusion.Instr
 
+	readPattern
+	transposedWidth *fusion.Instr
+
 	// finalInLastTile says that Final needs only totals that the last tile has from its look-back,
 	// so no block has to collect from the others.
 	finalInLastTile bool
@@ -75,7 +78,8 @@ func analyse(p *fusion.Program, b Bucket) analysis {
 			a.radixRank = in
 		}
 	}
-	a.guards = a.findGuards()
+	a.guards, a.readPattern = a.findGuards(), readPatternOf(p)
+	a.transposedWidth = a.findTransposedWidth()
 	return a
 }
 

@@ -44,12 +44,26 @@ func (a *analysis) tables() []*fusion.Instr {
 	return slices.DeleteFunc(slices.Clone(a.bins), func(in *fusion.Instr) bool { return histogramBins(in) > 0 })
 }
 
+// scattersRows reports whether neighbouring items go to neighbouring bins, in all the kernel's tables. Neighbouring lanes
+// should then have those items, so that their atomics share sectors, and they have no equal bins to merge.
+func (a *analysis) scattersRows() bool {
+	tables := a.tables()
+	if len(tables) == 0 {
+		return false
+	}
+	slopes := slopesOf(a.program, 1)
+	return !slices.ContainsFunc(tables, func(in *fusion.Instr) bool { return slopes[in.Args[0]] != 1 })
+}
+
 func (a *analysis) sumsExactly() bool {
 	return slices.ContainsFunc(a.bins, func(in *fusion.Instr) bool { return in.Exact })
 }
 
-// aggregates reports whether the kernel runs one block on each SM, with most of its shared memory for tables.
+// fillsSharedMemory reports whether the kernel runs one block on each SM, with most of its shared memory for tables.
 // That is dynamic shared memory, since CUDA limits what a block may declare.
+func (a *analysis) fillsSharedMemory() bool { return a.aggregates() || a.sharedTable() != nil }
+
+// aggregates reports whether it does so for the tables of scatters.
 func (a *analysis) aggregates() bool {
 	return a.schedule == gridStride && a.program.Rows == nil && a.bucket > small && len(a.tables()) > 0
 }
@@ -66,16 +80,16 @@ func (a *analysis) aggregationKind() kind {
 // chooseTableBytes returns the shared memory for all the tables, given that of the other stages.
 func (c *config) chooseTableBytes(t Target) int {
 	switch {
+	case c.fillsSharedMemory():
+		return max(t.SharedMemoryPerSM-cacheBesideTables-sharedHeadroom-c.sharedBytes(), 0)
 	case len(c.tables()) == 0:
 		return 0
-	case c.aggregates():
-		return max(t.SharedMemoryPerSM-cacheBesideTables-sharedHeadroom-c.sharedBytes(), 0)
 	}
 	return max(min(smallTableBytes, staticSharedBytes-sharedHeadroom-c.sharedBytes()), 8)
 }
 
 func (c *config) dynamicSharedBytes() int {
-	if c.aggregates() {
+	if c.fillsSharedMemory() {
 		return c.tableBytes
 	}
 	return 0
@@ -130,26 +144,46 @@ func (a *analysis) hasAccumulators() bool {
 
 func (g *generator) declareBinConfig() {
 	if len(g.tables()) > 0 {
-		g.line("constexpr int Tables = %d, TableBytes = %d;", len(g.tables()), g.tableBytes)
+		g.line("constexpr int Tables = %d;", len(g.tables()))
+		g.line("[[maybe_unused]] constexpr bool ScattersRows = %t;", g.scattersRows())
 	}
 	if g.hasAccumulators() {
 		g.line("[[maybe_unused]] constexpr int SumWindows = %d, LowestSumBit = %d, TermPlaceBits = %d;", ir.SumWindows, ir.LowestSumBit, ir.TermPlaceBits)
 	}
 }
 
-func (g *generator) declareBins() {
-	if g.aggregates() {
-		g.line("u64* const tables = dynamicShared();")
-	} else if len(g.tables()) > 0 {
-		g.declareShared(variable{"u64", "tables", "[TableBytes / 8]", g.tableBytes})
+// declareTableMemory declares the shared memory that tables take their parts from.
+func (g *generator) declareTableMemory() {
+	switch {
+	case g.fillsSharedMemory():
+		g.line("Span<u64> tableMemory = dynamicShared<%d>();", g.tableBytes/8)
+	case len(g.tables()) > 0:
+		g.declareShared(variable{"u64", "tables", fmt.Sprintf("[%d]", g.tableBytes/8), g.tableBytes})
+		g.line("const Span<u64> tableMemory{tables, %d};", g.tableBytes/8)
 	}
+}
+
+// binCount returns the number of bins in the kernel's largest table, times the number of tables.
+func (g *generator) binCount() string {
+	count := "i64(0)"
+	for _, in := range g.tables() {
+		bins := fmt.Sprintf("a.%s.size", g.buffer(in.Buffer))
+		if in.Exact {
+			bins = g.value(in.Args[2])
+		}
+		count = fmt.Sprintf("maximum<i64>(%s, %s)", count, bins)
+	}
+	return fmt.Sprintf("%d * %s", len(g.tables()), count)
+}
+
+func (g *generator) declareBins() {
 	for _, in := range g.bins {
 		g.declare(in)
 		global := fmt.Sprintf("asBins(a.%s)", g.buffer(in.Buffer))
 		if in.Index > 0 {
 			global = fmt.Sprintf("Span<u64>{state.take<u64>(%d), %[1]d}", stateCells(in))
 		}
-		memory := fmt.Sprintf("TableMemory{tables, %d}", slices.Index(g.tables(), in))
+		memory := fmt.Sprintf("TableMemory{tableMemory, %d}", slices.Index(g.tables(), in))
 		switch count := histogramBins(in); {
 		case count > 0:
 			g.line("Histogram<%d> %s(%s, %s);", count, stageName(in), sharedName(in), global)
@@ -161,7 +195,7 @@ func (g *generator) declareBins() {
 			g.line("IntegerBins<u64, %t> %s(%s, %s);", in.Op == elem.Max, stageName(in), memory, global)
 		}
 	}
-	if len(g.bins) > 0 {
+	if len(g.bins) > 0 || g.sharedTable() != nil {
 		g.line("__syncthreads();")
 	}
 }

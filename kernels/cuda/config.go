@@ -16,8 +16,10 @@ type config struct {
 	vector, rounds int // a thread's items are rounds vectors of neighbouring elements
 	blocksPerSM    int // for the launch bounds
 	pairTile       pairTile
+	itemCost       int // about how many instructions an item takes
+	runs           *runs
 	scratch        []scratchArray
-	tableBytes     int // of shared memory, for the tables of scatters
+	tableBytes     int // of shared memory, for the tables of scatters and a small one of keys
 
 	resident  bool // it is a stage of a resident kernel
 	itemLimit int  // of such a stage
@@ -53,12 +55,14 @@ func tunedConfig(p *fusion.Program, b Bucket, arch int, block *residentBlock) *c
 		t.threads, c.itemLimit = block.threads, block.items
 	}
 	c.threads, c.vector = t.threads, c.chooseVector()
+	c.runs = c.findRuns()
 	r := c.estimateResources()
 	if c.pairwise != nil {
 		c.fitPairTile(t.items, r)
 	} else {
 		c.fitTile(t, r)
 	}
+	c.itemCost = r.instructions
 	c.tableBytes = c.chooseTableBytes(target)
 	c.blocksPerSM = target.occupancy(c.threads, c.registers(t, r, arch), c.sharedBytes())
 	c.slack = c.chooseSlack()
@@ -80,8 +84,12 @@ func (a *analysis) kind() kind {
 		return columnScanKind
 	case a.aggregates():
 		return a.aggregationKind()
+	case a.sharedTable() != nil:
+		return smallTableKind
 	case a.waitsOnTables():
 		return tableKind
+	case a.sharesReads:
+		return sharedReadsKind
 	case loops && a.collects() == 0:
 		return mapKind
 	case loops && p.Rows == nil && slices.ContainsFunc(a.reductions, spillsWhenUnrolled):
@@ -130,6 +138,9 @@ func (c *config) fitTile(t tuning, r resources) {
 	if has(c.program, fusion.AllReduce) {
 		items = min(items, maxAllReducedRounds/c.warps()*vector)
 	}
+	if isStrided(c.program) && has(c.program, fusion.Gather) && c.schedule == gridStride {
+		items = min(items, maxStridedGatherItems)
+	}
 	if c.sumsExactly() {
 		items = min(items, maxExactItems)
 	}
@@ -176,7 +187,7 @@ func (c *config) planCache(t Target) {
 	p, manyTiles := c.program, c.schedule == tiled && c.bucket >= large
 	switch {
 	case c.schedule == gridStride && p.Rows != nil:
-		c.streaming = c.bucket != medium
+		c.streaming = c.bucket != medium && !c.sharesReads
 	case c.bucket >= large:
 		c.streaming = c.reducesPlainly() || c.aggregates() || c.waitsOnTables() || manyTiles && c.radixRank == nil
 	}
@@ -203,7 +214,7 @@ func (c *config) chooseSlack() int {
 // chooseVector makes the narrowest array's accesses 16 bytes, unless a wider one's would then leave
 // gaps between neighbouring threads.
 func (c *config) chooseVector() int {
-	if c.radixRank != nil || isStrided(c.program) || c.kind() == rankSortKind {
+	if c.radixRank != nil || isStrided(c.program) || c.slides || c.transposedWidth != nil || c.scattersRows() || c.kind() == rankSortKind {
 		return 1
 	}
 	const access = 16
@@ -236,11 +247,11 @@ func (c *config) chooseVector() int {
 
 // neighbour returns the load of the same array that has most of what the shifted load in needs, or nil.
 func (c *config) neighbour(in *fusion.Instr) *fusion.Instr {
-	if c.schedule == heldRows || in.Code != fusion.Load || len(in.Args) == 0 || in.Args[0].Code != fusion.Const || isGivenOffsets(in.Buffer) {
+	if c.schedule == heldRows || in.Code != fusion.Load || in.ByRow || len(in.Args) == 0 || in.Args[0].Code != fusion.Const || isGivenOffsets(in.Buffer) {
 		return nil
 	}
 	i := slices.IndexFunc(c.program.Items, func(other *fusion.Instr) bool {
-		return other.Code == fusion.Load && other.Buffer == in.Buffer && len(other.Args) == 0 && c.guards[other] == nil
+		return other.Code == fusion.Load && other.Buffer == in.Buffer && !other.ByRow && len(other.Args) == 0 && c.guards[other] == nil
 	})
 	if offset := in.Args[0].Value.Int(); i < 0 || max(offset, -offset) >= int64(c.vector) {
 		return nil

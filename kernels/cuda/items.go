@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,6 +69,9 @@ func (g *generator) loadFor(users []*fusion.Instr) {
 		}
 	}
 	for _, guarded := range []bool{false, true} {
+		if guarded && g.runs != nil {
+			g.gatherRuns(g.runs)
+		}
 		for _, in := range g.program.Items {
 			if needed[in] && in.Code == fusion.Load && guarded == (g.guards[in] != nil) {
 				g.require(in)
@@ -89,6 +93,10 @@ func (g *generator) loadEarly() {
 func (g *generator) requireOperands(in *fusion.Instr) {
 	if in.Mask != nil {
 		g.requireMask(in.Mask)
+	}
+	if term := g.narrowTerm(in); term != nil {
+		g.require(term)
+		return
 	}
 	for _, operand := range itemOperands(in) {
 		g.require(operand)
@@ -130,20 +138,29 @@ func (g *generator) require(in *fusion.Instr) {
 		g.line("%s %s[ItemsPerThread];", typeName(in.Type), in.Name())
 		g.line("items.loadShifted<%v>(%s, %s, a.%s);", in.Args[0].Value, in.Name(), loaded.Name(), g.buffer(in.Buffer))
 	case in.Code == fusion.Load && !isGivenOffsets(in.Buffer):
-		if g.guards[in] != nil {
-			g.requireMask(g.guards[in])
-		}
-		g.line("const auto %s = items.load(a.%s, %s%s);", in.Name(), g.buffer(in.Buffer), maskName(g.guards[in]), afterComma(g.values(in.Args)))
+		g.load(in)
 	default:
 		g.queued = append(g.queued, in)
 	}
 }
 
-func afterComma(text string) string {
-	if text == "" {
-		return ""
+func (g *generator) load(in *fusion.Instr) {
+	guard, offset := g.guards[in], cmp.Or(g.values(in.Args), "idx(0)")
+	if guard != nil {
+		g.requireMask(guard)
 	}
-	return ", " + text
+	call := fmt.Sprintf("load(a.%s, %s)", g.buffer(in.Buffer), maskName(guard))
+	switch {
+	case in.ByRow:
+		call = fmt.Sprintf("loadLive<false>(a.%s, idx(wrap(%s) - wrap(loop.begin)))", g.buffer(in.Buffer), offset)
+	case g.schedule == gridStride && isStrided(g.program) && guard == nil:
+		call = fmt.Sprintf("loadLive<Streaming>(a.%s, %s)", g.buffer(in.Buffer), offset)
+	case len(in.Args) > 0 && g.schedule != heldRows && g.bucket > small:
+		call = fmt.Sprintf("loadAt(a.%s, %s, %s)", g.buffer(in.Buffer), maskName(guard), offset)
+	case len(in.Args) > 0:
+		call = fmt.Sprintf("load(a.%s, %s, %s)", g.buffer(in.Buffer), maskName(guard), offset)
+	}
+	g.line("const auto %s = items.%s;", in.Name(), call)
 }
 
 // flushLoop writes one loop over the items for the instructions that have been queued.

@@ -49,7 +49,7 @@ func (k *Kernel) Launch(e fusion.Extent) Launch {
 		k.shareColumns(&l, wave)
 	case k.schedule == gridStride && p.Rows != nil:
 		k.shareRows(&l, wave)
-	case k.aggregates(): // each block must add its whole tables to global memory
+	case k.fillsSharedMemory(): // each block must copy its whole tables to or from global memory
 		l.Blocks = int(min(intmath.CeilDiv(e.Len, tile), max(wave, e.Len>>31)))
 	case k.schedule == gridStride && k.collects() > 0:
 		tiles := intmath.CeilDiv(e.Len, tile)
@@ -85,14 +85,43 @@ func (k *Kernel) shareRows(l *Launch, wave int64) {
 	e, s := l.extent, k.config
 	threads := int64(s.threads)
 	useful := intmath.CeilDiv(paddedWidth(e.Width, s.vector), int64(s.items()))
-	lower := min(useful, 32)
+	lower, waves := k.leastWastefulGroup(e.Width), int64(rowWaves)
 	if isSegmented(k.program) {
 		lower = threads
+	} else if k.sharesReads {
+		lower, waves = 1, sharingRowWaves
 	}
-	wanted := min(useful, intmath.CeilDiv(wave*threads*rowWaves, max(e.Rows, 1)))
+	wanted := min(useful, intmath.CeilDiv(wave*threads*waves, max(e.Rows, 1)))
 	l.groupShift = intmath.CeilLog2(min(max(wanted, lower), threads))
 	l.splits = int(max(min(wanted, useful/minSplitIterations)>>l.groupShift, 1))
 	l.Blocks = int(max(intmath.CeilDiv(e.Rows, threads>>l.groupShift), 1)) * l.splits
+}
+
+// leastWastefulGroup returns the part of a warp that takes the fewest instructions for a row, dead items included.
+func (c *config) leastWastefulGroup(width int64) int64 {
+	useful := intmath.CeilDiv(paddedWidth(width, c.vector), int64(c.items()))
+	cost := func(group int64) int64 {
+		levels := intmath.CeilLog2(group)
+		return group * (intmath.CeilDiv(useful, group)*int64(c.items()*c.itemCost) + int64(rowCost+shuffleCost*levels*len(c.reductions)))
+	}
+	best := int64(1) << intmath.CeilLog2(min(useful, 32))
+	for group := best / 2; group*int64(c.vector*c.narrowestRead()) >= minGroupBytes && useful <= 32; group /= 2 {
+		if cost(group) < cost(best) {
+			best = group
+		}
+	}
+	return best
+}
+
+// narrowestRead returns the least size of the elements that the items read.
+func (c *config) narrowestRead() int {
+	size := 8
+	for _, in := range c.program.Items {
+		if in.Code == fusion.Load || in.Code == fusion.Gather {
+			size = min(size, c.sizeOf(in.Type))
+		}
+	}
+	return size
 }
 
 // shareColumns is shareRows for strided rows. A block takes at least a warp's worth of neighbours, and whole lines of

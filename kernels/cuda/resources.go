@@ -19,6 +19,11 @@ func (c *config) estimateResources() resources {
 		r.instructions += max(in.Op.Info().Cost, 1)
 		c.addItemResources(&r, in)
 	}
+	for _, in := range c.program.RowStart {
+		if slices.ContainsFunc(c.program.Items, func(user *fusion.Instr) bool { return slices.Contains(user.Args, in) }) {
+			r.stateBytes += c.layoutOf(in.Type).registerBytes
+		}
+	}
 	for _, in := range c.scans {
 		if !c.stagesRows(in) { // a scan applies its operator to each item about three times
 			r.instructions += 3 * operatorCost(in)
@@ -29,7 +34,7 @@ func (c *config) estimateResources() resources {
 		r.instructions += operatorCost(in)
 		r.stateBytes += c.stateOf(in).registerBytes
 	}
-	r.itemBytes = max(r.itemBytes, c.heldBytes())
+	r.itemBytes = max(r.itemBytes+c.keptBytes(), c.heldBytes())
 	return r
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
 
@@ -50,6 +51,8 @@ func (g *generator) value(in *fusion.Instr) string {
 		return in.Name()
 	case g.masks[in] && !g.done[in]:
 		return maskName(in) + ".has(j)"
+	case in.Code == fusion.Position && g.sharesReads:
+		return "(loop.base + items.position(j))"
 	case in.Code == fusion.Position:
 		return "items.position(j)"
 	case in.Code == fusion.Rank:
@@ -82,8 +85,13 @@ func (g *generator) expression(in *fusion.Instr) string {
 			return "tile.origin + index"
 		}
 		return g.ownIndex(in.Scope)
+	case fusion.Coordinate:
+		return [...]string{ir.Outer: "loop.row / loop.stride", ir.Along: "loop.along(at, j)", ir.Inner: "loop.row % loop.stride"}[in.Index]
 	case fusion.Load:
 		index := g.ownIndex(in.Scope)
+		if in.ByRow {
+			index = "loop.along(at, j)"
+		}
 		if len(in.Args) > 0 {
 			index = fmt.Sprintf("idx(wrap(%s) + wrap(%s))", index, g.value(in.Args[0]))
 		}

@@ -11,6 +11,8 @@ import (
 func (g *generator) gridStrideBody() {
 	p := g.program
 	switch {
+	case g.transposedWidth != nil:
+		g.line("const TransposedLoop loop(length, %s);", g.value(g.transposedWidth))
 	case p.Rows == nil:
 		g.line("const GridStride loop(length);")
 	case hasSlabs(p):
@@ -23,6 +25,7 @@ func (g *generator) gridStrideBody() {
 			g.line("%s.keepTo(loop.row);", stageName(in))
 		}
 	}
+	g.scalars(p.RowStart)
 	g.declareReductions()
 	if g.pairwise != nil {
 		g.openPairLoop(g.pairwise)

@@ -77,6 +77,7 @@ func (g *generator) declareConfig() {
 		g.threads, g.vector, g.rounds, direction, g.elementWeight, g.slack)
 	g.line("[[maybe_unused]] constexpr bool WidePositions = %t, Strided = %t, Interleaved = %t, Partitioned = %t, Streaming = %t, BackOff = %t;",
 		g.bucket == huge, isStrided(g.program), g.interleaves(), g.partitions(), g.streaming, g.bucket >= large)
+	g.line("[[maybe_unused]] constexpr bool CountsColumns = %t;", g.sharesReads)
 	all := slices.Collect(g.program.All())
 	g.line("[[maybe_unused]] constexpr bool WritesMemory = %t, WritesInFinal = %t, ReadsBack = %t;",
 		writesMemory(all), writesMemory(g.program.Final) || g.drainsBins(), gathersOwnWrites(g.program) || g.drainsBins())
@@ -115,10 +116,16 @@ func (g *generator) parts() []string {
 	if slices.ContainsFunc(slices.Collect(g.program.All()), readsText) {
 		parts = append(parts, "text")
 	}
+	if g.runs != nil {
+		parts = append(parts, "runs")
+	}
 	parts = append(parts, g.binParts()...)
 	parts = append(parts, g.tableParts()...)
 	if g.pairwise != nil {
 		return append(parts, "gridstride", "pairwise")
+	}
+	if g.transposedWidth != nil {
+		return append(parts, "transposed")
 	}
 	if hasSlabs(g.program) {
 		return append(parts, "gridstride", "slabs")
@@ -170,8 +177,9 @@ func (g *generator) body() {
 			g.declareOperator(in)
 		}
 	}
+	g.declareTableMemory()
+	g.declareKeyTables()
 	g.declareBins()
-	g.declareTableBuilders()
 	switch g.schedule {
 	case gridStride:
 		g.gridStrideBody()

@@ -225,9 +225,24 @@ func (g *generator) addToReduction(in *fusion.Instr) {
 		g.line("%s.add(__popc(%s.bits));", name, mask)
 	case in.Operator.Kind.Locates():
 		g.line("%s.locate(%s, %s, %s);", name, mask, g.byItem(in.Args[0]), g.byItem(in.Args[1]))
+	case g.narrowTerm(in) != nil:
+		g.line("%s.addNarrow(%s, %s);", name, mask, g.byItem(g.narrowTerm(in)))
 	default:
 		g.line("%s.addItems(%s, %s);", name, mask, g.states(in))
 	}
+}
+
+// narrowTerm returns the bools or the integers of up to 16 bits that a Reduction adds up in 64 bits, or nil if in is no such sum.
+func (a *analysis) narrowTerm(in *fusion.Instr) *fusion.Instr {
+	if in.Code != fusion.Reduce || in.Operator.Kind != ir.SumKind || !slices.Contains(a.reductions, in) {
+		return nil
+	}
+	if wide := in.Args[0]; wide.Type.Size() == 8 && wide.Op == elem.Cast {
+		if x := wide.Args[0]; x.Scope == fusion.InItems && x.Type.Size() <= 2 && x.Type.Is(elem.Integer|elem.Boolean) {
+			return x
+		}
+	}
+	return nil
 }
 
 // reductionList names the reductions of one scope, each after a comma.

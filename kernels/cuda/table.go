@@ -29,16 +29,40 @@ func (a *analysis) insertions() []*fusion.Instr {
 	return slices.DeleteFunc(slices.Clone(a.program.Items), func(in *fusion.Instr) bool { return in.Code != fusion.Insert })
 }
 
-func (g *generator) declareTableBuilders() {
+// sharedTable returns the kernel's first Small insertion or probe, if its blocks live long enough to repay filling shared memory for that.
+// A warp's random reads take a cycle for each lane in the L1 cache, and a third of that or less in shared memory.
+func (a *analysis) sharedTable() *fusion.Instr {
+	items := a.program.Items
+	i := slices.IndexFunc(items, func(in *fusion.Instr) bool { return in.Small })
+	if i < 0 || a.bucket != large || !a.waitsOnTables() || !a.aggregates() && len(items) > maxSmallTableItems {
+		return nil
+	}
+	return items[i]
+}
+
+// declareKeyTables writes what lasts from one round of items to the next. A barrier must follow if there is a sharedTable.
+func (g *generator) declareKeyTables() {
+	shared := g.sharedTable()
 	for _, in := range g.insertions() {
 		g.line("static_assert(sizeof(TableHeader) == %d && sizeof(TableEntry) == %d);", ir.TableHeader*elem.U32.Size(), ir.TableEntry*elem.U32.Size())
-		g.line("TableBuilder %s(%s);", stageName(in), g.tableOperands(in))
+		g.line("%s %s(%s);", map[bool]string{false: "TableBuilder", true: "CachingBuilder"}[in == shared], stageName(in), g.tableOperands(in))
 	}
+	if shared == nil {
+		return
+	}
+	if shared.Code == fusion.Probe {
+		g.line("Table %s(%s);", stageName(shared), g.tableOperands(shared))
+	}
+	g.line("%s.takeShared(tableMemory, %s);", stageName(shared), g.binCount())
 }
 
 func (g *generator) probeItems(in *fusion.Instr) {
 	g.line("idx %s[ItemsPerThread];", in.Name())
-	g.line("Table(%s).findEach(%s, %s, %s);", g.tableOperands(in), in.Name(), maskName(in.Mask), g.byItem(in.Args[0]))
+	table := fmt.Sprintf("Table(%s)", g.tableOperands(in))
+	if in == g.sharedTable() {
+		table = stageName(in)
+	}
+	g.line("%s.findEach(%s, %s, %s);", table, in.Name(), maskName(in.Mask), g.byItem(in.Args[0]))
 }
 
 func (g *generator) mergeText(in *fusion.Instr) string {

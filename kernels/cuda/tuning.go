@@ -14,9 +14,11 @@ const (
 	reduceKind                      // a few reductions of the whole array, or one histogram
 	expensiveReduceKind             // the same, with an operator too long to unroll over many items
 	multiReduceKind                 // a reduction of each fixed row, or many reductions
+	sharedReadsKind                 // a reduction of each row, which reads what its neighbours do
 	aggregateKind                   // a scatter or two, with large tables
 	multiAggregateKind              // more of them, or with many loads
 	tableKind                       // fills or probes a table of keys
+	smallTableKind                  // the same, with the table in shared memory
 	pairwiseKind                    // computes a matrix of pairs
 
 	// Tiles.
@@ -66,12 +68,14 @@ var tunings = []tuning{
 	{multiReduceKind, small, small, anyArch, 256, 8, 3, 64},
 	{multiReduceKind, medium, large, anyArch, 256, 16, 3, 64},
 	{multiReduceKind, huge, huge, anyArch, 256, 8, 3, 96},
+	{sharedReadsKind, small, huge, anyArch, 256, 8, 3, 64},
 
 	// One block fills an SM. As in any grid-stride loop, its threads must be a power of two.
 	{aggregateKind, medium, large, anyArch, 1024, 8, 0, 64},
 	{multiAggregateKind, medium, huge, anyArch, 512, 8, 0, 128},
 
 	{tableKind, small, huge, anyArch, 256, 2, 8, 40},
+	{smallTableKind, large, large, anyArch, 1024, 4, 0, 64},
 
 	// Their items are the pairs of a tile in pairTiles.
 	{pairwiseKind, tiny, small, anyArch, 256, 4, 0, 80},
@@ -185,6 +189,8 @@ const (
 	smallReduction = 1 << 18
 	// cachedPercent is the most of the L2 cache that a grid-stride loop in the medium bucket reads.
 	cachedPercent = 40
+	// minTabulatedReads is the fewest reads of a computed array that repay a launch to store it.
+	minTabulatedReads = 1 << 23
 	// narrowRow is the widest row that a grid-stride loop reads with as few items as a small input.
 	narrowRow = 8
 	// fewColumns is the fewest neighbouring columns that use memory well if each thread runs down one.
@@ -197,6 +203,8 @@ const (
 	blockThreads = 256
 	minThreads   = 64
 	maxItems     = 32 // a Mask has a bit for each
+	// maxStridedGatherItems is for a thread that gathers down a column, where each item has an address of its own.
+	maxStridedGatherItems = 8
 	// maxRounds limits a tile's items if its vectors are short, since each round needs registers of its own.
 	maxRounds = 8
 
@@ -255,6 +263,11 @@ const (
 	longLoopIterations = 32
 	// Each row gets more threads until the grid fills rowWaves waves.
 	rowWaves = 8
+	// Rows that share their reads are bound by instructions, which more threads only add to.
+	sharingRowWaves = 3
+	// The threads that share a row read at least minGroupBytes side by side. Each takes rowCost instructions besides its
+	// items, and shuffleCost for each level of each reduction's tree.
+	minGroupBytes, rowCost, shuffleCost = 32, 100, 6
 	// A row is split among blocks only if each thread still goes round its loop minSplitIterations times,
 	// or minColumnIterations if the row is strided.
 	minSplitIterations  = 4
@@ -270,6 +283,16 @@ const (
 	fewAggregates, maxLightItemBytes = 2, 16
 	// maxExactItems keeps a kernel with exact sums quick to compile.
 	maxExactItems = 8
+)
+
+// Small tables of keys.
+const (
+	// The Bloom filter for maxCopiedKeys takes 128 KiB.
+	maxCopiedKeys = 1 << 16
+	// A cache of maxRecentWords keys seldom has more than two for one place.
+	maxRecentWords = 1 << 12
+	// A kernel with more than maxSmallTableItems instructions for each item is short of registers in so large a block.
+	maxSmallTableItems = 32
 )
 
 // Selection.

@@ -87,7 +87,8 @@ func (l *lowering) groupRows(key keyFields, capacity, span *ir.Node) *grouping {
 // groupDirectly marks each key's slot. The slots are in order, so a group's number is the count of marks before its own.
 func (l *lowering) groupDirectly(g *grouping, room, span *ir.Node) {
 	l.findSource(g)
-	t := l.buildTable(l.exactWords(g.key), g.rows, ir.TableLayout{Slots: span, Filter: l.Size(0), Multiplier: l.word(0)})
+	layout := ir.TableLayout{Slots: span, Filter: l.Size(0), Multiplier: l.word(0)}
+	t := l.buildTable(l.exactWords(g.key), g.rows, l.smallIf(layout, room, l.limits.FewGroups))
 	least, _ := l.wordRange(t)
 	slots := l.And(l.Add(l.Cast(elem.U64, l.Iota(span)), least), l.Cast(elem.U64, l.Sub(span, l.Size(1))))
 	some, present := l.markedRows(t, l.Cast(elem.Index, slots))
@@ -107,7 +108,7 @@ func (l *lowering) groupByHash(g *grouping, room *ir.Node) {
 	l.findSource(g)
 	h := l.newHashFunction()
 	layout := l.hashedLayout(room, h)
-	seen := l.buildTable(l.tableWords(g.key, h.multiplier), g.rows, layout)
+	seen := l.buildTable(l.tableWords(g.key, h.multiplier), g.rows, l.smallIf(layout, room, l.limits.FewGroups))
 	found := l.keyCount(seen)
 	g.count = l.Limit(found, room)
 	some := l.Compact(l.markedRows(seen, l.Mul(l.Iota(l.TableEntries(layout)), l.Size(ir.TableEntry))))
@@ -115,7 +116,7 @@ func (l *lowering) groupByHash(g *grouping, room *ir.Node) {
 	g.keys = l.rowsAt(unordered, l.sortKey(unordered))
 	numbers := l.buildTable(l.tableWords(g.keys, h.multiplier), l.Iota(g.count), layout)
 
-	g.idsOf = func(k keyFields) *ir.Node { return l.probe(numbers, l.tableWords(k, h.multiplier)) }
+	g.idsOf = func(k keyFields) *ir.Node { return l.Probe(numbers.node, l.tableWords(k, h.multiplier), seen.layout) }
 	g.filter = g.filter.after(l, l.keyCount(numbers))
 	hasRoom := l.Map(elem.Le, found, l.Cast(elem.I64, room))
 	l.rehashWhere(l.And(hasRoom, l.overflowed(seen)), h)

@@ -17,8 +17,14 @@ type Limits struct {
 	MeanListWidth int64
 	// SlowLaunches says that a launch takes as long as reading millions of elements.
 	SlowLaunches bool
+	// SmallTable, unless it is 0, is the most keys of a table that is probed as Small, and FewGroups the most of one that is filled so.
+	SmallTable, FewGroups int64
 	// SlowOperators says that a reduction by a custom operator takes longer than a few passes by built-in ones.
 	SlowOperators bool
+	// RowCoordinates says that a kernel which reduces dense rows has their coordinates without dividing.
+	RowCoordinates bool
+	// FastStrides says that a gather at a small constant stride is as quick as a load.
+	FastStrides bool
 	// MinTabulatedReads, unless it is 0, is the shortest gather whose operand is stored and not computed again where it is read.
 	MinTabulatedReads int64
 
@@ -76,7 +82,7 @@ type rowShape struct{ len, width *ir.Node }
 
 func shapeOf(rows *ir.Rows) rowShape { return rowShape{rows.Len, rows.Width} }
 
-// rowsWorthHolding returns the rows for which some step would otherwise need a second kernel.
+// rowsWorthHolding returns the rows for which some step would otherwise need a second kernel, or a second look-back.
 func rowsWorthHolding(m *ir.Module) map[rowShape]bool {
 	combined, wanted := map[rowShape]bool{}, map[rowShape]bool{}
 	for _, n := range m.Nodes() {
@@ -84,10 +90,12 @@ func rowsWorthHolding(m *ir.Module) map[rowShape]bool {
 			continue
 		}
 		shape := shapeOf(n.Rows)
-		if n.Rows.Held || n.Reverse || combined[shape] && (n.Kind == ir.Broadcast || n.Kind == ir.Pick) {
+		combines := n.Kind == ir.Scan || n.Kind == ir.Reduce
+		readsBack := n.Kind == ir.Broadcast || n.Kind == ir.Pick || combines && n.Args[0].Streamed
+		if n.Rows.Held || n.Reverse || combined[shape] && readsBack || n.Kind == ir.Scan && n.Operator.Kind == ir.CustomKind {
 			wanted[shape] = true
 		}
-		combined[shape] = combined[shape] || n.Kind == ir.Scan || n.Kind == ir.Reduce
+		combined[shape] = combined[shape] || combines
 	}
 	return wanted
 }

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
 )
@@ -93,7 +95,8 @@ func (l *lowering) lookUp(left, right keyFields) lookup {
 	}
 	words := l.tableWords(right, h.multiplier)
 	t := l.buildTable(words, l.Iota(right.len()), layout)
-	found, own := l.probe(t, l.tableWords(left, h.multiplier)), l.probe(t, words)
+	own := l.probe(t, words)
+	found := l.Probe(t.node, l.tableWords(left, h.multiplier), l.smallIf(layout, right.len(), l.limits.SmallTable))
 	l.rehashWhere(l.overflowed(t), h)
 	if exact {
 		l.AddCheck(l.checkSpan(ir.CapacityFault(l.Step, span), t))
@@ -125,13 +128,24 @@ func (l *lowering) pairUp(k lookup, capacity *ir.Node, outer bool) joined {
 	keep := func(x *ir.Node) *ir.Node { return x }
 	switch {
 	case outer:
-	case l.limits.SlowLaunches:
+	case l.limits.SlowLaunches && !l.leavesFewForMuchWork(l.Old()):
 		keep = func(x *ir.Node) *ir.Node { return l.Compact(x, l.isRow(k.found)) }
 	default:
 		keep = l.keepByPositions(l.isRow(k.found))
 	}
 	return joined{keep(l.Iota(k.found.Len)), keep(k.found), repeats, keep}
 }
+
+// leavesFewForMuchWork reports whether a side of an old Join is filtered, and its pairs are then keyed, scattered or read as text.
+// Fused with the probe, that work would hold up a whole warp for each rare match.
+func (l *lowering) leavesFewForMuchWork(join *ir.Node) bool {
+	sides := join.Args[0].Args
+	return !(sides[0].Len.Host && sides[1].Len.Host) && slices.ContainsFunc(l.module.Nodes(), func(n *ir.Node) bool {
+		return slices.Contains(costlyUnderMask, n.Kind) && slices.ContainsFunc(n.Args, func(a *ir.Node) bool { return a.Len == join })
+	})
+}
+
+var costlyUnderMask = []ir.Kind{ir.Key, ir.ReadText, ir.AtomicScatter, ir.ReduceByKey, ir.ExactSums}
 
 // keepByPositions returns a filter by mask that ends its kernel, so that the next works only on what is left.
 // That one reads what it can from before any earlier filter, at the positions that both leave.

@@ -22,7 +22,7 @@ type Pass struct {
 
 // Passes lowers every kind of node that is not core, if they are applied in order.
 var Passes = []Pass{
-	{"unroll", []ir.Kind{ir.Broadcast}, (*lowering).unroll},
+	{"unroll", []ir.Kind{ir.Reduce, ir.Broadcast}, (*lowering).unroll},
 	{"windows", []ir.Kind{ir.Windows}, (*lowering).windows},
 	formulas,
 	{"join", []ir.Kind{ir.Lookup}, (*lowering).join},
@@ -44,6 +44,7 @@ var Passes = []Pass{
 	lengthChecks,
 	{"bounds-checks", []ir.Kind{ir.CheckIndex, ir.CheckCapacity}, (*lowering).boundsCheck},
 	{"packing", []ir.Kind{ir.PackedLen, ir.PackedEnds}, (*lowering).packing},
+	{"coordinates", []ir.Kind{ir.Quot}, (*lowering).coordinates},
 	{"division", []ir.Kind{ir.Quot}, (*lowering).division},
 	{"tabulate", []ir.Kind{ir.Gather}, (*lowering).tabulate},
 	{"guard-hoisted-checks", []ir.Kind{ir.State}, (*lowering).guardHoistedCheck},
@@ -75,7 +76,7 @@ func (p Pass) Apply(m *ir.Module, sizes Sizes, limits Limits) *ir.Module {
 	}
 	l := &lowering{module: m, sizes: sizes, limits: limits, allReduced: map[*ir.Rows]bool{}, accumulations: map[keyed]accumulation{}}
 	l.lookups, l.joins, l.groupings = map[*ir.Node]lookup{}, map[*ir.Node]joined{}, map[*ir.Node]*grouping{}
-	l.fields, l.components = map[*ir.Node][]*ir.Node{}, map[component]*ir.Node{}
+	l.fields, l.components, l.elements = map[*ir.Node][]*ir.Node{}, map[component]*ir.Node{}, map[[2]*ir.Node]*ir.Node{}
 	return ir.Rewrite(m, func(r *ir.Rewriter, n *ir.Node) *ir.Node {
 		if l.Rewriter = r; !n.Kind.IsCore() && slices.Contains(p.kinds, n.Kind) && r.Origin == 0 {
 			r.Origin = n.Kind
@@ -100,11 +101,15 @@ type lowering struct {
 
 	fields     map[*ir.Node][]*ir.Node // the results of each old Reduce that has been replaced
 	components map[component]*ir.Node
+	elements   map[[2]*ir.Node]*ir.Node // the answers of elementsAt
 
+	channels   map[*ir.Node]*ir.Node // the answer of channelCounts
 	sliding    *sliding
+	computed   map[*ir.Node]bool     // the lengths of the arrays that outputs need
 	partlyRead map[*ir.Node]bool     // the answer of partlyReadSorts
 	wanted     map[rowShape]bool     // the answer of rowsWorthHolding
 	held       map[rowShape]*ir.Rows // the held rows of the module
+	reduced    map[*ir.Node]*ir.Rows // the answer of reducedRows
 	allReduced map[*ir.Rows]bool     // whether holdLists takes each list
 	pairs      map[*ir.Node]*pairs   // what each Pairwise node was made from
 }

@@ -22,11 +22,14 @@ const (
 )
 
 // sortByKey lets the sort in values[argsort(keys)] move the values itself, and drops the check of those indices.
+// It also turns argsort(argsort(keys)), the rank of each key, into a scatter.
 func (l *lowering) sortByKey(n *ir.Node) *ir.Node {
 	permutes := func(at, length *ir.Node) bool { return at.Kind == ir.ArgSort && at.Rows == nil && at.Len == length }
 	switch {
 	case n.Kind == ir.CheckIndex && permutes(n.Args[1], n.Args[2]):
 		return l.Check(*n.Fault, l.Bool(false))
+	case n.Kind == ir.ArgSort && !n.Descending && n.Args[0].Kind == ir.ArgSort && n.Args[0].Rows == n.Rows:
+		return l.invert(n.Args[0])
 	case n.Kind != ir.Gather || !permutes(n.Args[1], n.Args[0].Len):
 		return nil
 	}
@@ -36,6 +39,16 @@ func (l *lowering) sortByKey(n *ir.Node) *ir.Node {
 		return nil
 	}
 	return l.Sort(keys, x, nil, order.Descending)
+}
+
+// invert returns the inverse of the permutation that an ArgSort gives for each row.
+func (l *lowering) invert(order *ir.Node) *ir.Node {
+	ranks := l.Ranks(order.Rows, order.Len)
+	moved := l.Sub(l.Cast(elem.Index, order), ranks)
+	if order.Rows.Strided() {
+		moved = l.Mul(moved, order.Rows.Stride)
+	}
+	return l.Scatter(order.Len, l.Add(l.Iota(order.Len), moved), l.Cast(elem.I64, ranks))
 }
 
 // sort moves the values of a Sort, or the ranks for an ArgSort, into the order of the keys.

@@ -60,6 +60,12 @@ func (l *lowering) buildTable(words, rows *ir.Node, layout ir.TableLayout) table
 	return table{l.Table(words, rows, layout), layout}
 }
 
+// smallIf returns the layout, marked Small if it has no more keys than a limit that is not 0.
+func (l *lowering) smallIf(layout ir.TableLayout, keys *ir.Node, limit int64) ir.TableLayout {
+	layout.Small = limit > 0 && l.atMost(keys, limit)
+	return layout
+}
+
 func (l *lowering) probe(t table, words *ir.Node) *ir.Node { return l.Probe(t.node, words, t.layout) }
 
 // limitRows refuses more rows than 32 bits can number.

@@ -7,15 +7,16 @@ import (
 	"github.com/weft/weft/internal/elem"
 )
 
-// A kernel computes a cheap array again at each position that a gather reads, which saves a launch. Where launches cost
-// little, it is quicker to store the array first, if each element is read often or if it is itself a slice or a broadcast.
-// Composed with another gather, those would no longer read runs of neighbours.
+// A kernel computes a cheap array again at each position that a gather reads, which saves a launch. If each element is
+// read often enough to repay that launch, it is quicker to store the array first.
 
 const (
 	// minReadsOfEach is how often a gather must read each element, on average, to repay storing a map.
 	minReadsOfEach = 8
 	// maxRepeatedCost is the most instructions of a map of one array that are as quick to repeat.
 	maxRepeatedCost = 4
+	// readCost is the instructions that a read takes the time of, and typicalCost those of the map that Limits.MinTabulatedReads is for.
+	readCost, typicalCost = 16, 16
 )
 
 // tabulate stores the operand of a Gather, if that repays it and takes no more memory than the inputs.
@@ -24,22 +25,72 @@ func (l *lowering) tabulate(n *ir.Node) *ir.Node {
 		return nil
 	}
 	x, at := n.Args[0], n.Args[1]
-	if x.Kind != ir.Map && x.Kind != ir.Gather || at.Kind == ir.RowID || followsPosition(at) || dividesPosition(at) {
+	if x.Kind != ir.Map && x.Kind != ir.Gather || at.Kind == ir.RowID || followsPosition(at) {
 		return nil
+	}
+	repays := l.repaysPass
+	if l.limits.SlowLaunches {
+		repays = l.repaysLaunch
 	}
 	reads, size := l.Bound(n.Len), l.Bound(x.Len)
-	pays := l.Map(elem.Le, l.Product(size, l.Size(minReadsOfEach)), reads)
-	switch maps, leaves := mapsOf(x); {
-	case slices.ContainsFunc(leaves, isReshaped):
-		pays = l.Map(elem.Le, size, reads)
-	case len(leaves) <= 1 && !slices.ContainsFunc(leaves, isGather) && costOf(maps) <= maxRepeatedCost:
+	readsOfEach, minReads := repays(x, at)
+	if readsOfEach == 0 || l.limits.SlowLaunches && !n.Len.Host { // a launch is too dear to risk on a bound
 		return nil
 	}
-	pays = l.And(pays, l.And(l.Map(elem.Le, l.Size(l.limits.MinTabulatedReads), reads), l.Map(elem.Le, size, l.longestInput())))
-	if !l.hostFinds(pays) {
+	often := l.And(l.Map(elem.Le, l.Product(size, l.Size(readsOfEach)), reads), l.Map(elem.Le, l.Size(minReads), reads))
+	if !l.hostFinds(l.And(often, l.Map(elem.Le, size, l.longestInput()))) {
 		return nil
 	}
 	return l.Gather(l.Scatter(x.Len, l.Iota(x.Len), x), at)
+}
+
+// repaysPass returns how often each element of x must be read, and how many reads there must be, to repay storing it where
+// launches cost little. It returns 0 if that never pays. A slice or a broadcast always does: composed with another
+// gather, it would no longer read runs of neighbours.
+func (l *lowering) repaysPass(x, at *ir.Node) (readsOfEach, reads int64) {
+	switch maps, leaves := mapsOf(x); {
+	case dividesPosition(at):
+		return 0, 0
+	case slices.ContainsFunc(leaves, isReshaped):
+		return 1, l.limits.MinTabulatedReads
+	case len(leaves) <= 1 && !slices.ContainsFunc(leaves, isGather) && costOf(maps) <= maxRepeatedCost:
+		return 0, 0
+	}
+	return minReadsOfEach, l.limits.MinTabulatedReads
+}
+
+// repaysLaunch is repaysPass where launches are slow. What follows from a scan or a reduction by rows is stored anyway,
+// unless it must wait for a scalar.
+func (l *lowering) repaysLaunch(x, at *ir.Node) (readsOfEach, reads int64) {
+	maps, leaves := mapsOf(x)
+	cost := costOf(maps) + readCost*(len(leaves)-1)
+	for _, leaf := range leaves {
+		switch {
+		case (leaf.Streamed || leaf.Kind == ir.Reduce || leaf.Kind == ir.Field) && !slices.ContainsFunc(maps, awaitsScalar):
+			return 0, 0
+		case leaf.Kind == ir.Iota:
+			cost -= min(readCost, readCost*(len(leaves)-1))
+		case isGather(leaf):
+			indices, _ := mapsOf(leaf.Args[1])
+			cost += costOf(indices)
+		}
+	}
+	if cost < typicalCost/2 || isSameAlongRow(at) {
+		return 0, 0
+	}
+	return minReadsOfEach, l.limits.MinTabulatedReads * typicalCost / int64(cost)
+}
+
+func awaitsScalar(m *ir.Node) bool {
+	return slices.ContainsFunc(m.Args, func(a *ir.Node) bool { return a.Scalar() && !a.Host })
+}
+
+// isSameAlongRow reports whether a reduction needs the indices at only once for each row.
+func isSameAlongRow(at *ir.Node) bool {
+	_, leaves := mapsOf(at)
+	return !slices.ContainsFunc(leaves, func(x *ir.Node) bool {
+		return !(x.Kind == ir.Coordinate && ir.Axis(x.Field) != ir.Along || x.Kind == ir.RowID && x.Rows.Held)
+	})
 }
 
 // followsPosition reports whether the indices at are the position plus a scalar.

@@ -13,8 +13,8 @@ import (
 //	sum(d * d, axis=-1)    becomes    d0*d0 + d1*d1 + d2*d2
 //	sum(d * f, axis=1)     becomes    stack(sum(d0 * f, axis=1), sum(d1 * f, axis=1), sum(d2 * f, axis=1))
 //
-// The forces between n points are then one kernel, with no array of n × n. This is only done to maps of broadcasts
-// and windows, since the components of a stored array would be strided reads.
+// The forces between n points are then one kernel, with no array of n × n. The components of anything
+// but broadcasts and windows are strided reads, which not every back end is quick at.
 
 const (
 	maxUnrolledWidth = 4
@@ -29,8 +29,14 @@ type component struct {
 	width, k int64
 }
 
-// unroll replaces a reduction along a short axis, or along the axis before one.
+// unroll replaces a reduction along a short axis, or along the axis before one, and an output that has one.
 func (l *lowering) unroll(n *ir.Node) *ir.Node {
+	if l.channels == nil {
+		l.channels = l.channelCounts()
+	}
+	if count := l.channels[l.Old()]; count != nil {
+		return l.interleaveChannels(n, count.Value.Int())
+	}
 	if n.Kind == ir.Field && l.fields[l.Old().Args[0]] != nil {
 		return l.fields[l.Old().Args[0]][n.Field]
 	}
@@ -59,17 +65,38 @@ func (l *lowering) repaysUnrolling(n *ir.Node) bool {
 		}
 	}
 	last, limit := rows.Width, int64(maxUnrolledWidth)
-	if rows.Strided() {
+	switch spread := kinds[ir.Broadcast] > 0 && kinds[ir.Broadcast]+kinds[ir.Windows] == len(leaves); {
+	case spread && rows.Strided():
 		last = rows.Stride
-	} else if kinds[ir.Windows] > 0 {
+	case !spread && (kinds[ir.Windows] == len(leaves) || !l.readsComponents(rows, leaves)):
+		return false
+	case slices.ContainsFunc(leaves, isWindows) && !slices.ContainsFunc(leaves, func(x *ir.Node) bool { return !isRearranged(x) }):
 		limit = maxUnrolledWindow
 	}
-	if kinds[ir.Broadcast] == 0 || kinds[ir.Broadcast]+kinds[ir.Windows] < len(leaves) || last.Kind != ir.Const {
+	return isShort(last, limit, maps)
+}
+
+// isShort reports whether an axis has a constant length of at most limit, and some maps are few enough to repeat for each component.
+func isShort(length *ir.Node, limit int64, maps []*ir.Node) bool {
+	if length.Kind != ir.Const {
 		return false
 	}
-	width := last.Value.Int()
+	width := length.Value.Int()
 	return 2 <= width && width <= limit && len(maps) <= maxTermMaps && int64(len(maps))*width <= maxUnrolledMaps
 }
+
+// readsComponents reports whether strided reads of some arrays are the best way to reduce their rows. Rows whose result is
+// broadcast back are better held, unless that is unrolled too.
+func (l *lowering) readsComponents(rows *ir.Rows, arrays []*ir.Node) bool {
+	if l.wanted == nil {
+		l.wanted = rowsWorthHolding(l.module)
+	}
+	old := l.Old().Rows
+	return l.limits.FastStrides && !rows.Strided() && rows.Len.Host && (!l.wanted[shapeOf(old)] || l.hasChannels(old)) &&
+		!slices.ContainsFunc(arrays, func(x *ir.Node) bool { return x.Streamed })
+}
+
+func isWindows(x *ir.Node) bool { return x.Kind == ir.Windows }
 
 // combineComponents returns the fields of the Reduce n along its last axis.
 func (l *lowering) combineComponents(n *ir.Node) (total []*ir.Node) {
@@ -122,7 +149,7 @@ func (l *lowering) component(c component, n *ir.Node) *ir.Node {
 	if l.components[c] == nil {
 		x := l.computeComponent(c, n)
 		if x == nil {
-			x = l.Gather(c.of, l.Add(l.Mul(l.Iota(n), l.Size(c.width)), l.Size(c.k)))
+			x = l.elementsAt(c.of, l.Add(l.Mul(l.Iota(n), l.Size(c.width)), l.Size(c.k)))
 		}
 		l.components[c] = l.Fill(x, n)
 	}
@@ -133,7 +160,7 @@ func (l *lowering) component(c component, n *ir.Node) *ir.Node {
 func (l *lowering) computeComponent(c component, n *ir.Node) *ir.Node {
 	switch x := c.of; {
 	case n.Is(1):
-		return l.Gather(x, l.Size(c.k))
+		return l.elementsAt(x, l.Size(c.k))
 	case x.Kind == ir.Broadcast && !x.Rows.Ragged() && x.Rows.Slabs == nil:
 		return l.broadcastComponent(c, n)
 	case x.Kind == ir.Windows && x.Rows.Width.Is(c.width):
@@ -158,6 +185,9 @@ func (l *lowering) broadcastComponent(c component, n *ir.Node) *ir.Node {
 	}
 	if old.Strided() {
 		x = l.component(component{x, c.width, c.k}, l.Product(old.Outer, stride))
+	}
+	if along.Is(1) && isSlice(x) {
+		return l.elementsAt(x, l.Iota(n))
 	}
 	if along.Is(1) {
 		return l.View(x, n)

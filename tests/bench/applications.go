@@ -50,7 +50,7 @@ func greyImage(h, w int) []input { return []input{octets("image[h, w]", h, w)} }
 
 // applicationWorkloads come in sets of thirty, so that a new set can show the speed on jobs that nothing was tuned to.
 func applicationWorkloads() (all []*workload) {
-	for i, set := range [][]application{applicationsA, applicationsB} {
+	for i, set := range [][]application{applicationsA, applicationsB, applicationsC} {
 		for _, a := range set {
 			inputs := func(s size) []input { return a.inputs(s.shape[0], s.shape[1]) }
 			name := fmt.Sprintf("app_%c_%s", 'a'+i, a.name)

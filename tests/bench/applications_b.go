@@ -64,7 +64,9 @@ var applicationsB = []application{
 		func(b, fields int) []input { return []input{uniform("x[b, fields, d]", b, fields, 16)} }},
 	{"area_under_curve", "10000019x1", `_hit: (stars == 4)[argsort(score)]; _hits: sum(_hit);
 		result: sum(where(_hit, cumsum(not _hit), 0)) / (_hits * (n - _hits))`,
-		func(n, _ int) []input { return []input{uniform("score[n]", n), array("stars[n]", below(elem.U8, 5, n))} }},
+		func(n, _ int) []input {
+			return []input{uniform("score[n]", n), array("stars[n]", below(elem.U8, 5, n))}
+		}},
 
 	// Graphs
 	{"edge_attention", "500009x23", `_top: scatter(full(n, f32(-inf)), target, logit, op="max"); _weight: exp(logit - _top[target]);

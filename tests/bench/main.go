@@ -128,12 +128,12 @@ func pipelineCommand() *cobra.Command {
 	var sel selection
 	cmd := &cobra.Command{
 		Use:   "pipeline",
-		Short: "Print the pipeline of the first case, for weft explain",
+		Short: "Print the pipeline of the first case, under a comment with its sizes for weft explain",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cases, err := sel.cases()
 			if err == nil {
-				_, err = fmt.Fprint(cmd.OutOrStdout(), cases[0].document())
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "#%s\n%s", cases[0].sizeFlags(), cases[0].document())
 			}
 			return err
 		},

@@ -160,6 +160,19 @@ func (c *benchCase) inputBytes() (n int) {
 	return n
 }
 
+// sizeFlags returns the flags that give the command the case's named dimensions.
+func (c *benchCase) sizeFlags() (flags string) {
+	for _, port := range c.ports {
+		_, dims, isArray := strings.Cut(strings.TrimSuffix(port.typ, "]"), "[")
+		for axis, dim := range strings.Split(dims, ", ") {
+			if isArray && dim[0] > '9' && !strings.Contains(flags, " "+dim+"=") {
+				flags += fmt.Sprintf(" --size %s=%d", dim, port.recipes[0].shape[axis])
+			}
+		}
+	}
+	return flags
+}
+
 // document returns the case's pipeline in YAML.
 func (c *benchCase) document() string {
 	if c.pipeline != "" {

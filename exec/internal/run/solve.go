@@ -129,7 +129,7 @@ func (r *Run) handle(ctx context.Context, f *frame, failed *backend.Failure) err
 
 // faultOf describes the failure of a check.
 func faultOf(check *ir.Node, failed *backend.Failure) *fail.Fault {
-	f := &fail.Fault{Step: check.Fault.Step, Cause: check.Fault.Cause, Position: failed.Position, Check: check.Fault.Place}
+	f := &fail.Fault{Step: check.Fault.Step, Cause: check.Fault.Cause, Position: failed.Position * max(check.Fault.Spacing, 1), Check: check.Fault.Place}
 	if check.Scalar() {
 		f.Position = fail.NoPosition
 	}

@@ -9,22 +9,12 @@ inline void assumeShared([[maybe_unused]] const void* pointer) {
 #endif
 }
 
-// The memory for all the tables, if it is more than a block may declare.
-template <int Bytes = TableBytes> u64* dynamicShared() {
-#ifdef __CUDA_ARCH__
-  extern __shared__ u64 memory[];
-#else
-  __shared__ u64 memory[Bytes / 8];
-#endif
-  return memory;
-}
-
 // One table's share of the shared memory for all of them.
 struct TableMemory {
-  static constexpr int size = TableBytes / 8 / Tables * 2;
+  int size;
   u32* words;
 
-  TableMemory(u64* all, int table) : words(reinterpret_cast<u32*>(all) + table * size) {}
+  TableMemory(Span<u64> all, int table) : size(int(all.size) / Tables * 2), words(reinterpret_cast<u32*>(all.data) + table * size) {}
 };
 
 // The 32-bit limbs that a bin needs, and those that it can make use of.
@@ -124,6 +114,7 @@ template <bool Greatest, class T> T combine(T a, T b) { return Greatest ? maximu
 // Combines the values of the lanes that are here with the same address. It returns true in one of them, which has the result.
 template <bool Greatest> bool mergeInWarp(const u64* address, u64& value) {
 #ifdef __CUDA_ARCH__
+  if constexpr (ScattersRows) return true;
   // A match of half the address is quicker, and mostly finds none.
   u32 alike = __match_any_sync(__activemask(), u32(reinterpret_cast<u64>(address)));
   if (alike & (alike - 1)) alike = __match_any_sync(alike, u32(reinterpret_cast<u64>(address) >> 32));

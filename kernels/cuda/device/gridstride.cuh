@@ -7,10 +7,11 @@ struct GridStride {
   u32 block = blockIdx.x;  // the share of the work that this block has
   idx row;
   bool hasRow;
-  idx begin, end;  // the row's positions; if it is strided, their numbers within it
+  idx begin, end;  // the row's positions; if it is strided or CountsColumns, their numbers within it
   idx first;       // where this thread's first items start
   idx step;        // and how much further each next ones do
   idx base, stride;
+  idx firstLine = 0;  // of its slab
 
   // The whole array as one row, shared by all blocks.
   explicit GridStride(idx length) : group(ThreadGroup::wholeBlock()), split{gridDim.x, blockIdx.x}, row(0), hasRow(true), begin(0), end(length) {
@@ -35,8 +36,10 @@ struct GridStride {
     if constexpr (Strided) {
       stride = maximum<idx>(rowStride, 1);
       base = hasRow ? row / stride * width * stride + row % stride : 0;
+    } else {
+      base = hasRow ? row * width : 0;
     }
-    begin = Strided || !hasRow ? 0 : row * width;
+    begin = Strided || CountsColumns || !hasRow ? 0 : row * width;
     end = hasRow ? begin + width : 0;
     share();
   }
@@ -54,6 +57,9 @@ struct GridStride {
     if constexpr (Strided) return {base + at * stride, apart * stride, live};
     else return {at, apart, live};
   }
+
+  // The coordinate along its row of item j of items(at).
+  idx along(idx at, int j) const { return firstLine + at - begin + j / Vector * group.size * Vector + j % Vector; }
 
   u32 slots() const { return split.blocks > 1 ? 2 * gridDim.x * (Strided ? group.spacing : Threads / group.size) : 0; }
   bool leads() const { return hasRow && group.member() == 0; }

@@ -7,6 +7,7 @@ constexpr u32 EveryItem = ~0u >> (32 - ItemsPerThread);
 constexpr u32 VectorItems = ~0u >> (32 - Vector);
 
 #define EACH(j) UNROLL(j, ItemsPerThread)
+#define EACH_VECTOR(j) _Pragma("unroll") for (int j = 0; j < ItemsPerThread; j += Vector)
 
 // The items that a filter selects.
 struct Mask {
@@ -80,11 +81,16 @@ struct Items {
   // The position at which vector r begins in memory.
   idx start(int r) const { return position(r * Vector + (Direction > 0 ? 0 : Vector - 1)); }
 
+  // Whether the vectors of some rounds are within a buffer of some size.
+  bool liesWithin(i64 size, idx offset, int rounds = Rounds) const {
+    const i64 reach = i64(step) * (rounds - 1), low = i64(start(0)) + offset - (Direction > 0 ? 0 : reach);
+    return low >= 0 && low + reach + Vector <= size;
+  }
+
   // Whether all the vectors are aligned and within the buffer. This changes how data moves, but never
   // which item gets it.
   template <class T, class Stored, bool Constant> bool canVectorise(Span<T, Stored, Constant> span, idx offset) const {
-    const i64 reach = i64(step) * (Rounds - 1), low = i64(start(0)) + offset - (Direction > 0 ? 0 : reach), high = low + reach + Vector;
-    return Packet<Stored, Vector>::isAligned(span.data + offset) && low >= 0 && high <= span.size;
+    return Packet<Stored, Vector>::isAligned(span.data + offset) && liesWithin(span.size, offset);
   }
 
   // Items that are not wanted get any value. Dead ones are quicker to load than to test, unless they
@@ -99,6 +105,28 @@ struct Items {
     } else {
       const Span<Stored, Stored, Constant> raw{from.data, from.size};
       EACH(j) items.packet[j / Vector].set(items.indexInVector(j), raw.read(idx(wrap(position(j)) + wrap(offset)), (same<M, Live> && !Strided) || wanted.has(j)));
+    }
+    return items;
+  }
+
+  // The same at an offset that may well leave the vectors unaligned.
+  template <class T, class Stored, bool Constant, class M>
+  Loaded<T, Stored> loadAt(Span<T, Stored, Constant> from, M wanted, idx offset) const {
+    if (Packet<Stored, Vector>::isAligned(from.data + offset) || !liesWithin(from.size, offset)) return load(from, wanted, offset);
+    Loaded<T, Stored> items;
+    UNROLL(r, Rounds) if (wanted.inRound(r)) items.packet[r].loadUnaligned(from.data + offset + start(r));
+    return items;
+  }
+
+  // The same where the dead items of a row may well lie outside the buffer, or far off. It is for forward kernels.
+  template <bool EvictFirst, class T, class Stored, bool Constant> Loaded<T, Stored> loadLive(Span<T, Stored, Constant> from, idx offset) const {
+    Loaded<T, Stored> items;
+    if (Packet<Stored, Vector>::isAligned(from.data + offset) && liesWithin(from.size, offset, (31 - __clz(live.bits | 1)) / Vector + 1)) {
+      const Stored* source = from.data + offset + first;
+      UNROLL(r, Rounds) if (live.inRound(r)) items.packet[r].template load<EvictFirst>(source + r * i64(step));
+    } else {
+      const Span<Stored, Stored, Constant> raw{from.data, from.size};
+      EACH(j) items.packet[j / Vector].set(j % Vector, raw.readAny(idx(wrap(position(j)) + wrap(offset))));
     }
     return items;
   }

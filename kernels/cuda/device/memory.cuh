@@ -84,12 +84,23 @@ template <class T, int Count> struct Packet {
 
   static bool isAligned(const T* address) { return reinterpret_cast<u64>(address) % sizeof(Unit) == 0; }
 
-  void load(const T* from) {
+  template <bool EvictFirst = Streaming> void load(const T* from) {
     UNROLL(u, units) {
       const Unit* source = reinterpret_cast<const Unit*>(from) + u;
-      const Unit unit = Streaming ? __ldcs(source) : *source;
+      const Unit unit = EvictFirst ? __ldcs(source) : *source;
       if constexpr (bytes < 4) word[0] = unit;
       else memcpy(word + u * sizeof unit / 4, &unit, sizeof unit);
+    }
+  }
+
+  // Narrow elements come in the aligned words that hold them.
+  void loadUnaligned(const T* from) {
+    if constexpr (sizeof(T) >= 4 || bytes < 4) {
+      UNROLL(i, Count) set(i, from[i]);
+    } else {
+      const u32 skew = reinterpret_cast<u64>(from) % 4;
+      const u32* aligned = reinterpret_cast<const u32*>(reinterpret_cast<const u8*>(from) - skew);
+      UNROLL(w, bytes / 4) word[w] = (u64(w + 1 < bytes / 4 || skew != 0 ? aligned[w + 1] : 0) << 32 | aligned[w]) >> 8 * skew;
     }
   }
 
@@ -119,3 +130,13 @@ template <class T, int Count> struct Packet {
     else UNROLL(w, wordsEach) word[i * wordsEach + w] = u32(bitcast<Bits<T>>(element) >> 32 * w);
   }
 };
+
+// The shared memory of a block that has more than it may declare.
+template <int Count> Span<u64> dynamicShared() {
+#ifdef __CUDA_ARCH__
+  extern __shared__ __align__(16) u64 memory[];
+#else
+  alignas(16) __shared__ u64 memory[Count];
+#endif
+  return {memory, Count};
+}

@@ -139,6 +139,11 @@ template <class Op> struct Reduction {
     }
   }
 
+  // For a sum of integers so narrow that a thread's items add up in 32 bits.
+  template <class M, class Value> void addNarrow(M items, Value value) {
+    add(foldItems(Sum<i32>{}, Mask(items), [&](int j) { return i32(value(j)); }));
+  }
+
   template <class M, class Value, class Index> void locate(M items, Value value, Index index) {
     specialise(items, [&](auto mask) { locateInItems(op, total, mask, value, index); });
   }

@@ -7,6 +7,6 @@ template <class Offsets> GridStride withinSlab(GridStride loop, const Offsets& o
   const idx slab = loop.row / loop.stride, lines = length / loop.stride;
   const idx top = clamp<idx>(offsets.read(slab), 0, lines), bottom = clamp<idx>(offsets.read(slab + 1), top, lines);
   loop.base = top * loop.stride + loop.row % loop.stride;
-  loop.end = bottom - top;
+  loop.firstLine = top, loop.end = bottom - top;
   return loop;
 }

@@ -14,17 +14,37 @@ struct alignas(16) TableEntry {
 // The most entries that a thread has in flight.
 constexpr int TableBatch = 4;
 
+// The 64-bit words of some shared memory that are spare if a number of bins get 16 bytes each.
+inline i64 spareWords(Span<u64> shared, i64 bins) { return shared.size - 2 * bins; }
+
 struct Table {
   TableHeader* header;
   u32 slots, filterWords;
   u64 multiplier;
+  u32 *body, *filter;  // the body is the marks or the entries
 
   Table(Span<u32> buffer, idx slots, idx filterWords, u64 multiplier)
-      : header(reinterpret_cast<TableHeader*>(buffer.data)), slots(slots), filterWords(filterWords), multiplier(multiplier) {}
+      : header(reinterpret_cast<TableHeader*>(buffer.data)), slots(slots), filterWords(filterWords), multiplier(multiplier),
+        body(reinterpret_cast<u32*>(header + 1)), filter(body + bodySize()) {}
 
   bool isDirect() const { return multiplier == 0; }
-  u32* directMark(u64 word) const { return reinterpret_cast<u32*>(header + 1) + (u32(word) & (slots - 1)); }
-  TableEntry* entries() const { return reinterpret_cast<TableEntry*>(header + 1); }
+  i64 bodySize() const { return isDirect() ? slots : (i64(slots) + 1 + MaxProbes) * sizeof(TableEntry) / sizeof(u32); }
+  u32* directMark(u64 word) const { return body + (u32(word) & (slots - 1)); }
+  TableEntry* entries() const { return reinterpret_cast<TableEntry*>(body); }
+
+  // Takes shared memory for copies of the parts of a finished table that fit. For the whole block, which must then pass a barrier.
+  void takeShared(Span<u64>& shared, i64 bins) {
+    const auto copy = [&](u32*& part, i64 size) {
+      const i64 words = (size + 3) / 4 * 2;
+      if (words > spareWords(shared, bins)) return;
+      u32* to = reinterpret_cast<u32*>(shared.data);
+#pragma unroll 4
+      for (int i = threadIdx.x; i < size; i += Threads) to[i] = part[i];
+      part = to, shared.data += words, shared.size -= words;
+    };
+    if (!isDirect()) copy(filter, filterWords);
+    copy(body, bodySize());
+  }
 
   u64 hash(u64 word) const {
     word *= multiplier;
@@ -35,7 +55,7 @@ struct Table {
   TableEntry* home(u64 word) const { return entries() + (word == 0 ? 0 : 1 + u32((hash(word) >> 32) * slots >> 32)); }
 
   // A word sets three bits, all in one element of the filter.
-  u32* filterWord(u64 word) const { return reinterpret_cast<u32*>(entries() + slots + 1 + MaxProbes) + u32((hash(word) >> 32) * filterWords >> 32); }
+  u32* filterWord(u64 word) const { return filter + u32((hash(word) >> 32) * filterWords >> 32); }
   u32 filterBits(u64 word) const {
     const u32 low = u32(hash(word));
     return 1u << (low >> 27) | 1u << (low >> 22 & 31) | 1u << (low >> 17 & 31);
@@ -62,9 +82,9 @@ struct Table {
     bool likely[Count];
     UNROLL(j, Count) likely[j] = wanted(j);
     if (filterWords != 0) {
-      u32 filter[Count];
-      UNROLL(j, Count) filter[j] = likely[j] ? *filterWord(word(j)) : 0;
-      UNROLL(j, Count) likely[j] = (filterBits(word(j)) & ~filter[j]) == 0;
+      u32 bits[Count];
+      UNROLL(j, Count) bits[j] = likely[j] ? *filterWord(word(j)) : 0;
+      UNROLL(j, Count) likely[j] = (filterBits(word(j)) & ~bits[j]) == 0;
     }
     TableEntry seen[Count];
     UNROLL(j, Count) seen[j] = likely[j] ? load(home(word(j))) : TableEntry{};
@@ -168,5 +188,42 @@ struct TableBuilder : Table {
     const volatile TableHeader& known = *header;
     if (notLeast > known.notLeast) atomicMax(&header->notLeast, notLeast);
     if (greatest > known.greatest) atomicMax(&header->greatest, greatest);
+  }
+};
+
+// A builder for few keys. Its block has a two-way cache of the words that it has added, and adds only those that miss.
+struct CachingBuilder : TableBuilder {
+  using TableBuilder::TableBuilder;
+
+  struct alignas(16) Ways {
+    u64 words[2];
+  };
+  Ways* cache;
+  u32 sets;
+
+  // For the whole block, which must then pass a barrier.
+  void takeShared(Span<u64>& shared, i64 bins) {
+    cache = reinterpret_cast<Ways*>(shared.data), sets = clamp<i64>(spareWords(shared, bins) / 2, 256, 8192);
+    shared.data += 2 * sets, shared.size -= 2 * sets;
+    for (u32 i = threadIdx.x; i < sets; i += Threads) cache[i] = emptySet(i);
+  }
+
+  // Each word has a set, and 0 has the first. So a word that has another set can stand for none.
+  Ways& setOf(u64 word) const { return cache[__umulhi(word * 0x9e3779b97f4a7c15 >> 32, sets)]; }
+  static Ways emptySet(u32 number) { return {{number == 0, number == 0}}; }
+
+  // Threads race for a way, but whichever word it holds has been added.
+  template <class M, class Word, class Row> void add(M items, Word word, Row row) {
+    const Mask missed = items.where([&](int j) {
+      const Ways ways = bitcast<Ways>(*reinterpret_cast<const uint4*>(&setOf(word(j))));
+      return ways.words[0] != word(j) && ways.words[1] != word(j);
+    });
+    if (missed.bits == 0) return;
+    TableBuilder::add(missed, word, row);
+    EACH(j) if (missed.has(j)) {
+      Ways& ways = setOf(word(j));
+      const u64 first = ways.words[0];
+      if (first != word(j)) ways.words[0] = word(j), ways.words[1] = first;
+    }
   }
 };

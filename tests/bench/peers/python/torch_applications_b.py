@@ -64,7 +64,9 @@ class ApplicationsB:
     def app_b_cross_rank(self, x: Array) -> Results:
         return (x.argsort(dim=-1, stable=True).argsort(-1) / (x.shape[1] - 1),)
 
-    def app_b_rating_error(self, users: Array, items: Array, user: Array, item: Array, rating: Array) -> Results:
+    def app_b_rating_error(
+        self, users: Array, items: Array, user: Array, item: Array, rating: Array
+    ) -> Results:
         return (((users[user] * items[item]).sum(-1) - rating).square().mean().sqrt(),)
 
     def app_b_factor_machine(self, x: Array) -> Results:

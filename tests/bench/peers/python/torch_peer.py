@@ -10,11 +10,12 @@ from numpy_peer import NumPy
 from peer import TOP, Results, Workload
 from torch_applications_a import ApplicationsA
 from torch_applications_b import ApplicationsB
+from torch_applications_c import ApplicationsC
 from torch_jobs import Jobs
 from torch_loops import Loops
 
 
-class Torch(NumPy, ApplicationsA, ApplicationsB, Jobs, Loops):
+class Torch(NumPy, ApplicationsA, ApplicationsB, ApplicationsC, Jobs, Loops):
     xp = torch
 
     def adopt(self, workload: str, inputs: list[Array]) -> list[Array]:
