@@ -82,10 +82,12 @@ func (a *analysis) kind() kind {
 		return pairwiseKind
 	case a.schedule == columns:
 		return columnScanKind
-	case a.aggregates():
+	case a.aggregates() && (a.sharedTable() == nil || a.aggregationKind() == multiAggregateKind):
 		return a.aggregationKind()
-	case a.sharedTable() != nil:
+	case a.sharedTable() != nil && a.sharedTable().Code == fusion.Probe:
 		return smallTableKind
+	case a.sharedTable() != nil:
+		return fewKeysKind
 	case a.waitsOnTables():
 		return tableKind
 	case a.sharesReads:

@@ -101,13 +101,13 @@ func (r *runs) instructions() []*fusion.Instr {
 	return all
 }
 
-// keptBytes returns the registers that each item needs for the maps that are computed with its runs, and used after them.
+// keptBytes returns the registers that each item needs for the maps that are computed once for its vector, and used after the runs.
 func (c *config) keptBytes() (bytes int) {
 	if c.runs == nil {
 		return 0
 	}
 	for _, in := range c.runs.indices {
-		if in.Code == fusion.Map && c.isUsedBeyond(in, c.runs.instructions()) {
+		if in.Code == fusion.Map && c.runs.isConstant(in) && c.isUsedBeyond(in, c.runs.instructions()) {
 			bytes += max(c.sizeOf(in.Type), 4)
 		}
 	}

@@ -18,7 +18,8 @@ const (
 	aggregateKind                   // a scatter or two, with large tables
 	multiAggregateKind              // more of them, or with many loads
 	tableKind                       // fills or probes a table of keys
-	smallTableKind                  // the same, with the table in shared memory
+	smallTableKind                  // probes a table in shared memory
+	fewKeysKind                     // fills a table behind a cache in shared memory
 	pairwiseKind                    // computes a matrix of pairs
 
 	// Tiles.
@@ -76,6 +77,7 @@ var tunings = []tuning{
 
 	{tableKind, small, huge, anyArch, 256, 2, 8, 40},
 	{smallTableKind, large, large, anyArch, 1024, 4, 0, 64},
+	{fewKeysKind, large, large, anyArch, 1024, 2, 0, 64},
 
 	// Their items are the pairs of a tile in pairTiles.
 	{pairwiseKind, tiny, small, anyArch, 256, 4, 0, 80},
