@@ -113,7 +113,12 @@ func casesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			lines, err := peerLines(cmd.Context(), nil, cases, "cub") // its workloads all have loops, and need no engine
+			cpu, err := exec.Open("cpu")
+			if err != nil {
+				return err
+			}
+			defer cpu.Close()
+			lines, err := peerLines(cmd.Context(), &engine{device: cpu}, cases, "cub")
 			if err == nil {
 				_, err = fmt.Fprint(cmd.OutOrStdout(), lines)
 			}
