@@ -14,7 +14,9 @@ import (
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/internal/driver/emulator"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/testdevice"
 	"github.com/weft/weft/pipeline"
 	"github.com/weft/weft/tests/reference"
 )
@@ -177,4 +179,16 @@ func toValue(a exec.Array) *reference.Value {
 		v.Offsets = append(v.Offsets, offsets)
 	}
 	return v
+}
+
+// agreeInLargeKernels holds the fused program to the reference in the kernels for large inputs, on the emulator too if asked.
+func agreeInLargeKernels(t *testing.T, p program, emulate bool, layouts []layout, options ...exec.CompileOption) {
+	on := backends(t, testdevice.Bucket("large"))
+	if emulate {
+		on = append(on, emulated(t, 0, emulator.Compile, testdevice.Bucket("large"))...)
+	}
+	builds := slices.DeleteFunc(compile(t, on, p.load(t).Graph, options...), func(b build) bool { return b.mode != "fused" })
+	for _, l := range layouts {
+		require.NoError(t, p.compare(builds, l), "%v on %v", p, l)
+	}
 }

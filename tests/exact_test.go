@@ -104,6 +104,14 @@ func TestAggregatesOfEveryType(t *testing.T) {
 	})
 }
 
+// Some of these tables fit a block's shared memory, and others are a cache.
+func TestAggregatesWhoseTablesDifferInSize(t *testing.T) {
+	t.Parallel()
+	p := with(input{"size", "u8[k]", small}, input{"at", "i32[n]", below("k")}, input{"x", "f64[n]", small}).
+		compute("keys, _g: group_by(x, at, n=k)", "max(_g, axis=-1)", "lengths(_g)", "sum(_g, axis=-1)")
+	agreeInLargeKernels(t, p, true, []layout{{n: 30_011, k: 7000}, {n: 30_011, k: 10_000}, {n: 30_011, k: 16_500}, {n: 30_011, k: 40_000}})
+}
+
 func aggregatesOf(lists string) []string {
 	steps := []string{fmt.Sprintf("lengths(%s)", lists)}
 	for _, op := range []string{"sum", "mean", "var", "min", "max", "any", "all"} {

@@ -9,8 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weft/weft/exec"
-	"github.com/weft/weft/internal/driver/emulator"
-	"github.com/weft/weft/internal/testdevice"
 )
 
 func pictures(t string) program {
@@ -55,14 +53,7 @@ func TestIndicesThatFollowFromPositions(t *testing.T) {
 				t.Parallel()
 				p := pictures(typ).compute(byPosition[name]...)
 				// Only the kernels for large inputs load runs.
-				on := backends(t, testdevice.Bucket("large"))
-				if typ == "u8" || typ == "i32" && name == "runs" {
-					on = append(on, emulated(t, 0, emulator.Compile, testdevice.Bucket("large"))...)
-				}
-				builds := slices.DeleteFunc(compile(t, on, p.load(t).Graph, tabulateAll), func(b build) bool { return b.mode != "fused" })
-				for _, l := range pictureShapes {
-					require.NoError(t, p.compare(builds, l), "%v on %v", p, l)
-				}
+				agreeInLargeKernels(t, p, typ == "u8" || typ == "i32" && name == "runs", pictureShapes, tabulateAll)
 			})
 		}
 	}
@@ -80,7 +71,7 @@ func TestAReductionOfRowsDividesNoPosition(t *testing.T) {
 	for _, step := range []string{"sum(x * w, axis=-1)", "sum(x[ids], axis=1)", "sum(rgb * rgb[0, 0], axis=-1)", "rgba[:, :, :3] * rgba[:, :, 3:]"} {
 		plan, err := exec.Plan(pictures("f32").compute(step).load(t).Graph)
 		require.NoError(t, err)
-		for _, in := range plan.Kernels[len(plan.Kernels)-1].Program.Items {
+		for _, in := range plan.Kernels[len(plan.Kernels)-1].Items {
 			assert.NotContains(t, in.String(), "quotient", step)
 		}
 	}

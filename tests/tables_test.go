@@ -2,15 +2,12 @@ package tests
 
 import (
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/weft/weft/exec"
-	"github.com/weft/weft/internal/driver/emulator"
-	"github.com/weft/weft/internal/testdevice"
 	"github.com/weft/weft/planner"
 	"github.com/weft/weft/tests/reference"
 )
@@ -70,15 +67,16 @@ func TestJoins(t *testing.T) { agreeOnEach(t, twoTables, tableSizes, joins...) }
 
 func TestGroupings(t *testing.T) { agreeOnEach(t, twoTables, tableSizes, groupings...) }
 
+func TestManyGroupsOfANarrowKeyAsLists(t *testing.T) {
+	p := with(twoTables.inputs[0], input{"x", "f32[n]", small}).compute("u, g: group_by(x, a)", "max(g, axis=-1)")
+	agree(t, p, layout{n: 150_001, c: 100_000}, layout{n: 150_001, c: 90, seed: 1})
+}
+
 // Only the kernels for large inputs keep a small table in shared memory.
 func TestSmallTablesInSharedMemory(t *testing.T) {
 	t.Parallel()
 	p := twoTables.compute("count_nonzero(isin(a, b))", "isin(p, q)", "u, _g: group_by(x, p)", "sum(_g, axis=-1)")
-	on := append(backends(t, testdevice.Bucket("large")), emulated(t, 0, emulator.Compile, testdevice.Bucket("large"))...)
-	builds := slices.DeleteFunc(compile(t, on, p.load(t).Graph), func(b build) bool { return b.mode != "fused" })
-	for _, l := range []layout{{n: 9000, k: 300, c: 900, seed: 1}, {n: 9000, k: 9000, c: 1000, seed: 2}} {
-		require.NoError(t, p.compare(builds, l), "%v on %v", p, l)
-	}
+	agreeInLargeKernels(t, p, true, []layout{{n: 9000, k: 300, c: 900, seed: 1}, {n: 9000, k: 9000, c: 1000, seed: 2}})
 }
 
 // Under the bad hash all small keys share one slot, and keys of several fields share their hashes.

@@ -163,27 +163,55 @@ func (g *generator) declareTableMemory() {
 	}
 }
 
-// binCount returns the number of bins in the kernel's largest table, times the number of tables.
-func (g *generator) binCount() string {
-	count := "i64(0)"
-	for _, in := range g.tables() {
-		bins := fmt.Sprintf("a.%s.size", g.buffer(in.Buffer))
-		if in.Exact {
-			bins = g.value(in.Args[2])
-		}
-		count = fmt.Sprintf("maximum<i64>(%s, %s)", count, bins)
+// limbsNeeded returns the fewest 32-bit words that hold all the bins of a scatter's table.
+func (g *generator) limbsNeeded(in *fusion.Instr) string {
+	bins, limbs := fmt.Sprintf("a.%s.size", g.buffer(in.Buffer)), "2"
+	if in.Index > 0 {
+		bins = fmt.Sprint(in.Index)
+	} else if in.Exact {
+		bins = g.value(in.Args[2])
 	}
-	return fmt.Sprintf("%d * %s", len(g.tables()), count)
+	if in.Exact {
+		limbs = fmt.Sprintf("ExactBins<%s>::BandLimbs", typeName(in.Args[1].Type))
+	} else if countsItems(in) {
+		limbs = "1"
+	}
+	return fmt.Sprintf("i64(%s) * %s", bins, limbs)
+}
+
+func (g *generator) greatestNeed() string {
+	need := "i64(0)"
+	for _, in := range g.tables() {
+		need = fmt.Sprintf("maximum(%s, %s)", need, g.limbsNeeded(in))
+	}
+	return need
+}
+
+// shareTableMemory serves exact sums first and maxima last, in the order of what they lose as a cache.
+func (g *generator) shareTableMemory() {
+	tables := g.tables()
+	if len(tables) == 0 {
+		return
+	}
+	turn := func(in *fusion.Instr) int {
+		return slices.Index([]bool{in.Exact, in.Op == elem.Add, true}, true)
+	}
+	slices.SortStableFunc(tables, func(a, b *fusion.Instr) int { return turn(a) - turn(b) })
+	g.line("TableShares shares(tableMemory, %s);", g.greatestNeed())
+	for _, in := range tables {
+		g.line("const TableMemory memory%d = shares.take(%s);", in.ID, g.limbsNeeded(in))
+	}
 }
 
 func (g *generator) declareBins() {
+	g.shareTableMemory()
 	for _, in := range g.bins {
 		g.declare(in)
 		global := fmt.Sprintf("asBins(a.%s)", g.buffer(in.Buffer))
 		if in.Index > 0 {
 			global = fmt.Sprintf("Span<u64>{state.take<u64>(%d), %[1]d}", stateCells(in))
 		}
-		memory := fmt.Sprintf("TableMemory{tableMemory, %d}", slices.Index(g.tables(), in))
+		memory := fmt.Sprint("memory", in.ID)
 		switch count := histogramBins(in); {
 		case count > 0:
 			g.line("Histogram<%d> %s(%s, %s);", count, stageName(in), sharedName(in), global)

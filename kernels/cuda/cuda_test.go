@@ -62,7 +62,7 @@ func TestRowsGetThreadsByWidth(t *testing.T) {
 		return l.Blocks * l.Threads / int(rows)
 	}
 	assert.Equal(t, 1, threadsPerRow(1<<20, 8))
-	assert.Equal(t, 2, threadsPerRow(1<<20, 128))
+	assert.Equal(t, 4, threadsPerRow(1<<20, 128))
 	assert.Equal(t, 32, threadsPerRow(1<<20, 4096))
 	assert.Greater(t, threadsPerRow(16, 1<<22), 256*multiprocessors/16)
 }

@@ -105,7 +105,11 @@ func (c *config) leastWastefulGroup(width int64) int64 {
 		return group * (intmath.CeilDiv(useful, group)*int64(c.items()*c.itemCost) + int64(rowCost+shuffleCost*levels*len(c.reductions)))
 	}
 	best := int64(1) << intmath.CeilLog2(min(useful, 32))
-	for group := best / 2; group*int64(c.vector*c.narrowestRead()) >= minGroupBytes && useful <= 32; group /= 2 {
+	for group, size := best/2, int64(c.narrowestRead()); useful <= 32; group /= 2 {
+		bytes := group * int64(c.vector) * size
+		if bytes < minGroupBytes/2 || bytes < minGroupBytes && cost(best) < hiddenCostPerByte*width*size {
+			break
+		}
 		if cost(group) < cost(best) {
 			best = group
 		}

@@ -53,7 +53,7 @@ func (g *generator) declareKeyTables() {
 	if shared.Code == fusion.Probe {
 		g.line("Table %s(%s);", stageName(shared), g.tableOperands(shared))
 	}
-	g.line("%s.takeShared(tableMemory, %s);", stageName(shared), g.binCount())
+	g.line("%s.takeShared(tableMemory, %d * (%s / 2 + 1));", stageName(shared), len(g.tables()), g.greatestNeed())
 }
 
 func (g *generator) probeItems(in *fusion.Instr) {

@@ -267,9 +267,10 @@ const (
 	rowWaves = 8
 	// Rows that share their reads are bound by instructions, which more threads only add to.
 	sharingRowWaves = 3
-	// The threads that share a row read at least minGroupBytes side by side. Each takes rowCost instructions besides its
-	// items, and shuffleCost for each level of each reduction's tree.
-	minGroupBytes, rowCost, shuffleCost = 32, 100, 6
+	// The threads that share a row read at least minGroupBytes side by side, or half that if they have more instructions than memory hides.
+	minGroupBytes, hiddenCostPerByte = 64, 3
+	// Each takes rowCost instructions besides its items, and shuffleCost for each level of each reduction's tree.
+	rowCost, shuffleCost = 100, 6
 	// A row is split among blocks only if each thread still goes round its loop minSplitIterations times,
 	// or minColumnIterations if the row is strided.
 	minSplitIterations  = 4

@@ -10,6 +10,10 @@ import (
 // overflowGrowth is how much more room a grouping gets when its table overflows, and so cannot count the groups.
 const overflowGrowth = 32
 
+// If the rows are to be sorted anyway, a key of up to maxSortedKeyBytes is sorted itself unless it has at most maxNumberedGroups,
+// whose numbers take two digits fewer.
+const maxSortedKeyBytes, maxNumberedGroups = 4, 1 << 16
+
 // grouping is a lowered ir.Distinct.
 type grouping struct {
 	key   keyFields
@@ -67,7 +71,10 @@ func (l *lowering) groupRows(key keyFields, capacity, span *ir.Node) *grouping {
 		g.key = short
 	}
 	room, fits := l.Map(elem.Min, capacity, rows), l.Map(elem.Le, rows, l.Size(ir.MaxTableRows))
+	narrow := len(key) == 1 && !key[0].IsText() && key[0].Values.Type.Size() <= maxSortedKeyBytes
 	switch {
+	case narrow && l.movesRows(l.Old()) && !l.atMost(room, maxNumberedGroups):
+		l.groupBySort(g, room)
 	case l.exactWords(key) != nil && l.hostFinds(l.And(fits, l.Less(l.Size(0), span))):
 		l.groupDirectly(g, room, span)
 	case g.key.hasLongText() || l.hostFinds(l.And(fits, l.Map(elem.Le, l.Add(capacity, capacity), rows))):
@@ -82,6 +89,13 @@ func (l *lowering) groupRows(key keyFields, capacity, span *ir.Node) *grouping {
 		g.checkSpan = func(fault ir.Fault) *ir.Node { return l.Check(fault, l.Bool(false), l.Int64(0)) }
 	}
 	return g
+}
+
+// movesRows reports whether the groups of an old Distinct are needed as lists.
+func (l *lowering) movesRows(distinct *ir.Node) bool {
+	return slices.ContainsFunc(l.module.Nodes(), func(n *ir.Node) bool {
+		return n.Kind == ir.GroupBy && n.Args[0].Kind == ir.GroupID && n.Args[0].Args[0] == distinct
+	})
 }
 
 // groupDirectly marks each key's slot. The slots are in order, so a group's number is the count of marks before its own.

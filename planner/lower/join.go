@@ -140,7 +140,7 @@ func (l *lowering) pairUp(k lookup, capacity *ir.Node, outer bool) joined {
 // Fused with the probe, that work would hold up a whole warp for each rare match.
 func (l *lowering) leavesFewForMuchWork(join *ir.Node) bool {
 	sides := join.Args[0].Args
-	return !(sides[0].Len.Host && sides[1].Len.Host) && slices.ContainsFunc(l.module.Nodes(), func(n *ir.Node) bool {
+	return (!sides[0].Len.Host || !sides[1].Len.Host) && slices.ContainsFunc(l.module.Nodes(), func(n *ir.Node) bool {
 		return slices.Contains(costlyUnderMask, n.Kind) && slices.ContainsFunc(n.Args, func(a *ir.Node) bool { return a.Len == join })
 	})
 }

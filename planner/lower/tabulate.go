@@ -89,7 +89,8 @@ func awaitsScalar(m *ir.Node) bool {
 func isSameAlongRow(at *ir.Node) bool {
 	_, leaves := mapsOf(at)
 	return !slices.ContainsFunc(leaves, func(x *ir.Node) bool {
-		return !(x.Kind == ir.Coordinate && ir.Axis(x.Field) != ir.Along || x.Kind == ir.RowID && x.Rows.Held)
+		namesRow := x.Kind == ir.Coordinate && ir.Axis(x.Field) != ir.Along || x.Kind == ir.RowID && x.Rows.Held
+		return !namesRow
 	})
 }
 

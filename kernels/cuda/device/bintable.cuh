@@ -9,12 +9,29 @@ inline void assumeShared([[maybe_unused]] const void* pointer) {
 #endif
 }
 
-// One table's share of the shared memory for all of them.
 struct TableMemory {
-  int size;
   u32* words;
+  int size;
+};
 
-  TableMemory(Span<u64> all, int table) : size(int(all.size) / Tables * 2), words(reinterpret_cast<u32*>(all.data) + table * size) {}
+// Deals out the shared memory for all the tables. They get equal shares if those hold the largest. Otherwise each in turn
+// gets what it needs if that is left, since a table that is only a cache is several times as slow.
+struct TableShares {
+  Span<u64> left;
+  bool isAmple;
+  int tables = Tables;
+
+  // Each need is in 32-bit limbs.
+  TableShares(Span<u64> all, i64 greatestNeed) : left(all), isAmple(greatestNeed <= all.size / Tables * 2) {}
+
+  TableMemory take(i64 need) {
+    constexpr int ForCopies = 512;  // so that a few bins still have one for each lane
+    const int fair = int(left.size) / tables--;
+    const int size = !isAmple && tables > 0 && need / 2 < left.size ? maximum(int(need / 2) + 1, minimum(fair, ForCopies)) : fair;
+    const TableMemory share{reinterpret_cast<u32*>(left.data), 2 * size};
+    left.data += size, left.size -= size;
+    return share;
+  }
 };
 
 // The 32-bit limbs that a bin needs, and those that it can make use of.
@@ -142,6 +159,10 @@ template <bool Greatest> __noinline__ void updateBinFromWarp(u64* bin, u64 value
   if (mergeInWarp<Greatest>(bin, value)) updateBin<Greatest>(bin, value);
 }
 
+// A maximum of so few bins is seldom raised, and the SM's cache has much of it. A stale value there is only too low,
+// unless the kernel itself drains the bins.
+constexpr int MaxLookedUpBins = 1 << 16;
+
 // Sums or maxima of 64-bit integers. Local is u32 for a count, since no block has 2^32 items.
 template <class Local, bool Greatest> struct IntegerBins {
   BinTable table;
@@ -158,7 +179,8 @@ template <class Local, bool Greatest> struct IntegerBins {
   // Shared memory has fast atomics only for 32 bits. So a sum carries by hand, and a maximum looks before it tries.
   void add(idx bin, int slot, Local term) const {
     if (slot < 0) {
-      if (term != 0) updateBinFromWarp<Greatest>(global.data + bin, term);
+      const bool looks = Greatest && !ReadsBack && global.size <= MaxLookedUpBins;
+      if (term > (looks ? global.data[bin] : 0)) updateBinFromWarp<Greatest>(global.data + bin, term);
     } else if constexpr (Greatest) {
       if (maxima()[slot] < term) atomicMax(maxima() + slot, term);
     } else if constexpr (same<Local, u32>) {

@@ -14,9 +14,6 @@ struct alignas(16) TableEntry {
 // The most entries that a thread has in flight.
 constexpr int TableBatch = 4;
 
-// The 64-bit words of some shared memory that are spare if a number of bins get 16 bytes each.
-inline i64 spareWords(Span<u64> shared, i64 bins) { return shared.size - 2 * bins; }
-
 struct Table {
   TableHeader* header;
   u32 slots, filterWords;
@@ -32,11 +29,12 @@ struct Table {
   u32* directMark(u64 word) const { return body + (u32(word) & (slots - 1)); }
   TableEntry* entries() const { return reinterpret_cast<TableEntry*>(body); }
 
-  // Takes shared memory for copies of the parts of a finished table that fit. For the whole block, which must then pass a barrier.
-  void takeShared(Span<u64>& shared, i64 bins) {
+  // Takes shared memory, but for some that is reserved, for copies of the parts of a finished table that fit. For the whole
+  // block, which must then pass a barrier.
+  void takeShared(Span<u64>& shared, i64 reserved) {
     const auto copy = [&](u32*& part, i64 size) {
       const i64 words = (size + 3) / 4 * 2;
-      if (words > spareWords(shared, bins)) return;
+      if (words > shared.size - reserved) return;
       u32* to = reinterpret_cast<u32*>(shared.data);
 #pragma unroll 4
       for (int i = threadIdx.x; i < size; i += Threads) to[i] = part[i];
@@ -202,8 +200,8 @@ struct CachingBuilder : TableBuilder {
   u32 sets;
 
   // For the whole block, which must then pass a barrier.
-  void takeShared(Span<u64>& shared, i64 bins) {
-    cache = reinterpret_cast<Ways*>(shared.data), sets = clamp<i64>(spareWords(shared, bins) / 2, 256, 8192);
+  void takeShared(Span<u64>& shared, i64 reserved) {
+    cache = reinterpret_cast<Ways*>(shared.data), sets = clamp<i64>((shared.size - reserved) / 2, 256, 8192);
     shared.data += 2 * sets, shared.size -= 2 * sets;
     for (u32 i = threadIdx.x; i < sets; i += Threads) cache[i] = emptySet(i);
   }
