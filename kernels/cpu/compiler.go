@@ -15,7 +15,8 @@ type step func(*worker)
 type phase int
 
 const (
-	setup phase = iota
+	binding phase = iota // for scalars that depend on no memory, and so stay the same from turn to turn of a loop
+	setup
 	eachTile
 	finish
 	phases
@@ -101,6 +102,8 @@ func (c *compiler) compile() *Kernel {
 		c.list(p.PerRow)
 	}
 	c.list(p.Final)
+	e := c.extent
+	c.fixedSchedule = c.pairs == nil && c.areFixed(tuple{e.len}) && (p.Rows == nil || c.areFixed(tuple{e.rows, e.width, e.stride}))
 	c.layout = c.allocate()
 	c.tile = tileFor(c.layout.bytesPerPosition)
 	return c.Kernel

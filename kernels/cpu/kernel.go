@@ -29,14 +29,16 @@ type Kernel struct {
 	sumSets  int
 	partials int // the values that each block leaves for the final phase
 
+	scalarCalls [][4]reg    // the result and the operands of each Map of scalars
 	sortedTypes []elem.Type // of the keys of each SortRow and RankInRow
 	pairs       *pairwise   // if the program has that instruction
 
-	carriesFlat bool // some chain runs through the whole schedule
-	segmented   bool // no tile may hold parts of two rows
-	carriesRows bool // some chain runs along each row
-	tile        int  // positions in a tile, unless the schedule is chained
-	cost        int  // of one position, in bytes moved within the cache
+	fixedSchedule bool // it depends on no memory
+	carriesFlat   bool // some chain runs through the whole schedule
+	segmented     bool // no tile may hold parts of two rows
+	carriesRows   bool // some chain runs along each row
+	tile          int  // positions in a tile, unless the schedule is chained
+	cost          int  // of one position, in bytes moved within the cache
 
 	runs, workers sync.Pool
 }
@@ -64,19 +66,28 @@ func Compile(p *fusion.Program) *Kernel {
 	return k
 }
 
-// Run runs the program on the values of its Args and the memory of its Buffers, and keeps neither.
-// A buffer of type Index is a vector of Index or I64, or if it is an Input, of I32. The buffers
+// Launch is a kernel with its arguments and its memory. It serves one goroutine.
+type Launch struct{ run *run }
+
+// Bind readies the program for the values of its Args and the memory of its Buffers, and computes what depends on
+// those values alone. A buffer of type Index is a vector of Index or I64, or if it is an Input, of I32. The buffers
 // that the program writes need not be zeroed, and overlap no other.
-//
-// The Failure is nil if every check held. The error is that of ctx, or a worker's panic. Nothing
-// touches the buffers once Run has returned.
-func (k *Kernel) Run(ctx context.Context, args []elem.Scalar, buffers []host.Vector) (*Failure, error) {
+func (k *Kernel) Bind(ctx context.Context, args []elem.Scalar, buffers []host.Vector) Launch {
 	r := k.runs.Get().(*run)
 	r.bind(ctx, args, buffers)
-	failure, err := r.execute()
-	if r.panicked.Load() == nil {
+	return Launch{r}
+}
+
+// Run runs the program on what its buffers now hold. Unless it returns an error, it may be called again, as each turn of a loop does.
+//
+// The Failure is nil if every check held. The error is that of the context, or a worker's panic. Nothing
+// touches the buffers once Run has returned.
+func (l Launch) Run() (*Failure, error) { return l.run.execute() }
+
+// Release lets go of the buffers, and ends the use of l.
+func (l Launch) Release() {
+	if r := l.run; r.panicked.Load() == nil {
 		r.unbind()
-		k.runs.Put(r)
+		r.kernel.runs.Put(r)
 	}
-	return failure, err
 }

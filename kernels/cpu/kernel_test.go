@@ -195,7 +195,7 @@ func TestConcurrentRunsOnManyCoresGiveTheBitsOfOne(t *testing.T) {
 	for range 6 {
 		runs.Go(func() {
 			own, sums, total := runningSum(x)
-			_, err := k.Run(t.Context(), nil, own.memory)
+			_, err := runOnce(t.Context(), k, own.memory)
 			assert.NoError(t, err)
 			assert.True(t, slices.Equal(wantSums, sums))
 			assert.Equal(t, wantTotal, total)
@@ -212,7 +212,7 @@ func TestLateHelpersJoinOnlyTheWorkAtHand(t *testing.T) {
 	k := Compile(&s.Program)
 	for i := range 300 {
 		x[i*400]++
-		_, err := k.Run(t.Context(), nil, s.memory)
+		_, err := runOnce(t.Context(), k, s.memory)
 		require.NoError(t, err)
 		require.EqualValues(t, i+1, total[0])
 		require.Equal(t, total[0], sums[len(x)-1])
@@ -241,7 +241,7 @@ func TestCancellingEndsAnEndlessRun(t *testing.T) {
 	for range 3 {
 		ctx := &expiring{Context: t.Context()}
 		ctx.left.Store(50)
-		_, err := k.Run(ctx, nil, nil)
+		_, err := runOnce(ctx, k, nil)
 		assert.ErrorIs(t, err, context.Canceled)
 	}
 }
@@ -257,7 +257,7 @@ func TestAPanicInOneWorkerEndsTheRunWithAnError(t *testing.T) {
 		}
 	})
 	for range 3 {
-		_, err := k.Run(t.Context(), nil, nil)
+		_, err := runOnce(t.Context(), k, nil)
 		require.ErrorIs(t, err, panics.ErrInternal)
 		assert.ErrorContains(t, err, "before its turn")
 	}
@@ -287,4 +287,33 @@ func TestASmallRunLeavesNoGarbage(t *testing.T) {
 		_, _ = r.execute()
 		r.unbind()
 	}))
+}
+
+// A loop runs one launch again and again, on lengths and values that the turn before has left in memory.
+func TestALaunchRunsAgainOnWhatItsBuffersNowHold(t *testing.T) {
+	useCores(t, 4)
+	for _, fixed := range []bool{false, true} {
+		for _, lengths := range [][]int{{100, 7, 100, 0, 9}, {300_000, 5, 200_000, 300_000}} {
+			s, x, length := newSketch(lengths[0]), make([]int64, lengths[0]), []int64{0}
+			if !fixed {
+				from := s.buffer(elem.Index, fusion.Temporary, host.VectorOf(length))
+				s.Len = s.add(fusion.InUniform, instr{Code: fusion.Gather, Type: elem.Index, Buffer: from, Args: []*instr{s.index(0)}})
+			}
+			negative := s.apply(elem.Lt, elem.Bool, load(s, x), s.constant(elem.Int(elem.I64, 0)))
+			s.item(instr{Code: fusion.Check, Args: []*instr{negative, s.position()}})
+			count := store[int64](s, s.add(fusion.InFinal, instr{Code: fusion.Count, Type: elem.Index}), 1)
+			launch := Compile(&s.Program).Bind(t.Context(), nil, s.memory)
+			for turn, n := range lengths {
+				length[0], x[2] = int64(n), -int64(turn%2)
+				if fixed {
+					n = len(x)
+				}
+				failure, err := launch.Run()
+				require.NoError(t, err)
+				assert.Equal(t, x[2] < 0 && n > 2, failure != nil, "turn %d", turn)
+				assert.EqualValues(t, n, count[0], "turn %d", turn)
+			}
+			launch.Release()
+		}
+	}
 }

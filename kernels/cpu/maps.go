@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/internal/elem"
@@ -13,8 +14,13 @@ const costOfSlowLoop = 16
 
 func (c *compiler) arg(in *fusion.Instr) reg {
 	dst := c.register(before, in.Type)
-	c.emit(before, nil, func(w *worker) { w.splat(dst).Set(w.run.args[in.Index]) })
+	c.fix(dst, func(w *worker) { w.splat(dst).Set(w.run.args[in.Index]) })
 	return dst
+}
+
+// fix has the binding phase set the scalar dst.
+func (c *compiler) fix(dst reg, s step) {
+	c.info[dst].fixed, c.steps[binding] = true, append(c.steps[binding], s)
 }
 
 func (c *compiler) mapping(in *fusion.Instr) reg {
@@ -74,12 +80,30 @@ func keepsBits(in *fusion.Instr) bool {
 
 // mapInto emits op on args, the last of which has the type from, and returns dst.
 func (c *compiler) mapInto(dst reg, d domain, op elem.Op, from elem.Type, args tuple) reg {
-	c.info[dst].overlays = args
-	c.produce(d, dst, args, c.mapStep(dst, d, op, from, args))
 	if d.phase() == eachTile {
 		c.cost += op.Info().Cost * costOfSlowLoop
 	}
+	switch {
+	case d.phase() == eachTile || slices.ContainsFunc(args, c.isVector):
+		c.info[dst].overlays = args
+		c.produce(d, dst, args, c.mapStep(dst, d, op, from, args))
+	case c.areFixed(args):
+		c.fix(dst, c.scalarStep(dst, op, from, args))
+	default:
+		c.emit(d, nil, c.scalarStep(dst, op, from, args))
+	}
 	return dst
+}
+
+// scalarStep is mapStep for scalars, which never move, so that each worker prepares the call once.
+func (c *compiler) scalarStep(dst reg, op elem.Op, from elem.Type, args tuple) step {
+	loop, size, id := op.Loop(c.typeOf(dst), from), c.typeOf(dst).Size(), len(c.scalarCalls)
+	c.scalarCalls = append(c.scalarCalls, [...]reg{dst, args[0], args[len(args)/2], args[len(args)-1]})
+	return func(w *worker) {
+		call := &w.scalarCalls[id]
+		loop(call)
+		(*vec.Splat)(call.Dst).Repeat(size)
+	}
 }
 
 func (c *compiler) mapStep(dst reg, d domain, op elem.Op, from elem.Type, args tuple) step {
@@ -93,11 +117,14 @@ func (c *compiler) mapStep(dst reg, d domain, op elem.Op, from elem.Type, args t
 
 // produce emits a step that writes dst. If that is a scalar, the step need set only its first element.
 func (c *compiler) produce(d domain, dst reg, uses tuple, s step) {
-	c.emit(d, append(tuple{dst}, uses...), s)
 	if d.phase() != eachTile {
-		size := c.typeOf(dst).Size()
-		c.emit(d, nil, func(w *worker) { w.splat(dst).Repeat(size) })
+		set, size := s, c.typeOf(dst).Size()
+		s = func(w *worker) {
+			set(w)
+			w.splat(dst).Repeat(size)
+		}
 	}
+	c.emit(d, append(tuple{dst}, uses...), s)
 }
 
 // cast returns r, which has the type from, converted.

@@ -33,11 +33,14 @@ func (s *span) index(i int) int {
 	}
 }
 
+// mayBeNarrow reports whether the caller may bind I32 offsets to b.
+func mayBeNarrow(b *fusion.Buffer) bool { return b.Type == elem.Index && b.Role == fusion.Input }
+
 // reader emits a step that fills dst from in's buffer. The step gets the register to write the
 // buffer's own elements to, which are then widened if they are narrow offsets.
 func (c *compiler) reader(in *fusion.Instr, dst reg, uses tuple, read func(w *worker, to reg, from *span)) reg {
 	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
-	if in.Buffer.Type != elem.Index || in.Buffer.Role != fusion.Input {
+	if !mayBeNarrow(in.Buffer) {
 		c.produce(d, dst, uses, func(w *worker) { read(w, dst, &w.run.buffers[buffer]) })
 		return dst
 	}
@@ -93,8 +96,11 @@ func (c *compiler) gather(in *fusion.Instr) reg {
 	}
 	d := c.domainOf(in)
 	at, narrow := c.indices(in.Args[0])
-	if d.phase() == eachTile {
+	switch {
+	case d.phase() == eachTile:
 		c.cost += costOfRandomAccess
+	case !narrow && !mayBeNarrow(in.Buffer):
+		return c.gatherScalar(in, at)
 	}
 	return c.reader(in, c.result(in), tuple{at}, func(w *worker, to reg, from *span) {
 		if move, n := vec.MoverOf(from.size), w.over[d].n; narrow {
@@ -105,9 +111,21 @@ func (c *compiler) gather(in *fusion.Instr) reg {
 	})
 }
 
+func (c *compiler) gatherScalar(in *fusion.Instr, at reg) reg {
+	buffer, dst := c.buffers[in.Buffer], c.result(in)
+	c.emit(c.domainOf(in), nil, func(w *worker) {
+		if from, i := &w.run.buffers[buffer], w.integer(at); from.holds(i, 1) {
+			w.splat(dst).Load(from.at(i), from.size)
+		} else {
+			*w.splat(dst) = vec.Splat{}
+		}
+	})
+	return dst
+}
+
 func (c *compiler) bufferCapacity(in *fusion.Instr) reg {
 	buffer, dst := c.buffers[in.Buffer], c.result(in)
-	c.produce(c.domainOf(in), dst, nil, func(w *worker) { elements[int64](w, dst, 1)[0] = int64(w.run.buffers[buffer].len) })
+	c.fix(dst, func(w *worker) { w.splat(dst).Set(elem.Int(elem.Index, int64(w.run.buffers[buffer].len))) })
 	return dst
 }
 
@@ -190,17 +208,35 @@ func (c *compiler) result(in *fusion.Instr) reg {
 
 func (c *compiler) store(in *fusion.Instr) {
 	d, buffer, parts := c.domainOf(in), c.buffers[in.Buffer], c.valuesOf(in.Args)
+	if d.phase() != eachTile {
+		c.storeScalars(in, parts)
+		return
+	}
 	move := vec.MoverOf(in.Buffer.Type.Size())
 	c.emit(d, parts, func(w *worker) {
 		to := &w.run.buffers[buffer]
 		for k, part := range parts {
 			start := (w.over[d].start+in.Index)*len(parts) + k
-			n := min(w.over[d].n, intmath.CeilDiv(to.len-start, len(parts)))
-			if n > 0 && to.at(start) != w.at(part) {
+			if !to.holds(start, 1) || to.at(start) == w.at(part) {
+				continue
+			}
+			if n := min(w.over[d].n, intmath.CeilDiv(to.len-start, len(parts))); n > 0 {
 				move.Space(to.at(start), w.at(part), n, len(parts))
 			}
 		}
 	})
+}
+
+func (c *compiler) storeScalars(in *fusion.Instr, parts tuple) {
+	buffer := c.buffers[in.Buffer]
+	for k, part := range parts {
+		at := in.Index*len(parts) + k
+		c.emit(c.domainOf(in), tuple{part}, func(w *worker) {
+			if to := &w.run.buffers[buffer]; to.holds(at, 1) {
+				vec.CopyElement(to.at(at), w.at(part), to.size)
+			}
+		})
+	}
 }
 
 // targets returns the places that in writes to as type t, and -1 outside its mask.

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"context"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -92,9 +93,15 @@ func (s *sketch) secondField(scope fusion.Scope, in instr) *instr {
 	return s.add(scope, instr{Code: fusion.Field, Type: in.Type, Index: 1, Args: []*instr{s.add(scope, in)}})
 }
 
+func runOnce(ctx context.Context, k *Kernel, memory []host.Vector) (*Failure, error) {
+	launch := k.Bind(ctx, nil, memory)
+	defer launch.Release()
+	return launch.Run()
+}
+
 func (s *sketch) run(t *testing.T) *Failure {
 	t.Helper()
-	failure, err := Compile(&s.Program).Run(t.Context(), nil, s.memory)
+	failure, err := runOnce(t.Context(), Compile(&s.Program), s.memory)
 	require.NoError(t, err)
 	return failure
 }

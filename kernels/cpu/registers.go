@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/weft/weft/internal/elem"
@@ -19,6 +20,7 @@ type registerInfo struct {
 	typ        elem.Type
 	width      int          // the bytes that a vector needs for each position; 0 in a scalar
 	constant   *elem.Scalar // a scalar's value, if it never changes
+	fixed      bool         // a scalar that is set by the end of the binding phase
 	persistent bool         // keeps its contents from tile to tile
 	short      bool         // has capacity for a strip, not a tile
 	overlays   tuple        // operands that its step may overwrite, if no later one reads them
@@ -37,7 +39,13 @@ func (rs *registers) add(info registerInfo) reg {
 }
 
 func (rs *registers) constant(v elem.Scalar) reg {
-	return rs.add(registerInfo{typ: v.Type, constant: &v})
+	return rs.add(registerInfo{typ: v.Type, constant: &v, fixed: true})
+}
+
+func (rs *registers) isVector(r reg) bool { return rs.info[r].width > 0 }
+
+func (rs *registers) areFixed(regs tuple) bool {
+	return !slices.ContainsFunc(regs, func(r reg) bool { return !rs.info[r].fixed })
 }
 
 func (rs *registers) vector(t elem.Type) reg { return rs.add(registerInfo{typ: t, width: t.Size()}) }

@@ -25,6 +25,7 @@ type run struct {
 	buffers []span
 
 	schedule schedule
+	planned  bool    // the schedule and the number of workers hold for each Run until the launch ends
 	lead     *worker // the caller's goroutine
 	chains   []chain
 	workers  int
@@ -58,29 +59,24 @@ func (r *run) bind(ctx context.Context, args []elem.Scalar, buffers []host.Vecto
 	for _, v := range buffers {
 		r.buffers = append(r.buffers, span{unsafe.Pointer(unsafe.SliceData(v.Data)), v.Len(), v.Type.Size()})
 	}
+	r.lead.perform(r.kernel.steps[binding])
 }
 
 func (r *run) unbind() {
 	r.lead.leave()
 	clear(r.buffers)
-	clear(r.tallies)
-	r.ctx, r.args, r.buffers, r.schedule, r.failure = nil, r.args[:0], r.buffers[:0], schedule{}, nil
+	r.ctx, r.args, r.buffers, r.schedule, r.planned = nil, r.args[:0], r.buffers[:0], schedule{}, false
 }
 
 func (r *run) execute() (*Failure, error) {
 	k, lead := r.kernel, r.lead
+	r.failure, lead.failure = nil, nil
 	lead.perform(k.steps[setup])
-	r.planSchedule()
-
-	workers := min(r.schedule.blocks, r.schedule.pathLength()/intmath.CeilDiv(costPerWorker, r.schedule.cost))
-	if workers > 1 {
-		workers = min(workers, runtime.GOMAXPROCS(0))
-	}
-	r.prepare(workers)
+	r.prepare()
 	if r.workers == 1 {
 		r.work(lead)
 	} else {
-		r.workWith(workers - 1)
+		r.workWith(r.workers - 1)
 	}
 	if err := r.err(); err != nil {
 		return nil, err
@@ -111,10 +107,22 @@ func (r *run) stopOnPanic() {
 	}
 }
 
-// prepare readies the memory that the given number of workers share.
-func (r *run) prepare(workers int) {
-	r.lead.reserve(&r.kernel.layout, r.schedule.capacity())
-	r.workers, r.takeTurn = max(workers, 1), workers > 1 && r.schedule.chained
+// prepare readies the schedule, and the memory that the workers share.
+func (r *run) prepare() {
+	if s := &r.schedule; r.planned {
+		s.rewind()
+	} else {
+		r.planSchedule()
+		r.workers = max(min(s.blocks, s.pathLength()/intmath.CeilDiv(costPerWorker, s.cost)), 1)
+		if r.workers > 1 {
+			r.workers = min(r.workers, runtime.GOMAXPROCS(0))
+		}
+		r.lead.reserve(&r.kernel.layout, s.capacity())
+		r.takeTurn, r.planned = r.workers > 1 && s.chained, r.kernel.fixedSchedule
+	}
+	for i := range r.tallies {
+		r.tallies[i] = 0
+	}
 	for i := range r.chains {
 		r.chains[i].reset()
 	}
@@ -124,7 +132,7 @@ func (r *run) help() {
 	defer r.stopOnPanic()
 	k := r.kernel
 	w := k.workers.Get().(*worker)
-	w.run = r
+	w.run, w.failure = r, nil
 	w.reserve(&k.layout, r.schedule.capacity())
 	copy(w.scalars, r.lead.scalars)
 	r.work(w)
@@ -134,10 +142,21 @@ func (r *run) help() {
 	}
 }
 
-// work does blocks until none is left. It always does a block's first tile, since in a chained
-// schedule, where that is the whole block, a later one may be waiting for it.
+// work does blocks until none is left.
 func (r *run) work(w *worker) {
 	defer r.stopOnPanic()
+	w.begun = false
+	if s := &r.schedule; s.tiles == 1 {
+		s.onlyTile(w)
+		w.perform(r.kernel.steps[eachTile])
+	} else {
+		r.drawBlocks(w)
+	}
+	r.collect(w)
+}
+
+// drawBlocks always does a block's first tile, since in a chained schedule, where that is the whole block, a later one may be waiting for it.
+func (r *run) drawBlocks(w *worker) {
 	for r.err() == nil {
 		b, ok := r.nextBlock()
 		if !ok {
@@ -154,12 +173,13 @@ func (r *run) work(w *worker) {
 		}
 		w.backOff(started)
 	}
-	r.collect(w)
 }
 
 func (r *run) nextBlock() (block, bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	if r.workers > 1 {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+	}
 	return r.schedule.nextBlock()
 }
 
@@ -168,10 +188,12 @@ func (r *run) collect(w *worker) {
 	for i := range w.sums {
 		w.sums[i].Finish()
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	if r.workers > 1 {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+	}
 	for i, n := range w.tallies {
-		r.tallies[i] += n
+		r.tallies[i], w.tallies[i] = r.tallies[i]+n, 0
 	}
 	w.partials.merge(r.partials)
 	for i := range w.bins {

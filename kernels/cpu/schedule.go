@@ -71,8 +71,9 @@ type schedule struct {
 	cols    int
 	grid    // without offsets
 
-	drawn  int
-	cursor point
+	drawn      int
+	cursor     point
+	inOnlyTile bool // the lead is on the only tile
 }
 
 // grid cuts an array into tiles. A panel is some columns of some slabs, and is visited line by line.
@@ -154,6 +155,18 @@ func (s *schedule) capacity() int {
 		return (min(s.tile, s.end.position+s.end.row) + 1) * s.cols
 	}
 	return min(s.tile, 1<<bits.Len(uint(s.pathLength())))
+}
+
+// rewind starts the schedule again.
+func (s *schedule) rewind() { s.drawn, s.cursor = 0, point{} }
+
+// onlyTile moves w to the tile of a schedule that has just one. It is still there after a rewind, unless offsets may have changed.
+func (s *schedule) onlyTile(w *worker) {
+	if !s.inOnlyTile {
+		b, _ := s.nextBlock()
+		s.nextTile(&b, w)
+		s.inOnlyTile = s.offsets == nil
+	}
 }
 
 // nextBlock draws a block. Each starts where the last ended, so that every position and every row

@@ -24,17 +24,18 @@ type worker struct {
 	ends     []int32 // the memory of tile.ends
 	oneEnd   [1]int32
 
-	call     elem.Call
-	tallies  []int
-	partials partials
-	places   vec.ByDigit // what a RadixRank carries, unless workers take turns
-	bins     []privateBins
-	sums     []exactSums
-	sorters  []vec.RowSorter
-	pairs    *vec.PairScratch
-	failure  *Failure
-	begun    bool // it has done a tile in this run
-	stalled  bool // in this block, it slept for its turn or woke a worker that did
+	call        elem.Call
+	scalarCalls []elem.Call
+	tallies     []int
+	partials    partials
+	places      vec.ByDigit // what a RadixRank carries, unless workers take turns
+	bins        []privateBins
+	sums        []exactSums
+	sorters     []vec.RowSorter
+	pairs       *vec.PairScratch
+	failure     *Failure
+	begun       bool // it has done a tile in this run
+	stalled     bool // in this block, it slept for its turn or woke a worker that did
 }
 
 func newWorker(k *Kernel) *worker {
@@ -63,6 +64,9 @@ func newWorker(k *Kernel) *worker {
 			w.splat(reg(r)).Set(*info.constant)
 		}
 	}
+	for _, c := range k.scalarCalls {
+		w.scalarCalls = append(w.scalarCalls, elem.Call{Dst: w.at(c[0]), N: 1, A: w.regs[c[1]], B: w.regs[c[2]], C: w.regs[c[3]]})
+	}
 	return w
 }
 
@@ -86,8 +90,7 @@ func (w *worker) leave() {
 	for r, home := range w.homes {
 		w.regs[r].Data = home
 	}
-	clear(w.tallies)
-	w.run, w.failure, w.call, w.begun = nil, nil, elem.Call{}, false
+	w.run, w.call = nil, elem.Call{}
 }
 
 func (w *worker) perform(steps []step) {

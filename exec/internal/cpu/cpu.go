@@ -138,7 +138,7 @@ func (*queue) Place(_ context.Context, data []byte) (*pool.Block, error) {
 }
 
 func (q *queue) NewLauncher(f *backend.Frame) (backend.Launcher, error) {
-	l := &launcher{frame: f, counts: &q.counts, firstChecks: firstChecks(f.Kernels)}
+	l := &launcher{frame: f, counts: &q.counts, firstChecks: firstChecks(f.Kernels), launches: make([]cpu.Launch, len(f.Kernels))}
 	for _, k := range f.Kernels {
 		l.kernels = append(l.kernels, q.kernels.kernel(k.Program))
 	}

@@ -21,6 +21,8 @@ type launcher struct {
 	// firstChecks holds, for each kernel, the earliest check that it or a later one tests.
 	firstChecks []int
 
+	launches  []cpu.Launch // by kernel; each is bound when it first runs, and serves all the turns of a loop
+	moves     []move       // of the loops that are running, the innermost last
 	args      []elem.Scalar
 	buffers   []host.Vector
 	failure   *backend.Failure   // the first so far
@@ -43,6 +45,7 @@ func firstChecks(kernels []*planner.Kernel) []int {
 // Launch goes on after a failure for as long as a later kernel may hold an earlier check.
 func (l *launcher) Launch(ctx context.Context) (*backend.Failure, error) {
 	l.failure = nil
+	defer l.release()
 	if err := l.runSteps(ctx, l.frame.Steps); err != nil {
 		return nil, err
 	}
@@ -50,6 +53,16 @@ func (l *launcher) Launch(ctx context.Context) (*backend.Failure, error) {
 		l.counts.Waits++
 	}
 	return l.failure, nil
+}
+
+// release sees to it that an idle run does not keep the caller's slices alive.
+func (l *launcher) release() {
+	for _, launch := range l.launches {
+		if launch != (cpu.Launch{}) {
+			launch.Release()
+		}
+	}
+	clear(l.launches)
 }
 
 func (l *launcher) runSteps(ctx context.Context, steps []planner.Step) (err error) {
@@ -74,7 +87,11 @@ func (l *launcher) runKernel(ctx context.Context, i int) error {
 		l.intervals[i].Calls++
 		defer func(start time.Time) { l.intervals[i].End += time.Since(start) }(time.Now())
 	}
-	failed, err := l.launchKernel(ctx, i)
+	if l.launches[i] == (cpu.Launch{}) {
+		l.launches[i] = l.bind(ctx, i)
+	}
+	l.counts.Launches++
+	failed, err := l.launches[i].Run()
 	if failed != nil && (l.failure == nil || precedes(failed, l.failure)) {
 		l.failure = failed
 	}
@@ -85,16 +102,15 @@ func precedes(a, b *backend.Failure) bool {
 	return a.Check < b.Check || a.Check == b.Check && a.Position < b.Position
 }
 
-func (l *launcher) launchKernel(ctx context.Context, i int) (*backend.Failure, error) {
+func (l *launcher) bind(ctx context.Context, i int) cpu.Launch {
 	f := l.frame
 	l.args, l.buffers = f.AppendValues(l.args[:0], f.Kernels[i].Args), l.buffers[:0]
 	for _, b := range f.Kernels[i].Buffers {
 		v := &f.Vectors[b.ID]
 		l.buffers = append(l.buffers, host.Vector{Type: v.Type, Data: v.Memory().Host})
 	}
-	defer clear(l.buffers) // an idle run must not keep the caller's slices alive
-	l.counts.Launches++
-	return l.kernels[i].Run(ctx, l.args, l.buffers)
+	defer clear(l.buffers)
+	return l.kernels[i].Bind(ctx, l.args, l.buffers)
 }
 
 func (l *launcher) Trace(ctx context.Context) ([]backend.Interval, error) {

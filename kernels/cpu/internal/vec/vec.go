@@ -26,13 +26,38 @@ func (s *Splat) Set(v elem.Scalar) {
 }
 
 // Repeat fills s with its first element, which has the given size.
-func (s *Splat) Repeat(size int) {
-	if size <= 8 {
-		ones := uint64(math.MaxUint64) >> (64 - 8*size)
-		s[0] = s[0] & ones * (math.MaxUint64 / ones)
-		s[1] = s[0]
+func (s *Splat) Repeat(size int) { s.Load(unsafe.Pointer(s), size) }
+
+// Load fills s with the element at p, which has the given size.
+func (s *Splat) Load(p unsafe.Pointer, size int) {
+	var word uint64
+	switch size {
+	case 8:
+		word = *(*uint64)(p)
+	case 4:
+		word = uint64(*(*uint32)(p)) * (math.MaxUint64 / math.MaxUint32)
+	case 2:
+		word = uint64(*(*uint16)(p)) * (math.MaxUint64 / math.MaxUint16)
+	case 1:
+		word = uint64(*(*uint8)(p)) * (math.MaxUint64 / math.MaxUint8)
+	default:
+		x := *(*[2]uint64)(p)
+		*s = Splat{x[0], x[1], x[0], x[1], x[0], x[1], x[0], x[1]}
+		return
 	}
-	*s = Splat{s[0], s[1], s[0], s[1], s[0], s[1], s[0], s[1]}
+	s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7] = word, word, word, word, word, word, word, word
+}
+
+// CopyElement copies one element of the given size.
+func CopyElement(dst, src unsafe.Pointer, size int) {
+	switch size {
+	case 8:
+		*(*uint64)(dst) = *(*uint64)(src)
+	case 1:
+		*(*uint8)(dst) = *(*uint8)(src)
+	default:
+		copy(slice[byte](dst, size), slice[byte](src, size))
+	}
 }
 
 func slice[T any](p unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(p), n) }
