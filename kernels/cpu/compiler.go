@@ -59,6 +59,7 @@ type compiler struct {
 	stores    map[*fusion.Instr]*fusion.Instr    // for a value, a Store that it can be computed into
 	hoisted   map[*fusion.Instr]*fusion.Instr    // the answers of perSegment
 	masked    map[[2]*fusion.Instr]*fusion.Instr // what under has made
+	live      map[*fusion.Instr]domain           // the answers of liveDomain
 	spreads   map[*fusion.Instr]*fusion.Instr    // for a value of a held row, the same in Items
 	quotients []quotient
 	buffers   map[*fusion.Buffer]int
@@ -75,6 +76,7 @@ func newCompiler(p *fusion.Program) *compiler {
 		stores:  map[*fusion.Instr]*fusion.Instr{},
 		hoisted: map[*fusion.Instr]*fusion.Instr{},
 		masked:  map[[2]*fusion.Instr]*fusion.Instr{},
+		live:    map[*fusion.Instr]domain{},
 		spreads: map[*fusion.Instr]*fusion.Instr{},
 		buffers: map[*fusion.Buffer]int{},
 	}

@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/weft/weft/fusion"
@@ -10,20 +9,8 @@ import (
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
-const (
-	// Each worker keeps a copy of up to cachedBins, which fit its L2 cache. It copies up to
-	// maxPrivateBins if it has updatesPerCopiedBin for each, which is enough to pay for clearing and merging them.
-	cachedBins, maxPrivateBins = 1 << 15, 1 << 21
-	updatesPerCopiedBin        = 2
-	// costOfRankSort is what Kernel.cost counts for ranking a key in its row.
-	costOfRankSort = 32 * costOfRandomAccess
-)
-
-// privateBins is a worker's share of an AtomicScatter, which it adds to the buffer when it is done.
-type privateBins struct {
-	own, shared []uint64
-	greatest    bool
-}
+// costOfRankSort is what Kernel.cost counts for ranking a key in its row.
+const costOfRankSort = 32 * costOfRandomAccess
 
 func (s *span) words() []uint64 { return unsafe.Slice((*uint64)(s.data), s.len) }
 
@@ -39,67 +26,42 @@ func (c *compiler) scatterByKey(in *fusion.Instr) {
 }
 
 func (c *compiler) atomicScatter(in *fusion.Instr) {
-	buffer, greatest, id := c.buffers[in.Buffer], in.Op == elem.Max, c.binSets
-	c.binSets++
+	buffer, greatest := c.buffers[in.Buffer], in.Op == elem.Max
+	set := c.addBinSet(buffer, in.Op, elem.U64)
 	if in.Index > 0 {
 		c.emit(before, nil, func(w *worker) { clear(w.run.buffers[buffer].words()) })
 	}
 	index := binIndexType(in)
-	at, value := c.targets(in, index), c.value(in.Args[1])
+	d, at, value := c.liveDomain(in), c.packed(in, c.value(in.Args[0])), c.packed(in, c.value(in.Args[1]))
+	if from := in.Args[0].Type; from.Size() != index.Size() {
+		at = c.cast(d, at, index, from)
+	}
 	private, shared := vec.BinnersOf(index)
 	c.cost += costOfRandomAccess
-	c.emit(items, tuple{at, value}, func(w *worker) {
-		bins, n := w.run.buffers[buffer].words(), w.over[items].n
+	c.emit(d, tuple{at, value}, func(w *worker) {
+		n := w.over[d].n
 		update, values := private, elements[uint64](w, value, 1)
 		if in.Args[1].Scope == fusion.InItems {
 			values = elements[uint64](w, value, n)
 		}
-		switch {
-		case w.run.workers == 1:
-		case w.run.copiesBins(len(bins)):
-			bins = w.bins[id].privateCopy(bins, greatest)
-		default:
+		bins, isShared := set.binsFor(w)
+		if isShared {
 			update = shared
 		}
-		update(bins, w.at(at), n, values, greatest)
+		update(bins.words(), w.at(at), n, values, greatest)
 	})
-}
-
-func (r *run) copiesBins(n int) bool {
-	return n <= cachedBins || n <= min(maxPrivateBins, r.schedule.end.position/(r.workers*updatesPerCopiedBin))
 }
 
 // binIndexType returns the narrowest type that a Binner takes and that holds the targets of in.
 func binIndexType(in *fusion.Instr) elem.Type {
 	switch t := in.Args[0].Type; {
-	case t == elem.U8 && in.Mask == nil:
+	case t == elem.U8:
 		return t
 	case t == elem.I32 || t.Size() < 4:
 		return elem.I32
 	default:
 		return elem.I64
 	}
-}
-
-// privateCopy returns the worker's own copy of the shared bins.
-func (p *privateBins) privateCopy(shared []uint64, greatest bool) []uint64 {
-	if p.shared == nil {
-		p.own, p.shared, p.greatest = slices.Grow(p.own[:0], len(shared))[:len(shared)], shared, greatest
-		clear(p.own)
-	}
-	return p.own
-}
-
-// merge adds the copy, if there is one, to the shared bins. Workers must take turns.
-func (p *privateBins) merge() {
-	for i := range p.shared {
-		if p.greatest {
-			p.shared[i] = max(p.shared[i], p.own[i])
-		} else {
-			p.shared[i] += p.own[i]
-		}
-	}
-	p.shared = nil
 }
 
 func (c *compiler) rankSort(in *fusion.Instr) reg {

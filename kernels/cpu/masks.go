@@ -20,6 +20,36 @@ func (c *compiler) mask(in *fusion.Instr) reg {
 // flags returns the tile's elements of a register of bools in Items.
 func (w *worker) flags(r reg) []byte { return elements[byte](w, r, w.over[items].n) }
 
+// liveDomain returns the domain of the positions in a tile that in's Mask selects. Unlike that of a Rank, it starts afresh in each tile.
+func (c *compiler) liveDomain(in *fusion.Instr) domain {
+	if in.Mask == nil {
+		return items
+	}
+	d, known := c.live[in.Mask]
+	if !known {
+		mask := c.value(in.Mask)
+		d = c.addDomain()
+		c.live[in.Mask] = d
+		c.emit(items, tuple{mask}, func(w *worker) { w.over[d].n = vec.Count(w.flags(mask)) })
+	}
+	return d
+}
+
+// packed returns the elements of src over the liveDomain of in. A scalar stays as it is.
+func (c *compiler) packed(in *fusion.Instr, src reg) reg {
+	if in.Mask == nil || !c.isVector(src) {
+		return src
+	}
+	return c.compress(c.vector(c.typeOf(src)), c.liveDomain(in), src, c.value(in.Mask))
+}
+
+// compress sets dst, over the domain d, to the elements of src where mask holds. It returns dst.
+func (c *compiler) compress(dst reg, d domain, src, mask reg) reg {
+	move := vec.MoverOf(c.typeOf(dst).Size())
+	c.produce(d, dst, tuple{src, mask}, func(w *worker) { move.Compress(w.at(dst), w.at(src), w.flags(mask), w.over[d].n) })
+	return dst
+}
+
 // rank adds the domain of the ranks that in gives within each tile.
 func (c *compiler) rank(in *fusion.Instr) {
 	mask, id, compacted := c.mask(in), c.addChain(false), c.addDomain()
@@ -50,11 +80,8 @@ func (c *compiler) compact(in *fusion.Instr) reg {
 		})
 		return dst
 	}
-	src, dst, move := c.value(in.Args[0]), c.result(in), vec.MoverOf(in.Type.Size())
-	c.produce(d, dst, tuple{src, mask}, func(w *worker) {
-		move.Compress(w.at(dst), w.at(src), w.flags(mask), w.over[d].n)
-	})
-	return dst
+	src := c.value(in.Args[0])
+	return c.compress(c.result(in), d, src, mask)
 }
 
 func (c *compiler) count(in *fusion.Instr) reg {

@@ -255,17 +255,18 @@ func (c *compiler) targets(in *fusion.Instr, t elem.Type) reg {
 func (c *compiler) scatter(in *fusion.Instr) {
 	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
 	var at, value reg
+	index := elem.I64
 	if s := c.onlyWinners(in); s != nil {
 		d, at, value = s.domain, c.ofWinners(s, in.Args[0].Args[1]), c.ofWinners(s, in.Args[1])
 	} else {
-		at, value = c.targets(in, elem.I64), c.value(in.Args[1])
+		if in.Op != 0 && in.Args[0].Type == elem.I32 {
+			index = elem.I32
+		}
+		at, value = c.targets(in, index), c.value(in.Args[1])
 		c.cost += costOfRandomAccess
 	}
 	if in.Op != 0 {
-		update := updaterOf(in.Op, in.Buffer.Type)
-		c.emit(d, tuple{at, value}, func(w *worker) {
-			update(&w.run.buffers[buffer], w.at(value), elements[int64](w, at, w.over[d].n), w.run.workers > 1)
-		})
+		c.update(in, d, at, index, value)
 		return
 	}
 	move := vec.MoverOf(in.Buffer.Type.Size())

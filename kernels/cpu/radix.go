@@ -8,14 +8,24 @@ import (
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
+// flagsOrNil returns a function that gives a tile's flags for in's Mask, or nil if it has none, and the registers that it uses.
+func (c *compiler) flagsOrNil(in *fusion.Instr) (func(*worker) []byte, tuple) {
+	if in.Mask == nil {
+		return func(*worker) []byte { return nil }, nil
+	}
+	mask := c.value(in.Mask)
+	return func(w *worker) []byte { return w.flags(mask) }, tuple{mask}
+}
+
 // countDigits adds a tile's digits to the counts of its row.
 func (c *compiler) countDigits(in *fusion.Instr) {
-	digits, mask, buffer := c.value(in.Args[0]), c.mask(in), c.buffers[in.Buffer]
+	digits, buffer := c.value(in.Args[0]), c.buffers[in.Buffer]
+	live, uses := c.flagsOrNil(in)
 	c.segmented = true
 	c.cost += costOfRandomAccess
-	c.emit(items, tuple{digits, mask}, func(w *worker) {
+	c.emit(items, append(uses, digits), func(w *worker) {
 		var found vec.ByDigit
-		found.Count(w.flags(digits), w.flags(mask))
+		found.Count(w.flags(digits), live(w))
 		counts := &w.run.buffers[buffer]
 		if first := w.over[rows].start * ir.Radix; counts.holds(first, ir.Radix) {
 			for digit, n := range found {
@@ -30,7 +40,8 @@ func (c *compiler) countDigits(in *fusion.Instr) {
 // radixRank counts a tile's digits, reserves that many places for each when its turn comes, and then assigns them.
 // A worker that has a whole row to itself need not count.
 func (c *compiler) radixRank(in *fusion.Instr) reg {
-	digits, mask, buffer := c.value(in.Args[0]), c.mask(in), c.buffers[in.Buffer]
+	digits, buffer := c.value(in.Args[0]), c.buffers[in.Buffer]
+	live, uses := c.flagsOrNil(in)
 	id, dst := c.addChain(in.ByRow), c.result(in)
 	c.segmented = c.segmented || in.ByRow
 	// restart sets where each digit begins, if the tile is the first of what is sorted.
@@ -40,17 +51,16 @@ func (c *compiler) radixRank(in *fusion.Instr) reg {
 			if in.ByRow {
 				first = w.over[rows].start * ir.Radix
 			}
-			for digit := range next {
-				next[digit] = int64(start)
-				start += w.run.buffers[buffer].index(first + digit)
+			if counts := &w.run.buffers[buffer]; counts.holds(first, ir.Radix) {
+				next.Begin(int64(start), (*vec.ByDigit)(counts.at(first)))
 			}
 		}
 	}
 	c.cost += costOfRandomAccess
-	c.produce(items, dst, tuple{digits, mask}, func(w *worker) {
+	c.produce(items, dst, append(uses, digits), func(w *worker) {
 		if w.run.takeTurn {
 			w.places = vec.ByDigit{}
-			w.places.Count(w.flags(digits), w.flags(mask))
+			w.places.Count(w.flags(digits), live(w))
 			w.await(id, nil)
 			next := &w.run.chains[id].next
 			restart(w, next)
@@ -62,7 +72,7 @@ func (c *compiler) radixRank(in *fusion.Instr) reg {
 		} else {
 			restart(w, &w.places)
 		}
-		w.places.Assign(elements[int64](w, dst, w.over[items].n), w.flags(digits), w.flags(mask))
+		w.places.Assign(elements[int64](w, dst, w.over[items].n), w.flags(digits), live(w))
 	})
 	return dst
 }

@@ -197,7 +197,7 @@ func (r *run) collect(w *worker) {
 	}
 	w.partials.merge(r.partials)
 	for i := range w.bins {
-		w.bins[i].merge()
+		w.bins[i].merge(w)
 	}
 	if w.failure != nil && w.failure.precedes(r.failure) {
 		r.failure = w.failure

@@ -23,6 +23,7 @@ type kernels struct {
 	gatherFor         map[key]gatherKernel // by the elements' type and the indices'
 	splitFor, joinFor map[key]bandKernel
 	narrowSpreadFor   map[key]spreadKernel
+	narrowRunsFor     map[key]runsKernel
 	pairsFor          map[pairKey]pairKernel
 	positions         compressKernel
 	iota, ranks       func(dst, mask *byte, rounds int, start int64) (next int64)
@@ -110,7 +111,7 @@ func newKernels(sets ...func(*kernels)) *kernels {
 		spreadFor: map[key]spreadKernel{}, gatherFor: map[key]gatherKernel{}, reverseFor: map[key]reverseKernel{},
 		runsFor: map[key]runsKernel{}, unzipFor: map[key]unzipKernel{}, zipFor: map[key]zipKernel{},
 		splitFor: map[key]bandKernel{}, joinFor: map[key]bandKernel{}, narrowSpreadFor: map[key]spreadKernel{},
-		pairsFor: map[pairKey]pairKernel{},
+		narrowRunsFor: map[key]runsKernel{}, pairsFor: map[pairKey]pairKernel{},
 	}
 	for _, add := range sets {
 		add(s)

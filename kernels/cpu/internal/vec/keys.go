@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"bytes"
 	"slices"
 	"sync/atomic"
 	"unsafe"
@@ -17,12 +18,26 @@ type Binner func(bins []uint64, at unsafe.Pointer, n int, values []uint64, great
 func BinnersOf(t elem.Type) (private, shared Binner) {
 	switch t {
 	case elem.U8:
-		return accumulate[uint8], accumulateShared[uint8]
+		return accumulateBytes, accumulateShared[uint8]
 	case elem.I32:
 		return accumulate[int32], accumulateShared[int32]
 	default:
 		return accumulate[int64], accumulateShared[int64]
 	}
+}
+
+// accumulateBytes counts at once a tile whose indices are all the same, since each addition would wait for the last.
+func accumulateBytes(bins []uint64, at unsafe.Pointer, n int, values []uint64, greatest bool) {
+	if indices := slice[uint8](at, n); len(values) == 1 && !greatest && allSame(indices) {
+		count(bins, indices[:1], values[0]*uint64(n))
+		return
+	}
+	accumulate[uint8](bins, at, n, values, greatest)
+}
+
+// allSame reports whether x has some bytes, and no two that differ. The high digits of small keys are like that.
+func allSame(x []byte) bool {
+	return len(x) > 0 && x[0] == x[len(x)-1] && bytes.Equal(x[1:], x[:len(x)-1])
 }
 
 func accumulate[I number](bins []uint64, at unsafe.Pointer, n int, values []uint64, greatest bool) {
@@ -93,19 +108,41 @@ func raise(bin *uint64, to uint64) {
 // ByDigit holds a number for each value of a byte.
 type ByDigit [256]int64
 
-// Count adds how often each digit occurs where mask is true.
+// Count adds how often each digit occurs where mask, unless it is nil, is true.
 func (b *ByDigit) Count(digits, mask []byte) {
+	if mask == nil {
+		accumulateBytes(slice[uint64](unsafe.Pointer(b), len(b)), unsafe.Pointer(firstByte(digits)), len(digits), []uint64{1}, false)
+		return
+	}
 	for i, d := range digits[:len(mask)] {
 		b[d] += int64(mask[i] & 1)
 	}
 }
 
-// Assign gives each digit the place that b holds for it, and increments that where mask is true.
+// Begin sets the first place for each digit, given how often each occurs.
+func (b *ByDigit) Begin(start int64, counts *ByDigit) {
+	for digit := range b {
+		b[digit] = start
+		start += counts[digit]
+	}
+}
+
+// Assign gives each digit the next place for it, which is used up only where mask, unless it is nil, is true.
 func (b *ByDigit) Assign(places []int64, digits, mask []byte) {
-	mask = mask[:len(places)]
-	for i, d := range digits[:len(places)] {
-		places[i] = b[d]
-		b[d] += int64(mask[i] & 1)
+	switch digits = digits[:len(places)]; {
+	case mask != nil:
+		for i, live := range mask[:len(digits)] {
+			places[i] = b[digits[i]]
+			b[digits[i]] += int64(live & 1)
+		}
+	case allSame(digits):
+		Iota(places, b[digits[0]])
+		b[digits[0]] += int64(len(digits))
+	default:
+		for i, d := range digits {
+			places[i] = b[d]
+			b[d]++
+		}
 	}
 }
 

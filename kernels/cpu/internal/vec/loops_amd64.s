@@ -12639,6 +12639,43 @@ done:
 	VZEROUPPER
 	RET
 
+// func narrowRunsI8AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
+// Requires: AVX
+TEXT ·narrowRunsI8AVX2(SB), NOSPLIT, $0-72
+	MOVQ src+8(FP), AX
+	MOVQ shifts+16(FP), CX
+	MOVQ start+48(FP), DX
+	MOVQ last+56(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ from+40(FP), DI
+	MOVQ dst+0(FP), R8
+	MOVQ ends+24(FP), R9
+
+loop:
+	MOVQ    (CX), R10
+	ADDQ    DX, R10
+	ADDQ    $0x00000008, CX
+	MOVLQSX (R9), R12
+
+round:
+	LEAQ    (R10)(DI*1), R11
+	CMPQ    R11, BX
+	JHI     done
+	VMOVUPS (AX)(R11*1), Y0
+	VMOVUPS Y0, (R8)(DI*1)
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, R12
+	JLT     round
+	MOVQ    R12, DI
+	ADDQ    $0x00000004, R9
+	DECQ    SI
+	JNZ     loop
+
+done:
+	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
 // func unzipI8AVX2(lines *byte, columns *byte, height int, rounds int)
 // Requires: AVX
 TEXT ·unzipI8AVX2(SB), NOSPLIT, $0-32
@@ -12881,6 +12918,43 @@ round:
 	VMOVUPS 32(AX)(R11*2), Y0
 	VMOVUPS Y0, 32(R8)(DI*2)
 	ADDQ    $0x00000020, DI
+	CMPQ    DI, R12
+	JLT     round
+	MOVQ    R12, DI
+	ADDQ    $0x00000004, R9
+	DECQ    SI
+	JNZ     loop
+
+done:
+	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func narrowRunsI16AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
+// Requires: AVX
+TEXT ·narrowRunsI16AVX2(SB), NOSPLIT, $0-72
+	MOVQ src+8(FP), AX
+	MOVQ shifts+16(FP), CX
+	MOVQ start+48(FP), DX
+	MOVQ last+56(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ from+40(FP), DI
+	MOVQ dst+0(FP), R8
+	MOVQ ends+24(FP), R9
+
+loop:
+	MOVQ    (CX), R10
+	ADDQ    DX, R10
+	ADDQ    $0x00000008, CX
+	MOVLQSX (R9), R12
+
+round:
+	LEAQ    (R10)(DI*1), R11
+	CMPQ    R11, BX
+	JHI     done
+	VMOVUPS (AX)(R11*2), Y0
+	VMOVUPS Y0, (R8)(DI*2)
+	ADDQ    $0x00000010, DI
 	CMPQ    DI, R12
 	JLT     round
 	MOVQ    R12, DI
@@ -13145,6 +13219,43 @@ done:
 	VZEROUPPER
 	RET
 
+// func narrowRunsI32AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
+// Requires: AVX
+TEXT ·narrowRunsI32AVX2(SB), NOSPLIT, $0-72
+	MOVQ src+8(FP), AX
+	MOVQ shifts+16(FP), CX
+	MOVQ start+48(FP), DX
+	MOVQ last+56(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ from+40(FP), DI
+	MOVQ dst+0(FP), R8
+	MOVQ ends+24(FP), R9
+
+loop:
+	MOVQ    (CX), R10
+	ADDQ    DX, R10
+	ADDQ    $0x00000008, CX
+	MOVLQSX (R9), R12
+
+round:
+	LEAQ    (R10)(DI*1), R11
+	CMPQ    R11, BX
+	JHI     done
+	VMOVUPS (AX)(R11*4), Y0
+	VMOVUPS Y0, (R8)(DI*4)
+	ADDQ    $0x00000008, DI
+	CMPQ    DI, R12
+	JLT     round
+	MOVQ    R12, DI
+	ADDQ    $0x00000004, R9
+	DECQ    SI
+	JNZ     loop
+
+done:
+	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
 // func unzipI32AVX2(lines *byte, columns *byte, height int, rounds int)
 // Requires: AVX
 TEXT ·unzipI32AVX2(SB), NOSPLIT, $0-32
@@ -13389,6 +13500,43 @@ round:
 	VMOVUPS 224(AX)(R11*8), Y0
 	VMOVUPS Y0, 224(R8)(DI*8)
 	ADDQ    $0x00000020, DI
+	CMPQ    DI, R12
+	JLT     round
+	MOVQ    R12, DI
+	ADDQ    $0x00000004, R9
+	DECQ    SI
+	JNZ     loop
+
+done:
+	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func narrowRunsI64AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
+// Requires: AVX
+TEXT ·narrowRunsI64AVX2(SB), NOSPLIT, $0-72
+	MOVQ src+8(FP), AX
+	MOVQ shifts+16(FP), CX
+	MOVQ start+48(FP), DX
+	MOVQ last+56(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ from+40(FP), DI
+	MOVQ dst+0(FP), R8
+	MOVQ ends+24(FP), R9
+
+loop:
+	MOVQ    (CX), R10
+	ADDQ    DX, R10
+	ADDQ    $0x00000008, CX
+	MOVLQSX (R9), R12
+
+round:
+	LEAQ    (R10)(DI*1), R11
+	CMPQ    R11, BX
+	JHI     done
+	VMOVUPS (AX)(R11*8), Y0
+	VMOVUPS Y0, (R8)(DI*8)
+	ADDQ    $0x00000004, DI
 	CMPQ    DI, R12
 	JLT     round
 	MOVQ    R12, DI

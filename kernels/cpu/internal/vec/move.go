@@ -45,7 +45,7 @@ func MoverOf(size int) Mover { return movers[size] }
 type mover[T any] struct {
 	compress             compressKernel
 	spread, narrowSpread spreadKernel
-	runs                 runsKernel
+	runs, narrowRuns     runsKernel
 	reverse              reverseKernel
 	zip, unzip           zipKernel
 	split, join          bandKernel
@@ -56,7 +56,8 @@ func newMover[T elem.Native](s *kernels) Mover {
 	t := elem.TypeOf[T]()
 	plain := key{elem.Cast, t, t}
 	return &mover[T]{
-		s.compressFor[key{elem.Where, t, t}], s.spreadFor[plain], s.narrowSpreadFor[plain], s.runsFor[plain], s.reverseFor[plain],
+		s.compressFor[key{elem.Where, t, t}], s.spreadFor[plain], s.narrowSpreadFor[plain],
+		s.runsFor[plain], s.narrowRunsFor[plain], s.reverseFor[plain],
 		s.zipFor[plain], s.unzipFor[plain], s.splitFor[plain], s.joinFor[plain],
 		s.gatherFor[key{elem.Cast, t, elem.I32}], s.gatherFor[key{elem.Cast, t, elem.I64}],
 	}
@@ -116,8 +117,12 @@ func (m *mover[T]) GatherRuns(dst, src unsafe.Pointer, n, start int, shifts []in
 		}
 		return int(ends[row-1])
 	}
+	k := m.runs
+	if len(to) <= len(ends)*m.narrowRuns.lanes { // a longer round would fetch cache lines that the average row does not reach
+		k = m.narrowRuns
+	}
 	for row := 0; row < len(ends); row++ {
-		if k := m.runs; k.run != nil && n >= k.lanes {
+		if k.run != nil && n >= k.lanes {
 			row = len(ends) - k.run((*byte)(dst), (*byte)(src), &shifts[row], &ends[row], len(ends)-row, from(row), start, n-k.lanes)
 		}
 		if row < len(ends) {

@@ -293,21 +293,25 @@ func (s *kernels) addAVX2() {
 	s.spreadFor[key{elem.Cast, elem.I8, elem.I8}] = spreadKernel{spreadI8AVX2, 32}
 	s.narrowSpreadFor[key{elem.Cast, elem.I8, elem.I8}] = spreadKernel{narrowSpreadI8AVX2, 32}
 	s.runsFor[key{elem.Cast, elem.I8, elem.I8}] = runsKernel{runsI8AVX2, 32}
+	s.narrowRunsFor[key{elem.Cast, elem.I8, elem.I8}] = runsKernel{narrowRunsI8AVX2, 32}
 	s.unzipFor[key{elem.Cast, elem.I8, elem.I8}] = unzipKernel{unzipI8AVX2, 32}
 	s.zipFor[key{elem.Cast, elem.I8, elem.I8}] = zipKernel{zipI8AVX2, 32}
 	s.spreadFor[key{elem.Cast, elem.I16, elem.I16}] = spreadKernel{spreadI16AVX2, 32}
 	s.narrowSpreadFor[key{elem.Cast, elem.I16, elem.I16}] = spreadKernel{narrowSpreadI16AVX2, 16}
 	s.runsFor[key{elem.Cast, elem.I16, elem.I16}] = runsKernel{runsI16AVX2, 32}
+	s.narrowRunsFor[key{elem.Cast, elem.I16, elem.I16}] = runsKernel{narrowRunsI16AVX2, 16}
 	s.unzipFor[key{elem.Cast, elem.I16, elem.I16}] = unzipKernel{unzipI16AVX2, 16}
 	s.zipFor[key{elem.Cast, elem.I16, elem.I16}] = zipKernel{zipI16AVX2, 16}
 	s.spreadFor[key{elem.Cast, elem.I32, elem.I32}] = spreadKernel{spreadI32AVX2, 32}
 	s.narrowSpreadFor[key{elem.Cast, elem.I32, elem.I32}] = spreadKernel{narrowSpreadI32AVX2, 8}
 	s.runsFor[key{elem.Cast, elem.I32, elem.I32}] = runsKernel{runsI32AVX2, 32}
+	s.narrowRunsFor[key{elem.Cast, elem.I32, elem.I32}] = runsKernel{narrowRunsI32AVX2, 8}
 	s.unzipFor[key{elem.Cast, elem.I32, elem.I32}] = unzipKernel{unzipI32AVX2, 8}
 	s.zipFor[key{elem.Cast, elem.I32, elem.I32}] = zipKernel{zipI32AVX2, 8}
 	s.spreadFor[key{elem.Cast, elem.I64, elem.I64}] = spreadKernel{spreadI64AVX2, 32}
 	s.narrowSpreadFor[key{elem.Cast, elem.I64, elem.I64}] = spreadKernel{narrowSpreadI64AVX2, 4}
 	s.runsFor[key{elem.Cast, elem.I64, elem.I64}] = runsKernel{runsI64AVX2, 32}
+	s.narrowRunsFor[key{elem.Cast, elem.I64, elem.I64}] = runsKernel{narrowRunsI64AVX2, 4}
 	s.unzipFor[key{elem.Cast, elem.I64, elem.I64}] = unzipKernel{unzipI64AVX2, 4}
 	s.zipFor[key{elem.Cast, elem.I64, elem.I64}] = zipKernel{zipI64AVX2, 4}
 	s.exchange = exchangeAVX2
@@ -787,21 +791,25 @@ func joinI64AVX2(lines, columns *byte, lineBytes, offset1, offset2, offset3, rou
 func spreadI8AVX2(dst, values *byte, ends *int32, rows int)
 func narrowSpreadI8AVX2(dst, values *byte, ends *int32, rows int)
 func runsI8AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func narrowRunsI8AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
 func unzipI8AVX2(lines, columns *byte, height, rounds int)
 func zipI8AVX2(lines, columns *byte, height, rounds int)
 func spreadI16AVX2(dst, values *byte, ends *int32, rows int)
 func narrowSpreadI16AVX2(dst, values *byte, ends *int32, rows int)
 func runsI16AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func narrowRunsI16AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
 func unzipI16AVX2(lines, columns *byte, height, rounds int)
 func zipI16AVX2(lines, columns *byte, height, rounds int)
 func spreadI32AVX2(dst, values *byte, ends *int32, rows int)
 func narrowSpreadI32AVX2(dst, values *byte, ends *int32, rows int)
 func runsI32AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func narrowRunsI32AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
 func unzipI32AVX2(lines, columns *byte, height, rounds int)
 func zipI32AVX2(lines, columns *byte, height, rounds int)
 func spreadI64AVX2(dst, values *byte, ends *int32, rows int)
 func narrowSpreadI64AVX2(dst, values *byte, ends *int32, rows int)
 func runsI64AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func narrowRunsI64AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
 func unzipI64AVX2(lines, columns *byte, height, rounds int)
 func zipI64AVX2(lines, columns *byte, height, rounds int)
 func exchangeAVX2(low, high *uint64, run, end int)

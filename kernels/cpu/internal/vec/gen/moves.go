@@ -23,7 +23,8 @@ func (s *isa) moves() {
 	for _, t := range signed {
 		s.spread("spread", t, fillLanes)
 		s.spread("narrowSpread", t, s.bytes/t.size)
-		s.runs(t)
+		s.runs("runs", t, fillLanes)
+		s.runs("narrowRuns", t, s.bytes/t.size)
 		s.transposition("unzip", t, unzip)
 		s.transposition("zip", t, zip)
 	}
@@ -66,11 +67,11 @@ func (s *isa) spread(table string, t kind, lanes int) {
 }
 
 // runs compares the place of each round with the last allowed as unsigned numbers.
-func (s *isa) runs(t kind) {
-	function := s.function("runs", "runs"+t.name, func() {
+func (s *isa) runs(table string, t kind, lanes int) {
+	function := s.function("runs", table+t.name, func() {
 		src, shifts, start, last := param("src"), param("shifts"), param("start"), param("last")
 		rows, from := param("rows"), param("from")
-		s.fillRows(t, fillLanes, rows, from, func() round {
+		s.fillRows(t, lanes, rows, from, func() round {
 			shift := copyOf(at(shifts))
 			build.ADDQ(start, shift)
 			advance(shifts, 8)
@@ -86,7 +87,7 @@ func (s *isa) runs(t kind) {
 		})
 		finish(rows)
 	})
-	s.list("runs", function, "Cast", t, t, fillLanes)
+	s.listIn(table, "runs", function, "Cast", t, t, lanes)
 }
 
 // gather compares indices with n as unsigned numbers of their own size.
