@@ -60,6 +60,7 @@ type compiler struct {
 	hoisted   map[*fusion.Instr]*fusion.Instr    // the answers of perSegment
 	masked    map[[2]*fusion.Instr]*fusion.Instr // what under has made
 	live      map[*fusion.Instr]domain           // the answers of liveDomain
+	targeted  map[targetsKey]reg                 // the answers of targets
 	spreads   map[*fusion.Instr]*fusion.Instr    // for a value of a held row, the same in Items
 	quotients []quotient
 	buffers   map[*fusion.Buffer]int
@@ -68,17 +69,18 @@ type compiler struct {
 
 func newCompiler(p *fusion.Program) *compiler {
 	c := &compiler{
-		Kernel:  &Kernel{program: p, cost: 1, domains: int(fixedDomains)},
-		values:  map[*fusion.Instr]reg{},
-		fields:  map[*fusion.Instr]tuple{},
-		winners: map[*fusion.Instr]*winners{},
-		ranks:   map[*fusion.Instr]domain{},
-		stores:  map[*fusion.Instr]*fusion.Instr{},
-		hoisted: map[*fusion.Instr]*fusion.Instr{},
-		masked:  map[[2]*fusion.Instr]*fusion.Instr{},
-		live:    map[*fusion.Instr]domain{},
-		spreads: map[*fusion.Instr]*fusion.Instr{},
-		buffers: map[*fusion.Buffer]int{},
+		Kernel:   &Kernel{program: p, cost: 1, domains: int(fixedDomains)},
+		values:   map[*fusion.Instr]reg{},
+		fields:   map[*fusion.Instr]tuple{},
+		winners:  map[*fusion.Instr]*winners{},
+		ranks:    map[*fusion.Instr]domain{},
+		stores:   map[*fusion.Instr]*fusion.Instr{},
+		hoisted:  map[*fusion.Instr]*fusion.Instr{},
+		masked:   map[[2]*fusion.Instr]*fusion.Instr{},
+		live:     map[*fusion.Instr]domain{},
+		targeted: map[targetsKey]reg{},
+		spreads:  map[*fusion.Instr]*fusion.Instr{},
+		buffers:  map[*fusion.Buffer]int{},
 	}
 	for i, b := range p.Buffers {
 		c.buffers[b] = i

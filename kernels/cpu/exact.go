@@ -11,7 +11,7 @@ import (
 
 const (
 	// A worker copies up to maxCopiedSums if it has valuesPerCopiedSum for each, which pays for merging them.
-	maxCopiedSums, valuesPerCopiedSum = 1 << 18, 16
+	maxCopiedSums, valuesPerCopiedSum = 1 << 21, 8
 	// costOfRounding is what Kernel.cost counts for rounding an exact sum.
 	costOfRounding = 4 * costOfRandomAccess
 )

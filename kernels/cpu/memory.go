@@ -239,8 +239,19 @@ func (c *compiler) storeScalars(in *fusion.Instr, parts tuple) {
 	}
 }
 
+// targetsKey names the places that scatters have in common, as the aggregates of one grouping do.
+type targetsKey struct {
+	at, mask *fusion.Instr
+	typ      elem.Type
+	domain   domain
+}
+
 // targets returns the places that in writes to as type t, and -1 outside its mask.
 func (c *compiler) targets(in *fusion.Instr, t elem.Type) reg {
+	key := targetsKey{in.Args[0], in.Mask, t, c.domainOf(in)}
+	if at, known := c.targeted[key]; known {
+		return at
+	}
 	d, at := c.domainOf(in), c.value(in.Args[0])
 	if from := in.Args[0].Type; from.Size() != t.Size() {
 		at = c.cast(d, at, t, from)
@@ -249,6 +260,7 @@ func (c *compiler) targets(in *fusion.Instr, t elem.Type) reg {
 		args := tuple{c.value(in.Mask), at, c.constant(elem.Int(t, -1))}
 		at = c.mapInto(c.vector(t), d, elem.Where, t, args)
 	}
+	c.targeted[key] = at
 	return at
 }
 

@@ -1,22 +1,17 @@
 package vec
 
 import (
-	"math/bits"
-	"slices"
 	"sync"
 	"unsafe"
-
-	"github.com/weft/weft/graph/ir"
-	"github.com/weft/weft/internal/elem"
 )
 
 const (
 	// The sums are dealt to stripes, sumsPerBlock at a time, and a stripe's lock is taken once for queueLength values.
 	stripes, sumsPerBlock, queueLength = 16, 1 << 12, 1 << 10
-	// highestWindow is that of the greatest floats, and also of infinities and NaN, so it is never copied.
-	highestWindow = (maxExponent + placeBias) / ir.WindowBits
-	// maxCopiedCells limits the memory of one Adder, to 128 MiB.
-	maxCopiedCells = 1 << 23
+	// minRun is the fewest values for neighbouring sums, as a row has, that are queued together.
+	minRun = 8
+	// maxRunPasses is the most windows for which the vector loop goes over a run.
+	maxRunPasses = 4
 )
 
 // Stripes holds the locks for some Accumulators. Atomic additions would be simpler, but each waits for its own cache miss.
@@ -24,26 +19,36 @@ type Stripes [stripes]sync.Mutex
 
 func stripeOf(sum int) int { return int(uint(sum) / sumsPerBlock % stripes) }
 
+// queue holds values for the sums of one stripe.
+type queue struct {
+	addends   []addend
+	runs      []run
+	runValues []uint64
+}
+
+// run is n sums in a row, which have a value each.
+type run struct{ first, n int }
+
 // Adder is one goroutine's way to add to Accumulators that others add to as well. It queues values by their stripe.
-//
-// If the sums are few it keeps a copy instead, in which a window gets its cells when a value first needs them. Those
-// have 128 bits, so that a value takes one addition, which cannot overflow.
+// If the sums are few beside the values, it adds most values to a copy instead.
 type Adder struct {
 	Accumulators
 
-	locks    *Stripes
-	areTerms bool
-	queues   [stripes][]addend
-
-	copies     [highestWindow + 1][]elem.Int128
-	spareCells int // that copies may still take
+	kernels          *kernels
+	locks            *Stripes
+	areTerms, copies bool
+	queues           [stripes]queue
+	copy             sumCopy
+	batch            *[3 * limbsBatch]uint64 // for a limbsKernel; its size class aligns it for vectors
+	usualWindow      int                     // of the values of runs
 }
 
 // Start readies a, whose Accumulators are bound, for the bits of float64s or else for terms.
+// To be copied, the sums must be at most MaxCopiedCells.
 func (a *Adder) Start(locks *Stripes, areTerms, copies bool) {
-	a.locks, a.areTerms, a.spareCells = locks, areTerms, 0
-	if copies && !areTerms {
-		a.spareCells = maxCopiedCells
+	a.kernels, a.locks, a.areTerms, a.copies = native, locks, areTerms, copies && !areTerms
+	if a.batch == nil {
+		a.batch = new([3 * limbsBatch]uint64)
 	}
 }
 
@@ -60,61 +65,117 @@ func (a *Adder) Add(at unsafe.Pointer, narrow bool, values []uint64) {
 }
 
 func addExactly[I int32 | int64](a *Adder, at []I, values []uint64) {
+	if a.copies {
+		addToCopy(a, at, values)
+		return
+	}
+	takesRuns := a.kernels.addRun != nil && !a.areTerms
 	for i := 0; i < len(at); i++ {
-		if a.spareCells > 0 {
-			if i += addToCopies(&a.copies, a.count, at[i:], values[i:]); i == len(at) {
-				return
-			}
-			if a.copyWindowOf(values[i]) {
-				i--
+		if uint64(at[i]) >= uint64(a.count) {
+			continue
+		}
+		sum := int(at[i])
+		if takesRuns && i+minRun <= len(at) && at[i+minRun-1] == at[i]+minRun-1 {
+			if n := rising(at[i:min(len(at), i+a.count-sum, i+sumsPerBlock-sum%sumsPerBlock)]); n >= minRun {
+				a.enqueueRun(sum, values[i:i+n])
+				i += n - 1
 				continue
 			}
 		}
-		if sum := int(at[i]); uint(sum) < uint(a.count) {
-			queue := &a.queues[stripeOf(sum)]
-			if *queue = append(*queue, addend{sum, values[i]}); len(*queue) == queueLength {
-				a.drain(stripeOf(sum))
+		a.enqueue(sum, values[i])
+	}
+}
+
+// rising returns how many of the first indices rise by one.
+func rising[I int32 | int64](at []I) int {
+	n, next := 0, at[0]
+	for ; n+4 <= len(at); n, next = n+4, next+4 {
+		if x := (*[4]I)(at[n : n+4]); (x[0]-next)|(x[1]-next-1)|(x[2]-next-2)|(x[3]-next-3) != 0 {
+			break
+		}
+	}
+	for n < len(at) && at[n] == next {
+		n, next = n+1, next+1
+	}
+	return n
+}
+
+func (a *Adder) enqueue(sum int, value uint64) {
+	q := &a.queues[stripeOf(sum)]
+	if q.addends = append(q.addends, addend{sum, value}); len(q.addends) == queueLength {
+		a.drain(stripeOf(sum))
+	}
+}
+
+// enqueueRun also starts to fetch the cells that the values are likely to need.
+func (a *Adder) enqueueRun(first int, values []uint64) {
+	windows := a.windows[a.usualWindow:][:2]
+	if _, units := split(values[0]); uint32(units.Lo) == 0 {
+		windows = windows[1:]
+	}
+	for _, cells := range windows {
+		if cells != nil {
+			prefetch(a.kernels, cells[first:first+len(values)])
+		}
+	}
+	q := &a.queues[stripeOf(first)]
+	q.runs = append(q.runs, run{first, len(values)})
+	if q.runValues = append(q.runValues, values...); len(q.runValues) >= queueLength {
+		a.drain(stripeOf(first))
+	}
+}
+
+func (a *Adder) drain(stripe int) {
+	q := &a.queues[stripe]
+	if len(q.addends) == 0 && len(q.runs) == 0 {
+		return
+	}
+	a.locks[stripe].Lock()
+	defer a.locks[stripe].Unlock()
+	values := q.runValues
+	for _, r := range q.runs {
+		a.addRun(r.first, values[:r.n])
+		values = values[r.n:]
+	}
+	if a.areTerms {
+		a.addTerms(q.addends)
+	} else {
+		a.addFloats(q.addends)
+	}
+	q.addends, q.runs, q.runValues = q.addends[:0], q.runs[:0], q.runValues[:0]
+}
+
+// addRun gives the vector loop the usual window first. Then it adds the first value that is left, which
+// puts that value's windows in use, and gives the loop those. It overwrites the values.
+func (a *Adder) addRun(first int, values []uint64) {
+	if a.addWindowOfRun(a.usualWindow, first, values) {
+		return
+	}
+	passes := 1
+	for i, value := range values {
+		if isZero(value) {
+			continue
+		}
+		a.addFloats([]addend{{first + i, value}})
+		if passes++; passes <= maxRunPasses {
+			a.usualWindow, _ = split(value)
+			if a.addWindowOfRun(a.usualWindow, first+i+1, values[i+1:]) {
+				return
 			}
 		}
 	}
 }
 
-// addToCopies stops at a value whose window has no copy, and returns its place. With no call, the loop keeps to registers.
-func addToCopies[I int32 | int64](copies *[highestWindow + 1][]elem.Int128, count int, at []I, values []uint64) int {
-	values = values[:len(at)]
-	for i, sum := range at {
-		w, units := split(values[i])
-		if cells := copies[w]; uint(sum) < uint(len(cells)) {
-			cell := &cells[sum]
-			lo, carry := bits.Add64(cell.Lo, units.Lo, 0)
-			hi, _ := bits.Add64(uint64(cell.Hi), uint64(units.Hi), carry)
-			cell.Lo, cell.Hi = lo, int64(hi)
-		} else if uint(sum) < uint(count) {
-			return i
-		}
+// addWindowOfRun reports whether it left only zeros.
+func (a *Adder) addWindowOfRun(w, first int, values []uint64) bool {
+	if len(values) == 0 || w < lowestNormalWindow || w >= highestWindow || a.windows[w+1] == nil {
+		return len(values) == 0
 	}
-	return len(at)
-}
-
-// copyWindowOf gives the window of a value its copy, and reports whether it could.
-func (a *Adder) copyWindowOf(value uint64) bool {
-	w, _ := split(value)
-	if w == highestWindow || a.count >= a.spareCells {
-		return false
+	low, lowLanes := a.windows[w], 0xff
+	if low == nil {
+		low, lowLanes = a.windows[w+1], 0
 	}
-	a.copies[w], a.spareCells = slices.Grow(a.copies[w], a.count)[:a.count], a.spareCells-a.count
-	return true
-}
-
-func (a *Adder) drain(stripe int) {
-	a.locks[stripe].Lock()
-	defer a.locks[stripe].Unlock()
-	if a.areTerms {
-		a.addTerms(a.queues[stripe])
-	} else {
-		a.addFloats(a.queues[stripe])
-	}
-	a.queues[stripe] = a.queues[stripe][:0]
+	return a.kernels.addRun(&low[first], &a.windows[w+1][first], &values[0], len(values), firstExponent(w), lowLanes) == 0
 }
 
 // Finish adds all that a holds to its Accumulators, and lets go of those.
@@ -125,23 +186,6 @@ func (a *Adder) Finish() {
 	for stripe := range stripes {
 		a.drain(stripe)
 	}
-	for w, cells := range a.copies {
-		for first := 0; first < len(cells); first += sumsPerBlock {
-			a.moveBlock(w, first, cells[first:min(first+sumsPerBlock, len(cells))])
-		}
-		a.copies[w] = cells[:0]
-	}
+	a.spillCopy()
 	a.Accumulators, a.locks = Accumulators{}, nil
-}
-
-// moveBlock adds some cells of a copy to the Accumulators, and leaves zeros.
-func (a *Adder) moveBlock(w, first int, cells []elem.Int128) {
-	a.locks[stripeOf(first)].Lock()
-	defer a.locks[stripeOf(first)].Unlock()
-	for i, units := range cells {
-		if units != (elem.Int128{}) {
-			a.addWide(first+i, w, units)
-			cells[i] = elem.Int128{}
-		}
-	}
 }

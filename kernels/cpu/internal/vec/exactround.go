@@ -31,10 +31,26 @@ func roundSums[F float32 | float64](dst []F, a *Accumulators, at []int64, diviso
 		} else if flags := a.cells[ir.FirstFlagCell+uint64(sum)/ir.FlagsPerCell] >> (uint64(sum) % ir.FlagsPerCell * 2) & 3; flags != 0 {
 			dst[i] = F(flagged[flags] / divisors[i])
 		} else {
-			units, exponent := leadingBits(used, sum)
+			units, exponent, ok := onlyCell(used, sum)
+			if !ok {
+				units, exponent = leadingBits(used, sum)
+			}
 			dst[i] = F(scale(float64(F(units))/divisors[i], exponent+ir.WindowBits*lowest+ir.LowestSumBit))
 		}
 	}
+}
+
+// onlyCell is leadingBits for a sum that lies within one cell, as most sums of F32 do. It returns false for any other.
+func onlyCell(windows [][]int64, sum int64) (units int64, exponent int, ok bool) {
+	for w, cells := range windows {
+		if cell := cells[sum]; cell != 0 {
+			if units != 0 {
+				return 0, 0, false
+			}
+			units, exponent = cell, ir.WindowBits*w
+		}
+	}
+	return units, exponent, true
 }
 
 // leadingBits returns a sum as units * 2^exponent of the first of its windows. The units are exact, or else have

@@ -24,11 +24,20 @@ type kernels struct {
 	splitFor, joinFor map[key]bandKernel
 	narrowSpreadFor   map[key]spreadKernel
 	narrowRunsFor     map[key]runsKernel
+	limbs             [2]limbsKernel // for indices of 4 bytes, and of 8
 	pairsFor          map[pairKey]pairKernel
 	positions         compressKernel
 	iota, ranks       func(dst, mask *byte, rounds int, start int64) (next int64)
 	// exchange is compareExchange for the words of low before end, of which there are some, and those of high.
 	exchange func(low, high *uint64, run, end int)
+	// prefetch needs at least one cache line.
+	prefetch func(first *byte, lines int)
+	// addLimbs adds some rounds that a limbsKernel has written to their cells. It returns 0 unless it has made one heavy.
+	addLimbs func(cells, src *byte, rounds int) (heavy int)
+	// addRun adds some values to as many neighbouring cells of two windows, and leaves zeros in their place. It skips
+	// any value that is of another window, that would overflow a cell, or that needs the lower window while lowLanes is 0 and
+	// not 0xff. It returns 0 if nothing is left.
+	addRun func(low, high *int64, values *uint64, n, firstExponent, lowLanes int) (left int)
 }
 
 type key struct {
@@ -94,6 +103,12 @@ type (
 	// gatherKernel needs at least one round, and an n that fits the type of the indices.
 	gatherKernel struct {
 		run   func(dst, src, at *byte, n, rounds int)
+		lanes int
+	}
+	// limbsKernel needs at least one round, and writes three words for each value. It stops at a round with a
+	// value whose window the [sumCopy] lacks, and returns the rounds that are left.
+	limbsKernel struct {
+		run   func(dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
 		lanes int
 	}
 	// compressKernel needs capacity for a round, and stops when there is none.

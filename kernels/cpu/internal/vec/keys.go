@@ -26,13 +26,21 @@ func BinnersOf(t elem.Type) (private, shared Binner) {
 	}
 }
 
-// accumulateBytes counts at once a tile whose indices are all the same, since each addition would wait for the last.
+// maxSearchedBins is the most bins that are counted by a pass of a vector loop for each.
+const maxSearchedBins = 16
+
+// accumulateBytes has quicker ways to count a few distinct indices, where each addition would wait for the last.
 func accumulateBytes(bins []uint64, at unsafe.Pointer, n int, values []uint64, greatest bool) {
-	if indices := slice[uint8](at, n); len(values) == 1 && !greatest && allSame(indices) {
+	switch indices, counts := slice[uint8](at, n), len(values) == 1 && !greatest; {
+	case counts && allSame(indices):
 		count(bins, indices[:1], values[0]*uint64(n))
-		return
+	case counts && len(bins) <= maxSearchedBins:
+		for bin := range bins {
+			bins[bin] += values[0] * uint64(bytes.Count(indices, []byte{byte(bin)}))
+		}
+	default:
+		accumulate[uint8](bins, at, n, values, greatest)
 	}
-	accumulate[uint8](bins, at, n, values, greatest)
 }
 
 // allSame reports whether x has some bytes, and no two that differ. The high digits of small keys are like that.

@@ -13714,6 +13714,20 @@ loop:
 	VZEROUPPER
 	RET
 
+// func prefetchAVX2(first *byte, lines int)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
+	MOVQ first+0(FP), AX
+	MOVQ lines+8(FP), CX
+
+loop:
+	PREFETCHT0 (AX)
+	ADDQ       $0x00000040, AX
+	DECQ       CX
+	JNZ        loop
+	VZEROUPPER
+	RET
+
 // func pairsAddProductF32x4AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
 // Requires: AVX
 TEXT ·pairsAddProductF32x4AVX2(SB), NOSPLIT, $0-64
@@ -15191,6 +15205,235 @@ loop:
 	ADDQ         $0x00000040, AX
 	DECQ         BX
 	JNZ          group
+	VZEROUPPER
+	RET
+
+// func splitForCopyAtI32AVX2(dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
+// Requires: AVX, MMX+
+TEXT ·splitForCopyAtI32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         dst+0(FP), AX
+	MOVQ         at+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         rounds+56(FP), BX
+	MOVQ         count+24(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         windows+40(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         firstExponent+48(FP), SI
+	VMOVQ        SI, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         replicas+32(FP), SI
+	VMOVQ        SI, X3
+	VPBROADCASTQ X3, Y3
+	VPSLLQ       $0x04, Y3, Y3
+	VPMOVZXBQ    word706050403020100<>+0(SB), Y4
+	VPSLLQ       $0x04, Y4, Y4
+	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y5
+	VPAND        Y5, Y4, Y5
+	VPMULUDQ     Y0, Y3, Y6
+
+loop:
+	VMOVUPS      (DX), Y7
+	VMOVUPS      (CX), X8
+	VPMOVSXDQ    X8, Y8
+	VPADDQ       Y7, Y7, Y9
+	VPSRLQ       $0x35, Y9, Y10
+	VPBROADCASTQ word0<>+0(SB), Y11
+	VPCMPEQQ     Y11, Y9, Y9
+	VPBLENDVB    Y9, Y0, Y8, Y9
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y11
+	VPXOR        Y11, Y9, Y9
+	VPXOR        Y11, Y0, Y11
+	VPCMPGTQ     Y9, Y11, Y9
+	VPSUBQ       Y2, Y10, Y11
+	VPBROADCASTQ word0<>+0(SB), Y12
+	VPBLENDVB    Y9, Y11, Y12, Y11
+	VPSRLQ       $0x05, Y11, Y12
+	VPCMPGTQ     Y12, Y1, Y13
+	VMOVMSKPD    Y13, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPMULUDQ     Y6, Y12, Y12
+	VPMULUDQ     Y3, Y8, Y8
+	VPADDQ       Y5, Y8, Y8
+	VPADDQ       Y8, Y12, Y8
+	VPBLENDVB    Y9, Y8, Y4, Y8
+	VMOVUPS      Y8, (AX)
+	VPBROADCASTQ word1f<>+0(SB), Y8
+	VPAND        Y8, Y11, Y8
+	VPBROADCASTQ word433<>+0(SB), Y11
+	VPADDQ       Y11, Y8, Y8
+	VPSUBQ       Y10, Y8, Y8
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       Y8, Y7, Y7
+	VPBROADCASTQ word0<>+0(SB), Y8
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VPBROADCASTQ word45d8000000000000<>+0(SB), Y8
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y9
+	VADDPD       Y8, Y7, Y10
+	VSUBPD       Y8, Y10, Y11
+	VSUBPD       Y11, Y7, Y7
+	VADDPD       Y9, Y7, Y7
+	VPSUBQ       Y9, Y7, Y7
+	VPSUBQ       Y8, Y10, Y8
+	VPUNPCKLQDQ  Y8, Y7, Y9
+	VMOVUPS      Y9, 32(AX)
+	VPUNPCKHQDQ  Y8, Y7, Y7
+	VMOVUPS      Y7, 64(AX)
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x00000060, AX
+	ADDQ         $0x00000010, CX
+	ADDQ         $0x00000020, DX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA word1f<>+0(SB)/8, $0x000000000000001f
+GLOBL word1f<>(SB), RODATA|NOPTR, $8
+
+DATA word433<>+0(SB)/8, $0x0000000000000433
+GLOBL word433<>(SB), RODATA|NOPTR, $8
+
+DATA word45d8000000000000<>+0(SB)/8, $0x45d8000000000000
+GLOBL word45d8000000000000<>(SB), RODATA|NOPTR, $8
+
+// func splitForCopyAtI64AVX2(dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
+// Requires: AVX, MMX+
+TEXT ·splitForCopyAtI64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         dst+0(FP), AX
+	MOVQ         at+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         rounds+56(FP), BX
+	MOVQ         count+24(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         windows+40(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         firstExponent+48(FP), SI
+	VMOVQ        SI, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         replicas+32(FP), SI
+	VMOVQ        SI, X3
+	VPBROADCASTQ X3, Y3
+	VPSLLQ       $0x04, Y3, Y3
+	VPMOVZXBQ    word706050403020100<>+0(SB), Y4
+	VPSLLQ       $0x04, Y4, Y4
+	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y5
+	VPAND        Y5, Y4, Y5
+	VPMULUDQ     Y0, Y3, Y6
+
+loop:
+	VMOVUPS      (DX), Y7
+	VMOVUPS      (CX), Y8
+	VPADDQ       Y7, Y7, Y9
+	VPSRLQ       $0x35, Y9, Y10
+	VPBROADCASTQ word0<>+0(SB), Y11
+	VPCMPEQQ     Y11, Y9, Y9
+	VPBLENDVB    Y9, Y0, Y8, Y9
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y11
+	VPXOR        Y11, Y9, Y9
+	VPXOR        Y11, Y0, Y11
+	VPCMPGTQ     Y9, Y11, Y9
+	VPSUBQ       Y2, Y10, Y11
+	VPBROADCASTQ word0<>+0(SB), Y12
+	VPBLENDVB    Y9, Y11, Y12, Y11
+	VPSRLQ       $0x05, Y11, Y12
+	VPCMPGTQ     Y12, Y1, Y13
+	VMOVMSKPD    Y13, SI
+	CMPQ         SI, $0x0000000f
+	JNE          done
+	VPMULUDQ     Y6, Y12, Y12
+	VPMULUDQ     Y3, Y8, Y8
+	VPADDQ       Y5, Y8, Y8
+	VPADDQ       Y8, Y12, Y8
+	VPBLENDVB    Y9, Y8, Y4, Y8
+	VMOVUPS      Y8, (AX)
+	VPBROADCASTQ word1f<>+0(SB), Y8
+	VPAND        Y8, Y11, Y8
+	VPBROADCASTQ word433<>+0(SB), Y11
+	VPADDQ       Y11, Y8, Y8
+	VPSUBQ       Y10, Y8, Y8
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       Y8, Y7, Y7
+	VPBROADCASTQ word0<>+0(SB), Y8
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VPBROADCASTQ word45d8000000000000<>+0(SB), Y8
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y9
+	VADDPD       Y8, Y7, Y10
+	VSUBPD       Y8, Y10, Y11
+	VSUBPD       Y11, Y7, Y7
+	VADDPD       Y9, Y7, Y7
+	VPSUBQ       Y9, Y7, Y7
+	VPSUBQ       Y8, Y10, Y8
+	VPUNPCKLQDQ  Y8, Y7, Y9
+	VMOVUPS      Y9, 32(AX)
+	VPUNPCKHQDQ  Y8, Y7, Y7
+	VMOVUPS      Y7, 64(AX)
+	PREFETCHT0   2048(DX)
+	ADDQ         $0x00000060, AX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, DX
+	DECQ         BX
+	JNZ          loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func addLimbsAVX2(cells *byte, src *byte, rounds int) (heavy int)
+// Requires: AVX
+TEXT ·addLimbsAVX2(SB), NOSPLIT, $0-32
+	MOVQ         cells+0(FP), AX
+	MOVQ         src+8(FP), CX
+	VPBROADCASTQ word0<>+0(SB), X0
+	VPBROADCASTQ word0<>+0(SB), X1
+	MOVQ         rounds+16(FP), DX
+
+loop:
+	MOVQ      (CX), BX
+	MOVQ      8(CX), SI
+	MOVQ      16(CX), DI
+	MOVQ      24(CX), R8
+	VMOVUPS   32(CX), X2
+	VPADDQ    (AX)(BX*1), X2, X2
+	VMOVUPS   X2, (AX)(BX*1)
+	VPADDQ    X2, X2, X3
+	VPXOR     X3, X2, X2
+	VPOR      X2, X0, X0
+	VMOVUPS   64(CX), X2
+	VPADDQ    (AX)(SI*1), X2, X2
+	VMOVUPS   X2, (AX)(SI*1)
+	VPADDQ    X2, X2, X3
+	VPXOR     X3, X2, X2
+	VPOR      X2, X1, X1
+	VMOVUPS   48(CX), X2
+	VPADDQ    (AX)(DI*1), X2, X2
+	VMOVUPS   X2, (AX)(DI*1)
+	VPADDQ    X2, X2, X3
+	VPXOR     X3, X2, X2
+	VPOR      X2, X0, X0
+	VMOVUPS   80(CX), X2
+	VPADDQ    (AX)(R8*1), X2, X2
+	VMOVUPS   X2, (AX)(R8*1)
+	VPADDQ    X2, X2, X3
+	VPXOR     X3, X2, X2
+	VPOR      X2, X1, X1
+	ADDQ      $0x00000060, CX
+	DECQ      DX
+	JNZ       loop
+	VPOR      X1, X0, X0
+	VMOVMSKPD X0, AX
+	MOVQ      AX, heavy+24(FP)
 	VZEROUPPER
 	RET
 
@@ -27049,3 +27292,311 @@ loop:
 	JNZ          group
 	VZEROUPPER
 	RET
+
+// func splitForCopyAtI32AVX512(dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
+// Requires: AVX, MMX+
+TEXT ·splitForCopyAtI32AVX512(SB), NOSPLIT, $0-72
+	MOVQ         dst+0(FP), AX
+	MOVQ         at+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         rounds+56(FP), BX
+	MOVQ         count+24(FP), SI
+	VPBROADCASTQ SI, Z0
+	MOVQ         windows+40(FP), SI
+	VPBROADCASTQ SI, Z1
+	MOVQ         firstExponent+48(FP), SI
+	VPBROADCASTQ SI, Z2
+	MOVQ         replicas+32(FP), SI
+	VPBROADCASTQ SI, Z3
+	VPSLLQ       $0x04, Z3, Z3
+	VPMOVZXBQ    word706050403020100<>+0(SB), Z4
+	VPSLLQ       $0x04, Z4, Z4
+	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z5
+	VPANDQ       Z5, Z4, Z5
+	VPMULUDQ     Z0, Z3, Z6
+	VPBROADCASTQ word0<>+0(SB), Z7
+	VPBROADCASTQ word1f<>+0(SB), Z8
+	VPBROADCASTQ word433<>+0(SB), Z9
+	VPBROADCASTQ word45d8000000000000<>+0(SB), Z10
+	VPBROADCASTQ word4338000000000000<>+0(SB), Z11
+
+loop:
+	VMOVUPS     (DX), Z12
+	VMOVUPS     (CX), Y13
+	VPMOVSXDQ   Y13, Z13
+	VPADDQ      Z12, Z12, Z14
+	VPSRLQ      $0x35, Z14, Z15
+	VPCMPQ      $0x00, Z7, Z14, K1
+	VPBLENDMQ   Z0, Z13, K1, Z14
+	VPCMPUQ     $0x01, Z0, Z14, K1
+	VPSUBQ      Z2, Z15, Z14
+	VPBLENDMQ   Z14, Z7, K1, Z14
+	VPSRLQ      $0x05, Z14, Z16
+	VPCMPQ      $0x01, Z1, Z16, K2
+	KMOVQ       K2, SI
+	CMPQ        SI, $0x000000ff
+	JNE         done
+	VPMULUDQ    Z6, Z16, Z16
+	VPMULUDQ    Z3, Z13, Z13
+	VPADDQ      Z5, Z13, Z13
+	VPADDQ      Z13, Z16, Z13
+	VPBLENDMQ   Z13, Z4, K1, Z13
+	VMOVUPS     Z13, (AX)
+	VPANDQ      Z8, Z14, Z13
+	VPADDQ      Z9, Z13, Z13
+	VPSUBQ      Z15, Z13, Z13
+	VPSLLQ      $0x34, Z13, Z13
+	VPADDQ      Z13, Z12, Z12
+	VPBLENDMQ   Z12, Z7, K1, Z12
+	VADDPD      Z10, Z12, Z13
+	VSUBPD      Z10, Z13, Z14
+	VSUBPD      Z14, Z12, Z12
+	VADDPD      Z11, Z12, Z12
+	VPSUBQ      Z11, Z12, Z12
+	VPSUBQ      Z10, Z13, Z13
+	VPUNPCKLQDQ Z13, Z12, Z14
+	VMOVUPS     Z14, 64(AX)
+	VPUNPCKHQDQ Z13, Z12, Z12
+	VMOVUPS     Z12, 128(AX)
+	PREFETCHT0  2048(DX)
+	ADDQ        $0x000000c0, AX
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000040, DX
+	DECQ        BX
+	JNZ         loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func splitForCopyAtI64AVX512(dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
+// Requires: AVX, MMX+
+TEXT ·splitForCopyAtI64AVX512(SB), NOSPLIT, $0-72
+	MOVQ         dst+0(FP), AX
+	MOVQ         at+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         rounds+56(FP), BX
+	MOVQ         count+24(FP), SI
+	VPBROADCASTQ SI, Z0
+	MOVQ         windows+40(FP), SI
+	VPBROADCASTQ SI, Z1
+	MOVQ         firstExponent+48(FP), SI
+	VPBROADCASTQ SI, Z2
+	MOVQ         replicas+32(FP), SI
+	VPBROADCASTQ SI, Z3
+	VPSLLQ       $0x04, Z3, Z3
+	VPMOVZXBQ    word706050403020100<>+0(SB), Z4
+	VPSLLQ       $0x04, Z4, Z4
+	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z5
+	VPANDQ       Z5, Z4, Z5
+	VPMULUDQ     Z0, Z3, Z6
+	VPBROADCASTQ word0<>+0(SB), Z7
+	VPBROADCASTQ word1f<>+0(SB), Z8
+	VPBROADCASTQ word433<>+0(SB), Z9
+	VPBROADCASTQ word45d8000000000000<>+0(SB), Z10
+	VPBROADCASTQ word4338000000000000<>+0(SB), Z11
+
+loop:
+	VMOVUPS     (DX), Z12
+	VMOVUPS     (CX), Z13
+	VPADDQ      Z12, Z12, Z14
+	VPSRLQ      $0x35, Z14, Z15
+	VPCMPQ      $0x00, Z7, Z14, K1
+	VPBLENDMQ   Z0, Z13, K1, Z14
+	VPCMPUQ     $0x01, Z0, Z14, K1
+	VPSUBQ      Z2, Z15, Z14
+	VPBLENDMQ   Z14, Z7, K1, Z14
+	VPSRLQ      $0x05, Z14, Z16
+	VPCMPQ      $0x01, Z1, Z16, K2
+	KMOVQ       K2, SI
+	CMPQ        SI, $0x000000ff
+	JNE         done
+	VPMULUDQ    Z6, Z16, Z16
+	VPMULUDQ    Z3, Z13, Z13
+	VPADDQ      Z5, Z13, Z13
+	VPADDQ      Z13, Z16, Z13
+	VPBLENDMQ   Z13, Z4, K1, Z13
+	VMOVUPS     Z13, (AX)
+	VPANDQ      Z8, Z14, Z13
+	VPADDQ      Z9, Z13, Z13
+	VPSUBQ      Z15, Z13, Z13
+	VPSLLQ      $0x34, Z13, Z13
+	VPADDQ      Z13, Z12, Z12
+	VPBLENDMQ   Z12, Z7, K1, Z12
+	VADDPD      Z10, Z12, Z13
+	VSUBPD      Z10, Z13, Z14
+	VSUBPD      Z14, Z12, Z12
+	VADDPD      Z11, Z12, Z12
+	VPSUBQ      Z11, Z12, Z12
+	VPSUBQ      Z10, Z13, Z13
+	VPUNPCKLQDQ Z13, Z12, Z14
+	VMOVUPS     Z14, 64(AX)
+	VPUNPCKHQDQ Z13, Z12, Z12
+	VMOVUPS     Z12, 128(AX)
+	PREFETCHT0  2048(DX)
+	ADDQ        $0x000000c0, AX
+	ADDQ        $0x00000040, CX
+	ADDQ        $0x00000040, DX
+	DECQ        BX
+	JNZ         loop
+
+done:
+	MOVQ BX, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func addLimbsAVX512(cells *byte, src *byte, rounds int) (heavy int)
+// Requires: AVX
+TEXT ·addLimbsAVX512(SB), NOSPLIT, $0-32
+	MOVQ         cells+0(FP), AX
+	MOVQ         src+8(FP), CX
+	VPBROADCASTQ word0<>+0(SB), X0
+	VPBROADCASTQ word0<>+0(SB), X1
+	MOVQ         rounds+16(FP), DX
+
+loop:
+	MOVQ       (CX), BX
+	MOVQ       8(CX), SI
+	MOVQ       16(CX), DI
+	MOVQ       24(CX), R8
+	MOVQ       32(CX), R9
+	MOVQ       40(CX), R10
+	MOVQ       48(CX), R11
+	MOVQ       56(CX), R12
+	VMOVUPS    64(CX), X2
+	VPADDQ     (AX)(BX*1), X2, X2
+	VMOVUPS    X2, (AX)(BX*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X0
+	VMOVUPS    128(CX), X2
+	VPADDQ     (AX)(SI*1), X2, X2
+	VMOVUPS    X2, (AX)(SI*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X1
+	VMOVUPS    80(CX), X2
+	VPADDQ     (AX)(DI*1), X2, X2
+	VMOVUPS    X2, (AX)(DI*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X0
+	VMOVUPS    144(CX), X2
+	VPADDQ     (AX)(R8*1), X2, X2
+	VMOVUPS    X2, (AX)(R8*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X1
+	VMOVUPS    96(CX), X2
+	VPADDQ     (AX)(R9*1), X2, X2
+	VMOVUPS    X2, (AX)(R9*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X0
+	VMOVUPS    160(CX), X2
+	VPADDQ     (AX)(R10*1), X2, X2
+	VMOVUPS    X2, (AX)(R10*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X1
+	VMOVUPS    112(CX), X2
+	VPADDQ     (AX)(R11*1), X2, X2
+	VMOVUPS    X2, (AX)(R11*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X0
+	VMOVUPS    176(CX), X2
+	VPADDQ     (AX)(R12*1), X2, X2
+	VMOVUPS    X2, (AX)(R12*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X1
+	ADDQ       $0x000000c0, CX
+	DECQ       DX
+	JNZ        loop
+	VPOR       X1, X0, X0
+	VMOVMSKPD  X0, AX
+	MOVQ       AX, heavy+24(FP)
+	VZEROUPPER
+	RET
+
+// func addRunAVX512(low *int64, high *int64, values *uint64, n int, firstExponent int, lowLanes int) (left int)
+// Requires: AVX, AVX512DQ, CMOV
+TEXT ·addRunAVX512(SB), NOSPLIT, $0-56
+	MOVQ         low+0(FP), AX
+	MOVQ         high+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         firstExponent+32(FP), SI
+	VPBROADCASTQ SI, Z0
+	MOVQ         lowLanes+40(FP), SI
+	KMOVQ        SI, K1
+	VPBROADCASTQ word0<>+0(SB), Z1
+	VPBROADCASTQ word0<>+0(SB), Z2
+	MOVQ         $0x000000ff, SI
+	MOVQ         $0x00000000, DI
+
+loop:
+	MOVQ         $0x00000008, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	BZHIQ        R8, SI, R8
+	KMOVQ        R8, K2
+	VPBROADCASTQ word0<>+0(SB), Z3
+	VMOVDQU64    (DX)(DI*8), K2, Z3
+	VPADDQ       Z3, Z3, Z4
+	VPSRLQ       $0x35, Z4, Z4
+	VPSUBQ       Z0, Z4, Z4
+	VPBROADCASTQ word20<>+0(SB), Z5
+	VPCMPUQ      $0x01, Z5, Z4, K3
+	VPBROADCASTQ wordfffffffffffff<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z5
+	VPBROADCASTQ word10000000000000<>+0(SB), Z6
+	VPORQ        Z6, Z5, Z5
+	VPMOVQ2M     Z3, K4
+	VPSUBQ       Z5, Z2, K4, Z5
+	VPSLLVQ      Z4, Z5, Z6
+	VPBROADCASTQ wordffffffff<>+0(SB), Z7
+	VPANDQ       Z7, Z6, Z6
+	VPBROADCASTQ word20<>+0(SB), Z7
+	VPSUBQ       Z4, Z7, Z4
+	VPSRAVQ      Z4, Z5, Z4
+	VPBROADCASTQ word0<>+0(SB), Z5
+	VMOVDQU64    (CX)(DI*8), K3, Z5
+	VPADDQ       Z4, Z5, Z7
+	VPXORQ       Z5, Z7, Z5
+	VPXORQ       Z4, Z7, Z4
+	VPANDQ       Z4, Z5, Z4
+	VPMOVQ2M     Z4, K4
+	KANDNB       K3, K4, K3
+	VPTESTMQ     Z6, Z6, K4
+	KANDNB       K4, K1, K5
+	KANDNB       K3, K5, K3
+	KANDB        K3, K4, K4
+	KORTESTB     K4, K4
+	JZ           high
+	VPBROADCASTQ word0<>+0(SB), Z4
+	VMOVDQU64    (AX)(DI*8), K4, Z4
+	VPADDQ       Z6, Z4, Z5
+	VPXORQ       Z4, Z5, Z4
+	VPXORQ       Z6, Z5, Z6
+	VPANDQ       Z6, Z4, Z4
+	VPMOVQ2M     Z4, K5
+	KANDNB       K3, K5, K3
+	KANDB        K3, K4, K4
+	VMOVDQU64    Z5, K4, (AX)(DI*8)
+
+high:
+	VMOVDQU64 Z7, K3, (CX)(DI*8)
+	VMOVDQU64 Z2, K3, Z3
+	VMOVDQU64 Z3, K2, (DX)(DI*8)
+	VPORQ     Z3, Z1, Z1
+	ADDQ      $0x00000008, DI
+	SUBQ      $0x08, BX
+	JGT       loop
+	VPTESTMQ  Z1, Z1, K1
+	KMOVQ     K1, AX
+	MOVQ      AX, left+48(FP)
+	VZEROUPPER
+	RET
+
+DATA word20<>+0(SB)/8, $0x0000000000000020
+GLOBL word20<>(SB), RODATA|NOPTR, $8
+
+DATA wordfffffffffffff<>+0(SB)/8, $0x000fffffffffffff
+GLOBL wordfffffffffffff<>(SB), RODATA|NOPTR, $8

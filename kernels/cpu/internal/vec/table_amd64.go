@@ -315,6 +315,7 @@ func (s *kernels) addAVX2() {
 	s.unzipFor[key{elem.Cast, elem.I64, elem.I64}] = unzipKernel{unzipI64AVX2, 4}
 	s.zipFor[key{elem.Cast, elem.I64, elem.I64}] = zipKernel{zipI64AVX2, 4}
 	s.exchange = exchangeAVX2
+	s.prefetch = prefetchAVX2
 	s.pairsFor[pairKey{elem.Add, Product, elem.F32}] = pairKernel{pairsAddProductF32x4AVX2, pairsAddProductF32x1AVX2, 16}
 	s.pairsFor[pairKey{elem.Add, Product, elem.F64}] = pairKernel{pairsAddProductF64x4AVX2, pairsAddProductF64x1AVX2, 8}
 	s.pairsFor[pairKey{elem.Add, SquaredDifference, elem.F32}] = pairKernel{pairsAddSquaredDifferenceF32x4AVX2, pairsAddSquaredDifferenceF32x1AVX2, 16}
@@ -325,6 +326,9 @@ func (s *kernels) addAVX2() {
 	s.pairsFor[pairKey{elem.Min, Sum, elem.F64}] = pairKernel{pairsMinSumF64x4AVX2, pairsMinSumF64x1AVX2, 8}
 	s.pairsFor[pairKey{elem.Max, Sum, elem.F32}] = pairKernel{pairsMaxSumF32x4AVX2, pairsMaxSumF32x1AVX2, 16}
 	s.pairsFor[pairKey{elem.Max, Sum, elem.F64}] = pairKernel{pairsMaxSumF64x4AVX2, pairsMaxSumF64x1AVX2, 8}
+	s.limbs[0] = limbsKernel{splitForCopyAtI32AVX2, 4}
+	s.limbs[1] = limbsKernel{splitForCopyAtI64AVX2, 4}
+	s.addLimbs = addLimbsAVX2
 }
 
 func (s *kernels) addAVX512() {
@@ -580,6 +584,10 @@ func (s *kernels) addAVX512() {
 	s.pairsFor[pairKey{elem.Min, Sum, elem.F64}] = pairKernel{pairsMinSumF64x4AVX512, pairsMinSumF64x1AVX512, 16}
 	s.pairsFor[pairKey{elem.Max, Sum, elem.F32}] = pairKernel{pairsMaxSumF32x4AVX512, pairsMaxSumF32x1AVX512, 32}
 	s.pairsFor[pairKey{elem.Max, Sum, elem.F64}] = pairKernel{pairsMaxSumF64x4AVX512, pairsMaxSumF64x1AVX512, 16}
+	s.limbs[0] = limbsKernel{splitForCopyAtI32AVX512, 8}
+	s.limbs[1] = limbsKernel{splitForCopyAtI64AVX512, 8}
+	s.addLimbs = addLimbsAVX512
+	s.addRun = addRunAVX512
 }
 
 func addI8AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -813,6 +821,7 @@ func narrowRunsI64AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, s
 func unzipI64AVX2(lines, columns *byte, height, rounds int)
 func zipI64AVX2(lines, columns *byte, height, rounds int)
 func exchangeAVX2(low, high *uint64, run, end int)
+func prefetchAVX2(first *byte, lines int)
 func pairsAddProductF32x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsAddProductF32x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsAddProductF64x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
@@ -833,6 +842,9 @@ func pairsMaxSumF32x4AVX2(totals, left, right *byte, rowStep, leftStep, rightSte
 func pairsMaxSumF32x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsMaxSumF64x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsMaxSumF64x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func splitForCopyAtI32AVX2(dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+func splitForCopyAtI64AVX2(dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+func addLimbsAVX2(cells, src *byte, rounds int) (heavy int)
 func addI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func subI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func mulI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -1029,3 +1041,7 @@ func pairsMaxSumF32x4AVX512(totals, left, right *byte, rowStep, leftStep, rightS
 func pairsMaxSumF32x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsMaxSumF64x4AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsMaxSumF64x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func splitForCopyAtI32AVX512(dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+func splitForCopyAtI64AVX512(dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+func addLimbsAVX512(cells, src *byte, rounds int) (heavy int)
+func addRunAVX512(low, high *int64, values *uint64, n, firstExponent, lowLanes int) (left int)

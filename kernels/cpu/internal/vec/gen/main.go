@@ -44,6 +44,10 @@ var signatures = map[string]string{
 	"exchange": "(low, high *uint64, run, end int)",
 	"gather":   "(dst, src, at *byte, n, rounds int)",
 	"pairs":    "(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)",
+	"limbs":    "(dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)",
+	"addLimbs": "(cells, src *byte, rounds int) (heavy int)",
+	"run":      "(low, high *int64, values *uint64, n, firstExponent, lowLanes int) (left int)",
+	"prefetch": "(first *byte, lines int)",
 	"count":    "(dst, mask *byte, rounds int, start int64) (next int64)",
 }
 
@@ -83,6 +87,7 @@ func main() {
 		s.masks()
 		s.moves()
 		s.pairs()
+		s.exactSums()
 		fmt.Fprintf(&source, "func (s *kernels) add%s() {\n%s}\n\n", s.name, &s.table)
 	}
 	build.Generate()

@@ -29,6 +29,17 @@ func (s *isa) moves() {
 		s.transposition("zip", t, zip)
 	}
 	s.exchange()
+	s.prefetch()
+}
+
+func (s *isa) prefetch() {
+	s.assign("prefetch", s.function("prefetch", "prefetch", func() {
+		first := param("first")
+		repeat(param("lines"), func() {
+			build.PREFETCHT0(at(first))
+			advance(first, 64)
+		})
+	}))
 }
 
 // fillLanes is the round of a loop that fills rows. It writes past the end of each, so that a short one takes a single round.
