@@ -317,3 +317,26 @@ func TestALaunchRunsAgainOnWhatItsBuffersNowHold(t *testing.T) {
 		}
 	}
 }
+
+// The workers have copies of the smaller array, and share the larger.
+func TestUpdatesOnManyCoresCombineEveryValue(t *testing.T) {
+	useCores(t, 4)
+	const n = 200_003
+	values := generate(n, (*rand.Rand).Int32)
+	for _, bins := range []int32{1001, 3 * cachedBins} {
+		at := generate(n+1, func(r *rand.Rand) int32 { return r.Int32N(bins+2) - 1 })
+		for _, op := range []elem.Op{elem.Min, elem.Max, elem.Add} {
+			s, got := newSketch(n), generate(int(bins), (*rand.Rand).Int32)
+			want := slices.Clone(got)
+			for i, value := range values {
+				if 0 <= at[i] && at[i] < bins {
+					want[at[i]] = combine(op, want[at[i]], value)
+				}
+			}
+			to := s.buffer(elem.I32, fusion.Temporary, host.VectorOf(got))
+			s.item(instr{Code: fusion.Scatter, Op: op, Buffer: to, Args: []*instr{load(s, at), load(s, values)}})
+			require.Nil(t, s.run(t))
+			assert.True(t, slices.Equal(want, got), "%v into %d", op, bins)
+		}
+	}
+}

@@ -20,6 +20,15 @@ func (c *compiler) mask(in *fusion.Instr) reg {
 // flags returns the tile's elements of a register of bools in Items.
 func (w *worker) flags(r reg) []byte { return elements[byte](w, r, w.over[items].n) }
 
+// flagsOrNil returns a function that gives a tile's flags for in's Mask, or nil if it has none, and the registers that it uses.
+func (c *compiler) flagsOrNil(in *fusion.Instr) (func(*worker) []byte, tuple) {
+	if in.Mask == nil {
+		return func(*worker) []byte { return nil }, nil
+	}
+	mask := c.value(in.Mask)
+	return func(w *worker) []byte { return w.flags(mask) }, tuple{mask}
+}
+
 // liveDomain returns the domain of the positions in a tile that in's Mask selects. Unlike that of a Rank, it starts afresh in each tile.
 func (c *compiler) liveDomain(in *fusion.Instr) domain {
 	if in.Mask == nil {

@@ -8,15 +8,6 @@ import (
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
-// flagsOrNil returns a function that gives a tile's flags for in's Mask, or nil if it has none, and the registers that it uses.
-func (c *compiler) flagsOrNil(in *fusion.Instr) (func(*worker) []byte, tuple) {
-	if in.Mask == nil {
-		return func(*worker) []byte { return nil }, nil
-	}
-	mask := c.value(in.Mask)
-	return func(w *worker) []byte { return w.flags(mask) }, tuple{mask}
-}
-
 // countDigits adds a tile's digits to the counts of its row.
 func (c *compiler) countDigits(in *fusion.Instr) {
 	digits, buffer := c.value(in.Args[0]), c.buffers[in.Buffer]

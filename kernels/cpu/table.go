@@ -4,9 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft/fusion"
-	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/kernels/cpu/internal/table"
-	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
 // tableOf returns a function that gives a run's table for an Insert or a Probe.
@@ -21,41 +19,30 @@ func (c *compiler) tableOf(in *fusion.Instr) func(*worker) table.Table {
 	}
 }
 
-// livePlaces returns a function that lists the places in a tile that in's Mask selects, and the registers that it uses.
-func (c *compiler) livePlaces(in *fusion.Instr) (func(*worker) []int64, tuple) {
-	d := c.domainOf(in)
-	list := c.register(d, elem.Index)
-	if in.Mask == nil {
-		return func(w *worker) []int64 {
-			places := elements[int64](w, list, w.over[d].n)
-			vec.Iota(places, 0)
-			return places
-		}, tuple{list}
+// scratch returns w's memory for searching tables.
+func (w *worker) scratch() *table.Scratch {
+	if w.tables == nil {
+		w.tables = new(table.Scratch)
 	}
-	mask := c.mask(in)
-	return func(w *worker) []int64 {
-		places := elements[int64](w, list, vec.Count(w.flags(mask)))
-		vec.Positions(places, w.flags(mask), 0)
-		return places
-	}, tuple{list, mask}
+	return w.tables
 }
 
 func (c *compiler) insert(in *fusion.Instr) {
 	words, numbers, tableOf := c.value(in.Args[0]), c.value(in.Args[1]), c.tableOf(in)
-	live, uses := c.livePlaces(in)
+	live, uses := c.flagsOrNil(in)
 	c.emit(items, append(uses, words, numbers), func(w *worker) {
 		t, n := tableOf(w), w.over[items].n
-		t.Insert(elements[uint64](w, words, n), elements[int64](w, numbers, n), live(w))
+		t.Insert(elements[uint64](w, words, n), elements[int64](w, numbers, n), live(w), w.scratch())
 	})
 }
 
 func (c *compiler) probe(in *fusion.Instr) reg {
 	d, words, tableOf := c.domainOf(in), c.value(in.Args[0]), c.tableOf(in)
-	live, uses := c.livePlaces(in)
+	live, uses := c.flagsOrNil(in)
 	dst := c.result(in)
 	c.produce(d, dst, append(uses, words), func(w *worker) {
 		t, n := tableOf(w), w.over[d].n
-		t.Find(elements[int64](w, dst, n), elements[uint64](w, words, n), live(w))
+		t.Find(elements[int64](w, dst, n), elements[uint64](w, words, n), live(w), w.scratch())
 	})
 	return dst
 }

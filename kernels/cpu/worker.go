@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/kernels/cpu/internal/table"
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
@@ -33,6 +34,7 @@ type worker struct {
 	sums        []exactSums
 	sorters     []vec.RowSorter
 	pairs       *vec.PairScratch
+	tables      *table.Scratch
 	failure     *Failure
 	begun       bool // it has done a tile in this run
 	stalled     bool // in this block, it slept for its turn or woke a worker that did

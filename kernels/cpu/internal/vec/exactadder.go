@@ -39,8 +39,8 @@ type Adder struct {
 	areTerms, copies bool
 	queues           [stripes]queue
 	copy             sumCopy
-	batch            *[3 * limbsBatch]uint64 // for a limbsKernel; its size class aligns it for vectors
-	usualWindow      int                     // of the values of runs
+	batch            *splitValues
+	usualWindow      int // of the values of runs
 }
 
 // Start readies a, whose Accumulators are bound, for the bits of float64s or else for terms.
@@ -48,7 +48,7 @@ type Adder struct {
 func (a *Adder) Start(locks *Stripes, areTerms, copies bool) {
 	a.kernels, a.locks, a.areTerms, a.copies = native, locks, areTerms, copies && !areTerms
 	if a.batch == nil {
-		a.batch = new([3 * limbsBatch]uint64)
+		a.batch = new(splitValues)
 	}
 }
 

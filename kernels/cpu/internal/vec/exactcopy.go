@@ -11,8 +11,6 @@ import (
 const (
 	// A value has 85 bits in the units of its window, and half of them go to each limb.
 	limbBits = 42
-	// limbsBatch is the number of values that are split before any is added.
-	limbsBatch = 256
 	// Up to maxReplicatedSums have a cell for each lane of a vector, so that an addition seldom waits for the last.
 	maxReplicatedSums, maxLanes = 1 << 7, Width / 8
 	// Zeros and subnormals lie below lowestNormalWindow. The greatest floats, infinities and NaN lie in highestWindow.
@@ -33,6 +31,12 @@ func (l limbs) units() elem.Int128 {
 	return widen(l.low).Add(elem.Int128{Lo: uint64(l.high) << limbBits, Hi: l.high >> (64 - limbBits)})
 }
 
+// splitValues is what a limbsKernel writes. Its size class aligns it for vectors.
+type splitValues struct {
+	offsets [prefetchBatch]int64
+	limbs   [prefetchBatch]limbs
+}
+
 // sumCopy is one goroutine's copy of some sums, for the windows that most values lie in. A value takes one addition.
 type sumCopy struct {
 	cells          []limbs // [windows, count, replicas]; all zeros beyond its length
@@ -48,17 +52,19 @@ func isZero(value uint64) bool { return value<<1 == 0 }
 
 // addToCopy gives the vector loop all that it takes, and adds the other rounds a value at a time.
 func addToCopy[I int32 | int64](a *Adder, at []I, values []uint64) {
-	c, k := &a.copy, a.kernels.limbs[unsafe.Sizeof(at[0])/8]
+	c, k := &a.copy, a.kernels.limbs[sizeOf[I]()/8]
 	if k.run == nil {
 		addEachToCopy(a, at, values)
 		return
 	}
 	for len(at) > 0 {
-		done, n := 0, min(len(at), limbsBatch)
+		done, n := 0, min(len(at), prefetchBatch)
 		if rounds := n / k.lanes; rounds > 0 && c.windows > 0 {
-			batch := firstByte(a.batch[:])
-			rounds -= k.run(batch, firstByte(at), firstByte(values), a.count, c.replicas, c.windows, firstExponent(c.first), rounds)
-			if done = rounds * k.lanes; done > 0 && a.kernels.addLimbs(firstByte(c.cells), batch, rounds) != 0 {
+			offsets, split := firstByte(a.batch.offsets[:]), firstByte(a.batch.limbs[:])
+			rounds -= k.run(offsets, split, firstByte(at), firstByte(values), a.count, c.replicas, c.windows, firstExponent(c.first), rounds)
+			done = rounds * k.lanes
+			PrefetchAt(slice[byte](unsafe.Pointer(&c.cells[0]), len(c.cells)*sizeOf[limbs]()), a.batch.offsets[:done])
+			if done > 0 && a.kernels.addLimbs(firstByte(c.cells), offsets, split, rounds) != 0 {
 				spillHeavy(a, at[:done], values)
 			}
 		}

@@ -26,14 +26,17 @@ type kernels struct {
 	narrowRunsFor     map[key]runsKernel
 	limbs             [2]limbsKernel // for indices of 4 bytes, and of 8
 	pairsFor          map[pairKey]pairKernel
+	hash, home, match mapKernel
 	positions         compressKernel
 	iota, ranks       func(dst, mask *byte, rounds int, start int64) (next int64)
 	// exchange is compareExchange for the words of low before end, of which there are some, and those of high.
 	exchange func(low, high *uint64, run, end int)
 	// prefetch needs at least one cache line.
 	prefetch func(first *byte, lines int)
+	// prefetchAt needs at least one index. It has a form for indices of 4 bytes, and one for 8.
+	prefetchAt [2]func(base, at *byte, size, n int)
 	// addLimbs adds some rounds that a limbsKernel has written to their cells. It returns 0 unless it has made one heavy.
-	addLimbs func(cells, src *byte, rounds int) (heavy int)
+	addLimbs func(cells, offsets, src *byte, rounds int) (heavy int)
 	// addRun adds some values to as many neighbouring cells of two windows, and leaves zeros in their place. It skips
 	// any value that is of another window, that would overflow a cell, or that needs the lower window while lowLanes is 0 and
 	// not 0xff. It returns 0 if nothing is left.
@@ -105,10 +108,10 @@ type (
 		run   func(dst, src, at *byte, n, rounds int)
 		lanes int
 	}
-	// limbsKernel needs at least one round, and writes three words for each value. It stops at a round with a
-	// value whose window the [sumCopy] lacks, and returns the rounds that are left.
+	// limbsKernel needs at least one round, and writes the offset of each value's cell, in bytes, and its limbs. It stops at a
+	// round with a value whose window the [sumCopy] lacks, and returns the rounds that are left.
 	limbsKernel struct {
-		run   func(dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+		run   func(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
 		lanes int
 	}
 	// compressKernel needs capacity for a round, and stops when there is none.

@@ -20,9 +20,9 @@ func BinnersOf(t elem.Type) (private, shared Binner) {
 	case elem.U8:
 		return accumulateBytes, accumulateShared[uint8]
 	case elem.I32:
-		return accumulate[int32], accumulateShared[int32]
+		return accumulateInBatches[int32], accumulateShared[int32]
 	default:
-		return accumulate[int64], accumulateShared[int64]
+		return accumulateInBatches[int64], accumulateShared[int64]
 	}
 }
 
@@ -48,20 +48,34 @@ func allSame(x []byte) bool {
 	return len(x) > 0 && x[0] == x[len(x)-1] && bytes.Equal(x[1:], x[:len(x)-1])
 }
 
+func accumulateInBatches[I int32 | int64](bins []uint64, at unsafe.Pointer, n int, values []uint64, greatest bool) {
+	for from := 0; from < n; from += prefetchBatch {
+		indices, batch := slice[I](at, n)[from:min(from+prefetchBatch, n)], values
+		if len(values) > 1 {
+			batch = values[from:][:len(indices)]
+		}
+		PrefetchAt(bins, indices)
+		accumulate[I](bins, unsafe.Pointer(&indices[0]), len(indices), batch, greatest)
+	}
+}
+
 func accumulate[I number](bins []uint64, at unsafe.Pointer, n int, values []uint64, greatest bool) {
 	if len(values) == 1 && !greatest {
 		count(bins, slice[I](at, n), values[0])
 		return
 	}
 	step := min(len(values)-1, 1)
-	for i, index := range slice[I](at, n) {
-		switch bin := uint64(index); {
-		case bin >= uint64(len(bins)):
-		case greatest:
-			bins[bin] = max(bins[bin], values[i*step])
-		default:
-			bins[bin] += values[i*step]
+	each := func(combine func(a, b uint64) uint64) {
+		for i, index := range slice[I](at, n) {
+			if bin := uint64(index); bin < uint64(len(bins)) {
+				bins[bin] = combine(bins[bin], values[i*step])
+			}
 		}
+	}
+	if greatest {
+		each(func(a, b uint64) uint64 { return max(a, b) })
+	} else {
+		each(func(a, b uint64) uint64 { return a + b })
 	}
 }
 

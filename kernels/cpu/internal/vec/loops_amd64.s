@@ -13728,6 +13728,42 @@ loop:
 	VZEROUPPER
 	RET
 
+// func prefetchAtI32AVX2(base *byte, at *byte, size int, n int)
+// Requires: AVX, MMX+
+TEXT ·prefetchAtI32AVX2(SB), NOSPLIT, $0-32
+	MOVQ base+0(FP), AX
+	MOVQ at+8(FP), CX
+	MOVQ size+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	MOVLQSX    (CX), SI
+	IMULQ      DX, SI
+	PREFETCHT0 (AX)(SI*1)
+	ADDQ       $0x00000004, CX
+	DECQ       BX
+	JNZ        loop
+	VZEROUPPER
+	RET
+
+// func prefetchAtI64AVX2(base *byte, at *byte, size int, n int)
+// Requires: AVX, MMX+
+TEXT ·prefetchAtI64AVX2(SB), NOSPLIT, $0-32
+	MOVQ base+0(FP), AX
+	MOVQ at+8(FP), CX
+	MOVQ size+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	MOVQ       (CX), SI
+	IMULQ      DX, SI
+	PREFETCHT0 (AX)(SI*1)
+	ADDQ       $0x00000008, CX
+	DECQ       BX
+	JNZ        loop
+	VZEROUPPER
+	RET
+
 // func pairsAddProductF32x4AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
 // Requires: AVX
 TEXT ·pairsAddProductF32x4AVX2(SB), NOSPLIT, $0-64
@@ -15208,24 +15244,98 @@ loop:
 	VZEROUPPER
 	RET
 
-// func splitForCopyAtI32AVX2(dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
+// func homeAVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·homeAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x20, SI
+	MOVQ rounds+56(FP), DI
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Y1
+	ADDQ         SI, BX
+	VPSRLQ       $0x20, Y0, Y2
+	VPMULUDQ     Y1, Y2, Y1
+	VPSRLQ       $0x20, Y1, Y1
+	VPBROADCASTQ word0<>+0(SB), Y2
+	VPCMPEQQ     Y2, Y0, Y2
+	VPBROADCASTQ word1<>+0(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VPBLENDVB    Y2, Y0, Y1, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         DI
+	JNZ          loop
+	MOVQ         DI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func matchAVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·matchAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x20, SI
+	MOVQ c+24(FP), DI
+	MOVQ cMask+48(FP), R8
+	ANDQ $0x20, R8
+	MOVQ rounds+56(FP), R9
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Y1
+	ADDQ         SI, BX
+	VMOVUPS      (DI), Y2
+	ADDQ         R8, DI
+	VPBROADCASTQ word0<>+0(SB), Y3
+	VPCMPEQQ     Y3, Y1, Y3
+	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Y4
+	VPBROADCASTQ wordfffffffffffffffe<>+0(SB), Y5
+	VPCMPEQQ     Y0, Y1, Y0
+	VPBLENDVB    Y3, Y4, Y5, Y1
+	VPBLENDVB    Y0, Y2, Y1, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         R9
+	JNZ          loop
+	MOVQ         R9, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA wordfffffffffffffffe<>+0(SB)/8, $0xfffffffffffffffe
+GLOBL wordfffffffffffffffe<>(SB), RODATA|NOPTR, $8
+
+// func splitForCopyAtI32AVX2(offsets *byte, dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
 // Requires: AVX, MMX+
-TEXT ·splitForCopyAtI32AVX2(SB), NOSPLIT, $0-72
-	MOVQ         dst+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         values+16(FP), DX
-	MOVQ         rounds+56(FP), BX
-	MOVQ         count+24(FP), SI
-	VMOVQ        SI, X0
+TEXT ·splitForCopyAtI32AVX2(SB), NOSPLIT, $0-80
+	MOVQ         offsets+0(FP), AX
+	MOVQ         dst+8(FP), CX
+	MOVQ         at+16(FP), DX
+	MOVQ         values+24(FP), BX
+	MOVQ         rounds+64(FP), SI
+	MOVQ         count+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
-	MOVQ         windows+40(FP), SI
-	VMOVQ        SI, X1
+	MOVQ         windows+48(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTQ X1, Y1
-	MOVQ         firstExponent+48(FP), SI
-	VMOVQ        SI, X2
+	MOVQ         firstExponent+56(FP), DI
+	VMOVQ        DI, X2
 	VPBROADCASTQ X2, Y2
-	MOVQ         replicas+32(FP), SI
-	VMOVQ        SI, X3
+	MOVQ         replicas+40(FP), DI
+	VMOVQ        DI, X3
 	VPBROADCASTQ X3, Y3
 	VPSLLQ       $0x04, Y3, Y3
 	VPMOVZXBQ    word706050403020100<>+0(SB), Y4
@@ -15236,8 +15346,8 @@ TEXT ·splitForCopyAtI32AVX2(SB), NOSPLIT, $0-72
 	VPMULUDQ     Y0, Y3, Y6
 
 loop:
-	VMOVUPS      (DX), Y7
-	VMOVUPS      (CX), X8
+	VMOVUPS      (BX), Y7
+	VMOVUPS      (DX), X8
 	VPMOVSXDQ    X8, Y8
 	VPADDQ       Y7, Y7, Y9
 	VPSRLQ       $0x35, Y9, Y10
@@ -15253,8 +15363,8 @@ loop:
 	VPBLENDVB    Y9, Y11, Y12, Y11
 	VPSRLQ       $0x05, Y11, Y12
 	VPCMPGTQ     Y12, Y1, Y13
-	VMOVMSKPD    Y13, SI
-	CMPQ         SI, $0x0000000f
+	VMOVMSKPD    Y13, DI
+	CMPQ         DI, $0x0000000f
 	JNE          done
 	VPMULUDQ     Y6, Y12, Y12
 	VPMULUDQ     Y3, Y8, Y8
@@ -15280,18 +15390,19 @@ loop:
 	VPSUBQ       Y9, Y7, Y7
 	VPSUBQ       Y8, Y10, Y8
 	VPUNPCKLQDQ  Y8, Y7, Y9
-	VMOVUPS      Y9, 32(AX)
+	VMOVUPS      Y9, (CX)
 	VPUNPCKHQDQ  Y8, Y7, Y7
-	VMOVUPS      Y7, 64(AX)
-	PREFETCHT0   2048(DX)
-	ADDQ         $0x00000060, AX
-	ADDQ         $0x00000010, CX
-	ADDQ         $0x00000020, DX
-	DECQ         BX
+	VMOVUPS      Y7, 32(CX)
+	PREFETCHT0   2048(BX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000020, BX
+	DECQ         SI
 	JNZ          loop
 
 done:
-	MOVQ BX, left+64(FP)
+	MOVQ SI, left+72(FP)
 	VZEROUPPER
 	RET
 
@@ -15304,24 +15415,25 @@ GLOBL word433<>(SB), RODATA|NOPTR, $8
 DATA word45d8000000000000<>+0(SB)/8, $0x45d8000000000000
 GLOBL word45d8000000000000<>(SB), RODATA|NOPTR, $8
 
-// func splitForCopyAtI64AVX2(dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
+// func splitForCopyAtI64AVX2(offsets *byte, dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
 // Requires: AVX, MMX+
-TEXT ·splitForCopyAtI64AVX2(SB), NOSPLIT, $0-72
-	MOVQ         dst+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         values+16(FP), DX
-	MOVQ         rounds+56(FP), BX
-	MOVQ         count+24(FP), SI
-	VMOVQ        SI, X0
+TEXT ·splitForCopyAtI64AVX2(SB), NOSPLIT, $0-80
+	MOVQ         offsets+0(FP), AX
+	MOVQ         dst+8(FP), CX
+	MOVQ         at+16(FP), DX
+	MOVQ         values+24(FP), BX
+	MOVQ         rounds+64(FP), SI
+	MOVQ         count+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
-	MOVQ         windows+40(FP), SI
-	VMOVQ        SI, X1
+	MOVQ         windows+48(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTQ X1, Y1
-	MOVQ         firstExponent+48(FP), SI
-	VMOVQ        SI, X2
+	MOVQ         firstExponent+56(FP), DI
+	VMOVQ        DI, X2
 	VPBROADCASTQ X2, Y2
-	MOVQ         replicas+32(FP), SI
-	VMOVQ        SI, X3
+	MOVQ         replicas+40(FP), DI
+	VMOVQ        DI, X3
 	VPBROADCASTQ X3, Y3
 	VPSLLQ       $0x04, Y3, Y3
 	VPMOVZXBQ    word706050403020100<>+0(SB), Y4
@@ -15332,8 +15444,8 @@ TEXT ·splitForCopyAtI64AVX2(SB), NOSPLIT, $0-72
 	VPMULUDQ     Y0, Y3, Y6
 
 loop:
-	VMOVUPS      (DX), Y7
-	VMOVUPS      (CX), Y8
+	VMOVUPS      (BX), Y7
+	VMOVUPS      (DX), Y8
 	VPADDQ       Y7, Y7, Y9
 	VPSRLQ       $0x35, Y9, Y10
 	VPBROADCASTQ word0<>+0(SB), Y11
@@ -15348,8 +15460,8 @@ loop:
 	VPBLENDVB    Y9, Y11, Y12, Y11
 	VPSRLQ       $0x05, Y11, Y12
 	VPCMPGTQ     Y12, Y1, Y13
-	VMOVMSKPD    Y13, SI
-	CMPQ         SI, $0x0000000f
+	VMOVMSKPD    Y13, DI
+	CMPQ         DI, $0x0000000f
 	JNE          done
 	VPMULUDQ     Y6, Y12, Y12
 	VPMULUDQ     Y3, Y8, Y8
@@ -15375,65 +15487,68 @@ loop:
 	VPSUBQ       Y9, Y7, Y7
 	VPSUBQ       Y8, Y10, Y8
 	VPUNPCKLQDQ  Y8, Y7, Y9
-	VMOVUPS      Y9, 32(AX)
+	VMOVUPS      Y9, (CX)
 	VPUNPCKHQDQ  Y8, Y7, Y7
-	VMOVUPS      Y7, 64(AX)
-	PREFETCHT0   2048(DX)
-	ADDQ         $0x00000060, AX
-	ADDQ         $0x00000020, CX
+	VMOVUPS      Y7, 32(CX)
+	PREFETCHT0   2048(BX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000040, CX
 	ADDQ         $0x00000020, DX
-	DECQ         BX
+	ADDQ         $0x00000020, BX
+	DECQ         SI
 	JNZ          loop
 
 done:
-	MOVQ BX, left+64(FP)
+	MOVQ SI, left+72(FP)
 	VZEROUPPER
 	RET
 
-// func addLimbsAVX2(cells *byte, src *byte, rounds int) (heavy int)
+// func addLimbsAVX2(cells *byte, offsets *byte, src *byte, rounds int) (heavy int)
 // Requires: AVX
-TEXT ·addLimbsAVX2(SB), NOSPLIT, $0-32
+TEXT ·addLimbsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         cells+0(FP), AX
-	MOVQ         src+8(FP), CX
+	MOVQ         offsets+8(FP), CX
+	MOVQ         src+16(FP), DX
 	VPBROADCASTQ word0<>+0(SB), X0
 	VPBROADCASTQ word0<>+0(SB), X1
-	MOVQ         rounds+16(FP), DX
+	MOVQ         rounds+24(FP), BX
 
 loop:
-	MOVQ      (CX), BX
-	MOVQ      8(CX), SI
-	MOVQ      16(CX), DI
-	MOVQ      24(CX), R8
-	VMOVUPS   32(CX), X2
-	VPADDQ    (AX)(BX*1), X2, X2
-	VMOVUPS   X2, (AX)(BX*1)
-	VPADDQ    X2, X2, X3
-	VPXOR     X3, X2, X2
-	VPOR      X2, X0, X0
-	VMOVUPS   64(CX), X2
+	MOVQ      (CX), SI
+	MOVQ      8(CX), DI
+	MOVQ      16(CX), R8
+	MOVQ      24(CX), R9
+	VMOVUPS   (DX), X2
 	VPADDQ    (AX)(SI*1), X2, X2
 	VMOVUPS   X2, (AX)(SI*1)
 	VPADDQ    X2, X2, X3
 	VPXOR     X3, X2, X2
-	VPOR      X2, X1, X1
-	VMOVUPS   48(CX), X2
+	VPOR      X2, X0, X0
+	VMOVUPS   32(DX), X2
 	VPADDQ    (AX)(DI*1), X2, X2
 	VMOVUPS   X2, (AX)(DI*1)
 	VPADDQ    X2, X2, X3
 	VPXOR     X3, X2, X2
-	VPOR      X2, X0, X0
-	VMOVUPS   80(CX), X2
+	VPOR      X2, X1, X1
+	VMOVUPS   16(DX), X2
 	VPADDQ    (AX)(R8*1), X2, X2
 	VMOVUPS   X2, (AX)(R8*1)
 	VPADDQ    X2, X2, X3
 	VPXOR     X3, X2, X2
+	VPOR      X2, X0, X0
+	VMOVUPS   48(DX), X2
+	VPADDQ    (AX)(R9*1), X2, X2
+	VMOVUPS   X2, (AX)(R9*1)
+	VPADDQ    X2, X2, X3
+	VPXOR     X3, X2, X2
 	VPOR      X2, X1, X1
-	ADDQ      $0x00000060, CX
-	DECQ      DX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000040, DX
+	DECQ      BX
 	JNZ       loop
 	VPOR      X1, X0, X0
 	VMOVMSKPD X0, AX
-	MOVQ      AX, heavy+24(FP)
+	MOVQ      AX, heavy+32(FP)
 	VZEROUPPER
 	RET
 
@@ -27293,21 +27408,121 @@ loop:
 	VZEROUPPER
 	RET
 
-// func splitForCopyAtI32AVX512(dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
+// func hashAVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·hashAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x40, SI
+	MOVQ rounds+56(FP), DI
+
+loop:
+	VMOVUPS (CX), Z0
+	ADDQ    DX, CX
+	VMOVUPS (BX), Z1
+	ADDQ    SI, BX
+	VPMULLQ Z1, Z0, Z0
+	VPSRLQ  $0x20, Z0, Z2
+	VPXORQ  Z2, Z0, Z0
+	VPMULLQ Z1, Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $0x00000040, AX
+	DECQ    DI
+	JNZ     loop
+	MOVQ    DI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func homeAVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·homeAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x40, SI
+	MOVQ rounds+56(FP), DI
+
+loop:
+	VMOVUPS      (CX), Z0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Z1
+	ADDQ         SI, BX
+	VPSRLQ       $0x20, Z0, Z2
+	VPMULUDQ     Z1, Z2, Z1
+	VPSRLQ       $0x20, Z1, Z1
+	VPBROADCASTQ word0<>+0(SB), Z2
+	VPCMPQ       $0x00, Z2, Z0, K1
+	VPBROADCASTQ word1<>+0(SB), Z2
+	VPADDQ       Z2, Z1, Z1
+	VPBLENDMQ    Z0, Z1, K1, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	DECQ         DI
+	JNZ          loop
+	MOVQ         DI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func matchAVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·matchAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x40, SI
+	MOVQ c+24(FP), DI
+	MOVQ cMask+48(FP), R8
+	ANDQ $0x40, R8
+	MOVQ rounds+56(FP), R9
+
+loop:
+	VMOVUPS      (CX), Z0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Z1
+	ADDQ         SI, BX
+	VMOVUPS      (DI), Z2
+	ADDQ         R8, DI
+	VPBROADCASTQ word0<>+0(SB), Z3
+	VPCMPQ       $0x00, Z3, Z1, K1
+	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Z3
+	VPBROADCASTQ wordfffffffffffffffe<>+0(SB), Z4
+	VPCMPQ       $0x00, Z0, Z1, K2
+	VPBLENDMQ    Z3, Z4, K1, Z0
+	VPBLENDMQ    Z2, Z0, K2, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	DECQ         R9
+	JNZ          loop
+	MOVQ         R9, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func splitForCopyAtI32AVX512(offsets *byte, dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
 // Requires: AVX, MMX+
-TEXT ·splitForCopyAtI32AVX512(SB), NOSPLIT, $0-72
-	MOVQ         dst+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         values+16(FP), DX
-	MOVQ         rounds+56(FP), BX
-	MOVQ         count+24(FP), SI
-	VPBROADCASTQ SI, Z0
-	MOVQ         windows+40(FP), SI
-	VPBROADCASTQ SI, Z1
-	MOVQ         firstExponent+48(FP), SI
-	VPBROADCASTQ SI, Z2
-	MOVQ         replicas+32(FP), SI
-	VPBROADCASTQ SI, Z3
+TEXT ·splitForCopyAtI32AVX512(SB), NOSPLIT, $0-80
+	MOVQ         offsets+0(FP), AX
+	MOVQ         dst+8(FP), CX
+	MOVQ         at+16(FP), DX
+	MOVQ         values+24(FP), BX
+	MOVQ         rounds+64(FP), SI
+	MOVQ         count+32(FP), DI
+	VPBROADCASTQ DI, Z0
+	MOVQ         windows+48(FP), DI
+	VPBROADCASTQ DI, Z1
+	MOVQ         firstExponent+56(FP), DI
+	VPBROADCASTQ DI, Z2
+	MOVQ         replicas+40(FP), DI
+	VPBROADCASTQ DI, Z3
 	VPSLLQ       $0x04, Z3, Z3
 	VPMOVZXBQ    word706050403020100<>+0(SB), Z4
 	VPSLLQ       $0x04, Z4, Z4
@@ -27322,8 +27537,8 @@ TEXT ·splitForCopyAtI32AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ word4338000000000000<>+0(SB), Z11
 
 loop:
-	VMOVUPS     (DX), Z12
-	VMOVUPS     (CX), Y13
+	VMOVUPS     (BX), Z12
+	VMOVUPS     (DX), Y13
 	VPMOVSXDQ   Y13, Z13
 	VPADDQ      Z12, Z12, Z14
 	VPSRLQ      $0x35, Z14, Z15
@@ -27334,8 +27549,8 @@ loop:
 	VPBLENDMQ   Z14, Z7, K1, Z14
 	VPSRLQ      $0x05, Z14, Z16
 	VPCMPQ      $0x01, Z1, Z16, K2
-	KMOVQ       K2, SI
-	CMPQ        SI, $0x000000ff
+	KMOVQ       K2, DI
+	CMPQ        DI, $0x000000ff
 	JNE         done
 	VPMULUDQ    Z6, Z16, Z16
 	VPMULUDQ    Z3, Z13, Z13
@@ -27356,36 +27571,38 @@ loop:
 	VPSUBQ      Z11, Z12, Z12
 	VPSUBQ      Z10, Z13, Z13
 	VPUNPCKLQDQ Z13, Z12, Z14
-	VMOVUPS     Z14, 64(AX)
+	VMOVUPS     Z14, (CX)
 	VPUNPCKHQDQ Z13, Z12, Z12
-	VMOVUPS     Z12, 128(AX)
-	PREFETCHT0  2048(DX)
-	ADDQ        $0x000000c0, AX
-	ADDQ        $0x00000020, CX
-	ADDQ        $0x00000040, DX
-	DECQ        BX
+	VMOVUPS     Z12, 64(CX)
+	PREFETCHT0  2048(BX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000020, DX
+	ADDQ        $0x00000040, BX
+	DECQ        SI
 	JNZ         loop
 
 done:
-	MOVQ BX, left+64(FP)
+	MOVQ SI, left+72(FP)
 	VZEROUPPER
 	RET
 
-// func splitForCopyAtI64AVX512(dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
+// func splitForCopyAtI64AVX512(offsets *byte, dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
 // Requires: AVX, MMX+
-TEXT ·splitForCopyAtI64AVX512(SB), NOSPLIT, $0-72
-	MOVQ         dst+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         values+16(FP), DX
-	MOVQ         rounds+56(FP), BX
-	MOVQ         count+24(FP), SI
-	VPBROADCASTQ SI, Z0
-	MOVQ         windows+40(FP), SI
-	VPBROADCASTQ SI, Z1
-	MOVQ         firstExponent+48(FP), SI
-	VPBROADCASTQ SI, Z2
-	MOVQ         replicas+32(FP), SI
-	VPBROADCASTQ SI, Z3
+TEXT ·splitForCopyAtI64AVX512(SB), NOSPLIT, $0-80
+	MOVQ         offsets+0(FP), AX
+	MOVQ         dst+8(FP), CX
+	MOVQ         at+16(FP), DX
+	MOVQ         values+24(FP), BX
+	MOVQ         rounds+64(FP), SI
+	MOVQ         count+32(FP), DI
+	VPBROADCASTQ DI, Z0
+	MOVQ         windows+48(FP), DI
+	VPBROADCASTQ DI, Z1
+	MOVQ         firstExponent+56(FP), DI
+	VPBROADCASTQ DI, Z2
+	MOVQ         replicas+40(FP), DI
+	VPBROADCASTQ DI, Z3
 	VPSLLQ       $0x04, Z3, Z3
 	VPMOVZXBQ    word706050403020100<>+0(SB), Z4
 	VPSLLQ       $0x04, Z4, Z4
@@ -27400,8 +27617,8 @@ TEXT ·splitForCopyAtI64AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ word4338000000000000<>+0(SB), Z11
 
 loop:
-	VMOVUPS     (DX), Z12
-	VMOVUPS     (CX), Z13
+	VMOVUPS     (BX), Z12
+	VMOVUPS     (DX), Z13
 	VPADDQ      Z12, Z12, Z14
 	VPSRLQ      $0x35, Z14, Z15
 	VPCMPQ      $0x00, Z7, Z14, K1
@@ -27411,8 +27628,8 @@ loop:
 	VPBLENDMQ   Z14, Z7, K1, Z14
 	VPSRLQ      $0x05, Z14, Z16
 	VPCMPQ      $0x01, Z1, Z16, K2
-	KMOVQ       K2, SI
-	CMPQ        SI, $0x000000ff
+	KMOVQ       K2, DI
+	CMPQ        DI, $0x000000ff
 	JNE         done
 	VPMULUDQ    Z6, Z16, Z16
 	VPMULUDQ    Z3, Z13, Z13
@@ -27433,85 +27650,88 @@ loop:
 	VPSUBQ      Z11, Z12, Z12
 	VPSUBQ      Z10, Z13, Z13
 	VPUNPCKLQDQ Z13, Z12, Z14
-	VMOVUPS     Z14, 64(AX)
+	VMOVUPS     Z14, (CX)
 	VPUNPCKHQDQ Z13, Z12, Z12
-	VMOVUPS     Z12, 128(AX)
-	PREFETCHT0  2048(DX)
-	ADDQ        $0x000000c0, AX
-	ADDQ        $0x00000040, CX
+	VMOVUPS     Z12, 64(CX)
+	PREFETCHT0  2048(BX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000080, CX
 	ADDQ        $0x00000040, DX
-	DECQ        BX
+	ADDQ        $0x00000040, BX
+	DECQ        SI
 	JNZ         loop
 
 done:
-	MOVQ BX, left+64(FP)
+	MOVQ SI, left+72(FP)
 	VZEROUPPER
 	RET
 
-// func addLimbsAVX512(cells *byte, src *byte, rounds int) (heavy int)
+// func addLimbsAVX512(cells *byte, offsets *byte, src *byte, rounds int) (heavy int)
 // Requires: AVX
-TEXT ·addLimbsAVX512(SB), NOSPLIT, $0-32
+TEXT ·addLimbsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         cells+0(FP), AX
-	MOVQ         src+8(FP), CX
+	MOVQ         offsets+8(FP), CX
+	MOVQ         src+16(FP), DX
 	VPBROADCASTQ word0<>+0(SB), X0
 	VPBROADCASTQ word0<>+0(SB), X1
-	MOVQ         rounds+16(FP), DX
+	MOVQ         rounds+24(FP), BX
 
 loop:
-	MOVQ       (CX), BX
-	MOVQ       8(CX), SI
-	MOVQ       16(CX), DI
-	MOVQ       24(CX), R8
-	MOVQ       32(CX), R9
-	MOVQ       40(CX), R10
-	MOVQ       48(CX), R11
-	MOVQ       56(CX), R12
-	VMOVUPS    64(CX), X2
-	VPADDQ     (AX)(BX*1), X2, X2
-	VMOVUPS    X2, (AX)(BX*1)
-	VPADDQ     X2, X2, X3
-	VPTERNLOGQ $0xf6, X2, X3, X0
-	VMOVUPS    128(CX), X2
+	MOVQ       (CX), SI
+	MOVQ       8(CX), DI
+	MOVQ       16(CX), R8
+	MOVQ       24(CX), R9
+	MOVQ       32(CX), R10
+	MOVQ       40(CX), R11
+	MOVQ       48(CX), R12
+	MOVQ       56(CX), R13
+	VMOVUPS    (DX), X2
 	VPADDQ     (AX)(SI*1), X2, X2
 	VMOVUPS    X2, (AX)(SI*1)
 	VPADDQ     X2, X2, X3
-	VPTERNLOGQ $0xf6, X2, X3, X1
-	VMOVUPS    80(CX), X2
+	VPTERNLOGQ $0xf6, X2, X3, X0
+	VMOVUPS    64(DX), X2
 	VPADDQ     (AX)(DI*1), X2, X2
 	VMOVUPS    X2, (AX)(DI*1)
 	VPADDQ     X2, X2, X3
-	VPTERNLOGQ $0xf6, X2, X3, X0
-	VMOVUPS    144(CX), X2
+	VPTERNLOGQ $0xf6, X2, X3, X1
+	VMOVUPS    16(DX), X2
 	VPADDQ     (AX)(R8*1), X2, X2
 	VMOVUPS    X2, (AX)(R8*1)
 	VPADDQ     X2, X2, X3
-	VPTERNLOGQ $0xf6, X2, X3, X1
-	VMOVUPS    96(CX), X2
+	VPTERNLOGQ $0xf6, X2, X3, X0
+	VMOVUPS    80(DX), X2
 	VPADDQ     (AX)(R9*1), X2, X2
 	VMOVUPS    X2, (AX)(R9*1)
 	VPADDQ     X2, X2, X3
-	VPTERNLOGQ $0xf6, X2, X3, X0
-	VMOVUPS    160(CX), X2
+	VPTERNLOGQ $0xf6, X2, X3, X1
+	VMOVUPS    32(DX), X2
 	VPADDQ     (AX)(R10*1), X2, X2
 	VMOVUPS    X2, (AX)(R10*1)
 	VPADDQ     X2, X2, X3
-	VPTERNLOGQ $0xf6, X2, X3, X1
-	VMOVUPS    112(CX), X2
+	VPTERNLOGQ $0xf6, X2, X3, X0
+	VMOVUPS    96(DX), X2
 	VPADDQ     (AX)(R11*1), X2, X2
 	VMOVUPS    X2, (AX)(R11*1)
 	VPADDQ     X2, X2, X3
-	VPTERNLOGQ $0xf6, X2, X3, X0
-	VMOVUPS    176(CX), X2
+	VPTERNLOGQ $0xf6, X2, X3, X1
+	VMOVUPS    48(DX), X2
 	VPADDQ     (AX)(R12*1), X2, X2
 	VMOVUPS    X2, (AX)(R12*1)
 	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X0
+	VMOVUPS    112(DX), X2
+	VPADDQ     (AX)(R13*1), X2, X2
+	VMOVUPS    X2, (AX)(R13*1)
+	VPADDQ     X2, X2, X3
 	VPTERNLOGQ $0xf6, X2, X3, X1
-	ADDQ       $0x000000c0, CX
-	DECQ       DX
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000080, DX
+	DECQ       BX
 	JNZ        loop
 	VPOR       X1, X0, X0
 	VMOVMSKPD  X0, AX
-	MOVQ       AX, heavy+24(FP)
+	MOVQ       AX, heavy+32(FP)
 	VZEROUPPER
 	RET
 

@@ -316,6 +316,8 @@ func (s *kernels) addAVX2() {
 	s.zipFor[key{elem.Cast, elem.I64, elem.I64}] = zipKernel{zipI64AVX2, 4}
 	s.exchange = exchangeAVX2
 	s.prefetch = prefetchAVX2
+	s.prefetchAt[0] = prefetchAtI32AVX2
+	s.prefetchAt[1] = prefetchAtI64AVX2
 	s.pairsFor[pairKey{elem.Add, Product, elem.F32}] = pairKernel{pairsAddProductF32x4AVX2, pairsAddProductF32x1AVX2, 16}
 	s.pairsFor[pairKey{elem.Add, Product, elem.F64}] = pairKernel{pairsAddProductF64x4AVX2, pairsAddProductF64x1AVX2, 8}
 	s.pairsFor[pairKey{elem.Add, SquaredDifference, elem.F32}] = pairKernel{pairsAddSquaredDifferenceF32x4AVX2, pairsAddSquaredDifferenceF32x1AVX2, 16}
@@ -326,6 +328,8 @@ func (s *kernels) addAVX2() {
 	s.pairsFor[pairKey{elem.Min, Sum, elem.F64}] = pairKernel{pairsMinSumF64x4AVX2, pairsMinSumF64x1AVX2, 8}
 	s.pairsFor[pairKey{elem.Max, Sum, elem.F32}] = pairKernel{pairsMaxSumF32x4AVX2, pairsMaxSumF32x1AVX2, 16}
 	s.pairsFor[pairKey{elem.Max, Sum, elem.F64}] = pairKernel{pairsMaxSumF64x4AVX2, pairsMaxSumF64x1AVX2, 8}
+	s.home = mapKernel{homeAVX2, 4}
+	s.match = mapKernel{matchAVX2, 4}
 	s.limbs[0] = limbsKernel{splitForCopyAtI32AVX2, 4}
 	s.limbs[1] = limbsKernel{splitForCopyAtI64AVX2, 4}
 	s.addLimbs = addLimbsAVX2
@@ -584,6 +588,9 @@ func (s *kernels) addAVX512() {
 	s.pairsFor[pairKey{elem.Min, Sum, elem.F64}] = pairKernel{pairsMinSumF64x4AVX512, pairsMinSumF64x1AVX512, 16}
 	s.pairsFor[pairKey{elem.Max, Sum, elem.F32}] = pairKernel{pairsMaxSumF32x4AVX512, pairsMaxSumF32x1AVX512, 32}
 	s.pairsFor[pairKey{elem.Max, Sum, elem.F64}] = pairKernel{pairsMaxSumF64x4AVX512, pairsMaxSumF64x1AVX512, 16}
+	s.hash = mapKernel{hashAVX512, 8}
+	s.home = mapKernel{homeAVX512, 8}
+	s.match = mapKernel{matchAVX512, 8}
 	s.limbs[0] = limbsKernel{splitForCopyAtI32AVX512, 8}
 	s.limbs[1] = limbsKernel{splitForCopyAtI64AVX512, 8}
 	s.addLimbs = addLimbsAVX512
@@ -822,6 +829,8 @@ func unzipI64AVX2(lines, columns *byte, height, rounds int)
 func zipI64AVX2(lines, columns *byte, height, rounds int)
 func exchangeAVX2(low, high *uint64, run, end int)
 func prefetchAVX2(first *byte, lines int)
+func prefetchAtI32AVX2(base, at *byte, size, n int)
+func prefetchAtI64AVX2(base, at *byte, size, n int)
 func pairsAddProductF32x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsAddProductF32x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsAddProductF64x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
@@ -842,9 +851,11 @@ func pairsMaxSumF32x4AVX2(totals, left, right *byte, rowStep, leftStep, rightSte
 func pairsMaxSumF32x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsMaxSumF64x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsMaxSumF64x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
-func splitForCopyAtI32AVX2(dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
-func splitForCopyAtI64AVX2(dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
-func addLimbsAVX2(cells, src *byte, rounds int) (heavy int)
+func homeAVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func matchAVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func splitForCopyAtI32AVX2(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+func splitForCopyAtI64AVX2(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+func addLimbsAVX2(cells, offsets, src *byte, rounds int) (heavy int)
 func addI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func subI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func mulI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -1041,7 +1052,10 @@ func pairsMaxSumF32x4AVX512(totals, left, right *byte, rowStep, leftStep, rightS
 func pairsMaxSumF32x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsMaxSumF64x4AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsMaxSumF64x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
-func splitForCopyAtI32AVX512(dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
-func splitForCopyAtI64AVX512(dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
-func addLimbsAVX512(cells, src *byte, rounds int) (heavy int)
+func hashAVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func homeAVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func matchAVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func splitForCopyAtI32AVX512(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+func splitForCopyAtI64AVX512(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+func addLimbsAVX512(cells, offsets, src *byte, rounds int) (heavy int)
 func addRunAVX512(low, high *int64, values *uint64, n, firstExponent, lowLanes int) (left int)

@@ -15,8 +15,6 @@ import (
 // Width is the size of the widest vector, in bytes.
 const Width = 64
 
-const cacheLine = 64
-
 // Splat is a scalar, repeated to fill a vector. The scalar operands of the loops that [Map] returns
 // must be Splats.
 type Splat [Width / 8]uint64
@@ -63,13 +61,6 @@ func CopyElement(dst, src unsafe.Pointer, size int) {
 }
 
 func slice[T any](p unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(p), n) }
-
-// prefetch asks for the cache lines of x, which is not empty.
-func prefetch[T any](s *kernels, x []T) {
-	if first := unsafe.Pointer(&x[0]); s.prefetch != nil {
-		s.prefetch((*byte)(first), (int(uintptr(first)%cacheLine)+len(x)*int(unsafe.Sizeof(x[0]))+cacheLine-1)/cacheLine)
-	}
-}
 
 // splatOf returns a new scalar operand.
 func splatOf(v elem.Scalar) elem.Operand {

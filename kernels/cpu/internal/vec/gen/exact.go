@@ -53,12 +53,12 @@ func (s *isa) constants(hoisted ...uint64) func(uint64) register {
 // magicNumber returns the bits of the float that, added to another, leaves the nearest multiple of 2^bit in the low bits of the sum.
 func magicNumber(bit int) uint64 { return math.Float64bits(math.Ldexp(1.5, floatFraction+bit)) }
 
-// splitForCopy gives each value the offset of its cell and its pair of limbs. A round stores a vector of offsets, the pairs
-// of the even lanes, and those of the odd lanes. A lane that has nothing to add gets zeros, and the cell with its own number.
+// splitForCopy gives each value the offset of its cell and its pair of limbs. A lane
+// that has nothing to add gets zeros, and the cell with its own number.
 func (s *isa) splitForCopy(index kind) {
 	lanes := s.bytes / 8
 	function := s.function("limbs", "splitForCopyAt"+index.name, func() {
-		dst, places, values, rounds := param("dst"), param("at"), param("values"), param("rounds")
+		offsets, dst, places, values, rounds := param("offsets"), param("dst"), param("at"), param("values"), param("rounds")
 		count, windows, firstExponent := s.broadcast(param("count")), s.broadcast(param("windows")), s.broadcast(param("firstExponent"))
 		sumBytes, lane := shifted("VPSLLQ", s.broadcast(param("replicas")), 4), shifted("VPSLLQ", convert(word(counting), i64, u8, lanes), 4)
 		replica, windowBytes := logic("VPAND", lane, addWords(sumBytes, splat(math.MaxUint64, s.bytes))), op("VPMULUDQ", count, sumBytes).like(count)
@@ -77,13 +77,14 @@ func (s *isa) splitForCopy(index kind) {
 			build.JNE(operand.LabelRef("done"))
 
 			offset := addWords(op("VPMULUDQ", windowBytes, window).like(x), addWords(op("VPMULUDQ", sumBytes, key).like(x), replica))
-			store(choose(i64, live, offset, lane).like(x), at(dst), s.bytes)
+			store(choose(i64, live, offset, lane).like(x), at(offsets), s.bytes)
 			// With another exponent, the float counts the units of its window.
 			change := subtractWords(addWords(logic("VPAND", place, constant(windowBits-1)), constant(wholeExponent)), exponent)
 			units := choose(i64, live, addWords(x, shifted("VPSLLQ", change, floatFraction)), constant(0)).like(x)
-			storeLimbs(units, at(dst).Offset(s.bytes), constant)
+			storeLimbs(units, at(dst), constant)
 			build.PREFETCHT0(at(values).Offset(prefetchDistance))
-			advance(dst, 3*s.bytes)
+			advance(offsets, s.bytes)
+			advance(dst, 2*s.bytes)
 			advance(places, lanes*index.size)
 			advance(values, s.bytes)
 		})
@@ -96,15 +97,15 @@ func (s *isa) splitForCopy(index kind) {
 // some systems a load must wait until the addresses of all earlier stores are known.
 func (s *isa) addLimbs() {
 	s.assign("addLimbs", s.function("addLimbs", "addLimbs", func() {
-		cells, src, heavy := param("cells"), param("src"), [...]register{splat(0, 16), splat(0, 16)}
+		cells, places, src, heavy := param("cells"), param("offsets"), param("src"), [...]register{splat(0, 16), splat(0, 16)}
 		repeat(param("rounds"), func() {
 			offsets := make([]register, s.bytes/8)
 			for i := range offsets {
-				offsets[i] = copyOf(at(src).Offset(8 * i))
+				offsets[i] = copyOf(at(places).Offset(8 * i))
 			}
 			for i, offset := range offsets {
 				to := indexed(cells, offset, 1)
-				total := op("VPADDQ", to, load(at(src).Offset(s.bytes+i%2*s.bytes+i/2*16), 16)).into(vector(16))
+				total := op("VPADDQ", to, load(at(src).Offset(i%2*s.bytes+i/2*16), 16)).into(vector(16))
 				store(total, to, 16)
 				if seen := heavy[i%2]; s.is512() {
 					op("VPTERNLOGQ", imm(0xf6), total, addWords(total, total)).emit(seen, seen) // the same as below
@@ -112,7 +113,8 @@ func (s *isa) addLimbs() {
 					op("VPOR", logic("VPXOR", total, addWords(total, total)), seen).into(seen)
 				}
 			}
-			advance(src, 3*s.bytes)
+			advance(places, s.bytes)
+			advance(src, 2*s.bytes)
 		})
 		build.Store(op("VMOVMSKPD", logic("VPOR", heavy[0], heavy[1])).into(build.GP64()), build.Return("heavy"))
 	}))

@@ -29,26 +29,27 @@ var declarations bytes.Buffer
 
 // signatures gives the parameters and results of each family of loops.
 var signatures = map[string]string{
-	"map":      "(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)",
-	"reduce":   "(dst, src *byte, ends *int32, rows, from int)",
-	"find":     "(dst, src, wanted *byte, ends *int32, rows, from int, start int64)",
-	"scan":     "(dst, src, heads, carry *byte, headsMask, rounds int)",
-	"compress": "(dst, src, mask *byte, capacity int, start int64) (read, written int)",
-	"sumWhere": "(dst, src, mask *byte, rounds int)",
-	"spread":   "(dst, values *byte, ends *int32, rows int)",
-	"runs":     "(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)",
-	"reverse":  "(dst, last *byte, rounds int)",
-	"unzip":    "(lines, columns *byte, height, rounds int)",
-	"zip":      "(lines, columns *byte, height, rounds int)",
-	"band":     "(lines, columns *byte, lineBytes, offset1, offset2, offset3, rounds int)",
-	"exchange": "(low, high *uint64, run, end int)",
-	"gather":   "(dst, src, at *byte, n, rounds int)",
-	"pairs":    "(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)",
-	"limbs":    "(dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)",
-	"addLimbs": "(cells, src *byte, rounds int) (heavy int)",
-	"run":      "(low, high *int64, values *uint64, n, firstExponent, lowLanes int) (left int)",
-	"prefetch": "(first *byte, lines int)",
-	"count":    "(dst, mask *byte, rounds int, start int64) (next int64)",
+	"map":        "(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)",
+	"reduce":     "(dst, src *byte, ends *int32, rows, from int)",
+	"find":       "(dst, src, wanted *byte, ends *int32, rows, from int, start int64)",
+	"scan":       "(dst, src, heads, carry *byte, headsMask, rounds int)",
+	"compress":   "(dst, src, mask *byte, capacity int, start int64) (read, written int)",
+	"sumWhere":   "(dst, src, mask *byte, rounds int)",
+	"spread":     "(dst, values *byte, ends *int32, rows int)",
+	"runs":       "(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)",
+	"reverse":    "(dst, last *byte, rounds int)",
+	"unzip":      "(lines, columns *byte, height, rounds int)",
+	"zip":        "(lines, columns *byte, height, rounds int)",
+	"band":       "(lines, columns *byte, lineBytes, offset1, offset2, offset3, rounds int)",
+	"exchange":   "(low, high *uint64, run, end int)",
+	"gather":     "(dst, src, at *byte, n, rounds int)",
+	"pairs":      "(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)",
+	"limbs":      "(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)",
+	"addLimbs":   "(cells, offsets, src *byte, rounds int) (heavy int)",
+	"run":        "(low, high *int64, values *uint64, n, firstExponent, lowLanes int) (left int)",
+	"prefetch":   "(first *byte, lines int)",
+	"prefetchAt": "(base, at *byte, size, n int)",
+	"count":      "(dst, mask *byte, rounds int, start int64) (next int64)",
 }
 
 // function generates one loop, and returns its name.
@@ -87,6 +88,7 @@ func main() {
 		s.masks()
 		s.moves()
 		s.pairs()
+		s.probes()
 		s.exactSums()
 		fmt.Fprintf(&source, "func (s *kernels) add%s() {\n%s}\n\n", s.name, &s.table)
 	}
