@@ -87,4 +87,4 @@ func (c *compiler) round(in *fusion.Instr) reg {
 	return dst
 }
 
-func (s *span) cells() []int64 { return elem.Slice[int64](bytesAt(s.data, s.len*s.size)) }
+func (s *span) cells() []int64 { return elem.Slice[int64](s.bytes()) }

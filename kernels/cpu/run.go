@@ -31,10 +31,11 @@ type run struct {
 	workers  int
 	takeTurn bool // several workers share the chains
 
+	progress progress
 	workerGroup
 	panicked atomic.Pointer[error] // the first panic of any worker, which ends the run
 
-	mu       sync.Mutex // guards the schedule's progress, and the rest
+	mu       sync.Mutex // guards the rest
 	partials [][]byte   // for each of Kernel.partials, an element for each block
 	tallies  []int
 	failure  *Failure
@@ -109,9 +110,7 @@ func (r *run) stopOnPanic() {
 
 // prepare readies the schedule, and the memory that the workers share.
 func (r *run) prepare() {
-	if s := &r.schedule; r.planned {
-		s.rewind()
-	} else {
+	if s := &r.schedule; !r.planned {
 		r.planSchedule()
 		r.workers = max(min(s.blocks, s.pathLength()/intmath.CeilDiv(costPerWorker, s.cost)), 1)
 		if r.workers > 1 {
@@ -120,6 +119,7 @@ func (r *run) prepare() {
 		r.lead.reserve(&r.kernel.layout, s.capacity())
 		r.takeTurn, r.planned = r.workers > 1 && s.chained, r.kernel.fixedSchedule
 	}
+	r.progress.drawn, r.progress.cursor = atomic.Int64{}, point{}
 	for i := range r.tallies {
 		r.tallies[i] = 0
 	}
@@ -158,7 +158,7 @@ func (r *run) work(w *worker) {
 // drawBlocks always does a block's first tile, since in a chained schedule, where that is the whole block, a later one may be waiting for it.
 func (r *run) drawBlocks(w *worker) {
 	for r.err() == nil {
-		b, ok := r.nextBlock()
+		b, ok := r.schedule.nextBlock(&r.progress)
 		if !ok {
 			break
 		}
@@ -173,14 +173,6 @@ func (r *run) drawBlocks(w *worker) {
 		}
 		w.backOff(started)
 	}
-}
-
-func (r *run) nextBlock() (block, bool) {
-	if r.workers > 1 {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-	}
-	return r.schedule.nextBlock()
 }
 
 // collect adds what w found to the run's results.

@@ -3,6 +3,8 @@ package cpu
 import (
 	"math/bits"
 	"sort"
+	"sync"
+	"sync/atomic"
 
 	"github.com/weft/weft/internal/intmath"
 )
@@ -71,8 +73,6 @@ type schedule struct {
 	cols    int
 	grid    // without offsets
 
-	drawn      int
-	cursor     point
 	inOnlyTile bool // the lead is on the only tile
 }
 
@@ -157,31 +157,36 @@ func (s *schedule) capacity() int {
 	return min(s.tile, 1<<bits.Len(uint(s.pathLength())))
 }
 
-// rewind starts the schedule again.
-func (s *schedule) rewind() { s.drawn, s.cursor = 0, point{} }
-
-// onlyTile moves w to the tile of a schedule that has just one. It is still there after a rewind, unless offsets may have changed.
+// onlyTile moves w to the tile of a schedule that has just one. It is still there in the next run, unless offsets may have changed.
 func (s *schedule) onlyTile(w *worker) {
 	if !s.inOnlyTile {
-		b, _ := s.nextBlock()
-		s.nextTile(&b, w)
+		s.nextTile(&block{to: s.end}, w)
 		s.inOnlyTile = s.offsets == nil
 	}
 }
 
+// progress is how far the workers have got. It has a cache line to itself, since each of them writes it.
+type progress struct {
+	_      [64]byte
+	drawn  atomic.Int64
+	mu     sync.Mutex // is held to draw a block that has offsets
+	cursor point
+	_      [64]byte
+}
+
 // nextBlock draws a block. Each starts where the last ended, so that every position and every row
 // is visited once, whatever the offsets hold.
-func (s *schedule) nextBlock() (block, bool) {
-	if s.drawn == s.blocks {
-		return block{}, false
-	}
-	b := block{number: s.drawn, from: s.cursor}
-	s.drawn++
+func (s *schedule) nextBlock(p *progress) (block, bool) {
 	if s.offsets != nil {
-		s.cursor = s.advance(s.cursor, s.end, s.tile*s.tilesPerBlock)
-		b.to = s.cursor
+		p.mu.Lock()
+		defer p.mu.Unlock()
 	}
-	return b, true
+	b := block{number: int(p.drawn.Add(1) - 1)}
+	if s.offsets != nil {
+		b.from, b.to = p.cursor, s.advance(p.cursor, s.end, s.tile*s.tilesPerBlock)
+		p.cursor = b.to
+	}
+	return b, b.number < s.blocks
 }
 
 // advance returns the point that lies n steps along the merge path after from, but not past limit.

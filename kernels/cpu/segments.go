@@ -116,10 +116,11 @@ func (c *compiler) shiftPerSegment(in *fusion.Instr) *fusion.Instr {
 
 // segmented is a register with a value for each segment of a tile.
 type segmented struct {
-	values reg
-	uses   tuple
-	ends   func(*worker) []int32
-	even   bool // all but the outer segments have one length
+	values    reg
+	uses      tuple
+	ends      func(*worker) []int32
+	even      bool // all but the outer segments have one length
+	scattered bool // the values are shifts that come from data, which no hardware can foresee
 }
 
 // ofRows returns a register as values for the segments that the tile's rows make.
@@ -135,7 +136,10 @@ func (c *compiler) ofSegments(in *fusion.Instr) segmented {
 	q := c.quotients[in.Scope-inQuotients]
 	ends := c.value(q.ends)
 	values := c.value(in)
-	return segmented{values, tuple{values, ends}, func(w *worker) []int32 { return elements[int32](w, ends, w.over[q.domain].n) }, true}
+	return segmented{
+		values: values, uses: tuple{values, ends}, even: true,
+		ends: func(w *worker) []int32 { return elements[int32](w, ends, w.over[q.domain].n) },
+	}
 }
 
 func (c *compiler) quotientEnds(in *fusion.Instr) reg {
@@ -156,8 +160,18 @@ func (c *compiler) quotientEnds(in *fusion.Instr) reg {
 // gatherRuns compiles a Gather that reads a run of elements for each segment, with no vector of indices.
 func (c *compiler) gatherRuns(in, shiftPerSegment *fusion.Instr) reg {
 	shifts := c.ofSegments(shiftPerSegment)
+	shifts.scattered = readsMemory(shiftPerSegment, map[*fusion.Instr]bool{})
 	c.cost += 4 * in.Type.Size()
 	return c.reader(in, c.vector(in.Type), shifts.uses, func(w *worker, to reg, from *span) { w.gatherRuns(to, from, shifts) })
+}
+
+// readsMemory reports whether a value of each segment depends on one that is read for it. It skips what it has seen.
+func readsMemory(in *fusion.Instr, seen map[*fusion.Instr]bool) bool {
+	if seen[in] || in.Scope == fusion.InUniform {
+		return false
+	}
+	seen[in] = true
+	return in.Buffer != nil || slices.ContainsFunc(in.Args, func(a *fusion.Instr) bool { return readsMemory(a, seen) })
 }
 
 // gatherRuns reads each position plus its segment's shift. If all segments read one run, as in a broadcast, it is read once and repeated.
@@ -170,6 +184,9 @@ func (w *worker) gatherRuns(to reg, from *span, s segmented) {
 	shifts, read := elements[int64](w, s.values, len(ends)), len(ends)
 	if s.even && read > 2 && fallsBy(shifts, int64(ends[1]-ends[0])) {
 		read = 2
+	}
+	if s.scattered {
+		vec.PrefetchRuns(from.bytes(), from.size, over.start, shifts[:read], ends[:read])
 	}
 	vec.MoverOf(from.size).GatherRuns(w.at(to), from.data, from.len, over.start, shifts[:read], ends[:read])
 	if read < len(ends) {

@@ -115,7 +115,7 @@ func (a *Adder) enqueueRun(first int, values []uint64) {
 	}
 	for _, cells := range windows {
 		if cells != nil {
-			prefetch(a.kernels, cells[first:first+len(values)])
+			Prefetch(cells[first : first+len(values)])
 		}
 	}
 	q := &a.queues[stripeOf(first)]

@@ -31,8 +31,8 @@ type kernels struct {
 	iota, ranks       func(dst, mask *byte, rounds int, start int64) (next int64)
 	// exchange is compareExchange for the words of low before end, of which there are some, and those of high.
 	exchange func(low, high *uint64, run, end int)
-	// prefetch needs at least one cache line.
-	prefetch func(first *byte, lines int)
+	// prefetch asks for the start of some bytes.
+	prefetch func(first *byte, bytes int)
 	// prefetchAt needs at least one index. It has a form for indices of 4 bytes, and one for 8.
 	prefetchAt [2]func(base, at *byte, size, n int)
 	// addLimbs adds some rounds that a limbsKernel has written to their cells. It returns 0 unless it has made one heavy.

@@ -13714,56 +13714,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func prefetchAVX2(first *byte, lines int)
-// Requires: AVX, MMX+
-TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
-	MOVQ first+0(FP), AX
-	MOVQ lines+8(FP), CX
-
-loop:
-	PREFETCHT0 (AX)
-	ADDQ       $0x00000040, AX
-	DECQ       CX
-	JNZ        loop
-	VZEROUPPER
-	RET
-
-// func prefetchAtI32AVX2(base *byte, at *byte, size int, n int)
-// Requires: AVX, MMX+
-TEXT ·prefetchAtI32AVX2(SB), NOSPLIT, $0-32
-	MOVQ base+0(FP), AX
-	MOVQ at+8(FP), CX
-	MOVQ size+16(FP), DX
-	MOVQ n+24(FP), BX
-
-loop:
-	MOVLQSX    (CX), SI
-	IMULQ      DX, SI
-	PREFETCHT0 (AX)(SI*1)
-	ADDQ       $0x00000004, CX
-	DECQ       BX
-	JNZ        loop
-	VZEROUPPER
-	RET
-
-// func prefetchAtI64AVX2(base *byte, at *byte, size int, n int)
-// Requires: AVX, MMX+
-TEXT ·prefetchAtI64AVX2(SB), NOSPLIT, $0-32
-	MOVQ base+0(FP), AX
-	MOVQ at+8(FP), CX
-	MOVQ size+16(FP), DX
-	MOVQ n+24(FP), BX
-
-loop:
-	MOVQ       (CX), SI
-	IMULQ      DX, SI
-	PREFETCHT0 (AX)(SI*1)
-	ADDQ       $0x00000008, CX
-	DECQ       BX
-	JNZ        loop
-	VZEROUPPER
-	RET
-
 // func pairsAddProductF32x4AVX2(totals *byte, left *byte, right *byte, rowStep int, leftStep int, rightStep int, depth int, groups int)
 // Requires: AVX
 TEXT ·pairsAddProductF32x4AVX2(SB), NOSPLIT, $0-64
@@ -15316,6 +15266,62 @@ loop:
 
 DATA wordfffffffffffffffe<>+0(SB)/8, $0xfffffffffffffffe
 GLOBL wordfffffffffffffffe<>(SB), RODATA|NOPTR, $8
+
+// func prefetchAVX2(first *byte, bytes int)
+// Requires: AVX, CMOV, MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
+	MOVQ    first+0(FP), AX
+	MOVQ    bytes+8(FP), CX
+	MOVQ    $0x00000400, DX
+	CMPQ    CX, DX
+	CMOVQGT DX, CX
+	MOVQ    AX, DX
+	ANDQ    $0x3f, DX
+	ADDQ    DX, CX
+
+line:
+	PREFETCHT0 (AX)
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x40, CX
+	JGT        line
+	VZEROUPPER
+	RET
+
+// func prefetchAtI32AVX2(base *byte, at *byte, size int, n int)
+// Requires: AVX, MMX+
+TEXT ·prefetchAtI32AVX2(SB), NOSPLIT, $0-32
+	MOVQ base+0(FP), AX
+	MOVQ at+8(FP), CX
+	MOVQ size+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	MOVLQSX    (CX), SI
+	IMULQ      DX, SI
+	PREFETCHT0 (AX)(SI*1)
+	ADDQ       $0x00000004, CX
+	DECQ       BX
+	JNZ        loop
+	VZEROUPPER
+	RET
+
+// func prefetchAtI64AVX2(base *byte, at *byte, size int, n int)
+// Requires: AVX, MMX+
+TEXT ·prefetchAtI64AVX2(SB), NOSPLIT, $0-32
+	MOVQ base+0(FP), AX
+	MOVQ at+8(FP), CX
+	MOVQ size+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	MOVQ       (CX), SI
+	IMULQ      DX, SI
+	PREFETCHT0 (AX)(SI*1)
+	ADDQ       $0x00000008, CX
+	DECQ       BX
+	JNZ        loop
+	VZEROUPPER
+	RET
 
 // func splitForCopyAtI32AVX2(offsets *byte, dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
 // Requires: AVX, MMX+

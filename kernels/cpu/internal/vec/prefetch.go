@@ -6,17 +6,32 @@ import "unsafe"
 // holds up nothing, so a loop of them keeps several times as many misses in flight.
 
 const (
-	cacheLine = 64
 	// cachedBytes is the largest array that is likely to stay in the L2 cache.
-	cachedBytes = 1 << 20
+	cachedBytes      = 1 << 20
+	minPrefetchedRun = 256 // in bytes
 	// prefetchBatch is the number of scattered cache lines that the L1 cache can be trusted to keep.
 	prefetchBatch = 256
 )
 
-// prefetch asks for the cache lines of x, which is not empty.
-func prefetch[T any](s *kernels, x []T) {
-	if first := unsafe.Pointer(&x[0]); s.prefetch != nil {
-		s.prefetch((*byte)(first), (int(uintptr(first)%cacheLine)+len(x)*sizeOf[T]()+cacheLine-1)/cacheLine)
+// Prefetch asks for the first cache lines of x.
+func Prefetch[T any](x []T) {
+	if native.prefetch != nil {
+		native.prefetch(firstByte(x), len(x)*sizeOf[T]())
+	}
+}
+
+// PrefetchRuns asks for what [Mover.GatherRuns] will read from src, whose elements have some size, if that misses the cache.
+// It leaves out short runs, for which the copy keeps enough misses in flight.
+func PrefetchRuns(src []byte, size, start int, shifts []int64, ends []int32) {
+	if !MissesCache(src) || int(ends[len(ends)-1])*size < len(ends)*minPrefetchedRun {
+		return
+	}
+	from := 0
+	for row, end := range ends {
+		if first := (int64(start+from) + shifts[row]) * int64(size); uint64(first) < uint64(len(src)) {
+			Prefetch(src[first:min(int(first)+(int(end)-from)*size, len(src))])
+		}
+		from = int(end)
 	}
 }
 

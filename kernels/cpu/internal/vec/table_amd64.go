@@ -315,9 +315,6 @@ func (s *kernels) addAVX2() {
 	s.unzipFor[key{elem.Cast, elem.I64, elem.I64}] = unzipKernel{unzipI64AVX2, 4}
 	s.zipFor[key{elem.Cast, elem.I64, elem.I64}] = zipKernel{zipI64AVX2, 4}
 	s.exchange = exchangeAVX2
-	s.prefetch = prefetchAVX2
-	s.prefetchAt[0] = prefetchAtI32AVX2
-	s.prefetchAt[1] = prefetchAtI64AVX2
 	s.pairsFor[pairKey{elem.Add, Product, elem.F32}] = pairKernel{pairsAddProductF32x4AVX2, pairsAddProductF32x1AVX2, 16}
 	s.pairsFor[pairKey{elem.Add, Product, elem.F64}] = pairKernel{pairsAddProductF64x4AVX2, pairsAddProductF64x1AVX2, 8}
 	s.pairsFor[pairKey{elem.Add, SquaredDifference, elem.F32}] = pairKernel{pairsAddSquaredDifferenceF32x4AVX2, pairsAddSquaredDifferenceF32x1AVX2, 16}
@@ -330,6 +327,9 @@ func (s *kernels) addAVX2() {
 	s.pairsFor[pairKey{elem.Max, Sum, elem.F64}] = pairKernel{pairsMaxSumF64x4AVX2, pairsMaxSumF64x1AVX2, 8}
 	s.home = mapKernel{homeAVX2, 4}
 	s.match = mapKernel{matchAVX2, 4}
+	s.prefetch = prefetchAVX2
+	s.prefetchAt[0] = prefetchAtI32AVX2
+	s.prefetchAt[1] = prefetchAtI64AVX2
 	s.limbs[0] = limbsKernel{splitForCopyAtI32AVX2, 4}
 	s.limbs[1] = limbsKernel{splitForCopyAtI64AVX2, 4}
 	s.addLimbs = addLimbsAVX2
@@ -828,9 +828,6 @@ func narrowRunsI64AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, s
 func unzipI64AVX2(lines, columns *byte, height, rounds int)
 func zipI64AVX2(lines, columns *byte, height, rounds int)
 func exchangeAVX2(low, high *uint64, run, end int)
-func prefetchAVX2(first *byte, lines int)
-func prefetchAtI32AVX2(base, at *byte, size, n int)
-func prefetchAtI64AVX2(base, at *byte, size, n int)
 func pairsAddProductF32x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsAddProductF32x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsAddProductF64x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
@@ -853,6 +850,9 @@ func pairsMaxSumF64x4AVX2(totals, left, right *byte, rowStep, leftStep, rightSte
 func pairsMaxSumF64x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func homeAVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func matchAVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func prefetchAVX2(first *byte, bytes int)
+func prefetchAtI32AVX2(base, at *byte, size, n int)
+func prefetchAtI64AVX2(base, at *byte, size, n int)
 func splitForCopyAtI32AVX2(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
 func splitForCopyAtI64AVX2(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
 func addLimbsAVX2(cells, offsets, src *byte, rounds int) (heavy int)

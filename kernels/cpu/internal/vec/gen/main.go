@@ -47,7 +47,7 @@ var signatures = map[string]string{
 	"limbs":      "(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)",
 	"addLimbs":   "(cells, offsets, src *byte, rounds int) (heavy int)",
 	"run":        "(low, high *int64, values *uint64, n, firstExponent, lowLanes int) (left int)",
-	"prefetch":   "(first *byte, lines int)",
+	"prefetch":   "(first *byte, bytes int)",
 	"prefetchAt": "(base, at *byte, size, n int)",
 	"count":      "(dst, mask *byte, rounds int, start int64) (next int64)",
 }
@@ -89,6 +89,7 @@ func main() {
 		s.moves()
 		s.pairs()
 		s.probes()
+		s.prefetches()
 		s.exactSums()
 		fmt.Fprintf(&source, "func (s *kernels) add%s() {\n%s}\n\n", s.name, &s.table)
 	}

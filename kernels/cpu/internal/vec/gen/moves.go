@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 )
@@ -31,28 +29,6 @@ func (s *isa) moves() {
 		s.transposition("zip", t, zip)
 	}
 	s.exchange()
-	s.prefetch()
-}
-
-func (s *isa) prefetch() {
-	s.assign("prefetch", s.function("prefetch", "prefetch", func() {
-		first := param("first")
-		repeat(param("lines"), func() {
-			build.PREFETCHT0(at(first))
-			advance(first, 64)
-		})
-	}))
-	for _, index := range []kind{i32, i64} {
-		s.assign(fmt.Sprintf("prefetchAt[%d]", index.size/8), s.function("prefetchAt", "prefetchAt"+index.name, func() {
-			base, places, size := param("base"), param("at"), param("size")
-			repeat(param("n"), func() {
-				offset := op(map[kind]string{i32: "MOVLQSX", i64: "MOVQ"}[index], at(places)).into(build.GP64())
-				build.IMULQ(size, offset)
-				build.PREFETCHT0(indexed(base, offset, 1))
-				advance(places, index.size)
-			})
-		}))
-	}
 }
 
 // fillLanes is the round of a loop that fills rows. It writes past the end of each, so that a short one takes a single round.
