@@ -31,6 +31,8 @@ type kernels struct {
 	iota, ranks       func(dst, mask *byte, rounds int, start int64) (next int64)
 	// exchange is compareExchange for the words of low before end, of which there are some, and those of high.
 	exchange func(low, high *uint64, run, end int)
+	// scanFours is that function for at least one round of eight elements, with exponents of I32. It takes the bits of the mantissa.
+	scanFours func(products, powers, x, e *byte, mantissa uint64, exponent, rounds int)
 	// prefetch asks for the start of some bytes.
 	prefetch func(first *byte, bytes int)
 	// prefetchAt needs at least one index. It has a form for indices of 4 bytes, and one for 8.

@@ -315,3 +315,15 @@ func TestMovesAgree(t *testing.T) {
 		})
 	}
 }
+
+func TestRunningProductsAgree(t *testing.T) {
+	sameOnEverySet(t, "running product", func(s *kernels, r random, n int) []elem.Scalar {
+		x, e, products, powers := r.values(elem.F64, n, 2000), make([]int32, n+1), r.values(elem.F64, n, 9), r.values(elem.I32, n, 9)
+		for i := range e {
+			e[i] = r.Int32N(2000) - 1000
+		}
+		carry := Scaled{unsafe.Pointer(new(1.5)), unsafe.Pointer(new(int32(7)))}
+		s.multiplier(elem.I32).Scan(Scaled{pointer(products), pointer(powers)}, Scaled{pointer(x), unsafe.Pointer(&e[0])}, n, nil, carry)
+		return append(scalars(products), scalars(powers)...)
+	})
+}

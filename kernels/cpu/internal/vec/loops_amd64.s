@@ -27513,6 +27513,85 @@ loop:
 	VZEROUPPER
 	RET
 
+// func scanFoursAVX512(products *byte, powers *byte, x *byte, e *byte, mantissa uint64, exponent int, rounds int)
+// Requires: AVX
+TEXT ·scanFoursAVX512(SB), NOSPLIT, $0-56
+	MOVQ         products+0(FP), AX
+	MOVQ         powers+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         e+24(FP), BX
+	MOVQ         mantissa+32(FP), SI
+	VPBROADCASTQ SI, Z0
+	MOVQ         exponent+40(FP), SI
+	VPBROADCASTQ SI, Z1
+	MOVQ         $0x000000aa, SI
+	KMOVQ        SI, K1
+	MOVQ         $0x000000cc, SI
+	KMOVQ        SI, K2
+	MOVQ         $0x00000088, SI
+	KMOVQ        SI, K3
+	MOVQ         $0x000000f0, SI
+	KMOVQ        SI, K4
+	VPBROADCASTQ word0<>+0(SB), Z2
+	VPBROADCASTQ word3<>+0(SB), Z3
+	VPBROADCASTQ word7<>+0(SB), Z4
+	VPBROADCASTQ word7fc0000000000000<>+0(SB), Z5
+	VPBROADCASTQ word7fe0000000000000<>+0(SB), Z6
+	VPBROADCASTQ word3ff<>+0(SB), Z7
+	MOVQ         rounds+48(FP), SI
+
+loop:
+	VMOVUPS   (DX), Z8
+	VMOVDDUP  Z8, Z9
+	VMULPD    Z9, Z8, K1, Z8
+	VPERMPD   $0x55, Z8, Z9
+	VMULPD    Z9, Z8, K2, Z8
+	VPANDQ    Z5, Z8, Z9
+	VPXORQ    Z6, Z9, Z9
+	VMULPD    Z9, Z8, K3, Z8
+	VPMOVSXDQ (BX), Z10
+	VPSRLQ    $0x34, Z9, Z9
+	VPSUBQ    Z9, Z7, Z9
+	VPADDQ    Z9, Z10, K3, Z10
+	VALIGNQ   $0x07, Z2, Z10, Z9
+	VPADDQ    Z9, Z10, Z9
+	VALIGNQ   $0x06, Z2, Z9, Z10
+	VPADDQ    Z10, Z9, Z9
+	VALIGNQ   $0x04, Z2, Z9, Z10
+	VPADDQ    Z10, Z9, Z9
+	VPADDQ    Z1, Z9, Z10
+	VPMOVQD   Z10, Y10
+	VMOVUPS   Y10, (CX)
+	VPERMQ    Z9, Z4, Z9
+	VPADDQ    Z9, Z1, Z1
+	VPERMPD   Z8, Z3, Z9
+	VMULPD    Z9, Z0, Z9
+	VPBLENDMQ Z9, Z0, K4, Z0
+	VMULPD    Z8, Z0, Z0
+	VMOVUPS   Z0, (AX)
+	VPERMPD   Z8, Z4, Z0
+	VMULPD    Z0, Z9, Z0
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000040, DX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000020, BX
+	DECQ      SI
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+DATA word3<>+0(SB)/8, $0x0000000000000003
+GLOBL word3<>(SB), RODATA|NOPTR, $8
+
+DATA word7<>+0(SB)/8, $0x0000000000000007
+GLOBL word7<>(SB), RODATA|NOPTR, $8
+
+DATA word7fc0000000000000<>+0(SB)/8, $0x7fc0000000000000
+GLOBL word7fc0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA word3ff<>+0(SB)/8, $0x00000000000003ff
+GLOBL word3ff<>(SB), RODATA|NOPTR, $8
+
 // func splitForCopyAtI32AVX512(offsets *byte, dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
 // Requires: AVX, MMX+
 TEXT ·splitForCopyAtI32AVX512(SB), NOSPLIT, $0-80

@@ -12,7 +12,8 @@ import (
 // Scaled is the addresses of some F64 mantissas and of their exponents.
 type Scaled struct{ Mantissas, Exponents unsafe.Pointer }
 
-// Multiplier is the [Folder] for [ir.ScaledProduct]. It normalises once for every four elements.
+// Multiplier is the [Folder] for [ir.ScaledProduct]. It normalises the product of every four elements, and the running
+// product only after several of those, so that one multiplication alone waits for the last.
 type Multiplier interface {
 	// Reduce sets a total for each row. The first row begins at start.
 	Reduce(dst, src Scaled, start int, ends []int32)
@@ -22,15 +23,23 @@ type Multiplier interface {
 }
 
 // MultiplierOf returns the Multiplier for exponents of type I32 or I64.
-func MultiplierOf(exponent elem.Type) Multiplier {
+func MultiplierOf(exponent elem.Type) Multiplier { return native.multiplier(exponent) }
+
+func (s *kernels) multiplier(exponent elem.Type) Multiplier {
 	if exponent == elem.I32 {
-		return multiplier[int32]{ir.MaxRunningExponent}
+		return multiplier[int32]{s, ir.MaxRunningExponent}
 	}
-	return multiplier[int64]{math.MaxInt64}
+	return multiplier[int64]{s, math.MaxInt64}
 }
 
+// productRun is the number of elements after which the running product is normalised. It grows by at most 2^64 over those.
+const productRun = 64
+
 // multiplier saturates exponents at a limit.
-type multiplier[E int32 | int64] struct{ limit int64 }
+type multiplier[E int32 | int64] struct {
+	*kernels
+	limit int64
+}
 
 func (p multiplier[E]) saturate(exponent int64) E { return E(min(max(exponent, -p.limit), p.limit)) }
 
@@ -54,9 +63,14 @@ func (p multiplier[E]) Reduce(dst, src Scaled, start int, ends []int32) {
 
 func multiplyAll[E int32 | int64](x []float64, e []E) (mantissa float64, exponent int64) {
 	mantissa = 1
-	for ; len(x) >= 8 && len(e) >= 8; x, e = x[8:], e[8:] {
-		first, power := normalise(x[0]*x[1]*(x[2]*x[3]), int64(e[0]+e[1]+e[2]+e[3]+e[4]+e[5]+e[6]+e[7]))
-		mantissa, exponent = normalise(mantissa*(first*(x[4]*x[5]*(x[6]*x[7]))), exponent+power)
+	for len(x) >= 8 {
+		for range min(len(x), productRun) / 8 {
+			x8, e8 := (*[8]float64)(x), (*[8]E)(e)
+			first, power := normalise(x8[0]*x8[1]*(x8[2]*x8[3]), exponent+int64(e8[0]+e8[1]+e8[2]+e8[3]+(e8[4]+e8[5]+e8[6]+e8[7])))
+			first, exponent = normalise(first*(x8[4]*x8[5]*(x8[6]*x8[7])), power)
+			mantissa, x, e = mantissa*first, x[8:], e[8:]
+		}
+		mantissa, exponent = normalise(mantissa, exponent)
 	}
 	for i := range x {
 		mantissa, exponent = normalise(mantissa*x[i], exponent+int64(e[i]))
@@ -87,17 +101,34 @@ func (p multiplier[E]) scanRow(products []float64, powers []E, x []float64, e []
 		m, k := normalise(product, int64(power))
 		mantissa, exponent = m, p.saturate(k)
 	}
-	for ; i+4 <= len(x); i += 4 {
-		x, e, out, k := (*[4]float64)(x[i:]), (*[4]E)(e[i:]), (*[4]float64)(products[i:]), (*[4]E)(powers[i:])
-		two, three, four := x[0]*x[1], x[0]*x[1]*x[2], x[0]*x[1]*(x[2]*x[3])
-		out[0], out[1], out[2] = mantissa*x[0], mantissa*two, mantissa*three
-		last := exponent + (e[0] + e[1] + e[2] + e[3])
-		k[0], k[1], k[2] = exponent+e[0], exponent+e[0]+e[1], last-e[3]
-		next(mantissa*four, last)
-		out[3], k[3] = mantissa, exponent
+	for i+4 <= len(x) {
+		end := i + min(len(x)-i, productRun)&^3
+		if p.scanFours != nil && sizeOf[E]() == 4 && (end-i)%8 == 0 {
+			p.scanFours(firstByte(products[i:]), firstByte(powers[i:]), firstByte(x[i:]), firstByte(e[i:]), math.Float64bits(mantissa), int(exponent), (end-i)/8)
+		} else {
+			scanFours(products[i:end], powers[i:end], x[i:end], e[i:end], mantissa, exponent)
+		}
+		next(products[end-1], powers[end-1])
+		i = end
 	}
 	for ; i < len(x); i++ {
 		next(mantissa*x[i], exponent+e[i])
 		products[i], powers[i] = mantissa, exponent
+	}
+}
+
+// scanFours scans up to a productRun, four elements at a time.
+func scanFours[E int32 | int64](products []float64, powers []E, x []float64, e []E, mantissa float64, exponent E) {
+	products, powers, e = products[:len(x)], powers[:len(x)], e[:len(x)]
+	for i := 0; i+4 <= len(x); i += 4 {
+		x, e, out, k := (*[4]float64)(x[i:i+4]), (*[4]E)(e[i:i+4]), (*[4]float64)(products[i:i+4]), (*[4]E)(powers[i:i+4])
+		x0, e0, e1, e2 := x[0], e[0], e[0]+e[1], e[0]+e[1]+e[2]
+		two := x0 * x[1]
+		three := two * x[2]
+		four, power := normalise(two*(x[2]*x[3]), int64(e2+e[3]))
+		out[0], out[1], out[2] = mantissa*x0, mantissa*two, mantissa*three
+		k[0], k[1], k[2] = exponent+e0, exponent+e1, exponent+e2
+		mantissa, exponent = mantissa*four, exponent+E(power)
+		out[3], k[3] = mantissa, exponent
 	}
 }

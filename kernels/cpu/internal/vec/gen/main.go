@@ -49,6 +49,7 @@ var signatures = map[string]string{
 	"run":        "(low, high *int64, values *uint64, n, firstExponent, lowLanes int) (left int)",
 	"prefetch":   "(first *byte, bytes int)",
 	"prefetchAt": "(base, at *byte, size, n int)",
+	"scanFours":  "(products, powers, x, e *byte, mantissa uint64, exponent, rounds int)",
 	"count":      "(dst, mask *byte, rounds int, start int64) (next int64)",
 }
 
@@ -89,6 +90,7 @@ func main() {
 		s.moves()
 		s.pairs()
 		s.probes()
+		s.products()
 		s.prefetches()
 		s.exactSums()
 		fmt.Fprintf(&source, "func (s *kernels) add%s() {\n%s}\n\n", s.name, &s.table)
