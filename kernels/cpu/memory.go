@@ -9,9 +9,6 @@ import (
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
-// maxShortRun is in bytes.
-const maxShortRun = 512
-
 // span is one of a run's buffers. Reads outside it give zeros.
 type span struct {
 	data unsafe.Pointer
@@ -22,13 +19,6 @@ type span struct {
 func (s *span) at(i int) unsafe.Pointer { return unsafe.Add(s.data, i*s.size) }
 
 func (s *span) bytes() []byte { return bytesAt(s.data, s.len*s.size) }
-
-// prefetchAfter asks for what follows a short run, which a later tile will need. The hardware does that only for long ones.
-func (s *span) prefetchAfter(start, n int) {
-	if all, next := s.bytes(), (start+n)*s.size; vec.MissesCache(all) && n*s.size <= maxShortRun && s.holds(start+n, 2*n) {
-		vec.Prefetch(all[next:][:2*n*s.size])
-	}
-}
 
 // holds reports whether the n elements from start are some, and all in s.
 func (s *span) holds(start, n int) bool { return n > 0 && start >= 0 && start <= s.len-n }
@@ -85,7 +75,7 @@ func (c *compiler) load(in *fusion.Instr) reg {
 func (w *worker) loadRun(to reg, from *span, start, n int) {
 	if from.holds(start, n) {
 		w.regs[to].Data = from.at(start)
-		from.prefetchAfter(start, n)
+		w.expectLoad(from, start, n)
 		return
 	}
 	w.regs[to].Data = w.homes[to]
@@ -212,7 +202,7 @@ func (c *compiler) result(in *fusion.Instr) reg {
 		to, start := &w.run.buffers[buffer], w.over[d].start+store.Index
 		if to.holds(start, w.over[d].n) {
 			w.regs[dst].Data = to.at(start)
-			to.prefetchAfter(start, w.over[d].n)
+			w.expectIfShort(to, start, w.over[d].n)
 		} else {
 			w.regs[dst].Data = w.homes[dst]
 		}

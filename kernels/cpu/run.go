@@ -168,7 +168,7 @@ func (r *run) drawBlocks(w *worker) {
 		}
 		for more := true; more; more = !w.tile.closesBlock && r.err() == nil {
 			r.schedule.nextTile(&b, w)
-			w.perform(r.kernel.steps[eachTile])
+			w.performTile(r.kernel.steps[eachTile])
 			w.begun = true
 		}
 		w.backOff(started)

@@ -35,6 +35,7 @@ type worker struct {
 	sorters     []vec.RowSorter
 	pairs       *vec.PairScratch
 	tables      *table.Scratch
+	ahead       readAhead
 	failure     *Failure
 	begun       bool // it has done a tile in this run
 	stalled     bool // in this block, it slept for its turn or woke a worker that did

@@ -33,7 +33,7 @@ type kernels struct {
 	exchange func(low, high *uint64, run, end int)
 	// scanFours is that function for at least one round of eight elements, with exponents of I32. It takes the bits of the mantissa.
 	scanFours func(products, powers, x, e *byte, mantissa uint64, exponent, rounds int)
-	// prefetch asks for the start of some bytes.
+	// prefetch asks for the cache lines of some bytes.
 	prefetch func(first *byte, bytes int)
 	// prefetchAt needs at least one index. It has a form for indices of 4 bytes, and one for 8.
 	prefetchAt [2]func(base, at *byte, size, n int)

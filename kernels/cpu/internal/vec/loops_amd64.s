@@ -15268,16 +15268,13 @@ DATA wordfffffffffffffffe<>+0(SB)/8, $0xfffffffffffffffe
 GLOBL wordfffffffffffffffe<>(SB), RODATA|NOPTR, $8
 
 // func prefetchAVX2(first *byte, bytes int)
-// Requires: AVX, CMOV, MMX+
+// Requires: AVX, MMX+
 TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
-	MOVQ    first+0(FP), AX
-	MOVQ    bytes+8(FP), CX
-	MOVQ    $0x00000400, DX
-	CMPQ    CX, DX
-	CMOVQGT DX, CX
-	MOVQ    AX, DX
-	ANDQ    $0x3f, DX
-	ADDQ    DX, CX
+	MOVQ first+0(FP), AX
+	MOVQ bytes+8(FP), CX
+	MOVQ AX, DX
+	ANDQ $0x3f, DX
+	ADDQ DX, CX
 
 line:
 	PREFETCHT0 (AX)

@@ -7,13 +7,14 @@ import "unsafe"
 
 const (
 	// cachedBytes is the largest array that is likely to stay in the L2 cache.
-	cachedBytes      = 1 << 20
-	minPrefetchedRun = 256 // in bytes
+	cachedBytes = 1 << 20
+	// Of a run, between these many bytes are prefetched. The hardware follows a longer one.
+	minPrefetchedRun, maxPrefetchedRun = 256, 1024
 	// prefetchBatch is the number of scattered cache lines that the L1 cache can be trusted to keep.
 	prefetchBatch = 256
 )
 
-// Prefetch asks for the first cache lines of x.
+// Prefetch asks for the cache lines of x.
 func Prefetch[T any](x []T) {
 	if native.prefetch != nil {
 		native.prefetch(firstByte(x), len(x)*sizeOf[T]())
@@ -29,7 +30,7 @@ func PrefetchRuns(src []byte, size, start int, shifts []int64, ends []int32) {
 	from := 0
 	for row, end := range ends {
 		if first := (int64(start+from) + shifts[row]) * int64(size); uint64(first) < uint64(len(src)) {
-			Prefetch(src[first:min(int(first)+(int(end)-from)*size, len(src))])
+			Prefetch(src[first:min(int(first)+min((int(end)-from)*size, maxPrefetchedRun), len(src))])
 		}
 		from = int(end)
 	}

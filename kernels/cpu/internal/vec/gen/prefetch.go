@@ -7,11 +7,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-const (
-	cacheLine = 64
-	// prefetchedBytes is how much of a run is asked for. The hardware's own prefetcher follows a longer one.
-	prefetchedBytes = 1024
-)
+const cacheLine = 64
 
 func (s *isa) prefetches() {
 	if s.is512() {
@@ -23,9 +19,7 @@ func (s *isa) prefetches() {
 }
 
 func prefetchRun() {
-	first, bytes, limit := param("first"), param("bytes"), copyOf(operand.U32(prefetchedBytes))
-	build.CMPQ(bytes, limit)
-	build.CMOVQGT(limit, bytes)
+	first, bytes := param("first"), param("bytes")
 	offset := copyOf(first)
 	build.ANDQ(imm(cacheLine-1), offset)
 	build.ADDQ(offset, bytes)
