@@ -60,6 +60,7 @@ type compiler struct {
 	hoisted   map[*fusion.Instr]*fusion.Instr    // the answers of perSegment
 	masked    map[[2]*fusion.Instr]*fusion.Instr // what under has made
 	live      map[*fusion.Instr]domain           // the answers of liveDomain
+	packs     map[[2]*fusion.Instr]reg           // the answers of packed, by mask and value
 	targeted  map[targetsKey]reg                 // the answers of targets
 	spreads   map[*fusion.Instr]*fusion.Instr    // for a value of a held row, the same in Items
 	quotients []quotient
@@ -78,6 +79,7 @@ func newCompiler(p *fusion.Program) *compiler {
 		hoisted:  map[*fusion.Instr]*fusion.Instr{},
 		masked:   map[[2]*fusion.Instr]*fusion.Instr{},
 		live:     map[*fusion.Instr]domain{},
+		packs:    map[[2]*fusion.Instr]reg{},
 		targeted: map[targetsKey]reg{},
 		spreads:  map[*fusion.Instr]*fusion.Instr{},
 		buffers:  map[*fusion.Buffer]int{},

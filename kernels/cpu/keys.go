@@ -32,7 +32,7 @@ func (c *compiler) atomicScatter(in *fusion.Instr) {
 		c.emit(before, nil, func(w *worker) { clear(w.run.buffers[buffer].words()) })
 	}
 	index := binIndexType(in)
-	d, at, value := c.liveDomain(in), c.packed(in, c.value(in.Args[0])), c.packed(in, c.value(in.Args[1]))
+	d, at, value := c.liveDomain(in), c.packed(in, in.Args[0]), c.packed(in, in.Args[1])
 	if from := in.Args[0].Type; from.Size() != index.Size() {
 		at = c.cast(d, at, index, from)
 	}

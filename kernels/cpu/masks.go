@@ -44,12 +44,36 @@ func (c *compiler) liveDomain(in *fusion.Instr) domain {
 	return d
 }
 
-// packed returns the elements of src over the liveDomain of in. A scalar stays as it is.
-func (c *compiler) packed(in *fusion.Instr, src reg) reg {
-	if in.Mask == nil || !c.isVector(src) {
-		return src
+// packed returns the elements of x over the liveDomain of in. A uniform value stays as it is. What is computed from
+// one vector, as the digits of a key are, is computed after packing that vector once.
+func (c *compiler) packed(in, x *fusion.Instr) reg {
+	if in.Mask == nil || x.Scope == fusion.InUniform {
+		return c.value(x)
 	}
-	return c.compress(c.vector(c.typeOf(src)), c.liveDomain(in), src, c.value(in.Mask))
+	key := [2]*fusion.Instr{in.Mask, x}
+	r, known := c.packs[key]
+	if known {
+		return r
+	}
+	switch d := c.liveDomain(in); {
+	case !c.mapsOneVector(x):
+		src := c.value(x)
+		r = c.compress(c.vector(c.typeOf(src)), d, src, c.value(in.Mask))
+	case keepsBits(x):
+		r = c.packed(in, x.Args[0])
+	default:
+		args := append(tuple{c.packed(in, x.Args[0])}, c.valuesOf(x.Args[1:])...)
+		r = c.mapInto(c.vector(x.Type), d, x.Op, x.Args[len(args)-1].Type, args)
+	}
+	c.packs[key] = r
+	return r
+}
+
+// mapsOneVector reports whether in is a plain Map, not yet compiled, of its first operand and uniform values.
+func (c *compiler) mapsOneVector(in *fusion.Instr) bool {
+	_, compiled := c.values[in]
+	return !compiled && in.Code == fusion.Map && in.Args[0].Scope == fusion.InItems && c.perSegment(in) == nil && expanded(in) == nil &&
+		!slices.ContainsFunc(in.Args[1:], func(a *fusion.Instr) bool { return a.Scope != fusion.InUniform })
 }
 
 // compress sets dst, over the domain d, to the elements of src where mask holds. It returns dst.

@@ -269,6 +269,10 @@ func (c *compiler) targets(in *fusion.Instr, t elem.Type) reg {
 }
 
 func (c *compiler) scatter(in *fusion.Instr) {
+	if rank := in.Args[0]; rank.Code == fusion.RadixRank && rank.Mask == nil && in.Mask == nil && in.Op == 0 {
+		c.scatterByDigit(in, rank)
+		return
+	}
 	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
 	var at, value reg
 	index := elem.I64

@@ -67,3 +67,18 @@ func (c *compiler) radixRank(in *fusion.Instr) reg {
 	})
 	return dst
 }
+
+// scatterByDigit compiles a Scatter to the places of a RadixRank. A tile with one digit, as in the high bytes of small keys, moves as a run.
+func (c *compiler) scatterByDigit(in, rank *fusion.Instr) {
+	digits, at, value := c.value(rank.Args[0]), c.value(rank), c.value(in.Args[1])
+	buffer, move := c.buffers[in.Buffer], vec.MoverOf(in.Buffer.Type.Size())
+	c.cost += costOfRandomAccess
+	c.emit(items, tuple{digits, at, value}, func(w *worker) {
+		to, places := &w.run.buffers[buffer], elements[int64](w, at, w.over[items].n)
+		if vec.AllSame(w.flags(digits)) && to.holds(int(places[0]), len(places)) {
+			move.Space(to.at(int(places[0])), w.at(value), len(places), 1)
+		} else {
+			move.Scatter(to.data, w.at(value), to.len, places)
+		}
+	})
+}

@@ -32,7 +32,7 @@ const maxSearchedBins = 16
 // accumulateBytes has quicker ways to count a few distinct indices, where each addition would wait for the last.
 func accumulateBytes(bins []uint64, at unsafe.Pointer, n int, values []uint64, greatest bool) {
 	switch indices, counts := slice[uint8](at, n), len(values) == 1 && !greatest; {
-	case counts && allSame(indices):
+	case counts && AllSame(indices):
 		count(bins, indices[:1], values[0]*uint64(n))
 	case counts && len(bins) <= maxSearchedBins:
 		for bin := range bins {
@@ -43,8 +43,8 @@ func accumulateBytes(bins []uint64, at unsafe.Pointer, n int, values []uint64, g
 	}
 }
 
-// allSame reports whether x has some bytes, and no two that differ. The high digits of small keys are like that.
-func allSame(x []byte) bool {
+// AllSame reports whether x has some bytes, and no two that differ. The high digits of small keys are like that.
+func AllSame(x []byte) bool {
 	return len(x) > 0 && x[0] == x[len(x)-1] && bytes.Equal(x[1:], x[:len(x)-1])
 }
 
@@ -87,10 +87,11 @@ func count[I number](bins []uint64, at []I, weight uint64) {
 		}
 	}
 	for ; len(at) >= 4; at = at[4:] {
-		add(at[0])
-		add(at[1])
-		add(at[2])
-		add(at[3])
+		a, b, c, d := at[0], at[1], at[2], at[3]
+		add(a)
+		add(b)
+		add(c)
+		add(d)
 	}
 	for _, index := range at {
 		add(index)
@@ -157,14 +158,28 @@ func (b *ByDigit) Assign(places []int64, digits, mask []byte) {
 			places[i] = b[digits[i]]
 			b[digits[i]] += int64(live & 1)
 		}
-	case allSame(digits):
+	case AllSame(digits):
 		Iota(places, b[digits[0]])
 		b[digits[0]] += int64(len(digits))
 	default:
-		for i, d := range digits {
-			places[i] = b[d]
-			b[d]++
-		}
+		b.assignAll(places, digits)
+	}
+}
+
+// assignAll takes four at a time, as count does.
+func (b *ByDigit) assignAll(places []int64, digits []byte) {
+	next := func(digit byte) int64 {
+		b[digit]++
+		return b[digit] - 1
+	}
+	i := 0
+	for ; i+4 <= len(digits); i += 4 {
+		to, from := (*[4]int64)(places[i:i+4]), (*[4]byte)(digits[i:i+4])
+		w, x, y, z := from[0], from[1], from[2], from[3]
+		to[0], to[1], to[2], to[3] = next(w), next(x), next(y), next(z)
+	}
+	for ; i < len(digits); i++ {
+		places[i] = next(digits[i])
 	}
 }
 

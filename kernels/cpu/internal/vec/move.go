@@ -131,12 +131,25 @@ func (m *mover[T]) GatherRuns(dst, src unsafe.Pointer, n, start int, shifts []in
 	}
 }
 
+// Scatter reads four elements before it writes any, since on some systems a load waits for the addresses of earlier stores.
 func (*mover[T]) Scatter(dst, src unsafe.Pointer, n int, at []int64) {
-	to := slice[T](dst, n)
-	for i, x := range slice[T](src, len(at)) {
-		if index := uint64(at[i]); index < uint64(len(to)) {
+	to, from := slice[T](dst, n), slice[T](src, len(at))
+	write := func(index int64, x T) {
+		if uint64(index) < uint64(len(to)) {
 			to[index] = x
 		}
+	}
+	i := 0
+	for ; i+4 <= len(at); i += 4 {
+		places, values := (*[4]int64)(at[i:i+4]), (*[4]T)(from[i:i+4])
+		a, b, c, d, w, x, y, z := places[0], places[1], places[2], places[3], values[0], values[1], values[2], values[3]
+		write(a, w)
+		write(b, x)
+		write(c, y)
+		write(d, z)
+	}
+	for ; i < len(at); i++ {
+		write(at[i], from[i])
 	}
 }
 
