@@ -14,7 +14,7 @@ func (t *Table) Find(rows []int64, words []uint64, mask []byte, s *Scratch) {
 		return
 	}
 	s.prepare(t)
-	search := func(rows []int64, words []uint64) { t.search(rows, words, ir.MaxProbes, s) }
+	search := func(rows []int64, words []uint64) { t.search(rows, words, s) }
 	for from := 0; from < len(words); from += batch {
 		to := min(from+batch, len(words))
 		if rows, words := rows[from:to], words[from:to]; len(t.filter) > 0 {
@@ -42,8 +42,8 @@ func (t *Table) likely(words []uint64, s *Scratch) []byte {
 	return passed
 }
 
-// search finds the rows of up to a batch of words, and gives up on a word after some probes. Others may be inserting meanwhile.
-func (t *Table) search(rows []int64, words []uint64, probes int, s *Scratch) {
+// search finds the rows of up to a batch of words. Others may be inserting meanwhile.
+func (t *Table) search(rows []int64, words []uint64, s *Scratch) {
 	if len(words) == 0 {
 		return
 	}
@@ -56,7 +56,7 @@ func (t *Table) search(rows []int64, words []uint64, probes int, s *Scratch) {
 	read(held, rows, t.entries, homes)
 	vec.Matches(words, held, rows)
 	places := s.undecided(rows)
-	for step := 1; step < probes && len(places) > 0; step++ {
+	for step := 1; step < ir.MaxProbes && len(places) > 0; step++ {
 		places = t.tryAgain(rows, words, places, step, s)
 	}
 	for _, i := range places {

@@ -7,9 +7,6 @@ import (
 	"github.com/weft/weft/kernels/cpu/internal/vec"
 )
 
-// firstProbes is how far Insert looks for a word before it takes the slow way, with atomic writes.
-const firstProbes = 4
-
 // Insert adds the words with their rows, which rise, wherever mask, unless it is nil, is true. Many goroutines may insert at once.
 func (t *Table) Insert(words []uint64, rows []int64, mask []byte, s *Scratch) {
 	if m, n := &s.masked, vec.Count(mask); n < len(mask) {
@@ -22,10 +19,10 @@ func (t *Table) Insert(words []uint64, rows []int64, mask []byte, s *Scratch) {
 		to := min(from+batch, len(words))
 		words, rows, found := words[from:to], rows[from:to], s.found[:to-from]
 		if atomic.LoadUint32(&t.header.overflowed) != 0 {
-			news.cover(words...)
+			news.cover(s.extremes(words))
 			continue
 		}
-		t.search(found, words, firstProbes, s)
+		t.search(found, words, s)
 		for i := unsettled(found, rows, 0); i < len(words); i = unsettled(found, rows, i+1) {
 			if i == 0 || words[i] != words[i-1] {
 				t.add(words[i], rows[i], &news)
@@ -48,17 +45,13 @@ func unsettled(found, rows []int64, i int) int {
 }
 
 // cover widens the range of words in h.
-func (h *header) cover(words ...uint64) {
-	notLeast, greatest := h.notLeast, h.greatest
-	for _, word := range words {
-		notLeast, greatest = max(notLeast, ^word), max(greatest, word)
-	}
-	h.notLeast, h.greatest = notLeast, greatest
+func (h *header) cover(least, greatest uint64) {
+	h.notLeast, h.greatest = max(h.notLeast, ^least), max(h.greatest, greatest)
 }
 
 // add inserts one word, and notes in news what that means for the header.
 func (t *Table) add(word uint64, row int64, news *header) {
-	news.cover(word)
+	news.cover(word, word)
 	if to := t.markOf(word); to != nil && raiseMark(to, ^uint32(row)) {
 		news.count++
 		t.addToFilter(word)

@@ -17,6 +17,7 @@ type Scratch struct {
 	hashes, held                         [batch]uint64
 	homes, places, at, found, foundAgain [batch]int64
 	passed, further                      [batch]byte
+	end                                  [1]int32
 	call                                 elem.Call
 
 	masked, filtered selection
@@ -65,6 +66,16 @@ func (s *Scratch) hash(words []uint64) []uint64 {
 	hashes := s.hashes[:len(words)]
 	vec.HashWords(hashes, words, &s.multiplier)
 	return hashes
+}
+
+var minimum, maximum = vec.FolderOf(elem.Min, elem.U64), vec.FolderOf(elem.Max, elem.U64)
+
+// extremes returns the least and the greatest of some words.
+func (s *Scratch) extremes(words []uint64) (least, greatest uint64) {
+	s.end[0] = int32(len(words))
+	minimum.Reduce(unsafe.Pointer(&s.held[0]), unsafe.Pointer(&words[0]), s.end[:])
+	maximum.Reduce(unsafe.Pointer(&s.held[1]), unsafe.Pointer(&words[0]), s.end[:])
+	return s.held[0], s.held[1]
 }
 
 var equal = vec.Map(elem.Eq, elem.Bool, elem.I64)
