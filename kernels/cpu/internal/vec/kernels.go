@@ -31,6 +31,8 @@ type kernels struct {
 	iota, ranks       func(dst, mask *byte, rounds int, start int64) (next int64)
 	// exchange is compareExchange for the words of low before end, of which there are some, and those of high.
 	exchange func(low, high *uint64, run, end int)
+	// multiplyLanes is that function for at least one round, and returns the bits of the mantissa. It has a form for exponents of I32, and one for I64.
+	multiplyLanes [2]func(x, e *byte, rounds int) (mantissa uint64, exponent int64)
 	// scanFours is that function for at least one round of eight elements, with exponents of I32. It takes the bits of the mantissa.
 	scanFours func(products, powers, x, e *byte, mantissa uint64, exponent, rounds int)
 	// prefetch asks for the cache lines of some bytes.

@@ -327,3 +327,17 @@ func TestRunningProductsAgree(t *testing.T) {
 		return append(scalars(products), scalars(powers)...)
 	})
 }
+
+func TestProductsAgree(t *testing.T) {
+	for _, power := range []elem.Type{elem.I32, elem.I64} {
+		sameOnEverySet(t, "product", func(s *kernels, r random, n int) []elem.Scalar {
+			x, e, ends := r.values(elem.F64, n, 2000), r.values(power, n, 9), r.ends(n, 300)
+			for i := range n {
+				copy(e.Data[i*power.Size():], new(elem.Int(power, r.Int64N(2000)-1000)).Bytes())
+			}
+			totals, powers := r.values(elem.F64, len(ends), 9), r.values(power, len(ends), 9)
+			s.multiplier(power).Reduce(Scaled{pointer(totals), pointer(powers)}, Scaled{pointer(x), pointer(e)}, 0, ends)
+			return append(scalars(totals), scalars(powers)...)
+		})
+	}
+}

@@ -27510,6 +27510,132 @@ loop:
 	VZEROUPPER
 	RET
 
+// func multiplyLanesI32AVX512(x *byte, e *byte, rounds int) (mantissa uint64, exponent int64)
+// Requires: AVX
+TEXT ·multiplyLanesI32AVX512(SB), NOSPLIT, $0-40
+	MOVQ         x+0(FP), AX
+	MOVQ         e+8(FP), CX
+	VPBROADCASTQ word7fc0000000000000<>+0(SB), Z0
+	VPBROADCASTQ word7fe0000000000000<>+0(SB), Z1
+	VPBROADCASTQ word3ff<>+0(SB), Z2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z3
+	VPBROADCASTQ word0<>+0(SB), Z4
+	MOVQ         rounds+16(FP), DX
+
+loop:
+	VMOVUPS   (CX), Y5
+	VPMOVSXDQ Y5, Z5
+	VPADDQ    Z5, Z4, Z4
+	VMOVUPS   (AX), Z5
+	VMOVUPS   32(CX), Y6
+	VPMOVSXDQ Y6, Z6
+	VPADDQ    Z6, Z4, Z4
+	VMOVUPS   64(AX), Z6
+	VMOVUPS   64(CX), Y7
+	VPMOVSXDQ Y7, Z7
+	VPADDQ    Z7, Z4, Z4
+	VMOVUPS   128(AX), Z7
+	VMOVUPS   96(CX), Y8
+	VPMOVSXDQ Y8, Z8
+	VPADDQ    Z8, Z4, Z4
+	VMOVUPS   192(AX), Z8
+	VMULPD    Z6, Z5, Z5
+	VMULPD    Z8, Z7, Z6
+	VMULPD    Z6, Z5, Z5
+	VMULPD    Z5, Z3, Z3
+	VPANDQ    Z0, Z3, Z5
+	VPXORQ    Z1, Z5, Z6
+	VPSRLQ    $0x34, Z6, Z5
+	VPSUBQ    Z5, Z2, Z5
+	VMULPD    Z6, Z3, Z3
+	VPADDQ    Z5, Z4, Z4
+	ADDQ      $0x00000100, AX
+	ADDQ      $0x00000080, CX
+	DECQ      DX
+	JNZ       loop
+	VALIGNQ   $0x04, Z3, Z3, Z0
+	VMULPD    Z0, Z3, Z0
+	VALIGNQ   $0x04, Z4, Z4, Z1
+	VPADDQ    Z1, Z4, Z1
+	VALIGNQ   $0x02, Z0, Z0, Z2
+	VMULPD    Z2, Z0, Z0
+	VALIGNQ   $0x02, Z1, Z1, Z2
+	VPADDQ    Z2, Z1, Z1
+	VALIGNQ   $0x01, Z0, Z0, Z2
+	VMULPD    Z2, Z0, Z0
+	VALIGNQ   $0x01, Z1, Z1, Z2
+	VPADDQ    Z2, Z1, Z1
+	VMOVQ     X0, AX
+	MOVQ      AX, mantissa+24(FP)
+	VMOVQ     X1, AX
+	MOVQ      AX, exponent+32(FP)
+	VZEROUPPER
+	RET
+
+DATA word7fc0000000000000<>+0(SB)/8, $0x7fc0000000000000
+GLOBL word7fc0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA word3ff<>+0(SB)/8, $0x00000000000003ff
+GLOBL word3ff<>(SB), RODATA|NOPTR, $8
+
+// func multiplyLanesI64AVX512(x *byte, e *byte, rounds int) (mantissa uint64, exponent int64)
+// Requires: AVX
+TEXT ·multiplyLanesI64AVX512(SB), NOSPLIT, $0-40
+	MOVQ         x+0(FP), AX
+	MOVQ         e+8(FP), CX
+	VPBROADCASTQ word7fc0000000000000<>+0(SB), Z0
+	VPBROADCASTQ word7fe0000000000000<>+0(SB), Z1
+	VPBROADCASTQ word3ff<>+0(SB), Z2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z3
+	VPBROADCASTQ word0<>+0(SB), Z4
+	MOVQ         rounds+16(FP), DX
+
+loop:
+	VMOVUPS (CX), Z5
+	VPADDQ  Z5, Z4, Z4
+	VMOVUPS (AX), Z5
+	VMOVUPS 64(CX), Z6
+	VPADDQ  Z6, Z4, Z4
+	VMOVUPS 64(AX), Z6
+	VMOVUPS 128(CX), Z7
+	VPADDQ  Z7, Z4, Z4
+	VMOVUPS 128(AX), Z7
+	VMOVUPS 192(CX), Z8
+	VPADDQ  Z8, Z4, Z4
+	VMOVUPS 192(AX), Z8
+	VMULPD  Z6, Z5, Z5
+	VMULPD  Z8, Z7, Z6
+	VMULPD  Z6, Z5, Z5
+	VMULPD  Z5, Z3, Z3
+	VPANDQ  Z0, Z3, Z5
+	VPXORQ  Z1, Z5, Z6
+	VPSRLQ  $0x34, Z6, Z5
+	VPSUBQ  Z5, Z2, Z5
+	VMULPD  Z6, Z3, Z3
+	VPADDQ  Z5, Z4, Z4
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000100, CX
+	DECQ    DX
+	JNZ     loop
+	VALIGNQ $0x04, Z3, Z3, Z0
+	VMULPD  Z0, Z3, Z0
+	VALIGNQ $0x04, Z4, Z4, Z1
+	VPADDQ  Z1, Z4, Z1
+	VALIGNQ $0x02, Z0, Z0, Z2
+	VMULPD  Z2, Z0, Z0
+	VALIGNQ $0x02, Z1, Z1, Z2
+	VPADDQ  Z2, Z1, Z1
+	VALIGNQ $0x01, Z0, Z0, Z2
+	VMULPD  Z2, Z0, Z0
+	VALIGNQ $0x01, Z1, Z1, Z2
+	VPADDQ  Z2, Z1, Z1
+	VMOVQ   X0, AX
+	MOVQ    AX, mantissa+24(FP)
+	VMOVQ   X1, AX
+	MOVQ    AX, exponent+32(FP)
+	VZEROUPPER
+	RET
+
 // func scanFoursAVX512(products *byte, powers *byte, x *byte, e *byte, mantissa uint64, exponent int, rounds int)
 // Requires: AVX
 TEXT ·scanFoursAVX512(SB), NOSPLIT, $0-56
@@ -27545,13 +27671,13 @@ loop:
 	VMULPD    Z9, Z8, K2, Z8
 	VPANDQ    Z5, Z8, Z9
 	VPXORQ    Z6, Z9, Z9
+	VPSRLQ    $0x34, Z9, Z10
+	VPSUBQ    Z10, Z7, Z10
 	VMULPD    Z9, Z8, K3, Z8
-	VPMOVSXDQ (BX), Z10
-	VPSRLQ    $0x34, Z9, Z9
-	VPSUBQ    Z9, Z7, Z9
-	VPADDQ    Z9, Z10, K3, Z10
-	VALIGNQ   $0x07, Z2, Z10, Z9
-	VPADDQ    Z9, Z10, Z9
+	VPMOVSXDQ (BX), Z9
+	VPADDQ    Z10, Z9, K3, Z9
+	VALIGNQ   $0x07, Z2, Z9, Z10
+	VPADDQ    Z10, Z9, Z9
 	VALIGNQ   $0x06, Z2, Z9, Z10
 	VPADDQ    Z10, Z9, Z9
 	VALIGNQ   $0x04, Z2, Z9, Z10
@@ -27582,12 +27708,6 @@ GLOBL word3<>(SB), RODATA|NOPTR, $8
 
 DATA word7<>+0(SB)/8, $0x0000000000000007
 GLOBL word7<>(SB), RODATA|NOPTR, $8
-
-DATA word7fc0000000000000<>+0(SB)/8, $0x7fc0000000000000
-GLOBL word7fc0000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA word3ff<>+0(SB)/8, $0x00000000000003ff
-GLOBL word3ff<>(SB), RODATA|NOPTR, $8
 
 // func splitForCopyAtI32AVX512(offsets *byte, dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
 // Requires: AVX, MMX+

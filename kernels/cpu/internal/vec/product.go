@@ -12,8 +12,7 @@ import (
 // Scaled is the addresses of some F64 mantissas and of their exponents.
 type Scaled struct{ Mantissas, Exponents unsafe.Pointer }
 
-// Multiplier is the [Folder] for [ir.ScaledProduct]. It normalises the product of every four elements, and the running
-// product only after several of those, so that one multiplication alone waits for the last.
+// Multiplier is the [Folder] for [ir.ScaledProduct]. It normalises once for every four elements.
 type Multiplier interface {
 	// Reduce sets a total for each row. The first row begins at start.
 	Reduce(dst, src Scaled, start int, ends []int32)
@@ -32,8 +31,12 @@ func (s *kernels) multiplier(exponent elem.Type) Multiplier {
 	return multiplier[int64]{s, math.MaxInt64}
 }
 
-// productRun is the number of elements after which the running product is normalised. It grows by at most 2^64 over those.
-const productRun = 64
+const (
+	// productRun is the number of elements after which a scan normalises its running product. That grows by at most 2^64 over those.
+	productRun = 64
+	// productRound is the number of elements that a reduction takes at once.
+	productRound = 32
+)
 
 // multiplier saturates exponents at a limit.
 type multiplier[E int32 | int64] struct {
@@ -56,26 +59,41 @@ func (p multiplier[E]) Reduce(dst, src Scaled, start int, ends []int32) {
 	totals, powers := p.slices(dst, len(ends))
 	x, e := p.slices(src, int(ends[len(ends)-1]))
 	for row, end := range ends {
-		mantissa, exponent := multiplyAll(x[start:end], e[start:end])
+		mantissa, exponent := p.multiplyAll(x[start:end], e[start:end])
 		totals[row], powers[row], start = mantissa, p.saturate(exponent), int(end)
 	}
 }
 
-func multiplyAll[E int32 | int64](x []float64, e []E) (mantissa float64, exponent int64) {
+func (p multiplier[E]) multiplyAll(x []float64, e []E) (mantissa float64, exponent int64) {
 	mantissa = 1
-	for len(x) >= 8 {
-		for range min(len(x), productRun) / 8 {
-			x8, e8 := (*[8]float64)(x), (*[8]E)(e)
-			first, power := normalise(x8[0]*x8[1]*(x8[2]*x8[3]), exponent+int64(e8[0]+e8[1]+e8[2]+e8[3]+(e8[4]+e8[5]+e8[6]+e8[7])))
-			first, exponent = normalise(first*(x8[4]*x8[5]*(x8[6]*x8[7])), power)
-			mantissa, x, e = mantissa*first, x[8:], e[8:]
+	if n := len(x) - len(x)%productRound; n > 0 {
+		if kernel := p.multiplyLanes[sizeOf[E]()/8]; kernel != nil {
+			bits, power := kernel(firstByte(x), firstByte(e), n/productRound)
+			mantissa, exponent = normalise(math.Float64frombits(bits), power)
+		} else {
+			mantissa, exponent = normalise(multiplyLanes(x[:n], e[:n]))
 		}
-		mantissa, exponent = normalise(mantissa, exponent)
+		x, e = x[n:], e[n:]
+	}
+	for ; len(x) >= 4; x, e = x[4:], e[4:] {
+		mantissa, exponent = normalise(mantissa*(x[0]*x[1]*(x[2]*x[3])), exponent+int64(e[0]+e[1]+e[2]+e[3]))
 	}
 	for i := range x {
 		mantissa, exponent = normalise(mantissa*x[i], exponent+int64(e[i]))
 	}
 	return mantissa, exponent
+}
+
+// multiplyLanes multiplies whole rounds in eight lanes, each of which takes four elements of a round.
+func multiplyLanes[E int32 | int64](x []float64, e []E) (mantissa float64, exponent int64) {
+	m := [8]float64{1, 1, 1, 1, 1, 1, 1, 1}
+	for ; len(x) > 0; x, e = x[productRound:], e[productRound:] {
+		x, e := (*[productRound]float64)(x), (*[productRound]E)(e)
+		for i := range m {
+			m[i], exponent = normalise(m[i]*(x[i]*x[8+i]*(x[16+i]*x[24+i])), exponent+int64(e[i]+e[8+i]+e[16+i]+e[24+i]))
+		}
+	}
+	return m[0] * m[4] * (m[2] * m[6]) * (m[1] * m[5] * (m[3] * m[7])), exponent
 }
 
 func (p multiplier[E]) Scan(dst, src Scaled, n int, heads []byte, carry Scaled) {

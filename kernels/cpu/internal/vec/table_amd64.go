@@ -591,6 +591,8 @@ func (s *kernels) addAVX512() {
 	s.hash = mapKernel{hashAVX512, 8}
 	s.home = mapKernel{homeAVX512, 8}
 	s.match = mapKernel{matchAVX512, 8}
+	s.multiplyLanes[0] = multiplyLanesI32AVX512
+	s.multiplyLanes[1] = multiplyLanesI64AVX512
 	s.scanFours = scanFoursAVX512
 	s.limbs[0] = limbsKernel{splitForCopyAtI32AVX512, 8}
 	s.limbs[1] = limbsKernel{splitForCopyAtI64AVX512, 8}
@@ -1056,6 +1058,8 @@ func pairsMaxSumF64x1AVX512(totals, left, right *byte, rowStep, leftStep, rightS
 func hashAVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func homeAVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func matchAVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func multiplyLanesI32AVX512(x, e *byte, rounds int) (mantissa uint64, exponent int64)
+func multiplyLanesI64AVX512(x, e *byte, rounds int) (mantissa uint64, exponent int64)
 func scanFoursAVX512(products, powers, x, e *byte, mantissa uint64, exponent, rounds int)
 func splitForCopyAtI32AVX512(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
 func splitForCopyAtI64AVX512(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
