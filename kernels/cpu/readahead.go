@@ -9,6 +9,8 @@ const (
 	minCostPerByte = 6
 	// The hardware does not follow a tile's run of up to maxShortRun bytes, such as one value for each of a few rows.
 	maxShortRun = 512
+	// The hardware keeps up with a load of more than maxAheadRun bytes, which is therefore not prefetched.
+	maxAheadRun = 2 * maxAheadPerStep
 	// maxAheadPerStep is about what a core can fetch during a step, in bytes.
 	maxAheadPerStep = 8 << 10
 )
@@ -24,7 +26,7 @@ type readAhead struct {
 
 // expectLoad notes that this tile loads n elements from start.
 func (w *worker) expectLoad(from *span, start, n int) {
-	if from.len*from.size >= uncachedBytes && w.run.schedule.cost >= minCostPerByte*from.size {
+	if s := &w.run.schedule; from.len*from.size >= uncachedBytes && s.cost >= minCostPerByte*from.size && n*from.size <= maxAheadRun {
 		w.expectAfter(from, start, n)
 	} else {
 		w.expectIfShort(from, start, n)
