@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/panics"
@@ -339,4 +340,42 @@ func TestUpdatesOnManyCoresCombineEveryValue(t *testing.T) {
 			assert.True(t, slices.Equal(want, got), "%v into %d", op, bins)
 		}
 	}
+}
+
+// The two histograms share one packed copy of the keys.
+func TestDigitsAreCountedUnderAMask(t *testing.T) {
+	useCores(t, 4)
+	const n = 200_003
+	s, x := newSketch(n), generate(n, func(r *rand.Rand) int32 { return r.Int32N(1<<16) - 1<<14 })
+	keys := load(s, x)
+	mask := s.apply(elem.Ge, elem.Bool, keys, s.constant(elem.Int(elem.I32, 0)))
+	var got, want [2][ir.Radix]uint64
+	for i := range got {
+		digits := s.apply(elem.Cast, elem.U8, s.apply(elem.Shr, elem.I32, keys, s.constant(elem.Int(elem.I32, int64(8*i)))))
+		to := s.buffer(elem.U64, fusion.Temporary, host.VectorOf(got[i][:]))
+		s.item(instr{Code: fusion.AtomicScatter, Op: elem.Add, Buffer: to, Mask: mask, Args: []*instr{digits, s.constant(elem.Int(elem.U64, 1))}})
+		for _, key := range x {
+			if key >= 0 {
+				want[i][uint8(key>>(8*i))]++
+			}
+		}
+	}
+	require.Nil(t, s.run(t))
+	assert.Equal(t, want, got)
+}
+
+// Most tiles here have a single digit, and some have two.
+func TestAPassOfARadixSortIsStable(t *testing.T) {
+	useCores(t, 4)
+	const n = 500_003
+	s, x, digits, counts, got := newSketch(n), make([]int32, n), make([]uint8, n), make([]int64, ir.Radix), make([]int32, n)
+	for i := range x {
+		x[i], digits[i] = int32(i), uint8(i/90_001*2%3)
+		counts[digits[i]]++
+	}
+	rank := instr{Code: fusion.RadixRank, Type: elem.Index, Buffer: s.buffer(elem.I64, fusion.Temporary, host.VectorOf(counts)), Args: []*instr{load(s, digits)}}
+	s.item(instr{Code: fusion.Scatter, Buffer: s.buffer(elem.I32, fusion.Output, host.VectorOf(got)), Args: []*instr{s.item(rank), load(s, x)}})
+	require.Nil(t, s.run(t))
+	slices.SortStableFunc(x, func(a, b int32) int { return int(digits[a]) - int(digits[b]) })
+	assert.True(t, slices.Equal(x, got))
 }
