@@ -98,7 +98,7 @@ func (t *Table) searchDirectly(rows []int64, words []uint64, s *Scratch) {
 		fillWithNone(rows)
 		return
 	}
-	if vec.MissesCache(marks) {
+	if vec.MissesCache(marks) && !seemInOrder(words) {
 		for i, word := range words {
 			s.homes[i] = int64(min(word-least, greatest-least)+least) & int64(len(marks)-1)
 		}
@@ -109,4 +109,10 @@ func (t *Table) searchDirectly(rows []int64, words []uint64, s *Scratch) {
 		inside := -int(count(word-least <= greatest-least))
 		rows[i] = rowOf(atomic.LoadUint32(&marks[int(word)&(len(marks)-1)&inside]) & uint32(inside))
 	}
+}
+
+// seemInOrder guesses whether words rise by less than a cache line of marks each, which the hardware then prefetches.
+func seemInOrder(words []uint64) bool {
+	const marksPerLine = 16
+	return words[len(words)-1]-words[0] < marksPerLine*uint64(len(words))
 }

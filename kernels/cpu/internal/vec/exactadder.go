@@ -82,7 +82,9 @@ func addExactly[I int32 | int64](a *Adder, at []I, values []uint64) {
 				continue
 			}
 		}
-		a.enqueue(sum, values[i])
+		if a.enqueue(sum, values[i]) {
+			a.drain(stripeOf(sum))
+		}
 	}
 }
 
@@ -100,11 +102,11 @@ func rising[I int32 | int64](at []I) int {
 	return n
 }
 
-func (a *Adder) enqueue(sum int, value uint64) {
+// enqueue leaves it to the caller to drain a full queue, so that it is inlined.
+func (a *Adder) enqueue(sum int, value uint64) (full bool) {
 	q := &a.queues[stripeOf(sum)]
-	if q.addends = append(q.addends, addend{sum, value}); len(q.addends) == queueLength {
-		a.drain(stripeOf(sum))
-	}
+	q.addends = append(q.addends, addend{sum, value})
+	return len(q.addends) == queueLength
 }
 
 // enqueueRun also starts to fetch the cells that the values are likely to need.

@@ -83,7 +83,9 @@ func addEachToCopy[I int32 | int64](a *Adder, at []I, values []uint64) {
 		sum := int(at[i])
 		w, units := split(value)
 		if uint(w-c.first) >= uint(c.windows) && !a.copyWindow(w) {
-			a.enqueue(sum, value)
+			if a.enqueue(sum, value) {
+				a.drain(stripeOf(sum))
+			}
 			continue
 		}
 		cell := &c.cells[((w-c.first)*a.count+sum)*c.replicas+i&(c.replicas-1)]

@@ -31,7 +31,10 @@ func roundSums[F float32 | float64](dst []F, a *Accumulators, at []int64, diviso
 		} else if flags := a.cells[ir.FirstFlagCell+uint64(sum)/ir.FlagsPerCell] >> (uint64(sum) % ir.FlagsPerCell * 2) & 3; flags != 0 {
 			dst[i] = F(flagged[flags] / divisors[i])
 		} else {
-			units, exponent, ok := onlyCell(used, sum)
+			units, exponent, ok := int64(0), 0, false
+			if unsafe.Sizeof(dst[i]) == 4 {
+				units, exponent, ok = onlyCell(used, sum)
+			}
 			if !ok {
 				units, exponent = leadingBits(used, sum)
 			}
