@@ -11,6 +11,9 @@ import (
 // batch is the number of words that go through all the steps together, within the L1 cache.
 const batch = 512
 
+// If fewer than one word in sparse is selected, gathering those beats another pass over the flags.
+const sparse = 8
+
 // Scratch is one goroutine's memory for the steps of a search.
 type Scratch struct {
 	multiplier, slots, furtherOn         vec.Splat
@@ -45,9 +48,14 @@ func (s *selection) find(rows []int64, words []uint64, flags []byte, search func
 		search(rows, words)
 		return
 	}
-	s.words, s.rows, s.places = pack(s.words, words, flags, n), resized(s.rows, n), resized(s.places, n)
-	search(s.rows, s.words)
+	s.words, s.rows, s.places = resized(s.words, n), resized(s.rows, n), resized(s.places, n)
 	vec.Positions(s.places, flags, 0)
+	if n*sparse < len(words) {
+		vec.MoverOf(8).Gather(unsafe.Pointer(unsafe.SliceData(s.words)), unsafe.Pointer(&words[0]), len(words), s.places)
+	} else {
+		s.words = pack(s.words, words, flags, n)
+	}
+	search(s.rows, s.words)
 	fillWithNone(rows)
 	vec.MoverOf(8).Scatter(unsafe.Pointer(&rows[0]), unsafe.Pointer(unsafe.SliceData(s.rows)), len(rows), s.places)
 }
