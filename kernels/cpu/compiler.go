@@ -15,7 +15,8 @@ type step func(*worker)
 type phase int
 
 const (
-	setup phase = iota
+	binding phase = iota // for scalars that depend on no memory, and so stay the same from turn to turn of a loop
+	setup
 	eachTile
 	finish
 	phases
@@ -58,6 +59,9 @@ type compiler struct {
 	stores    map[*fusion.Instr]*fusion.Instr    // for a value, a Store that it can be computed into
 	hoisted   map[*fusion.Instr]*fusion.Instr    // the answers of perSegment
 	masked    map[[2]*fusion.Instr]*fusion.Instr // what under has made
+	live      map[*fusion.Instr]domain           // the answers of liveDomain
+	packs     map[[2]*fusion.Instr]reg           // the answers of packed, by mask and value
+	targeted  map[targetsKey]reg                 // the answers of targets
 	spreads   map[*fusion.Instr]*fusion.Instr    // for a value of a held row, the same in Items
 	quotients []quotient
 	buffers   map[*fusion.Buffer]int
@@ -66,16 +70,19 @@ type compiler struct {
 
 func newCompiler(p *fusion.Program) *compiler {
 	c := &compiler{
-		Kernel:  &Kernel{program: p, cost: 1, domains: int(fixedDomains)},
-		values:  map[*fusion.Instr]reg{},
-		fields:  map[*fusion.Instr]tuple{},
-		winners: map[*fusion.Instr]*winners{},
-		ranks:   map[*fusion.Instr]domain{},
-		stores:  map[*fusion.Instr]*fusion.Instr{},
-		hoisted: map[*fusion.Instr]*fusion.Instr{},
-		masked:  map[[2]*fusion.Instr]*fusion.Instr{},
-		spreads: map[*fusion.Instr]*fusion.Instr{},
-		buffers: map[*fusion.Buffer]int{},
+		Kernel:   &Kernel{program: p, cost: 1, domains: int(fixedDomains)},
+		values:   map[*fusion.Instr]reg{},
+		fields:   map[*fusion.Instr]tuple{},
+		winners:  map[*fusion.Instr]*winners{},
+		ranks:    map[*fusion.Instr]domain{},
+		stores:   map[*fusion.Instr]*fusion.Instr{},
+		hoisted:  map[*fusion.Instr]*fusion.Instr{},
+		masked:   map[[2]*fusion.Instr]*fusion.Instr{},
+		live:     map[*fusion.Instr]domain{},
+		packs:    map[[2]*fusion.Instr]reg{},
+		targeted: map[targetsKey]reg{},
+		spreads:  map[*fusion.Instr]*fusion.Instr{},
+		buffers:  map[*fusion.Buffer]int{},
 	}
 	for i, b := range p.Buffers {
 		c.buffers[b] = i
@@ -101,6 +108,8 @@ func (c *compiler) compile() *Kernel {
 		c.list(p.PerRow)
 	}
 	c.list(p.Final)
+	e := c.extent
+	c.fixedSchedule = c.pairs == nil && c.areFixed(tuple{e.len}) && (p.Rows == nil || c.areFixed(tuple{e.rows, e.width, e.stride}))
 	c.layout = c.allocate()
 	c.tile = tileFor(c.layout.bytesPerPosition)
 	return c.Kernel

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weft/weft/fusion"
+	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/host"
 	"github.com/weft/weft/internal/elem"
 	"github.com/weft/weft/internal/panics"
@@ -195,7 +196,7 @@ func TestConcurrentRunsOnManyCoresGiveTheBitsOfOne(t *testing.T) {
 	for range 6 {
 		runs.Go(func() {
 			own, sums, total := runningSum(x)
-			_, err := k.Run(t.Context(), nil, own.memory)
+			_, err := runOnce(t.Context(), k, own.memory)
 			assert.NoError(t, err)
 			assert.True(t, slices.Equal(wantSums, sums))
 			assert.Equal(t, wantTotal, total)
@@ -212,7 +213,7 @@ func TestLateHelpersJoinOnlyTheWorkAtHand(t *testing.T) {
 	k := Compile(&s.Program)
 	for i := range 300 {
 		x[i*400]++
-		_, err := k.Run(t.Context(), nil, s.memory)
+		_, err := runOnce(t.Context(), k, s.memory)
 		require.NoError(t, err)
 		require.EqualValues(t, i+1, total[0])
 		require.Equal(t, total[0], sums[len(x)-1])
@@ -241,7 +242,7 @@ func TestCancellingEndsAnEndlessRun(t *testing.T) {
 	for range 3 {
 		ctx := &expiring{Context: t.Context()}
 		ctx.left.Store(50)
-		_, err := k.Run(ctx, nil, nil)
+		_, err := runOnce(ctx, k, nil)
 		assert.ErrorIs(t, err, context.Canceled)
 	}
 }
@@ -257,7 +258,7 @@ func TestAPanicInOneWorkerEndsTheRunWithAnError(t *testing.T) {
 		}
 	})
 	for range 3 {
-		_, err := k.Run(t.Context(), nil, nil)
+		_, err := runOnce(t.Context(), k, nil)
 		require.ErrorIs(t, err, panics.ErrInternal)
 		assert.ErrorContains(t, err, "before its turn")
 	}
@@ -287,4 +288,94 @@ func TestASmallRunLeavesNoGarbage(t *testing.T) {
 		_, _ = r.execute()
 		r.unbind()
 	}))
+}
+
+// A loop runs one launch again and again, on lengths and values that the turn before has left in memory.
+func TestALaunchRunsAgainOnWhatItsBuffersNowHold(t *testing.T) {
+	useCores(t, 4)
+	for _, fixed := range []bool{false, true} {
+		for _, lengths := range [][]int{{100, 7, 100, 0, 9}, {300_000, 5, 200_000, 300_000}} {
+			s, x, length := newSketch(lengths[0]), make([]int64, lengths[0]), []int64{0}
+			if !fixed {
+				from := s.buffer(elem.Index, fusion.Temporary, host.VectorOf(length))
+				s.Len = s.add(fusion.InUniform, instr{Code: fusion.Gather, Type: elem.Index, Buffer: from, Args: []*instr{s.index(0)}})
+			}
+			negative := s.apply(elem.Lt, elem.Bool, load(s, x), s.constant(elem.Int(elem.I64, 0)))
+			s.item(instr{Code: fusion.Check, Args: []*instr{negative, s.position()}})
+			count := store[int64](s, s.add(fusion.InFinal, instr{Code: fusion.Count, Type: elem.Index}), 1)
+			launch := Compile(&s.Program).Bind(t.Context(), nil, s.memory)
+			for turn, n := range lengths {
+				length[0], x[2] = int64(n), -int64(turn%2)
+				if fixed {
+					n = len(x)
+				}
+				failure, err := launch.Run()
+				require.NoError(t, err)
+				assert.Equal(t, x[2] < 0 && n > 2, failure != nil, "turn %d", turn)
+				assert.EqualValues(t, n, count[0], "turn %d", turn)
+			}
+			launch.Release()
+		}
+	}
+}
+
+// The workers have copies of the smaller array, and share the larger.
+func TestUpdatesOnManyCoresCombineEveryValue(t *testing.T) {
+	useCores(t, 4)
+	const n = 200_003
+	values := generate(n, (*rand.Rand).Int32)
+	for _, bins := range []int32{1001, 3 * cachedBins} {
+		at := generate(n+1, func(r *rand.Rand) int32 { return r.Int32N(bins+2) - 1 })
+		for _, op := range []elem.Op{elem.Min, elem.Max, elem.Add} {
+			s, got := newSketch(n), generate(int(bins), (*rand.Rand).Int32)
+			want := slices.Clone(got)
+			for i, value := range values {
+				if 0 <= at[i] && at[i] < bins {
+					want[at[i]] = combine(op, want[at[i]], value)
+				}
+			}
+			to := s.buffer(elem.I32, fusion.Temporary, host.VectorOf(got))
+			s.item(instr{Code: fusion.Scatter, Op: op, Buffer: to, Args: []*instr{load(s, at), load(s, values)}})
+			require.Nil(t, s.run(t))
+			assert.True(t, slices.Equal(want, got), "%v into %d", op, bins)
+		}
+	}
+}
+
+// The two histograms share one packed copy of the keys.
+func TestDigitsAreCountedUnderAMask(t *testing.T) {
+	useCores(t, 4)
+	const n = 200_003
+	s, x := newSketch(n), generate(n, func(r *rand.Rand) int32 { return r.Int32N(1<<16) - 1<<14 })
+	keys := load(s, x)
+	mask := s.apply(elem.Ge, elem.Bool, keys, s.constant(elem.Int(elem.I32, 0)))
+	var got, want [2][ir.Radix]uint64
+	for i := range got {
+		digits := s.apply(elem.Cast, elem.U8, s.apply(elem.Shr, elem.I32, keys, s.constant(elem.Int(elem.I32, int64(8*i)))))
+		to := s.buffer(elem.U64, fusion.Temporary, host.VectorOf(got[i][:]))
+		s.item(instr{Code: fusion.AtomicScatter, Op: elem.Add, Buffer: to, Mask: mask, Args: []*instr{digits, s.constant(elem.Int(elem.U64, 1))}})
+		for _, key := range x {
+			if key >= 0 {
+				want[i][uint8(key>>(8*i))]++
+			}
+		}
+	}
+	require.Nil(t, s.run(t))
+	assert.Equal(t, want, got)
+}
+
+// Most tiles here have a single digit, and some have two.
+func TestAPassOfARadixSortIsStable(t *testing.T) {
+	useCores(t, 4)
+	const n = 500_003
+	s, x, digits, counts, got := newSketch(n), make([]int32, n), make([]uint8, n), make([]int64, ir.Radix), make([]int32, n)
+	for i := range x {
+		x[i], digits[i] = int32(i), uint8(i/90_001*2%3)
+		counts[digits[i]]++
+	}
+	rank := instr{Code: fusion.RadixRank, Type: elem.Index, Buffer: s.buffer(elem.I64, fusion.Temporary, host.VectorOf(counts)), Args: []*instr{load(s, digits)}}
+	s.item(instr{Code: fusion.Scatter, Buffer: s.buffer(elem.I32, fusion.Output, host.VectorOf(got)), Args: []*instr{s.item(rank), load(s, x)}})
+	require.Nil(t, s.run(t))
+	slices.SortStableFunc(x, func(a, b int32) int { return int(digits[a]) - int(digits[b]) })
+	assert.True(t, slices.Equal(x, got))
 }

@@ -20,6 +20,69 @@ func (c *compiler) mask(in *fusion.Instr) reg {
 // flags returns the tile's elements of a register of bools in Items.
 func (w *worker) flags(r reg) []byte { return elements[byte](w, r, w.over[items].n) }
 
+// flagsOrNil returns a function that gives a tile's flags for in's Mask, or nil if it has none, and the registers that it uses.
+func (c *compiler) flagsOrNil(in *fusion.Instr) (func(*worker) []byte, tuple) {
+	if in.Mask == nil {
+		return func(*worker) []byte { return nil }, nil
+	}
+	mask := c.value(in.Mask)
+	return func(w *worker) []byte { return w.flags(mask) }, tuple{mask}
+}
+
+// liveDomain returns the domain of the positions in a tile that in's Mask selects. Unlike that of a Rank, it starts afresh in each tile.
+func (c *compiler) liveDomain(in *fusion.Instr) domain {
+	if in.Mask == nil {
+		return items
+	}
+	d, known := c.live[in.Mask]
+	if !known {
+		mask := c.value(in.Mask)
+		d = c.addDomain()
+		c.live[in.Mask] = d
+		c.emit(items, tuple{mask}, func(w *worker) { w.over[d].n = vec.Count(w.flags(mask)) })
+	}
+	return d
+}
+
+// packed returns the elements of x over the liveDomain of in. A uniform value stays as it is. What is computed from
+// one vector, as the digits of a key are, is computed after packing that vector once.
+func (c *compiler) packed(in, x *fusion.Instr) reg {
+	if in.Mask == nil || x.Scope == fusion.InUniform {
+		return c.value(x)
+	}
+	key := [2]*fusion.Instr{in.Mask, x}
+	r, known := c.packs[key]
+	if known {
+		return r
+	}
+	switch d := c.liveDomain(in); {
+	case !c.mapsOneVector(x):
+		src := c.value(x)
+		r = c.compress(c.vector(c.typeOf(src)), d, src, c.value(in.Mask))
+	case keepsBits(x):
+		r = c.packed(in, x.Args[0])
+	default:
+		args := append(tuple{c.packed(in, x.Args[0])}, c.valuesOf(x.Args[1:])...)
+		r = c.mapInto(c.vector(x.Type), d, x.Op, x.Args[len(args)-1].Type, args)
+	}
+	c.packs[key] = r
+	return r
+}
+
+// mapsOneVector reports whether in is a plain Map, not yet compiled, of its first operand and uniform values.
+func (c *compiler) mapsOneVector(in *fusion.Instr) bool {
+	_, compiled := c.values[in]
+	return !compiled && in.Code == fusion.Map && in.Args[0].Scope == fusion.InItems && c.perSegment(in) == nil && expanded(in) == nil &&
+		!slices.ContainsFunc(in.Args[1:], func(a *fusion.Instr) bool { return a.Scope != fusion.InUniform })
+}
+
+// compress sets dst, over the domain d, to the elements of src where mask holds. It returns dst.
+func (c *compiler) compress(dst reg, d domain, src, mask reg) reg {
+	move := vec.MoverOf(c.typeOf(dst).Size())
+	c.produce(d, dst, tuple{src, mask}, func(w *worker) { move.Compress(w.at(dst), w.at(src), w.flags(mask), w.over[d].n) })
+	return dst
+}
+
 // rank adds the domain of the ranks that in gives within each tile.
 func (c *compiler) rank(in *fusion.Instr) {
 	mask, id, compacted := c.mask(in), c.addChain(false), c.addDomain()
@@ -50,11 +113,8 @@ func (c *compiler) compact(in *fusion.Instr) reg {
 		})
 		return dst
 	}
-	src, dst, move := c.value(in.Args[0]), c.result(in), vec.MoverOf(in.Type.Size())
-	c.produce(d, dst, tuple{src, mask}, func(w *worker) {
-		move.Compress(w.at(dst), w.at(src), w.flags(mask), w.over[d].n)
-	})
-	return dst
+	src := c.value(in.Args[0])
+	return c.compress(c.result(in), d, src, mask)
 }
 
 func (c *compiler) count(in *fusion.Instr) reg {

@@ -18,6 +18,8 @@ type span struct {
 
 func (s *span) at(i int) unsafe.Pointer { return unsafe.Add(s.data, i*s.size) }
 
+func (s *span) bytes() []byte { return bytesAt(s.data, s.len*s.size) }
+
 // holds reports whether the n elements from start are some, and all in s.
 func (s *span) holds(start, n int) bool { return n > 0 && start >= 0 && start <= s.len-n }
 
@@ -33,11 +35,14 @@ func (s *span) index(i int) int {
 	}
 }
 
+// mayBeNarrow reports whether the caller may bind I32 offsets to b.
+func mayBeNarrow(b *fusion.Buffer) bool { return b.Type == elem.Index && b.Role == fusion.Input }
+
 // reader emits a step that fills dst from in's buffer. The step gets the register to write the
 // buffer's own elements to, which are then widened if they are narrow offsets.
 func (c *compiler) reader(in *fusion.Instr, dst reg, uses tuple, read func(w *worker, to reg, from *span)) reg {
 	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
-	if in.Buffer.Type != elem.Index || in.Buffer.Role != fusion.Input {
+	if !mayBeNarrow(in.Buffer) {
 		c.produce(d, dst, uses, func(w *worker) { read(w, dst, &w.run.buffers[buffer]) })
 		return dst
 	}
@@ -70,6 +75,7 @@ func (c *compiler) load(in *fusion.Instr) reg {
 func (w *worker) loadRun(to reg, from *span, start, n int) {
 	if from.holds(start, n) {
 		w.regs[to].Data = from.at(start)
+		w.expectLoad(from, start, n)
 		return
 	}
 	w.regs[to].Data = w.homes[to]
@@ -93,8 +99,11 @@ func (c *compiler) gather(in *fusion.Instr) reg {
 	}
 	d := c.domainOf(in)
 	at, narrow := c.indices(in.Args[0])
-	if d.phase() == eachTile {
+	switch {
+	case d.phase() == eachTile:
 		c.cost += costOfRandomAccess
+	case !narrow && !mayBeNarrow(in.Buffer):
+		return c.gatherScalar(in, at)
 	}
 	return c.reader(in, c.result(in), tuple{at}, func(w *worker, to reg, from *span) {
 		if move, n := vec.MoverOf(from.size), w.over[d].n; narrow {
@@ -105,9 +114,21 @@ func (c *compiler) gather(in *fusion.Instr) reg {
 	})
 }
 
+func (c *compiler) gatherScalar(in *fusion.Instr, at reg) reg {
+	buffer, dst := c.buffers[in.Buffer], c.result(in)
+	c.emit(c.domainOf(in), nil, func(w *worker) {
+		if from, i := &w.run.buffers[buffer], w.integer(at); from.holds(i, 1) {
+			w.splat(dst).Load(from.at(i), from.size)
+		} else {
+			*w.splat(dst) = vec.Splat{}
+		}
+	})
+	return dst
+}
+
 func (c *compiler) bufferCapacity(in *fusion.Instr) reg {
 	buffer, dst := c.buffers[in.Buffer], c.result(in)
-	c.produce(c.domainOf(in), dst, nil, func(w *worker) { elements[int64](w, dst, 1)[0] = int64(w.run.buffers[buffer].len) })
+	c.fix(dst, func(w *worker) { w.splat(dst).Set(elem.Int(elem.Index, int64(w.run.buffers[buffer].len))) })
 	return dst
 }
 
@@ -181,6 +202,7 @@ func (c *compiler) result(in *fusion.Instr) reg {
 		to, start := &w.run.buffers[buffer], w.over[d].start+store.Index
 		if to.holds(start, w.over[d].n) {
 			w.regs[dst].Data = to.at(start)
+			w.expectIfShort(to, start, w.over[d].n)
 		} else {
 			w.regs[dst].Data = w.homes[dst]
 		}
@@ -190,21 +212,50 @@ func (c *compiler) result(in *fusion.Instr) reg {
 
 func (c *compiler) store(in *fusion.Instr) {
 	d, buffer, parts := c.domainOf(in), c.buffers[in.Buffer], c.valuesOf(in.Args)
+	if d.phase() != eachTile {
+		c.storeScalars(in, parts)
+		return
+	}
 	move := vec.MoverOf(in.Buffer.Type.Size())
 	c.emit(d, parts, func(w *worker) {
 		to := &w.run.buffers[buffer]
 		for k, part := range parts {
 			start := (w.over[d].start+in.Index)*len(parts) + k
-			n := min(w.over[d].n, intmath.CeilDiv(to.len-start, len(parts)))
-			if n > 0 && to.at(start) != w.at(part) {
+			if !to.holds(start, 1) || to.at(start) == w.at(part) {
+				continue
+			}
+			if n := min(w.over[d].n, intmath.CeilDiv(to.len-start, len(parts))); n > 0 {
 				move.Space(to.at(start), w.at(part), n, len(parts))
 			}
 		}
 	})
 }
 
+func (c *compiler) storeScalars(in *fusion.Instr, parts tuple) {
+	buffer := c.buffers[in.Buffer]
+	for k, part := range parts {
+		at := in.Index*len(parts) + k
+		c.emit(c.domainOf(in), tuple{part}, func(w *worker) {
+			if to := &w.run.buffers[buffer]; to.holds(at, 1) {
+				vec.CopyElement(to.at(at), w.at(part), to.size)
+			}
+		})
+	}
+}
+
+// targetsKey names the places that scatters have in common, as the aggregates of one grouping do.
+type targetsKey struct {
+	at, mask *fusion.Instr
+	typ      elem.Type
+	domain   domain
+}
+
 // targets returns the places that in writes to as type t, and -1 outside its mask.
 func (c *compiler) targets(in *fusion.Instr, t elem.Type) reg {
+	key := targetsKey{in.Args[0], in.Mask, t, c.domainOf(in)}
+	if at, known := c.targeted[key]; known {
+		return at
+	}
 	d, at := c.domainOf(in), c.value(in.Args[0])
 	if from := in.Args[0].Type; from.Size() != t.Size() {
 		at = c.cast(d, at, t, from)
@@ -213,23 +264,29 @@ func (c *compiler) targets(in *fusion.Instr, t elem.Type) reg {
 		args := tuple{c.value(in.Mask), at, c.constant(elem.Int(t, -1))}
 		at = c.mapInto(c.vector(t), d, elem.Where, t, args)
 	}
+	c.targeted[key] = at
 	return at
 }
 
 func (c *compiler) scatter(in *fusion.Instr) {
+	if rank := in.Args[0]; rank.Code == fusion.RadixRank && rank.Mask == nil && in.Mask == nil && in.Op == 0 {
+		c.scatterByDigit(in, rank)
+		return
+	}
 	d, buffer := c.domainOf(in), c.buffers[in.Buffer]
 	var at, value reg
+	index := elem.I64
 	if s := c.onlyWinners(in); s != nil {
 		d, at, value = s.domain, c.ofWinners(s, in.Args[0].Args[1]), c.ofWinners(s, in.Args[1])
 	} else {
-		at, value = c.targets(in, elem.I64), c.value(in.Args[1])
+		if in.Op != 0 && in.Args[0].Type == elem.I32 {
+			index = elem.I32
+		}
+		at, value = c.targets(in, index), c.value(in.Args[1])
 		c.cost += costOfRandomAccess
 	}
 	if in.Op != 0 {
-		update := updaterOf(in.Op, in.Buffer.Type)
-		c.emit(d, tuple{at, value}, func(w *worker) {
-			update(&w.run.buffers[buffer], w.at(value), elements[int64](w, at, w.over[d].n), w.run.workers > 1)
-		})
+		c.update(in, d, at, index, value)
 		return
 	}
 	move := vec.MoverOf(in.Buffer.Type.Size())

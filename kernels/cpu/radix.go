@@ -10,12 +10,13 @@ import (
 
 // countDigits adds a tile's digits to the counts of its row.
 func (c *compiler) countDigits(in *fusion.Instr) {
-	digits, mask, buffer := c.value(in.Args[0]), c.mask(in), c.buffers[in.Buffer]
+	digits, buffer := c.value(in.Args[0]), c.buffers[in.Buffer]
+	live, uses := c.flagsOrNil(in)
 	c.segmented = true
 	c.cost += costOfRandomAccess
-	c.emit(items, tuple{digits, mask}, func(w *worker) {
+	c.emit(items, append(uses, digits), func(w *worker) {
 		var found vec.ByDigit
-		found.Count(w.flags(digits), w.flags(mask))
+		found.Count(w.flags(digits), live(w))
 		counts := &w.run.buffers[buffer]
 		if first := w.over[rows].start * ir.Radix; counts.holds(first, ir.Radix) {
 			for digit, n := range found {
@@ -30,7 +31,8 @@ func (c *compiler) countDigits(in *fusion.Instr) {
 // radixRank counts a tile's digits, reserves that many places for each when its turn comes, and then assigns them.
 // A worker that has a whole row to itself need not count.
 func (c *compiler) radixRank(in *fusion.Instr) reg {
-	digits, mask, buffer := c.value(in.Args[0]), c.mask(in), c.buffers[in.Buffer]
+	digits, buffer := c.value(in.Args[0]), c.buffers[in.Buffer]
+	live, uses := c.flagsOrNil(in)
 	id, dst := c.addChain(in.ByRow), c.result(in)
 	c.segmented = c.segmented || in.ByRow
 	// restart sets where each digit begins, if the tile is the first of what is sorted.
@@ -40,17 +42,16 @@ func (c *compiler) radixRank(in *fusion.Instr) reg {
 			if in.ByRow {
 				first = w.over[rows].start * ir.Radix
 			}
-			for digit := range next {
-				next[digit] = int64(start)
-				start += w.run.buffers[buffer].index(first + digit)
+			if counts := &w.run.buffers[buffer]; counts.holds(first, ir.Radix) {
+				next.Begin(int64(start), (*vec.ByDigit)(counts.at(first)))
 			}
 		}
 	}
 	c.cost += costOfRandomAccess
-	c.produce(items, dst, tuple{digits, mask}, func(w *worker) {
+	c.produce(items, dst, append(uses, digits), func(w *worker) {
 		if w.run.takeTurn {
 			w.places = vec.ByDigit{}
-			w.places.Count(w.flags(digits), w.flags(mask))
+			w.places.Count(w.flags(digits), live(w))
 			w.await(id, nil)
 			next := &w.run.chains[id].next
 			restart(w, next)
@@ -62,7 +63,22 @@ func (c *compiler) radixRank(in *fusion.Instr) reg {
 		} else {
 			restart(w, &w.places)
 		}
-		w.places.Assign(elements[int64](w, dst, w.over[items].n), w.flags(digits), w.flags(mask))
+		w.places.Assign(elements[int64](w, dst, w.over[items].n), w.flags(digits), live(w))
 	})
 	return dst
+}
+
+// scatterByDigit compiles a Scatter to the places of a RadixRank. A tile with one digit, as in the high bytes of small keys, moves as a run.
+func (c *compiler) scatterByDigit(in, rank *fusion.Instr) {
+	digits, at, value := c.value(rank.Args[0]), c.value(rank), c.value(in.Args[1])
+	buffer, move := c.buffers[in.Buffer], vec.MoverOf(in.Buffer.Type.Size())
+	c.cost += costOfRandomAccess
+	c.emit(items, tuple{digits, at, value}, func(w *worker) {
+		to, places := &w.run.buffers[buffer], elements[int64](w, at, w.over[items].n)
+		if vec.AllSame(w.flags(digits)) && to.holds(int(places[0]), len(places)) {
+			move.Space(to.at(int(places[0])), w.at(value), len(places), 1)
+		} else {
+			move.Scatter(to.data, w.at(value), to.len, places)
+		}
+	})
 }

@@ -23,11 +23,28 @@ type kernels struct {
 	gatherFor         map[key]gatherKernel // by the elements' type and the indices'
 	splitFor, joinFor map[key]bandKernel
 	narrowSpreadFor   map[key]spreadKernel
+	narrowRunsFor     map[key]runsKernel
+	limbs             [2]limbsKernel // for indices of 4 bytes, and of 8
 	pairsFor          map[pairKey]pairKernel
+	hash, home, match mapKernel
 	positions         compressKernel
 	iota, ranks       func(dst, mask *byte, rounds int, start int64) (next int64)
 	// exchange is compareExchange for the words of low before end, of which there are some, and those of high.
 	exchange func(low, high *uint64, run, end int)
+	// multiplyLanes is that function for at least one round, and returns the bits of the mantissa. It has a form for exponents of I32, and one for I64.
+	multiplyLanes [2]func(x, e *byte, rounds int) (mantissa uint64, exponent int64)
+	// scanFours is that function for at least one round of eight elements, with exponents of I32. It takes the bits of the mantissa.
+	scanFours func(products, powers, x, e *byte, mantissa uint64, exponent, rounds int)
+	// prefetch asks for the cache lines of some bytes.
+	prefetch func(first *byte, bytes int)
+	// prefetchAt needs at least one index. It has a form for indices of 4 bytes, and one for 8.
+	prefetchAt [2]func(base, at *byte, size, n int)
+	// addLimbs adds some rounds that a limbsKernel has written to their cells. It returns 0 unless it has made one heavy.
+	addLimbs func(cells, offsets, src *byte, rounds int) (heavy int)
+	// addRun adds some values to as many neighbouring cells of two windows, and leaves zeros in their place. It skips
+	// any value that is of another window, that would overflow a cell, or that needs the lower window while lowLanes is 0 and
+	// not 0xff. It returns 0 if nothing is left.
+	addRun func(low, high *int64, values *uint64, n, firstExponent, lowLanes int) (left int)
 }
 
 type key struct {
@@ -95,6 +112,12 @@ type (
 		run   func(dst, src, at *byte, n, rounds int)
 		lanes int
 	}
+	// limbsKernel needs at least one round, and writes the offset of each value's cell, in bytes, and its limbs. It stops at a
+	// round with a value whose window the [sumCopy] lacks, and returns the rounds that are left.
+	limbsKernel struct {
+		run   func(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+		lanes int
+	}
 	// compressKernel needs capacity for a round, and stops when there is none.
 	compressKernel struct {
 		run   func(dst, src, mask *byte, capacity int, start int64) (read, written int)
@@ -110,7 +133,7 @@ func newKernels(sets ...func(*kernels)) *kernels {
 		spreadFor: map[key]spreadKernel{}, gatherFor: map[key]gatherKernel{}, reverseFor: map[key]reverseKernel{},
 		runsFor: map[key]runsKernel{}, unzipFor: map[key]unzipKernel{}, zipFor: map[key]zipKernel{},
 		splitFor: map[key]bandKernel{}, joinFor: map[key]bandKernel{}, narrowSpreadFor: map[key]spreadKernel{},
-		pairsFor: map[pairKey]pairKernel{},
+		narrowRunsFor: map[key]runsKernel{}, pairsFor: map[pairKey]pairKernel{},
 	}
 	for _, add := range sets {
 		add(s)

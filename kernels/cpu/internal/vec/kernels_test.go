@@ -315,3 +315,29 @@ func TestMovesAgree(t *testing.T) {
 		})
 	}
 }
+
+func TestRunningProductsAgree(t *testing.T) {
+	sameOnEverySet(t, "running product", func(s *kernels, r random, n int) []elem.Scalar {
+		x, e, products, powers := r.values(elem.F64, n, 2000), make([]int32, n+1), r.values(elem.F64, n, 9), r.values(elem.I32, n, 9)
+		for i := range e {
+			e[i] = r.Int32N(2000) - 1000
+		}
+		carry := Scaled{unsafe.Pointer(new(1.5)), unsafe.Pointer(new(int32(7)))}
+		s.multiplier(elem.I32).Scan(Scaled{pointer(products), pointer(powers)}, Scaled{pointer(x), unsafe.Pointer(&e[0])}, n, nil, carry)
+		return append(scalars(products), scalars(powers)...)
+	})
+}
+
+func TestProductsAgree(t *testing.T) {
+	for _, power := range []elem.Type{elem.I32, elem.I64} {
+		sameOnEverySet(t, "product", func(s *kernels, r random, n int) []elem.Scalar {
+			x, e, ends := r.values(elem.F64, n, 2000), r.values(power, n, 9), r.ends(n, 300)
+			for i := range n {
+				copy(e.Data[i*power.Size():], new(elem.Int(power, r.Int64N(2000)-1000)).Bytes())
+			}
+			totals, powers := r.values(elem.F64, len(ends), 9), r.values(power, len(ends), 9)
+			s.multiplier(power).Reduce(Scaled{pointer(totals), pointer(powers)}, Scaled{pointer(x), pointer(e)}, 0, ends)
+			return append(scalars(totals), scalars(powers)...)
+		})
+	}
+}

@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"bytes"
 	"slices"
 	"sync/atomic"
 	"unsafe"
@@ -17,11 +18,44 @@ type Binner func(bins []uint64, at unsafe.Pointer, n int, values []uint64, great
 func BinnersOf(t elem.Type) (private, shared Binner) {
 	switch t {
 	case elem.U8:
-		return accumulate[uint8], accumulateShared[uint8]
+		return accumulateBytes, accumulateShared[uint8]
 	case elem.I32:
-		return accumulate[int32], accumulateShared[int32]
+		return accumulateInBatches[int32], accumulateShared[int32]
 	default:
-		return accumulate[int64], accumulateShared[int64]
+		return accumulateInBatches[int64], accumulateShared[int64]
+	}
+}
+
+// maxSearchedBins is the most bins that are counted by a pass of a vector loop for each.
+const maxSearchedBins = 16
+
+// accumulateBytes has quicker ways to count a few distinct indices, where each addition would wait for the last.
+func accumulateBytes(bins []uint64, at unsafe.Pointer, n int, values []uint64, greatest bool) {
+	switch indices, counts := slice[uint8](at, n), len(values) == 1 && !greatest; {
+	case counts && AllSame(indices):
+		count(bins, indices[:1], values[0]*uint64(n))
+	case counts && len(bins) <= maxSearchedBins:
+		for bin := range bins {
+			bins[bin] += values[0] * uint64(bytes.Count(indices, []byte{byte(bin)}))
+		}
+	default:
+		accumulate[uint8](bins, at, n, values, greatest)
+	}
+}
+
+// AllSame reports whether x has some bytes, and no two that differ. The high digits of small keys are like that.
+func AllSame(x []byte) bool {
+	return len(x) > 0 && x[0] == x[len(x)-1] && bytes.Equal(x[1:], x[:len(x)-1])
+}
+
+func accumulateInBatches[I int32 | int64](bins []uint64, at unsafe.Pointer, n int, values []uint64, greatest bool) {
+	for from := 0; from < n; from += prefetchBatch {
+		indices, batch := slice[I](at, n)[from:min(from+prefetchBatch, n)], values
+		if len(values) > 1 {
+			batch = values[from:][:len(indices)]
+		}
+		PrefetchAt(bins, indices)
+		accumulate[I](bins, unsafe.Pointer(&indices[0]), len(indices), batch, greatest)
 	}
 }
 
@@ -31,14 +65,17 @@ func accumulate[I number](bins []uint64, at unsafe.Pointer, n int, values []uint
 		return
 	}
 	step := min(len(values)-1, 1)
-	for i, index := range slice[I](at, n) {
-		switch bin := uint64(index); {
-		case bin >= uint64(len(bins)):
-		case greatest:
-			bins[bin] = max(bins[bin], values[i*step])
-		default:
-			bins[bin] += values[i*step]
+	each := func(combine func(a, b uint64) uint64) {
+		for i, index := range slice[I](at, n) {
+			if bin := uint64(index); bin < uint64(len(bins)) {
+				bins[bin] = combine(bins[bin], values[i*step])
+			}
 		}
+	}
+	if greatest {
+		each(func(a, b uint64) uint64 { return max(a, b) })
+	} else {
+		each(func(a, b uint64) uint64 { return a + b })
 	}
 }
 
@@ -50,10 +87,11 @@ func count[I number](bins []uint64, at []I, weight uint64) {
 		}
 	}
 	for ; len(at) >= 4; at = at[4:] {
-		add(at[0])
-		add(at[1])
-		add(at[2])
-		add(at[3])
+		a, b, c, d := at[0], at[1], at[2], at[3]
+		add(a)
+		add(b)
+		add(c)
+		add(d)
 	}
 	for _, index := range at {
 		add(index)
@@ -93,19 +131,55 @@ func raise(bin *uint64, to uint64) {
 // ByDigit holds a number for each value of a byte.
 type ByDigit [256]int64
 
-// Count adds how often each digit occurs where mask is true.
+// Count adds how often each digit occurs where mask, unless it is nil, is true.
 func (b *ByDigit) Count(digits, mask []byte) {
+	if mask == nil {
+		accumulateBytes(slice[uint64](unsafe.Pointer(b), len(b)), unsafe.Pointer(firstByte(digits)), len(digits), []uint64{1}, false)
+		return
+	}
 	for i, d := range digits[:len(mask)] {
 		b[d] += int64(mask[i] & 1)
 	}
 }
 
-// Assign gives each digit the place that b holds for it, and increments that where mask is true.
+// Begin sets the first place for each digit, given how often each occurs.
+func (b *ByDigit) Begin(start int64, counts *ByDigit) {
+	for digit := range b {
+		b[digit] = start
+		start += counts[digit]
+	}
+}
+
+// Assign gives each digit the next place for it, which is used up only where mask, unless it is nil, is true.
 func (b *ByDigit) Assign(places []int64, digits, mask []byte) {
-	mask = mask[:len(places)]
-	for i, d := range digits[:len(places)] {
-		places[i] = b[d]
-		b[d] += int64(mask[i] & 1)
+	switch digits = digits[:len(places)]; {
+	case mask != nil:
+		for i, live := range mask[:len(digits)] {
+			places[i] = b[digits[i]]
+			b[digits[i]] += int64(live & 1)
+		}
+	case AllSame(digits):
+		Iota(places, b[digits[0]])
+		b[digits[0]] += int64(len(digits))
+	default:
+		b.assignAll(places, digits)
+	}
+}
+
+// assignAll takes four at a time, as count does.
+func (b *ByDigit) assignAll(places []int64, digits []byte) {
+	next := func(digit byte) int64 {
+		b[digit]++
+		return b[digit] - 1
+	}
+	i := 0
+	for ; i+4 <= len(digits); i += 4 {
+		to, from := (*[4]int64)(places[i:i+4]), (*[4]byte)(digits[i:i+4])
+		w, x, y, z := from[0], from[1], from[2], from[3]
+		to[0], to[1], to[2], to[3] = next(w), next(x), next(y), next(z)
+	}
+	for ; i < len(digits); i++ {
+		places[i] = next(digits[i])
 	}
 }
 

@@ -12639,6 +12639,43 @@ done:
 	VZEROUPPER
 	RET
 
+// func narrowRunsI8AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
+// Requires: AVX
+TEXT ·narrowRunsI8AVX2(SB), NOSPLIT, $0-72
+	MOVQ src+8(FP), AX
+	MOVQ shifts+16(FP), CX
+	MOVQ start+48(FP), DX
+	MOVQ last+56(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ from+40(FP), DI
+	MOVQ dst+0(FP), R8
+	MOVQ ends+24(FP), R9
+
+loop:
+	MOVQ    (CX), R10
+	ADDQ    DX, R10
+	ADDQ    $0x00000008, CX
+	MOVLQSX (R9), R12
+
+round:
+	LEAQ    (R10)(DI*1), R11
+	CMPQ    R11, BX
+	JHI     done
+	VMOVUPS (AX)(R11*1), Y0
+	VMOVUPS Y0, (R8)(DI*1)
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, R12
+	JLT     round
+	MOVQ    R12, DI
+	ADDQ    $0x00000004, R9
+	DECQ    SI
+	JNZ     loop
+
+done:
+	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
 // func unzipI8AVX2(lines *byte, columns *byte, height int, rounds int)
 // Requires: AVX
 TEXT ·unzipI8AVX2(SB), NOSPLIT, $0-32
@@ -12881,6 +12918,43 @@ round:
 	VMOVUPS 32(AX)(R11*2), Y0
 	VMOVUPS Y0, 32(R8)(DI*2)
 	ADDQ    $0x00000020, DI
+	CMPQ    DI, R12
+	JLT     round
+	MOVQ    R12, DI
+	ADDQ    $0x00000004, R9
+	DECQ    SI
+	JNZ     loop
+
+done:
+	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func narrowRunsI16AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
+// Requires: AVX
+TEXT ·narrowRunsI16AVX2(SB), NOSPLIT, $0-72
+	MOVQ src+8(FP), AX
+	MOVQ shifts+16(FP), CX
+	MOVQ start+48(FP), DX
+	MOVQ last+56(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ from+40(FP), DI
+	MOVQ dst+0(FP), R8
+	MOVQ ends+24(FP), R9
+
+loop:
+	MOVQ    (CX), R10
+	ADDQ    DX, R10
+	ADDQ    $0x00000008, CX
+	MOVLQSX (R9), R12
+
+round:
+	LEAQ    (R10)(DI*1), R11
+	CMPQ    R11, BX
+	JHI     done
+	VMOVUPS (AX)(R11*2), Y0
+	VMOVUPS Y0, (R8)(DI*2)
+	ADDQ    $0x00000010, DI
 	CMPQ    DI, R12
 	JLT     round
 	MOVQ    R12, DI
@@ -13145,6 +13219,43 @@ done:
 	VZEROUPPER
 	RET
 
+// func narrowRunsI32AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
+// Requires: AVX
+TEXT ·narrowRunsI32AVX2(SB), NOSPLIT, $0-72
+	MOVQ src+8(FP), AX
+	MOVQ shifts+16(FP), CX
+	MOVQ start+48(FP), DX
+	MOVQ last+56(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ from+40(FP), DI
+	MOVQ dst+0(FP), R8
+	MOVQ ends+24(FP), R9
+
+loop:
+	MOVQ    (CX), R10
+	ADDQ    DX, R10
+	ADDQ    $0x00000008, CX
+	MOVLQSX (R9), R12
+
+round:
+	LEAQ    (R10)(DI*1), R11
+	CMPQ    R11, BX
+	JHI     done
+	VMOVUPS (AX)(R11*4), Y0
+	VMOVUPS Y0, (R8)(DI*4)
+	ADDQ    $0x00000008, DI
+	CMPQ    DI, R12
+	JLT     round
+	MOVQ    R12, DI
+	ADDQ    $0x00000004, R9
+	DECQ    SI
+	JNZ     loop
+
+done:
+	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
 // func unzipI32AVX2(lines *byte, columns *byte, height int, rounds int)
 // Requires: AVX
 TEXT ·unzipI32AVX2(SB), NOSPLIT, $0-32
@@ -13389,6 +13500,43 @@ round:
 	VMOVUPS 224(AX)(R11*8), Y0
 	VMOVUPS Y0, 224(R8)(DI*8)
 	ADDQ    $0x00000020, DI
+	CMPQ    DI, R12
+	JLT     round
+	MOVQ    R12, DI
+	ADDQ    $0x00000004, R9
+	DECQ    SI
+	JNZ     loop
+
+done:
+	MOVQ SI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func narrowRunsI64AVX2(dst *byte, src *byte, shifts *int64, ends *int32, rows int, from int, start int, last int) (left int)
+// Requires: AVX
+TEXT ·narrowRunsI64AVX2(SB), NOSPLIT, $0-72
+	MOVQ src+8(FP), AX
+	MOVQ shifts+16(FP), CX
+	MOVQ start+48(FP), DX
+	MOVQ last+56(FP), BX
+	MOVQ rows+32(FP), SI
+	MOVQ from+40(FP), DI
+	MOVQ dst+0(FP), R8
+	MOVQ ends+24(FP), R9
+
+loop:
+	MOVQ    (CX), R10
+	ADDQ    DX, R10
+	ADDQ    $0x00000008, CX
+	MOVLQSX (R9), R12
+
+round:
+	LEAQ    (R10)(DI*1), R11
+	CMPQ    R11, BX
+	JHI     done
+	VMOVUPS (AX)(R11*8), Y0
+	VMOVUPS Y0, (R8)(DI*8)
+	ADDQ    $0x00000004, DI
 	CMPQ    DI, R12
 	JLT     round
 	MOVQ    R12, DI
@@ -15043,6 +15191,367 @@ loop:
 	ADDQ         $0x00000040, AX
 	DECQ         BX
 	JNZ          group
+	VZEROUPPER
+	RET
+
+// func homeAVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·homeAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x20, SI
+	MOVQ rounds+56(FP), DI
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Y1
+	ADDQ         SI, BX
+	VPSRLQ       $0x20, Y0, Y2
+	VPMULUDQ     Y1, Y2, Y1
+	VPSRLQ       $0x20, Y1, Y1
+	VPBROADCASTQ word0<>+0(SB), Y2
+	VPCMPEQQ     Y2, Y0, Y2
+	VPBROADCASTQ word1<>+0(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VPBLENDVB    Y2, Y0, Y1, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         DI
+	JNZ          loop
+	MOVQ         DI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func matchAVX2(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·matchAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x20, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x20, SI
+	MOVQ c+24(FP), DI
+	MOVQ cMask+48(FP), R8
+	ANDQ $0x20, R8
+	MOVQ rounds+56(FP), R9
+
+loop:
+	VMOVUPS      (CX), Y0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Y1
+	ADDQ         SI, BX
+	VMOVUPS      (DI), Y2
+	ADDQ         R8, DI
+	VPBROADCASTQ word0<>+0(SB), Y3
+	VPCMPEQQ     Y3, Y1, Y3
+	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Y4
+	VPBROADCASTQ wordfffffffffffffffe<>+0(SB), Y5
+	VPCMPEQQ     Y0, Y1, Y0
+	VPBLENDVB    Y3, Y4, Y5, Y1
+	VPBLENDVB    Y0, Y2, Y1, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	DECQ         R9
+	JNZ          loop
+	MOVQ         R9, left+64(FP)
+	VZEROUPPER
+	RET
+
+DATA wordfffffffffffffffe<>+0(SB)/8, $0xfffffffffffffffe
+GLOBL wordfffffffffffffffe<>(SB), RODATA|NOPTR, $8
+
+// func prefetchAVX2(first *byte, bytes int)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
+	MOVQ first+0(FP), AX
+	MOVQ bytes+8(FP), CX
+	MOVQ AX, DX
+	ANDQ $0x3f, DX
+	ADDQ DX, CX
+
+line:
+	PREFETCHT0 (AX)
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x40, CX
+	JGT        line
+	VZEROUPPER
+	RET
+
+// func prefetchAtI32AVX2(base *byte, at *byte, size int, n int)
+// Requires: AVX, MMX+
+TEXT ·prefetchAtI32AVX2(SB), NOSPLIT, $0-32
+	MOVQ base+0(FP), AX
+	MOVQ at+8(FP), CX
+	MOVQ size+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	MOVLQSX    (CX), SI
+	IMULQ      DX, SI
+	PREFETCHT0 (AX)(SI*1)
+	ADDQ       $0x00000004, CX
+	DECQ       BX
+	JNZ        loop
+	VZEROUPPER
+	RET
+
+// func prefetchAtI64AVX2(base *byte, at *byte, size int, n int)
+// Requires: AVX, MMX+
+TEXT ·prefetchAtI64AVX2(SB), NOSPLIT, $0-32
+	MOVQ base+0(FP), AX
+	MOVQ at+8(FP), CX
+	MOVQ size+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	MOVQ       (CX), SI
+	IMULQ      DX, SI
+	PREFETCHT0 (AX)(SI*1)
+	ADDQ       $0x00000008, CX
+	DECQ       BX
+	JNZ        loop
+	VZEROUPPER
+	RET
+
+// func splitForCopyAtI32AVX2(offsets *byte, dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
+// Requires: AVX, MMX+
+TEXT ·splitForCopyAtI32AVX2(SB), NOSPLIT, $0-80
+	MOVQ         offsets+0(FP), AX
+	MOVQ         dst+8(FP), CX
+	MOVQ         at+16(FP), DX
+	MOVQ         values+24(FP), BX
+	MOVQ         rounds+64(FP), SI
+	MOVQ         count+32(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         windows+48(FP), DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         firstExponent+56(FP), DI
+	VMOVQ        DI, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         replicas+40(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTQ X3, Y3
+	VPSLLQ       $0x04, Y3, Y3
+	VPMOVZXBQ    word706050403020100<>+0(SB), Y4
+	VPSLLQ       $0x04, Y4, Y4
+	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y5
+	VPAND        Y5, Y4, Y5
+	VPMULUDQ     Y0, Y3, Y6
+
+loop:
+	VMOVUPS      (BX), Y7
+	VMOVUPS      (DX), X8
+	VPMOVSXDQ    X8, Y8
+	VPADDQ       Y7, Y7, Y9
+	VPSRLQ       $0x35, Y9, Y10
+	VPBROADCASTQ word0<>+0(SB), Y11
+	VPCMPEQQ     Y11, Y9, Y9
+	VPBLENDVB    Y9, Y0, Y8, Y9
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y11
+	VPXOR        Y11, Y9, Y9
+	VPXOR        Y11, Y0, Y11
+	VPCMPGTQ     Y9, Y11, Y9
+	VPSUBQ       Y2, Y10, Y11
+	VPBROADCASTQ word0<>+0(SB), Y12
+	VPBLENDVB    Y9, Y11, Y12, Y11
+	VPSRLQ       $0x05, Y11, Y12
+	VPCMPGTQ     Y12, Y1, Y13
+	VMOVMSKPD    Y13, DI
+	CMPQ         DI, $0x0000000f
+	JNE          done
+	VPMULUDQ     Y6, Y12, Y12
+	VPMULUDQ     Y3, Y8, Y8
+	VPADDQ       Y5, Y8, Y8
+	VPADDQ       Y8, Y12, Y8
+	VPBLENDVB    Y9, Y8, Y4, Y8
+	VMOVUPS      Y8, (AX)
+	VPBROADCASTQ word1f<>+0(SB), Y8
+	VPAND        Y8, Y11, Y8
+	VPBROADCASTQ word433<>+0(SB), Y11
+	VPADDQ       Y11, Y8, Y8
+	VPSUBQ       Y10, Y8, Y8
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       Y8, Y7, Y7
+	VPBROADCASTQ word0<>+0(SB), Y8
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VPBROADCASTQ word45d8000000000000<>+0(SB), Y8
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y9
+	VADDPD       Y8, Y7, Y10
+	VSUBPD       Y8, Y10, Y11
+	VSUBPD       Y11, Y7, Y7
+	VADDPD       Y9, Y7, Y7
+	VPSUBQ       Y9, Y7, Y7
+	VPSUBQ       Y8, Y10, Y8
+	VPUNPCKLQDQ  Y8, Y7, Y9
+	VMOVUPS      Y9, (CX)
+	VPUNPCKHQDQ  Y8, Y7, Y7
+	VMOVUPS      Y7, 32(CX)
+	PREFETCHT0   2048(BX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000020, BX
+	DECQ         SI
+	JNZ          loop
+
+done:
+	MOVQ SI, left+72(FP)
+	VZEROUPPER
+	RET
+
+DATA word1f<>+0(SB)/8, $0x000000000000001f
+GLOBL word1f<>(SB), RODATA|NOPTR, $8
+
+DATA word433<>+0(SB)/8, $0x0000000000000433
+GLOBL word433<>(SB), RODATA|NOPTR, $8
+
+DATA word45d8000000000000<>+0(SB)/8, $0x45d8000000000000
+GLOBL word45d8000000000000<>(SB), RODATA|NOPTR, $8
+
+// func splitForCopyAtI64AVX2(offsets *byte, dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
+// Requires: AVX, MMX+
+TEXT ·splitForCopyAtI64AVX2(SB), NOSPLIT, $0-80
+	MOVQ         offsets+0(FP), AX
+	MOVQ         dst+8(FP), CX
+	MOVQ         at+16(FP), DX
+	MOVQ         values+24(FP), BX
+	MOVQ         rounds+64(FP), SI
+	MOVQ         count+32(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         windows+48(FP), DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         firstExponent+56(FP), DI
+	VMOVQ        DI, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         replicas+40(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTQ X3, Y3
+	VPSLLQ       $0x04, Y3, Y3
+	VPMOVZXBQ    word706050403020100<>+0(SB), Y4
+	VPSLLQ       $0x04, Y4, Y4
+	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y5
+	VPAND        Y5, Y4, Y5
+	VPMULUDQ     Y0, Y3, Y6
+
+loop:
+	VMOVUPS      (BX), Y7
+	VMOVUPS      (DX), Y8
+	VPADDQ       Y7, Y7, Y9
+	VPSRLQ       $0x35, Y9, Y10
+	VPBROADCASTQ word0<>+0(SB), Y11
+	VPCMPEQQ     Y11, Y9, Y9
+	VPBLENDVB    Y9, Y0, Y8, Y9
+	VPBROADCASTQ word8000000000000000<>+0(SB), Y11
+	VPXOR        Y11, Y9, Y9
+	VPXOR        Y11, Y0, Y11
+	VPCMPGTQ     Y9, Y11, Y9
+	VPSUBQ       Y2, Y10, Y11
+	VPBROADCASTQ word0<>+0(SB), Y12
+	VPBLENDVB    Y9, Y11, Y12, Y11
+	VPSRLQ       $0x05, Y11, Y12
+	VPCMPGTQ     Y12, Y1, Y13
+	VMOVMSKPD    Y13, DI
+	CMPQ         DI, $0x0000000f
+	JNE          done
+	VPMULUDQ     Y6, Y12, Y12
+	VPMULUDQ     Y3, Y8, Y8
+	VPADDQ       Y5, Y8, Y8
+	VPADDQ       Y8, Y12, Y8
+	VPBLENDVB    Y9, Y8, Y4, Y8
+	VMOVUPS      Y8, (AX)
+	VPBROADCASTQ word1f<>+0(SB), Y8
+	VPAND        Y8, Y11, Y8
+	VPBROADCASTQ word433<>+0(SB), Y11
+	VPADDQ       Y11, Y8, Y8
+	VPSUBQ       Y10, Y8, Y8
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       Y8, Y7, Y7
+	VPBROADCASTQ word0<>+0(SB), Y8
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VPBROADCASTQ word45d8000000000000<>+0(SB), Y8
+	VPBROADCASTQ word4338000000000000<>+0(SB), Y9
+	VADDPD       Y8, Y7, Y10
+	VSUBPD       Y8, Y10, Y11
+	VSUBPD       Y11, Y7, Y7
+	VADDPD       Y9, Y7, Y7
+	VPSUBQ       Y9, Y7, Y7
+	VPSUBQ       Y8, Y10, Y8
+	VPUNPCKLQDQ  Y8, Y7, Y9
+	VMOVUPS      Y9, (CX)
+	VPUNPCKHQDQ  Y8, Y7, Y7
+	VMOVUPS      Y7, 32(CX)
+	PREFETCHT0   2048(BX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, BX
+	DECQ         SI
+	JNZ          loop
+
+done:
+	MOVQ SI, left+72(FP)
+	VZEROUPPER
+	RET
+
+// func addLimbsAVX2(cells *byte, offsets *byte, src *byte, rounds int) (heavy int)
+// Requires: AVX
+TEXT ·addLimbsAVX2(SB), NOSPLIT, $0-40
+	MOVQ         cells+0(FP), AX
+	MOVQ         offsets+8(FP), CX
+	MOVQ         src+16(FP), DX
+	VPBROADCASTQ word0<>+0(SB), X0
+	VPBROADCASTQ word0<>+0(SB), X1
+	MOVQ         rounds+24(FP), BX
+
+loop:
+	MOVQ      (CX), SI
+	MOVQ      8(CX), DI
+	MOVQ      16(CX), R8
+	MOVQ      24(CX), R9
+	VMOVUPS   (DX), X2
+	VPADDQ    (AX)(SI*1), X2, X2
+	VMOVUPS   X2, (AX)(SI*1)
+	VPADDQ    X2, X2, X3
+	VPXOR     X3, X2, X2
+	VPOR      X2, X0, X0
+	VMOVUPS   32(DX), X2
+	VPADDQ    (AX)(DI*1), X2, X2
+	VMOVUPS   X2, (AX)(DI*1)
+	VPADDQ    X2, X2, X3
+	VPXOR     X3, X2, X2
+	VPOR      X2, X1, X1
+	VMOVUPS   16(DX), X2
+	VPADDQ    (AX)(R8*1), X2, X2
+	VMOVUPS   X2, (AX)(R8*1)
+	VPADDQ    X2, X2, X3
+	VPXOR     X3, X2, X2
+	VPOR      X2, X0, X0
+	VMOVUPS   48(DX), X2
+	VPADDQ    (AX)(R9*1), X2, X2
+	VMOVUPS   X2, (AX)(R9*1)
+	VPADDQ    X2, X2, X3
+	VPXOR     X3, X2, X2
+	VPOR      X2, X1, X1
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000040, DX
+	DECQ      BX
+	JNZ       loop
+	VPOR      X1, X0, X0
+	VMOVMSKPD X0, AX
+	MOVQ      AX, heavy+32(FP)
 	VZEROUPPER
 	RET
 
@@ -26901,3 +27410,615 @@ loop:
 	JNZ          group
 	VZEROUPPER
 	RET
+
+// func hashAVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·hashAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x40, SI
+	MOVQ rounds+56(FP), DI
+
+loop:
+	VMOVUPS (CX), Z0
+	ADDQ    DX, CX
+	VMOVUPS (BX), Z1
+	ADDQ    SI, BX
+	VPMULLQ Z1, Z0, Z0
+	VPSRLQ  $0x20, Z0, Z2
+	VPXORQ  Z2, Z0, Z0
+	VPMULLQ Z1, Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $0x00000040, AX
+	DECQ    DI
+	JNZ     loop
+	MOVQ    DI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func homeAVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·homeAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x40, SI
+	MOVQ rounds+56(FP), DI
+
+loop:
+	VMOVUPS      (CX), Z0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Z1
+	ADDQ         SI, BX
+	VPSRLQ       $0x20, Z0, Z2
+	VPMULUDQ     Z1, Z2, Z1
+	VPSRLQ       $0x20, Z1, Z1
+	VPBROADCASTQ word0<>+0(SB), Z2
+	VPCMPQ       $0x00, Z2, Z0, K1
+	VPBROADCASTQ word1<>+0(SB), Z2
+	VPADDQ       Z2, Z1, Z1
+	VPBLENDMQ    Z0, Z1, K1, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	DECQ         DI
+	JNZ          loop
+	MOVQ         DI, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func matchAVX512(dst *byte, a *byte, b *byte, c *byte, aMask int, bMask int, cMask int, rounds int) (left int)
+// Requires: AVX
+TEXT ·matchAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ aMask+32(FP), DX
+	ANDQ $0x40, DX
+	MOVQ b+16(FP), BX
+	MOVQ bMask+40(FP), SI
+	ANDQ $0x40, SI
+	MOVQ c+24(FP), DI
+	MOVQ cMask+48(FP), R8
+	ANDQ $0x40, R8
+	MOVQ rounds+56(FP), R9
+
+loop:
+	VMOVUPS      (CX), Z0
+	ADDQ         DX, CX
+	VMOVUPS      (BX), Z1
+	ADDQ         SI, BX
+	VMOVUPS      (DI), Z2
+	ADDQ         R8, DI
+	VPBROADCASTQ word0<>+0(SB), Z3
+	VPCMPQ       $0x00, Z3, Z1, K1
+	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Z3
+	VPBROADCASTQ wordfffffffffffffffe<>+0(SB), Z4
+	VPCMPQ       $0x00, Z0, Z1, K2
+	VPBLENDMQ    Z3, Z4, K1, Z0
+	VPBLENDMQ    Z2, Z0, K2, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	DECQ         R9
+	JNZ          loop
+	MOVQ         R9, left+64(FP)
+	VZEROUPPER
+	RET
+
+// func multiplyLanesI32AVX512(x *byte, e *byte, rounds int) (mantissa uint64, exponent int64)
+// Requires: AVX
+TEXT ·multiplyLanesI32AVX512(SB), NOSPLIT, $0-40
+	MOVQ         x+0(FP), AX
+	MOVQ         e+8(FP), CX
+	VPBROADCASTQ word7fc0000000000000<>+0(SB), Z0
+	VPBROADCASTQ word7fe0000000000000<>+0(SB), Z1
+	VPBROADCASTQ word3ff<>+0(SB), Z2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z3
+	VPBROADCASTQ word0<>+0(SB), Z4
+	MOVQ         rounds+16(FP), DX
+
+loop:
+	VMOVUPS   (CX), Y5
+	VPMOVSXDQ Y5, Z5
+	VPADDQ    Z5, Z4, Z4
+	VMOVUPS   (AX), Z5
+	VMOVUPS   32(CX), Y6
+	VPMOVSXDQ Y6, Z6
+	VPADDQ    Z6, Z4, Z4
+	VMOVUPS   64(AX), Z6
+	VMOVUPS   64(CX), Y7
+	VPMOVSXDQ Y7, Z7
+	VPADDQ    Z7, Z4, Z4
+	VMOVUPS   128(AX), Z7
+	VMOVUPS   96(CX), Y8
+	VPMOVSXDQ Y8, Z8
+	VPADDQ    Z8, Z4, Z4
+	VMOVUPS   192(AX), Z8
+	VMULPD    Z6, Z5, Z5
+	VMULPD    Z8, Z7, Z6
+	VMULPD    Z6, Z5, Z5
+	VMULPD    Z5, Z3, Z3
+	VPANDQ    Z0, Z3, Z5
+	VPXORQ    Z1, Z5, Z6
+	VPSRLQ    $0x34, Z6, Z5
+	VPSUBQ    Z5, Z2, Z5
+	VMULPD    Z6, Z3, Z3
+	VPADDQ    Z5, Z4, Z4
+	ADDQ      $0x00000100, AX
+	ADDQ      $0x00000080, CX
+	DECQ      DX
+	JNZ       loop
+	VALIGNQ   $0x04, Z3, Z3, Z0
+	VMULPD    Z0, Z3, Z0
+	VALIGNQ   $0x04, Z4, Z4, Z1
+	VPADDQ    Z1, Z4, Z1
+	VALIGNQ   $0x02, Z0, Z0, Z2
+	VMULPD    Z2, Z0, Z0
+	VALIGNQ   $0x02, Z1, Z1, Z2
+	VPADDQ    Z2, Z1, Z1
+	VALIGNQ   $0x01, Z0, Z0, Z2
+	VMULPD    Z2, Z0, Z0
+	VALIGNQ   $0x01, Z1, Z1, Z2
+	VPADDQ    Z2, Z1, Z1
+	VMOVQ     X0, AX
+	MOVQ      AX, mantissa+24(FP)
+	VMOVQ     X1, AX
+	MOVQ      AX, exponent+32(FP)
+	VZEROUPPER
+	RET
+
+DATA word7fc0000000000000<>+0(SB)/8, $0x7fc0000000000000
+GLOBL word7fc0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA word3ff<>+0(SB)/8, $0x00000000000003ff
+GLOBL word3ff<>(SB), RODATA|NOPTR, $8
+
+// func multiplyLanesI64AVX512(x *byte, e *byte, rounds int) (mantissa uint64, exponent int64)
+// Requires: AVX
+TEXT ·multiplyLanesI64AVX512(SB), NOSPLIT, $0-40
+	MOVQ         x+0(FP), AX
+	MOVQ         e+8(FP), CX
+	VPBROADCASTQ word7fc0000000000000<>+0(SB), Z0
+	VPBROADCASTQ word7fe0000000000000<>+0(SB), Z1
+	VPBROADCASTQ word3ff<>+0(SB), Z2
+	VPBROADCASTQ word3ff0000000000000<>+0(SB), Z3
+	VPBROADCASTQ word0<>+0(SB), Z4
+	MOVQ         rounds+16(FP), DX
+
+loop:
+	VMOVUPS (CX), Z5
+	VPADDQ  Z5, Z4, Z4
+	VMOVUPS (AX), Z5
+	VMOVUPS 64(CX), Z6
+	VPADDQ  Z6, Z4, Z4
+	VMOVUPS 64(AX), Z6
+	VMOVUPS 128(CX), Z7
+	VPADDQ  Z7, Z4, Z4
+	VMOVUPS 128(AX), Z7
+	VMOVUPS 192(CX), Z8
+	VPADDQ  Z8, Z4, Z4
+	VMOVUPS 192(AX), Z8
+	VMULPD  Z6, Z5, Z5
+	VMULPD  Z8, Z7, Z6
+	VMULPD  Z6, Z5, Z5
+	VMULPD  Z5, Z3, Z3
+	VPANDQ  Z0, Z3, Z5
+	VPXORQ  Z1, Z5, Z6
+	VPSRLQ  $0x34, Z6, Z5
+	VPSUBQ  Z5, Z2, Z5
+	VMULPD  Z6, Z3, Z3
+	VPADDQ  Z5, Z4, Z4
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000100, CX
+	DECQ    DX
+	JNZ     loop
+	VALIGNQ $0x04, Z3, Z3, Z0
+	VMULPD  Z0, Z3, Z0
+	VALIGNQ $0x04, Z4, Z4, Z1
+	VPADDQ  Z1, Z4, Z1
+	VALIGNQ $0x02, Z0, Z0, Z2
+	VMULPD  Z2, Z0, Z0
+	VALIGNQ $0x02, Z1, Z1, Z2
+	VPADDQ  Z2, Z1, Z1
+	VALIGNQ $0x01, Z0, Z0, Z2
+	VMULPD  Z2, Z0, Z0
+	VALIGNQ $0x01, Z1, Z1, Z2
+	VPADDQ  Z2, Z1, Z1
+	VMOVQ   X0, AX
+	MOVQ    AX, mantissa+24(FP)
+	VMOVQ   X1, AX
+	MOVQ    AX, exponent+32(FP)
+	VZEROUPPER
+	RET
+
+// func scanFoursAVX512(products *byte, powers *byte, x *byte, e *byte, mantissa uint64, exponent int, rounds int)
+// Requires: AVX
+TEXT ·scanFoursAVX512(SB), NOSPLIT, $0-56
+	MOVQ         products+0(FP), AX
+	MOVQ         powers+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         e+24(FP), BX
+	MOVQ         mantissa+32(FP), SI
+	VPBROADCASTQ SI, Z0
+	MOVQ         exponent+40(FP), SI
+	VPBROADCASTQ SI, Z1
+	MOVQ         $0x000000aa, SI
+	KMOVQ        SI, K1
+	MOVQ         $0x000000cc, SI
+	KMOVQ        SI, K2
+	MOVQ         $0x00000088, SI
+	KMOVQ        SI, K3
+	MOVQ         $0x000000f0, SI
+	KMOVQ        SI, K4
+	VPBROADCASTQ word0<>+0(SB), Z2
+	VPBROADCASTQ word3<>+0(SB), Z3
+	VPBROADCASTQ word7<>+0(SB), Z4
+	VPBROADCASTQ word7fc0000000000000<>+0(SB), Z5
+	VPBROADCASTQ word7fe0000000000000<>+0(SB), Z6
+	VPBROADCASTQ word3ff<>+0(SB), Z7
+	MOVQ         rounds+48(FP), SI
+
+loop:
+	VMOVUPS   (DX), Z8
+	VMOVDDUP  Z8, Z9
+	VMULPD    Z9, Z8, K1, Z8
+	VPERMPD   $0x55, Z8, Z9
+	VMULPD    Z9, Z8, K2, Z8
+	VPANDQ    Z5, Z8, Z9
+	VPXORQ    Z6, Z9, Z9
+	VPSRLQ    $0x34, Z9, Z10
+	VPSUBQ    Z10, Z7, Z10
+	VMULPD    Z9, Z8, K3, Z8
+	VPMOVSXDQ (BX), Z9
+	VPADDQ    Z10, Z9, K3, Z9
+	VALIGNQ   $0x07, Z2, Z9, Z10
+	VPADDQ    Z10, Z9, Z9
+	VALIGNQ   $0x06, Z2, Z9, Z10
+	VPADDQ    Z10, Z9, Z9
+	VALIGNQ   $0x04, Z2, Z9, Z10
+	VPADDQ    Z10, Z9, Z9
+	VPADDQ    Z1, Z9, Z10
+	VPMOVQD   Z10, Y10
+	VMOVUPS   Y10, (CX)
+	VPERMQ    Z9, Z4, Z9
+	VPADDQ    Z9, Z1, Z1
+	VPERMPD   Z8, Z3, Z9
+	VMULPD    Z9, Z0, Z9
+	VPBLENDMQ Z9, Z0, K4, Z0
+	VMULPD    Z8, Z0, Z0
+	VMOVUPS   Z0, (AX)
+	VPERMPD   Z8, Z4, Z0
+	VMULPD    Z0, Z9, Z0
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000040, DX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000020, BX
+	DECQ      SI
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+DATA word3<>+0(SB)/8, $0x0000000000000003
+GLOBL word3<>(SB), RODATA|NOPTR, $8
+
+DATA word7<>+0(SB)/8, $0x0000000000000007
+GLOBL word7<>(SB), RODATA|NOPTR, $8
+
+// func splitForCopyAtI32AVX512(offsets *byte, dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
+// Requires: AVX, MMX+
+TEXT ·splitForCopyAtI32AVX512(SB), NOSPLIT, $0-80
+	MOVQ         offsets+0(FP), AX
+	MOVQ         dst+8(FP), CX
+	MOVQ         at+16(FP), DX
+	MOVQ         values+24(FP), BX
+	MOVQ         rounds+64(FP), SI
+	MOVQ         count+32(FP), DI
+	VPBROADCASTQ DI, Z0
+	MOVQ         windows+48(FP), DI
+	VPBROADCASTQ DI, Z1
+	MOVQ         firstExponent+56(FP), DI
+	VPBROADCASTQ DI, Z2
+	MOVQ         replicas+40(FP), DI
+	VPBROADCASTQ DI, Z3
+	VPSLLQ       $0x04, Z3, Z3
+	VPMOVZXBQ    word706050403020100<>+0(SB), Z4
+	VPSLLQ       $0x04, Z4, Z4
+	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z5
+	VPANDQ       Z5, Z4, Z5
+	VPMULUDQ     Z0, Z3, Z6
+	VPBROADCASTQ word0<>+0(SB), Z7
+	VPBROADCASTQ word1f<>+0(SB), Z8
+	VPBROADCASTQ word433<>+0(SB), Z9
+	VPBROADCASTQ word45d8000000000000<>+0(SB), Z10
+	VPBROADCASTQ word4338000000000000<>+0(SB), Z11
+
+loop:
+	VMOVUPS     (BX), Z12
+	VMOVUPS     (DX), Y13
+	VPMOVSXDQ   Y13, Z13
+	VPADDQ      Z12, Z12, Z14
+	VPSRLQ      $0x35, Z14, Z15
+	VPCMPQ      $0x00, Z7, Z14, K1
+	VPBLENDMQ   Z0, Z13, K1, Z14
+	VPCMPUQ     $0x01, Z0, Z14, K1
+	VPSUBQ      Z2, Z15, Z14
+	VPBLENDMQ   Z14, Z7, K1, Z14
+	VPSRLQ      $0x05, Z14, Z16
+	VPCMPQ      $0x01, Z1, Z16, K2
+	KMOVQ       K2, DI
+	CMPQ        DI, $0x000000ff
+	JNE         done
+	VPMULUDQ    Z6, Z16, Z16
+	VPMULUDQ    Z3, Z13, Z13
+	VPADDQ      Z5, Z13, Z13
+	VPADDQ      Z13, Z16, Z13
+	VPBLENDMQ   Z13, Z4, K1, Z13
+	VMOVUPS     Z13, (AX)
+	VPANDQ      Z8, Z14, Z13
+	VPADDQ      Z9, Z13, Z13
+	VPSUBQ      Z15, Z13, Z13
+	VPSLLQ      $0x34, Z13, Z13
+	VPADDQ      Z13, Z12, Z12
+	VPBLENDMQ   Z12, Z7, K1, Z12
+	VADDPD      Z10, Z12, Z13
+	VSUBPD      Z10, Z13, Z14
+	VSUBPD      Z14, Z12, Z12
+	VADDPD      Z11, Z12, Z12
+	VPSUBQ      Z11, Z12, Z12
+	VPSUBQ      Z10, Z13, Z13
+	VPUNPCKLQDQ Z13, Z12, Z14
+	VMOVUPS     Z14, (CX)
+	VPUNPCKHQDQ Z13, Z12, Z12
+	VMOVUPS     Z12, 64(CX)
+	PREFETCHT0  2048(BX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000020, DX
+	ADDQ        $0x00000040, BX
+	DECQ        SI
+	JNZ         loop
+
+done:
+	MOVQ SI, left+72(FP)
+	VZEROUPPER
+	RET
+
+// func splitForCopyAtI64AVX512(offsets *byte, dst *byte, at *byte, values *byte, count int, replicas int, windows int, firstExponent int, rounds int) (left int)
+// Requires: AVX, MMX+
+TEXT ·splitForCopyAtI64AVX512(SB), NOSPLIT, $0-80
+	MOVQ         offsets+0(FP), AX
+	MOVQ         dst+8(FP), CX
+	MOVQ         at+16(FP), DX
+	MOVQ         values+24(FP), BX
+	MOVQ         rounds+64(FP), SI
+	MOVQ         count+32(FP), DI
+	VPBROADCASTQ DI, Z0
+	MOVQ         windows+48(FP), DI
+	VPBROADCASTQ DI, Z1
+	MOVQ         firstExponent+56(FP), DI
+	VPBROADCASTQ DI, Z2
+	MOVQ         replicas+40(FP), DI
+	VPBROADCASTQ DI, Z3
+	VPSLLQ       $0x04, Z3, Z3
+	VPMOVZXBQ    word706050403020100<>+0(SB), Z4
+	VPSLLQ       $0x04, Z4, Z4
+	VPBROADCASTQ wordffffffffffffffff<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z5
+	VPANDQ       Z5, Z4, Z5
+	VPMULUDQ     Z0, Z3, Z6
+	VPBROADCASTQ word0<>+0(SB), Z7
+	VPBROADCASTQ word1f<>+0(SB), Z8
+	VPBROADCASTQ word433<>+0(SB), Z9
+	VPBROADCASTQ word45d8000000000000<>+0(SB), Z10
+	VPBROADCASTQ word4338000000000000<>+0(SB), Z11
+
+loop:
+	VMOVUPS     (BX), Z12
+	VMOVUPS     (DX), Z13
+	VPADDQ      Z12, Z12, Z14
+	VPSRLQ      $0x35, Z14, Z15
+	VPCMPQ      $0x00, Z7, Z14, K1
+	VPBLENDMQ   Z0, Z13, K1, Z14
+	VPCMPUQ     $0x01, Z0, Z14, K1
+	VPSUBQ      Z2, Z15, Z14
+	VPBLENDMQ   Z14, Z7, K1, Z14
+	VPSRLQ      $0x05, Z14, Z16
+	VPCMPQ      $0x01, Z1, Z16, K2
+	KMOVQ       K2, DI
+	CMPQ        DI, $0x000000ff
+	JNE         done
+	VPMULUDQ    Z6, Z16, Z16
+	VPMULUDQ    Z3, Z13, Z13
+	VPADDQ      Z5, Z13, Z13
+	VPADDQ      Z13, Z16, Z13
+	VPBLENDMQ   Z13, Z4, K1, Z13
+	VMOVUPS     Z13, (AX)
+	VPANDQ      Z8, Z14, Z13
+	VPADDQ      Z9, Z13, Z13
+	VPSUBQ      Z15, Z13, Z13
+	VPSLLQ      $0x34, Z13, Z13
+	VPADDQ      Z13, Z12, Z12
+	VPBLENDMQ   Z12, Z7, K1, Z12
+	VADDPD      Z10, Z12, Z13
+	VSUBPD      Z10, Z13, Z14
+	VSUBPD      Z14, Z12, Z12
+	VADDPD      Z11, Z12, Z12
+	VPSUBQ      Z11, Z12, Z12
+	VPSUBQ      Z10, Z13, Z13
+	VPUNPCKLQDQ Z13, Z12, Z14
+	VMOVUPS     Z14, (CX)
+	VPUNPCKHQDQ Z13, Z12, Z12
+	VMOVUPS     Z12, 64(CX)
+	PREFETCHT0  2048(BX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000040, DX
+	ADDQ        $0x00000040, BX
+	DECQ        SI
+	JNZ         loop
+
+done:
+	MOVQ SI, left+72(FP)
+	VZEROUPPER
+	RET
+
+// func addLimbsAVX512(cells *byte, offsets *byte, src *byte, rounds int) (heavy int)
+// Requires: AVX
+TEXT ·addLimbsAVX512(SB), NOSPLIT, $0-40
+	MOVQ         cells+0(FP), AX
+	MOVQ         offsets+8(FP), CX
+	MOVQ         src+16(FP), DX
+	VPBROADCASTQ word0<>+0(SB), X0
+	VPBROADCASTQ word0<>+0(SB), X1
+	MOVQ         rounds+24(FP), BX
+
+loop:
+	MOVQ       (CX), SI
+	MOVQ       8(CX), DI
+	MOVQ       16(CX), R8
+	MOVQ       24(CX), R9
+	MOVQ       32(CX), R10
+	MOVQ       40(CX), R11
+	MOVQ       48(CX), R12
+	MOVQ       56(CX), R13
+	VMOVUPS    (DX), X2
+	VPADDQ     (AX)(SI*1), X2, X2
+	VMOVUPS    X2, (AX)(SI*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X0
+	VMOVUPS    64(DX), X2
+	VPADDQ     (AX)(DI*1), X2, X2
+	VMOVUPS    X2, (AX)(DI*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X1
+	VMOVUPS    16(DX), X2
+	VPADDQ     (AX)(R8*1), X2, X2
+	VMOVUPS    X2, (AX)(R8*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X0
+	VMOVUPS    80(DX), X2
+	VPADDQ     (AX)(R9*1), X2, X2
+	VMOVUPS    X2, (AX)(R9*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X1
+	VMOVUPS    32(DX), X2
+	VPADDQ     (AX)(R10*1), X2, X2
+	VMOVUPS    X2, (AX)(R10*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X0
+	VMOVUPS    96(DX), X2
+	VPADDQ     (AX)(R11*1), X2, X2
+	VMOVUPS    X2, (AX)(R11*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X1
+	VMOVUPS    48(DX), X2
+	VPADDQ     (AX)(R12*1), X2, X2
+	VMOVUPS    X2, (AX)(R12*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X0
+	VMOVUPS    112(DX), X2
+	VPADDQ     (AX)(R13*1), X2, X2
+	VMOVUPS    X2, (AX)(R13*1)
+	VPADDQ     X2, X2, X3
+	VPTERNLOGQ $0xf6, X2, X3, X1
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000080, DX
+	DECQ       BX
+	JNZ        loop
+	VPOR       X1, X0, X0
+	VMOVMSKPD  X0, AX
+	MOVQ       AX, heavy+32(FP)
+	VZEROUPPER
+	RET
+
+// func addRunAVX512(low *int64, high *int64, values *uint64, n int, firstExponent int, lowLanes int) (left int)
+// Requires: AVX, AVX512DQ, CMOV
+TEXT ·addRunAVX512(SB), NOSPLIT, $0-56
+	MOVQ         low+0(FP), AX
+	MOVQ         high+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         firstExponent+32(FP), SI
+	VPBROADCASTQ SI, Z0
+	MOVQ         lowLanes+40(FP), SI
+	KMOVQ        SI, K1
+	VPBROADCASTQ word0<>+0(SB), Z1
+	VPBROADCASTQ word0<>+0(SB), Z2
+	MOVQ         $0x000000ff, SI
+	MOVQ         $0x00000000, DI
+
+loop:
+	MOVQ         $0x00000008, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	BZHIQ        R8, SI, R8
+	KMOVQ        R8, K2
+	VPBROADCASTQ word0<>+0(SB), Z3
+	VMOVDQU64    (DX)(DI*8), K2, Z3
+	VPADDQ       Z3, Z3, Z4
+	VPSRLQ       $0x35, Z4, Z4
+	VPSUBQ       Z0, Z4, Z4
+	VPBROADCASTQ word20<>+0(SB), Z5
+	VPCMPUQ      $0x01, Z5, Z4, K3
+	VPBROADCASTQ wordfffffffffffff<>+0(SB), Z5
+	VPANDQ       Z5, Z3, Z5
+	VPBROADCASTQ word10000000000000<>+0(SB), Z6
+	VPORQ        Z6, Z5, Z5
+	VPMOVQ2M     Z3, K4
+	VPSUBQ       Z5, Z2, K4, Z5
+	VPSLLVQ      Z4, Z5, Z6
+	VPBROADCASTQ wordffffffff<>+0(SB), Z7
+	VPANDQ       Z7, Z6, Z6
+	VPBROADCASTQ word20<>+0(SB), Z7
+	VPSUBQ       Z4, Z7, Z4
+	VPSRAVQ      Z4, Z5, Z4
+	VPBROADCASTQ word0<>+0(SB), Z5
+	VMOVDQU64    (CX)(DI*8), K3, Z5
+	VPADDQ       Z4, Z5, Z7
+	VPXORQ       Z5, Z7, Z5
+	VPXORQ       Z4, Z7, Z4
+	VPANDQ       Z4, Z5, Z4
+	VPMOVQ2M     Z4, K4
+	KANDNB       K3, K4, K3
+	VPTESTMQ     Z6, Z6, K4
+	KANDNB       K4, K1, K5
+	KANDNB       K3, K5, K3
+	KANDB        K3, K4, K4
+	KORTESTB     K4, K4
+	JZ           high
+	VPBROADCASTQ word0<>+0(SB), Z4
+	VMOVDQU64    (AX)(DI*8), K4, Z4
+	VPADDQ       Z6, Z4, Z5
+	VPXORQ       Z4, Z5, Z4
+	VPXORQ       Z6, Z5, Z6
+	VPANDQ       Z6, Z4, Z4
+	VPMOVQ2M     Z4, K5
+	KANDNB       K3, K5, K3
+	KANDB        K3, K4, K4
+	VMOVDQU64    Z5, K4, (AX)(DI*8)
+
+high:
+	VMOVDQU64 Z7, K3, (CX)(DI*8)
+	VMOVDQU64 Z2, K3, Z3
+	VMOVDQU64 Z3, K2, (DX)(DI*8)
+	VPORQ     Z3, Z1, Z1
+	ADDQ      $0x00000008, DI
+	SUBQ      $0x08, BX
+	JGT       loop
+	VPTESTMQ  Z1, Z1, K1
+	KMOVQ     K1, AX
+	MOVQ      AX, left+48(FP)
+	VZEROUPPER
+	RET
+
+DATA word20<>+0(SB)/8, $0x0000000000000020
+GLOBL word20<>(SB), RODATA|NOPTR, $8
+
+DATA wordfffffffffffff<>+0(SB)/8, $0x000fffffffffffff
+GLOBL wordfffffffffffff<>(SB), RODATA|NOPTR, $8

@@ -293,21 +293,25 @@ func (s *kernels) addAVX2() {
 	s.spreadFor[key{elem.Cast, elem.I8, elem.I8}] = spreadKernel{spreadI8AVX2, 32}
 	s.narrowSpreadFor[key{elem.Cast, elem.I8, elem.I8}] = spreadKernel{narrowSpreadI8AVX2, 32}
 	s.runsFor[key{elem.Cast, elem.I8, elem.I8}] = runsKernel{runsI8AVX2, 32}
+	s.narrowRunsFor[key{elem.Cast, elem.I8, elem.I8}] = runsKernel{narrowRunsI8AVX2, 32}
 	s.unzipFor[key{elem.Cast, elem.I8, elem.I8}] = unzipKernel{unzipI8AVX2, 32}
 	s.zipFor[key{elem.Cast, elem.I8, elem.I8}] = zipKernel{zipI8AVX2, 32}
 	s.spreadFor[key{elem.Cast, elem.I16, elem.I16}] = spreadKernel{spreadI16AVX2, 32}
 	s.narrowSpreadFor[key{elem.Cast, elem.I16, elem.I16}] = spreadKernel{narrowSpreadI16AVX2, 16}
 	s.runsFor[key{elem.Cast, elem.I16, elem.I16}] = runsKernel{runsI16AVX2, 32}
+	s.narrowRunsFor[key{elem.Cast, elem.I16, elem.I16}] = runsKernel{narrowRunsI16AVX2, 16}
 	s.unzipFor[key{elem.Cast, elem.I16, elem.I16}] = unzipKernel{unzipI16AVX2, 16}
 	s.zipFor[key{elem.Cast, elem.I16, elem.I16}] = zipKernel{zipI16AVX2, 16}
 	s.spreadFor[key{elem.Cast, elem.I32, elem.I32}] = spreadKernel{spreadI32AVX2, 32}
 	s.narrowSpreadFor[key{elem.Cast, elem.I32, elem.I32}] = spreadKernel{narrowSpreadI32AVX2, 8}
 	s.runsFor[key{elem.Cast, elem.I32, elem.I32}] = runsKernel{runsI32AVX2, 32}
+	s.narrowRunsFor[key{elem.Cast, elem.I32, elem.I32}] = runsKernel{narrowRunsI32AVX2, 8}
 	s.unzipFor[key{elem.Cast, elem.I32, elem.I32}] = unzipKernel{unzipI32AVX2, 8}
 	s.zipFor[key{elem.Cast, elem.I32, elem.I32}] = zipKernel{zipI32AVX2, 8}
 	s.spreadFor[key{elem.Cast, elem.I64, elem.I64}] = spreadKernel{spreadI64AVX2, 32}
 	s.narrowSpreadFor[key{elem.Cast, elem.I64, elem.I64}] = spreadKernel{narrowSpreadI64AVX2, 4}
 	s.runsFor[key{elem.Cast, elem.I64, elem.I64}] = runsKernel{runsI64AVX2, 32}
+	s.narrowRunsFor[key{elem.Cast, elem.I64, elem.I64}] = runsKernel{narrowRunsI64AVX2, 4}
 	s.unzipFor[key{elem.Cast, elem.I64, elem.I64}] = unzipKernel{unzipI64AVX2, 4}
 	s.zipFor[key{elem.Cast, elem.I64, elem.I64}] = zipKernel{zipI64AVX2, 4}
 	s.exchange = exchangeAVX2
@@ -321,6 +325,14 @@ func (s *kernels) addAVX2() {
 	s.pairsFor[pairKey{elem.Min, Sum, elem.F64}] = pairKernel{pairsMinSumF64x4AVX2, pairsMinSumF64x1AVX2, 8}
 	s.pairsFor[pairKey{elem.Max, Sum, elem.F32}] = pairKernel{pairsMaxSumF32x4AVX2, pairsMaxSumF32x1AVX2, 16}
 	s.pairsFor[pairKey{elem.Max, Sum, elem.F64}] = pairKernel{pairsMaxSumF64x4AVX2, pairsMaxSumF64x1AVX2, 8}
+	s.home = mapKernel{homeAVX2, 4}
+	s.match = mapKernel{matchAVX2, 4}
+	s.prefetch = prefetchAVX2
+	s.prefetchAt[0] = prefetchAtI32AVX2
+	s.prefetchAt[1] = prefetchAtI64AVX2
+	s.limbs[0] = limbsKernel{splitForCopyAtI32AVX2, 4}
+	s.limbs[1] = limbsKernel{splitForCopyAtI64AVX2, 4}
+	s.addLimbs = addLimbsAVX2
 }
 
 func (s *kernels) addAVX512() {
@@ -576,6 +588,16 @@ func (s *kernels) addAVX512() {
 	s.pairsFor[pairKey{elem.Min, Sum, elem.F64}] = pairKernel{pairsMinSumF64x4AVX512, pairsMinSumF64x1AVX512, 16}
 	s.pairsFor[pairKey{elem.Max, Sum, elem.F32}] = pairKernel{pairsMaxSumF32x4AVX512, pairsMaxSumF32x1AVX512, 32}
 	s.pairsFor[pairKey{elem.Max, Sum, elem.F64}] = pairKernel{pairsMaxSumF64x4AVX512, pairsMaxSumF64x1AVX512, 16}
+	s.hash = mapKernel{hashAVX512, 8}
+	s.home = mapKernel{homeAVX512, 8}
+	s.match = mapKernel{matchAVX512, 8}
+	s.multiplyLanes[0] = multiplyLanesI32AVX512
+	s.multiplyLanes[1] = multiplyLanesI64AVX512
+	s.scanFours = scanFoursAVX512
+	s.limbs[0] = limbsKernel{splitForCopyAtI32AVX512, 8}
+	s.limbs[1] = limbsKernel{splitForCopyAtI64AVX512, 8}
+	s.addLimbs = addLimbsAVX512
+	s.addRun = addRunAVX512
 }
 
 func addI8AVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -787,21 +809,25 @@ func joinI64AVX2(lines, columns *byte, lineBytes, offset1, offset2, offset3, rou
 func spreadI8AVX2(dst, values *byte, ends *int32, rows int)
 func narrowSpreadI8AVX2(dst, values *byte, ends *int32, rows int)
 func runsI8AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func narrowRunsI8AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
 func unzipI8AVX2(lines, columns *byte, height, rounds int)
 func zipI8AVX2(lines, columns *byte, height, rounds int)
 func spreadI16AVX2(dst, values *byte, ends *int32, rows int)
 func narrowSpreadI16AVX2(dst, values *byte, ends *int32, rows int)
 func runsI16AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func narrowRunsI16AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
 func unzipI16AVX2(lines, columns *byte, height, rounds int)
 func zipI16AVX2(lines, columns *byte, height, rounds int)
 func spreadI32AVX2(dst, values *byte, ends *int32, rows int)
 func narrowSpreadI32AVX2(dst, values *byte, ends *int32, rows int)
 func runsI32AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func narrowRunsI32AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
 func unzipI32AVX2(lines, columns *byte, height, rounds int)
 func zipI32AVX2(lines, columns *byte, height, rounds int)
 func spreadI64AVX2(dst, values *byte, ends *int32, rows int)
 func narrowSpreadI64AVX2(dst, values *byte, ends *int32, rows int)
 func runsI64AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
+func narrowRunsI64AVX2(dst, src *byte, shifts *int64, ends *int32, rows, from, start, last int) (left int)
 func unzipI64AVX2(lines, columns *byte, height, rounds int)
 func zipI64AVX2(lines, columns *byte, height, rounds int)
 func exchangeAVX2(low, high *uint64, run, end int)
@@ -825,6 +851,14 @@ func pairsMaxSumF32x4AVX2(totals, left, right *byte, rowStep, leftStep, rightSte
 func pairsMaxSumF32x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsMaxSumF64x4AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsMaxSumF64x1AVX2(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func homeAVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func matchAVX2(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func prefetchAVX2(first *byte, bytes int)
+func prefetchAtI32AVX2(base, at *byte, size, n int)
+func prefetchAtI64AVX2(base, at *byte, size, n int)
+func splitForCopyAtI32AVX2(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+func splitForCopyAtI64AVX2(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+func addLimbsAVX2(cells, offsets, src *byte, rounds int) (heavy int)
 func addI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func subI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
 func mulI32AVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
@@ -1021,3 +1055,13 @@ func pairsMaxSumF32x4AVX512(totals, left, right *byte, rowStep, leftStep, rightS
 func pairsMaxSumF32x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsMaxSumF64x4AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
 func pairsMaxSumF64x1AVX512(totals, left, right *byte, rowStep, leftStep, rightStep, depth, groups int)
+func hashAVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func homeAVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func matchAVX512(dst, a, b, c *byte, aMask, bMask, cMask, rounds int) (left int)
+func multiplyLanesI32AVX512(x, e *byte, rounds int) (mantissa uint64, exponent int64)
+func multiplyLanesI64AVX512(x, e *byte, rounds int) (mantissa uint64, exponent int64)
+func scanFoursAVX512(products, powers, x, e *byte, mantissa uint64, exponent, rounds int)
+func splitForCopyAtI32AVX512(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+func splitForCopyAtI64AVX512(offsets, dst, at, values *byte, count, replicas, windows, firstExponent, rounds int) (left int)
+func addLimbsAVX512(cells, offsets, src *byte, rounds int) (heavy int)
+func addRunAVX512(low, high *int64, values *uint64, n, firstExponent, lowLanes int) (left int)
