@@ -151,6 +151,20 @@ func TestEarlierRunsDoNotRegroupAFloatSum(t *testing.T) {
 	})
 }
 
+func TestALengthThatRunsHaveLearntChoosesThePlan(t *testing.T) {
+	g := graph.New()
+	values, counts := graph.Input[int64](g, "values", "n"), graph.Input[int32](g, "counts", "n")
+	graph.Output("y", values.Repeat(counts).Sort())
+	prog := must(testdevice.CPU(t).Compile(g))
+	launches := map[int]int{}
+	for _, count := range []int{3, 30_000} {
+		bindings := []exec.Binding{exec.Bind(values, []int64{7, 5}), exec.Bind(counts, []int32{int32(count), 1})}
+		assert.Equal(t, append([]int64{5}, slices.Repeat([]int64{7}, count)...), run(t, prog, bindings...))
+		launches[count] = must(prog.Profile(t.Context(), bindings...)).Launches
+	}
+	assert.Less(t, launches[3], launches[30_000])
+}
+
 func TestOneProgramChoosesAPlanForEachSize(t *testing.T) {
 	g := graph.New()
 	in := graph.Input[int64](g, "x", "rows", "width")

@@ -25,7 +25,7 @@ func (k Key) Group() Grouping {
 		key := l.Key(l.columns(k)...)
 		guess := l.Map(elem.Min, l.Bound(key.Len), l.Size(likelyGroups))
 		distinct := func(capacities ...*ir.Node) *ir.Node { return l.Distinct(key, capacities[1], capacities[0]) }
-		return vector(l.GroupID(l.withCapacities(distinct, l.Size(0), guess)))
+		return vector(l.GroupID(l.withCapacities(distinct, ir.Capacity{Guess: l.Size(0), ZeroServes: true}, ir.Capacity{Guess: guess})))
 	})}
 }
 

@@ -31,7 +31,7 @@ func (k Key) LeftJoin(other Key) (left, right Value[int64]) { return k.join(othe
 func (k Key) join(other Key, outer bool) (left, right Value[int64]) {
 	results := k.graph().buildAll(2, func(l *lowering) []array {
 		lookup := l.lookup(k, other, l.columns(k), l.columns(other))
-		pairs := l.withCapacities(func(capacities ...*ir.Node) *ir.Node { return l.Join(lookup, capacities[0], outer) }, l.Size(0))
+		pairs := l.withCapacities(func(capacities ...*ir.Node) *ir.Node { return l.Join(lookup, capacities[0], outer) }, ir.Capacity{Guess: l.Size(0)})
 		return []array{vector(l.Cast(I64, l.JoinLeft(pairs))), vector(l.Cast(I64, l.JoinRight(pairs)))}
 	})
 	return Value[int64]{results[0]}, Value[int64]{results[1]}

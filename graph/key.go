@@ -29,7 +29,7 @@ func (k Key) ArgSort(descending ...bool) Value[int64] {
 			return vector(l.ArgSortKey(key))
 		}
 		sort := func(capacities ...*ir.Node) *ir.Node { return l.ArgSortKeyOrSelect(key, capacities[0]) }
-		return vector(l.withCapacities(sort, l.Size(ir.LikelyTies)))
+		return vector(l.withCapacities(sort, ir.Capacity{Guess: l.Size(ir.LikelyTies)}))
 	})}
 }
 
@@ -75,14 +75,14 @@ func (l *lowering) column(x *Node, flat *ir.Node) ir.Column {
 	return ir.Column{Values: flat, Text: l.text(x.strings, flat)}
 }
 
-// withCapacities returns the node that build makes from an adaptive capacity for each guess, and has those checked in order.
+// withCapacities returns the node that build makes from an adaptive capacity like each of those wanted, and has those checked in order.
 // Operations whose nodes differ only in those operands share the capacities, and so the node.
-func (l *lowering) withCapacities(build func(capacities ...*ir.Node) *ir.Node, guesses ...*ir.Node) (n *ir.Node) {
-	capacities := make([]*ir.Node, len(guesses))
-	for i, guess := range guesses {
-		name := l.Cast(I64, build(slices.Repeat([]*ir.Node{l.Size(int64(i))}, len(guesses))...))
-		capacities[i] = l.reserve(name, guess, func(fault ir.Fault) *ir.Node { return l.CheckCapacity(fault, n) })
-		l.graph.capacities[name].Adaptive = true
+func (l *lowering) withCapacities(build func(capacities ...*ir.Node) *ir.Node, wanted ...ir.Capacity) (n *ir.Node) {
+	capacities := make([]*ir.Node, len(wanted))
+	for i, c := range wanted {
+		name := l.Cast(I64, build(slices.Repeat([]*ir.Node{l.Size(int64(i))}, len(wanted))...))
+		capacities[i] = l.reserve(name, c.Guess, func(fault ir.Fault) *ir.Node { return l.CheckCapacity(fault, n) })
+		l.graph.capacities[name].Adaptive, l.graph.capacities[name].ZeroServes = true, c.ZeroServes
 	}
 	return build(capacities...)
 }

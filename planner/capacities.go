@@ -22,6 +22,9 @@ func fixCapacities(p *Plan) {
 		}
 	}
 	shaping := ir.Reachable(bounds...)
+	if len(bounds) > 0 || slices.ContainsFunc(p.Source.Nodes(), rounds) {
+		shaping = append(shaping, p.chosenBy...)
+	}
 	// The way in which a GPU runs a loop follows from all of its sizes.
 	regroups := p.roundsInLoop() || slices.ContainsFunc(p.Module.Capacities, func(c ir.Capacity) bool { return !c.Adaptive && slices.Contains(shaping, c.Param) })
 	for _, check := range p.Module.Checks {
@@ -30,9 +33,9 @@ func fixCapacities(p *Plan) {
 		case c == nil || c.Seed:
 		case c.Adaptive:
 			choosesPlan := p.Source.Capacity(param) != nil
-			p.Adaptive = append(p.Adaptive, AdaptiveCapacity{Param: param, Need: p.peak(check.Args[1]), Fixed: choosesPlan && len(bounds) > 0})
+			p.Adaptive = append(p.Adaptive, AdaptiveCapacity{Param: param, Need: p.peak(c, check.Args[1]), Fixed: choosesPlan && len(bounds) > 0})
 		case regroups:
-			p.Fixed = append(p.Fixed, FixedCapacity{Param: param, Need: p.peak(check.Args[1])})
+			p.Fixed = append(p.Fixed, FixedCapacity{Param: param, Need: p.peak(c, check.Args[1])})
 		}
 	}
 }
@@ -41,14 +44,18 @@ func (p *Plan) roundsInLoop() bool {
 	return slices.ContainsFunc(p.roots(), func(n *ir.Node) bool { return rounds(n) && len(p.LoopsAround(n.Region)) > 0 })
 }
 
-// peak returns the greatest value of the integer scalar need in any turn of the loops around it, each of which gains a variable.
-func (p *Plan) peak(need *ir.Node) *ir.Node {
+// peak returns the size of c that serves its integer scalar need in every turn of the loops around it, each of which gains a variable.
+func (p *Plan) peak(c *ir.Capacity, need *ir.Node) *ir.Node {
 	for _, l := range slices.Backward(p.LoopsAround(need.Region)) {
 		b := ir.BuilderAfter(slices.Concat(p.Module.Nodes(), p.roots()))
 		b.Source = need.Source
-		greatest := b.State(l.Loop, elem.I64, nil)
-		l.Add(b, greatest, b.Int64(0), b.Map(elem.Max, greatest, b.Cast(elem.I64, need)))
-		need = b.Last(l.Loop, greatest, nil)
+		kept, wanted := b.State(l.Loop, elem.I64, nil), b.Cast(elem.I64, need)
+		first, next := b.Int64(0), b.Map(elem.Max, kept, wanted)
+		if c.ZeroServes {
+			first, next = b.Int64(1), b.Where(b.Less(b.Int64(0), b.Map(elem.Min, kept, wanted)), next, b.Int64(0))
+		}
+		l.Add(b, kept, first, next)
+		need = b.Last(l.Loop, kept, nil)
 	}
 	return need
 }
@@ -58,5 +65,5 @@ func rounds(n *ir.Node) bool {
 	if n.Kind != ir.Scan && n.Kind != ir.Reduce || !slices.Contains([]ir.OperatorKind{ir.SumKind, ir.ProdKind, ir.CustomKind}, n.Operator.Kind) {
 		return false
 	}
-	return slices.ContainsFunc(n.Args, func(a *ir.Node) bool { return a.Type.Is(elem.Float) })
+	return n.Operator != ir.SumOfLengths && slices.ContainsFunc(n.Args, func(a *ir.Node) bool { return a.Type.Is(elem.Float) })
 }

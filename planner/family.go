@@ -40,20 +40,17 @@ func NewFamily(m *ir.Module, opts Options) *Family {
 
 // Select returns the plan for a first run in which the Params of the inputs have the given values.
 func (f *Family) Select(value func(param *ir.Node) elem.Scalar) *Plan {
-	return f.SelectAdapted(value, func(_ *ir.Node, guess int64) int64 { return guess })
+	return f.SelectAgain(value, func(_ *ir.Capacity, guess int64) int64 { return guess })
 }
 
-// SelectAdapted is Select for a later run, in which adapted gives the size of each adaptive capacity.
-func (f *Family) SelectAdapted(value func(param *ir.Node) elem.Scalar, adapted func(param *ir.Node, guess int64) int64) *Plan {
+// SelectAgain is Select for a later run, in which size gives at least the size of each capacity.
+func (f *Family) SelectAgain(value func(param *ir.Node) elem.Scalar, size func(c *ir.Capacity, guess int64) int64) *Plan {
 	var sizes ir.Evaluator
 	sizes.Param = func(param *ir.Node) elem.Scalar {
-		switch c := f.Module.Capacity(param); {
-		case c == nil:
-			return value(param)
-		case c.Adaptive:
-			return elem.Int(elem.Index, adapted(param, sizes.Value(c.Guess).Int()))
+		if c := f.Module.Capacity(param); c != nil {
+			return elem.Int(elem.Index, size(c, sizes.Value(c.Guess).Int()))
 		}
-		return elem.Int(elem.Index, maxCapacity)
+		return value(param)
 	}
 	return f.follow(func(q question) bool { return sizes.Value(q.size).Int() <= q.limit })
 }
@@ -126,6 +123,7 @@ func (f *Family) grow(path []bool, answer func(question) bool) *Plan {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	d := &f.root
+	var asked []*ir.Node
 	lowered := lowerModule(f.Module, f.Options, f.questions.sizes(func(q question) (yes bool) {
 		if d.size == nil {
 			*d = decision{question: q, yes: &decision{}, no: &decision{}}
@@ -135,11 +133,11 @@ func (f *Family) grow(path []bool, answer func(question) bool) *Plan {
 		} else {
 			yes = answer(q)
 		}
-		d = d.branch(yes)
+		d, asked = d.branch(yes), append(asked, q.size)
 		return yes
 	}))
 	if d.plan == nil {
-		d.plan = schedule(f.Module, lowered, f.Options)
+		d.plan = schedule(&Plan{Source: f.Module, Module: lowered, Options: f.Options, chosenBy: ir.Reachable(asked...)})
 	}
 	return d.plan
 }

@@ -61,12 +61,11 @@ func lowerModule(m *ir.Module, opts Options, sizes lower.Sizes) *ir.Module {
 	return m
 }
 
-// schedule plans m, which source was lowered to. The same module and options always give the same plan.
-func schedule(source, m *ir.Module, opts Options) *Plan {
-	p := &Plan{Source: source, Module: m, Options: opts}
+// schedule completes a plan that has only its modules and options. The same ones always give the same plan.
+func schedule(p *Plan) *Plan {
 	for _, pass := range passes {
 		pass.run(p)
-		opts.after(pass.name, p)
+		p.Options.after(pass.name, p)
 	}
 	return p
 }
@@ -89,7 +88,7 @@ func (o Options) after(pass string, result Result) {
 func (p *Plan) Diagnosis(checks int) *Plan {
 	opts := p.Options
 	opts.Diagnose = checks
-	return schedule(p.Source, p.Module, opts)
+	return schedule(&Plan{Source: p.Source, Module: p.Module, Options: opts})
 }
 
 // wanted returns the outputs to compute and the checks to test.

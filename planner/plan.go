@@ -73,7 +73,8 @@ type Plan struct {
 	// one variable of a loop, whose State comes first.
 	Slots [][]*fusion.Buffer
 
-	kept map[*ir.Node]*fusion.Buffer // the buffers of the loops' variables
+	kept     map[*ir.Node]*fusion.Buffer // the buffers of the loops' variables
+	chosenBy []*ir.Node                  // the sizes by which its strategies were chosen
 }
 
 // FixedCapacity is a capacity's Param, and the scalar among the plan's Results that says how much it needed.

@@ -15,7 +15,7 @@ const (
 	maxCapacity = 1 << 40
 )
 
-// question asks whether a Host integer, which follows from the inputs' Params and the adaptive capacities, is at most a limit.
+// question asks whether a Host integer, which follows from the inputs' Params and the capacities, is at most a limit.
 type question struct {
 	size  *ir.Node
 	limit int64
@@ -68,8 +68,7 @@ func (qs *questions) sizes(ask func(question) bool) lower.Sizes {
 	}
 }
 
-// upperBound copies the Host scalar n, with every capacity but the adaptive ones at its greatest. Those depend
-// on earlier runs, and the choice of a plan must not, or floats would.
+// upperBound copies the Host scalar n. A capacity that a pass has added is unknown until a plan is chosen, so it is taken at its greatest.
 func (qs *questions) upperBound(n *ir.Node, copies map[*ir.Node]*ir.Node) *ir.Node {
 	switch b := qs.builder; {
 	case copies[n] != nil:

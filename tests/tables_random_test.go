@@ -29,7 +29,9 @@ var queries = grammar{
 		{4, flat, "group_by($x, $like)"},
 		{6, lists, "{lengths($x);{sum;min;max;any}($x, axis=-1);flatten($x)}"},
 		{3, flat, "argsort(($x, $like){;, descending=(True, False)}){;[:3]}"},
+		{2, flat, "repeat($x, iota(len($x)) % {3;9})"},
 	},
+	loops: true,
 }
 
 func TestRandomQueries(t *testing.T) {

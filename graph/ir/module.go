@@ -88,20 +88,20 @@ func (p *Port) Copy(own func(*Node) *Node) *Port {
 type Capacity struct {
 	Param *Node // an Index
 	Guess *Node // a Host Index to try first; it may depend on earlier capacities
-	// Adaptive marks a capacity that strategies may be chosen by, such as a number of groups. Its check reports what was
+	// Adaptive marks a capacity that shrinks as well as grows, such as a number of groups. Its check reports what was
 	// needed even when it passes, and later runs use that, rounded up to a power of two, instead of the guess.
 	Adaptive bool
+	// ZeroServes marks an adaptive capacity for which 0 serves any data, as for the span of a table that is then hashed.
+	ZeroServes bool
 	// Seed marks no size, but the choice of a hash function. If its check fails, the executor picks another.
 	Seed bool
 }
 
-// Shared returns the nodes that every rewrite of m keeps as they are: those of the inputs, and the adaptive capacities.
+// Shared returns the nodes that every rewrite of m keeps as they are: those of the inputs, and the capacities.
 func (m *Module) Shared() []*Node {
 	nodes := portNodes(m.Inputs)
 	for _, c := range m.Capacities {
-		if c.Adaptive {
-			nodes = append(nodes, c.Param)
-		}
+		nodes = append(nodes, c.Param)
 	}
 	return Reachable(nodes...)
 }

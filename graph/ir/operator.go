@@ -83,6 +83,8 @@ var (
 	Prod = &Operator{Kind: ProdKind, Commutative: true}
 	Min  = &Operator{Kind: MinKind, Commutative: true}
 	Max  = &Operator{Kind: MaxKind, Commutative: true}
+	// SumOfLengths is the Sum in a [Builder.Total], whose result does not depend on how its elements are grouped.
+	SumOfLengths = &Operator{Kind: SumKind, Commutative: true}
 	// ArgMin and ArgMax only reduce. They give the Index in the whole array, not in the row, of the
 	// first NaN or else the first extreme element, and -1 if there are no elements.
 	ArgMin = &Operator{Kind: ArgMinKind, Commutative: true}

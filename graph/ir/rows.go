@@ -118,7 +118,7 @@ func (b *Builder) PackedEnds(lengths, n *Node) *Node {
 // Total returns the I64 sum of lengths. They are added as floats, which is exact for any size that memory
 // can hold, and beyond that cannot wrap round to a plausible one.
 func (b *Builder) Total(lengths *Node) *Node {
-	return b.Cast(elem.I64, b.Reduce(Sum, nil, b.Cast(elem.F64, lengths))[0])
+	return b.Cast(elem.I64, b.Reduce(SumOfLengths, nil, b.Cast(elem.F64, lengths))[0])
 }
 
 // Segment returns offsets from the Index at which each row ends: a 0, and then ends.

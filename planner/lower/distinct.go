@@ -14,6 +14,9 @@ const overflowGrowth = 32
 // whose numbers take two digits fewer.
 const maxSortedKeyBytes, maxNumberedGroups = 4, 1 << 16
 
+// A table is used if there are at least rowsPerGroup, or rowsPerGroupIfHeld where one kernel could sort them all.
+const rowsPerGroup, rowsPerGroupIfHeld = 2, 16
+
 // grouping is a lowered ir.Distinct.
 type grouping struct {
 	key   keyFields
@@ -77,7 +80,7 @@ func (l *lowering) groupRows(key keyFields, capacity, span *ir.Node) *grouping {
 		l.groupBySort(g, room)
 	case l.exactWords(key) != nil && l.hostFinds(l.And(fits, l.Less(l.Size(0), span))):
 		l.groupDirectly(g, room, span)
-	case g.key.hasLongText() || l.hostFinds(l.And(fits, l.Map(elem.Le, l.Add(capacity, capacity), rows))):
+	case g.key.hasLongText() || l.hostFinds(l.And(fits, l.Map(elem.Le, l.Product(capacity, l.Size(l.fewestRowsPerGroup(key))), rows))):
 		l.groupByHash(g, room)
 	default:
 		l.groupBySort(g, room)
@@ -89,6 +92,21 @@ func (l *lowering) groupRows(key keyFields, capacity, span *ir.Node) *grouping {
 		g.checkSpan = func(fault ir.Fault) *ir.Node { return l.Check(fault, l.Bool(false), l.Int64(0)) }
 	}
 	return g
+}
+
+// fewestRowsPerGroup returns how many rows a group must have on average for a table to beat a sort.
+func (l *lowering) fewestRowsPerGroup(key keyFields) int64 {
+	if x := key[0].Values; len(key) == 1 && !key[0].IsText() && l.holdSorted(l.wholeAsRow(nil, x), x, x) != nil {
+		return rowsPerGroupIfHeld
+	}
+	return rowsPerGroup
+}
+
+// wantsIDs reports whether the group of each row of an old Distinct is needed, and not only its keys.
+func (l *lowering) wantsIDs(distinct *ir.Node) bool {
+	return slices.ContainsFunc(l.module.Nodes(), func(n *ir.Node) bool {
+		return (n.Kind == ir.GroupID || n.Kind == ir.GroupKey && n.Type.Is(elem.Float)) && n.Args[0] == distinct
+	})
 }
 
 // movesRows reports whether the groups of an old Distinct are needed as lists.
@@ -116,7 +134,7 @@ func (l *lowering) groupDirectly(g *grouping, room, span *ir.Node) {
 	g.filter = g.filter.after(l, l.Gather(ranks, l.Size(0)))
 }
 
-// groupByHash finds the distinct keys with one table, sorts them, and builds a second that maps each to its number.
+// groupByHash finds the distinct keys with one table, sorts them, and if need be builds a second that maps each to its number.
 func (l *lowering) groupByHash(g *grouping, room *ir.Node) {
 	l.limitRows(g.key.len(), "a grouping by text")
 	l.findSource(g)
@@ -128,13 +146,9 @@ func (l *lowering) groupByHash(g *grouping, room *ir.Node) {
 	some := l.Compact(l.markedRows(seen, l.Mul(l.Iota(l.TableEntries(layout)), l.Size(ir.TableEntry))))
 	unordered := l.rowsAt(g.source, some).with(func(x *ir.Node) *ir.Node { return l.View(x, g.count) })
 	g.keys = l.rowsAt(unordered, l.sortKey(unordered))
-	numbers := l.buildTable(l.tableWords(g.keys, h.multiplier), l.Iota(g.count), layout)
 
-	g.idsOf = func(k keyFields) *ir.Node { return l.Probe(numbers.node, l.tableWords(k, h.multiplier), seen.layout) }
-	g.filter = g.filter.after(l, l.keyCount(numbers))
 	hasRoom := l.Map(elem.Le, found, l.Cast(elem.I64, room))
 	l.rehashWhere(l.And(hasRoom, l.overflowed(seen)), h)
-	l.rehashWhere(l.And(hasRoom, l.overflowed(numbers)), h)
 	guess := l.Clamp(l.Mul(l.Cast(elem.I64, room), l.Int64(overflowGrowth)), found, l.Cast(elem.I64, g.key.len()))
 	need := l.Where(l.overflowed(seen), guess, found)
 	g.checkCount = func(fault ir.Fault) *ir.Node { return l.checkNeed(fault, need) }
@@ -144,7 +158,16 @@ func (l *lowering) groupByHash(g *grouping, room *ir.Node) {
 		// A run that must be repeated anyway takes a direct table at once, if one is likely to suit.
 		return l.Check(fault, l.And(l.Less(l.Cast(elem.I64, room), need), l.Less(l.Cast(elem.I64, fault.Grow), span)), span)
 	}
-	if l.exactWords(g.key) == nil {
+	exact := l.exactWords(g.key) != nil
+	if exact && !l.wantsIDs(l.Old()) {
+		return
+	}
+
+	numbers := l.buildTable(l.tableWords(g.keys, h.multiplier), l.Iota(g.count), layout)
+	g.idsOf = func(k keyFields) *ir.Node { return l.Probe(numbers.node, l.tableWords(k, h.multiplier), seen.layout) }
+	g.filter = g.filter.after(l, l.keyCount(numbers))
+	l.rehashWhere(l.And(hasRoom, l.overflowed(numbers)), h)
+	if !exact {
 		key := g.key.with(g.filter.again)
 		l.rehashWhere(l.And(hasRoom, l.Map(elem.Not, l.equalKeys(key, l.rowsAt(g.keys, g.idsOf(key))))), h)
 	}

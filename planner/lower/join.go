@@ -89,7 +89,7 @@ func (l *lowering) lookUp(left, right keyFields) lookup {
 	var span *ir.Node
 	exact := l.exactWords(right) != nil
 	if exact {
-		span = l.AddCapacity(ir.Capacity{Guess: l.Size(0), Adaptive: true})
+		span = l.AddCapacity(ir.Capacity{Guess: l.Size(0), Adaptive: true, ZeroServes: true})
 		direct := l.Less(l.Size(0), span)
 		layout.Slots, layout.Multiplier = l.Where(direct, span, layout.Slots), l.Where(direct, l.word(0), h.multiplier)
 	}

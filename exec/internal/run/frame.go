@@ -91,15 +91,7 @@ func (f *frame) evaluate() {
 
 // capacity returns the size to try for a capacity whose guess has been evaluated.
 func (f *frame) capacity(param *ir.Node) int64 {
-	guess := f.Size(f.plan.guesses[param])
-	if c := f.Module.Capacity(param); c.Adaptive || c.Seed {
-		return f.learnt.adapted(param, guess)
-	}
-	size := f.learnt.capacity(param, guess)
-	if len(f.Fixed) > 0 {
-		return fixedCapacity(size, guess)
-	}
-	return size
+	return f.learnt.size(f.Module.Capacity(param), f.Size(f.plan.guesses[param]), len(f.Fixed) > 0)
 }
 
 func (f *frame) checkOnHost() *backend.Failure {

@@ -20,15 +20,24 @@ type learnt struct {
 // capacity is the size that was needed when guess was too small.
 type capacity struct{ guess, size int64 }
 
-// capacity returns the size to try for param. What was learnt shrinks with the guess, so that one
+// size returns the size to try for c, in a plan whose capacities are fixed or not. What was learnt shrinks with the guess, so that one
 // large run does not slow the small ones after it.
-func (l *learnt) capacity(param *ir.Node, guess int64) int64 {
-	known := l.capacities[param]
+func (l *learnt) size(c *ir.Capacity, guess int64, fixed bool) int64 {
+	if c.Adaptive || c.Seed {
+		return l.adapted(c.Param, guess)
+	}
+	known := l.capacities[c.Param]
 	if guess < known.guess {
 		known.size = int64(float64(known.size) * float64(guess) / float64(known.guess))
 	}
+	if fixed {
+		return fixedCapacity(known.size, guess)
+	}
 	return max(guess, known.size)
 }
+
+// greatest returns the most that any plan would try for c.
+func (l *learnt) greatest(c *ir.Capacity, guess int64) int64 { return l.size(c, guess, true) }
 
 // fixedCapacity returns the capacity to use where it decides how floats are grouped. It follows from
 // the need and the guess alone, so the bits do not depend on earlier runs.

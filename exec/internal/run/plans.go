@@ -34,7 +34,7 @@ func (ps *plans) choose(params []elem.Scalar, known *learnt) *plan {
 	if ps.static != nil {
 		return ps.static
 	}
-	chosen := ps.family.SelectAdapted(func(param *ir.Node) elem.Scalar { return params[ps.ports.params.number[param]] }, known.adapted)
+	chosen := ps.family.SelectAgain(func(param *ir.Node) elem.Scalar { return params[ps.ports.params.number[param]] }, known.greatest)
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	if ps.laidOut[chosen] == nil {

@@ -31,6 +31,7 @@ type Run struct {
 	// chosenBy is what had been learnt when main was chosen.
 	chosenBy *learnt
 	reseeds  int
+	refits   int // the launches that have passed their checks
 	// exact is set once memory has run out: from then on, nothing gets more than it needs.
 	exact bool
 	// broken is set by an internal error, after which the run's state cannot be trusted.

@@ -15,7 +15,7 @@ import (
 // execute runs the plan for the bound params. Its outputs are then in r.main.
 func (r *Run) execute(ctx context.Context) error {
 	known := r.program.learnt.Load()
-	r.learnt, r.exact, r.reseeds = known, false, 0
+	r.learnt, r.exact, r.reseeds, r.refits = known, false, 0, 0
 	err := r.solvePlans(ctx)
 	if err != nil && errors.Is(err, fail.ErrOutOfMemory) && r.main != nil && r.main.plan.guessesSizes() {
 		if err := r.queue.Drain(); err != nil {
@@ -70,8 +70,7 @@ func (r *Run) solve(ctx context.Context, f *frame) error {
 		if failed != nil {
 			err = r.handle(ctx, f, failed)
 		} else {
-			r.checkFixedCapacities(f)
-			r.learnt = r.adapt(f, true)
+			r.refit(f)
 			err = r.checkLengths(f)
 		}
 		if err != nil {
@@ -164,8 +163,15 @@ func (r *Run) grow(f *frame, c *ir.Capacity, need int64) {
 	}
 }
 
-// checkFixedCapacities asks for another launch if a capacity that groups floats was not the one for this data.
-func (r *Run) checkFixedCapacities(f *frame) {
+// maxRefits stops a run from going back and forth between two plans, if each rounds floats in a way that calls for the other.
+const maxRefits = 8
+
+// refit asks for another launch if a capacity that groups floats was not the one for this data.
+func (r *Run) refit(f *frame) {
+	if r.refits++; r.refits > maxRefits {
+		return
+	}
+	r.learnt = r.adapt(f, true)
 	for _, fixed := range f.Fixed {
 		need, guess := f.count(f.plan.locate(fixed.Need)), f.Size(f.plan.guesses[fixed.Param])
 		if f.Size(fixed.Param) != fixedCapacity(need, guess) {
