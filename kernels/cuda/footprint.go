@@ -155,6 +155,9 @@ func (c *config) reductionFootprint(in *fusion.Instr) footprint {
 	if in.Scope == fusion.InPerRow {
 		dims, length = "[Warps]", c.warps()
 		partials = func(l Launch) int64 {
+			if hasSlabs(c.program) {
+				return int64(l.splits-1)*int64(l.columns) + slotOverread
+			}
 			return 2*l.splitBlocks()*int64(cmp.Or(l.columns, l.Threads>>l.groupShift)) + slotOverread
 		}
 	}

@@ -45,6 +45,8 @@ func (k *Kernel) Launch(e fusion.Extent) Launch {
 		k.assignOwners(&l)
 	case k.schedule == columns:
 		k.cutColumns(&l)
+	case hasSlabs(p):
+		k.shareSlabs(&l, wave)
 	case k.schedule == gridStride && isStrided(p):
 		k.shareColumns(&l, wave)
 	case k.schedule == gridStride && p.Rows != nil:
@@ -144,6 +146,24 @@ func (k *Kernel) shareColumns(l *Launch, wave int64) {
 	l.columns = int(columns)
 	l.splits = int(max(min(iterations/minColumnIterations, reducingBlocks(rowBlocks*iterations, wave)/rowBlocks), 1))
 	l.Blocks = int(rowBlocks) * l.splits
+}
+
+// shareSlabs is shareColumns for rows of the average width, with pieces instead of splits; see device/slabs.cuh.
+// One group adds up the totals of a slab's pieces, so those are at least as tall as they can be many.
+func (k *Kernel) shareSlabs(l *Launch, wave int64) {
+	k.shareColumns(l, wave)
+	e, height := l.extent, 2*l.extent.Width
+	if l.splits > 1 && e.Stride > 32 {
+		l.columns = 32 // leaves more threads to add up each column's pieces
+	}
+	owners := max(intmath.CeilDiv(e.Rows, int64(l.columns)), 1)
+	if l.splits > 1 {
+		height = e.Width * owners / int64(l.Blocks)
+	}
+	lines := e.Len / max(e.Stride, 1)
+	l.groupShift = max(intmath.CeilLog2(max(height, minPieceLines, int64(l.Threads/l.columns*k.items()))), intmath.CeilLog2(max(lines, 1))/2)
+	helpers := int(intmath.CeilDiv(max(lines-1, 0)>>l.groupShift*e.Stride, int64(l.columns)))
+	l.Blocks, l.splits = helpers+int(owners), helpers+1
 }
 
 // cutColumns gives a row as many threads as it has work for. A long one gets a warp's worth, and more

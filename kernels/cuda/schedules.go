@@ -16,7 +16,7 @@ func (g *generator) gridStrideBody() {
 	case p.Rows == nil:
 		g.line("const GridStride loop(length);")
 	case hasSlabs(p):
-		g.line("const GridStride loop = withinSlab(GridStride(a.run, ticket, rowCount, width, stride), a.%s, length);", g.buffer(p.Rows.Offsets))
+		g.line("const SlabLoop loop(a.run, ticket, rowCount, stride, a.%s, length);", g.buffer(p.Rows.Offsets))
 	default:
 		g.line("const GridStride loop(a.run, ticket, rowCount, width, stride);")
 	}
@@ -36,7 +36,11 @@ func (g *generator) gridStrideBody() {
 	g.itemCode()
 	g.close("}")
 	if len(p.PerRow) > 0 {
-		g.open("if (reduceRows(loop.split, loop.group%s) && loop.leads()) {", g.reductionList(fusion.InPerRow))
+		if list := g.reductionList(fusion.InPerRow); hasSlabs(p) {
+			g.open("if (loop.reduce(%s) && loop.leads()) {", strings.TrimPrefix(list, ", "))
+		} else {
+			g.open("if (reduceRows(loop.split, loop.group%s) && loop.leads()) {", list)
+		}
 		g.scalars(p.PerRow)
 		g.close("}")
 	}

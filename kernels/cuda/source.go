@@ -107,7 +107,7 @@ func (g *generator) parts() []string {
 		parts = append(parts, "gridreduce")
 	}
 	searches := func(in *fusion.Instr) bool { return in.Code == fusion.Search || in.Code == fusion.RankSort }
-	if slices.ContainsFunc(slices.Collect(g.program.All()), searches) {
+	if slices.ContainsFunc(slices.Collect(g.program.All()), searches) || hasSlabs(g.program) {
 		parts = append(parts, "search")
 	}
 	if slices.ContainsFunc(slices.Collect(g.program.All()), combinesAtomically) {

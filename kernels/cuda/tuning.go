@@ -275,6 +275,8 @@ const (
 	// or minColumnIterations if the row is strided.
 	minSplitIterations  = 4
 	minColumnIterations = 2
+	// A slab of up to minPieceLines is never cut into pieces.
+	minPieceLines = 256
 )
 
 // The tables of scatters.

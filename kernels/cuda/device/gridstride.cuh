@@ -63,4 +63,7 @@ struct GridStride {
 
   u32 slots() const { return split.blocks > 1 ? 2 * gridDim.x * (Strided ? group.spacing : Threads / group.size) : 0; }
   bool leads() const { return hasRow && group.member() == 0; }
+
+ protected:
+  GridStride() {}
 };
