@@ -1,9 +1,11 @@
 package exec_test
 
 import (
+	"errors"
 	"os"
 	osexec "os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/weft/weft/exec"
 	"github.com/weft/weft/graph"
+	"github.com/weft/weft/internal/driver/emulator"
 	"github.com/weft/weft/internal/nvrtc"
 	"github.com/weft/weft/internal/testdevice"
 	"github.com/weft/weft/internal/testenv"
@@ -66,4 +69,25 @@ func TestPrecompiledGraphNeedsNoNVRTC(t *testing.T) {
 	t.Setenv("WEFT_NVRTC", os.DevNull)
 	output, err := osexec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput()
 	assert.NoError(t, err, "%s", output)
+}
+
+func TestARunWhoseKernelsCannotBeHadTakesTheGeneralPlan(t *testing.T) {
+	sorted := func(x graph.Value[int64]) graph.Value[int64] { return x.Sort() }
+	without := func(text string) *exec.Program {
+		dev := testdevice.Over(t, testdevice.EmulatorDriver(t, emulator.Options{}), func(source string, arch int) ([]byte, error) {
+			if strings.Contains(source, text) {
+				return nil, &nvrtc.UnavailableError{Reason: errors.New("no NVRTC here")}
+			}
+			return emulator.Compile(source, arch)
+		})
+		return compile(t, dev, sorted)
+	}
+	prog := without("struct Owner")
+	for range 2 {
+		assert.Equal(t, []int64{-2, 1, 3}, run(t, prog, x(3, -2, 1)))
+	}
+	assert.Same(t, prog.Plan(), must(prog.PlanFor(x(3, -2, 1))))
+
+	_, err := without("").Run(t.Context(), x(3, -2, 1))
+	assert.ErrorContains(t, err, "no NVRTC here")
 }

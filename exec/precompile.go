@@ -13,9 +13,15 @@ import (
 	"github.com/weft/weft/planner"
 )
 
-// Precompile fills the kernel cache with every kernel that g can need, at any size and for any
-// fault, on GPUs of one compute capability, such as 90 for 9.0. It needs NVRTC but no GPU; with that
-// cache, running g needs the driver but no NVRTC. It returns the number of kernels.
+// Precompile takes no further plan once it has this many plans, or kernels.
+const maxPrecompiledPlans, maxPrecompiledKernels = 256, 256
+
+// Precompile fills the kernel cache with kernels that serve g at any size and for any fault, on GPUs of one
+// compute capability, such as 90 for 9.0. It needs NVRTC but no GPU; with that cache, running g needs the
+// driver but no NVRTC. It returns the number of kernels.
+//
+// Each sort, join or grouping multiplies the number of plans, so it stops at about 256 kernels. A run that has no NVRTC
+// and finds its best plan missing takes a general one, which is slower.
 //
 // The cache is the folder that WEFT_CACHE names, or else weft/kernels in the user's cache folder.
 func Precompile(ctx context.Context, g *graph.Graph, arch int, options ...CompileOption) (_ int, err error) {
@@ -23,9 +29,18 @@ func Precompile(ctx context.Context, g *graph.Graph, arch int, options ...Compil
 	if arch < driver.MinArch {
 		return 0, fail.Invalid("the compute capability is written as %d or more, not %d", driver.MinArch, arch)
 	}
-	m, o, err := moduleOf(g, cuda.TargetFor(arch).Limits(), options)
+	target := cuda.TargetFor(arch)
+	m, o, err := moduleOf(g, target.Limits(), options)
 	if err != nil {
 		return 0, err
 	}
-	return gpu.Precompile(ctx, run.AllPlans(planner.NewFamily(m, o)), arch)
+	family, sources, plans := planner.NewFamily(m, o), map[string]bool{}, 0
+	gpu.AddSources(sources, run.WithDiagnoses(family.Large()), target)
+	for plan := range family.All {
+		gpu.AddSources(sources, run.WithDiagnoses(plan), target)
+		if plans++; plans == maxPrecompiledPlans || len(sources) >= maxPrecompiledKernels {
+			break
+		}
+	}
+	return gpu.Precompile(ctx, sources, arch)
 }

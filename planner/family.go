@@ -78,21 +78,26 @@ func (f *Family) Static() *Plan {
 	return f.root.plan
 }
 
-// All returns every plan that a run could select.
-func (f *Family) All() (plans []*Plan) {
+// General returns the plan that can serve every run, however slowly.
+func (f *Family) General() *Plan { return f.follow(func(question) bool { return false }) }
+
+// All yields every plan that a run could select: the General one, and then those that differ from it in more and more choices.
+func (f *Family) All(yield func(*Plan) bool) {
 	for todo := [][]bool{nil}; len(todo) > 0; todo = todo[1:] {
 		// Answer as given and then no, and come back for a yes to each of the further questions.
 		given, path := todo[0], []bool(nil)
-		plans = append(plans, f.follow(func(question) bool {
+		plan := f.follow(func(question) bool {
 			yes := len(path) < len(given) && given[len(path)]
 			if len(path) >= len(given) {
 				todo = append(todo, append(path[:len(path):len(path)], true))
 			}
 			path = append(path, yes)
 			return yes
-		}))
+		})
+		if !yield(plan) {
+			return
+		}
 	}
-	return plans
 }
 
 // follow returns the plan that some answers lead to. It asks each question on the way once.

@@ -2,6 +2,7 @@ package planner_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -41,7 +42,7 @@ func TestARunPlansOnlyTheStrategyThatItsSizesNeed(t *testing.T) {
 		p := f.Select(value)
 		assert.Len(t, p.Kernels, c.launches, "%s at %v", c.step, c.sizes)
 		assert.Same(t, p, f.Select(value))
-		assert.Contains(t, f.All(), p)
+		assert.Contains(t, slices.Collect(f.All), p)
 		for _, k := range p.Kernels {
 			idle := (&ir.Evaluator{Param: value}).Value(k.Bounds.Len).Int() == 0
 			assert.True(t, !idle || c.step == "m[i]", "%s at %v: kernel %d is idle", c.step, c.sizes, k.ID)
@@ -52,13 +53,13 @@ func TestARunPlansOnlyTheStrategyThatItsSizesNeed(t *testing.T) {
 func TestAFamilyWithNoChoiceHasOnePlan(t *testing.T) {
 	f := family(t, "result: cumsum(x)")
 	require.NotNil(t, f.Static())
-	assert.Equal(t, []*planner.Plan{f.Static()}, f.All())
+	assert.Equal(t, []*planner.Plan{f.Static()}, slices.Collect(f.All))
 	assert.Nil(t, family(t, "result: sort(x)").Static())
 }
 
 func TestSortsOfOneLengthShareTheirChoice(t *testing.T) {
-	assert.Len(t, family(t, "a: sort(x)", "b: argsort(y)", "c: sort(text)").All(), 2)
-	assert.Len(t, family(t, "a: sort(x)", "b: sort(z)").All(), 4)
+	assert.Len(t, slices.Collect(family(t, "a: sort(x)", "b: argsort(y)", "c: sort(text)").All), 2)
+	assert.Len(t, slices.Collect(family(t, "a: sort(x)", "b: sort(z)").All), 4)
 }
 
 func TestManyChoicesFallBackOnTheGeneralStrategy(t *testing.T) {

@@ -80,8 +80,13 @@ func find(places []func() (*library, error), r requirement) (*library, error) {
 		}
 		unsuited = cmp.Or(unsuited, err)
 	}
-	return nil, cmp.Or(unsuited, fmt.Errorf("found no NVRTC (%w): %s", missing, install))
+	return nil, &UnavailableError{cmp.Or(unsuited, fmt.Errorf("found no NVRTC (%w): %s", missing, install))}
 }
+
+// UnavailableError says that no NVRTC here can compile for the device.
+type UnavailableError struct{ Reason error }
+
+func (e *UnavailableError) Error() string { return e.Reason.Error() }
 
 // candidates lists what to hand to the loader, in order. WEFT_NVRTC, if set, is the only place.
 func candidates(getenv func(string) string) []string {

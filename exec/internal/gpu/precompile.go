@@ -12,9 +12,9 @@ import (
 	"github.com/weft/weft/planner"
 )
 
-// Precompile fills the kernel cache with the plans' kernels for every size bucket, and returns their number.
-func Precompile(ctx context.Context, plans []*planner.Plan, arch int) (int, error) {
-	cache, sources := nvrtc.DefaultCache(), sourcesOf(plans, cuda.TargetFor(arch))
+// Precompile fills the kernel cache with some sources, and returns their number.
+func Precompile(ctx context.Context, sources map[string]bool, arch int) (int, error) {
+	cache := nvrtc.DefaultCache()
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for source := range sources {
@@ -29,8 +29,8 @@ func Precompile(ctx context.Context, plans []*planner.Plan, arch int) (int, erro
 	return len(sources), group.Wait()
 }
 
-func sourcesOf(plans []*planner.Plan, target cuda.Target) map[string]bool {
-	sources := map[string]bool{}
+// AddSources adds those of the plans' kernels, for every size bucket.
+func AddSources(sources map[string]bool, plans []*planner.Plan, target cuda.Target) {
 	for _, p := range plans {
 		for _, k := range p.Kernels {
 			for _, bucket := range cuda.Buckets(k.Program, target) {
@@ -50,7 +50,6 @@ func sourcesOf(plans []*planner.Plan, target cuda.Target) map[string]bool {
 			sources[chain.Source()] = true
 		}
 	}
-	return sources
 }
 
 func chainsOf(p *planner.Plan, target cuda.Target) []*cuda.Chain {

@@ -3,6 +3,7 @@ package run
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weft/weft/fusion"
 	"github.com/weft/weft/graph/ir"
@@ -21,6 +22,9 @@ type plan struct {
 	inputs           []planInput
 	outputs, reports []*fusion.Buffer
 	results          []planResult // by slot; none in a diagnosis
+
+	// lacksKernels is set once a kernel has been found neither in the cache nor to be compiled.
+	lacksKernels atomic.Bool
 
 	mu        sync.Mutex
 	diagnoses map[int]*plan // by their number of checks

@@ -29,12 +29,19 @@ func newPlans(family *planner.Family, ports *ports) *plans {
 	return ps
 }
 
-// choose returns the plan for a run with the given params, after what has been learnt.
+// choose returns the plan for a run with the given params, after what has been learnt. It passes over one whose kernels cannot be had.
 func (ps *plans) choose(params []elem.Scalar, known *learnt) *plan {
 	if ps.static != nil {
 		return ps.static
 	}
 	chosen := ps.family.SelectAgain(func(param *ir.Node) elem.Scalar { return params[ps.ports.params.number[param]] }, known.greatest)
+	if p := ps.layOut(chosen); !p.lacksKernels.Load() {
+		return p
+	}
+	return ps.layOut(ps.family.General())
+}
+
+func (ps *plans) layOut(chosen *planner.Plan) *plan {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	if ps.laidOut[chosen] == nil {
@@ -89,14 +96,12 @@ func checksToDiagnose(p *planner.Plan, place int) int {
 	return 0
 }
 
-// AllPlans returns every plan that a run can need, those that diagnose a fault included.
-func AllPlans(family *planner.Family) (all []*planner.Plan) {
-	for _, main := range family.All() {
-		all = append(all, main)
-		for place := range main.Module.Checks {
-			if checks := checksToDiagnose(main, place); checks > 0 {
-				all = append(all, main.Diagnosis(checks))
-			}
+// WithDiagnoses returns a plan, and those that a run of it can need to diagnose a fault.
+func WithDiagnoses(main *planner.Plan) []*planner.Plan {
+	all := []*planner.Plan{main}
+	for place := range main.Module.Checks {
+		if checks := checksToDiagnose(main, place); checks > 0 {
+			all = append(all, main.Diagnosis(checks))
 		}
 	}
 	return all

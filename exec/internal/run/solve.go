@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/weft/weft/exec/internal/fail"
 	"github.com/weft/weft/graph/ir"
 	"github.com/weft/weft/internal/elem"
+	"github.com/weft/weft/internal/nvrtc"
 )
 
 // execute runs the plan for the bound params. Its outputs are then in r.main.
@@ -34,12 +36,18 @@ func (r *Run) execute(ctx context.Context) error {
 }
 
 // solvePlans solves the plan that the run's sizes select, and any that they select once it has learnt more.
+// Without NVRTC it falls back on the general plan, which Precompile always includes.
 func (r *Run) solvePlans(ctx context.Context) error {
 	for {
 		if err := r.choosePlan(ctx); err != nil {
 			return err
 		}
-		if err := r.solve(ctx, r.main); !errors.Is(err, errOtherPlan) {
+		err := r.solve(ctx, r.main)
+		if _, uncompiled := errors.AsType[*nvrtc.UnavailableError](err); uncompiled && r.main.Plan != r.program.plans.family.General() {
+			r.main.plan.lacksKernels.Store(true)
+			r.chosenBy, err = nil, cmp.Or(r.queue.Drain(), errOtherPlan)
+		}
+		if !errors.Is(err, errOtherPlan) {
 			return err
 		}
 	}
