@@ -37,6 +37,25 @@ func (l *lowering) rowLengths(rows *ir.Rows) *ir.Node {
 	return l.Cast(I64, l.Lengths(rows))
 }
 
+// endByKey returns the first or the last element of each list of a grouping, if the scalar index names one of those, and otherwise nil.
+// That is the element at the least or the greatest position that has the key.
+func (l *lowering) endByKey(a array, index *Node) *ir.Node {
+	op, isLast := elem.Min, index.literal && index.flat.Is(-1)
+	if isLast {
+		op = elem.Max
+	}
+	if len(a.levels) > 1 || a.vectors || !isLast && !index.flat.Is(0) {
+		return nil
+	}
+	s, ok := l.grouped(a.levels[0], l.flatten(a))
+	if !ok {
+		return nil
+	}
+	_, inRange := l.resolve(index.flat, l.Cast(elem.Index, l.rowLengths(a.levels[0])), index.literal)
+	l.addCheck(inRange.inElements())
+	return l.Gather(s.values, l.ReduceByKey(op, s.at, l.Cast(I64, l.Iota(s.at.Len)), s.rows, s.width))
+}
+
 // meanByKey returns the F64 mean of the floats that s sends to each key, given their F64 count.
 func (l *lowering) meanByKey(s scatter, count *ir.Node) *ir.Node {
 	return l.RoundSums(F64, l.ExactSums(s.at, s.values, s.rows, s.width), count)

@@ -203,6 +203,9 @@ func (l *lowering) pickFromEachRow(a array, axis int, index *Node) array {
 	if a.alongVectors(axis) {
 		return l.pickAxes(a.items(), 1, []*Node{index}).within(a.ragged()...)
 	}
+	if end := l.endByKey(a, index); end != nil {
+		return vector(end)
+	}
 	rows := a.levels[axis-1]
 	start, end := l.Bounds(rows, l.Iota(rows.Count))
 	place, inRange := l.resolve(index.flat, l.Sub(end, start), index.literal)

@@ -27,7 +27,7 @@ var queries = grammar{
 		{3, flat, "{isin($x, $flat);$x[isin($like, $flat)];isin(($x, $like), ($like, $x))}"},
 		{3, flat, "{unique($x);unique(($x, $like));unique_counts($x)}"},
 		{4, flat, "group_by($x, $like)"},
-		{6, lists, "{lengths($x);{sum;min;max;any}($x, axis=-1);flatten($x)}"},
+		{6, lists, "{lengths($x);{sum;min;max;any}($x, axis=-1);flatten($x);$x[:, {0;-1}]}"},
 		{3, flat, "argsort(($x, $like){;, descending=(True, False)}){;[:3]}"},
 		{2, flat, "repeat($x, iota(len($x)) % {3;9})"},
 	},

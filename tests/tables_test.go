@@ -59,6 +59,9 @@ var groupings = [][]string{
 	{"u, _g, _h: group_by((x[x > 0], a[x > 0]), p[x > 0])", "sum(_g, axis=-1)", "max(_h, axis=-1)", "lengths(_g)"},
 	{"u, v, _g: group_by(x[x != 1], (s[x != 1], a[x != 1] > 0))", "sum(_g, axis=-1)", "lengths(_g)"},
 	{"u, v, g: group_by(s, (u8(a), x > 0))"},
+	{"u, _g, _h: group_by((x, s), a)", "_g[:, 0] - _g[:, -1]", "_h[:, -1]", "(_g * 2)[:, 0]", "where(any(_g > 0, axis=-1), _g[_g > 0][:, -1], 7)"},
+	{"u, _g: group_by(x[x > 0], p[x > 0])", "_g[:, -1]", "v, _h: group_by(x, a % 3, n=4)", "where(v < 3, _h[:, 0], 7)"},
+	{"u, _g: group_by(x, p)", "_g[_g > 0][:, 0]"},
 	{"unique(x * f32(a % 2))", "unique((f16(x) * 0)[a > 0])"},
 	{"u, count: unique_counts(code)", "v, w, _g: group_by(x[x > 0], (code[x > 0], i16(a)[x > 0]))", "min(_g, axis=-1)"},
 }
@@ -167,6 +170,7 @@ func TestLaunchesOfTables(t *testing.T) {
 		{3, []string{"_i, _j: join(p, q)", "sum(x[_i] * y[_j])"}},
 		{3, []string{"_i, _j: join(p[x > 0], q[y > 0])", "sum(x[x > 0][_i] * y[y > 0][_j])"}},
 		{3, []string{"x[x > 0][isin(p[x > 0], q)]"}},
+		{9, []string{"_u, _g: group_by(x, a)", "_g[:, -1] - _g[:, 0]"}},
 		{6, []string{"x[argsort((p, x))[:10]]"}},
 		{5, []string{"_i, _j: join(p[x > 0], q)", "_k, _l: join(a[x > 0][_i], b)", "sum(y[_j][_k] * y[_l])"}},
 	} {
