@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,7 +77,7 @@ func TestTallRowsOfVectors(t *testing.T) {
 	t.Parallel()
 	inputs := with(input{"table", "f32[k, c]", between(-9, 9)}, input{"ids", "list<i32>", below("k")})
 	p := inputs.compute("_x: table[ids]", "total: sum(_x * f32(ids % 3), axis=1)", "least: argmin(_x, axis=1)", "all: max(sum(_x, axis=1))")
-	builds := append(compile(t, emulated(t, 3, emulator.Compile), p.load(t).Graph)[:1], compile(t, backends(t), p.load(t).Graph)...)
+	builds := slices.Concat(compile(t, emulated(t, 3, emulator.Compile), p.load(t).Graph)[:1], compile(t, backends(t), p.load(t).Graph))
 	for _, l := range []layout{
 		{r: 300, n: 9001, k: 50, c: 5, rows: "skewed"}, {r: 200, n: 4000, k: 50, c: 40, rows: "giant"},
 		{r: 1, n: 2049, k: 9, c: 70, rows: "even"}, {r: 3, n: 3072, k: 9, c: 2, rows: "even"},
