@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -204,6 +205,11 @@ func (r *runner) timeWeft(ctx context.Context, c *benchCase, whom []string, copi
 	}
 	for _, who := range whom {
 		microseconds, err := r.engine.time(ctx, c, who, sides, want)
+		if who == unfused && errors.Is(err, exec.ErrOutOfMemory) {
+			// An unfused program stores every step's result, so it can outgrow a device that the case fits.
+			fmt.Fprintf(r.out, "# %v does not fit in memory unfused\n", c)
+			continue
+		}
 		r.record(c, who, microseconds, err)
 		if r.kernels {
 			r.note(r.printKernels(ctx, c, who, sides[0]))
