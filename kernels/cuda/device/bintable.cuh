@@ -159,12 +159,12 @@ template <bool Greatest> __noinline__ void updateBinFromWarp(u64* bin, u64 value
   if (mergeInWarp<Greatest>(bin, value)) updateBin<Greatest>(bin, value);
 }
 
-// A maximum of so few bins is seldom raised, and the SM's cache has much of it. A stale value there is only too low,
-// unless the kernel itself drains the bins.
-constexpr int MaxLookedUpBins = 1 << 16;
-
 // Sums or maxima of 64-bit integers. Local is u32 for a count, since no block has 2^32 items.
 template <class Local, bool Greatest> struct IntegerBins {
+  // A maximum of so few bins is seldom raised, and the SM's cache has much of it. A stale value there is only too low,
+  // unless the kernel itself drains the bins.
+  static constexpr int MaxLookedUpBins = 1 << 16;
+
   BinTable table;
   Span<u64> global;
 
