@@ -197,7 +197,14 @@ func digitsFor(width int, p packer) (digits int, size uint) {
 }
 
 // sortByRadix sorts one row, the least significant digit first. The words move between dst and scratch, and end in dst.
+// Keys that are in order skip the passes, which are slowest on them: each addition to a counter waits for the last.
 func (s *rowSorter[T]) sortByRadix(dst []uint64, keys []T, p packer) {
+	if slices.IsSorted(keys) {
+		for i, key := range keys {
+			dst[i] = p.word(uint64(key), i) & p.resultMask()
+		}
+		return
+	}
 	digits, size := digitsFor(len(keys), p)
 	from, to := dst, resized(&s.words, len(keys))
 	if digits%2 == 1 {

@@ -17,6 +17,7 @@ var keySpreads = map[string]func(r random, column int) uint64{
 	"equal":    func(random, int) uint64 { return 7 },
 	"few":      func(r random, _ int) uint64 { return r.Uint64N(5) - 2 },
 	"falling":  func(_ random, column int) uint64 { return uint64(-column) },
+	"rising":   func(_ random, column int) uint64 { return uint64(column/4)<<40 + uint64(column/2) },
 	"outliers": func(r random, _ int) uint64 { return r.Uint64N(1000) + r.Uint64N(50)/49<<62 },
 }
 
