@@ -212,9 +212,9 @@ func (l *lowering) byGroup(n *ir.Node, g *grouping) *ir.Node {
 	case sorted && n.Kind == ir.AtomicScatter && n.Len == g.count && n.Op == elem.Add && n.Args[1].Is(1):
 		return l.Cast(n.Type, l.Widths(g.runs, l.Iota(g.count)))
 	case sorted && n.Kind == ir.ReduceByKey && n.Len == g.count && n.Op != elem.Add && positions(n.Args[1]).Kind == ir.Iota:
-		at := l.Gather(g.runs.Offsets, l.Iota(g.count))
+		at, end := l.Bounds(g.runs, l.Iota(g.count))
 		if n.Op == elem.Max {
-			at = l.Sub(l.Gather(g.runs.Offsets, l.Next(l.Iota(g.count))), l.Size(1))
+			at = l.Sub(end, l.Size(1))
 		}
 		return l.Cast(n.Type, l.Gather(g.order, at))
 	case g.filter != nil && slices.Contains(aggregations, n.Kind):
